@@ -1,0 +1,3 @@
+//! Deciding whether an output is right.
+
+pub(crate) mod compare;

@@ -1,0 +1,38 @@
+//! How the command ends, and how it speaks of trouble.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anstyle::{AnsiColor, Style};
+
+use crate::text::visible;
+
+/// In rising order: the highest that applies wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Exit {
+    Passed = 0,
+    Failed = 1,
+    Error = 2,
+    Interrupted = 130,
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}
+
+pub(super) fn complain(error: &anyhow::Error) -> Exit {
+    say("error", AnsiColor::Red.on_default().bold(), &format!("{error:#}"));
+    Exit::Error
+}
+
+pub(super) fn warn(message: &str) {
+    say("warning", AnsiColor::Yellow.on_default().bold(), message);
+}
+
+fn say(label: &str, style: Style, message: &str) {
+    let lines: Vec<_> = message.lines().map(visible).collect();
+    // With standard error closed there is nobody left to tell.
+    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", lines.join("\n  | "));
+}

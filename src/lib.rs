@@ -1,0 +1,27 @@
+//! A batch test harness and judge for folders of `.in`/`.out` cases.
+
+mod check;
+mod cli;
+mod model;
+mod puzzles;
+mod report;
+mod suite;
+mod text;
+
+/// The `casejudge` command. It is here for `main.rs` and is not part of the library's interface.
+#[doc(hidden)]
+pub fn main() -> std::process::ExitCode {
+    cli::main()
+}
+
+/// Settings for property tests that try the same `cases` values on every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(13460),
+        failure_persistence: None,
+        ..Config::default()
+    }
+}

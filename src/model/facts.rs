@@ -1,0 +1,38 @@
+//! What was observed of a program, before anything is concluded from it.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Facts {
+    pub ending: Ending,
+    /// A limit that it was seen to break. It may have ended by itself all the same.
+    pub breach: Option<Breach>,
+    pub cpu: Duration,
+    pub wall: Duration,
+    /// Peak resident bytes; unknown in-process.
+    pub memory: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Ending {
+    Exited(i32),
+    Signalled(i32),
+    /// The judge killed it.
+    Stopped,
+}
+
+/// A broken limit, with the amount seen where [`Facts`] has no field for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Breach {
+    Time,
+    Wall,
+    Memory,
+    Stdout(u64),
+    Stderr(u64),
+    OutputFile(u64),
+    Processes(u64),
+    Disk(u64),
+    Files(u64),
+}

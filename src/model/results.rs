@@ -1,0 +1,216 @@
+//! The results of judging: what `--json` writes and every report renders.
+//!
+//! Users store these files. A field may be added, with a default; none may change or go.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::score::tidy;
+use super::{Detail, Group, Scoring, Verdict};
+
+pub(crate) const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Results {
+    pub format: u32,
+    /// Set when this is one part of a split run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
+    /// Judging was interrupted; the cases it did not reach are `SKIP`.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub interrupted: bool,
+    pub runs: Vec<Run>,
+}
+
+/// One program on one suite.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Run {
+    pub suite: String,
+    pub program: String,
+    pub verdict: Verdict,
+    pub passed: usize,
+    pub total: usize,
+    /// Unknown after `JE` or `NA`, and in a shard.
+    pub score: Option<f64>,
+    pub max_score: f64,
+    /// The compiler's words after `CE`, or why no case could be judged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    /// The level of protection; none in-process.
+    #[serde(default)]
+    pub sandbox: Option<String>,
+    #[serde(default)]
+    pub time_limit_ms: Option<f64>,
+    #[serde(default)]
+    pub memory_limit_kib: Option<u64>,
+    /// Recorded in shards, so that only parts of the same work are merged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub identity: Option<Identity>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<Group>,
+    pub cases: Vec<CaseResult>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct CaseResult {
+    pub name: String,
+    pub verdict: Verdict,
+    pub cpu_ms: f64,
+    pub wall_ms: f64,
+    pub memory_kib: Option<u64>,
+    /// What went wrong, on the first line. Each further line is a hint at the cause or the mend.
+    pub message: Option<String>,
+    /// Partial credit, between 0 and 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub score: Option<f64>,
+    /// It was near the time limit on a busy machine, and was run again alone.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub close: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<Box<Detail>>,
+}
+
+/// Digests of what a run depends on, the same on every machine.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Identity {
+    pub suite: String,
+    pub program: String,
+    /// Limits, comparison and checker.
+    pub settings: String,
+    /// How many cases all shards hold together.
+    pub cases: usize,
+}
+
+/// Part `index` of `count`, counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Shard {
+    pub index: usize,
+    pub count: usize,
+}
+
+fn is_false(value: &bool) -> bool {
+    !value
+}
+
+impl Results {
+    pub(crate) fn new(runs: Vec<Run>) -> Self {
+        Self { format: FORMAT, shard: None, interrupted: false, runs }
+    }
+}
+
+impl Run {
+    /// A run keeps the evidence of this many failures, so that results stay small.
+    pub(crate) const MOST_DETAILS: usize = 100;
+
+    /// A run with nothing judged yet; call [`Run::settle`] once it has its cases.
+    pub(crate) fn new(suite: String, program: String) -> Self {
+        Self {
+            suite,
+            program,
+            verdict: Verdict::Skip,
+            passed: 0,
+            total: 0,
+            score: None,
+            max_score: 0.0,
+            message: None,
+            sandbox: None,
+            time_limit_ms: None,
+            memory_limit_kib: None,
+            identity: None,
+            groups: Vec::new(),
+            cases: Vec::new(),
+        }
+    }
+
+    /// Derives the verdict, the counts and the scores from the cases.
+    pub(crate) fn settle(&mut self) {
+        let verdicts = || self.cases.iter().map(|case| case.verdict);
+        let present = |wanted: Verdict| verdicts().find(|&verdict| verdict == wanted);
+        self.total = self.cases.len();
+        self.passed = verdicts().filter(|&verdict| verdict == Verdict::Ac).count();
+        self.verdict = [Verdict::Je, Verdict::Na, Verdict::Ce]
+            .into_iter()
+            .find_map(present)
+            .or_else(|| verdicts().find(|verdict| verdict.is_failure()))
+            .or_else(|| present(Verdict::Skip))
+            .or_else(|| present(Verdict::Ac))
+            .unwrap_or(Verdict::Skip);
+        self.add_up_points();
+        if self.verdict.is_undecided() {
+            self.withhold_score();
+        }
+        let with_detail = self.cases.iter_mut().filter(|case| case.detail.is_some());
+        with_detail.skip(Self::MOST_DETAILS).for_each(|case| case.detail = None);
+    }
+
+    pub(crate) fn withhold_score(&mut self) {
+        self.score = None;
+        self.groups.iter_mut().for_each(|group| group.score = None);
+    }
+
+    fn add_up_points(&mut self) {
+        if self.groups.is_empty() {
+            self.max_score = 100.0;
+            self.score = Some(tidy(Scoring::Each.earned(100.0, self.cases.iter())));
+            return;
+        }
+        for group in &mut self.groups {
+            let cases = self.cases.iter().filter(|case| case.group.as_ref() == Some(&group.name));
+            group.score = Some(tidy(group.scoring.earned(group.points, cases)));
+        }
+        self.max_score = tidy(self.groups.iter().map(|group| group.points).sum());
+        self.score = Some(tidy(self.groups.iter().filter_map(|group| group.score).sum()));
+    }
+}
+
+impl CaseResult {
+    /// A case for which nothing was measured.
+    pub(crate) fn new(name: String, verdict: Verdict, message: Option<String>) -> Self {
+        Self {
+            name,
+            verdict,
+            cpu_ms: 0.0,
+            wall_ms: 0.0,
+            memory_kib: None,
+            message,
+            score: None,
+            close: false,
+            group: None,
+            detail: None,
+        }
+    }
+
+    /// The share of its points that the case earned.
+    pub(crate) fn credit(&self) -> f64 {
+        if self.verdict == Verdict::Ac { 1.0 } else { self.score.unwrap_or(0.0) }
+    }
+}
+
+impl Shard {
+    /// Items are dealt out in turn, which spreads neighbours of like cost over the shards.
+    pub(crate) fn holds(self, position: usize) -> bool {
+        position % self.count == self.index - 1
+    }
+}
+
+impl FromStr for Shard {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (index, count) = text.split_once('/').unwrap_or_default();
+        match (index.parse(), count.parse()) {
+            (Ok(index), Ok(count)) if (1..=count).contains(&index) => Ok(Self { index, count }),
+            _ => Err("write K/N with K from 1 to N, such as 2/4".to_owned()),
+        }
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}/{}", self.index, self.count)
+    }
+}

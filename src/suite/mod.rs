@@ -1,0 +1,5 @@
+//! Finding suites and their cases.
+
+mod types;
+
+pub(crate) use types::{Case, Found, Package, Suite};

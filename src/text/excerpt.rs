@@ -1,0 +1,36 @@
+//! Cutting a text down to what a person will read.
+
+use std::io::Read;
+
+use super::decode;
+use crate::model::Excerpt;
+
+const WIDEST_LINE: usize = 200;
+const MOST_BYTES_READ: u64 = 16 * 1024;
+
+/// The first `most` lines.
+pub(crate) fn head(source: impl Read, most: usize) -> Excerpt {
+    let mut bytes = Vec::new();
+    let failed = source.take(MOST_BYTES_READ).read_to_end(&mut bytes).is_err();
+    let mut lines = bytes.split_inclusive(|&byte| byte == b'\n');
+    let text = lines.by_ref().take(most).map(shorten).collect();
+    let cut = failed || lines.next().is_some() || bytes.len() as u64 == MOST_BYTES_READ;
+    Excerpt { first_line: 1, text, cut }
+}
+
+/// The last `most` lines of `bytes`, which follow `lines_before` lines that were not kept.
+pub(crate) fn tail(bytes: &[u8], lines_before: u64, most: usize) -> Excerpt {
+    let lines: Vec<&[u8]> = bytes.split_inclusive(|&byte| byte == b'\n').collect();
+    let skipped = lines.len().saturating_sub(most);
+    let text = lines[skipped..].iter().copied().map(shorten).collect();
+    Excerpt { first_line: lines_before + skipped as u64 + 1, text, cut: false }
+}
+
+fn shorten(line: &[u8]) -> String {
+    let text = decode(line);
+    let content = text.trim_end_matches('\n');
+    match content.char_indices().nth(WIDEST_LINE) {
+        Some((end, _)) => format!("{}…{}", &content[..end], &text[content.len()..]),
+        None => text,
+    }
+}

@@ -1,0 +1,10 @@
+//! Users' bytes as text: holding them, cleaning them, cutting them short and showing them safely.
+
+mod clean;
+mod content;
+mod escape;
+pub(crate) mod excerpt;
+
+pub(crate) use clean::{Cleaned, clean};
+pub(crate) use content::{Content, Spool};
+pub(crate) use escape::{decode, show_path, visible};
