@@ -1,0 +1,77 @@
+//! Fitting untrusted text into columns.
+
+use std::borrow::Cow;
+use std::io;
+
+use rustix::termios::tcgetwinsize;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use crate::text::visible;
+
+/// A CI runner obeys these wherever they stand in a line of its log, once a `[` follows.
+pub(crate) const COMMAND_OPENERS: [&str; 2] = ["##", "##vso"];
+
+/// `COLUMNS`, or the width of the terminal, or 80.
+pub(crate) fn terminal_width() -> usize {
+    let asked = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+    let measured = || {
+        let size = tcgetwinsize(io::stdout()).or_else(|_| tcgetwinsize(io::stderr()));
+        size.ok().map(|size| usize::from(size.ws_col))
+    };
+    asked.or_else(measured).filter(|&width| width > 0).unwrap_or(80).clamp(40, 400)
+}
+
+/// One line that neither a terminal nor a CI runner will act on.
+pub(crate) fn inert(text: &str) -> Cow<'_, str> {
+    let mut text = visible(text);
+    if text.contains('[') {
+        for opener in COMMAND_OPENERS {
+            text = text.replace(&format!("{opener}["), &format!("{opener}\\x5B")).into();
+        }
+    }
+    if text.trim_start().starts_with("::") {
+        text = text.replacen(':', "\\x3A", 1).into();
+    }
+    text
+}
+
+/// The longest start of `text` that fits `width` columns.
+fn fitting(text: &str, width: usize) -> &str {
+    let mut used = 0;
+    let overflows = |&(_, character): &(usize, char)| {
+        used += character.width().unwrap_or(0);
+        used > width
+    };
+    &text[..text.char_indices().find(overflows).map_or(text.len(), |(end, _)| end)]
+}
+
+/// Inert, and cut at the end to fit.
+pub(crate) fn clip(text: &str, width: usize) -> String {
+    let text = inert(text);
+    if text.width() <= width {
+        return text.into_owned();
+    }
+    format!("{}…", fitting(&text, width.saturating_sub(1)))
+}
+
+/// Filled with spaces up to `width`.
+pub(crate) fn pad(text: &str, width: usize) -> String {
+    format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
+}
+
+/// Inert lines that fit, broken at spaces where there are any.
+pub(crate) fn wrap(text: &str, width: usize) -> Vec<String> {
+    let text = inert(text);
+    let (mut rest, mut lines) = (&*text, Vec::new());
+    loop {
+        let mut line = fitting(rest, width.max(2));
+        if line.len() < rest.len() && !rest[line.len()..].starts_with(' ') {
+            line = line.rfind(' ').filter(|&end| end > 0).map_or(line, |end| &line[..end]);
+        }
+        lines.push(inert(line).into_owned());
+        rest = rest[line.len()..].trim_start_matches(' ');
+        if rest.is_empty() {
+            return lines;
+        }
+    }
+}
