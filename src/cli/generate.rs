@@ -1,8 +1,113 @@
+//! `casejudge gen`: seeded boards, one to print or many as a suite.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+
 use super::Exit;
+use super::solve::print;
+use crate::model::units::{MIB, count};
+use crate::puzzles::{self, Puzzle};
+use crate::text::{clean, show_path};
 
+/// Generate boards of a built-in puzzle
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Examples:
+  casejudge gen marbles --seed 7
+  casejudge gen flood --count 20 --out demo && casejudge run demo")]
+pub(super) struct Args {
+    /// marbles or flood
+    puzzle: String,
+    /// The first board's seed; a seed always gives the same board
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// How many boards to write, from consecutive seeds
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "out")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    count: u32,
+    /// Write a suite here: seed-N.in, seed-N.out and problem.toml. No file is overwritten
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
 
-pub(super) fn execute(_: Args) -> anyhow::Result<Exit> {
-    anyhow::bail!("this command is not built yet")
+pub(super) fn execute(args: Args) -> anyhow::Result<Exit> {
+    let puzzle = puzzles::puzzle(&args.puzzle)?;
+    let Some(folder) = args.out else { return print(&(puzzle.generate)(args.seed)) };
+    let last = (args.seed.checked_add(u64::from(args.count) - 1))
+        .with_context(|| format!("seeds end at {}; lower --seed or --count", u64::MAX))?;
+    let seeds = args.seed..=last;
+
+    // Look at everything first, so that a refusal leaves the folder as it was.
+    if folder.exists() {
+        ensure!(folder.is_dir(), "{} is not a folder; choose another --out", show_path(&folder));
+        each_file(puzzle, seeds.clone(), &folder, refuse_if_different)?;
+    }
+    fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", show_path(&folder)))?;
+    each_file(puzzle, seeds, &folder, write_new)?;
+    print(&format!("wrote {} to {}\n", count(args.count as usize, "case"), show_path(&folder)))
+}
+
+/// Calls `visit` with the path and the content of each file that the suite needs.
+fn each_file(
+    puzzle: &Puzzle,
+    seeds: RangeInclusive<u64>,
+    folder: &Path,
+    visit: fn(&Path, &str) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    let settings = folder.join("problem.toml");
+    if !names_puzzle(&settings, puzzle) {
+        let (name, seconds) = (puzzle.name, puzzle.time_limit.as_secs_f64());
+        let memory = puzzle.memory_limit / MIB;
+        let text = format!(
+            "puzzle = \"{name}\"\ntime_limit = \"{seconds}s\"\nmemory_limit = \"{memory}MiB\"\n"
+        );
+        visit(&settings, &text)?;
+    }
+    for seed in seeds {
+        let board = (puzzle.generate)(seed);
+        let solution = (puzzle.solvers[0].solve)(board.as_bytes())?;
+        visit(&folder.join(format!("seed-{seed}.in")), &board)?;
+        visit(&folder.join(format!("seed-{seed}.out")), &format!("{}\n", solution.answer()))?;
+    }
+    Ok(())
+}
+
+/// Whether the folder is already a suite of this puzzle, whose settings are then kept as they are.
+fn names_puzzle(settings: &Path, puzzle: &Puzzle) -> bool {
+    let named = || {
+        let bytes = settings.is_file().then(|| fs::read(settings))?.ok()?;
+        let table: toml::Table = String::from_utf8_lossy(&clean(&bytes)).parse().ok()?;
+        Some(table.get("puzzle")?.as_str()? == puzzle.name)
+    };
+    named().unwrap_or(false)
+}
+
+fn refuse_if_different(path: &Path, content: &str) -> anyhow::Result<()> {
+    if path.symlink_metadata().is_err() {
+        return Ok(());
+    }
+    let shown = show_path(path);
+    let is_same = path
+        .metadata()
+        .is_ok_and(|old| old.is_file() && old.len() == content.len() as u64)
+        && fs::read(path).with_context(|| format!("cannot read {shown}"))? == content.as_bytes();
+    ensure!(is_same, "{shown} exists and differs; move it away or choose another --out");
+    Ok(())
+}
+
+fn write_new(path: &Path, content: &str) -> anyhow::Result<()> {
+    let written = match File::create_new(path) {
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+            return refuse_if_different(path, content);
+        }
+        Err(error) => Err(error),
+        // Half an answer would fail right programs, so a file is whole or absent.
+        Ok(mut file) => file.write_all(content.as_bytes()).inspect_err(|_| {
+            let _ = fs::remove_file(path);
+        }),
+    };
+    written.with_context(|| format!("cannot write {}", show_path(path)))
 }

@@ -1,8 +1,64 @@
+//! `casejudge solve`: a built-in solver as an ordinary program.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+
 use super::Exit;
+use crate::model::units::{MIB, show_size};
+use crate::puzzles;
+use crate::text::show_path;
 
+/// Far more than any board needs, and an end to endless input.
+const LARGEST_INPUT: u64 = 16 * MIB;
+
+/// Solve one board of a built-in puzzle
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Examples:
+  casejudge solve marbles board.in
+  casejudge gen flood --seed 7 | casejudge solve flood --explain")]
+pub(super) struct Args {
+    /// marbles, marbles-dfs, flood or flood-layers
+    solver: String,
+    /// The board [default: standard input]
+    file: Option<PathBuf>,
+    /// After the answer, draw the best play or say why there is none
+    #[arg(long)]
+    explain: bool,
+}
 
-pub(super) fn execute(_: Args) -> anyhow::Result<Exit> {
-    anyhow::bail!("this command is not built yet")
+pub(super) fn execute(args: Args) -> anyhow::Result<Exit> {
+    let solver = puzzles::solver(&args.solver)?;
+    let file = args.file.as_deref().filter(|&file| file != Path::new("-"));
+    let source = || file.map_or_else(|| "standard input".to_owned(), show_path);
+    let board = read(file).with_context(|| format!("cannot read {}", source()))?;
+    let solution = (solver.solve)(&board).with_context(source)?;
+    let mut text = format!("{}\n", solution.answer());
+    if args.explain {
+        text += &(solver.puzzle().explain)(&board).with_context(source)?.summary;
+    }
+    print(&text)
+}
+
+fn read(file: Option<&Path>) -> anyhow::Result<Vec<u8>> {
+    let source: Box<dyn Read> = match file {
+        Some(file) => Box::new(File::open(file)?),
+        None => Box::new(io::stdin().lock()),
+    };
+    // Room for the largest board, so that one call reads it.
+    let mut board = Vec::with_capacity(8192);
+    let length = source.take(LARGEST_INPUT + 1).read_to_end(&mut board)? as u64;
+    ensure!(length <= LARGEST_INPUT, "it is over {}; give one board", show_size(LARGEST_INPUT));
+    Ok(board)
+}
+
+pub(super) fn print(text: &str) -> anyhow::Result<Exit> {
+    match anstream::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(error).context("cannot write to standard output")
+        }
+        _ => Ok(Exit::Passed),
+    }
 }

@@ -1,0 +1,104 @@
+//! Seeded boards, weighted towards those that chance alone seldom makes.
+//!
+//! Users keep seeds, so any change to what a seed gives breaks them.
+
+use std::ops::RangeInclusive;
+
+use super::{DEN, FORMAT, HEDGEHOG, LONGEST_SIDE, ROCK, WATER};
+use crate::puzzles::grid::{EMPTY, Grid};
+use crate::puzzles::random::Random;
+
+pub(super) fn generate(seed: u64) -> String {
+    let random = &mut Random::new(seed);
+    let (mut grid, is_race) = match random.below(20) {
+        0..4 => (scattered(random, 1..=5), false),
+        4..6 => (scattered(random, 1..=12), false),
+        6..12 => (scattered(random, 2..=9), true),
+        12 => (scattered(random, 1..=LONGEST_SIDE), random.chance(50)),
+        13..16 => (largest(random), random.chance(70)),
+        16..18 => (winding(random, 3..=16), true),
+        _ => (winding(random, LONGEST_SIDE - 1..=LONGEST_SIDE), true),
+    };
+    if is_race {
+        for _ in 0..random.pick(&[0, 1, 1, 1, 1, 2, 2, 3]) {
+            add_rival(random, &mut grid);
+        }
+    } else if random.chance(25) {
+        let water = random.pick(&[10, 30, 90]);
+        random.scatter(&mut grid, WATER, water);
+    } else {
+        (0..random.below(4)).for_each(|_| random.put(&mut grid, WATER));
+    }
+    turned(random, &grid).text()
+}
+
+fn scattered(random: &mut Random, sides: RangeInclusive<usize>) -> Grid {
+    let (rows, columns) = (random.within(sides.clone()), random.within(sides));
+    let mut grid = FORMAT.blank(rows, if rows * columns == 1 { 2 } else { columns });
+    [HEDGEHOG, DEN].into_iter().for_each(|piece| random.put(&mut grid, piece));
+    let rocks = random.pick(&[0, 10, 20, 30]);
+    random.scatter(&mut grid, ROCK, rocks);
+    grid
+}
+
+/// As many rows as allowed, with the pieces in the first and the last, where short arrays end.
+fn largest(random: &mut Random) -> Grid {
+    let columns = random.pick(&[1, 2, 3, 7, LONGEST_SIDE, LONGEST_SIDE]);
+    let mut grid = FORMAT.blank(LONGEST_SIDE, columns);
+    let rocks = random.pick(&[0, columns / 2]);
+    random.scatter(&mut grid, ROCK, rocks);
+    for (piece, row) in [(HEDGEHOG, 0), (DEN, LONGEST_SIDE - 1)] {
+        let anywhere = random.below(columns);
+        grid.cells[row * columns + random.pick(&[0, columns - 1, anywhere])] = piece;
+    }
+    grid
+}
+
+/// One corridor that winds over the whole board, with the den at its far end.
+///
+/// Straight walls leave half of the cells for the path; slanted ones leave two thirds.
+fn winding(random: &mut Random, sides: RangeInclusive<usize>) -> Grid {
+    let (rows, columns) = (random.within(sides.clone()), random.within(sides));
+    let is_slanted = random.chance(50);
+    let mut grid = Grid::from_fn(rows, columns, |row, column| {
+        let (line, spacing) = if is_slanted { (row + column, 3) } else { (row, 2) };
+        // Each wall has its gap at the other end from the last one's.
+        let is_gap = match (line / spacing) % 2 {
+            0 => column + 1 == columns || (is_slanted && row == 0),
+            _ => column == 0 || (is_slanted && row + 1 == rows),
+        };
+        if line % spacing == spacing - 1 && !is_gap { ROCK } else { EMPTY }
+    });
+    let distances = grid.distances(&[0], &[ROCK]);
+    let farthest = (0..distances.len()).max_by_key(|&cell| distances[cell]).unwrap_or_default();
+    grid.cells[farthest] = DEN;
+    // The corner stays free for water on the hedgehog's heels.
+    grid.cells[1] = HEDGEHOG;
+    grid
+}
+
+/// Adds water that comes to the den's side within a minute or two of the hedgehog.
+fn add_rival(random: &mut Random, grid: &mut Grid) {
+    let distances = grid.distances(&[grid.find(DEN)], &[ROCK]);
+    let Some(minutes) = distances[grid.find(HEDGEHOG)] else { return random.put(grid, WATER) };
+    let wanted = minutes + random.pick(&[0, 1, 1, 2, 2, 2, 3]) - 1;
+    let mut cells = grid.all(EMPTY);
+    cells.retain(|&cell| distances[cell] == Some(wanted));
+    if !cells.is_empty() {
+        grid.cells[random.pick(&cells)] = WATER;
+    }
+}
+
+/// Mirrored and transposed at random, so that no direction is favoured.
+fn turned(random: &mut Random, grid: &Grid) -> Grid {
+    let [flips_rows, flips_columns, transposes] = [(); 3].map(|()| random.chance(50));
+    let symbol = |row, column| {
+        let row = if flips_rows { grid.rows - 1 - row } else { row };
+        grid.at(row, if flips_columns { grid.columns - 1 - column } else { column })
+    };
+    if transposes {
+        Grid::from_fn(grid.columns, grid.rows, |row, column| symbol(column, row))
+    } else {
+        Grid::from_fn(grid.rows, grid.columns, symbol)
+    }
+}

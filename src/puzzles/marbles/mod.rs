@@ -1,0 +1,42 @@
+//! Marbles (Baekjoon 13460): tilt the board until red falls into the hole and blue does not.
+
+mod bfs;
+mod dfs;
+mod explain;
+mod generate;
+
+use std::time::Duration;
+
+use super::format::Format;
+use super::{Puzzle, Solver, shrink};
+use crate::model::units::MIB;
+
+const WALL: u8 = b'#';
+const HOLE: u8 = b'O';
+const RED: u8 = b'R';
+const BLUE: u8 = b'B';
+
+const LONGEST_SIDE: usize = 10;
+const MOST_TILTS: usize = 10;
+const HOPELESS: &str = "-1";
+
+const FORMAT: Format = Format {
+    sides: 3..=LONGEST_SIDE,
+    terrain: &[WALL],
+    pieces: &[(HOLE, "hole"), (RED, "red marble"), (BLUE, "blue marble")],
+    border: Some(WALL),
+};
+
+pub(super) const PUZZLE: Puzzle = Puzzle {
+    name: "marbles",
+    time_limit: Duration::from_secs(2),
+    memory_limit: 512 * MIB,
+    solvers: &[
+        Solver { name: "marbles", solve: bfs::solve },
+        Solver { name: "marbles-dfs", solve: dfs::solve },
+    ],
+    validate: |input| FORMAT.parse(input).map(drop),
+    generate: generate::generate,
+    smaller: |input| shrink::smaller(&FORMAT, None, input),
+    explain: explain::explain,
+};

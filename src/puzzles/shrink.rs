@@ -1,0 +1,147 @@
+//! The boards to try in place of one that makes a program fail.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::format::Format;
+use super::grid::{EMPTY, Grid};
+
+/// The rows and columns, inside any border, of the boards that are offered whole.
+const TINY_SHAPES: [(usize, usize); 11] =
+    [(1, 2), (2, 1), (1, 3), (3, 1), (1, 4), (4, 1), (2, 2), (1, 5), (5, 1), (2, 3), (3, 2)];
+
+/// Valid boards that are simpler than `input`: big cuts, then single cells, then moved pieces.
+///
+/// Small steps can stall far above the smallest failing board, so the list ends with every tiny
+/// board of just the pieces and at most one `hazard`. Coming last, these cost runs only at a stall.
+pub(super) fn smaller(format: &Format, hazard: Option<u8>, input: &[u8]) -> Vec<String> {
+    let Ok(grid) = format.parse(input) else { return Vec::new() };
+    let mut edits = [cuts(format, &grid), clearings(format, &grid)].concat();
+    edits.sort_by_key(|&(share, _)| share);
+    let limit = complexity(format, &grid);
+    let others = moves(format, &grid).into_iter().chain(tiny_boards(format, hazard));
+    let others = others.filter(|other| complexity(format, other) < limit);
+
+    let mut offered = HashSet::new();
+    let boards = edits.into_iter().map(|(_, edit)| edit).chain(others).map(|board| board.text());
+    boards.filter(|text| offered.insert(text.clone())).collect()
+}
+
+/// Every offer lowers this, so shrinking ends: cells, then terrain, then the pieces' distances.
+pub(super) fn complexity(format: &Format, grid: &Grid) -> (usize, usize, usize) {
+    let pieces: Vec<_> =
+        format.pieces.iter().map(|&(piece, _)| grid.place(grid.find(piece))).collect();
+    let distances = pieces
+        .iter()
+        .flat_map(|a| pieces.iter().map(move |b| a.0.abs_diff(b.0) + a.1.abs_diff(b.1)));
+    (grid.cells.len(), grid.cells.iter().filter(|&&cell| cell != EMPTY).count(), distances.sum())
+}
+
+/// All of `0..length`, its halves, its quarters and so on down to single items, each with the
+/// number of halvings that made it. Fewer halvings make a bolder edit.
+fn parts(length: usize) -> Vec<(u32, Range<usize>)> {
+    let levels = 0..=length.next_power_of_two().ilog2();
+    let parts = levels.flat_map(|level| {
+        let size = length.div_ceil(1 << level).max(1);
+        (0..length).step_by(size).map(move |start| (level, start..length.min(start + size)))
+    });
+    parts.collect()
+}
+
+/// The board without a band of rows or of columns.
+fn cuts(format: &Format, grid: &Grid) -> Vec<(u32, Grid)> {
+    let margin = usize::from(format.border.is_some());
+    let bands = |side: usize| {
+        let inner = parts(side - 2 * margin).into_iter();
+        inner.map(move |(level, band)| (level, band.start + margin..band.end + margin))
+    };
+    let rows = bands(grid.rows).map(|(level, band)| (level, band, 0..0));
+    let columns = bands(grid.columns).map(|(level, band)| (level, 0..0, band));
+    let cut = |(level, rows, columns)| Some((level, without(format, grid, rows, columns)?));
+    rows.chain(columns).filter_map(cut).collect()
+}
+
+/// A piece that stood in what is cut moves to the cell that closes the gap, unless another is there.
+fn without(
+    format: &Format,
+    grid: &Grid,
+    rows: Range<usize>,
+    columns: Range<usize>,
+) -> Option<Grid> {
+    let (height, width) = (grid.rows - rows.len(), grid.columns - columns.len());
+    if !format.sides.contains(&height) || !format.sides.contains(&width) {
+        return None;
+    }
+    let old = |new, gap: &Range<usize>| if new < gap.start { new } else { new + gap.len() };
+    let mut cut =
+        Grid::from_fn(height, width, |row, column| grid.at(old(row, &rows), old(column, &columns)));
+    let margin = usize::from(format.border.is_some());
+    for &(piece, _) in format.pieces {
+        let (row, column) = grid.place(grid.find(piece));
+        if rows.contains(&row) {
+            cut.cells[rows.start.min(height - 1 - margin) * width + column] = piece;
+        } else if columns.contains(&column) {
+            cut.cells[row * width + columns.start.min(width - 1 - margin)] = piece;
+        }
+    }
+    format.missing_piece(&cut).is_none().then_some(cut)
+}
+
+/// The board with some of one kind of terrain made empty.
+fn clearings(format: &Format, grid: &Grid) -> Vec<(u32, Grid)> {
+    let mut boards = Vec::new();
+    for &terrain in format.terrain {
+        let mut cells = grid.all(terrain);
+        cells.retain(|&cell| {
+            let (row, column) = grid.place(cell);
+            format.border.is_none() || !grid.is_border(row, column)
+        });
+        // Past 64 parts go straight to single cells, or a crowded board's list would double.
+        let is_offered = |(level, part): &(u32, Range<usize>)| *level <= 6 || part.len() == 1;
+        for (level, part) in parts(cells.len()).into_iter().filter(is_offered) {
+            let mut cleared = grid.clone();
+            cells[part].iter().for_each(|&cell| cleared.cells[cell] = EMPTY);
+            boards.push((level, cleared));
+        }
+    }
+    boards
+}
+
+/// The board with one piece moved onto an empty cell beside it.
+fn moves(format: &Format, grid: &Grid) -> Vec<Grid> {
+    let mut boards = Vec::new();
+    for &(piece, _) in format.pieces {
+        let from = grid.find(piece);
+        for to in grid.neighbours(from).filter(|&to| grid.cells[to] == EMPTY) {
+            let mut moved = grid.clone();
+            moved.cells.swap(from, to);
+            boards.push(moved);
+        }
+    }
+    boards
+}
+
+fn tiny_boards(format: &Format, hazard: Option<u8>) -> Vec<Grid> {
+    let border = if format.border.is_some() { 2 } else { 0 };
+    let mut all = Vec::new();
+    for (rows, columns) in TINY_SHAPES {
+        let blank = vec![format.blank(rows + border, columns + border)];
+        let boards = format.pieces.iter().fold(blank, |boards, &(piece, _)| with(&boards, piece));
+        let with_hazard = hazard.map(|hazard| with(&boards, hazard)).unwrap_or_default();
+        all.extend(boards.into_iter().chain(with_hazard));
+    }
+    all
+}
+
+/// Every way to put `symbol` on an empty cell of one of the boards.
+fn with(boards: &[Grid], symbol: u8) -> Vec<Grid> {
+    let mut filled = Vec::new();
+    for board in boards {
+        for cell in board.all(EMPTY) {
+            let mut board = board.clone();
+            board.cells[cell] = symbol;
+            filled.push(board);
+        }
+    }
+    filled
+}
