@@ -1,5 +1,21 @@
 //! Finding suites and their cases.
 
+mod discover;
+mod filter;
+mod groups;
+mod layouts;
+mod litter;
+mod order;
+mod origin;
+mod pairing;
+mod pattern;
+mod problem_toml;
+mod secret;
 mod types;
+mod walk;
 
-pub(crate) use types::{Case, Found, Package, Suite};
+pub(crate) use discover::discover;
+pub(crate) use filter::filter;
+pub(crate) use order::natural_order;
+pub(crate) use problem_toml::read_languages;
+pub(crate) use types::{Case, CaseRules, Found, Package, Suite};

@@ -43,6 +43,12 @@ pub(crate) struct Case {
     pub rules: Option<Arc<CaseRules>>,
 }
 
+impl Case {
+    pub(super) fn new(name: String, input: PathBuf, answer: Option<PathBuf>) -> Self {
+        Self { name, input, answer, group: None, rules: None }
+    }
+}
+
 /// What a Kattis package sets for one folder of cases.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct CaseRules {

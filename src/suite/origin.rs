@@ -1,0 +1,87 @@
+//! The SUITE argument, as a folder on disk and as the user knows it.
+
+use std::borrow::Cow;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::text::{clean, decode, show_path};
+
+pub(super) struct Origin {
+    /// What to search, as an absolute path.
+    pub folder: PathBuf,
+    /// What `folder` is called in messages.
+    given: PathBuf,
+    /// What `folder` is called as a suite.
+    pub name: String,
+    /// The real path of the zip, if it was one.
+    pub archive: Option<PathBuf>,
+    pub unpacked: Option<Arc<TempDir>>,
+}
+
+impl Origin {
+    pub(super) fn open(path: &Path) -> Result<Self> {
+        let unreadable = || format!("cannot open the suite {}", show_path(path));
+        let metadata = fs::metadata(path).with_context(unreadable)?;
+        ensure!(metadata.is_dir(), "{} is not a folder", show_path(path));
+        let folder = absolute(path).with_context(unreadable)?;
+        let name = file_name(&folder);
+        Ok(Self { folder, given: path.to_owned(), name, archive: None, unpacked: None })
+    }
+
+    /// A path for a message: as the user would type it, and never a temporary one.
+    pub(super) fn show(&self, path: &Path) -> String {
+        match path.strip_prefix(&self.folder) {
+            Ok(rest) if rest.as_os_str().is_empty() => show_path(&self.given),
+            Ok(rest) => show_path(&self.given.join(rest)),
+            Err(_) => show_path(path),
+        }
+    }
+
+    /// The first few of many paths.
+    pub(super) fn show_some<'a>(&self, paths: impl ExactSizeIterator<Item = &'a Path>) -> String {
+        const MOST: usize = 10;
+        let more = paths.len().saturating_sub(MOST);
+        let shown = paths.take(MOST).map(|path| self.show(path)).collect::<Vec<_>>().join(", ");
+        if more == 0 { shown } else { format!("{shown} and {more} more") }
+    }
+}
+
+/// Keeps the names of links, unless `..` makes them misleading.
+fn absolute(path: &Path) -> std::io::Result<PathBuf> {
+    if path.components().any(|part| part == Component::ParentDir) {
+        return path.canonicalize();
+    }
+    Ok(std::path::absolute(path)?.components().collect())
+}
+
+/// A file of settings, however an editor saved it.
+pub(super) fn read_text(path: &Path, shown: &str) -> Result<String> {
+    let unreadable = || format!("cannot read {shown}");
+    ensure!(fs::metadata(path).with_context(unreadable)?.is_file(), "{shown} is not a file");
+    let bytes = fs::read(path).with_context(unreadable)?;
+    // A comment in a legacy encoding does no harm.
+    Ok(String::from_utf8_lossy(&clean(&bytes)).into_owned())
+}
+
+/// One spelling for a name, whichever system stored it.
+pub(super) fn normalize(name: &[u8]) -> Cow<'_, str> {
+    match str::from_utf8(name) {
+        Ok(text) if text.is_ascii() => Cow::Borrowed(text),
+        _ => Cow::Owned(decode(name).nfc().collect()),
+    }
+}
+
+pub(super) fn file_name(path: &Path) -> String {
+    normalize(path.file_name().unwrap_or(path.as_os_str()).as_encoded_bytes()).into_owned()
+}
+
+/// The name of `path` within `root`, which it was joined to.
+pub(super) fn name_in<'a>(root: &Path, path: &'a Path) -> Cow<'a, str> {
+    let rest = &path.as_os_str().as_encoded_bytes()[root.as_os_str().len()..];
+    normalize(rest.strip_prefix(b"/").unwrap_or(rest))
+}

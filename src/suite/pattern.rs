@@ -1,0 +1,41 @@
+//! Globs over case names, for `--filter` and for groups.
+
+use anyhow::{Result, anyhow};
+use globset::{Glob, GlobMatcher};
+
+use super::origin::normalize;
+
+pub(super) struct Pattern {
+    pub text: String,
+    glob: Option<GlobMatcher>,
+}
+
+impl Pattern {
+    /// Matches just the case or folder of this name.
+    pub(super) fn literal(text: &str) -> Self {
+        let text = text.trim_start_matches("./").trim_end_matches('/');
+        Self { text: normalize(text.as_bytes()).into_owned(), glob: None }
+    }
+
+    pub(super) fn glob(text: &str) -> Result<Self> {
+        let mut pattern = Self::literal(text);
+        if pattern.text.contains(['*', '?', '[', '{', '\\']) {
+            let glob = Glob::new(&pattern.text)
+                .map_err(|error| anyhow!("{text:?} is not a glob: {}", error.kind()))?;
+            pattern.glob = Some(glob.compile_matcher());
+        }
+        Ok(pattern)
+    }
+
+    /// Whether `name`, or a folder that it lies in, matches.
+    pub(super) fn covers(&self, name: &str) -> bool {
+        let is_in_literal = name
+            .strip_prefix(&self.text)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
+        let mut folders = name.match_indices('/').map(|(end, _)| &name[..end]);
+        is_in_literal
+            || self.glob.as_ref().is_some_and(|glob| {
+                glob.is_match(name) || folders.any(|folder| glob.is_match(folder))
+            })
+    }
+}

@@ -1,0 +1,158 @@
+//! Listing the files below a folder, suite by suite.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use walkdir::{DirEntry, WalkDir};
+
+use super::litter::{is_compiled, is_litter};
+use super::origin::Origin;
+
+pub(super) const SETTINGS_FILE: &str = "problem.toml";
+
+/// Links to links can spell out more paths than could ever be walked, with no loop among them.
+const MOST_LINKS_TO_A_FOLDER: usize = 100;
+
+/// What lies in one suite.
+#[derive(Default)]
+pub(super) struct Listing {
+    pub root: PathBuf,
+    pub files: Vec<PathBuf>,
+    /// The files and folders that are links.
+    pub links: HashSet<PathBuf>,
+    /// Those of the files that cannot be read, with the reason.
+    pub unusable: BTreeMap<PathBuf, &'static str>,
+}
+
+pub(super) fn is_suite(folder: &Path) -> bool {
+    folder.join(SETTINGS_FILE).symlink_metadata().is_ok()
+}
+
+/// The listing of `start`, which lies in the suite at `root`, then one for each suite below it.
+pub(super) fn walk(
+    origin: &Origin,
+    root: &Path,
+    start: &Path,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Listing>> {
+    let mut listings = vec![Listing { root: root.to_owned(), ..Listing::default() }];
+    // The suites that the walk is inside, as (depth, index).
+    let mut inside: Vec<(usize, usize)> = Vec::new();
+    let mut followed = HashMap::new();
+    let mut entries = WalkDir::new(start).min_depth(1).follow_links(true).into_iter();
+    while let Some(entry) = entries.next() {
+        let depth = entry.as_ref().map_or_else(walkdir::Error::depth, DirEntry::depth);
+        while inside.pop_if(|(start, _)| *start >= depth).is_some() {}
+        let listing = &mut listings[inside.last().map_or(0, |&(_, index)| index)];
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) => {
+                listing.add_failure(origin, start, error)?;
+                continue;
+            }
+        };
+        if !entry.file_type().is_dir() {
+            listing.add_file(entry);
+            continue;
+        }
+        let name = entry.file_name().to_string_lossy();
+        let is_own_suite = is_suite(entry.path());
+        if is_litter(&name)
+            || name == "casejudge-found"
+            || (!is_own_suite && holds_no_cases(origin, entry.path(), &name, warnings))
+        {
+            entries.skip_current_dir();
+            continue;
+        }
+        if entry.path_is_symlink() {
+            check_link(origin, entry.path(), &mut followed)?;
+            listing.links.insert(entry.path().to_owned());
+        }
+        if is_own_suite {
+            inside.push((depth, listings.len()));
+            listings.push(Listing { root: entry.into_path(), ..Listing::default() });
+        }
+    }
+    Ok(listings)
+}
+
+impl Listing {
+    fn add_file(&mut self, entry: DirEntry) {
+        let name = entry.file_name().to_string_lossy();
+        if is_litter(&name) || (name == "a.out" && is_compiled(entry.path())) {
+            return;
+        }
+        if !entry.file_type().is_file() {
+            self.unusable.insert(entry.path().to_owned(), "is not a regular file");
+        } else if entry.path_is_symlink() {
+            self.links.insert(entry.path().to_owned());
+        }
+        self.files.push(entry.into_path());
+    }
+
+    fn add_failure(&mut self, origin: &Origin, start: &Path, error: walkdir::Error) -> Result<()> {
+        let path = error.path().unwrap_or(start).to_owned();
+        if path != start && path.file_name().is_some_and(|name| is_litter(&name.to_string_lossy()))
+        {
+            return Ok(());
+        }
+        let Some(cause) = error.into_io_error() else { return Err(link_loop(origin, &path)) };
+        if cause.raw_os_error() == Some(libc::ELOOP) {
+            return Err(link_loop(origin, &path));
+        }
+        if !path.is_symlink() || path.exists() {
+            bail!("cannot read {}: {cause}", origin.show(&path));
+        }
+        self.unusable.insert(path.clone(), "is a link that leads nowhere");
+        self.files.push(path);
+        Ok(())
+    }
+}
+
+/// Whether a folder is known to hold programs or their litter.
+fn holds_no_cases(origin: &Origin, folder: &Path, name: &str, warnings: &mut Vec<String>) -> bool {
+    match name {
+        "target" => {
+            folder.join("CACHEDIR.TAG").exists() || folder.with_file_name("Cargo.toml").exists()
+        }
+        "venv" | "env" => folder.join("pyvenv.cfg").exists(),
+        // Polygon's tests of its own tools.
+        "checker-tests" | "validator-tests" => true,
+        "submissions" => {
+            let mut entries = WalkDir::new(folder).into_iter().flatten();
+            if entries.any(|entry| entry.path().extension().is_some_and(|end| end == "in")) {
+                warnings.push(format!(
+                    "{} is taken to hold programs, so the .in files in it are not judged; \
+                     if they are cases, rename the folder",
+                    origin.show(folder)
+                ));
+            }
+            true
+        }
+        _ => false,
+    }
+}
+
+fn check_link(origin: &Origin, link: &Path, followed: &mut HashMap<PathBuf, usize>) -> Result<()> {
+    let real = |path: &Path| {
+        path.canonicalize().with_context(|| format!("cannot follow {}", origin.show(link)))
+    };
+    let target = real(link)?;
+    // walkdir would notice a link to above the start only after walking all that lies there.
+    if real(link.parent().unwrap_or(link))?.starts_with(&target) {
+        return Err(link_loop(origin, link));
+    }
+    let times = followed.entry(target).or_default();
+    *times += 1;
+    ensure!(
+        *times <= MOST_LINKS_TO_A_FOLDER,
+        "links lead to the folder behind {} more than {MOST_LINKS_TO_A_FOLDER} times; remove some",
+        origin.show(link)
+    );
+    Ok(())
+}
+
+fn link_loop(origin: &Origin, link: &Path) -> anyhow::Error {
+    anyhow!("{} is a link that leads round in a loop; remove it", origin.show(link))
+}
