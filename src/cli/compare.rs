@@ -1,8 +1,65 @@
+//! `casejudge compare`: the comparison alone.
+
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+
 use super::Exit;
+use super::comparison_flags::ComparisonFlags;
+use crate::check::compare::{Mismatch, compare_files};
+use crate::text::{Content, show_path};
 
+const EXAMPLES: &str = "\
+Examples:
+  casejudge compare 1.out mine.txt
+  ./solution < 1.in | casejudge compare 1.out - --tolerance 1e-6
+
+Exits with 0 if the files match, 1 if they differ and 2 on an error.";
+
+/// Compare two files as the judge compares an output with its answer
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// The answer, or - for standard input
+    expected: PathBuf,
 
-pub(super) fn execute(_: Args) -> anyhow::Result<Exit> {
-    anyhow::bail!("this command is not built yet")
+    /// The output to check, or - for standard input
+    actual: PathBuf,
+
+    #[command(flatten)]
+    comparison: ComparisonFlags,
+}
+
+pub(super) fn execute(args: Args) -> anyhow::Result<Exit> {
+    let how = args.comparison.settings()?.comparison();
+    if is_standard_input(&args.expected) && is_standard_input(&args.actual) {
+        bail!("only one of the two files can be standard input");
+    }
+    let (expected, actual) = (open(&args.expected)?, open(&args.actual)?);
+    let mismatch = compare_files(&expected, &actual, &how).with_context(|| {
+        format!("cannot compare {} with {}", show_path(&args.expected), show_path(&args.actual))
+    })?;
+    let Some(mismatch) = mismatch else { return Ok(Exit::Passed) };
+    match print(&mismatch) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(error).context("cannot write to standard output")
+        }
+        _ => Ok(Exit::Failed),
+    }
+}
+
+fn is_standard_input(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+fn open(path: &Path) -> anyhow::Result<Content> {
+    if is_standard_input(path) {
+        return Content::from_stream(io::stdin().lock()).context("cannot read standard input");
+    }
+    Content::open(path).with_context(|| format!("cannot read {}", show_path(path)))
+}
+
+fn print(mismatch: &Mismatch) -> io::Result<()> {
+    writeln!(anstream::stdout(), "{}", mismatch.message.replace('\n', "\nhint: "))
 }

@@ -1,6 +1,7 @@
 //! The command line: the only layer that knows clap and exit codes.
 
 mod compare;
+mod comparison_flags;
 mod exit;
 mod generate;
 mod outputs;

@@ -1,0 +1,112 @@
+//! Causes that no flag overlooks: another encoding, characters that do not show, and prompts.
+
+use std::io;
+
+use encoding_rs::Encoding;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+use super::is_space;
+use super::message::show;
+use super::side::Pair;
+use super::spot::{Difference, Spot};
+use crate::text::{decode, visible};
+
+/// A short word is too little to guess an encoding from, but the other side shows what it must
+/// decode to.
+const LEGACY_ENCODINGS: [(&Encoding, &str); 11] = [
+    (encoding_rs::EUC_KR, "CP949 (EUC-KR)"),
+    (encoding_rs::SHIFT_JIS, "Shift_JIS"),
+    (encoding_rs::EUC_JP, "EUC-JP"),
+    (encoding_rs::GBK, "GBK"),
+    (encoding_rs::BIG5, "Big5"),
+    (encoding_rs::WINDOWS_1252, "Windows-1252 (Latin-1)"),
+    (encoding_rs::WINDOWS_1250, "Windows-1250"),
+    (encoding_rs::WINDOWS_1251, "Windows-1251"),
+    (encoding_rs::WINDOWS_1254, "Windows-1254"),
+    (encoding_rs::KOI8_R, "KOI8-R"),
+    (encoding_rs::IBM866, "CP866"),
+];
+const LONGEST_PROMPT_SHOWN: usize = 30;
+
+pub(super) fn cause(pair: &Pair, difference: &Difference) -> io::Result<Option<String>> {
+    let Difference { how, expected, actual } = difference;
+    match (pair.answer.stays_utf16(how.mode)?, pair.output.stays_utf16(how.mode)?) {
+        (false, true) => return Ok(Some("the output is in UTF-16; print UTF-8".to_owned())),
+        (true, false) => return Ok(Some("the answer is in UTF-16; save it as UTF-8".to_owned())),
+        (true, true) => return Ok(None),
+        (false, false) => {}
+    }
+    let (answer, output) = (("answer", expected), ("output", actual));
+    Ok(legacy_encoding(answer, output)
+        .or_else(|| legacy_encoding(output, answer))
+        .or_else(|| normal_form(expected, actual))
+        .or_else(|| invisible(output))
+        .or_else(|| invisible(answer))
+        .or_else(|| prompt(expected, actual)))
+}
+
+type Named<'a> = (&'a str, &'a Spot);
+
+fn legacy_encoding((name, spot): Named, (other_name, other): Named) -> Option<String> {
+    let text = str::from_utf8(other.token()).ok().filter(|_| spot.token() != other.token())?;
+    let decodes = |(encoding, _): &(&'static Encoding, _)| {
+        let decoded = encoding.decode_without_bom_handling_and_without_replacement(spot.token());
+        decoded.is_some_and(|decoded| decoded == text)
+    };
+    let (_, encoding) = LEGACY_ENCODINGS.into_iter().find(decodes)?;
+    Some(format!("the same word, but the {name} is in {encoding} and the {other_name} in UTF-8"))
+}
+
+fn normal_form(expected: &Spot, actual: &Spot) -> Option<String> {
+    let (wanted, got) =
+        (str::from_utf8(expected.token()).ok()?, str::from_utf8(actual.token()).ok()?);
+    let form = |text| if is_nfc(text) { "composed (NFC)" } else { "not composed (as in NFD)" };
+    (is_nfc(wanted) != is_nfc(got) && wanted.nfc().eq(got.nfc())).then(|| {
+        format!(
+            "the same letters, but the answer is {} and the output is {}",
+            form(wanted),
+            form(got)
+        )
+    })
+}
+
+fn invisible((name, spot): Named) -> Option<String> {
+    let rest = &spot.window[spot.character_start()..];
+    let character = rest.utf8_chunks().next()?.valid().chars().next()?;
+    let text = character.to_string();
+    // A byte order mark has a hint of its own, which names a flag.
+    let is_bom = character == '\u{feff}' && spot.at == 0;
+    let hides = character.is_whitespace() || visible(&text) != text;
+    if rest.starts_with(b"\x1b[") {
+        Some(format!("the {name} has a terminal escape code here, as is used for colour"))
+    } else if hides && !is_bom && !is_space(rest[0]) {
+        Some(format!("the {name} has an invisible character here, U+{:04X}", character as u32))
+    } else {
+        None
+    }
+}
+
+/// Words before the whole rest of the answer, or before its line.
+fn prompt(expected: &Spot, actual: &Spot) -> Option<String> {
+    let rest = |spot: &Spot| words(&spot.window[spot.line_range().start..]);
+    let whole = !expected.more_after && !actual.more_after;
+    let extra = text_before(&words(expected.line()), &words(actual.line()))
+        .or_else(|| text_before(&rest(expected), &rest(actual)).filter(|_| whole))
+        .filter(|_| !expected.ended && !actual.ended)?;
+    let mut start: String = extra.chars().take(LONGEST_PROMPT_SHOWN).collect();
+    start.extend((start.len() < extra.len()).then_some('…'));
+    Some(format!(
+        "{} comes before the answer; prompts and debug text belong on standard error",
+        show(&start, true)
+    ))
+}
+
+fn text_before(wanted: &str, got: &str) -> Option<String> {
+    let extra = got.strip_suffix(wanted).filter(|_| !wanted.is_empty())?;
+    let apart = extra.ends_with([' ', ':', '=', '>', '?']);
+    (apart && extra.contains(char::is_alphabetic)).then(|| extra.trim_end().to_owned())
+}
+
+fn words(bytes: &[u8]) -> String {
+    decode(bytes).split_ascii_whitespace().collect::<Vec<_>>().join(" ")
+}

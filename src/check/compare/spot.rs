@@ -1,0 +1,139 @@
+//! Reading both sides again for the place of a difference and the text around it.
+
+use std::io;
+use std::ops::Range;
+
+use super::search::{Stop, first_difference};
+use super::side::{Pair, Side, spaces_matter};
+use super::squeeze::{count_pairs, original_offset};
+use super::{is_blank, is_space};
+use crate::model::{Comparison, Mode};
+
+/// How many bytes are kept on either side of a difference.
+const REACH: u64 = 32 * 1024;
+
+pub(super) struct Difference {
+    pub how: Comparison,
+    pub expected: Spot,
+    pub actual: Spot,
+}
+
+pub(super) struct Spot {
+    /// The text around the difference, which is at `window[at]` or at the window's end.
+    pub window: Vec<u8>,
+    pub at: usize,
+    /// Whether the text goes on outside the window.
+    pub more_before: bool,
+    pub more_after: bool,
+    /// This side has nothing more to set against the other.
+    pub ended: bool,
+    pub place: Place,
+}
+
+/// All counted from 1.
+pub(super) struct Place {
+    pub line: u64,
+    /// In characters.
+    pub column: u64,
+    /// Within the line: the token here, or else the next one.
+    pub token: u64,
+    previous: u8,
+}
+
+impl Difference {
+    pub(super) fn find(pair: &Pair, how: &Comparison) -> io::Result<Option<Self>> {
+        let Some([expected, actual]) = first_difference(pair, how)? else { return Ok(None) };
+        let mut expected = Spot::read(&pair.answer, how.mode, expected)?;
+        let mut actual = Spot::read(&pair.output, how.mode, actual)?;
+        // In a tie under `spaces_matter` or between blank lines, neither side has less to say.
+        if expected.ended && actual.ended {
+            (expected.ended, actual.ended) = (false, false);
+        }
+        Ok(Some(Self { how: *how, expected, actual }))
+    }
+}
+
+impl Spot {
+    fn read(side: &Side, mode: Mode, stop: Stop) -> io::Result<Self> {
+        let offset = match mode {
+            // A side that ran out is shown at its last token, not in the white space after it.
+            Mode::Tokens if stop.ended && stop.offset == 0 => 0,
+            Mode::Tokens => {
+                original_offset(side.shown(mode)?, stop.offset - u64::from(stop.ended))?
+            }
+            _ => stop.offset,
+        };
+        let mut text = side.shown(mode)?;
+        let mut place = Place { line: 1, column: 1, token: 1, previous: b'\n' };
+        let mut window = Vec::new();
+        text.advance_to(offset.saturating_sub(REACH), |piece| place.pass(piece))?;
+        text.advance_to(offset, |piece| window.extend_from_slice(piece))?;
+        place.pass(&window);
+        let at = window.len();
+        text.advance_to(offset + REACH, |piece| window.extend_from_slice(piece))?;
+        let (more_before, more_after) = (offset > REACH, text.peek()?.is_some());
+        let mut spot = Self { window, at, more_before, more_after, ended: stop.ended, place };
+        let rest = &spot.window[spot.line_range().start..];
+        if spaces_matter(mode) {
+            // A last line that is cut short is a wrong line, not a missing one.
+            spot.ended = rest.is_empty();
+        } else if mode == Mode::Lines {
+            spot.ended |= !more_before && !more_after && is_blank(rest) || rest.is_empty();
+        }
+        Ok(spot)
+    }
+
+    pub(super) fn byte(&self) -> Option<u8> {
+        self.window.get(self.at).copied()
+    }
+
+    /// As much of the line as the window holds, without its line end.
+    pub(super) fn line(&self) -> &[u8] {
+        &self.window[self.line_range()]
+    }
+
+    pub(super) fn line_range(&self) -> Range<usize> {
+        self.range_between(|byte| byte == b'\n')
+    }
+
+    /// The token that the difference is in or just after. Empty in white space.
+    pub(super) fn token(&self) -> &[u8] {
+        &self.window[self.token_range()]
+    }
+
+    pub(super) fn token_range(&self) -> Range<usize> {
+        self.range_between(is_space)
+    }
+
+    /// Where the character that holds the differing byte starts.
+    pub(super) fn character_start(&self) -> usize {
+        let first =
+            |index: &usize| self.window.get(*index).is_none_or(|&byte| starts_character(byte));
+        let start = (self.at.saturating_sub(3)..=self.at).rev().find(first);
+        start.filter(|&start| start < self.at && self.window[start] >= 0xC0).unwrap_or(self.at)
+    }
+
+    fn range_between(&self, is_border: impl Fn(u8) -> bool) -> Range<usize> {
+        let (before, after) = self.window.split_at(self.at);
+        let start = before.iter().rposition(|&byte| is_border(byte)).map_or(0, |index| index + 1);
+        start..self.at + after.iter().position(|&byte| is_border(byte)).unwrap_or(after.len())
+    }
+}
+
+impl Place {
+    fn pass(&mut self, mut piece: &[u8]) {
+        if let Some(last_end) = memchr::memrchr(b'\n', piece) {
+            let line = self.line + memchr::memchr_iter(b'\n', piece).count() as u64;
+            *self = Self { line, column: 1, token: 1, previous: b'\n' };
+            piece = &piece[last_end + 1..];
+        }
+        self.column += count_pairs(self.previous, piece, |_, byte| starts_character(byte));
+        self.token +=
+            count_pairs(self.previous, piece, |last, byte| !is_space(last) & is_space(byte));
+        self.previous = piece.last().copied().unwrap_or(self.previous);
+    }
+}
+
+fn starts_character(byte: u8) -> bool {
+    byte & 0xC0 != 0x80
+}
