@@ -8,6 +8,7 @@ use anyhow::{Context, bail};
 use super::Exit;
 use super::comparison_flags::ComparisonFlags;
 use crate::check::compare::{Mismatch, compare_files};
+use crate::report::{draw_diff, terminal_width};
 use crate::text::{Content, show_path};
 
 const EXAMPLES: &str = "\
@@ -61,5 +62,6 @@ fn open(path: &Path) -> anyhow::Result<Content> {
 }
 
 fn print(mismatch: &Mismatch) -> io::Result<()> {
-    writeln!(anstream::stdout(), "{}", mismatch.message.replace('\n', "\nhint: "))
+    let message = mismatch.message.replace('\n', "\nhint: ");
+    write!(anstream::stdout(), "{message}\n{}", draw_diff(&mismatch.diff, terminal_width()))
 }
