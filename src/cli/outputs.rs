@@ -1,1 +1,158 @@
 //! The flags that choose reports and gates.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anstream::{AutoStream, ColorChoice};
+use anyhow::{Context, bail, ensure};
+
+use super::exit::{Exit, complain};
+use crate::model::Results;
+use crate::report::gates::{Finding, Gates, Outcome};
+use crate::report::terminal::{self, Verbosity, View};
+use crate::report::{self, Destination, annotations, gradescope, html, json, junit, markdown};
+use crate::text::show_path;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reports")]
+pub(super) struct OutputFlags {
+    /// Write the results as JSON; as FILE, - is standard output
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Write JUnit XML for a CI server
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Write Markdown for a job summary
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
+    /// Write one web page that opens offline
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Write Gradescope's results.json
+    #[arg(long, value_name = "FILE")]
+    gradescope: Option<PathBuf>,
+    /// Succeed if each program passes at least this share of each suite
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    min_pass_rate: Option<f64>,
+    /// List what changed since these results, and fail only on new failures
+    #[arg(long, value_name = "RESULTS.json")]
+    baseline: Option<PathBuf>,
+    /// Show every case and every failure
+    #[arg(short, long, overrides_with = "quiet")]
+    verbose: bool,
+    /// Show the summary alone
+    #[arg(short, long)]
+    quiet: bool,
+}
+
+fn percent(text: &str) -> Result<f64, String> {
+    let number = text.trim().trim_end_matches('%').trim_end().parse().ok();
+    let number = number.filter(|number| (0.0..=100.0).contains(number));
+    number.ok_or_else(|| "write a percentage from 0 to 100, such as 90 or 99.5%".to_owned())
+}
+
+type Render = fn(&Results, &[Finding], &mut dyn Write) -> std::io::Result<()>;
+
+struct Output {
+    flag: &'static str,
+    render: Render,
+    destination: Destination,
+}
+
+/// Reports and gates, checked and waiting for results.
+pub(super) struct Outputs {
+    outputs: Vec<Output>,
+    gates: Gates,
+    verbosity: Verbosity,
+}
+
+impl OutputFlags {
+    /// Finds what would go wrong before any time is spent on judging. It changes no file.
+    pub(super) fn prepare(&self) -> anyhow::Result<Outputs> {
+        let formats: [(_, _, Render); 5] = [
+            ("--json", &self.json, |results, _, out| json::write(results, out)),
+            ("--junit", &self.junit, |results, _, out| junit::write(results, out)),
+            ("--markdown", &self.markdown, markdown::write),
+            ("--html", &self.html, |results, _, out| html::write(results, out)),
+            ("--gradescope", &self.gradescope, |results, _, out| gradescope::write(results, out)),
+        ];
+        let mut outputs: Vec<Output> = Vec::new();
+        for (flag, path, render) in formats {
+            let Some(path) = path else { continue };
+            let destination = Destination::check(path).context(flag)?;
+            if let Some(rival) = outputs.iter().find(|output| output.destination == destination) {
+                let place = match destination {
+                    Destination::Stdout => "standard output".to_owned(),
+                    _ => show_path(path),
+                };
+                bail!("{} and {flag} both write to {place}; give each its own file", rival.flag);
+            }
+            if destination != Destination::Nowhere {
+                outputs.push(Output { flag, render, destination });
+            }
+        }
+        let baseline =
+            self.baseline.as_deref().map(report::load).transpose().context("--baseline")?;
+        let verbosity = match (self.verbose, self.quiet) {
+            (true, _) => Verbosity::Verbose,
+            (_, true) => Verbosity::Quiet,
+            _ => Verbosity::Normal,
+        };
+        let gates = Gates { min_pass_rate: self.min_pass_rate, baseline };
+        let outputs = Outputs { outputs, gates, verbosity };
+        self.baseline.iter().try_for_each(|path| outputs.spare(path))?;
+        Ok(outputs)
+    }
+}
+
+impl Outputs {
+    /// Refuses to put anything but results in the place of the results at `path`.
+    pub(super) fn spare(&self, path: &Path) -> anyhow::Result<()> {
+        for Output { flag, destination, .. } in &self.outputs {
+            let is_lost = *flag != "--json" && destination.replaces(path);
+            ensure!(
+                !is_lost,
+                "{flag} would replace the results in {}; give another name",
+                show_path(path)
+            );
+        }
+        Ok(())
+    }
+
+    /// Writes every report, even if one of them fails, and says how the command should end.
+    pub(super) fn deliver(&self, results: &Results) -> anyhow::Result<Exit> {
+        let (outcome, findings) = self.gates.check(results);
+        // Files come first: a pager may hold up the terminal report for as long as it likes.
+        let write = |output: &Output| {
+            output.destination.write(|out| (output.render)(results, &findings, out))
+        };
+        let mut errors: Vec<_> =
+            self.outputs.iter().filter_map(|output| write(output).err()).collect();
+        errors.extend(self.print(results, &findings).err());
+        let exit = match outcome {
+            _ if results.interrupted => Exit::Interrupted,
+            Outcome::Passed => Exit::Passed,
+            Outcome::Failed => Exit::Failed,
+            Outcome::Undecided => Exit::Error,
+        };
+        Ok(errors.iter().map(complain).fold(exit, Exit::max))
+    }
+
+    fn print(&self, results: &Results, findings: &[Finding]) -> anyhow::Result<()> {
+        let is_taken = self.outputs.iter().any(|output| output.destination == Destination::Stdout);
+        let (screen, colours) = if is_taken {
+            (Destination::Stderr, AutoStream::choice(&std::io::stderr()))
+        } else {
+            (Destination::Stdout, AutoStream::choice(&std::io::stdout()))
+        };
+        let view = View { verbosity: self.verbosity, width: report::terminal_width() };
+        let mut text = terminal::draw(results, findings, view);
+        if colours == ColorChoice::Never {
+            text = report::unstyled(&text);
+        }
+        if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
+            text += &annotations::draw(results, findings);
+        }
+        screen.write(|out| out.write_all(text.as_bytes()))
+    }
+}

@@ -1,8 +1,30 @@
-use super::Exit;
+//! `casejudge report`
 
+use std::path::PathBuf;
+
+use super::exit::{Exit, warn};
+use super::outputs::OutputFlags;
+use crate::report::load_together;
+
+const EXAMPLES: &str = "\
+Examples:
+  casejudge report results.json --html report.html
+  casejudge report part*.json --json results.json
+  casejudge report new.json --baseline old.json";
+
+/// Merge saved results and render them again
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// Files that --json wrote: every part of a split run, or whole runs to show side by side
+    #[arg(required = true, value_name = "RESULTS.json")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    outputs: OutputFlags,
+}
 
-pub(super) fn execute(_: Args) -> anyhow::Result<Exit> {
-    anyhow::bail!("this command is not built yet")
+pub(super) fn execute(args: Args) -> anyhow::Result<Exit> {
+    let outputs = args.outputs.prepare()?;
+    args.files.iter().try_for_each(|path| outputs.spare(path))?;
+    outputs.deliver(&load_together(&args.files, warn)?)
 }

@@ -7,6 +7,7 @@ mod limits;
 mod results;
 mod score;
 mod settings;
+pub(crate) mod summary;
 pub(crate) mod units;
 mod verdict;
 

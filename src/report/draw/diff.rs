@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::layout::COMMAND_OPENERS;
+use super::layout::opens_command;
 use super::style::{BAD, DIM, GOOD, PLAIN, paint};
 use crate::model::Diff;
 use crate::report::align::{self, Glyph, Row, Side};
@@ -65,7 +65,7 @@ fn columns(glyphs: &[Glyph]) -> usize {
 fn defuse(row: &mut Row) {
     let mut before = String::new();
     for glyph in &mut row.glyphs {
-        if glyph.shown == "[" && COMMAND_OPENERS.iter().any(|opener| before.ends_with(opener)) {
+        if glyph.shown == "[" && opens_command(&before) {
             glyph.shown = "\\x5B".to_owned();
         }
         before += &glyph.shown;

@@ -9,7 +9,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 use crate::text::visible;
 
 /// A CI runner obeys these wherever they stand in a line of its log, once a `[` follows.
-pub(crate) const COMMAND_OPENERS: [&str; 2] = ["##", "##vso"];
+const COMMAND_OPENERS: [&str; 2] = ["##", "##vso"];
 
 /// `COLUMNS`, or the width of the terminal, or 80.
 pub(crate) fn terminal_width() -> usize {
@@ -19,6 +19,11 @@ pub(crate) fn terminal_width() -> usize {
         size.ok().map(|size| usize::from(size.ws_col))
     };
     asked.or_else(measured).filter(|&width| width > 0).unwrap_or(80).clamp(40, 400)
+}
+
+/// Whether a `[` after this text would begin a command to a CI runner.
+pub(crate) fn opens_command(before: &str) -> bool {
+    COMMAND_OPENERS.iter().any(|opener| before.ends_with(opener))
 }
 
 /// One line that neither a terminal nor a CI runner will act on.
@@ -74,4 +79,22 @@ pub(crate) fn wrap(text: &str, width: usize) -> Vec<String> {
             return lines;
         }
     }
+}
+
+/// Inert, and cut in the middle to fit: names tend to differ at their ends.
+pub(crate) fn clip_name(name: &str, width: usize) -> String {
+    let name = inert(name);
+    if name.width() <= width {
+        return name.into_owned();
+    }
+    let start = fitting(&name, width / 3);
+    let reversed: String = name.chars().rev().collect();
+    let end = fitting(&reversed, width.saturating_sub(start.width() + 1));
+    format!("{start}…{}", &name[name.len() - end.len()..])
+}
+
+/// `text` wrapped to the right of `label`, which may be styled and takes `indent` columns.
+pub(crate) fn hang(label: &str, indent: usize, text: &str, width: usize) -> String {
+    let lines = wrap(text, width.saturating_sub(indent));
+    format!("{label}{}\n", lines.join(&format!("\n{}", " ".repeat(indent))))
 }

@@ -1,0 +1,48 @@
+//! Failures as GitHub Actions workflow commands.
+
+use super::draw::layout::{clip, inert};
+use super::gates::Finding;
+use super::words;
+use crate::model::{Results, Verdict};
+
+/// GitHub shows no more than this many of one level from a step.
+const MOST: usize = 10;
+const MOST_LINES: usize = 20;
+const WIDEST_LINE: usize = 200;
+
+/// Where gates decide the outcome, a failing case by itself is only a warning.
+pub(crate) fn draw(results: &Results, findings: &[Finding]) -> String {
+    let gated = findings.iter().any(|finding| finding.holds.is_some());
+    let level = |verdict: Verdict| {
+        if gated && verdict.is_failure() && verdict != Verdict::Ce { "warning" } else { "error" }
+    };
+    let broken = findings.iter().filter(|finding| finding.holds == Some(false));
+    let gates = broken.map(|finding| {
+        let lines = std::iter::once(&finding.text).chain(&finding.items);
+        command("error", "Gate failed", lines.map(String::as_str))
+    });
+    let each = (MOST / results.runs.len().max(1)).max(1);
+    let runs = results.runs.iter().flat_map(|run| {
+        let title = format!("{}: {}", run.verdict, run.title());
+        let whole = (run.verdict == Verdict::Ce || run.message.is_some()).then(|| {
+            let message = words::run_message(run).unwrap_or(run.verdict.in_words());
+            command(level(run.verdict), &title, message.lines())
+        });
+        let cases = words::telling_faults(run, each).into_iter().map(move |case| {
+            let title = format!("{} {}: {}", case.verdict, case.name, run.title());
+            command(
+                level(case.verdict),
+                &title,
+                std::iter::once(case.headline()).chain(case.hints()),
+            )
+        });
+        whole.into_iter().chain(cases)
+    });
+    gates.take(MOST).chain(runs.take(MOST)).collect()
+}
+
+fn command<'a>(level: &str, title: &str, lines: impl Iterator<Item = &'a str>) -> String {
+    let title = inert(title).replace('%', "%25").replace(':', "%3A").replace(',', "%2C");
+    let lines = lines.take(MOST_LINES).map(|line| clip(line, WIDEST_LINE).replace('%', "%25"));
+    format!("::{level} title={title}::{}\n", lines.collect::<Vec<_>>().join("%0A"))
+}

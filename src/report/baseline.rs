@@ -1,0 +1,91 @@
+//! What changed since earlier results.
+
+use std::collections::{HashMap, HashSet};
+
+use super::gates::Finding;
+use crate::model::units::{count, show_millis};
+use crate::model::{CaseResult, Results, Run, Verdict};
+
+// Less than this is the noise of a shared machine.
+const SLOWER_FACTOR: f64 = 2.0;
+const SLOWER_MS: f64 = 20.0;
+
+pub(super) fn compare(old: &Results, new: &Results) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for run in new.runs.iter().filter(|run| run.total > 0 && run.verdict != Verdict::Ce) {
+        let before = counterpart(old, run);
+        if before.is_none() {
+            let text = format!("{} is not in the baseline, so every failure is new", run.title());
+            findings.push(Finding { holds: None, text, items: Vec::new() });
+        }
+        let cases = before.map_or(&[][..], |before| &before.cases);
+        findings.extend(compare_cases(cases, run, new.shard.is_none()));
+    }
+    for (suite, _) in old.by_suite() {
+        if new.runs.iter().all(|run| run.suite != suite) {
+            let text = format!("the baseline has the suite {suite}, which these results lack");
+            findings.push(Finding::gate(false, text));
+        }
+    }
+    findings
+}
+
+/// The same program on the same suite; or the suite's only program, whatever its name was.
+fn counterpart<'a>(old: &'a Results, run: &Run) -> Option<&'a Run> {
+    let on_suite: Vec<&Run> = old.runs.iter().filter(|old| old.suite == run.suite).collect();
+    match on_suite[..] {
+        [only] => Some(only),
+        _ => on_suite.into_iter().find(|old| old.program == run.program),
+    }
+}
+
+fn compare_cases(before: &[CaseResult], run: &Run, is_whole: bool) -> Vec<Finding> {
+    let old: HashMap<&str, &CaseResult> = before.iter().map(|case| (&*case.name, case)).collect();
+    let [mut failing, mut skipped, mut missing, mut passing, mut slower] =
+        [const { Vec::new() }; 5];
+    for case in &run.cases {
+        let (name, old) = (&case.name, old.get(&*case.name));
+        match (old, case.verdict) {
+            (Some(old), Verdict::Ac) if old.went_wrong() => {
+                passing.push(format!("{name}: was {}", old.verdict));
+            }
+            (Some(old), Verdict::Ac) if is_slower(old, case) => {
+                let (was, is) = (show_millis(old.cpu_ms), show_millis(case.cpu_ms));
+                slower.push(format!("{name}: {is}, was {was}"));
+            }
+            (_, Verdict::Ac) => {}
+            (Some(old), now) if old.verdict.is_failure() && !now.is_undecided() => {}
+            (_, Verdict::Skip) => skipped.push(name.clone()),
+            (Some(old), now) => failing.push(format!("{name}: {now}, was {}", old.verdict)),
+            (None, now) => failing.push(format!("{name}: {now}, a new case")),
+        }
+    }
+    // A shard lacks the other shards' cases by design; merging checks for them.
+    if is_whole {
+        let present: HashSet<&str> = run.cases.iter().map(|case| &*case.name).collect();
+        let gone = before.iter().filter(|case| !present.contains(&*case.name));
+        missing.extend(gone.map(|case| case.name.clone()));
+    }
+    let lists = [
+        (Some(false), "newly failing", failing),
+        (Some(false), "not run", skipped),
+        (Some(false), "of the baseline missing", missing),
+        (None, "newly passing", passing),
+        (None, "clearly slower", slower),
+    ];
+    let lists = lists.into_iter().filter(|(_, _, items)| !items.is_empty());
+    let mut findings: Vec<Finding> = lists
+        .map(|(holds, what, items)| {
+            let text = format!("{}: {} {what}", run.title(), count(items.len(), "case"));
+            Finding { holds, text, items }
+        })
+        .collect();
+    if findings.iter().all(|finding| finding.holds.is_none()) {
+        findings.push(Finding::gate(true, format!("{}: no new failures", run.title())));
+    }
+    findings
+}
+
+fn is_slower(old: &CaseResult, new: &CaseResult) -> bool {
+    old.ran() && new.cpu_ms >= old.cpu_ms * SLOWER_FACTOR && new.cpu_ms >= old.cpu_ms + SLOWER_MS
+}

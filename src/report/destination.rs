@@ -1,0 +1,124 @@
+//! Where a report goes, checked before there is anything to write.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, BufWriter, ErrorKind, Read, Write};
+use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail, ensure};
+use rustix::fs::{Access, access, fstat};
+
+use super::replace::{folder_of, follow_links, replace_file};
+use crate::text::show_path;
+
+/// `run cases --html sol.cpp` has lost a word, and must not lose the solution too.
+const NEVER_REPORTS: [&str; 17] = [
+    "c", "cc", "cpp", "cxx", "h", "py", "java", "kt", "rs", "go", "js", "rb", "sh", "in", "ans",
+    "toml", "zip",
+];
+
+#[derive(PartialEq, Eq)]
+pub(crate) enum Destination {
+    Nowhere,
+    Stdout,
+    Stderr,
+    /// A FIFO, a device or an open descriptor: written into, never replaced.
+    Stream(PathBuf),
+    /// The real path, so that two spellings of it are equal.
+    File(PathBuf),
+}
+
+impl Destination {
+    /// Changes nothing on disk.
+    pub(crate) fn check(path: &Path) -> anyhow::Result<Self> {
+        if path == Path::new("-") {
+            return Ok(Self::Stdout);
+        }
+        let checked = match fs::metadata(path) {
+            Ok(metadata) => Self::existing(path, &metadata),
+            Err(error) if error.kind() == ErrorKind::NotFound => Self::file(path),
+            Err(error) => Err(error.into()),
+        };
+        checked.with_context(|| format!("cannot write {}", show_path(path)))
+    }
+
+    fn existing(path: &Path, metadata: &Metadata) -> anyhow::Result<Self> {
+        ensure!(!metadata.is_dir(), "it is a folder; give the name of a file");
+        let identity = (metadata.dev(), metadata.ino());
+        if fs::metadata("/dev/null").is_ok_and(|null| (null.dev(), null.ino()) == identity) {
+            return Ok(Self::Nowhere);
+        }
+        let is_open_as = |stream: &dyn AsFd| {
+            fstat(stream).is_ok_and(|open| (open.st_dev, open.st_ino) == identity)
+        };
+        if is_open_as(&io::stdout()) && path != Path::new("/dev/stderr") {
+            return Ok(Self::Stdout);
+        }
+        if is_open_as(&io::stderr()) {
+            return Ok(Self::Stderr);
+        }
+        access(path, Access::WRITE_OK).map_err(io::Error::from)?;
+        if !metadata.is_file() || path.starts_with("/dev/fd") || path.starts_with("/proc/self/fd") {
+            return Ok(Self::Stream(path.to_owned()));
+        }
+        ensure!(
+            !is_program_or_case(path),
+            "it holds a program or a case, which would be lost; give another name"
+        );
+        Self::file(path)
+    }
+
+    fn file(path: &Path) -> anyhow::Result<Self> {
+        let target = follow_links(path)?;
+        let is_folder = target.as_os_str().as_encoded_bytes().ends_with(b"/");
+        let Some(name) = target.file_name().filter(|_| !is_folder) else {
+            bail!("give the name of a file");
+        };
+        let folder = folder_of(&target);
+        ensure!(folder.is_dir(), "there is no folder {}; create it first", show_path(folder));
+        // This file has no name, so not even a kill leaves it behind.
+        tempfile::tempfile_in(folder)
+            .map_err(|error| io::Error::from(error.kind()))
+            .with_context(|| format!("no file can be made in {}", show_path(folder)))?;
+        Ok(Self::File(folder.canonicalize()?.join(name)))
+    }
+
+    /// Whether writing here would replace the file at `path`.
+    pub(crate) fn replaces(&self, path: &Path) -> bool {
+        path.canonicalize().is_ok_and(|path| *self == Self::File(path))
+    }
+
+    /// A reader that has gone away is no error.
+    pub(crate) fn write(
+        &self,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> anyhow::Result<()> {
+        let (stream, name): (io::Result<Box<dyn Write>>, _) = match self {
+            Self::Nowhere => return Ok(()),
+            Self::File(path) => return replace_file(path, write),
+            Self::Stdout => (Ok(Box::new(io::stdout().lock())), "to standard output".to_owned()),
+            Self::Stderr => (Ok(Box::new(io::stderr().lock())), "to standard error".to_owned()),
+            Self::Stream(path) => {
+                let file = File::options().append(true).open(path);
+                (file.map(|file| Box::new(file) as _), show_path(path))
+            }
+        };
+        let written = stream
+            .map(BufWriter::new)
+            .and_then(|mut out| write(&mut out).and_then(|()| out.flush()));
+        match written {
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+            written => written.with_context(|| format!("cannot write {name}")),
+        }
+    }
+}
+
+fn is_program_or_case(path: &Path) -> bool {
+    let mut start = [0; 4];
+    let is_read = File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
+    let is_named_so =
+        |extension: &&str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
+    NEVER_REPORTS.iter().any(is_named_so)
+        || (is_read && (start == *b"\x7fELF" || start.starts_with(b"#!")))
+}

@@ -1,0 +1,89 @@
+//! One failed case with all its evidence.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::layout::{clip, clip_name, hang, inert, wrap};
+use super::style::{self, BOLD, DIM, HINT, paint};
+use super::{draw_diff, draw_explanation};
+use crate::model::{CaseResult, Detail, Excerpt, Verdict};
+use crate::report::words;
+
+const INDENT: &str = "  ";
+
+/// Whole lines of at most `width` columns, but for the command, which must stay fit to paste.
+pub(crate) fn draw_failure(case: &CaseResult, width: usize) -> String {
+    let mut drawing = draw_rule(case.verdict, &case.name, &words::measures(case), width);
+    if case.message.is_some() {
+        let headline = wrap(case.headline(), width.saturating_sub(INDENT.len()));
+        drawing.extend(headline.iter().map(|line| format!("{INDENT}{}\n", paint(BOLD, line))));
+    }
+    for hint in case.hints().filter(|hint| !hint.trim().is_empty()) {
+        drawing += &hang(&paint(HINT, "  hint: "), "  hint: ".len(), hint, width);
+    }
+    if let Some(detail) = &case.detail {
+        drawing += &draw_detail(detail, width.saturating_sub(INDENT.len()));
+    }
+    drawing
+}
+
+/// `── WA edge/2 ────── wrong answer, 1 ms ──`
+pub(crate) fn draw_rule(verdict: Verdict, name: &str, aside: &str, width: usize) -> String {
+    let room =
+        width.saturating_sub("── ".width() + verdict.code().len() + " ".len() + " ──".width());
+    let name = clip_name(name, room);
+    let left = room.saturating_sub(name.width());
+    let label = format!("{} {}", paint(style::of_verdict(verdict), verdict), paint(BOLD, name));
+    let (rule, below) = match left.checked_sub(aside.width() + 4) {
+        Some(spare) => (format!("{} {aside} ──", "─".repeat(spare + 2)), String::new()),
+        None => ("─".repeat(left + 2), hang(INDENT, INDENT.len(), aside, width)),
+    };
+    format!("{} {label} {}\n{below}", paint(DIM, "──"), paint(DIM, rule))
+}
+
+/// The first `most` lines of a compiler's or the judge's words.
+pub(crate) fn draw_message(message: &str, most: usize, width: usize) -> String {
+    let wrapped = |line: &str| wrap(&line.replace('\t', "    "), width.saturating_sub(4));
+    let lines: Vec<String> = message.lines().flat_map(wrapped).collect();
+    let bar = paint(DIM, "  │");
+    let mut drawing: String =
+        lines.iter().take(most).map(|line| format!("{bar} {line}\n")).collect();
+    if lines.len() > most {
+        drawing +=
+            &format!("{bar} {}\n", paint(DIM, format_args!("… {} more", lines.len() - most)));
+    }
+    drawing
+}
+
+fn draw_detail(detail: &Detail, width: usize) -> String {
+    let mut sections = Vec::new();
+    sections.extend(detail.input.iter().map(|input| ("input", draw_excerpt(input, width))));
+    sections.extend(detail.diff.iter().map(|diff| ("difference", draw_diff(diff, width))));
+    sections.extend(words::traces(detail).map(|(label, text)| (label, draw_excerpt(text, width))));
+    let explanation = detail.explanation.iter();
+    sections.extend(explanation.map(|why| ("explanation", draw_explanation(why, width))));
+    sections.extend(detail.rerun.iter().map(|command| ("rerun", format!("{}\n", inert(command)))));
+    let mut drawing = String::new();
+    for (label, body) in sections {
+        drawing += &format!("\n{INDENT}{}\n", paint(HINT, format_args!("{label}:")));
+        for line in body.lines() {
+            drawing += &format!("{}{line}\n", if line.is_empty() { "" } else { INDENT });
+        }
+    }
+    drawing
+}
+
+fn draw_excerpt(excerpt: &Excerpt, width: usize) -> String {
+    let last = excerpt.first_line.saturating_add(excerpt.text.lines().count() as u64);
+    let digits = last.to_string().len().max(3);
+    let gutter = |number: &str| paint(DIM, format_args!("{number:>digits$} │"));
+    let mut drawing = String::new();
+    for (number, line) in (excerpt.first_line..=last).zip(excerpt.text.lines()) {
+        let line = clip(&line.replace('\t', "    "), width.saturating_sub(digits + 3));
+        drawing += &format!("{} {line}\n", gutter(&number.to_string()));
+    }
+    if excerpt.cut || excerpt.text.is_empty() {
+        let remark = if excerpt.cut { "…" } else { "(empty)" };
+        drawing += &format!("{} {}\n", gutter(""), paint(DIM, remark));
+    }
+    drawing
+}

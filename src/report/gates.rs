@@ -1,0 +1,77 @@
+//! Whether results are good enough.
+
+use super::baseline;
+use crate::model::{Results, Run, Verdict};
+
+/// With any gate given, the gates decide in place of "every case passes".
+pub(crate) struct Gates {
+    /// In percent.
+    pub min_pass_rate: Option<f64>,
+    pub baseline: Option<Results>,
+}
+
+/// Something that a gate has to say.
+pub(crate) struct Finding {
+    /// None for news that decides nothing.
+    pub holds: Option<bool>,
+    pub text: String,
+    pub items: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Passed,
+    Failed,
+    /// Nothing is known of some program.
+    Undecided,
+}
+
+impl Finding {
+    pub(super) fn gate(holds: bool, text: String) -> Self {
+        Self { holds: Some(holds), text, items: Vec::new() }
+    }
+}
+
+impl Gates {
+    pub(crate) fn check(&self, results: &Results) -> (Outcome, Vec<Finding>) {
+        let judged =
+            || results.runs.iter().filter(|run| run.total > 0 || run.verdict == Verdict::Ce);
+        let mut findings = Vec::new();
+        let passed = if self.min_pass_rate.is_none() && self.baseline.is_none() {
+            judged().all(|run| run.verdict == Verdict::Ac)
+        } else {
+            let unbuilt = judged().filter(|run| run.verdict == Verdict::Ce);
+            findings.extend(unbuilt.map(|run| {
+                Finding::gate(false, format!("{}: a compile error passes no gate", run.title()))
+            }));
+            if let Some(least) = self.min_pass_rate {
+                let built = judged().filter(|run| run.verdict != Verdict::Ce);
+                findings.extend(built.map(|run| pass_rate(run, least)));
+            }
+            if let Some(old) = &self.baseline {
+                findings.extend(baseline::compare(old, results));
+            }
+            findings.iter().all(|finding| finding.holds != Some(false))
+        };
+        let is_blank = |run: &Run| run.total == 0 && results.shard.is_none();
+        let is_unknown = |run: &Run| run.verdict.is_undecided() || is_blank(run);
+        let outcome = if results.runs.is_empty() || results.runs.iter().any(is_unknown) {
+            Outcome::Undecided
+        } else if passed {
+            Outcome::Passed
+        } else {
+            Outcome::Failed
+        };
+        (outcome, findings)
+    }
+}
+
+fn pass_rate(run: &Run, least: f64) -> Finding {
+    // The margin lets 333 of 1,000 reach 33.3, which has no exact binary form.
+    let holds = run.passed as f64 * 100.0 / run.total as f64 >= least - 1e-9;
+    let (rate, verb) = (run.tally().percent(), if holds { "meets" } else { "is below" });
+    Finding::gate(
+        holds,
+        format!("{}: {rate} {verb} the minimum pass rate of {least}%", run.title()),
+    )
+}

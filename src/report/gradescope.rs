@@ -1,0 +1,123 @@
+//! `--gradescope`: that service's `results.json`. Students read it, so a hidden group shows only its score.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::draw::layout::inert;
+use super::draw::{draw_failure, draw_message, unstyled};
+use super::{json, words};
+use crate::model::summary::show_points;
+use crate::model::{CaseResult, Results, Run, Verdict};
+
+const WIDTH: usize = 100;
+const MESSAGE_LINES: usize = 200;
+// The service would otherwise read some of the text as HTML.
+const TEXT: &str = "text";
+
+#[derive(Serialize)]
+struct Submission {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score: Option<f64>,
+    execution_time: u64,
+    output: String,
+    output_format: &'static str,
+    visibility: &'static str,
+    /// The terminal report shows hidden cases too.
+    stdout_visibility: &'static str,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tests: Vec<Test>,
+}
+
+#[derive(Serialize)]
+struct Test {
+    name: String,
+    name_format: &'static str,
+    #[serde(flatten)]
+    points: Option<Points>,
+    status: &'static str,
+    output: String,
+    output_format: &'static str,
+    visibility: &'static str,
+}
+
+#[derive(Serialize)]
+struct Points {
+    score: f64,
+    max_score: f64,
+}
+
+pub(crate) fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
+    if results.by_suite().iter().any(|(_, runs)| runs.len() > 1) {
+        return Err(io::Error::other("Gradescope takes the results of one program; give only one"));
+    }
+    let runs = &results.runs;
+    let score: Option<f64> = runs.iter().map(|run| run.score).sum();
+    let score = score.filter(|_| !results.interrupted && !runs.is_empty());
+    let cases = runs.iter().flat_map(|run| &run.cases);
+    let mut submission = Submission {
+        score,
+        execution_time: (cases.map(|case| case.wall_ms).sum::<f64>() / 1000.0).round() as u64,
+        output: "Judging did not finish, so there is no score. Please tell the course staff."
+            .into(),
+        output_format: TEXT,
+        visibility: "visible",
+        stdout_visibility: "hidden",
+        tests: Vec::new(),
+    };
+    if score.is_some() {
+        submission.output = runs.iter().map(overview).collect();
+        for run in runs {
+            let prefix = if runs.len() > 1 { format!("{}: ", run.suite) } else { String::new() };
+            submission.tests.extend(tests(run, &prefix));
+        }
+    }
+    json::write_value(&submission, out)
+}
+
+fn overview(run: &Run) -> String {
+    let mut text =
+        format!("{}: {} points\n", inert(&run.suite), show_points(run.score, run.max_score));
+    // Any other message of a run may quote a hidden case.
+    if run.verdict == Verdict::Ce {
+        text += "The program did not compile.\n";
+        let message = words::run_message(run).unwrap_or_default();
+        text += &unstyled(&draw_message(message, MESSAGE_LINES, WIDTH));
+    }
+    text
+}
+
+fn tests(run: &Run, prefix: &str) -> Vec<Test> {
+    let test = |name: &str, points, passed, output| Test {
+        name: inert(&format!("{prefix}{name}")).into_owned(),
+        name_format: TEXT,
+        points,
+        status: if passed { "passed" } else { "failed" },
+        output,
+        output_format: TEXT,
+        visibility: "visible",
+    };
+    let groups = run.groups.iter().map(|group| {
+        let points = Points { score: group.score.unwrap_or(0.0), max_score: group.points };
+        let mut cases = run.cases.iter().filter(|case| case.group.as_ref() == Some(&group.name));
+        let passed = cases.all(|case| case.verdict == Verdict::Ac);
+        let output = if group.hidden { "The cases of this group are hidden." } else { "" };
+        test(&format!("group {}", group.name), Some(points), passed, output.to_owned())
+    });
+    let share = run.groups.is_empty().then(|| run.max_score / run.total as f64);
+    let cases = run.cases.iter().filter(|case| !run.hides(case)).map(|case| {
+        let points = share.map(|share| Points { score: share * case.credit(), max_score: share });
+        test(&case.name, points, case.verdict == Verdict::Ac, evidence(case))
+    });
+    groups.chain(cases).collect()
+}
+
+fn evidence(case: &CaseResult) -> String {
+    if !case.went_wrong() {
+        return words::measures(case);
+    }
+    // The command names paths on the grading machine, which are of no use to a student.
+    let mut case = case.clone();
+    case.detail.iter_mut().for_each(|detail| detail.rerun = None);
+    unstyled(&draw_failure(&case, WIDTH))
+}

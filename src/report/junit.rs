@@ -1,0 +1,65 @@
+//! `--junit`: a test suite for each run.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+
+use super::draw::layout::inert;
+use super::draw::{draw_failure, draw_message, unstyled};
+use super::words;
+use crate::model::summary::show_points;
+use crate::model::{CaseResult, Results, Run, Verdict};
+
+const WIDTH: usize = 100;
+const MESSAGE_LINES: usize = 200;
+
+pub(crate) fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
+    let mut report = Report::new("casejudge");
+    report.add_test_suites(results.runs.iter().map(suite));
+    report.set_time(elapsed(results.runs.iter().flat_map(|run| &run.cases)));
+    let mut xml = Vec::new();
+    report.serialize(&mut xml).map_err(io::Error::other)?;
+    out.write_all(&xml)
+}
+
+fn suite(run: &Run) -> TestSuite {
+    let title = inert(&run.title()).into_owned();
+    let mut suite = TestSuite::new(&title);
+    suite.set_time(elapsed(&run.cases));
+    suite.add_property(("verdict", run.verdict.code()));
+    suite.add_property(("score", show_points(run.score, run.max_score).as_str()));
+    let message = words::run_message(run);
+    let mut message = message.map(|message| unstyled(&draw_message(message, MESSAGE_LINES, WIDTH)));
+    if let Some(message) = &message {
+        suite.set_system_err(message);
+    }
+    for case in &run.cases {
+        // Most servers show only what a test case holds, so the first to fail carries the message.
+        let status = status(case, message.take_if(|_| case.went_wrong()));
+        let mut test = TestCase::new(inert(&case.name), status);
+        test.set_classname(&title).set_time(elapsed([case]));
+        suite.add_test_case(test);
+    }
+    suite
+}
+
+fn status(case: &CaseResult, run_message: Option<String>) -> TestCaseStatus {
+    let mut status = match case.verdict {
+        Verdict::Ac => return TestCaseStatus::success(),
+        Verdict::Skip => TestCaseStatus::skipped(),
+        Verdict::Na | Verdict::Je => TestCaseStatus::non_success(NonSuccessKind::Error),
+        _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
+    };
+    status.set_message(inert(case.headline()));
+    if case.went_wrong() {
+        let evidence = unstyled(&draw_failure(case, WIDTH)) + &run_message.unwrap_or_default();
+        status.set_type(case.verdict.code()).set_description(evidence);
+    }
+    status
+}
+
+fn elapsed<'a>(cases: impl IntoIterator<Item = &'a CaseResult>) -> Duration {
+    let ms: f64 = cases.into_iter().map(|case| case.wall_ms).sum();
+    Duration::try_from_secs_f64(ms / 1000.0).unwrap_or_default()
+}

@@ -1,0 +1,51 @@
+//! Writing a file so that it is either whole or as it was.
+
+use std::fs::{self, Permissions};
+use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+use crate::text::show_path;
+
+/// The kernel's own bound on a chain of links.
+const MOST_LINKS: usize = 40;
+
+/// A link stays a link, and a file that exists keeps its permissions.
+pub(crate) fn replace_file(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> anyhow::Result<()> {
+    let replace = || -> io::Result<()> {
+        let target = follow_links(path)?;
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(".casejudge-").permissions(Permissions::from_mode(0o666));
+        let draft = builder.tempfile_in(folder_of(&target))?;
+        if let Ok(old) = fs::metadata(&target) {
+            // Some file systems have no permissions to keep.
+            let _ = draft.as_file().set_permissions(old.permissions());
+        }
+        let mut out = BufWriter::new(draft.as_file());
+        write(&mut out)?;
+        // A network file system may report a full disk only now.
+        out.into_inner()?.sync_data()?;
+        draft.persist(target)?;
+        Ok(())
+    };
+    replace().with_context(|| format!("cannot write {}", show_path(path)))
+}
+
+/// Where the links at the end of `path` lead, even if nothing is there yet.
+pub(super) fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
+        path = folder_of(&path).join(target);
+    }
+    Err(rustix::io::Errno::LOOP.into())
+}
+
+pub(super) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}

@@ -1,0 +1,120 @@
+//! The report for people at a terminal: cases, then failures in full, then the summary.
+
+mod cases;
+mod summary;
+mod table;
+
+use super::draw::layout::{clip_name, hang, wrap};
+use super::draw::style::{BAD, BOLD, DIM, GOOD, paint};
+use super::draw::{draw_failure, draw_message, draw_rule};
+use super::gates::Finding;
+use super::words;
+use crate::model::units::count;
+use crate::model::{Results, Run};
+
+/// Beyond this many programs, each gets only its closing line.
+const MOST_SIDE_BY_SIDE: usize = 12;
+const FAILURES_IN_FULL: usize = 3;
+const RUNS_IN_FULL: usize = 5;
+const MESSAGE_LINES: usize = 30;
+const FINDING_LINES: usize = 10;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Verbosity {
+    Quiet,
+    Normal,
+    Verbose,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct View {
+    pub verbosity: Verbosity,
+    pub width: usize,
+}
+
+impl View {
+    /// How many of something to show, where `usual` would not flood the screen.
+    fn most(self, usual: usize) -> usize {
+        if self.verbosity == Verbosity::Verbose { usize::MAX } else { usual }
+    }
+
+    fn aside(self, text: &str) -> String {
+        let lines = wrap(text, self.width.saturating_sub(2));
+        lines.iter().map(|line| format!("  {}\n", paint(DIM, line))).collect()
+    }
+
+    fn left_out(self, what: &str) -> String {
+        self.aside(&format!("… and {what}; --verbose shows all"))
+    }
+}
+
+/// Styled text, to be printed through `anstream`.
+pub(crate) fn draw(results: &Results, findings: &[Finding], view: View) -> String {
+    let mut blocks = Vec::new();
+    let mut suites = results.by_suite();
+    suites.retain(|(_, runs)| runs.len() <= view.most(MOST_SIDE_BY_SIDE));
+    if view.verbosity != Verbosity::Quiet {
+        blocks.extend(suites.iter().map(|(_, runs)| cases::draw(runs, view)));
+        blocks.extend(failures(results, view));
+    }
+    blocks.extend(suites.iter().map(|(_, runs)| summary::draw(runs, view)));
+    blocks.push(summary::closing_lines(results, view));
+    blocks.push(findings.iter().map(|finding| draw_finding(finding, view)).collect());
+    blocks.retain(|block| !block.is_empty());
+    blocks.join("\n")
+}
+
+/// The program on its suite, or the suite alone above several programs.
+fn title(runs: &[&Run], width: usize) -> String {
+    match runs {
+        [run] => clip_name(&run.title(), width),
+        _ => clip_name(&format!("{} programs on {}", runs.len(), runs[0].suite), width),
+    }
+}
+
+fn failures(results: &Results, view: View) -> Vec<String> {
+    let has_news = |run: &&Run| words::run_message(run).is_some() || run.faults().next().is_some();
+    let troubled: Vec<&Run> = results.runs.iter().filter(has_news).collect();
+    let each = view.most((FAILURES_IN_FULL / troubled.len().max(1)).max(1));
+    let (mut blocks, mut shown) = (Vec::new(), 0);
+    for run in troubled.iter().take(view.most(RUNS_IN_FULL)) {
+        if let Some(message) = words::run_message(run) {
+            let rule = draw_rule(run.verdict, &run.title(), run.verdict.in_words(), view.width);
+            blocks.push(rule + &draw_message(message, view.most(MESSAGE_LINES), view.width));
+        }
+        // Cases that only repeat the run's message have nothing to add.
+        let mut cases = words::telling_faults(run, each);
+        cases.retain(|case| run.message.is_none() || case.ran() || case.detail.is_some());
+        shown += cases.len();
+        for (index, case) in cases.into_iter().enumerate() {
+            let mut block = draw_failure(case, view.width);
+            if index == 0 && results.runs.len() > 1 {
+                block = format!("{}\n{block}", paint(BOLD, title(&[run], view.width)));
+            }
+            blocks.push(block);
+        }
+    }
+    let rest = troubled.iter().map(|run| run.faults().count()).sum::<usize>() - shown;
+    if rest > 0 && shown > 0 && view.verbosity != Verbosity::Verbose {
+        blocks.push(view.left_out(&count(rest, "more failure")));
+    }
+    blocks
+}
+
+fn draw_finding(finding: &Finding, view: View) -> String {
+    let label = match finding.holds {
+        Some(true) => paint(GOOD.bold(), "  ok  "),
+        Some(false) => paint(BAD.bold(), "FAIL  "),
+        None => paint(DIM, "note  "),
+    };
+    let mut drawing = hang(&label, 6, &finding.text, view.width);
+    let most = view.most(FINDING_LINES);
+    for item in finding.items.iter().take(most) {
+        drawing += &hang("      - ", 8, item, view.width);
+    }
+    if finding.items.len() > most {
+        drawing += "    ";
+        drawing += &view.left_out(&format!("{} more", finding.items.len() - most));
+    }
+    drawing
+}

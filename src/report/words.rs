@@ -1,0 +1,79 @@
+//! Phrases that every format words alike.
+
+use crate::model::summary::show_points;
+use crate::model::units::{KIB, show_millis, show_size};
+use crate::model::{CaseResult, Detail, Excerpt, Results, Run, Verdict};
+
+pub(super) const CLOSE: &str = "close to the time limit";
+
+pub(super) fn memory(kib: u64) -> String {
+    show_size(kib.saturating_mul(KIB))
+}
+
+/// `wrong answer, 1.2 ms, 3 MiB`
+pub(super) fn measures(case: &CaseResult) -> String {
+    let parts = [
+        Some(case.verdict.in_words().to_owned()),
+        case.ran().then(|| show_millis(case.cpu_ms)),
+        case.memory_kib.map(memory),
+        case.score.filter(|_| case.verdict != Verdict::Ac).map(credit),
+        case.close.then(|| CLOSE.to_owned()),
+    ];
+    listed(parts)
+}
+
+fn credit(share: f64) -> String {
+    format!("credit {}", show_points(Some(share), 1.0))
+}
+
+/// `time limit 2 s, memory limit 256 MiB, sandbox: full`
+pub(super) fn conditions(run: &Run) -> String {
+    listed([
+        run.time_limit_ms.map(|ms| format!("time limit {}", show_millis(ms))),
+        run.memory_limit_kib.map(|kib| format!("memory limit {}", memory(kib))),
+        run.sandbox.as_ref().map(|level| format!("sandbox: {level}")),
+    ])
+}
+
+fn listed(parts: impl IntoIterator<Item = Option<String>>) -> String {
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+/// Why the results are not the whole story, if they are not.
+pub(super) fn caveat(results: &Results) -> Option<String> {
+    if results.interrupted {
+        return Some("Interrupted: the cases that were not reached count as SKIP.".to_owned());
+    }
+    let shard = results.shard?;
+    Some(format!("This is part {shard}; casejudge report merges the parts and scores them."))
+}
+
+/// What the program did, by label, in the order in which it is shown after the input and the diff.
+pub(super) fn traces(detail: &Detail) -> impl Iterator<Item = (&'static str, &Excerpt)> {
+    let traces = [
+        ("output", &detail.output),
+        ("stderr", &detail.stderr),
+        ("transcript (> program, < interactor)", &detail.transcript),
+    ];
+    traces.into_iter().filter_map(|(label, excerpt)| Some((label, excerpt.as_ref()?)))
+}
+
+/// Up to `most` faults of a run, in order: one of each verdict before a second of any.
+pub(super) fn telling_faults(run: &Run, most: usize) -> Vec<&CaseResult> {
+    let mut seen = Vec::new();
+    let mut ranked: Vec<_> = run.faults().enumerate().collect();
+    ranked.sort_by_cached_key(|(_, case)| {
+        let repeated = seen.contains(&case.verdict);
+        seen.extend((!repeated).then_some(case.verdict));
+        (repeated, case.verdict != run.verdict, case.detail.is_none())
+    });
+    ranked.truncate(most);
+    ranked.sort_unstable_by_key(|&(position, _)| position);
+    ranked.into_iter().map(|(_, case)| case).collect()
+}
+
+/// The compiler's words, or why no case could be judged.
+pub(super) fn run_message(run: &Run) -> Option<&str> {
+    let of_case = || run.cases.iter().find(|case| case.verdict == Verdict::Ce)?.message.as_deref();
+    run.message.as_deref().or_else(of_case)
+}
