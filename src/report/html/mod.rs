@@ -1,9 +1,165 @@
 //! `--html`: one page that needs nothing else.
 
+mod class;
+mod evidence;
+mod grid;
+mod plot;
+
 use std::io::{self, Write};
 
-use crate::model::Results;
+use askama::Template;
 
-pub(crate) fn write(_: &Results, _: &mut dyn Write) -> io::Result<()> {
-    Err(io::Error::other("this format is not built yet"))
+use super::draw::layout::inert;
+use super::{json, words};
+use crate::model::summary::show_points;
+use crate::model::units::{count, show_millis};
+use crate::model::{Results, Run, Verdict};
+use class::Class;
+use evidence::Evidence;
+use grid::Grid;
+use plot::Plot;
+
+/// Up to this many programs get a column and a breakdown each; more get a row each.
+const FEW_PROGRAMS: usize = 8;
+const MOST_FOLDERS: usize = 24;
+
+/// The template escapes markup; what it is given has been made inert already.
+#[derive(Template)]
+#[template(path = "page.html", config = "src/report/html/askama.toml")]
+struct Page {
+    title: String,
+    headline: String,
+    caveat: Option<String>,
+    runs: Vec<Overview>,
+    class: Option<Class>,
+    suites: Vec<Suite>,
+    /// JSON, from which the script builds a failure's view when it is asked for.
+    evidence: String,
+    nonce: String,
+}
+
+struct Overview {
+    verdict: Verdict,
+    program: String,
+    suite: String,
+    passed: usize,
+    total: usize,
+    percent: String,
+    counts: String,
+    score: String,
+    /// Total, median and worst time, and peak memory.
+    usage: [String; 4],
+    /// Folders' pass rates and groups' scores.
+    breakdown: Vec<(String, String)>,
+    /// The place of the run's message in the evidence.
+    evidence: Option<usize>,
+}
+
+struct Suite {
+    name: String,
+    conditions: String,
+    grid: Grid,
+    plot: Option<Plot>,
+}
+
+pub(crate) fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
+    render(results, None, out)
+}
+
+/// For results whose programs are students: adds what a teacher wants to know of the class.
+pub(crate) fn write_class(results: &Results, out: &mut dyn Write) -> io::Result<()> {
+    render(results, Some(Class::new(&results.runs)), out)
+}
+
+fn render(results: &Results, class: Option<Class>, out: &mut dyn Write) -> io::Result<()> {
+    let mut evidence = Evidence::default();
+    let is_brief = results.runs.len() > FEW_PROGRAMS;
+    let runs = results.runs.iter().map(|run| overview(run, is_brief, &mut evidence)).collect();
+    let suite = |(name, runs): (&str, Vec<&Run>)| {
+        let conditions = words::conditions(runs[0]);
+        let is_shared = runs.iter().all(|run| words::conditions(run) == conditions);
+        Suite {
+            name: text(name),
+            conditions: if is_shared { text(&conditions) } else { String::new() },
+            grid: Grid::new(&runs, &mut evidence),
+            plot: Plot::new(&runs),
+        }
+    };
+    let suites: Vec<Suite> = results.by_suite().into_iter().map(suite).collect();
+    let mut embedded = Vec::new();
+    json::write_value(&evidence, &mut embedded)?;
+    // No text in the results can hold their own digest, so none could pass for our script.
+    let mut digest = blake3::Hasher::new();
+    json::write(results, &mut digest)?;
+    let page = Page {
+        title: match &suites[..] {
+            [suite] => suite.name.clone(),
+            _ => count(suites.len(), "suite"),
+        },
+        headline: headline(results, class.is_some()),
+        caveat: words::caveat(results),
+        runs,
+        class,
+        suites,
+        evidence: String::from_utf8(embedded).map_err(io::Error::other)?,
+        nonce: digest.finalize().to_hex()[..32].to_owned(),
+    };
+    page.write_into(out)
+}
+
+fn headline(results: &Results, is_class: bool) -> String {
+    let clean = results.runs.iter().filter(|run| run.verdict == Verdict::Ac).count();
+    match &results.runs[..] {
+        [run] => format!("{} of {} passed", run.passed, count(run.total, "case")),
+        runs => {
+            let all = count(runs.len(), if is_class { "student" } else { "run" });
+            format!("{clean} of {all} passed every case")
+        }
+    }
+}
+
+fn overview(run: &Run, is_brief: bool, evidence: &mut Evidence) -> Overview {
+    let mut breakdown = Vec::new();
+    if !is_brief && run.verdict != Verdict::Ce {
+        let folders = Some(run.folders()).filter(|all| (2..=MOST_FOLDERS).contains(&all.len()));
+        let folders = folders.into_iter().flatten();
+        breakdown.extend(folders.map(|(name, tally)| (text(name) + "/", tally.to_string())));
+        breakdown.extend(run.groups.iter().map(|group| {
+            let points = show_points(group.score, group.points);
+            (format!("group {}", text(&group.name)), format!("{points} points"))
+        }));
+    }
+    let usage = run.usage().map(|usage| {
+        let [total, median, worst] =
+            [usage.total_ms, usage.median_ms, usage.slowest[0].cpu_ms].map(show_millis);
+        [total, median, worst, usage.peak_kib.map(words::memory).unwrap_or_default()]
+    });
+    Overview {
+        verdict: run.verdict,
+        program: text(&run.program),
+        suite: text(&run.suite),
+        passed: run.passed,
+        total: run.total,
+        percent: run.tally().percent(),
+        counts: if run.total == 0 { text(words::why_blank(run)) } else { run.verdict_counts() },
+        score: show_points(run.score, run.max_score),
+        usage: usage.unwrap_or_default(),
+        breakdown,
+        evidence: evidence.add_run(run),
+    }
+}
+
+fn text(untrusted: &str) -> String {
+    inert(untrusted).into_owned()
+}
+
+/// The style sheet's class for a verdict.
+fn tone(verdict: &Verdict) -> &'static str {
+    match verdict {
+        Verdict::Ac => "good",
+        Verdict::Skip => "idle",
+        Verdict::Na | Verdict::Je => "odd",
+        Verdict::Tle | Verdict::Mle | Verdict::Ole => "over",
+        Verdict::Wa | Verdict::Re | Verdict::Ce => "bad",
+    }
 }

@@ -37,7 +37,8 @@ pub(super) fn draw(runs: &[&Run], view: View) -> String {
         drawing += &view.left_out(&count(all - most, "more folder"));
     }
     if let [run] = runs {
-        drawing.extend(run.usage().map(|usage| usage_lines(&usage, view.width)));
+        let gap = if rows.is_empty() { "" } else { "\n" };
+        drawing.extend(run.usage().map(|usage| gap.to_owned() + &usage_lines(&usage, view.width)));
     }
     let conditions = words::conditions(runs[0]);
     if !conditions.is_empty() && runs.iter().all(|run| words::conditions(run) == conditions) {
@@ -50,11 +51,7 @@ pub(super) fn draw(runs: &[&Run], view: View) -> String {
 pub(super) fn closing_lines(results: &Results, view: View) -> String {
     let mut drawing = String::new();
     for run in &results.runs {
-        let outcome = match (run.total, words::run_message(run)) {
-            (0, None) => "no cases".to_owned(),
-            (0, Some(message)) => message.lines().next().unwrap_or_default().to_owned(),
-            _ => outcome(run),
-        };
+        let outcome = outcome(run);
         let label = paint(style::of_verdict(run.verdict), format_args!("{:>4}  ", run.verdict));
         let title = clip_name(&run.title(), view.width.saturating_sub(8));
         drawing += &if 8 + title.width() + outcome.width() <= view.width {
@@ -75,6 +72,9 @@ pub(super) fn closing_lines(results: &Results, view: View) -> String {
 }
 
 fn outcome(run: &Run) -> String {
+    if run.total == 0 {
+        return words::why_blank(run).to_owned();
+    }
     let mut outcome = format!("{}/{} passed ({})", run.passed, run.total, run.tally().percent());
     if run.passed < run.total {
         outcome += &format!("; {}", run.verdict_counts());

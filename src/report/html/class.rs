@@ -1,0 +1,112 @@
+//! What a teacher wants to know of a whole class.
+
+use std::cmp::Reverse;
+
+use super::text;
+use crate::model::summary::{Tally, gather};
+use crate::model::units::{count, without_trailing_zeros};
+use crate::model::{Run, Verdict};
+use crate::report::words;
+
+const HARDEST: usize = 10;
+const MOST_CASES_NAMED: usize = 12;
+
+pub(super) struct Class {
+    /// The mean and the median.
+    pub averages: String,
+    /// How many students have each tenth of the marks, full marks first.
+    pub spread: Vec<(String, usize)>,
+    pub tallest: usize,
+    pub hardest: Vec<(String, Tally)>,
+    pub alike: Vec<Alike>,
+    /// Each student without a mark, and why.
+    pub unmarked: Vec<(String, String)>,
+}
+
+/// Students who fail the same cases with the same verdicts.
+pub(super) struct Alike {
+    pub failures: String,
+    pub students: Vec<String>,
+}
+
+impl Class {
+    pub(super) fn new(runs: &[Run]) -> Self {
+        let (marked, unmarked): (Vec<&Run>, Vec<&Run>) =
+            runs.iter().partition(|run| run.total > 0 && run.score.is_some());
+        let spread = spread(&marked);
+        let why = |run: &&Run| (text(&run.program), text(words::why_blank(run)));
+        Self {
+            averages: averages(&marked),
+            tallest: spread.iter().map(|&(_, students)| students).max().unwrap_or(0).max(1),
+            spread,
+            hardest: hardest(&marked),
+            alike: alike(&marked),
+            unmarked: unmarked.iter().map(why).collect(),
+        }
+    }
+}
+
+fn averages(marked: &[&Run]) -> String {
+    let mut scores: Vec<f64> = marked.iter().filter_map(|run| run.score).collect();
+    scores.sort_by(f64::total_cmp);
+    let Some(last) = scores.len().checked_sub(1) else { return "Nobody has a mark.".to_owned() };
+    let mean = scores.iter().sum::<f64>() / scores.len() as f64;
+    let median = scores[last / 2].midpoint(scores[last.div_ceil(2)]);
+    let [mean, median, most] =
+        [mean, median, marked[0].max_score].map(|points| without_trailing_zeros(points, 1));
+    format!("{}: mean {mean} and median {median} out of {most}.", count(scores.len(), "mark"))
+}
+
+fn spread(marked: &[&Run]) -> Vec<(String, usize)> {
+    let tenth =
+        |run: &Run| (run.score.unwrap_or(0.0) / run.max_score * 10.0 + 1e-9).min(10.0) as usize;
+    let bar = |wanted: usize| {
+        let label = if wanted == 10 {
+            "100%".to_owned()
+        } else {
+            format!("{}–{}%", wanted * 10, wanted * 10 + 9)
+        };
+        (label, marked.iter().filter(|run| tenth(run) == wanted).count())
+    };
+    (0..=10).rev().map(bar).collect()
+}
+
+/// A program that did not compile says nothing of how hard a case is.
+fn hardest(marked: &[&Run]) -> Vec<(String, Tally)> {
+    let cases = marked.iter().flat_map(|run| &run.cases);
+    let tried = cases.filter(|case| !matches!(case.verdict, Verdict::Ce | Verdict::Skip));
+    let mut tallies = gather(tried, |case| case.name.as_str(), Tally::count);
+    tallies.retain(|(_, tally)| tally.passed < tally.total);
+    tallies.sort_by_key(|(_, tally)| Reverse(tally.total - tally.passed));
+    tallies.into_iter().take(HARDEST).map(|(name, tally)| (text(name), tally)).collect()
+}
+
+fn alike(marked: &[&Run]) -> Vec<Alike> {
+    fn failures(run: &Run) -> Vec<(Verdict, &str)> {
+        let failed = run.cases.iter().filter(|case| case.went_wrong());
+        failed.map(|case| (case.verdict, case.name.as_str())).collect()
+    }
+    let mut sets = gather(
+        marked,
+        |run| failures(run),
+        |students: &mut Vec<_>, run| students.push(text(&run.program)),
+    );
+    sets.retain(|(failures, students)| !failures.is_empty() && students.len() > 1);
+    sets.sort_by_key(|(_, students)| Reverse(students.len()));
+    sets.into_iter()
+        .map(|(failures, students)| Alike { failures: describe(&failures), students })
+        .collect()
+}
+
+fn describe(failures: &[(Verdict, &str)]) -> String {
+    if failures.iter().all(|&(verdict, _)| verdict == Verdict::Ce) {
+        return Verdict::Ce.in_words().to_owned();
+    }
+    let named = failures.iter().take(MOST_CASES_NAMED);
+    let mut named: Vec<_> =
+        named.map(|(verdict, name)| format!("{verdict} {}", text(name))).collect();
+    if failures.len() > named.len() {
+        named.push(format!("and {} more", failures.len() - named.len()));
+    }
+    named.join(", ")
+}

@@ -1,0 +1,142 @@
+//! What opens when a failure is chosen. It stays data until then, so a large page loads quickly.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use crate::model::{CaseResult, Diff, Excerpt, Explanation, Run};
+use crate::report::align;
+use crate::report::words;
+use crate::text::visible;
+
+const MOST_MESSAGE_LINES: usize = 200;
+
+#[derive(Default, Serialize)]
+pub(super) struct Evidence {
+    views: Vec<View>,
+    /// Many programs fail on the same input in the same way, so each piece is kept once.
+    pieces: Vec<Piece>,
+    #[serde(skip)]
+    places: HashMap<Piece, usize>,
+}
+
+#[derive(Serialize)]
+struct View {
+    title: String,
+    about: String,
+    pieces: Vec<usize>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+enum Piece {
+    Message { headline: String, hints: Vec<String> },
+    Code { label: &'static str, text: String },
+    Lines { label: &'static str, lines: Vec<Line>, cut: bool },
+    Play { summary: String, frames: Vec<(String, String)> },
+}
+
+#[derive(Clone, Default, PartialEq, Eq, Hash, Serialize)]
+struct Line {
+    side: &'static str,
+    number: Option<u64>,
+    /// Stretches of text, of which every second one is marked.
+    parts: Vec<String>,
+    remark: &'static str,
+}
+
+impl Evidence {
+    /// The place of the view that shows the run's own message, if it has one.
+    pub(super) fn add_run(&mut self, run: &Run) -> Option<usize> {
+        let message = run_message(run)?;
+        let title = format!("{} {}", run.verdict, run.title());
+        Some(self.add(&title, run.verdict.in_words(), vec![message]))
+    }
+
+    pub(super) fn add_case(&mut self, run: &Run, case: &CaseResult) -> usize {
+        let hints = case.hints().map(|hint| visible(hint).into()).collect();
+        let mut pieces = vec![Piece::Message { headline: visible(case.headline()).into(), hints }];
+        if let Some(detail) = &case.detail {
+            pieces.extend(detail.input.iter().map(|input| excerpt("input", input)));
+            pieces.extend(detail.diff.iter().map(difference));
+            pieces.extend(words::traces(detail).map(|(label, text)| excerpt(label, text)));
+            pieces.extend(detail.explanation.iter().map(play));
+            let rerun =
+                |command: &String| Piece::Code { label: "rerun", text: visible(command).into() };
+            pieces.extend(detail.rerun.iter().map(rerun));
+        } else {
+            pieces.extend(run_message(run));
+        }
+        let about = format!("{}: {}", run.title(), words::measures(case));
+        self.add(&format!("{} {}", case.verdict, case.name), &about, pieces)
+    }
+
+    fn add(&mut self, title: &str, about: &str, pieces: Vec<Piece>) -> usize {
+        let place = |piece: Piece| {
+            *self.places.entry(piece).or_insert_with_key(|piece| {
+                self.pieces.push(piece.clone());
+                self.pieces.len() - 1
+            })
+        };
+        let pieces = pieces.into_iter().map(place).collect();
+        self.views.push(View {
+            title: visible(title).into(),
+            about: visible(about).into(),
+            pieces,
+        });
+        self.views.len() - 1
+    }
+}
+
+fn block<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    lines
+        .map(|line| visible(&line.replace('\t', "    ")).into_owned())
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+fn run_message(run: &Run) -> Option<Piece> {
+    let lines = words::run_message(run)?.lines().take(MOST_MESSAGE_LINES);
+    Some(Piece::Code { label: "message", text: block(lines) })
+}
+
+fn excerpt(label: &'static str, excerpt: &Excerpt) -> Piece {
+    let line = |(number, text)| Line {
+        number: Some(number),
+        parts: vec![block(std::iter::once(text))],
+        ..Line::default()
+    };
+    let mut lines: Vec<Line> =
+        (excerpt.first_line..=u64::MAX).zip(excerpt.text.lines()).map(line).collect();
+    if lines.is_empty() {
+        lines.push(Line { remark: "(empty)", ..Line::default() });
+    }
+    Piece::Lines { label, lines, cut: excerpt.cut }
+}
+
+fn difference(diff: &Diff) -> Piece {
+    let line = |row: align::Row| {
+        let mut parts = vec![String::new()];
+        for glyph in row.glyphs {
+            match (parts.len() % 2 == 0, parts.last_mut()) {
+                (marked, Some(last)) if marked == glyph.differs => *last += &glyph.shown,
+                _ => parts.push(glyph.shown),
+            }
+        }
+        Line { side: row.side.label(), number: row.number, parts, remark: row.remark }
+    };
+    let label = if diff.spaces_matter {
+        "difference (· is a space, ↵ a line end)"
+    } else {
+        "difference"
+    };
+    let lines = align::rows(diff).into_iter().map(line).collect();
+    Piece::Lines { label, lines, cut: diff.expected.cut || diff.actual.cut }
+}
+
+fn play(explanation: &Explanation) -> Piece {
+    let frames = explanation.frames.iter().map(|frame| {
+        (visible(&frame.caption).into(), block(frame.rows.iter().map(String::as_str)))
+    });
+    Piece::Play { summary: block(explanation.summary.lines()), frames: frames.collect() }
+}

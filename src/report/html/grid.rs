@@ -1,0 +1,104 @@
+//! Programs by cases.
+
+use super::evidence::Evidence;
+use super::{FEW_PROGRAMS, text};
+use crate::model::summary::{Across, across};
+use crate::model::units::show_millis;
+use crate::model::{CaseResult, Run, Verdict};
+use crate::report::draw::layout::clip;
+
+// A browser takes seconds to lay out a larger table.
+const MOST_ROWS: usize = 3000;
+const MOST_COLUMNS: usize = 500;
+const WIDEST_REMARK: usize = 120;
+
+pub(super) struct Grid {
+    /// Many programs, a row each. Otherwise each case has a row.
+    pub is_dense: bool,
+    pub columns: Vec<Heading>,
+    pub rows: Vec<Row>,
+    pub cases_left_out: usize,
+}
+
+pub(super) struct Heading {
+    pub name: String,
+    /// Nothing under it failed, so the filter may hide it.
+    pub is_calm: bool,
+}
+
+pub(super) struct Row {
+    pub heading: Heading,
+    pub cells: Vec<Cell>,
+}
+
+#[derive(Default)]
+pub(super) struct Cell {
+    pub verdict: Option<Verdict>,
+    pub remark: String,
+    pub evidence: Option<usize>,
+    pub is_in_calm_column: bool,
+}
+
+impl Grid {
+    pub(super) fn new(runs: &[&Run], evidence: &mut Evidence) -> Self {
+        let is_dense = runs.len() > FEW_PROGRAMS;
+        let mut cases = across(runs);
+        let cases_left_out = shorten(&mut cases, if is_dense { MOST_COLUMNS } else { MOST_ROWS });
+        let of_case = |case: &Across| Heading { name: text(case.name), is_calm: is_calm(case) };
+        let of_run = |run: &&Run| Heading {
+            name: text(&run.program),
+            is_calm: is_dense && run.total > 0 && !run.cases.iter().any(CaseResult::went_wrong),
+        };
+        let columns: Vec<Heading> = if is_dense {
+            cases.iter().map(of_case).collect()
+        } else {
+            runs.iter().map(of_run).collect()
+        };
+        let headings: Vec<Heading> = if is_dense {
+            runs.iter().map(of_run).collect()
+        } else {
+            cases.iter().map(of_case).collect()
+        };
+        let mut cell = |row: usize, column: usize| {
+            let (run, case) = if is_dense { (row, column) } else { (column, row) };
+            let blank = Cell { is_in_calm_column: columns[column].is_calm, ..Cell::default() };
+            let Some(case) = cases[case].results[run] else { return blank };
+            Cell {
+                verdict: Some(case.verdict),
+                remark: if is_dense { String::new() } else { remark(case, runs.len() == 1) },
+                evidence: case.went_wrong().then(|| evidence.add_case(runs[run], case)),
+                ..blank
+            }
+        };
+        let rows = headings.into_iter().enumerate().map(|(row, heading)| Row {
+            heading,
+            cells: (0..columns.len()).map(|column| cell(row, column)).collect(),
+        });
+        let rows = rows.collect();
+        Self { is_dense, columns, rows, cases_left_out }
+    }
+}
+
+fn is_calm(case: &Across) -> bool {
+    !case.results.iter().flatten().any(|case| case.went_wrong())
+}
+
+/// Keeps `most` cases in their order, failures before any that passed; says how many went.
+fn shorten(cases: &mut Vec<Across>, most: usize) -> usize {
+    let before = cases.len();
+    let mut room = most.saturating_sub(cases.iter().filter(|case| !is_calm(case)).count());
+    cases.retain(|case| {
+        !is_calm(case) || room.checked_sub(1).inspect(|left| room = *left).is_some()
+    });
+    cases.truncate(most);
+    before - cases.len()
+}
+
+fn remark(case: &CaseResult, has_room: bool) -> String {
+    let parts = [
+        case.ran().then(|| show_millis(case.cpu_ms)),
+        case.close.then(|| "close".to_owned()),
+        (has_room && case.went_wrong()).then(|| clip(case.headline(), WIDEST_REMARK)),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
