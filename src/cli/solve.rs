@@ -9,6 +9,7 @@ use anyhow::{Context, ensure};
 use super::Exit;
 use crate::model::units::{MIB, show_size};
 use crate::puzzles;
+use crate::report::{draw_explanation, terminal_width};
 use crate::text::show_path;
 
 /// Far more than any board needs, and an end to endless input.
@@ -37,7 +38,8 @@ pub(super) fn execute(args: Args) -> anyhow::Result<Exit> {
     let solution = (solver.solve)(&board).with_context(source)?;
     let mut text = format!("{}\n", solution.answer());
     if args.explain {
-        text += &(solver.puzzle().explain)(&board).with_context(source)?.summary;
+        let explanation = (solver.puzzle().explain)(&board).with_context(source)?;
+        text += &format!("\n{}", draw_explanation(&explanation, terminal_width()));
     }
     print(&text)
 }

@@ -10,6 +10,10 @@ mod marbles;
 mod random;
 mod shrink;
 mod solution;
+#[cfg(test)]
+mod tests;
+#[cfg(test)]
+mod trial;
 
 use std::time::Duration;
 

@@ -10,21 +10,28 @@ use super::grid::{EMPTY, Grid};
 const TINY_SHAPES: [(usize, usize); 11] =
     [(1, 2), (2, 1), (1, 3), (3, 1), (1, 4), (4, 1), (2, 2), (1, 5), (5, 1), (2, 3), (3, 2)];
 
+/// How many edits come before the tiny boards, which cost hundreds of runs where none fails.
+const EDITS_BEFORE_TINY: usize = 100;
+
 /// Valid boards that are simpler than `input`: big cuts, then single cells, then moved pieces.
 ///
-/// Small steps can stall far above the smallest failing board, so the list ends with every tiny
-/// board of just the pieces and at most one `hazard`. Coming last, these cost runs only at a stall.
+/// Small edits can crawl, or stall far above the smallest failing board. So the boldest are
+/// followed by every tiny board of just the pieces and at most one `hazard`.
 pub(super) fn smaller(format: &Format, hazard: Option<u8>, input: &[u8]) -> Vec<String> {
     let Ok(grid) = format.parse(input) else { return Vec::new() };
-    let mut edits = [cuts(format, &grid), clearings(format, &grid)].concat();
-    edits.sort_by_key(|&(share, _)| share);
     let limit = complexity(format, &grid);
-    let others = moves(format, &grid).into_iter().chain(tiny_boards(format, hazard));
-    let others = others.filter(|other| complexity(format, other) < limit);
+    let is_simpler = |other: &Grid| complexity(format, other) < limit;
+
+    let mut edits = cuts(format, &grid);
+    edits.extend(clearings(format, &grid));
+    edits.sort_by_key(|&(halvings, _)| halvings);
+    let mut boards: Vec<_> = edits.into_iter().map(|(_, edit)| edit).collect();
+    boards.extend(moves(format, &grid).into_iter().filter(is_simpler));
+    let place = boards.len().min(EDITS_BEFORE_TINY);
+    boards.splice(place..place, tiny_boards(format, hazard).into_iter().filter(is_simpler));
 
     let mut offered = HashSet::new();
-    let boards = edits.into_iter().map(|(_, edit)| edit).chain(others).map(|board| board.text());
-    boards.filter(|text| offered.insert(text.clone())).collect()
+    boards.iter().filter(|&board| offered.insert(board)).map(Grid::text).collect()
 }
 
 /// Every offer lowers this, so shrinking ends: cells, then terrain, then the pieces' distances.

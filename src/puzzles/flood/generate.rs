@@ -11,12 +11,13 @@ use crate::puzzles::random::Random;
 pub(super) fn generate(seed: u64) -> String {
     let random = &mut Random::new(seed);
     let (mut grid, is_race) = match random.below(20) {
-        0..4 => (scattered(random, 1..=5), false),
-        4..6 => (scattered(random, 1..=12), false),
-        6..12 => (scattered(random, 2..=9), true),
-        12 => (scattered(random, 1..=LONGEST_SIDE), random.chance(50)),
-        13..16 => (largest(random), random.chance(70)),
-        16..18 => (winding(random, 3..=16), true),
+        0..3 => (scattered(random, 1..=5), false),
+        3..5 => (scattered(random, 1..=12), false),
+        5..9 => (scattered(random, 2..=9), true),
+        9..11 => (parted(random), random.chance(20)),
+        11 => (scattered(random, 1..=LONGEST_SIDE), random.chance(50)),
+        12..16 => (largest(random), random.chance(60)),
+        16 => (winding(random, 3..=16), true),
         _ => (winding(random, LONGEST_SIDE - 1..=LONGEST_SIDE), true),
     };
     if is_race {
@@ -27,7 +28,7 @@ pub(super) fn generate(seed: u64) -> String {
         let water = random.pick(&[10, 30, 90]);
         random.scatter(&mut grid, WATER, water);
     } else {
-        (0..random.below(4)).for_each(|_| random.put(&mut grid, WATER));
+        (0..random.below(5)).for_each(|_| random.put(&mut grid, WATER));
     }
     turned(random, &grid).text()
 }
@@ -41,20 +42,38 @@ fn scattered(random: &mut Random, sides: RangeInclusive<usize>) -> Grid {
     grid
 }
 
-/// As many rows as allowed, with the pieces in the first and the last, where short arrays end.
+/// A wall runs through the den, so what water lies behind it must stay there.
+fn parted(random: &mut Random) -> Grid {
+    let (rows, columns) = (random.within(4..=9), random.within(1..=5));
+    let wall = random.within(1..=2);
+    let mut grid = Grid::from_fn(rows, columns, |row, _| if row == wall { ROCK } else { EMPTY });
+    grid.cells[random.below(wall * columns)] = WATER;
+    grid.cells[wall * columns + random.below(columns)] = DEN;
+    grid.cells[random.within((wall + 1) * columns..=rows * columns - 1)] = HEDGEHOG;
+    grid
+}
+
+/// As many rows as allowed, with the den in the last, where arrays that are one short end.
 fn largest(random: &mut Random) -> Grid {
-    let columns = random.pick(&[1, 2, 3, 7, LONGEST_SIDE, LONGEST_SIDE]);
+    let columns = random.pick(&[1, 2, 3, 5, 7, 9, LONGEST_SIDE, LONGEST_SIDE]);
     let mut grid = FORMAT.blank(LONGEST_SIDE, columns);
-    let rocks = random.pick(&[0, columns / 2]);
+    let rocks = random.pick(&[0, 0, columns / 2]);
     random.scatter(&mut grid, ROCK, rocks);
-    for (piece, row) in [(HEDGEHOG, 0), (DEN, LONGEST_SIDE - 1)] {
+    let last = grid.cells.len() - 1;
+    grid.cells[last] = DEN;
+    if columns > 2 && random.chance(60) {
+        // A run along the last row, with water that comes down on it about in time.
+        let minutes = random.within(2..=columns - 1);
+        grid.cells[last - minutes] = HEDGEHOG;
+        grid.cells[last - 1 - columns * random.within(1..=minutes)] = WATER;
+    } else {
         let anywhere = random.below(columns);
-        grid.cells[row * columns + random.pick(&[0, columns - 1, anywhere])] = piece;
+        grid.cells[random.pick(&[0, anywhere])] = HEDGEHOG;
     }
     grid
 }
 
-/// One corridor that winds over the whole board, with the den at its far end.
+/// One corridor that winds over the whole board, with the den at its far end or in a wall.
 ///
 /// Straight walls leave half of the cells for the path; slanted ones leave two thirds.
 fn winding(random: &mut Random, sides: RangeInclusive<usize>) -> Grid {
@@ -71,17 +90,29 @@ fn winding(random: &mut Random, sides: RangeInclusive<usize>) -> Grid {
     });
     let distances = grid.distances(&[0], &[ROCK]);
     let farthest = (0..distances.len()).max_by_key(|&cell| distances[cell]).unwrap_or_default();
-    grid.cells[farthest] = DEN;
+    // Beside the corridor, the den lets water come from far ahead.
+    let rocks = grid.all(ROCK);
+    let beside = rocks.get(random.below(rocks.len() / 2)).filter(|_| random.chance(50));
+    grid.cells[*beside.unwrap_or(&farthest)] = DEN;
     // The corner stays free for water on the hedgehog's heels.
     grid.cells[1] = HEDGEHOG;
     grid
 }
 
-/// Adds water that comes to the den's side within a minute or two of the hedgehog.
+/// Adds water that comes to the den's side within a minute of the hedgehog.
 fn add_rival(random: &mut Random, grid: &mut Grid) {
-    let distances = grid.distances(&[grid.find(DEN)], &[ROCK]);
-    let Some(minutes) = distances[grid.find(HEDGEHOG)] else { return random.put(grid, WATER) };
-    let wanted = minutes + random.pick(&[0, 1, 1, 2, 2, 2, 3]) - 1;
+    let (start, den) = (grid.find(HEDGEHOG), grid.find(DEN));
+    let mut distances = grid.distances(&[den], &[ROCK]);
+    if random.chance(60) {
+        // Aim at the very cell from which the hedgehog would enter, not at any side of the den.
+        let from_start = grid.distances(&[start], &[ROCK, DEN]);
+        let gates = grid.neighbours(den).filter_map(|gate| Some((from_start[gate]?, gate)));
+        if let Some((_, gate)) = gates.min() {
+            distances = grid.distances(&[gate], &[ROCK, DEN]);
+        }
+    }
+    let Some(minutes) = distances[start] else { return random.put(grid, WATER) };
+    let wanted = (minutes + random.pick(&[0, 1, 1, 2, 2, 2])).saturating_sub(1);
     let mut cells = grid.all(EMPTY);
     cells.retain(|&cell| distances[cell] == Some(wanted));
     if !cells.is_empty() {

@@ -4,6 +4,10 @@ mod bits;
 mod explain;
 mod generate;
 mod layers;
+#[cfg(test)]
+mod mistakes;
+#[cfg(test)]
+mod tests;
 
 use std::time::Duration;
 

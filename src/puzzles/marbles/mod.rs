@@ -4,6 +4,10 @@ mod bfs;
 mod dfs;
 mod explain;
 mod generate;
+#[cfg(test)]
+mod mistakes;
+#[cfg(test)]
+mod tests;
 
 use std::time::Duration;
 
