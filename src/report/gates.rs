@@ -75,3 +75,21 @@ fn pass_rate(run: &Run, least: f64) -> Finding {
         format!("{}: {rate} {verb} the minimum pass rate of {least}%", run.title()),
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{CaseResult, Shard};
+
+    #[test]
+    fn a_shard_with_no_cases_of_its_own_passes_every_gate() {
+        let empty = Run::new("suite".into(), "program".into());
+        let cases = vec![CaseResult::new("1".into(), Verdict::Ac, None)];
+        let baseline = Some(Results::new(vec![Run { cases, ..empty.clone() }]));
+        let part =
+            Results { shard: Some(Shard { index: 2, count: 2 }), ..Results::new(vec![empty]) };
+        for (min_pass_rate, baseline) in [(None, None), (Some(100.0), baseline)] {
+            assert!(Gates { min_pass_rate, baseline }.check(&part).0 == Outcome::Passed);
+        }
+    }
+}

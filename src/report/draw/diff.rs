@@ -113,3 +113,60 @@ fn draw_glyphs(row: &Row, skip: usize, room: usize) -> (String, String) {
     }
     (text, carets.trim_end().to_owned())
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::model::Excerpt;
+    use crate::report::unstyled;
+
+    fn drawn(expected: &str, actual: &str, spaces_matter: bool, width: usize) -> String {
+        let whole = |text: &str| Excerpt { first_line: 1, text: text.to_owned(), cut: false };
+        let diff = Diff { expected: whole(expected), actual: whole(actual), spaces_matter };
+        unstyled(&draw_diff(&diff, width))
+    }
+
+    #[test]
+    fn carets_stand_under_wide_characters() {
+        let lines = ["expected 1 │ 두더지 6", "     got 1 │ 두더지 5", "           │        ^\n"];
+        assert_eq!(drawn("두더지 6\n", "두더지 5\n", false, 80), lines.join("\n"));
+    }
+
+    #[test]
+    fn missing_lines_do_not_make_the_rest_look_wrong() {
+        let lines = [
+            "         1 │ a",
+            "expected 2 │ b",
+            "expected 3 │ c",
+            "     got   │ (no line here)",
+            "         2 │ d\n",
+        ];
+        assert_eq!(drawn("a\nb\nc\nd\n", "a\nd\n", false, 80), lines.join("\n"));
+    }
+
+    #[test]
+    fn white_space_is_shown_where_it_is_the_difference() {
+        assert!(drawn("1 2\n", "1  2\n", false, 80).contains("1··2"));
+        assert!(drawn("1\n", "1\r\n", true, 80).contains("1\\r↵"));
+        assert!(!drawn("1 2\n", "1 3 \n", false, 80).contains('·'));
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(300))]
+
+        #[test]
+        fn the_difference_is_in_view_and_the_lines_fit(
+            start in "[a가 \t#\\[\x1b]{0,150}",
+            end in "[a가 #\\[]{0,150}",
+            exact: bool,
+            width in 40usize..100,
+        ) {
+            let drawing = drawn(&format!("{start}X{end}\n"), &format!("{start}Y{end}\n"), exact, width);
+            prop_assert!(['X', 'Y', '^'].iter().all(|&mark| drawing.contains(mark)), "{drawing}");
+            prop_assert!(drawing.lines().all(|line| line.width() <= width), "{drawing}");
+            prop_assert!(!drawing.contains("##["), "{drawing}");
+        }
+    }
+}

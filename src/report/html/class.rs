@@ -110,3 +110,43 @@ fn describe(failures: &[(Verdict, &str)]) -> String {
     }
     named.join(", ")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{CaseResult, Results};
+
+    fn student(name: &str, verdicts: &[Verdict]) -> Run {
+        let mut run = Run::new("suite".into(), name.into());
+        let case = |(index, &verdict)| CaseResult::new(format!("case-{index}"), verdict, None);
+        run.cases = verdicts.iter().enumerate().map(case).collect();
+        run.settle();
+        run
+    }
+
+    #[test]
+    fn blank_marks_and_compile_errors_do_not_skew_the_figures() {
+        use Verdict::{Ac, Ce, Je, Wa};
+        let runs = vec![
+            student("full", &[Ac, Ac]),
+            student("<i>one", &[Ac, Wa]),
+            student("two", &[Ac, Wa]),
+            student("unbuilt", &[Ce, Ce]),
+            student("unjudged", &[Wa, Je]),
+            Run { message: Some("the submission is empty".into()), ..student("empty", &[]) },
+        ];
+        let class = Class::new(&runs);
+        assert_eq!(class.averages, "4 marks: mean 50 and median 50 out of 100.");
+        let bars: Vec<_> = class.spread.iter().map(|&(_, students)| students).collect();
+        assert_eq!(bars, [1, 0, 0, 0, 0, 2, 0, 0, 0, 0, 1]);
+        assert_eq!(class.unmarked.len(), 2);
+
+        let mut page = Vec::new();
+        super::super::write_class(&Results::new(runs), &mut page).unwrap();
+        let page = String::from_utf8(page).unwrap();
+        let parts =
+            ["1/3 (33.3%)", "2 students:</b> WA case-1<", "one, two<", "submission is empty"];
+        assert_eq!(parts.map(|part| page.contains(part)), [true; 4]);
+        assert!(!page.contains("<i>one"));
+    }
+}

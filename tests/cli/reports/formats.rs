@@ -1,0 +1,90 @@
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use super::{fixture, report, results, saved};
+use crate::support::{Said, has, skip};
+
+const READ_JUNIT: &str = "
+import json, sys, junitparser
+print(json.dumps([
+    [case.name, [[type(result).__name__, result.message, result.text] for result in case.result]]
+    for suite in junitparser.JUnitXml.fromfile(sys.argv[1]) for case in suite]))";
+
+/// Each case's name and outcomes, as a reader that we did not write sees them.
+pub(super) fn read_junit(results: &Value) -> Option<Vec<Value>> {
+    let python = |code: &str, path| Said::by(Command::new("python3").args(["-c", code]).arg(path));
+    let folder = saved(results);
+    let path = folder.path("r.xml");
+    let is_there = || python("import junitparser", &path).code == Some(0);
+    if !(has("python3") && (is_there() || skip("junitparser is not installed"))) {
+        return None;
+    }
+    folder.casejudge(&["report", "r.json", "--junit", "r.xml"]);
+    python(READ_JUNIT, &path).exits(0).json().as_array().cloned()
+}
+
+#[test]
+fn junit_tells_failures_from_errors_and_skips() {
+    let Some(cases) = read_junit(&fixture()) else { return };
+    let count = |kind: Value| cases.iter().filter(|case| case[1][0][0] == kind).count();
+    let kinds = [json!(null), json!("Failure"), json!("Error"), json!("Skipped")];
+    assert_eq!(kinds.map(count), [3, 13, 2, 1]);
+    assert_eq!(cases[1][1][0][1], "line 1: expected 3, got KAKTUS");
+    assert!(cases[1][1][0][2].as_str().unwrap().contains("got 1 │ KAKTUS\n"));
+    assert!(cases[11][1][0][2].as_str().unwrap().contains("expected ';'"));
+}
+
+#[test]
+fn markdown_has_the_table_and_stays_short() {
+    let text = report(&fixture(), &["--markdown", "-"]).stdout;
+    assert!(
+        text.contains("| **WA** | `sol.cpp` | `flood` | 2/5 (40%) | 2 AC, 2 WA, 1 RE | 35/80 |")
+    );
+    assert!(text.contains("got 1 │ KAKTUS") && text.contains("expected ';'"));
+    let text = report(&results(&"WA ".repeat(3000)), &["--markdown", "-"]).stdout;
+    assert!(text.len() < 5000 && text.contains("2975 more"), "{text}");
+}
+
+#[test]
+fn github_gets_a_few_annotations_and_standard_output_stays_clean() {
+    let folder = saved(&results(&"WA ".repeat(50)));
+    let on_github = |flags: &[&str]| {
+        Said::by(folder.command(&["report", "r.json"]).args(flags).env("GITHUB_ACTIONS", "true"))
+    };
+    let said = on_github(&["--json", "-"]);
+    assert_eq!(said.json()["format"], 1);
+    assert_eq!(said.stderr.matches("\n::error title=WA ").count(), 10);
+    on_github(&["--baseline", "r.json"]).exits(0).says("::warning ").never_says("::error");
+    folder.casejudge(&["report", "r.json"]).never_says("::error");
+}
+
+#[test]
+fn gradescope_shows_only_the_score_of_a_hidden_group() {
+    let mut one = json!({"format": 1, "runs": [fixture()["runs"][0]]});
+    let text = report(&one, &["--gradescope", "-"]).stdout;
+    let written: Value = serde_json::from_str(&text).unwrap();
+    assert_eq!((&written["score"], &written["output_format"]), (&json!(35.0), &json!("text")));
+    assert_eq!(
+        (&written["tests"][2]["score"], &written["stdout_visibility"]),
+        (&json!(25.0), &json!("hidden"))
+    );
+    assert!(text.contains("got 1 │ KAKTUS"));
+
+    one["runs"][0]["message"] = json!("quotes a hidden case");
+    one["runs"][0]["cases"][4] = json!({"name": "other", "verdict": "RE", "cpu_ms": 7, "wall_ms": 8,
+        "message": "other", "score": 0.5, "group": "secret", "detail": {"rerun": "other"}});
+    assert_eq!(report(&one, &["--gradescope", "-"]).stdout, text);
+}
+
+#[test]
+fn gradescope_shares_points_and_never_turns_a_judge_error_into_zero() {
+    let written = report(&results("AC WA"), &["--gradescope", "-"]).json();
+    let test = &written["tests"][1];
+    assert_eq!(
+        [&test["score"], &test["max_score"], &test["status"]],
+        [&json!(0.0), &json!(50.0), &json!("failed")]
+    );
+    let written = report(&results("AC JE"), &["--gradescope", "-"]).exits(2).json();
+    assert!(written.get("score").is_none() && written.get("tests").is_none());
+}
