@@ -1,13 +1,14 @@
 //! `casejudge compare`: the comparison alone.
 
-use std::io::{self, ErrorKind, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 
 use super::Exit;
 use super::comparison_flags::ComparisonFlags;
-use crate::check::compare::{Mismatch, compare_files};
+use super::solve::print;
+use crate::check::compare::compare_files;
 use crate::report::{draw_diff, terminal_width};
 use crate::text::{Content, show_path};
 
@@ -42,12 +43,9 @@ pub(super) fn execute(args: Args) -> anyhow::Result<Exit> {
         format!("cannot compare {} with {}", show_path(&args.expected), show_path(&args.actual))
     })?;
     let Some(mismatch) = mismatch else { return Ok(Exit::Passed) };
-    match print(&mismatch) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(error).context("cannot write to standard output")
-        }
-        _ => Ok(Exit::Failed),
-    }
+    let message = mismatch.message.replace('\n', "\nhint: ");
+    print(&format!("{message}\n{}", draw_diff(&mismatch.diff, terminal_width())))?;
+    Ok(Exit::Failed)
 }
 
 fn is_standard_input(path: &Path) -> bool {
@@ -59,9 +57,4 @@ fn open(path: &Path) -> anyhow::Result<Content> {
         return Content::from_stream(io::stdin().lock()).context("cannot read standard input");
     }
     Content::open(path).with_context(|| format!("cannot read {}", show_path(path)))
-}
-
-fn print(mismatch: &Mismatch) -> io::Result<()> {
-    let message = mismatch.message.replace('\n', "\nhint: ");
-    write!(anstream::stdout(), "{message}\n{}", draw_diff(&mismatch.diff, terminal_width()))
 }

@@ -32,14 +32,17 @@ impl<R: Read> Cleaned<R> {
         if !self.after_cr && memchr::memchr(b'\r', chunk).is_none() {
             return chunk.len();
         }
-        let mut length = 0;
+        // No branch depends on a byte: short lines would be mispredicted one by one.
+        let (mut length, mut after_cr) = (0, self.after_cr);
         for index in 0..chunk.len() {
             let byte = chunk[index];
-            if !(self.after_cr && byte == b'\n') {
-                chunk[length] = if byte == b'\r' { b'\n' } else { byte };
-                length += 1;
-            }
-            self.after_cr = byte == b'\r';
+            chunk[length] = byte;
+            length += usize::from(!(after_cr & (byte == b'\n')));
+            after_cr = byte == b'\r';
+        }
+        self.after_cr = after_cr;
+        for byte in &mut chunk[..length] {
+            *byte = if *byte == b'\r' { b'\n' } else { *byte };
         }
         length
     }

@@ -21,7 +21,8 @@ impl Content {
     pub(crate) fn from_file(mut file: File) -> io::Result<Self> {
         let metadata = file.metadata()?;
         let length = metadata.len();
-        if !metadata.is_file() {
+        // Files that the kernel makes up as they are read claim to be empty.
+        if !metadata.is_file() || length == 0 {
             return Self::from_stream(file);
         }
         if length > MOST_IN_MEMORY as u64 {

@@ -1,6 +1,6 @@
 //! Exact arithmetic on numbers of any length, for the rare pair that nothing quicker can decide.
 
-use super::number::{Number, Short};
+use super::number::Number;
 
 /// The size of a number, without its sign.
 pub(super) struct Decimal {
@@ -12,8 +12,11 @@ pub(super) struct Decimal {
 
 impl Decimal {
     pub(super) fn size(number: &Number) -> Self {
-        let digits = number.whole.iter().chain(number.fraction).rev().map(|digit| digit - b'0');
-        Self { digits: digits.collect(), exponent: number.exponent }
+        let significand = number.text.iter().take_while(|byte| !byte.eq_ignore_ascii_case(&b'e'));
+        let digits = significand.filter(|byte| byte.is_ascii_digit()).map(|digit| digit - b'0');
+        let mut digits: Vec<u8> = digits.collect();
+        digits.reverse();
+        Self { digits, exponent: number.exponent }
     }
 
     pub(super) fn one() -> Self {
@@ -29,10 +32,10 @@ impl Decimal {
         Self::carried(sums.map(i128::from), places.start)
     }
 
-    pub(super) fn times(&self, factor: Short) -> Self {
-        let products =
-            self.digits.iter().map(|&digit| i128::from(digit) * i128::from(factor.digits));
-        Self::carried(products, self.exponent + factor.exponent)
+    /// Multiplied by `factor` × 10^`exponent`.
+    pub(super) fn times(&self, factor: u64, exponent: i32) -> Self {
+        let products = self.digits.iter().map(|&digit| i128::from(digit) * i128::from(factor));
+        Self::carried(products, self.exponent + exponent)
     }
 
     pub(super) fn at_most(&self, other: &Self) -> bool {

@@ -18,7 +18,9 @@ pub(super) fn around(difference: &Difference) -> Diff {
     let Difference { how, expected, actual } = difference;
     let sides = [(expected, actual), (actual, expected)];
     let [expected, actual] = if sides.iter().any(|(spot, _)| spot.line().len() > LONGEST_LINE) {
-        sides.map(|(spot, _)| part_of_line(spot))
+        // Stopping after as many tokens on each side keeps the cuts from looking like a difference.
+        let spaces = sides.map(|(spot, _)| spaces_after(spot).count());
+        sides.map(|(spot, _)| part_of_line(spot, spaces[0].min(spaces[1])))
     } else {
         let ends = sides.map(|(spot, other)| context_end(spot, other));
         // Earlier lines may differ in ways that do not count. A diff would mark them, so they are left out.
@@ -65,9 +67,21 @@ fn whole_lines(spot: &Spot, context_end: usize, context: usize) -> Excerpt {
     }
 }
 
-fn part_of_line(spot: &Spot) -> Excerpt {
+/// How far from the difference each space lies, in the part of a long line that could be shown.
+fn spaces_after(spot: &Spot) -> impl Iterator<Item = usize> {
+    let after = &spot.window[spot.character_start()..spot.line_range().end];
+    let characters = after.utf8_chunks().flat_map(|chunk| chunk.valid().chars());
+    let shown = characters.take(CHARACTERS_AFTER).enumerate();
+    shown.filter(|&(_, character)| character == ' ').map(|(index, _)| index)
+}
+
+fn part_of_line(spot: &Spot, spaces: usize) -> Excerpt {
     let line = spot.line_range();
-    let mut text = shortened(spot, line.clone(), CHARACTERS_BEFORE, CHARACTERS_AFTER);
+    let last_space = spaces_after(spot).take(spaces).last();
+    let goes_on = line.end - spot.at > CHARACTERS_AFTER;
+    let after = last_space.filter(|&space| goes_on && space > CHARACTERS_AFTER / 2);
+    let after = after.map_or(CHARACTERS_AFTER, |space| space + 1);
+    let mut text = shortened(spot, line.clone(), CHARACTERS_BEFORE, after);
     text.extend((spot.more_after || line.end < spot.window.len()).then_some('\n'));
     let cut = spot.more_after || line.end + 1 < spot.window.len();
     Excerpt { first_line: spot.place.line, text, cut }

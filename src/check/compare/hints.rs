@@ -15,7 +15,7 @@ use crate::model::{Comparison, Mode};
 /// Tried in this order. Nobody would call a larger error rounding.
 const TOLERANCES: [f64; 8] = [0.0, 1e-12, 1e-9, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2];
 /// Each attempt may read both sides whole.
-const MOST_ATTEMPTS: usize = 5;
+const MOST_ATTEMPTS: usize = 8;
 
 /// A reason for a difference, and the comparison that would overlook it.
 struct Excuse {
@@ -29,9 +29,11 @@ pub(super) fn hints(pair: &Pair, difference: &Difference) -> io::Result<Vec<Stri
     let mut hints = Vec::from_iter(lookalike::cause(pair, difference)?);
     if let Some(Excuse { cause, certain, looser }) = excuse(difference) {
         match accepting(pair, looser)? {
-            Some(looser) => {
-                let flags = flags(&difference.how, &looser);
-                hints.push(format!("{cause}; {flags} would accept this output"));
+            Some(accepting) => {
+                let flags = flags(&difference.how, &accepting);
+                let more =
+                    if Some(accepting) == looser { "" } else { ", among other small things" };
+                hints.push(format!("{cause}{more}; {flags} would accept this output"));
             }
             None => hints.extend(certain.then_some(cause)),
         }
@@ -60,7 +62,7 @@ fn flags(given: &Comparison, looser: &Comparison) -> String {
         let name = if looser.mode == Mode::Lines { "lines" } else { "tokens" };
         flags.push(format!("--compare {name}"));
     }
-    flags.extend(tolerance.map(|tolerance| format!("--tolerance {}", figure(tolerance))));
+    flags.extend(tolerance.map(|tolerance| format!("--tolerance {}", figure(tolerance, 1))));
     flags.extend((looser.ignore_case != given.ignore_case).then(|| "--ignore-case".to_owned()));
     flags.join(" ")
 }
@@ -92,14 +94,17 @@ fn rounding(Difference { how, expected, actual }: &Difference) -> Option<Excuse>
     let relative = error / Decimal::size(&wanted).to_f64();
     let fractional = wanted.exponent != 0 || got.exponent != 0;
     let rounded = distance.is_zero() || fractional && (relative <= 0.02 || error <= 1e-6);
+    // An error just past a tolerance must not be rounded to look like it.
+    let digits = if tolerance.is_some() { 6 } else { 2 };
+    let (shown, share) = (figure(error, digits), figure(relative, digits));
     let cause = if distance.is_zero() {
         "the number is the same but written differently".to_owned()
     } else if !error.is_normal() || !rounded && tolerance.is_none() {
         return None;
     } else if relative.is_normal() {
-        format!("the number is off by {} (relative error {})", figure(error), figure(relative))
+        format!("the number is off by {shown} (relative error {share})")
     } else {
-        format!("the number is off by {}", figure(error))
+        format!("the number is off by {shown}")
     };
     let mode = if how.mode == Mode::TokensAndSpaces { how.mode } else { Mode::Tokens };
     let within = |bound| Comparison { mode, abs_tolerance: bound, rel_tolerance: bound, ..*how };
@@ -152,9 +157,9 @@ fn starts_with_bom(spot: &Spot) -> bool {
     !spot.more_before && spot.at == 0 && encoding_rs::Encoding::for_bom(&spot.window).is_some()
 }
 
-/// Two significant digits, with an exponent where zeros would be hard to count.
-fn figure(value: f64) -> String {
-    let rounded: f64 = format!("{value:.1e}").parse().unwrap_or(value);
+/// So many significant digits, with an exponent where zeros would be hard to count.
+fn figure(value: f64, digits: usize) -> String {
+    let rounded: f64 = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
     if rounded == 0.0 || (1e-3..1e6).contains(&rounded) {
         rounded.to_string()
     } else {

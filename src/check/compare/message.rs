@@ -43,10 +43,7 @@ pub(super) fn headline(difference: &Difference) -> String {
         Unit::Token if actual.token() != actual.line().trim_ascii() => {
             place += &format!(", token {}", actual.place.token);
         }
-        Unit::Characters => {
-            let within_character = actual.character_start() < actual.at;
-            place += &format!(", column {}", actual.place.column - u64::from(within_character));
-        }
+        Unit::Characters => place += &format!(", {}", column(actual)),
         _ => {}
     }
     if expected.place.line != line {
@@ -81,6 +78,18 @@ pub(super) fn show(text: &str, quoted: bool) -> String {
         "" => "an empty line".to_owned(),
         _ if quoted => format!("\"{}\"", visible(text)),
         _ => visible(text).into_owned(),
+    }
+}
+
+fn column(spot: &Spot) -> String {
+    let start = spot.character_start();
+    let before = &spot.window[spot.line_range().start..start];
+    // The window's edge may split one character. More faults than that, and it is not UTF-8.
+    let faults = before.utf8_chunks().map(|chunk| chunk.invalid().len()).sum::<usize>();
+    if faults > if spot.more_before { 3 } else { 0 } {
+        format!("byte {}", spot.place.byte)
+    } else {
+        format!("column {}", spot.place.column - u64::from(start < spot.at))
     }
 }
 

@@ -9,63 +9,52 @@ const LARGEST_EXPONENT: i32 = 9_999;
 /// So many digits always fit in a `u64`.
 const SHORT_DIGITS: usize = 19;
 
-/// A number of few digits, as nearly all are: `digits` × 10^`exponent`.
-#[derive(Clone, Copy)]
-pub(super) struct Short {
-    pub negative: bool,
-    pub digits: u64,
-    pub exponent: i32,
-}
+pub(super) const POWERS_OF_TEN: [u64; SHORT_DIGITS + 1] = {
+    let (mut powers, mut index) = ([1; SHORT_DIGITS + 1], 1);
+    while index < powers.len() {
+        powers[index] = powers[index - 1] * 10;
+        index += 1;
+    }
+    powers
+};
 
-/// A number as it is written.
+#[derive(Clone, Copy)]
 pub(super) struct Number<'a> {
+    /// As it is written.
+    pub text: &'a [u8],
     pub negative: bool,
-    pub whole: &'a [u8],
-    pub fraction: &'a [u8],
+    /// All the digits as one integer, if they are few enough.
+    pub digits: Option<u64>,
     /// The power of ten of the last digit.
     pub exponent: i32,
-    /// All the digits as one integer, wrapped around if there are too many.
-    wrapped: u64,
-}
-
-impl Short {
-    /// The short number that `text` starts with, and what follows it.
-    #[inline(always)]
-    pub(super) fn read(text: &[u8]) -> Option<(Self, &[u8])> {
-        let (number, rest) = Number::read(text)?;
-        Some((number.short()?, rest))
-    }
 }
 
 impl<'a> Number<'a> {
     pub(super) fn parse(token: &'a [u8]) -> Option<Self> {
-        let (number, rest) = Self::read(token)?;
-        (rest.is_empty() && token.len() <= LONGEST_NUMBER).then_some(number)
+        Self::read(token).filter(|number| number.text.len() == token.len())
     }
 
+    /// The number that `text` starts with.
     #[inline(always)]
-    pub(super) fn short(&self) -> Option<Short> {
-        let short =
-            Short { negative: self.negative, digits: self.wrapped, exponent: self.exponent };
-        (self.whole.len() + self.fraction.len() <= SHORT_DIGITS).then_some(short)
-    }
-
-    #[inline(always)]
-    fn read(text: &'a [u8]) -> Option<(Self, &'a [u8])> {
-        let (negative, text) = read_sign(text);
-        let mut wrapped = 0;
-        let (whole, text) = read_digits(text, &mut wrapped);
-        let (fraction, text) = match text {
-            [b'.', text @ ..] => read_digits(text, &mut wrapped),
-            _ => (&[][..], text),
+    pub(super) fn read(text: &'a [u8]) -> Option<Self> {
+        let (negative, rest) = read_sign(text);
+        let mut value = 0;
+        let (whole, rest) = read_digits(rest, &mut value);
+        let (fraction, rest) = match rest {
+            [b'.', rest @ ..] => read_digits(rest, &mut value),
+            _ => (0, rest),
         };
-        let (power, text) = match text {
-            [b'e' | b'E', text @ ..] => read_exponent(text)?,
-            _ => (0, text),
+        let (power, rest) = match rest {
+            [b'e' | b'E', rest @ ..] => read_exponent(rest)?,
+            _ => (0, rest),
         };
-        let exponent = power - fraction.len() as i32;
-        let number = Self { negative, whole, fraction, exponent, wrapped };
-        (whole.len() + fraction.len() > 0).then_some((number, text))
+        let text = &text[..text.len() - rest.len()];
+        (whole + fraction > 0 && text.len() <= LONGEST_NUMBER).then(|| Self {
+            text,
+            negative,
+            digits: (whole + fraction <= SHORT_DIGITS).then_some(value),
+            exponent: power - fraction as i32,
+        })
     }
 }
 
@@ -76,24 +65,42 @@ fn read_sign(text: &[u8]) -> (bool, &[u8]) {
     (first == b'-', &text[usize::from((first == b'-') | (first == b'+'))..])
 }
 
-/// Splits off the leading digits, and appends them to `value`.
+/// Appends the leading digits to `value`, which may wrap. Returns their count and what follows.
 #[inline(always)]
-fn read_digits<'a>(text: &'a [u8], value: &mut u64) -> (&'a [u8], &'a [u8]) {
+fn read_digits<'a>(text: &'a [u8], value: &mut u64) -> (usize, &'a [u8]) {
     let mut count = 0;
+    if let Some(eight) = text.first_chunk().and_then(eight_digits) {
+        *value = value.wrapping_mul(POWERS_OF_TEN[8]).wrapping_add(eight);
+        count = 8;
+    }
     while let Some(&byte) = text.get(count)
         && byte.is_ascii_digit()
     {
         *value = value.wrapping_mul(10).wrapping_add(u64::from(byte - b'0'));
         count += 1;
     }
-    text.split_at(count)
+    (count, &text[count..])
+}
+
+/// Reads eight digits in one machine word, by joining neighbours into pairs, fours and the whole.
+#[inline(always)]
+fn eight_digits(bytes: &[u8; 8]) -> Option<u64> {
+    let each = |byte| u64::from_le_bytes([byte; 8]);
+    let digits = u64::from_le_bytes(*bytes) ^ each(b'0');
+    // Only 0 to 9 stay under 16 both with and without 6 added.
+    if (digits | digits.wrapping_add(each(6))) & each(0xF0) != 0 {
+        return None;
+    }
+    let pairs = (digits * 10 + (digits >> 8)) & 0x00FF_00FF_00FF_00FF;
+    let fours = (pairs.wrapping_mul(100) + (pairs >> 16)) & 0x0000_FFFF_0000_FFFF;
+    Some((fours & 0xFFFF) * 10_000 + (fours >> 32))
 }
 
 #[inline(always)]
 fn read_exponent(text: &[u8]) -> Option<(i32, &[u8])> {
     let (negative, text) = read_sign(text);
     let mut size = 0;
-    let (digits, text) = read_digits(text, &mut size);
-    let valid = (1..=SHORT_DIGITS).contains(&digits.len()) && size <= LARGEST_EXPONENT as u64;
+    let (count, text) = read_digits(text, &mut size);
+    let valid = (1..=SHORT_DIGITS).contains(&count) && size <= LARGEST_EXPONENT as u64;
     valid.then(|| (if negative { -(size as i32) } else { size as i32 }, text))
 }

@@ -1,10 +1,10 @@
-//! Finding the first difference. This file alone decides whether an output is right.
+//! Finding the first difference. An output is right if there is none.
 
 use std::io;
 
 use super::cursor::Cursor;
 use super::is_space;
-use super::number::{LONGEST_NUMBER, Short};
+use super::number::{LONGEST_NUMBER, Number};
 use super::side::Pair;
 use super::tolerance::Tolerance;
 use crate::model::{Comparison, Mode};
@@ -107,11 +107,13 @@ fn skip_close_numbers(
 ) -> io::Result<()> {
     let (all_expected, all_actual) = (answer.ahead()?, output.ahead()?);
     let (mut expected, mut actual) = (all_expected, all_actual);
-    while let Some((wanted, [space, after_wanted @ ..])) = Short::read(expected)
-        && let Some((got, [other_space, after_got @ ..])) = Short::read(actual)
+    while let Some(wanted) = Number::read(expected)
+        && let Some(got) = Number::read(actual)
+        && let [space, after_wanted @ ..] = &expected[wanted.text.len()..]
+        && let [other_space, after_got @ ..] = &actual[got.text.len()..]
         && space == other_space
         && is_space(*space)
-        && tolerance.admits_short(wanted, got) == Some(true)
+        && tolerance.admits_number(wanted, got)
     {
         (expected, actual) = (after_wanted, after_got);
     }

@@ -33,8 +33,9 @@ pub(super) struct Spot {
 /// All counted from 1.
 pub(super) struct Place {
     pub line: u64,
-    /// In characters.
+    /// Within the line, in characters and in bytes.
     pub column: u64,
+    pub byte: u64,
     /// Within the line: the token here, or else the next one.
     pub token: u64,
     previous: u8,
@@ -43,12 +44,8 @@ pub(super) struct Place {
 impl Difference {
     pub(super) fn find(pair: &Pair, how: &Comparison) -> io::Result<Option<Self>> {
         let Some([expected, actual]) = first_difference(pair, how)? else { return Ok(None) };
-        let mut expected = Spot::read(&pair.answer, how.mode, expected)?;
-        let mut actual = Spot::read(&pair.output, how.mode, actual)?;
-        // In a tie under `spaces_matter` or between blank lines, neither side has less to say.
-        if expected.ended && actual.ended {
-            (expected.ended, actual.ended) = (false, false);
-        }
+        let expected = Spot::read(&pair.answer, how.mode, expected)?;
+        let actual = Spot::read(&pair.output, how.mode, actual)?;
         Ok(Some(Self { how: *how, expected, actual }))
     }
 }
@@ -64,7 +61,7 @@ impl Spot {
             _ => stop.offset,
         };
         let mut text = side.shown(mode)?;
-        let mut place = Place { line: 1, column: 1, token: 1, previous: b'\n' };
+        let mut place = Place::start_of(1);
         let mut window = Vec::new();
         text.advance_to(offset.saturating_sub(REACH), |piece| place.pass(piece))?;
         text.advance_to(offset, |piece| window.extend_from_slice(piece))?;
@@ -73,12 +70,13 @@ impl Spot {
         text.advance_to(offset + REACH, |piece| window.extend_from_slice(piece))?;
         let (more_before, more_after) = (offset > REACH, text.peek()?.is_some());
         let mut spot = Self { window, at, more_before, more_after, ended: stop.ended, place };
-        let rest = &spot.window[spot.line_range().start..];
+        let line_start = spot.line_range().start;
+        let rest = &spot.window[line_start..];
         if spaces_matter(mode) {
             // A last line that is cut short is a wrong line, not a missing one.
             spot.ended = rest.is_empty();
         } else if mode == Mode::Lines {
-            spot.ended |= !more_before && !more_after && is_blank(rest) || rest.is_empty();
+            spot.ended |= (line_start > 0 || !more_before) && !more_after && is_blank(rest);
         }
         Ok(spot)
     }
@@ -121,12 +119,17 @@ impl Spot {
 }
 
 impl Place {
+    fn start_of(line: u64) -> Self {
+        Self { line, column: 1, byte: 1, token: 1, previous: b'\n' }
+    }
+
     fn pass(&mut self, mut piece: &[u8]) {
         if let Some(last_end) = memchr::memrchr(b'\n', piece) {
             let line = self.line + memchr::memchr_iter(b'\n', piece).count() as u64;
-            *self = Self { line, column: 1, token: 1, previous: b'\n' };
+            *self = Self::start_of(line);
             piece = &piece[last_end + 1..];
         }
+        self.byte += piece.len() as u64;
         self.column += count_pairs(self.previous, piece, |_, byte| starts_character(byte));
         self.token +=
             count_pairs(self.previous, piece, |last, byte| !is_space(last) & is_space(byte));

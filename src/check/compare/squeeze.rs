@@ -27,33 +27,31 @@ impl<R: Read> Squeezed<R> {
         for byte in chunk.iter_mut() {
             *byte = if is_space(*byte) { b' ' } else { *byte };
         }
-        let (mut read, mut length) = (0, 0);
-        // Each block comes with the byte after it, which tells whether that byte is kept.
-        let mut first_kept = chunk.first().is_some_and(|&byte| is_kept(self.previous, byte));
-        self.previous = chunk.last().copied().unwrap_or(self.previous);
-        while let Some(&block) = chunk[read..].first_chunk::<{ BLOCK + 1 }>() {
-            let next_kept: [bool; BLOCK] =
+        let (Some(&first), Some(&last)) = (chunk.first(), chunk.last()) else { return 0 };
+        let (mut read, mut length) = (1, usize::from(is_kept(self.previous, first)));
+        self.previous = last;
+        // Writing never overtakes reading, so the byte before `read` is still as it was.
+        while let Some(&block) = chunk[read - 1..].first_chunk::<{ BLOCK + 1 }>() {
+            let kept: [bool; BLOCK] =
                 array::from_fn(|index| (block[index] != b' ') | (block[index + 1] != b' '));
             let target = &mut chunk[length..length + BLOCK];
-            if first_kept && next_kept == [true; BLOCK] {
-                target.copy_from_slice(&block[..BLOCK]);
+            if kept.iter().fold(true, |all, &kept| all & kept) {
+                target.copy_from_slice(&block[1..]);
                 length += BLOCK;
             } else {
                 let mut count = 0;
                 for index in 0..BLOCK {
-                    target[count] = block[index];
-                    count += usize::from(first_kept);
-                    first_kept = next_kept[index];
+                    target[count] = block[index + 1];
+                    count += usize::from(kept[index]);
                 }
                 length += count;
             }
             read += BLOCK;
         }
         for index in read..chunk.len() {
-            let byte = chunk[index];
-            chunk[length] = byte;
-            length += usize::from(first_kept);
-            first_kept = chunk.get(index + 1).is_some_and(|&next| is_kept(byte, next));
+            let kept = is_kept(chunk[index - 1], chunk[index]);
+            chunk[length] = chunk[index];
+            length += usize::from(kept);
         }
         length
     }

@@ -4,25 +4,18 @@
 //! So `f64` is trusted only to pass a pair that is well within the bound.
 
 use super::decimal::Decimal;
-use super::number::{Number, Short};
+use super::number::{Number, POWERS_OF_TEN};
 use crate::model::{Comparison, Mode};
-
-const POWERS_OF_TEN: [u64; 20] = {
-    let (mut powers, mut index) = ([1; 20], 1);
-    while index < powers.len() {
-        powers[index] = powers[index - 1] * 10;
-        index += 1;
-    }
-    powers
-};
 
 pub(super) struct Tolerance {
     absolute: Bound,
     relative: Bound,
 }
 
+/// `digits` × 10^`exponent`
 struct Bound {
-    exact: Short,
+    digits: u64,
+    exponent: i32,
     rough: f64,
 }
 
@@ -32,8 +25,9 @@ impl Bound {
         let rough = bound.filter(|bound| bound.is_finite() && *bound > 0.0).unwrap_or(0.0);
         // The shortest decimal that reads as this `f64` is the one that the user typed.
         let text = format!("{rough:e}");
-        let (exact, _) = Short::read(text.as_bytes()).expect("an f64 prints in 17 digits or fewer");
-        Self { exact, rough }
+        let exact = Number::parse(text.as_bytes()).and_then(|n| Some((n.digits?, n.exponent)));
+        let (digits, exponent) = exact.expect("an f64 prints in 17 digits or fewer");
+        Self { digits, exponent, rough }
     }
 }
 
@@ -49,33 +43,34 @@ impl Tolerance {
 
     /// Whether both tokens are numbers, and close enough.
     pub(super) fn admits(&self, expected: &[u8], actual: &[u8]) -> bool {
-        let (Some(wanted), Some(got)) = (Number::parse(expected), Number::parse(actual)) else {
-            return false;
-        };
-        let short = wanted.short().zip(got.short());
-        short.and_then(|(wanted, got)| self.admits_short(wanted, got)).unwrap_or_else(|| {
-            self.clearly_admits(expected, actual) || self.admits_exactly(&wanted, &got)
-        })
+        let numbers = Number::parse(expected).zip(Number::parse(actual));
+        numbers.is_some_and(|(wanted, got)| self.admits_number(wanted, got))
     }
 
-    /// Exact, in machine integers. `None` if the numbers do not fit them once their points line up.
+    /// Three ways, the quickest first.
     #[inline(always)]
-    pub(super) fn admits_short(&self, wanted: Short, got: Short) -> Option<bool> {
+    pub(super) fn admits_number(&self, wanted: Number, got: Number) -> bool {
+        match self.admits_short(wanted, got) {
+            Some(admitted) => admitted,
+            None => self.clearly_admits(wanted.text, got.text) || self.admits_long(wanted, got),
+        }
+    }
+
+    /// Exact, in machine integers. `None` if the numbers outgrow them once their points line up.
+    #[inline(always)]
+    fn admits_short(&self, wanted: Number, got: Number) -> Option<bool> {
         let exponent = wanted.exponent.min(got.exponent);
-        let lined_up = |number: Short| {
-            number.digits.checked_mul(*POWERS_OF_TEN.get((number.exponent - exponent) as usize)?)
+        let lined_up = |number: Number| {
+            number.digits?.checked_mul(*POWERS_OF_TEN.get((number.exponent - exponent) as usize)?)
         };
         let (size, other) = (lined_up(wanted)?, lined_up(got)?);
         let same_sign = wanted.negative == got.negative;
         let error = if same_sign { size.abs_diff(other) } else { size.checked_add(other)? };
-        let (absolute, relative) = (self.absolute.exact, self.relative.exact);
+        let Self { absolute, relative } = self;
+        let relative_bound = u128::from(size) * u128::from(relative.digits);
         Some(
             at_most(error, exponent - absolute.exponent, absolute.digits.into())
-                || at_most(
-                    error,
-                    -relative.exponent,
-                    u128::from(size) * u128::from(relative.digits),
-                ),
+                || at_most(error, -relative.exponent, relative_bound),
         )
     }
 
@@ -90,10 +85,12 @@ impl Tolerance {
         (wanted - got).abs() + doubt < bound
     }
 
-    fn admits_exactly(&self, wanted: &Number, got: &Number) -> bool {
-        let error = Decimal::distance(wanted, got);
-        error.at_most(&Decimal::one().times(self.absolute.exact))
-            || error.at_most(&Decimal::size(wanted).times(self.relative.exact))
+    /// Exact, digit by digit.
+    fn admits_long(&self, wanted: Number, got: Number) -> bool {
+        let error = Decimal::distance(&wanted, &got);
+        let within =
+            |bound: &Bound, of: Decimal| error.at_most(&of.times(bound.digits, bound.exponent));
+        within(&self.absolute, Decimal::one()) || within(&self.relative, Decimal::size(&wanted))
     }
 }
 
