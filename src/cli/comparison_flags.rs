@@ -4,27 +4,32 @@ use anyhow::bail;
 
 use crate::model::{Mode, Settings};
 
+/// Set on each flag: `next_help_heading` would also take in the flags that a command lists next.
+const HEADING: &str = "Comparison";
+
 #[derive(clap::Args)]
-#[command(next_help_heading = "Comparison")]
 pub(super) struct ComparisonFlags {
     /// What must be equal [default: lines]
-    #[arg(long, value_name = "MODE")]
+    #[arg(help_heading = HEADING, long, value_name = "MODE")]
     compare: Option<ModeName>,
 
     /// Accept numbers within this absolute or relative error; implies --compare tokens
-    #[arg(long, value_name = "ERROR", value_parser = tolerance, allow_hyphen_values = true)]
+    #[arg(help_heading = HEADING, long, value_name = "ERROR")]
+    #[arg(value_parser = tolerance, allow_hyphen_values = true)]
     tolerance: Option<f64>,
 
     /// Accept numbers that differ from the answer by at most this
-    #[arg(long, value_name = "ERROR", value_parser = tolerance, allow_hyphen_values = true)]
+    #[arg(help_heading = HEADING, long, value_name = "ERROR")]
+    #[arg(value_parser = tolerance, allow_hyphen_values = true)]
     abs_tolerance: Option<f64>,
 
     /// Accept numbers that differ by at most this fraction of the answer
-    #[arg(long, value_name = "ERROR", value_parser = tolerance, allow_hyphen_values = true)]
+    #[arg(help_heading = HEADING, long, value_name = "ERROR")]
+    #[arg(value_parser = tolerance, allow_hyphen_values = true)]
     rel_tolerance: Option<f64>,
 
     /// Take A to Z as equal to a to z
-    #[arg(long)]
+    #[arg(help_heading = HEADING, long)]
     ignore_case: bool,
 }
 

@@ -34,6 +34,16 @@ impl<'a> Number<'a> {
         Self::read(token).filter(|number| number.text.len() == token.len())
     }
 
+    /// Rounded twice at most.
+    pub(super) fn to_f64(self) -> Option<f64> {
+        let divisor =
+            usize::try_from(-self.exponent).ok().and_then(|power| POWERS_OF_TEN.get(power));
+        let Some((digits, &divisor)) = self.digits.zip(divisor) else {
+            return str::from_utf8(self.text).ok()?.parse().ok();
+        };
+        Some(digits as f64 / divisor as f64 * if self.negative { -1.0 } else { 1.0 })
+    }
+
     /// The number that `text` starts with.
     #[inline(always)]
     pub(super) fn read(text: &'a [u8]) -> Option<Self> {

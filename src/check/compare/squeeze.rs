@@ -13,60 +13,60 @@ const BLOCK: usize = 64;
 
 pub(super) struct Squeezed<R> {
     source: Chain<R, &'static [u8]>,
-    /// The last byte read.
-    previous: u8,
+    /// The last byte of the previous chunk, then room for the next chunk.
+    raw: Vec<u8>,
 }
 
 impl<R: Read> Squeezed<R> {
     pub(super) fn new(source: R) -> Self {
-        Self { source: source.chain(b" "), previous: b' ' }
-    }
-
-    /// Squeezes in place, and returns the new length.
-    fn squeeze(&mut self, chunk: &mut [u8]) -> usize {
-        for byte in chunk.iter_mut() {
-            *byte = if is_space(*byte) { b' ' } else { *byte };
-        }
-        let (Some(&first), Some(&last)) = (chunk.first(), chunk.last()) else { return 0 };
-        let (mut read, mut length) = (1, usize::from(is_kept(self.previous, first)));
-        self.previous = last;
-        // Writing never overtakes reading, so the byte before `read` is still as it was.
-        while let Some(&block) = chunk[read - 1..].first_chunk::<{ BLOCK + 1 }>() {
-            let kept: [bool; BLOCK] =
-                array::from_fn(|index| (block[index] != b' ') | (block[index + 1] != b' '));
-            let target = &mut chunk[length..length + BLOCK];
-            if kept.iter().fold(true, |all, &kept| all & kept) {
-                target.copy_from_slice(&block[1..]);
-                length += BLOCK;
-            } else {
-                let mut count = 0;
-                for index in 0..BLOCK {
-                    target[count] = block[index + 1];
-                    count += usize::from(kept[index]);
-                }
-                length += count;
-            }
-            read += BLOCK;
-        }
-        for index in read..chunk.len() {
-            let kept = is_kept(chunk[index - 1], chunk[index]);
-            chunk[length] = chunk[index];
-            length += usize::from(kept);
-        }
-        length
+        Self { source: source.chain(b" "), raw: vec![b' '] }
     }
 }
 
 impl<R: Read> Read for Squeezed<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.raw.resize(1 + buffer.len(), 0);
         loop {
-            let read = self.source.read(buffer)?;
-            let kept = self.squeeze(&mut buffer[..read]);
+            let read = self.source.read(&mut self.raw[1..])?;
+            let kept = squeeze(&mut self.raw[..=read], buffer);
+            self.raw[0] = self.raw[read];
             if kept > 0 || read == 0 {
                 return Ok(kept);
             }
         }
     }
+}
+
+/// Squeezes what follows the first byte of `raw` into `target`, and returns the length.
+fn squeeze(raw: &mut [u8], target: &mut [u8]) -> usize {
+    for byte in raw.iter_mut() {
+        *byte = if is_space(*byte) { b' ' } else { *byte };
+    }
+    let (mut rest, mut length) = (&*raw, 0);
+    while let Some(block) = rest.first_chunk::<{ 1 + BLOCK }>() {
+        let kept: [u8; BLOCK] =
+            array::from_fn(|index| u8::from((block[index] != b' ') | (block[index + 1] != b' ')));
+        let target = &mut target[length..length + BLOCK];
+        if kept.iter().fold(1, |all, kept| all & kept) == 1 {
+            target.copy_from_slice(&block[1..]);
+            length += BLOCK;
+        } else {
+            let mut count = 0;
+            for index in 0..BLOCK {
+                // Every byte is written, and one that is not kept is written over.
+                // The remainder changes nothing but spares a bounds check.
+                target[count % BLOCK] = block[index + 1];
+                count += usize::from(kept[index]);
+            }
+            length += count;
+        }
+        rest = &rest[BLOCK..];
+    }
+    for pair in rest.windows(2) {
+        target[length] = pair[1];
+        length += usize::from(is_kept(pair[0], pair[1]));
+    }
+    length
 }
 
 /// Where in `text` the byte at `offset` of its squeezed form came from.

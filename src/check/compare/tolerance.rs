@@ -52,7 +52,7 @@ impl Tolerance {
     pub(super) fn admits_number(&self, wanted: Number, got: Number) -> bool {
         match self.admits_short(wanted, got) {
             Some(admitted) => admitted,
-            None => self.clearly_admits(wanted.text, got.text) || self.admits_long(wanted, got),
+            None => self.clearly_admits(wanted, got) || self.admits_long(wanted, got),
         }
     }
 
@@ -74,9 +74,8 @@ impl Tolerance {
         )
     }
 
-    fn clearly_admits(&self, expected: &[u8], actual: &[u8]) -> bool {
-        let rough = |token| str::from_utf8(token).ok().and_then(|text| text.parse::<f64>().ok());
-        let (Some(wanted), Some(got)) = (rough(expected), rough(actual)) else { return false };
+    fn clearly_admits(&self, wanted: Number, got: Number) -> bool {
+        let (Some(wanted), Some(got)) = (wanted.to_f64(), got.to_f64()) else { return false };
         let bound = self.absolute.rough.max(self.relative.rough * wanted.abs());
         // More than all the rounding here can add up to, underflow included.
         let doubt = (wanted.abs() + got.abs() + bound) * 4.0 * f64::EPSILON
