@@ -9,7 +9,7 @@ use super::Exit;
 use super::comparison_flags::ComparisonFlags;
 use super::solve::print;
 use crate::check::compare::compare_files;
-use crate::report::{draw_diff, terminal_width};
+use crate::report::{draw_diff, inert, terminal_width};
 use crate::text::{Content, show_path};
 
 const EXAMPLES: &str = "\
@@ -43,7 +43,7 @@ pub(super) fn execute(args: Args) -> anyhow::Result<Exit> {
         format!("cannot compare {} with {}", show_path(&args.expected), show_path(&args.actual))
     })?;
     let Some(mismatch) = mismatch else { return Ok(Exit::Passed) };
-    let message = mismatch.message.replace('\n', "\nhint: ");
+    let message = mismatch.message.lines().map(inert).collect::<Vec<_>>().join("\nhint: ");
     print(&format!("{message}\n{}", draw_diff(&mismatch.diff, terminal_width())))?;
     Ok(Exit::Failed)
 }

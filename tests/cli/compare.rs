@@ -126,6 +126,7 @@ fn what_looks_the_same_is_explained() {
 fn strange_bytes_are_shown_escaped() {
     let said = compare("6\n", b"\x1b[2J\xff\0\n", "");
     said.exits(1).says(r"got \x1B[2J\xFF\x00").never_says("\x1b");
+    compare("6\n", "##[error]\n", "").exits(1).says("error]").never_says("##[");
 }
 
 #[test]
