@@ -1,6 +1,6 @@
 //! From the SUITE argument to its suites.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -8,31 +8,49 @@ use anyhow::{Result, bail};
 
 use super::layouts::LOOKED_FOR;
 use super::origin::{Origin, file_name, name_in};
-use super::problem_toml::{self, Problem};
+use super::problem_toml::{self, ProblemToml};
 use super::secret::secret_paths;
 use super::walk::{Listing, SETTINGS_FILE, is_suite, walk};
-use super::{Found, Suite, groups, natural_order, pairing};
+use super::{Found, Suite, cph, groups, kattis, natural_order, pairing};
+use crate::model::Settings;
 
 /// Finds every suite in a folder or a zip.
 pub(crate) fn discover(path: &Path) -> Result<Found> {
-    let mut origin = Origin::open(path)?;
+    let problem =
+        path.file_name().filter(|name| cph::is_problem(&name.to_string_lossy()) && path.is_file());
+    let folder =
+        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
+    let mut origin = Origin::open(if problem.is_some() { folder } else { path })?;
     let root = enclosing_suite(&mut origin);
     let mut found = Found { suites: Vec::new(), warnings: Vec::new() };
-    let mut listings = walk(&origin, &root, &origin.folder, &mut found.warnings)?;
+    let is_package_itself =
+        || origin.folder == root || origin.folder.starts_with(root.join("data"));
+    let mut listings = if problem.is_some() || (is_package_itself() && kattis::is_package(&root)) {
+        let problems = problem.iter().map(|name| origin.folder.join(name)).collect();
+        vec![Listing { root: root.clone(), problems, ..Listing::default() }]
+    } else {
+        walk(&origin, &root, &origin.folder, &mut found.warnings)?
+    };
     listings.sort_by(|a, b| a.root.cmp(&b.root));
-    let holds_suites = listings.len() > 1;
-    for listing in listings {
-        let is_inner = listing.root != root;
-        let suite = load(&origin, listing, &mut found.warnings)?;
+    let is_alone = listings.len() == 1;
+    for mut listing in listings {
+        let suite = load(&origin, &mut listing, &mut found.warnings)?;
+        listing.problems.sort();
+        let problems =
+            listing.problems.iter().map(|file| cph::load(&origin, file, &suite.settings));
+        found.suites.extend(problems.collect::<Result<Vec<_>>>()?);
+        let was_meant =
+            !is_alone && suite.root.starts_with(&origin.folder) && listing.problems.is_empty();
         if !suite.cases.is_empty() {
             found.suites.push(suite);
-        } else if is_inner || (holds_suites && is_suite(&origin.folder)) {
+        } else if was_meant && is_suite(&suite.root) {
             let shown = origin.show(&suite.root);
             found
                 .warnings
                 .push(format!("the suite {shown} has no case; add some, or remove its settings"));
         }
     }
+    found.suites.retain(|suite| !suite.cases.is_empty());
     if found.suites.is_empty() {
         let notes: String = found.warnings.iter().map(|warning| format!("\n{warning}")).collect();
         bail!("no case found in {}{notes}\nlooked for: {LOOKED_FOR}", origin.show(&origin.folder));
@@ -66,24 +84,40 @@ fn enclosing_suite(origin: &mut Origin) -> PathBuf {
     origin.folder.clone()
 }
 
-fn load(origin: &Origin, mut listing: Listing, warnings: &mut Vec<String>) -> Result<Suite> {
+fn load(origin: &Origin, listing: &mut Listing, warnings: &mut Vec<String>) -> Result<Suite> {
     let root = listing.root.clone();
     let file = root.join(SETTINGS_FILE);
-    let Problem { settings, groups: rules } = match file.symlink_metadata() {
+    let toml = match file.symlink_metadata() {
         Ok(_) => problem_toml::read(&file, origin.show(&file))?,
-        Err(_) => Problem::default(),
+        Err(_) => ProblemToml::default(),
     };
-    let mut cases = pairing::pair(origin, &mut listing, warnings)?;
-    let is_whole = root.starts_with(&origin.folder) && !cases.is_empty();
-    let groups = groups::assign(rules, &mut cases, is_whole)?;
+    let (settings, mut groups, mut cases, package) = if kattis::is_package(&root) {
+        let mut whole = kattis::load(origin, listing, &toml, warnings)?;
+        whole.cases.retain(|case| case.input.starts_with(&origin.folder));
+        (whole.settings, whole.groups, whole.cases, Some(whole.package))
+    } else {
+        if toml.settings == Settings::default() && root.join("problem.xml").exists() {
+            warnings.push(format!(
+                "{} is not read; give its limits and checker as flags or in a problem.toml",
+                origin.show(&root.join("problem.xml"))
+            ));
+        }
+        (toml.settings, Vec::new(), pairing::pair(origin, listing, warnings)?, None)
+    };
+    if toml.groups.is_empty() {
+        groups::drop_empty(&mut groups, &mut cases);
+    } else {
+        let is_whole = root.starts_with(&origin.folder) && !cases.is_empty();
+        groups = groups::assign(toml.groups, &mut cases, is_whole)?;
+    }
     Ok(Suite {
         name: if root == origin.folder { origin.name.clone() } else { file_name(&root) },
-        secret: secret_paths(origin, &listing, &cases)?,
+        secret: secret_paths(origin, listing, &cases)?,
         root,
         settings,
         groups,
         cases,
-        package: None,
+        package,
         _unpacked: origin.unpacked.clone(),
     })
 }
@@ -92,13 +126,14 @@ fn load(origin: &Origin, mut listing: Listing, warnings: &mut Vec<String>) -> Re
 fn tell_apart(origin: &Origin, suites: &mut [Suite]) {
     let mut uses: HashMap<String, usize> = HashMap::new();
     suites.iter().for_each(|suite| *uses.entry(suite.name.clone()).or_default() += 1);
-    let mut taken = std::collections::HashSet::new();
+    let mut taken = HashSet::new();
     for suite in suites {
-        if uses[&suite.name] > 1
-            && suite.root != origin.folder
-            && suite.root.starts_with(&origin.folder)
+        let is_below =
+            |folder: &&Path| *folder != origin.folder && folder.starts_with(&origin.folder);
+        if let Some(folder) = suite.root.parent().filter(is_below)
+            && uses[&suite.name] > 1
         {
-            suite.name = name_in(&origin.folder, &suite.root).into_owned();
+            suite.name = format!("{}/{}", name_in(&origin.folder, folder), suite.name);
         }
         let plain = suite.name.clone();
         for number in 2.. {

@@ -1,8 +1,11 @@
 //! Finding suites and their cases.
 
+pub(crate) mod archive;
+mod cph;
 mod discover;
 mod filter;
 mod groups;
+mod kattis;
 mod layouts;
 mod litter;
 mod order;
@@ -11,6 +14,7 @@ mod pairing;
 mod pattern;
 mod problem_toml;
 mod secret;
+mod spelling;
 mod types;
 mod walk;
 
@@ -19,3 +23,6 @@ pub(crate) use filter::filter;
 pub(crate) use order::natural_order;
 pub(crate) use problem_toml::read_languages;
 pub(crate) use types::{Case, CaseRules, Found, Package, Suite};
+
+#[cfg(test)]
+mod tests;

@@ -2,13 +2,17 @@
 
 use std::borrow::Cow;
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 use unicode_normalization::UnicodeNormalization;
 
+use super::archive::{self, Budget};
+use super::cph;
+use super::litter::is_litter;
 use crate::text::{clean, decode, show_path};
 
 pub(super) struct Origin {
@@ -27,10 +31,44 @@ impl Origin {
     pub(super) fn open(path: &Path) -> Result<Self> {
         let unreadable = || format!("cannot open the suite {}", show_path(path));
         let metadata = fs::metadata(path).with_context(unreadable)?;
-        ensure!(metadata.is_dir(), "{} is not a folder", show_path(path));
+        if !metadata.is_dir() {
+            return Self::unpack(path);
+        }
         let folder = absolute(path).with_context(unreadable)?;
         let name = file_name(&folder);
         Ok(Self { folder, given: path.to_owned(), name, archive: None, unpacked: None })
+    }
+
+    fn unpack(zip: &Path) -> Result<Self> {
+        let unpacked = scratch_folder()?;
+        let mut folder = unpacked.path().canonicalize()?;
+        if let Err(error) = archive::unpack(zip, &folder, &mut { Budget::SUITE }) {
+            // Most likely a program or a case file, given in the suite's place.
+            let extension = zip.extension().unwrap_or_default().to_ascii_lowercase();
+            if extension == "zip" || extension == "kpp" {
+                return Err(error);
+            }
+            bail!("{error:#}\nthe suite comes first, and is a folder or a zip of cases");
+        }
+        let mut given = zip.to_owned();
+        let mut name = file_name(&zip.with_extension(""));
+        let mut entries =
+            fs::read_dir(&folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+        entries.retain(|path| path.ends_with(cph::FOLDER) || !is_litter(&file_name(path)));
+        if let [only] = &entries[..]
+            && only.is_dir()
+        {
+            name = file_name(only);
+            given.push(&name);
+            folder.clone_from(only);
+        }
+        Ok(Self {
+            folder,
+            given,
+            name,
+            archive: Some(zip.canonicalize()?),
+            unpacked: Some(unpacked),
+        })
     }
 
     /// A path for a message: as the user would type it, and never a temporary one.
@@ -49,6 +87,13 @@ impl Origin {
         let shown = paths.take(MOST).map(|path| self.show(path)).collect::<Vec<_>>().join(", ");
         if more == 0 { shown } else { format!("{shown} and {more} more") }
     }
+}
+
+/// A folder for answers, which other users cannot enter.
+pub(super) fn scratch_folder() -> Result<Arc<TempDir>> {
+    let private = fs::Permissions::from_mode(0o700);
+    let folder = tempfile::Builder::new().prefix("casejudge-").permissions(private).tempdir();
+    folder.map(Arc::new).context("cannot make a temporary folder; set TMPDIR to a writable one")
 }
 
 /// Keeps the names of links, unless `..` makes them misleading.

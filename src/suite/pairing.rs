@@ -62,7 +62,7 @@ pub(super) fn pair(
 }
 
 /// Puts cases in order, and makes sure that their names differ and their files can be read.
-pub(super) fn settle(
+fn settle(
     origin: &Origin,
     listing: &Listing,
     mut cases: Vec<Case>,

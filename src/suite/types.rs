@@ -1,6 +1,7 @@
 //! What discovery hands to the judge.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::model::{Group, Settings};
@@ -56,14 +57,28 @@ pub(crate) struct CaseRules {
     pub settings: Settings,
     /// Further arguments for a custom output validator or interactor.
     pub checker_arguments: Vec<String>,
-    /// Further arguments for the input validators.
+    /// Further arguments for the input validators; see [`CaseRules::arguments_for`].
     pub validator_arguments: Vec<String>,
+    /// Further arguments for single input validators, by name.
+    pub arguments_by_validator: BTreeMap<String, Vec<String>>,
     /// The value in `score.txt` that means full credit, where the case is scored by its validator.
     pub full_score: Option<f64>,
+}
+
+impl CaseRules {
+    /// The arguments for one of the package's input validators.
+    pub(crate) fn arguments_for(&self, validator: &Path) -> &[String] {
+        let mut names = [validator.file_name(), validator.file_stem()].into_iter();
+        let own = names.find_map(|name| self.arguments_by_validator.get(name?.to_str()?));
+        own.unwrap_or(&self.validator_arguments)
+    }
 }
 
 /// What a Kattis package holds beyond settings.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Package {
+    /// Programs, as files or folders.
     pub input_validators: Vec<PathBuf>,
+    /// Checktestdata and VIVA files, which need tools of their own.
+    pub input_grammars: Vec<PathBuf>,
 }

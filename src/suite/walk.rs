@@ -8,6 +8,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::litter::{is_compiled, is_litter};
 use super::origin::Origin;
+use super::{cph, kattis};
 
 pub(super) const SETTINGS_FILE: &str = "problem.toml";
 
@@ -19,6 +20,8 @@ const MOST_LINKS_TO_A_FOLDER: usize = 100;
 pub(super) struct Listing {
     pub root: PathBuf,
     pub files: Vec<PathBuf>,
+    /// CPH's files, each of which is a suite of its own.
+    pub problems: Vec<PathBuf>,
     /// The files and folders that are links.
     pub links: HashSet<PathBuf>,
     /// Those of the files that cannot be read, with the reason.
@@ -26,10 +29,11 @@ pub(super) struct Listing {
 }
 
 pub(super) fn is_suite(folder: &Path) -> bool {
-    folder.join(SETTINGS_FILE).symlink_metadata().is_ok()
+    folder.join(SETTINGS_FILE).symlink_metadata().is_ok() || kattis::is_package(folder)
 }
 
 /// The listing of `start`, which lies in the suite at `root`, then one for each suite below it.
+/// A Kattis package below it is not entered: it knows where its cases are.
 pub(super) fn walk(
     origin: &Origin,
     root: &Path,
@@ -58,7 +62,7 @@ pub(super) fn walk(
         }
         let name = entry.file_name().to_string_lossy();
         let is_own_suite = is_suite(entry.path());
-        if is_litter(&name)
+        if (is_litter(&name) && name != cph::FOLDER)
             || name == "casejudge-found"
             || (!is_own_suite && holds_no_cases(origin, entry.path(), &name, warnings))
         {
@@ -70,6 +74,9 @@ pub(super) fn walk(
             listing.links.insert(entry.path().to_owned());
         }
         if is_own_suite {
+            if kattis::is_package(entry.path()) {
+                entries.skip_current_dir();
+            }
             inside.push((depth, listings.len()));
             listings.push(Listing { root: entry.into_path(), ..Listing::default() });
         }
@@ -80,6 +87,11 @@ pub(super) fn walk(
 impl Listing {
     fn add_file(&mut self, entry: DirEntry) {
         let name = entry.file_name().to_string_lossy();
+        if cph::is_problem(&name)
+            && entry.path().parent().is_some_and(|it| it.ends_with(cph::FOLDER))
+        {
+            return self.problems.push(entry.into_path());
+        }
         if is_litter(&name) || (name == "a.out" && is_compiled(entry.path())) {
             return;
         }

@@ -33,12 +33,12 @@ const SCORINGS: &[(&str, Scoring)] =
     &[("all", Scoring::All), ("each", Scoring::Each), ("min", Scoring::Min)];
 
 #[derive(Default)]
-pub(super) struct Problem {
+pub(super) struct ProblemToml {
     pub settings: Settings,
     pub groups: Vec<GroupRule>,
 }
 
-pub(super) fn read(path: &Path, shown: String) -> Result<Problem> {
+pub(super) fn read(path: &Path, shown: String) -> Result<ProblemToml> {
     let source = Source { text: read_text(path, &shown)?, shown };
     let mut table = source.parse()?;
     let settings = settings(&mut table, path.parent().unwrap_or(path))?;
@@ -52,7 +52,7 @@ pub(super) fn read(path: &Path, shown: String) -> Result<Problem> {
         ensure!(is_new, "{place}: there already is a group {name:?}; rename one");
         groups.push(rule);
     }
-    Ok(Problem { settings, groups })
+    Ok(ProblemToml { settings, groups })
 }
 
 /// Reads a user's own file, which holds only `[language.NAME]` tables.

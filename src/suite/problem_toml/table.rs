@@ -7,6 +7,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::model::units::{parse_duration, parse_size};
+use crate::suite::spelling::nearest;
 
 pub(super) struct Source {
     pub shown: String,
@@ -109,12 +110,6 @@ impl<'a> Table<'a> {
     fn refuse(&self, key: &str, value: &Spanned<DeValue>, cause: &str) -> Error {
         anyhow!("{}: `{key}`: {cause}", self.source.place(value.span().start))
     }
-}
-
-fn nearest<'a>(word: &str, known: &[&'a str]) -> &'a str {
-    let word = word.to_lowercase();
-    let likeness = |known: &str| strsim::jaro_winkler(&word, known);
-    known.iter().copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default()
 }
 
 pub(super) fn text(value: &DeValue) -> Reading<String> {

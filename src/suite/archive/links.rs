@@ -1,0 +1,52 @@
+//! Link entries, which must never lead out of the archive.
+
+use std::collections::BTreeMap;
+use std::os::unix::fs::symlink;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::collision;
+
+const MOST_HOPS: usize = 40;
+const OUTSIDE: &str = "it is a link that points outside the archive; pack the file itself";
+const LOOP: &str = "it is a link that leads round in a loop; remove it";
+
+/// Each link's path in the archive, with its target as stored.
+type Links = BTreeMap<PathBuf, PathBuf>;
+
+/// The folders that hold the links must exist.
+pub(super) fn create(into: &Path, links: &Links) -> Result<()> {
+    let create = |link: &Path| {
+        let mut target = PathBuf::new();
+        follow(links, &mut target, link, &mut 0)?;
+        ensure!(!link.starts_with(&target), LOOP);
+        // Straight to its end, a link means the same whatever the other links do.
+        let shared = link.iter().zip(&target).take_while(|(a, b)| a == b).count();
+        let up = link.iter().skip(shared + 1).map(|_| "..".as_ref());
+        let direct: PathBuf = up.chain(target.iter().skip(shared)).collect();
+        symlink(direct, into.join(link)).map_err(collision)
+    };
+    links.keys().try_for_each(|link| create(link).with_context(|| format!("the entry {link:?}")))
+}
+
+/// Moves `place` along `path` as the kernel would, without touching the disk.
+fn follow(links: &Links, place: &mut PathBuf, path: &Path, hops: &mut usize) -> Result<()> {
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => ensure!(place.pop(), OUTSIDE),
+            Component::RootDir | Component::Prefix(_) => bail!(OUTSIDE),
+            Component::Normal(name) => {
+                place.push(name);
+                if let Some(target) = links.get(place) {
+                    *hops += 1;
+                    ensure!(*hops <= MOST_HOPS, LOOP);
+                    place.pop();
+                    follow(links, place, target, hops)?;
+                }
+            }
+        }
+    }
+    Ok(())
+}

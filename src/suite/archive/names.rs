@@ -1,0 +1,61 @@
+//! Entries' names, as any system stored them.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{EUC_KR, Encoding, IBM866};
+use unicode_normalization::UnicodeNormalization;
+
+use super::Archive;
+
+const DEEPEST: usize = 100;
+
+/// Each entry's name in NFC, with `/` between folders.
+pub(super) fn decode(archive: &Archive) -> Result<Vec<String>> {
+    // The zip crate has already put a Unicode-path field in the raw name's place.
+    let legacy: Vec<_> =
+        archive.file_names_raw().filter(|raw| str::from_utf8(raw).is_err()).collect();
+    let encoding = guess(&legacy.join(&b'\n'));
+    let name = |(index, raw): (usize, &[u8])| {
+        let text = match (str::from_utf8(raw), encoding) {
+            (Ok(text), _) => text.to_owned(),
+            (_, Some(encoding)) => encoding.decode_without_bom_handling(raw).0.into_owned(),
+            (_, None) => archive.by_index_data(index)?.name()?.into_owned(),
+        };
+        // Only now, since a backslash's byte can be half of a legacy character.
+        Ok(text.replace('\\', "/").nfc().collect())
+    };
+    archive.file_names_raw().enumerate().map(name).collect()
+}
+
+/// `None` stands for the format's own default, code page 437.
+fn guess(names: &[u8]) -> Option<&'static Encoding> {
+    // A few syllables are too little for the detector, which takes them for Chinese or Thai.
+    let mut runs = names.split(u8::is_ascii).flat_map(|run| run.chunks(2));
+    if runs.all(|pair| matches!(pair, [0xB0..=0xC8, 0xA1..=0xFE])) {
+        return Some(EUC_KR);
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(names, true);
+    let encoding = detector.guess(None, Utf8Detection::Deny);
+    // The detector knows the web's encodings, but not where DOS kept its accented letters.
+    let is_dos = names.iter().all(|byte| matches!(byte, 0..=0xA5 | 0xE1));
+    (!is_dos || !encoding.is_single_byte() || encoding == IBM866).then_some(encoding)
+}
+
+/// The entry's path within the folder unpacked into.
+pub(super) fn inside(name: &str) -> Result<PathBuf> {
+    let parts = || name.split('/').filter(|part| !matches!(*part, "" | "."));
+    let has_drive = matches!(name.as_bytes(), [b'A'..=b'Z' | b'a'..=b'z', b':', b'/', ..]);
+    ensure!(
+        name == "/" || !(name.starts_with('/') || has_drive || parts().any(|part| part == "..")),
+        "the entry {name:?} points outside the archive; pack it again with plain names"
+    );
+    ensure!(parts().count() <= DEEPEST, "an entry lies more than {DEEPEST} folders deep");
+    Ok(parts().collect())
+}
+
+pub(super) fn link_target(raw: &[u8]) -> PathBuf {
+    String::from_utf8_lossy(raw).nfc().collect::<String>().into()
+}
