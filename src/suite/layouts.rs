@@ -127,7 +127,12 @@ fn if_numbered(path: &str) -> Alone {
 
 fn if_a_number(path: &str) -> Alone {
     let stem = split_folder(split_extension(path).0).1;
-    if is_number(stem) { Alone::HalfACase } else { Alone::Unrelated }
+    match stem {
+        // What a mistyped `2>&1` leaves behind. Polygon's own names have two digits.
+        "1" | "2" => Alone::Doubtful,
+        _ if is_number(stem) => Alone::HalfACase,
+        _ => Alone::Unrelated,
+    }
 }
 
 fn role_of_extension(extension: &str) -> Option<Role> {

@@ -20,7 +20,7 @@ pub(super) fn is_template(stem: &str) -> bool {
     const NAMES: &[&str] = &["Makefile", "GNUmakefile", "MANIFEST", "configure", "Doxyfile"];
     const EXTENSIONS: &[&str] = &["h", "hpp", "pc", "cmake", "sh", "py", "spec", "conf", "cfg"];
     NAMES.contains(&stem)
-        || stem.contains("requirements")
+        || stem.split(['-', '_']).any(|word| word == "requirements")
         || stem.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension))
 }
 

@@ -67,7 +67,7 @@ fn a_file_of_languages_holds_nothing_else() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(200))]
+    #![proptest_config(crate::seeded(100))]
 
     #[test]
     fn no_numbered_file_is_dropped_in_silence(

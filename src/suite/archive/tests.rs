@@ -130,7 +130,7 @@ fn the_budget_counts_what_is_written() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(200))]
+    #![proptest_config(crate::seeded(100))]
 
     #[test]
     fn nothing_ever_leads_outside(

@@ -33,7 +33,8 @@ pub(super) struct Contents {
 pub(super) fn is_package(folder: &Path) -> bool {
     let has = |name: &&str| folder.join(name).symlink_metadata().is_ok();
     // Other judges have a problem.yaml too, and the oldest packages have none.
-    ["data/secret", "data/sample"].iter().any(has)
+    has(&"data")
+        && ["data/secret", "data/sample"].iter().any(has)
         && ["problem.yaml", "domjudge-problem.ini", ".timelimit", "output_validators"]
             .iter()
             .any(has)
@@ -146,3 +147,6 @@ fn list_data(
 fn unsupported(place: &str, feature: &str) -> Error {
     anyhow!("{place}: {feature} is not supported, so the package is refused rather than misjudged")
 }
+
+#[cfg(test)]
+mod tests;

@@ -12,7 +12,7 @@ use self::table::{
     Reading, Source, Table, count, duration, number, one_of, or_zero, size, switch, text, texts,
 };
 use super::groups::GroupRule;
-use super::origin::read_text;
+use super::origin::{normalize, read_text};
 use super::pattern::Pattern;
 use crate::model::{
     Allowance, Group, LanguageSettings, Mode, ProgramSpec, Protocol, Scoring, Settings,
@@ -115,7 +115,7 @@ fn languages(table: &mut Table) -> Result<BTreeMap<String, LanguageSettings>> {
 }
 
 fn group(mut table: Table) -> Result<GroupRule> {
-    let name = table.get("name", text)?;
+    let name = table.get("name", group_name)?;
     let globs = table.get("cases", texts)?;
     let points = table.get("points", number)?;
     let scoring = table.get("scoring", one_of(SCORINGS))?.unwrap_or_default();
@@ -145,6 +145,11 @@ fn program(value: &DeValue, folder: &Path) -> Reading<ProgramSpec> {
         ProgramSpec::Path(path) => Ok(ProgramSpec::Path(folder.join(path))),
         builtin => Ok(builtin),
     }
+}
+
+fn group_name(value: &DeValue) -> Reading<String> {
+    let name = normalize(text(value)?.as_bytes()).into_owned();
+    if name.is_empty() { Err("give a name, or leave the key out".to_owned()) } else { Ok(name) }
 }
 
 fn plain_name(value: &DeValue) -> Reading<String> {
