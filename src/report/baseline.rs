@@ -54,7 +54,7 @@ fn compare_cases(before: &[CaseResult], run: &Run, is_whole: bool) -> Vec<Findin
                 slower.push(format!("{name}: {is}, was {was}"));
             }
             (_, Verdict::Ac) => {}
-            (Some(old), now) if old.verdict.is_failure() && !now.is_undecided() => {}
+            (Some(old), now) if excuses(old) && !now.is_undecided() => {}
             (_, Verdict::Skip) => skipped.push(name.clone()),
             (Some(old), now) => failing.push(format!("{name}: {now}, was {}", old.verdict)),
             (None, now) => failing.push(format!("{name}: {now}, a new case")),
@@ -84,6 +84,11 @@ fn compare_cases(before: &[CaseResult], run: &Run, is_whole: bool) -> Vec<Findin
         findings.push(Finding::gate(true, format!("{}: no new failures", run.title())));
     }
     findings
+}
+
+/// A baseline that did not compile would otherwise excuse every failure.
+fn excuses(old: &CaseResult) -> bool {
+    old.verdict.is_failure() && old.verdict != Verdict::Ce
 }
 
 fn is_slower(old: &CaseResult, new: &CaseResult) -> bool {

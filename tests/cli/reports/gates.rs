@@ -51,6 +51,7 @@ fn a_baseline_allows_only_the_failures_it_had() {
         ("WA AC", "WA SKIP", 1, "1 case not run"),
         ("AC WA", "AC", 1, "1 case of the baseline missing"),
         ("CE", "CE", 1, "passes no gate"),
+        ("CE", "WA", 1, "1: WA, was CE"),
         ("JE", "JE", 2, "JE"),
     ] {
         against(&results(old), &results(new)).exits(code).says(words);
