@@ -47,11 +47,12 @@ fn a_fault_is_named_with_its_place() {
 
 #[test]
 fn seeds_keep_their_boards() {
-    let digests = PUZZLES.iter().map(|puzzle| {
+    let digests = ["marbles", "flood"].map(|name| {
+        let puzzle = puzzle(name).unwrap();
         let boards: String = (0..300).chain([u64::MAX]).map(puzzle.generate).collect();
         blake3::hash(boards.as_bytes()).to_hex()[..16].to_owned()
     });
-    assert_eq!(Vec::from_iter(digests), ["2ae0553f7c15a5e2", "96542cd723e806f2"]);
+    assert_eq!(digests, ["2ae0553f7c15a5e2", "96542cd723e806f2"]);
 }
 
 proptest! {
