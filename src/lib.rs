@@ -5,6 +5,7 @@ mod cli;
 mod model;
 mod puzzles;
 mod report;
+mod sandbox;
 mod suite;
 mod text;
 

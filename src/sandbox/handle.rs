@@ -1,0 +1,179 @@
+//! The judge's side of a spawner.
+
+use std::ffi::{CString, OsString};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::{Mutex, OnceLock};
+
+use anyhow::{Context, Result, anyhow, bail};
+
+use super::folder::Folder;
+use super::wire::{Channel, Greeting, Reply, Request, Setup};
+use super::{Access, Level, Protection, SPAWNER_ARGUMENT};
+use crate::model::{Facts, Limits};
+
+const LOST: &str = "the process that supervises the program was killed";
+
+/// What stays the same for every run in one sandbox.
+#[derive(Clone, Debug)]
+pub(crate) struct Profile {
+    /// `None` turns isolation off.
+    pub access: Option<Access>,
+    pub environment: Vec<(OsString, OsString)>,
+}
+
+pub(crate) struct Sandbox {
+    spawner: Spawner,
+    level: Level,
+    path: PathBuf,
+    /// The working folder first.
+    folders: Vec<Folder>,
+    capacity: (u64, u64),
+    running: bool,
+}
+
+static PROTECTION: OnceLock<Protection> = OnceLock::new();
+
+/// The level that isolated programs get. Finding it starts a sandbox, unless one has run already.
+pub(crate) fn protection() -> Result<&'static Protection> {
+    if PROTECTION.get().is_none() {
+        let access = Some(Access::new(&[], &Default::default())?);
+        Sandbox::start(&Profile { access, environment: Vec::new() }, &Limits::DEFAULT)?;
+    }
+    PROTECTION.get().context("no level of protection was chosen")
+}
+
+impl Sandbox {
+    /// Starts a sandbox that can serve runs under `limits`.
+    pub(crate) fn start(profile: &Profile, limits: &Limits) -> Result<Self> {
+        if profile.access.is_none() {
+            let unisolated = Level::candidates()?.0.into_iter().find(|level| !level.is_sandbox());
+            return Self::start_at(unisolated.unwrap_or(Level::Portable), profile, limits);
+        }
+        // The first sandbox settles the level for all: a later failure is an error, never a downgrade.
+        static CHOOSING: Mutex<()> = Mutex::new(());
+        let choosing = CHOOSING.lock();
+        if let Some(protection) = PROTECTION.get() {
+            drop(choosing);
+            return Self::start_at(protection.level, profile, limits);
+        }
+        let (levels, reason) = Level::candidates()?;
+        let mut obstacles = Vec::from_iter(reason);
+        for level in levels {
+            let (spawner, greeting) = Spawner::greet(level, profile, limits)?;
+            match greeting {
+                (Ok(path), folders) => {
+                    PROTECTION.get_or_init(|| Protection { level, obstacles });
+                    return Self::new(spawner, level, path, folders, limits);
+                }
+                (Err(obstacle), _) if !obstacles.contains(&obstacle) => obstacles.push(obstacle),
+                (Err(_), _) => {}
+            }
+        }
+        bail!("cannot run programs on this machine: {}", obstacles.join("; "))
+    }
+
+    fn start_at(level: Level, profile: &Profile, limits: &Limits) -> Result<Self> {
+        let (spawner, (path, folders)) = Spawner::greet(level, profile, limits)?;
+        let path = path.map_err(|step| anyhow!("cannot set up the sandbox: {step}"))?;
+        Self::new(spawner, level, path, folders, limits)
+    }
+
+    fn new(spawner: Spawner, level: Level, path: OsString, folders: Vec<OwnedFd>, limits: &Limits) -> Result<Self> {
+        let folders: Vec<Folder> = folders.into_iter().map(Folder::new).collect::<Result<_, _>>()?;
+        anyhow::ensure!(!folders.is_empty(), "too many open files; lower --jobs or raise `ulimit -n`");
+        let capacity = (limits.disk, limits.files);
+        Ok(Self { spawner, level, path: path.into(), folders, capacity, running: false })
+    }
+
+    pub(crate) fn level(&self) -> Level {
+        self.level
+    }
+
+    pub(crate) fn has_room_for(&self, limits: &Limits) -> bool {
+        limits.disk <= self.capacity.0 && limits.files <= self.capacity.1
+    }
+
+    /// The working folder as the program sees it. The judge reaches it only through [`Self::folder`].
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(crate) fn folder(&self) -> std::io::Result<BorrowedFd<'_>> {
+        self.folders[0].descriptor()
+    }
+
+    /// Starts a program. The sandbox becomes readable, as a descriptor, when it has ended.
+    pub(crate) fn launch(&mut self, words: Vec<CString>, limits: Limits, streams: [BorrowedFd<'_>; 3]) -> Result<()> {
+        self.running = true;
+        self.spawner.channel.send(&Request::Run { words, limits }, &streams).context(LOST)
+    }
+
+    pub(crate) fn stop(&self) {
+        // If the spawner is gone, `finish` says so.
+        let _ = self.spawner.channel.send(&Request::Stop, &[]);
+    }
+
+    /// Waits until the program and all its descendants are gone.
+    pub(crate) fn finish(&mut self) -> Result<Facts> {
+        let (reply, _) = self.spawner.channel.receive::<Reply>().map_err(|_| anyhow!(LOST))?;
+        self.running = false;
+        reply.map_err(anyhow::Error::msg)
+    }
+
+    /// Wipes every trace of the last run. After `false` the sandbox must not be used again.
+    pub(crate) fn reset(&mut self) -> bool {
+        !self.running && self.folders.iter_mut().all(|folder| folder.restore().is_ok())
+    }
+}
+
+impl AsFd for Sandbox {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.spawner.channel.as_fd()
+    }
+}
+
+struct Spawner {
+    process: Child,
+    channel: Channel,
+}
+
+impl Spawner {
+    fn greet(level: Level, profile: &Profile, limits: &Limits) -> Result<(Self, (Greeting, Vec<OwnedFd>))> {
+        let (ours, theirs) = UnixStream::pair().context("cannot make a socket for the spawner")?;
+        // A group of its own keeps Ctrl-C from it: it must outlive the judge to clean up.
+        let process = Command::new(super::native::own_executable()?)
+            .arg0("casejudge")
+            .arg(SPAWNER_ARGUMENT)
+            .env_clear()
+            .stdin(OwnedFd::from(theirs))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .process_group(0)
+            .spawn()
+            .context("cannot start the spawner")?;
+        let mut spawner = Self { process, channel: Channel::new(ours) };
+        let setup = Setup {
+            level,
+            access: profile.access.clone().unwrap_or_default(),
+            environment: profile.environment.clone(),
+            temporary: std::path::absolute(std::env::temp_dir())?.into(),
+            capacity: (limits.disk, limits.files),
+        };
+        spawner.channel.send(&setup, &[]).context(LOST)?;
+        // Some containers kill a process for asking for namespaces, instead of refusing.
+        let killed = || (Err(format!("the set-up of level {} was killed", level.name())), Vec::new());
+        let greeting = spawner.channel.receive().unwrap_or_else(|_| killed());
+        Ok((spawner, greeting))
+    }
+}
+
+impl Drop for Spawner {
+    fn drop(&mut self) {
+        self.channel.hang_up();
+        let _ = self.process.wait();
+    }
+}

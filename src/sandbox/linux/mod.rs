@@ -1,0 +1,167 @@
+//! Everything that only Linux has, with one module for each kernel mechanism.
+
+mod landlock;
+mod namespaces;
+mod processes;
+mod root;
+mod seccomp;
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use rustix::fs::{MemfdFlags, SealFlags};
+use rustix::process::{DumpableBehavior, Pid, Resource, Signal, getpid};
+use rustix::thread::{CapabilitySet, CapabilitySets};
+
+use super::spawner::{Host, Launch, Prepared};
+use super::watch::Sample;
+use super::wire::Setup;
+use super::{Level, portable, sys};
+use crate::model::Limits;
+
+pub(super) const BEST_LEVEL: Level = Level::Full;
+pub(super) const RECEIVE_FLAGS: rustix::net::RecvFlags = rustix::net::RecvFlags::CMSG_CLOEXEC;
+
+/// The devices that programs may read and write.
+const DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
+
+/// This path still works after the binary was replaced on disk, as in a rebuild.
+pub(super) fn own_executable() -> io::Result<PathBuf> {
+    Ok("/proc/self/exe".into())
+}
+
+/// A program's standard input: seekable, unchangeable, without a path, and open to `/dev/stdin`.
+pub(crate) fn input_file(mut content: impl Read) -> io::Result<File> {
+    let mut file = File::from(rustix::fs::memfd_create("input", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?);
+    io::copy(&mut content, &mut file)?;
+    rustix::fs::fcntl_add_seals(&file, SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL)?;
+    file.rewind()?;
+    Ok(file)
+}
+
+pub(super) fn close_inherited() {
+    if sys::close_above_stderr().is_err() {
+        let open = processes::numbers_in("/proc/self/fd");
+        open.into_iter().filter(|&descriptor| descriptor > 2).for_each(sys::close);
+    }
+}
+
+/// Runs in the outer process, before it forks the inner one.
+pub(super) fn enclose(level: Level) -> Result<()> {
+    match level {
+        Level::Portable => Ok(()),
+        _ if level.has_namespaces() => namespaces::enter(),
+        _ => adopt_orphans(),
+    }
+}
+
+fn adopt_orphans() -> Result<()> {
+    rustix::process::set_child_subreaper(Some(getpid())).context("cannot adopt orphaned processes")
+}
+
+/// Runs in the outer process, in case a program killed the inner one.
+pub(super) fn kill_orphans() {
+    while !matches!(sys::try_wait(), sys::Wait::NoChildren) {
+        processes::kill_descendants();
+    }
+}
+
+/// Forgets the spawner's peak memory so far, since each program's peak starts from it.
+pub(super) fn shed_memory() {
+    let _ = fs::write("/proc/self/clear_refs", "5");
+}
+
+struct Linux {
+    folder: Folder,
+    rules: Option<landlock::Rules>,
+    meter: processes::Meter,
+    /// The spawner is the first process of a PID namespace.
+    is_init: bool,
+    kernel_counts_processes: bool,
+}
+
+enum Folder {
+    InMemory(root::Scratch),
+    OnDisk(PathBuf),
+}
+
+pub(super) fn prepare(setup: &Setup, on_disk: Option<&Path>) -> Result<Prepared> {
+    let level = setup.level;
+    let (folder, writable) = match on_disk {
+        Some(path) => {
+            adopt_orphans()?;
+            (Folder::OnDisk(path.to_owned()), vec![path.to_owned()])
+        }
+        None => (Folder::InMemory(root::build(setup)?), root::writable()),
+    };
+    let rules = match level {
+        Level::Full => Some(landlock::Rules::for_private_root(&writable)?),
+        Level::Landlock | Level::Basic => Some(landlock::Rules::for_shared_root(setup, &writable)?),
+        _ => None,
+    };
+    if level.is_sandbox() {
+        give_up_privileges().context("cannot give up privileges")?;
+        // Installed once and inherited, since installing it costs a fifth of a program's start.
+        seccomp::install(level)?;
+    }
+    let is_init = level.has_namespaces();
+    let kernel_counts_processes = is_init && namespaces::counts_processes_apart();
+    let host = Linux { folder, rules, meter: processes::Meter::default(), is_init, kernel_counts_processes };
+    Ok(Prepared { host: Box::new(host), writable })
+}
+
+fn give_up_privileges() -> io::Result<()> {
+    let none = CapabilitySet::empty();
+    rustix::thread::set_capabilities(None, CapabilitySets { effective: none, permitted: none, inheritable: none })?;
+    // This also keeps root from getting its capabilities back at exec.
+    rustix::thread::set_no_new_privs(true)?;
+    Ok(rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?)
+}
+
+impl Host for Linux {
+    fn launch(&mut self, launch: &Launch<'_>) -> io::Result<Pid> {
+        let mut rlimits = portable::rlimits(launch.limits);
+        if self.kernel_counts_processes {
+            // A backstop between samples, with room for a sample to see the limit passed.
+            rlimits.push(portable::capped(Resource::Nproc, 2 * launch.limits.processes + 2));
+        }
+        let [stdin, stdout, stderr] = &launch.streams;
+        sys::spawn(launch.words, launch.environment, &|| {
+            rustix::stdio::dup2_stdin(stdin)?;
+            rustix::stdio::dup2_stdout(stdout)?;
+            rustix::stdio::dup2_stderr(stderr)?;
+            rustix::process::setpgid(None, None)?;
+            rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
+            for &(resource, limit) in &rlimits {
+                rustix::process::setrlimit(resource, limit)?;
+            }
+            self.rules.as_ref().map_or(Ok(()), landlock::Rules::enforce)
+        })
+    }
+
+    fn sample(&mut self, _: Pid, limits: &Limits) -> Sample {
+        self.meter.sample(limits)
+    }
+
+    fn kill_all(&self, _: Pid) {
+        if self.is_init && getpid().is_init() {
+            // From the first process of a PID namespace this reaches that namespace alone, all at once.
+            let _ = rustix::process::kill_process_group(Pid::INIT, Signal::KILL);
+        } else {
+            processes::kill_descendants();
+        }
+    }
+
+    fn finish(&mut self, _: Pid) {
+        self.meter = processes::Meter::default();
+    }
+
+    fn disk_use(&self, limits: &Limits) -> (u64, u64) {
+        match &self.folder {
+            Folder::InMemory(scratch) => scratch.used(),
+            Folder::OnDisk(path) => portable::walk_folder(path, limits),
+        }
+    }
+}

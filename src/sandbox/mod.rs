@@ -1,0 +1,29 @@
+//! Confinement and supervision.
+//!
+//! Programs are never started by the judge itself. A [`Sandbox`] is a small helper process, the
+//! spawner, that sets up the confinement once and then starts, watches and ends one program after
+//! another. That keeps the set-up off the per-case path, and the judge's memory out of the figures.
+
+mod access;
+mod folder;
+mod handle;
+mod level;
+#[cfg(target_os = "linux")]
+mod linux;
+mod portable;
+mod spawner;
+mod sys;
+mod watch;
+mod wire;
+
+pub(crate) use access::Access;
+pub(crate) use handle::{Profile, Sandbox, protection};
+pub(crate) use level::{Level, Protection};
+pub(crate) use spawner::{SPAWNER_ARGUMENT, serve};
+
+// The one seam between Linux and other systems.
+#[cfg(target_os = "linux")]
+use linux as native;
+pub(crate) use native::input_file;
+#[cfg(not(target_os = "linux"))]
+use portable as native;

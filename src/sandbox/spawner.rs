@@ -1,0 +1,142 @@
+//! The spawner's side: two processes that serve one [`Sandbox`](super::Sandbox).
+//!
+//! The outer one makes the namespaces or the working folder, and cleans up after the inner one. The
+//! inner one is confined itself, and starts and watches programs until the judge hangs up or dies.
+
+use std::ffi::{CString, OsString};
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::ffi::OsStringExt;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use rustix::process::Pid;
+
+use super::folder::Folder;
+use super::watch::{Sample, Watcher};
+use super::wire::{Channel, Greeting, Reply, Request, Setup};
+use super::{Level, native, portable, sys};
+use crate::model::Limits;
+
+/// Given as the only argument, it makes the binary a spawner.
+pub(crate) const SPAWNER_ARGUMENT: &str = "--internal-spawner";
+
+/// How a system starts, observes and ends programs.
+pub(super) trait Host {
+    fn launch(&mut self, launch: &Launch<'_>) -> io::Result<Pid>;
+    /// What the processes alive now are using.
+    fn sample(&mut self, leader: Pid, limits: &Limits) -> Sample;
+    /// Sends SIGKILL to every process of the run that can be found.
+    fn kill_all(&self, leader: Pid);
+    /// Called when the spawner has no child left.
+    fn finish(&mut self, leader: Pid);
+    /// Bytes and files in the folders that programs can write to.
+    fn disk_use(&self, limits: &Limits) -> (u64, u64);
+}
+
+pub(super) struct Launch<'a> {
+    /// The first is the executable's path.
+    pub words: &'a [CString],
+    /// `NAME=value`
+    pub environment: &'a [CString],
+    pub limits: &'a Limits,
+    pub streams: [OwnedFd; 3],
+}
+
+/// A host that is ready, in its working folder.
+pub(super) struct Prepared {
+    pub host: Box<dyn Host>,
+    /// Every folder that programs can write to, the working folder first.
+    pub writable: Vec<PathBuf>,
+}
+
+pub(crate) fn serve() -> ExitCode {
+    // Whatever the judge inherited from its own parent must not reach a program.
+    native::close_inherited();
+    let Ok(socket) = io::stdin().as_fd().try_clone_to_owned() else { return ExitCode::FAILURE };
+    let mut channel = Channel::new(socket.into());
+    match outer(&mut channel) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            let _ = channel.send(&Greeting::Err(format!("{error:#}")), &[]);
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn outer(channel: &mut Channel) -> Result<()> {
+    let (setup, _) = channel.receive::<Setup>()?;
+    native::enclose(setup.level)?;
+    let on_disk = if setup.level.has_namespaces() { None } else { Some(DiskFolder::new(setup.temporary.as_ref())?) };
+    // A fork also sheds the pages that start-up touched, which programs would inherit as their peak.
+    let Some(inner_process) = sys::fork().context("cannot fork")? else {
+        if let Err(error) = inner(channel, &setup, on_disk.as_ref().map(|folder| &*folder.path)) {
+            let _ = channel.send(&Greeting::Err(format!("{error:#}")), &[]);
+        }
+        sys::exit_now();
+    };
+    while rustix::process::waitpid(Some(inner_process), rustix::process::WaitOptions::empty()).is_err_and(|errno| errno == rustix::io::Errno::INTR) {}
+    if !setup.level.has_namespaces() {
+        native::kill_orphans();
+    }
+    Ok(())
+}
+
+fn inner(channel: &mut Channel, setup: &Setup, on_disk: Option<&Path>) -> Result<()> {
+    // Without a controlling terminal, no program can reach the user's.
+    rustix::process::setsid().context("cannot start a session")?;
+    let prepare = if setup.level == Level::Portable { portable::prepare } else { native::prepare };
+    let Prepared { host, writable } = prepare(setup, on_disk)?;
+    std::env::set_current_dir(&writable[0])?;
+    let environment = environment(setup, &writable[0])?;
+    let mut watcher = Watcher::new(host)?;
+
+    let folders = writable.iter().map(File::open).collect::<io::Result<Vec<_>>>()?;
+    channel.send(&Greeting::Ok(writable[0].clone().into()), &Vec::from_iter(folders.iter().map(File::as_fd)))?;
+    drop(folders);
+    native::shed_memory();
+
+    while let Ok((request, streams)) = channel.receive::<Request>() {
+        let Request::Run { words, limits } = request else { continue };
+        let reply: Reply = match streams.try_into() {
+            Ok(streams) => watcher.run(Launch { words: &words, environment: &environment, limits: &limits, streams }, channel),
+            Err(_) => Err("the program's streams were lost; too many files are open".to_owned()),
+        };
+        if channel.send(&reply, &[]).is_err() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn environment(setup: &Setup, working: &Path) -> Result<Vec<CString>> {
+    let pointed_here: &[&str] = if setup.level.is_sandbox() { &["PWD", "TMPDIR", "HOME"] } else { &["PWD", "TMPDIR"] };
+    let given = setup.environment.iter().filter(|(name, _)| !pointed_here.iter().any(|own| name == own)).cloned();
+    let own = pointed_here.iter().map(|name| (OsString::from(name), working.into()));
+    let joined = given.chain(own).map(|(name, value)| CString::new([name.into_vec(), value.into_vec()].join(&b'=')));
+    Ok(joined.collect::<Result<_, _>>()?)
+}
+
+/// A working folder under the machine's temporary folder, removed on drop.
+struct DiskFolder {
+    path: PathBuf,
+    folder: Folder,
+}
+
+impl DiskFolder {
+    fn new(temporary: &Path) -> Result<Self> {
+        let private = std::os::unix::fs::PermissionsExt::from_mode(0o700);
+        let made = tempfile::Builder::new().prefix("casejudge-").permissions(private).tempdir_in(temporary);
+        let path = made.context("cannot make a working folder; point TMPDIR at a folder that you can write to")?.keep();
+        Ok(Self { folder: Folder::new(File::open(&path)?.into())?, path })
+    }
+}
+
+impl Drop for DiskFolder {
+    fn drop(&mut self) {
+        let _ = self.folder.restore();
+        let _ = std::fs::remove_dir(&self.path);
+    }
+}

@@ -1,0 +1,140 @@
+//! Watching one run: applying its limits while it lasts, and adding up what it used.
+
+use std::io::{self, Read};
+use std::os::unix::net::UnixStream;
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::Pid;
+
+use super::spawner::{Host, Launch};
+use super::sys::{self, Wait};
+use super::wire::{Channel, Reply};
+use crate::model::{Breach, Ending, Facts, Limits};
+
+/// A program that ends sooner than this is never sampled, which keeps short cases cheap.
+const SAMPLE_PERIOD: Duration = Duration::from_millis(10);
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sample {
+    /// CPU time of the processes alive, and of the children that they have waited for.
+    pub cpu: Duration,
+    /// A lower bound on the whole run's CPU time that also counts children nobody waited for.
+    pub cpu_ever_seen: Duration,
+    pub memory: u64,
+    pub tasks: u64,
+}
+
+pub(super) struct Watcher {
+    host: Box<dyn Host>,
+    /// Readable after SIGCHLD.
+    child_ended: UnixStream,
+}
+
+/// What is known of the current run.
+struct Tally {
+    leader: Pid,
+    ending: Option<Ending>,
+    reaped_cpu: Duration,
+    sampled_cpu: Duration,
+    memory: u64,
+}
+
+impl Watcher {
+    pub(super) fn new(host: Box<dyn Host>) -> io::Result<Self> {
+        let (child_ended, notifier) = UnixStream::pair()?;
+        signal_hook::low_level::pipe::register(libc::SIGCHLD, notifier)?;
+        child_ended.set_nonblocking(true)?;
+        Ok(Self { host, child_ended })
+    }
+
+    /// Runs a program until it ends, breaks a limit, or the judge says anything or goes away.
+    pub(super) fn run(&mut self, launch: Launch<'_>, judge: &Channel) -> Reply {
+        let limits = launch.limits;
+        let started = Instant::now();
+        let leader = self.host.launch(&launch).map_err(|error| format!("cannot start {}: {error}", launch.words[0].to_string_lossy()))?;
+        // The other end of a pipe sees it close only when no copy is left here.
+        drop(launch);
+
+        let mut tally = Tally { leader, ending: None, reaped_cpu: Duration::ZERO, sampled_cpu: Duration::ZERO, memory: 0 };
+        let mut breach = None;
+        let mut next_sample = SAMPLE_PERIOD.min(limits.wall);
+        let mut any_left = true;
+        while tally.ending.is_none() && breach.is_none() {
+            let judge_spoke = self.wait(Some(judge), next_sample.saturating_sub(started.elapsed()));
+            any_left = tally.reap();
+            if judge_spoke {
+                break;
+            }
+            if tally.ending.is_none() && started.elapsed() >= next_sample {
+                breach = self.check(&mut tally, limits).or((started.elapsed() >= limits.wall).then_some(Breach::Wall));
+                next_sample = (started.elapsed() + SAMPLE_PERIOD).min(limits.wall);
+            }
+        }
+        let wall = started.elapsed();
+        if any_left && tally.ending.is_some() {
+            // What the program left running counts against it too.
+            breach = self.check(&mut tally, limits);
+        }
+        let ending = tally.ending.unwrap_or(Ending::Stopped);
+        while any_left {
+            self.host.kill_all(leader);
+            self.wait(None, Duration::from_millis(1));
+            any_left = tally.reap();
+        }
+        self.host.finish(leader);
+        let breach = breach.or_else(|| self.check_disk(limits));
+        Ok(Facts { ending, breach, cpu: tally.reaped_cpu.max(tally.sampled_cpu), wall, memory: Some(tally.memory) })
+    }
+
+    /// Sleeps until a child ends or the time is up. Returns whether the judge wants attention.
+    fn wait(&self, judge: Option<&Channel>, most: Duration) -> bool {
+        if judge.is_some_and(Channel::has_unread) {
+            return true;
+        }
+        let mut watched = vec![PollFd::new(&self.child_ended, PollFlags::IN)];
+        watched.extend(judge.map(|judge| PollFd::new(judge, PollFlags::IN)));
+        let _ = poll(&mut watched, Timespec::try_from(most).ok().as_ref());
+        let _ = (&self.child_ended).read(&mut [0; 256]);
+        watched.get(1).is_some_and(|judge| !judge.revents().is_empty())
+    }
+
+    fn check(&mut self, tally: &mut Tally, limits: &Limits) -> Option<Breach> {
+        let sample = self.host.sample(tally.leader, limits);
+        tally.sampled_cpu = tally.sampled_cpu.max(tally.reaped_cpu + sample.cpu).max(sample.cpu_ever_seen);
+        tally.memory = tally.memory.max(sample.memory);
+        if sample.tasks > limits.processes {
+            Some(Breach::Processes(sample.tasks))
+        } else if tally.memory > limits.memory {
+            Some(Breach::Memory)
+        } else if tally.sampled_cpu >= limits.kill_time() {
+            Some(Breach::Time)
+        } else {
+            self.check_disk(limits)
+        }
+    }
+
+    fn check_disk(&self, limits: &Limits) -> Option<Breach> {
+        let (bytes, files) = self.host.disk_use(limits);
+        (files > limits.files).then_some(Breach::Files(files)).or((bytes > limits.disk).then_some(Breach::Disk(bytes)))
+    }
+}
+
+impl Tally {
+    /// Collects the children that have ended. Returns whether any is left.
+    fn reap(&mut self) -> bool {
+        loop {
+            match sys::try_wait() {
+                Wait::NoChildren => return false,
+                Wait::StillRunning => return true,
+                Wait::Ended { pid, ending, cpu, memory } => {
+                    self.reaped_cpu += cpu;
+                    self.memory = self.memory.max(memory);
+                    if pid == self.leader {
+                        self.ending.get_or_insert(ending);
+                    }
+                }
+            }
+        }
+    }
+}
