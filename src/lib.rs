@@ -1,10 +1,13 @@
 //! A batch test harness and judge for folders of `.in`/`.out` cases.
 
+mod build;
 mod check;
 mod cli;
+mod judge;
 mod model;
 mod puzzles;
 mod report;
+mod run;
 mod sandbox;
 mod suite;
 mod text;

@@ -2,21 +2,33 @@
 
 mod compare;
 mod comparison_flags;
+mod completions;
+mod doctor;
 mod exit;
 mod generate;
+mod judging;
+mod live;
 mod outputs;
+mod programs;
 mod report;
+mod run;
 mod solve;
+mod watch;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use exit::Exit;
+use self::exit::Exit;
+use crate::run::Cancelled;
+use crate::sandbox;
 
 /// Judge programs against folders of test cases.
 #[derive(Parser)]
 #[command(name = "casejudge", version, max_term_width = 100)]
+#[command(after_help = "Example:
+  casejudge gen flood --count 20 --out demo
+  casejudge run demo solution.cpp")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -24,18 +36,32 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Run(run::Args),
     Report(report::Args),
     Compare(compare::Args),
     Solve(solve::Args),
     Gen(generate::Args),
+    Doctor(doctor::Args),
+    Completions(completions::Args),
 }
 
 pub(crate) fn main() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|argument| argument == sandbox::SPAWNER_ARGUMENT) {
+        return sandbox::serve();
+    }
     let outcome = match Cli::parse().command {
+        Command::Run(args) => run::execute(args),
         Command::Report(args) => report::execute(args),
         Command::Compare(args) => compare::execute(args),
         Command::Solve(args) => solve::execute(args),
         Command::Gen(args) => generate::execute(args),
+        Command::Doctor(args) => doctor::execute(args),
+        Command::Completions(args) => completions::execute(args),
     };
-    outcome.unwrap_or_else(|error| exit::complain(&error)).into()
+    judging::warn_of_weak_protection();
+    match outcome {
+        Ok(exit) => exit.into(),
+        Err(error) if error.is::<Cancelled>() => Exit::Interrupted.into(),
+        Err(error) => exit::complain(&error).into(),
+    }
 }

@@ -15,6 +15,18 @@ pub(crate) struct Facts {
     pub memory: Option<u64>,
 }
 
+impl Facts {
+    /// It ended by itself with code 0, and was seen to break no limit.
+    pub(crate) fn is_success(&self) -> bool {
+        self.ending == Ending::Exited(0) && self.breach.is_none()
+    }
+
+    /// It spent most of its time waiting.
+    pub(crate) fn is_idle(&self) -> bool {
+        self.cpu < self.wall / 3
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Ending {
     Exited(i32),

@@ -1,6 +1,7 @@
 //! How a suite is judged, as flags, `problem.toml` or a package state it.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -26,6 +27,7 @@ pub(crate) struct Settings {
     pub checker: Option<ProgramSpec>,
     pub interactor: Option<ProgramSpec>,
     pub protocol: Option<Protocol>,
+    pub checker_time_limit: Option<Duration>,
     pub input_file: Option<String>,
     pub output_file: Option<String>,
     pub raw_input: Option<bool>,
@@ -88,6 +90,16 @@ impl ProgramSpec {
     }
 }
 
+impl fmt::Display for ProgramSpec {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Path(path) => path.display().fmt(formatter),
+            Self::Builtin(name) => write!(formatter, "builtin:{name}"),
+            Self::Command(line) => line.fmt(formatter),
+        }
+    }
+}
+
 impl Settings {
     /// These settings, with `base` filling in what they leave open.
     pub(crate) fn over(self, mut base: Self) -> Self {
@@ -112,6 +124,7 @@ impl Settings {
             checker: self.checker.or(base.checker),
             interactor: self.interactor.or(base.interactor),
             protocol: self.protocol.or(base.protocol),
+            checker_time_limit: self.checker_time_limit.or(base.checker_time_limit),
             input_file: self.input_file.or(base.input_file),
             output_file: self.output_file.or(base.output_file),
             raw_input: self.raw_input.or(base.raw_input),

@@ -6,23 +6,27 @@ use std::fs;
 use std::ops::Bound;
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::text::show_path;
 
 /// What every program may read. Of `/etc` only what runtimes need, as secrets live there too.
-const SYSTEM: &[&str] = &[
-    "/usr",
-    "/bin",
-    "/sbin",
-    "/lib",
-    "/lib32",
-    "/lib64",
-    "/nix/store",
-    "/sys/devices/system/cpu",
+const SYSTEM: &[&str] =
+    &["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/sys/devices/system/cpu"];
+const ETC_PREFIXES: &[&str] = &[
+    "alternatives",
+    "ld.so.cache",
+    "ld-musl",
+    "localtime",
+    "passwd",
+    "java",
+    "python",
+    "pypy",
+    "perl",
+    "mono",
+    "crypto-policies",
 ];
-const ETC_PREFIXES: &[&str] = &["alternatives", "ld.so.cache", "ld-musl", "localtime", "passwd", "java", "python", "pypy", "perl", "mono", "crypto-policies"];
 
 /// The sandbox has its own of these, so the machine's are never let in.
 const REPLACED: &[&str] = &["/proc", "/dev"];
@@ -49,22 +53,40 @@ impl Access {
         let mut builder = Builder { secret, access: Self::default(), readable: BTreeSet::new() };
         for path in system_paths().iter().chain(wanted) {
             let Some(real) = builder.follow_links(path) else { continue };
-            if secret.contains(&real) {
-                bail!(
-                    "{} holds test data or submissions, so programs cannot be allowed to read it; \
-                     move what they need to a folder of its own, or name single files with --allow-read",
-                    show_path(&real)
-                );
-            }
+            refuse_secret(&real, secret)?;
             builder.let_in(real);
         }
         Ok(builder.finish())
     }
+
+    /// Fails where [`Self::new`] would, without the work of it.
+    pub(crate) fn check(wanted: &[PathBuf], secret: &BTreeSet<PathBuf>) -> Result<()> {
+        wanted
+            .iter()
+            .filter_map(|path| path.canonicalize().ok())
+            .try_for_each(|real| refuse_secret(&real, secret))
+    }
+}
+
+fn refuse_secret(real: &Path, secret: &BTreeSet<PathBuf>) -> Result<()> {
+    ensure!(
+        !secret.contains(real),
+        "{} holds cases or submissions, so programs cannot be allowed to read it; \
+         move what they need to a folder of its own, or name single files with --allow-read",
+        show_path(real)
+    );
+    Ok(())
 }
 
 fn system_paths() -> Vec<PathBuf> {
-    let is_needed = |name: &OsString| ETC_PREFIXES.iter().any(|prefix| name.as_encoded_bytes().starts_with(prefix.as_bytes()));
-    let etc = fs::read_dir("/etc").into_iter().flatten().flatten().filter(|entry| is_needed(&entry.file_name()));
+    let is_needed = |name: &OsString| {
+        ETC_PREFIXES.iter().any(|prefix| name.as_encoded_bytes().starts_with(prefix.as_bytes()))
+    };
+    let etc = fs::read_dir("/etc")
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(|entry| is_needed(&entry.file_name()));
     let others = SYSTEM.iter().chain(&["/etc/ssl/openssl.cnf"]).map(PathBuf::from);
     others.chain(etc.map(|entry| entry.path())).collect()
 }
@@ -106,7 +128,8 @@ impl Builder<'_> {
             return;
         }
         // Paths sort by component, so whatever lies below `path` comes right after it.
-        let next_secret = self.secret.range::<Path, _>((Bound::Excluded(&*path), Bound::Unbounded)).next();
+        let next_secret =
+            self.secret.range::<Path, _>((Bound::Excluded(&*path), Bound::Unbounded)).next();
         let holds_secret = next_secret.is_some_and(|secret| secret.starts_with(&path));
         if !holds_secret && !TEMPORARY.iter().any(|folder| Path::new(folder).starts_with(&path)) {
             self.readable.insert(path);
@@ -122,9 +145,11 @@ impl Builder<'_> {
     }
 
     fn finish(mut self) -> Access {
-        let is_covered = |path: &Path| path.ancestors().skip(1).any(|parent| self.readable.contains(parent));
+        let is_covered =
+            |path: &Path| path.ancestors().skip(1).any(|parent| self.readable.contains(parent));
         self.access.links.retain(|link, _| !is_covered(Path::new(link)));
-        self.access.readable = self.readable.iter().filter(|path| !is_covered(path)).map(Into::into).collect();
+        self.access.readable =
+            self.readable.iter().filter(|path| !is_covered(path)).map(Into::into).collect();
         self.access
     }
 }

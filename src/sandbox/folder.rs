@@ -4,7 +4,9 @@ use std::ffi::{CStr, CString};
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 
-use rustix::fs::{AtFlags, Dir, Mode, OFlags, Stat, chmodat, fchmod, fstat, openat, renameat, unlinkat};
+use rustix::fs::{
+    AtFlags, Dir, Mode, OFlags, Stat, chmodat, fchmod, fstat, openat, renameat, unlinkat,
+};
 
 pub(super) struct Folder {
     listing: Dir,
@@ -30,7 +32,9 @@ impl Folder {
         if now.st_nlink == 0 {
             return Err(io::ErrorKind::NotFound.into());
         }
-        let state = |stat: &Stat| (stat.st_mode, stat.st_mtime, stat.st_mtime_nsec, stat.st_ctime, stat.st_ctime_nsec);
+        let state = |stat: &Stat| {
+            (stat.st_mode, stat.st_mtime, stat.st_mtime_nsec, stat.st_ctime, stat.st_ctime_nsec)
+        };
         // Times can be too coarse to show a change, so the listing is checked as well.
         if state(&now) == state(&self.pristine) && self.added()?.is_empty() {
             return Ok(());
@@ -38,7 +42,10 @@ impl Folder {
         fchmod(self.descriptor()?, Mode::RWXU)?;
         self.remove_added()?;
         let now = rustix::fs::Timespec { tv_sec: 0, tv_nsec: rustix::fs::UTIME_NOW };
-        rustix::fs::futimens(self.descriptor()?, &rustix::fs::Timestamps { last_access: now, last_modification: now })?;
+        rustix::fs::futimens(
+            self.descriptor()?,
+            &rustix::fs::Timestamps { last_access: now, last_modification: now },
+        )?;
         self.pristine = fstat(self.descriptor()?)?;
         Ok(())
     }

@@ -27,7 +27,6 @@ pub(crate) struct Profile {
 
 pub(crate) struct Sandbox {
     spawner: Spawner,
-    level: Level,
     path: PathBuf,
     /// The working folder first.
     folders: Vec<Folder>,
@@ -46,12 +45,26 @@ pub(crate) fn protection() -> Result<&'static Protection> {
     PROTECTION.get().context("no level of protection was chosen")
 }
 
+/// The level, if an isolated program has run.
+pub(crate) fn protection_in_use() -> Option<&'static Protection> {
+    PROTECTION.get()
+}
+
+impl Profile {
+    pub(crate) fn level(&self) -> Result<Level> {
+        if self.access.is_some() {
+            return Ok(protection()?.level);
+        }
+        let (levels, _) = Level::candidates()?;
+        Ok(levels.into_iter().find(|level| !level.is_sandbox()).unwrap_or(Level::Portable))
+    }
+}
+
 impl Sandbox {
     /// Starts a sandbox that can serve runs under `limits`.
     pub(crate) fn start(profile: &Profile, limits: &Limits) -> Result<Self> {
         if profile.access.is_none() {
-            let unisolated = Level::candidates()?.0.into_iter().find(|level| !level.is_sandbox());
-            return Self::start_at(unisolated.unwrap_or(Level::Portable), profile, limits);
+            return Self::start_at(profile.level()?, profile, limits);
         }
         // The first sandbox settles the level for all: a later failure is an error, never a downgrade.
         static CHOOSING: Mutex<()> = Mutex::new(());
@@ -67,7 +80,7 @@ impl Sandbox {
             match greeting {
                 (Ok(path), folders) => {
                     PROTECTION.get_or_init(|| Protection { level, obstacles });
-                    return Self::new(spawner, level, path, folders, limits);
+                    return Self::new(spawner, path, folders, limits);
                 }
                 (Err(obstacle), _) if !obstacles.contains(&obstacle) => obstacles.push(obstacle),
                 (Err(_), _) => {}
@@ -79,18 +92,23 @@ impl Sandbox {
     fn start_at(level: Level, profile: &Profile, limits: &Limits) -> Result<Self> {
         let (spawner, (path, folders)) = Spawner::greet(level, profile, limits)?;
         let path = path.map_err(|step| anyhow!("cannot set up the sandbox: {step}"))?;
-        Self::new(spawner, level, path, folders, limits)
+        Self::new(spawner, path, folders, limits)
     }
 
-    fn new(spawner: Spawner, level: Level, path: OsString, folders: Vec<OwnedFd>, limits: &Limits) -> Result<Self> {
-        let folders: Vec<Folder> = folders.into_iter().map(Folder::new).collect::<Result<_, _>>()?;
-        anyhow::ensure!(!folders.is_empty(), "too many open files; lower --jobs or raise `ulimit -n`");
+    fn new(
+        spawner: Spawner,
+        path: OsString,
+        folders: Vec<OwnedFd>,
+        limits: &Limits,
+    ) -> Result<Self> {
+        let folders: Vec<Folder> =
+            folders.into_iter().map(Folder::new).collect::<Result<_, _>>()?;
+        anyhow::ensure!(
+            !folders.is_empty(),
+            "too many open files; lower --jobs or raise `ulimit -n`"
+        );
         let capacity = (limits.disk, limits.files);
-        Ok(Self { spawner, level, path: path.into(), folders, capacity, running: false })
-    }
-
-    pub(crate) fn level(&self) -> Level {
-        self.level
+        Ok(Self { spawner, path: path.into(), folders, capacity, running: false })
     }
 
     pub(crate) fn has_room_for(&self, limits: &Limits) -> bool {
@@ -106,8 +124,17 @@ impl Sandbox {
         self.folders[0].descriptor()
     }
 
+    pub(crate) fn make_fifo(&self, name: &str) -> std::io::Result<()> {
+        super::native::make_fifo(self.folder()?, name)
+    }
+
     /// Starts a program. The sandbox becomes readable, as a descriptor, when it has ended.
-    pub(crate) fn launch(&mut self, words: Vec<CString>, limits: Limits, streams: [BorrowedFd<'_>; 3]) -> Result<()> {
+    pub(crate) fn launch(
+        &mut self,
+        words: Vec<CString>,
+        limits: Limits,
+        streams: [BorrowedFd<'_>; 3],
+    ) -> Result<()> {
         self.running = true;
         self.spawner.channel.send(&Request::Run { words, limits }, &streams).context(LOST)
     }
@@ -142,7 +169,11 @@ struct Spawner {
 }
 
 impl Spawner {
-    fn greet(level: Level, profile: &Profile, limits: &Limits) -> Result<(Self, (Greeting, Vec<OwnedFd>))> {
+    fn greet(
+        level: Level,
+        profile: &Profile,
+        limits: &Limits,
+    ) -> Result<(Self, (Greeting, Vec<OwnedFd>))> {
         let (ours, theirs) = UnixStream::pair().context("cannot make a socket for the spawner")?;
         // A group of its own keeps Ctrl-C from it: it must outlive the judge to clean up.
         let process = Command::new(super::native::own_executable()?)
@@ -165,7 +196,8 @@ impl Spawner {
         };
         spawner.channel.send(&setup, &[]).context(LOST)?;
         // Some containers kill a process for asking for namespaces, instead of refusing.
-        let killed = || (Err(format!("the set-up of level {} was killed", level.name())), Vec::new());
+        let killed =
+            || (Err(format!("the set-up of level {} was killed", level.name())), Vec::new());
         let greeting = spawner.channel.receive().unwrap_or_else(|_| killed());
         Ok((spawner, greeting))
     }

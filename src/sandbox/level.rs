@@ -28,7 +28,8 @@ pub(crate) struct Protection {
 }
 
 impl Level {
-    const ALL: [Self; 6] = [Self::Full, Self::Namespaces, Self::Landlock, Self::Basic, Self::None, Self::Portable];
+    const ALL: [Self; 6] =
+        [Self::Full, Self::Namespaces, Self::Landlock, Self::Basic, Self::None, Self::Portable];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
@@ -76,10 +77,11 @@ impl Level {
         let Some(name) = std::env::var(VARIABLE).ok().filter(|name| !name.is_empty()) else {
             return Ok((offered.collect(), None));
         };
-        let highest = Self::ALL.into_iter().find(|level| level.name() == name).with_context(|| {
-            let names = Self::ALL.map(Self::name).join(", ");
-            format!("{VARIABLE}={name} names no level; unset it or use one of {names}")
-        })?;
+        let highest =
+            Self::ALL.into_iter().find(|level| level.name() == name).with_context(|| {
+                let names = Self::ALL.map(Self::name).join(", ");
+                format!("{VARIABLE}={name} names no level; unset it or use one of {names}")
+            })?;
         let reason = (highest != Self::Full).then(|| format!("{VARIABLE} is set to {name}"));
         Ok((offered.filter(|&level| level >= highest).collect(), reason))
     }

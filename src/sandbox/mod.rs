@@ -17,7 +17,7 @@ mod watch;
 mod wire;
 
 pub(crate) use access::Access;
-pub(crate) use handle::{Profile, Sandbox, protection};
+pub(crate) use handle::{Profile, Sandbox, protection, protection_in_use};
 pub(crate) use level::{Level, Protection};
 pub(crate) use spawner::{SPAWNER_ARGUMENT, serve};
 

@@ -31,7 +31,10 @@ struct Portable {
 
 pub(super) fn prepare(_: &Setup, on_disk: Option<&Path>) -> Result<Prepared> {
     let folder = on_disk.context("this system has no namespaces")?.to_owned();
-    Ok(Prepared { writable: vec![folder.clone()], host: Box::new(Portable { folder, last_asked: Instant::now() }) })
+    Ok(Prepared {
+        writable: vec![folder.clone()],
+        host: Box::new(Portable { folder, last_asked: Instant::now() }),
+    })
 }
 
 impl Host for Portable {
@@ -42,7 +45,8 @@ impl Host for Portable {
         let mut command = Command::new(word(&launch.words[0]));
         command.args(launch.words[1..].iter().map(word)).env_clear().process_group(0);
         for variable in launch.environment {
-            let mut parts = variable.as_bytes().splitn(2, |&byte| byte == b'=').map(OsStr::from_bytes);
+            let mut parts =
+                variable.as_bytes().splitn(2, |&byte| byte == b'=').map(OsStr::from_bytes);
             command.env(parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
         }
         for stream in &launch.streams {
@@ -61,7 +65,9 @@ impl Host for Portable {
         if self.last_asked.elapsed() < PS_PERIOD {
             return Sample::default();
         }
-        let listing = Command::new("/bin/ps").args(["-A", "-o", "pgid=", "-o", "rss=", "-o", "time="]).output();
+        let listing = Command::new("/bin/ps")
+            .args(["-A", "-o", "pgid=", "-o", "rss=", "-o", "time="])
+            .output();
         self.last_asked = Instant::now();
         let listing = listing.map(|listing| listing.stdout).unwrap_or_default();
         let mut sample = Sample::default();
@@ -69,7 +75,8 @@ impl Host for Portable {
             if let [group, resident, time] = line.split_whitespace().collect::<Vec<_>>()[..]
                 && group.parse() == Ok(leader.as_raw_pid())
             {
-                let seconds = time.split(':').fold(0.0, |sum, part| sum * 60.0 + part.parse().unwrap_or(0.0));
+                let seconds =
+                    time.split(':').fold(0.0, |sum, part| sum * 60.0 + part.parse().unwrap_or(0.0));
                 sample.cpu += Duration::try_from_secs_f64(seconds).unwrap_or_default();
                 sample.memory += resident.parse().unwrap_or(0) * KIB;
                 sample.tasks += 1;
@@ -96,9 +103,11 @@ impl Host for Portable {
 
 /// The bytes and files below `folder`, counted until they are clearly too many.
 pub(super) fn walk_folder(folder: &Path, limits: &Limits) -> (u64, u64) {
-    let entries = walkdir::WalkDir::new(folder).min_depth(1).into_iter().take(2 * limits.files as usize + 1);
+    let entries =
+        walkdir::WalkDir::new(folder).min_depth(1).into_iter().take(2 * limits.files as usize + 1);
     entries.fold((0, 0), |(bytes, files), entry| {
-        let file = entry.and_then(|entry| entry.metadata()).ok().filter(|metadata| metadata.is_file());
+        let file =
+            entry.and_then(|entry| entry.metadata()).ok().filter(|metadata| metadata.is_file());
         (bytes + file.map_or(0, |metadata| metadata.len()), files + 1)
     })
 }
@@ -107,8 +116,16 @@ pub(super) fn walk_folder(folder: &Path, limits: &Limits) -> (u64, u64) {
 pub(super) fn rlimits(limits: &Limits) -> Vec<(Resource, Rlimit)> {
     // Programs may raise their stack further; what they touch of it counts as memory.
     let hard_stack = getrlimit(Resource::Stack).maximum;
-    let stack = Rlimit { current: Some(limits.memory.min(hard_stack.unwrap_or(u64::MAX))), maximum: hard_stack };
-    vec![(Resource::Stack, stack), capped(Resource::Core, 0), capped(Resource::Fsize, limits.disk + 1), capped(Resource::Nofile, 1024)]
+    let stack = Rlimit {
+        current: Some(limits.memory.min(hard_stack.unwrap_or(u64::MAX))),
+        maximum: hard_stack,
+    };
+    vec![
+        (Resource::Stack, stack),
+        capped(Resource::Core, 0),
+        capped(Resource::Fsize, limits.disk + 1),
+        capped(Resource::Nofile, 1024),
+    ]
 }
 
 /// A limit that the program cannot raise, no higher than the one that binds the judge.
@@ -138,6 +155,10 @@ mod seam {
 
     pub(crate) fn enclose(_: Level) -> anyhow::Result<()> {
         Ok(())
+    }
+
+    pub(crate) fn make_fifo(_: std::os::fd::BorrowedFd<'_>, _: &str) -> io::Result<()> {
+        Err(io::Error::new(io::ErrorKind::Unsupported, "cms interactors run only on Linux"))
     }
 
     pub(crate) fn close_inherited() {}

@@ -69,7 +69,11 @@ pub(crate) fn serve() -> ExitCode {
 fn outer(channel: &mut Channel) -> Result<()> {
     let (setup, _) = channel.receive::<Setup>()?;
     native::enclose(setup.level)?;
-    let on_disk = if setup.level.has_namespaces() { None } else { Some(DiskFolder::new(setup.temporary.as_ref())?) };
+    let on_disk = if setup.level.has_namespaces() {
+        None
+    } else {
+        Some(DiskFolder::new(setup.temporary.as_ref())?)
+    };
     // A fork also sheds the pages that start-up touched, which programs would inherit as their peak.
     let Some(inner_process) = sys::fork().context("cannot fork")? else {
         if let Err(error) = inner(channel, &setup, on_disk.as_ref().map(|folder| &*folder.path)) {
@@ -77,7 +81,9 @@ fn outer(channel: &mut Channel) -> Result<()> {
         }
         sys::exit_now();
     };
-    while rustix::process::waitpid(Some(inner_process), rustix::process::WaitOptions::empty()).is_err_and(|errno| errno == rustix::io::Errno::INTR) {}
+    while rustix::process::waitpid(Some(inner_process), rustix::process::WaitOptions::empty())
+        .is_err_and(|errno| errno == rustix::io::Errno::INTR)
+    {}
     if !setup.level.has_namespaces() {
         native::kill_orphans();
     }
@@ -94,14 +100,20 @@ fn inner(channel: &mut Channel, setup: &Setup, on_disk: Option<&Path>) -> Result
     let mut watcher = Watcher::new(host)?;
 
     let folders = writable.iter().map(File::open).collect::<io::Result<Vec<_>>>()?;
-    channel.send(&Greeting::Ok(writable[0].clone().into()), &Vec::from_iter(folders.iter().map(File::as_fd)))?;
+    channel.send(
+        &Greeting::Ok(writable[0].clone().into()),
+        &Vec::from_iter(folders.iter().map(File::as_fd)),
+    )?;
     drop(folders);
     native::shed_memory();
 
     while let Ok((request, streams)) = channel.receive::<Request>() {
         let Request::Run { words, limits } = request else { continue };
         let reply: Reply = match streams.try_into() {
-            Ok(streams) => watcher.run(Launch { words: &words, environment: &environment, limits: &limits, streams }, channel),
+            Ok(streams) => watcher.run(
+                Launch { words: &words, environment: &environment, limits: &limits, streams },
+                channel,
+            ),
             Err(_) => Err("the program's streams were lost; too many files are open".to_owned()),
         };
         if channel.send(&reply, &[]).is_err() {
@@ -112,10 +124,17 @@ fn inner(channel: &mut Channel, setup: &Setup, on_disk: Option<&Path>) -> Result
 }
 
 fn environment(setup: &Setup, working: &Path) -> Result<Vec<CString>> {
-    let pointed_here: &[&str] = if setup.level.is_sandbox() { &["PWD", "TMPDIR", "HOME"] } else { &["PWD", "TMPDIR"] };
-    let given = setup.environment.iter().filter(|(name, _)| !pointed_here.iter().any(|own| name == own)).cloned();
+    let pointed_here: &[&str] =
+        if setup.level.is_sandbox() { &["PWD", "TMPDIR", "HOME"] } else { &["PWD", "TMPDIR"] };
+    let given = setup
+        .environment
+        .iter()
+        .filter(|(name, _)| !pointed_here.iter().any(|own| name == own))
+        .cloned();
     let own = pointed_here.iter().map(|name| (OsString::from(name), working.into()));
-    let joined = given.chain(own).map(|(name, value)| CString::new([name.into_vec(), value.into_vec()].join(&b'=')));
+    let joined = given
+        .chain(own)
+        .map(|(name, value)| CString::new([name.into_vec(), value.into_vec()].join(&b'=')));
     Ok(joined.collect::<Result<_, _>>()?)
 }
 
@@ -128,8 +147,15 @@ struct DiskFolder {
 impl DiskFolder {
     fn new(temporary: &Path) -> Result<Self> {
         let private = std::os::unix::fs::PermissionsExt::from_mode(0o700);
-        let made = tempfile::Builder::new().prefix("casejudge-").permissions(private).tempdir_in(temporary);
-        let path = made.context("cannot make a working folder; point TMPDIR at a folder that you can write to")?.keep();
+        let made = tempfile::Builder::new()
+            .prefix("casejudge-")
+            .permissions(private)
+            .tempdir_in(temporary);
+        let path = made
+            .context(
+                "cannot make a working folder; point TMPDIR at a folder that you can write to",
+            )?
+            .keep();
         Ok(Self { folder: Folder::new(File::open(&path)?.into())?, path })
     }
 }

@@ -53,16 +53,27 @@ pub(super) fn try_wait() -> Wait {
         // A program that asks to be traced reports its stops to its parent. It has not ended.
         return Wait::StillRunning;
     }
-    let ending = if libc::WIFEXITED(status) { Ending::Exited(libc::WEXITSTATUS(status)) } else { Ending::Signalled(libc::WTERMSIG(status)) };
+    let ending = if libc::WIFEXITED(status) {
+        Ending::Exited(libc::WEXITSTATUS(status))
+    } else {
+        Ending::Signalled(libc::WTERMSIG(status))
+    };
     let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
     let memory_unit = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
-    Wait::Ended { pid, ending, cpu: time(usage.ru_utime) + time(usage.ru_stime), memory: usage.ru_maxrss as u64 * memory_unit }
+    Wait::Ended {
+        pid,
+        ending,
+        cpu: time(usage.ru_utime) + time(usage.ru_stime),
+        memory: usage.ru_maxrss as u64 * memory_unit,
+    }
 }
 
 pub(super) fn set_limits_before_exec(command: &mut Command, rlimits: Vec<(Resource, Rlimit)>) {
     let set = move || {
         // Some systems refuse a stack above a size of their own; the program then keeps the usual one.
-        rlimits.iter().for_each(|&(resource, limit)| _ = rustix::process::setrlimit(resource, limit));
+        rlimits
+            .iter()
+            .for_each(|&(resource, limit)| _ = rustix::process::setrlimit(resource, limit));
         Ok(())
     };
     // SAFETY: the closure only makes system calls.
@@ -85,13 +96,19 @@ mod linux {
 
     /// Starts a program without copying the address space, as `vfork` does. `prepare` runs in the
     /// child, on the parent's memory but with its own descriptors: it must only make system calls.
-    pub(in crate::sandbox) fn spawn(words: &[CString], environment: &[CString], prepare: &dyn Fn() -> io::Result<()>) -> io::Result<Pid> {
+    pub(in crate::sandbox) fn spawn(
+        words: &[CString],
+        environment: &[CString],
+        prepare: &dyn Fn() -> io::Result<()>,
+    ) -> io::Result<Pid> {
         extern "C" fn enter(body: *mut c_void) -> c_int {
             // SAFETY: this is the pointer to `body` below, whose frame is suspended until we exec or exit.
             unsafe { (*body.cast::<&mut dyn FnMut()>())() };
             127
         }
-        let pointers = |list: &[CString]| Vec::from_iter(list.iter().map(|item| item.as_ptr()).chain([null()]));
+        let pointers = |list: &[CString]| {
+            Vec::from_iter(list.iter().map(|item| item.as_ptr()).chain([null()]))
+        };
         let (words, environment) = (pointers(words), pointers(environment));
         let exec = || -> io::Result<Infallible> {
             prepare()?;
@@ -109,10 +126,14 @@ mod linux {
         let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
         // SAFETY: the child gets the top of an aligned stack of its own, and CLONE_VFORK suspends
         // this thread for as long as the child shares its memory.
-        let pid = checked(unsafe { libc::clone(enter, stack.as_mut_ptr().add(1).cast(), flags, (&raw mut body).cast()) })?;
+        let pid = checked(unsafe {
+            libc::clone(enter, stack.as_mut_ptr().add(1).cast(), flags, (&raw mut body).cast())
+        })?;
         let pid = Pid::from_raw(pid as i32).ok_or(io::ErrorKind::InvalidData)?;
         let Some(failure) = failure else { return Ok(pid) };
-        let _ = rustix::io::retry_on_intr(|| rustix::process::waitpid(Some(pid), rustix::process::WaitOptions::empty()));
+        let _ = rustix::io::retry_on_intr(|| {
+            rustix::process::waitpid(Some(pid), rustix::process::WaitOptions::empty())
+        });
         Err(failure)
     }
 
@@ -133,43 +154,82 @@ mod linux {
 
     /// Makes the mount at the current folder, and all below it, read-only and blind to set-uid bits.
     pub(in crate::sandbox) fn make_read_only() -> io::Result<()> {
-        let attributes = libc::mount_attr { attr_set: libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NOSUID, attr_clr: 0, propagation: 0, userns_fd: 0 };
+        let attributes = libc::mount_attr {
+            attr_set: libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NOSUID,
+            attr_clr: 0,
+            propagation: 0,
+            userns_fd: 0,
+        };
         let size = size_of_val(&attributes);
         // SAFETY: the path is a C string, and the size is that of the structure given.
-        checked(unsafe { libc::syscall(libc::SYS_mount_setattr, libc::AT_FDCWD, c".".as_ptr(), libc::AT_RECURSIVE, &attributes, size) }).map(drop)
+        checked(unsafe {
+            libc::syscall(
+                libc::SYS_mount_setattr,
+                libc::AT_FDCWD,
+                c".".as_ptr(),
+                libc::AT_RECURSIVE,
+                &attributes,
+                size,
+            )
+        })
+        .map(drop)
     }
 
     pub(in crate::sandbox) fn install_seccomp(filter: &[libc::sock_filter]) -> io::Result<()> {
-        let program = libc::sock_fprog { len: filter.len() as u16, filter: filter.as_ptr().cast_mut() };
+        let program =
+            libc::sock_fprog { len: filter.len() as u16, filter: filter.as_ptr().cast_mut() };
         // Without this flag, older kernels slow the program down with mitigations meant for browsers.
         let flags = libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW;
         // SAFETY: the kernel only reads `program` and the slice that it describes.
-        checked(unsafe { libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &program) }).map(drop)
+        checked(unsafe {
+            libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &program)
+        })
+        .map(drop)
     }
 
     pub(in crate::sandbox) fn landlock_version() -> io::Result<i64> {
         // SAFETY: with flag 1 the call only reports the version and reads nothing.
-        checked(unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, null::<c_void>(), 0usize, 1) })
+        checked(unsafe {
+            libc::syscall(libc::SYS_landlock_create_ruleset, null::<c_void>(), 0usize, 1)
+        })
     }
 
-    pub(in crate::sandbox) fn landlock_ruleset(file_rights: u64, scopes: u64) -> io::Result<OwnedFd> {
+    pub(in crate::sandbox) fn landlock_ruleset(
+        file_rights: u64,
+        scopes: u64,
+    ) -> io::Result<OwnedFd> {
         let attributes = [file_rights, 0, scopes];
         // SAFETY: the array has the layout of `landlock_ruleset_attr`, and the size is its own.
-        let ruleset = checked(unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, &attributes, size_of_val(&attributes), 0) })?;
+        let ruleset = checked(unsafe {
+            libc::syscall(
+                libc::SYS_landlock_create_ruleset,
+                &attributes,
+                size_of_val(&attributes),
+                0,
+            )
+        })?;
         // SAFETY: the call returned a new descriptor.
         Ok(unsafe { OwnedFd::from_raw_fd(ruleset as c_int) })
     }
 
-    pub(in crate::sandbox) fn landlock_allow(ruleset: BorrowedFd<'_>, path: BorrowedFd<'_>, rights: u64) -> io::Result<()> {
+    pub(in crate::sandbox) fn landlock_allow(
+        ruleset: BorrowedFd<'_>,
+        path: BorrowedFd<'_>,
+        rights: u64,
+    ) -> io::Result<()> {
         #[repr(C, packed)]
         struct PathBeneath(u64, c_int);
         let rule = PathBeneath(rights, path.as_raw_fd());
         // SAFETY: rule type 1 takes `landlock_path_beneath_attr`, which `rule` mirrors.
-        checked(unsafe { libc::syscall(libc::SYS_landlock_add_rule, ruleset.as_raw_fd(), 1, &rule, 0) }).map(drop)
+        checked(unsafe {
+            libc::syscall(libc::SYS_landlock_add_rule, ruleset.as_raw_fd(), 1, &rule, 0)
+        })
+        .map(drop)
     }
 
     pub(in crate::sandbox) fn landlock_restrict(ruleset: BorrowedFd<'_>) -> io::Result<()> {
         // SAFETY: the call takes no pointer.
-        checked(unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) }).map(drop)
+        checked(unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) })
+            .map(drop)
     }
 }

@@ -52,11 +52,19 @@ impl Watcher {
     pub(super) fn run(&mut self, launch: Launch<'_>, judge: &Channel) -> Reply {
         let limits = launch.limits;
         let started = Instant::now();
-        let leader = self.host.launch(&launch).map_err(|error| format!("cannot start {}: {error}", launch.words[0].to_string_lossy()))?;
+        let leader = self.host.launch(&launch).map_err(|error| {
+            format!("cannot start {}: {error}", launch.words[0].to_string_lossy())
+        })?;
         // The other end of a pipe sees it close only when no copy is left here.
         drop(launch);
 
-        let mut tally = Tally { leader, ending: None, reaped_cpu: Duration::ZERO, sampled_cpu: Duration::ZERO, memory: 0 };
+        let mut tally = Tally {
+            leader,
+            ending: None,
+            reaped_cpu: Duration::ZERO,
+            sampled_cpu: Duration::ZERO,
+            memory: 0,
+        };
         let mut breach = None;
         let mut next_sample = SAMPLE_PERIOD.min(limits.wall);
         let mut any_left = true;
@@ -67,7 +75,9 @@ impl Watcher {
                 break;
             }
             if tally.ending.is_none() && started.elapsed() >= next_sample {
-                breach = self.check(&mut tally, limits).or((started.elapsed() >= limits.wall).then_some(Breach::Wall));
+                breach = self
+                    .check(&mut tally, limits)
+                    .or((started.elapsed() >= limits.wall).then_some(Breach::Wall));
                 next_sample = (started.elapsed() + SAMPLE_PERIOD).min(limits.wall);
             }
         }
@@ -84,7 +94,13 @@ impl Watcher {
         }
         self.host.finish(leader);
         let breach = breach.or_else(|| self.check_disk(limits));
-        Ok(Facts { ending, breach, cpu: tally.reaped_cpu.max(tally.sampled_cpu), wall, memory: Some(tally.memory) })
+        Ok(Facts {
+            ending,
+            breach,
+            cpu: tally.reaped_cpu.max(tally.sampled_cpu),
+            wall,
+            memory: Some(tally.memory),
+        })
     }
 
     /// Sleeps until a child ends or the time is up. Returns whether the judge wants attention.
@@ -101,7 +117,8 @@ impl Watcher {
 
     fn check(&mut self, tally: &mut Tally, limits: &Limits) -> Option<Breach> {
         let sample = self.host.sample(tally.leader, limits);
-        tally.sampled_cpu = tally.sampled_cpu.max(tally.reaped_cpu + sample.cpu).max(sample.cpu_ever_seen);
+        tally.sampled_cpu =
+            tally.sampled_cpu.max(tally.reaped_cpu + sample.cpu).max(sample.cpu_ever_seen);
         tally.memory = tally.memory.max(sample.memory);
         if sample.tasks > limits.processes {
             Some(Breach::Processes(sample.tasks))
@@ -116,7 +133,9 @@ impl Watcher {
 
     fn check_disk(&self, limits: &Limits) -> Option<Breach> {
         let (bytes, files) = self.host.disk_use(limits);
-        (files > limits.files).then_some(Breach::Files(files)).or((bytes > limits.disk).then_some(Breach::Disk(bytes)))
+        (files > limits.files)
+            .then_some(Breach::Files(files))
+            .or((bytes > limits.disk).then_some(Breach::Disk(bytes)))
     }
 }
 

@@ -18,15 +18,26 @@ pub(crate) fn head(source: impl Read, most: usize) -> Excerpt {
     Excerpt { first_line: 1, text, cut }
 }
 
-/// The last `most` lines of `bytes`, which follow `lines_before` lines that were not kept.
-pub(crate) fn tail(bytes: &[u8], lines_before: u64, most: usize) -> Excerpt {
+/// The last `most` lines.
+pub(crate) fn tail(mut source: impl Read, most: usize) -> Excerpt {
+    let (mut bytes, mut lines_before) = (Vec::new(), 0);
+    while source
+        .by_ref()
+        .take(4 * MOST_BYTES_READ)
+        .read_to_end(&mut bytes)
+        .is_ok_and(|read| read > 0)
+    {
+        let excess = bytes.len().saturating_sub(MOST_BYTES_READ as usize);
+        lines_before += memchr::memchr_iter(b'\n', &bytes[..excess]).count();
+        bytes.drain(..excess);
+    }
     let lines: Vec<&[u8]> = bytes.split_inclusive(|&byte| byte == b'\n').collect();
     let skipped = lines.len().saturating_sub(most);
     let text = lines[skipped..].iter().copied().map(shorten).collect();
-    Excerpt { first_line: lines_before + skipped as u64 + 1, text, cut: false }
+    Excerpt { first_line: (lines_before + skipped + 1) as u64, text, cut: false }
 }
 
-fn shorten(line: &[u8]) -> String {
+pub(crate) fn shorten(line: &[u8]) -> String {
     let text = decode(line);
     let content = text.trim_end_matches('\n');
     match content.char_indices().nth(WIDEST_LINE) {

@@ -2,9 +2,13 @@
 
 mod clean;
 mod content;
+mod digest;
+mod encoding;
 mod escape;
 pub(crate) mod excerpt;
 
 pub(crate) use clean::{Cleaned, clean};
 pub(crate) use content::{Content, Spool};
+pub(crate) use digest::Digest;
+pub(crate) use encoding::guess_encoding;
 pub(crate) use escape::{decode, show_path, visible};

@@ -62,7 +62,7 @@ fn whole_lines(spot: &Spot, context_end: usize, context: usize) -> Excerpt {
     let shown = lines.by_ref().take(before + LINES_FROM_DIFFERENCE);
     Excerpt {
         first_line: spot.place.line - before as u64,
-        text: shown.map(|line| excerpt::tail(line, 0, 1).text).collect(),
+        text: shown.map(excerpt::shorten).collect(),
         cut: spot.more_after || lines.next().is_some(),
     }
 }

@@ -29,7 +29,8 @@ const SCOPES: u64 = 0b11;
 const FIRST_VERSION_WITH_SCOPES: i64 = 6;
 
 /// The parts of the machine's `/proc` that runtimes read, and that tell nothing of other processes.
-const HARMLESS_PROC: [&str; 5] = ["/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/proc/cgroups", "/proc/sys/vm"];
+const HARMLESS_PROC: [&str; 5] =
+    ["/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/proc/cgroups", "/proc/sys/vm"];
 
 pub(super) struct Rules {
     handled: u64,
@@ -55,7 +56,8 @@ impl Rules {
             Level::Basic => rules.scopes = 0,
             _ => ensure!(rules.scopes != 0, "Landlock confines signals only since Linux 6.12"),
         }
-        for path in setup.access.readable.iter().map(Path::new).chain(HARMLESS_PROC.map(Path::new)) {
+        for path in setup.access.readable.iter().map(Path::new).chain(HARMLESS_PROC.map(Path::new))
+        {
             rules.allow(path, READ)?;
         }
         for path in &setup.access.listable {
@@ -81,12 +83,17 @@ impl Rules {
     }
 
     fn allow(&mut self, path: impl AsRef<Path>, rights: u64) -> Result<()> {
-        let opened = match rustix::fs::open(path.as_ref(), OFlags::PATH | OFlags::CLOEXEC, Mode::empty()) {
-            Err(rustix::io::Errno::NOENT | rustix::io::Errno::ACCESS) => return Ok(()),
-            opened => opened.context("cannot open every readable path; name fewer with --allow-read")?,
-        };
+        let opened =
+            match rustix::fs::open(path.as_ref(), OFlags::PATH | OFlags::CLOEXEC, Mode::empty()) {
+                Err(rustix::io::Errno::NOENT | rustix::io::Errno::ACCESS) => return Ok(()),
+                opened => opened
+                    .context("cannot open every readable path; name fewer with --allow-read")?,
+            };
         let is_folder = FileType::from_raw_mode(rustix::fs::fstat(&opened)?.st_mode).is_dir();
-        self.paths.push((opened, rights & if is_folder { self.handled } else { self.handled & FILE_RIGHTS }));
+        self.paths.push((
+            opened,
+            rights & if is_folder { self.handled } else { self.handled & FILE_RIGHTS },
+        ));
         Ok(())
     }
 

@@ -34,11 +34,21 @@ pub(super) fn own_executable() -> io::Result<PathBuf> {
 
 /// A program's standard input: seekable, unchangeable, without a path, and open to `/dev/stdin`.
 pub(crate) fn input_file(mut content: impl Read) -> io::Result<File> {
-    let mut file = File::from(rustix::fs::memfd_create("input", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?);
+    let mut file = File::from(rustix::fs::memfd_create(
+        "input",
+        MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING,
+    )?);
     io::copy(&mut content, &mut file)?;
-    rustix::fs::fcntl_add_seals(&file, SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL)?;
+    rustix::fs::fcntl_add_seals(
+        &file,
+        SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL,
+    )?;
     file.rewind()?;
     Ok(file)
+}
+
+pub(super) fn make_fifo(folder: std::os::fd::BorrowedFd<'_>, name: &str) -> io::Result<()> {
+    Ok(rustix::fs::mkfifoat(folder, name, rustix::fs::Mode::RWXU)?)
 }
 
 pub(super) fn close_inherited() {
@@ -108,13 +118,22 @@ pub(super) fn prepare(setup: &Setup, on_disk: Option<&Path>) -> Result<Prepared>
     }
     let is_init = level.has_namespaces();
     let kernel_counts_processes = is_init && namespaces::counts_processes_apart();
-    let host = Linux { folder, rules, meter: processes::Meter::default(), is_init, kernel_counts_processes };
+    let host = Linux {
+        folder,
+        rules,
+        meter: processes::Meter::default(),
+        is_init,
+        kernel_counts_processes,
+    };
     Ok(Prepared { host: Box::new(host), writable })
 }
 
 fn give_up_privileges() -> io::Result<()> {
     let none = CapabilitySet::empty();
-    rustix::thread::set_capabilities(None, CapabilitySets { effective: none, permitted: none, inheritable: none })?;
+    rustix::thread::set_capabilities(
+        None,
+        CapabilitySets { effective: none, permitted: none, inheritable: none },
+    )?;
     // This also keeps root from getting its capabilities back at exec.
     rustix::thread::set_no_new_privs(true)?;
     Ok(rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?)

@@ -66,7 +66,11 @@ impl Process {
 
     /// Its resident memory, with each shared page divided among those who share it.
     fn share(&self) -> u64 {
-        let read = |rollup: String| rollup.lines().find_map(|line| line.strip_prefix("Pss:")?.trim().strip_suffix(" kB")?.parse::<u64>().ok());
+        let read = |rollup: String| {
+            rollup.lines().find_map(|line| {
+                line.strip_prefix("Pss:")?.trim().strip_suffix(" kB")?.parse::<u64>().ok()
+            })
+        };
         match fs::read_to_string(format!("{}/smaps_rollup", self.folder)) {
             Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => self.resident,
             rollup => rollup.ok().and_then(read).unwrap_or(0) * KIB,
@@ -83,14 +87,23 @@ pub(super) fn numbers_in(folder: impl AsRef<Path>) -> Vec<i32> {
 fn each_descendant(mut visit: impl FnMut(Process)) {
     let own = getpid().as_raw_pid();
     // Kernels built without lists of children leave only the slow way: reading every process.
-    let everyone: Option<Vec<Process>> = (!Path::new(&format!("/proc/{own}/task/{own}/children")).exists())
-        .then(|| numbers_in("/proc").into_iter().filter_map(Process::read).collect());
+    let everyone: Option<Vec<Process>> = (!Path::new(&format!("/proc/{own}/task/{own}/children"))
+        .exists())
+    .then(|| numbers_in("/proc").into_iter().filter_map(Process::read).collect());
     let children = |parent: i32| -> Vec<i32> {
         if let Some(everyone) = &everyone {
-            return everyone.iter().filter(|process| process.parent == parent).map(|process| process.id).collect();
+            return everyone
+                .iter()
+                .filter(|process| process.parent == parent)
+                .map(|process| process.id)
+                .collect();
         }
         let threads = numbers_in(format!("/proc/{parent}/task")).into_iter();
-        let lists: String = threads.filter_map(|thread| fs::read_to_string(format!("/proc/{parent}/task/{thread}/children")).ok()).collect();
+        let lists: String = threads
+            .filter_map(|thread| {
+                fs::read_to_string(format!("/proc/{parent}/task/{thread}/children")).ok()
+            })
+            .collect();
         lists.split_whitespace().filter_map(|id| id.parse().ok()).collect()
     };
     let mut pending = children(own);
@@ -107,7 +120,9 @@ pub(super) fn kill_descendants() {
     let own_group = rustix::process::getpgrp();
     each_descendant(|process| {
         // A group dies at once, however fast it forks. The spawner's session holds no stranger's group.
-        if let Some(group) = Pid::from_raw(process.group).filter(|&group| group != own_group && !group.is_init()) {
+        if let Some(group) =
+            Pid::from_raw(process.group).filter(|&group| group != own_group && !group.is_init())
+        {
             let _ = kill_process_group(group, Signal::KILL);
         }
         let _ = Pid::from_raw(process.id).map(|id| kill_process(id, Signal::KILL));
@@ -127,10 +142,16 @@ impl Meter {
     pub(super) fn sample(&mut self, limits: &Limits) -> Sample {
         let mut processes = Vec::new();
         each_descendant(|process| processes.push(process));
-        self.ticks.extend(processes.iter().map(|process| ((process.id, process.started), process.own_ticks)));
-        let time = |ticks: u64| Duration::from_secs(ticks) / rustix::param::clock_ticks_per_second() as u32;
+        self.ticks.extend(
+            processes.iter().map(|process| ((process.id, process.started), process.own_ticks)),
+        );
+        let time = |ticks: u64| {
+            Duration::from_secs(ticks) / rustix::param::clock_ticks_per_second() as u32
+        };
         Sample {
-            cpu: time(processes.iter().map(|process| process.own_ticks + process.children_ticks).sum()),
+            cpu: time(
+                processes.iter().map(|process| process.own_ticks + process.children_ticks).sum(),
+            ),
             cpu_ever_seen: time(self.ticks.values().sum()),
             memory: self.memory(&processes, limits),
             tasks: processes.iter().map(|process| process.threads).sum(),
@@ -141,14 +162,20 @@ impl Meter {
         self.samples += 1;
         let residents = || processes.iter().map(|process| process.resident);
         let largest = residents().max().unwrap_or(0);
-        let is_due = residents().sum::<u64>() > limits.memory || self.samples.is_multiple_of(SAMPLES_A_CENSUS);
+        let is_due = residents().sum::<u64>() > limits.memory
+            || self.samples.is_multiple_of(SAMPLES_A_CENSUS);
         if processes.len() < 2 || processes.len() as u64 > limits.processes || !is_due {
             return largest;
         }
         let borrows_memory = |child: &Process| {
-            processes.iter().any(|parent| parent.id == child.parent && parent.is_blocked && parent.address_space == child.address_space)
+            processes.iter().any(|parent| {
+                parent.id == child.parent
+                    && parent.is_blocked
+                    && parent.address_space == child.address_space
+            })
         };
-        let census = processes.iter().filter(|process| !borrows_memory(process)).map(Process::share).sum();
+        let census =
+            processes.iter().filter(|process| !borrows_memory(process)).map(Process::share).sum();
         // Processes that come and go during a census can be counted twice, so two must agree.
         largest.max(std::mem::replace(&mut self.last_census, census).min(census))
     }

@@ -8,7 +8,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use rustix::fs::{CWD, Mode};
-use rustix::mount::{self, FsMountFlags, FsOpenFlags, MountAttrFlags, MountFlags, MountPropagationFlags, MoveMountFlags, OpenTreeFlags};
+use rustix::mount::{
+    self, FsMountFlags, FsOpenFlags, MountAttrFlags, MountFlags, MountPropagationFlags,
+    MoveMountFlags, OpenTreeFlags,
+};
 
 use super::DEVICES;
 use crate::model::units::MIB;
@@ -41,7 +44,8 @@ pub(super) fn writable() -> Vec<PathBuf> {
 /// Builds the file system and moves this process into it.
 pub(super) fn build(setup: &Setup) -> Result<Scratch> {
     let refused = "mounts are not allowed";
-    mount::mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC).context(refused)?;
+    mount::mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)
+        .context(refused)?;
     // Stacked on `/`, the new root hides nothing yet: absolute paths still lead to the machine's
     // files, and relative ones now lead into the new root.
     let root = tmpfs(&[], "/").context(refused)?;
@@ -50,15 +54,27 @@ pub(super) fn build(setup: &Setup) -> Result<Scratch> {
     for path in setup.access.readable.iter().map(Path::new).chain(DEVICES.map(Path::new)) {
         let_in(path).with_context(|| format!("cannot mount {}", show_path(path)))?;
     }
-    let links = setup.access.links.iter().map(|(link, target)| (Path::new(link), Path::new(target)));
-    for (link, target) in STREAM_LINKS.map(|(link, target)| (Path::new(link), Path::new(target))).into_iter().chain(links) {
+    let links =
+        setup.access.links.iter().map(|(link, target)| (Path::new(link), Path::new(target)));
+    for (link, target) in STREAM_LINKS
+        .map(|(link, target)| (Path::new(link), Path::new(target)))
+        .into_iter()
+        .chain(links)
+    {
         // A link that is in the way of another, or that lies in /proc, is not needed.
         let _ = with_parents(inside(link), |link| symlink(target, link));
     }
     for folder in [WORKING, "/proc"].iter().chain(TEMPORARY) {
         fs::create_dir_all(inside(folder.as_ref()))?;
     }
-    mount::mount("proc", "proc", "proc", MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC, None).context("a private /proc is not allowed")?;
+    mount::mount(
+        "proc",
+        "proc",
+        "proc",
+        MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC,
+        None,
+    )
+    .context("a private /proc is not allowed")?;
     sys::make_read_only().context("read-only mounts need Linux 5.12")?;
 
     let scratch = Scratch::mount(setup).context("cannot mount the working folder")?;
@@ -80,7 +96,9 @@ fn with_parents(path: &Path, make: impl Fn(&Path) -> io::Result<()>) -> io::Resu
 fn let_in(path: &Path) -> io::Result<()> {
     // What has vanished since, or what the user cannot reach either, is simply absent.
     let Ok(metadata) = fs::metadata(path) else { return Ok(()) };
-    with_parents(inside(path), |point| if metadata.is_dir() { fs::create_dir(point) } else { File::create(point).map(drop) })?;
+    with_parents(inside(path), |point| {
+        if metadata.is_dir() { fs::create_dir(point) } else { File::create(point).map(drop) }
+    })?;
     match mount::mount_bind_recursive(path, inside(path)) {
         Err(rustix::io::Errno::NOENT) => Ok(()),
         mounted => Ok(mounted?),
@@ -108,7 +126,8 @@ impl Scratch {
         // The slack lets a sample see a limit passed. Each file may also round up to a page.
         let (bytes, files) = setup.capacity;
         let size = bytes + files * rustix::param::page_size() as u64 + MIB;
-        let inodes = 2 * files + (setup.access.readable.len() + setup.access.links.len()) as u64 + 16;
+        let inodes =
+            2 * files + (setup.access.readable.len() + setup.access.links.len()) as u64 + 16;
         let stage = inside(STAGE.as_ref());
         let mounted = tmpfs(&[("size", size), ("nr_inodes", inodes)], stage)?;
         // The working folder comes last, as it covers the stage.
@@ -133,13 +152,23 @@ impl Scratch {
 /// mounted on top again, where a program can neither change nor remove it.
 fn cover(folder: &Path, source: &Path, empty: bool) -> io::Result<()> {
     let covered = File::open(folder)?;
-    let entries = if empty { Vec::new() } else { fs::read_dir(folder)?.collect::<io::Result<_>>()? };
+    let entries =
+        if empty { Vec::new() } else { fs::read_dir(folder)?.collect::<io::Result<_>>()? };
     mount::mount_bind(source, folder)?;
     for entry in entries {
-        let flags = OpenTreeFlags::OPEN_TREE_CLONE | OpenTreeFlags::OPEN_TREE_CLOEXEC | OpenTreeFlags::AT_RECURSIVE | OpenTreeFlags::AT_SYMLINK_NOFOLLOW;
+        let flags = OpenTreeFlags::OPEN_TREE_CLONE
+            | OpenTreeFlags::OPEN_TREE_CLOEXEC
+            | OpenTreeFlags::AT_RECURSIVE
+            | OpenTreeFlags::AT_SYMLINK_NOFOLLOW;
         let Ok(tree) = mount::open_tree(&covered, entry.file_name(), flags) else { continue };
-        if entry.file_type()?.is_dir() { fs::create_dir(entry.path())? } else { drop(File::create(entry.path())?) }
-        attach(&tree, &entry.path()).or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })?;
+        if entry.file_type()?.is_dir() {
+            fs::create_dir(entry.path())?
+        } else {
+            drop(File::create(entry.path())?)
+        }
+        attach(&tree, &entry.path()).or_else(|error| {
+            if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) }
+        })?;
     }
     Ok(())
 }

@@ -13,30 +13,98 @@ const LAST_KNOWN: c_long = 449;
 
 const FORBIDDEN: &[c_long] = &[
     // The network.
-    SYS_socket, SYS_connect, SYS_bind, SYS_listen,
+    SYS_socket,
+    SYS_connect,
+    SYS_bind,
+    SYS_listen,
     // Ways out of the file system that was set up.
-    SYS_unshare, SYS_setns, SYS_mount, SYS_umount2, SYS_pivot_root, SYS_chroot, SYS_open_tree, SYS_move_mount,
-    SYS_fsopen, SYS_fspick, SYS_mount_setattr, SYS_name_to_handle_at, SYS_open_by_handle_at,
+    SYS_unshare,
+    SYS_setns,
+    SYS_mount,
+    SYS_umount2,
+    SYS_pivot_root,
+    SYS_chroot,
+    SYS_open_tree,
+    SYS_move_mount,
+    SYS_fsopen,
+    SYS_fspick,
+    SYS_mount_setattr,
+    SYS_name_to_handle_at,
+    SYS_open_by_handle_at,
     // Things that outlive a process, or belong to the user.
-    SYS_keyctl, SYS_add_key, SYS_request_key, SYS_shmget, SYS_shmat, SYS_shmctl, SYS_semget, SYS_semop,
-    SYS_semtimedop, SYS_semctl, SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl, SYS_mq_open, SYS_mq_unlink,
+    SYS_keyctl,
+    SYS_add_key,
+    SYS_request_key,
+    SYS_shmget,
+    SYS_shmat,
+    SYS_shmctl,
+    SYS_semget,
+    SYS_semop,
+    SYS_semtimedop,
+    SYS_semctl,
+    SYS_msgget,
+    SYS_msgsnd,
+    SYS_msgrcv,
+    SYS_msgctl,
+    SYS_mq_open,
+    SYS_mq_unlink,
     // Views of the machine, and kernel surface that no solution needs.
-    SYS_bpf, SYS_perf_event_open, SYS_userfaultfd, SYS_fanotify_init, SYS_syslog, SYS_ioprio_set,
+    SYS_bpf,
+    SYS_perf_event_open,
+    SYS_userfaultfd,
+    SYS_fanotify_init,
+    SYS_syslog,
+    SYS_ioprio_set,
 ];
 
 /// Runtimes probe for these and do without. io_uring and the structures of `clone3` and `openat2`
 /// would bypass the filter, and memory files would escape the memory limit.
-const ABSENT: &[c_long] = &[SYS_io_uring_setup, SYS_io_uring_enter, SYS_io_uring_register, SYS_clone3, SYS_openat2, SYS_memfd_create, SYS_memfd_secret];
+const ABSENT: &[c_long] = &[
+    SYS_io_uring_setup,
+    SYS_io_uring_enter,
+    SYS_io_uring_register,
+    SYS_clone3,
+    SYS_openat2,
+    SYS_memfd_create,
+    SYS_memfd_secret,
+];
 
-const EXTENDED_ATTRIBUTES: &[c_long] = &[SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr, SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr];
+const EXTENDED_ATTRIBUTES: &[c_long] = &[
+    SYS_setxattr,
+    SYS_lsetxattr,
+    SYS_fsetxattr,
+    SYS_removexattr,
+    SYS_lremovexattr,
+    SYS_fremovexattr,
+];
 
 /// Landlock does not cover these, so without read-only mounts they are forbidden on every file.
-const METADATA: &[c_long] = &[SYS_fchmod, SYS_fchmodat, SYS_fchown, SYS_fchownat, SYS_utimensat, SYS_truncate, SYS_inotify_add_watch];
+const METADATA: &[c_long] = &[
+    SYS_fchmod,
+    SYS_fchmodat,
+    SYS_fchown,
+    SYS_fchownat,
+    SYS_utimensat,
+    SYS_truncate,
+    SYS_inotify_add_watch,
+];
 
 /// Their first argument names a process.
-const AIMED: &[c_long] = &[SYS_prlimit64, SYS_sched_setaffinity, SYS_sched_setscheduler, SYS_sched_setparam, SYS_sched_setattr];
+const AIMED: &[c_long] = &[
+    SYS_prlimit64,
+    SYS_sched_setaffinity,
+    SYS_sched_setscheduler,
+    SYS_sched_setparam,
+    SYS_sched_setattr,
+];
 
-const NEW_NAMESPACES: c_int = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWCGROUP;
+const NEW_NAMESPACES: c_int = CLONE_NEWUSER
+    | CLONE_NEWNS
+    | CLONE_NEWPID
+    | CLONE_NEWNET
+    | CLONE_NEWIPC
+    | CLONE_NEWUTS
+    | CLONE_NEWCGROUP;
 
 struct Architecture {
     audit: u32,
@@ -53,7 +121,8 @@ const ARCHITECTURE: Option<Architecture> = Some(Architecture {
     opens: &[(SYS_openat, 2), (SYS_open, 1)],
 });
 #[cfg(target_arch = "aarch64")]
-const ARCHITECTURE: Option<Architecture> = Some(Architecture { audit: 0xC000_00B7, metadata: &[], opens: &[(SYS_openat, 2)] });
+const ARCHITECTURE: Option<Architecture> =
+    Some(Architecture { audit: 0xC000_00B7, metadata: &[], opens: &[(SYS_openat, 2)] });
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 const ARCHITECTURE: Option<Architecture> = None;
 
@@ -75,7 +144,13 @@ pub(super) fn install(level: Level) -> Result<()> {
     filter.refuse_if(SYS_clone, 0, NEW_NAMESPACES, When::IsNot(0), EPERM);
     // A datagram pair could send to any named socket. Only streams and packet streams are let through.
     filter.refuse_if(SYS_socketpair, 0, WHOLE, When::IsNot(AF_UNIX), EPERM);
-    filter.refuse_if(SYS_socketpair, 1, 0xf & !(SOCK_STREAM ^ SOCK_SEQPACKET), When::IsNot(SOCK_STREAM), EPERM);
+    filter.refuse_if(
+        SYS_socketpair,
+        1,
+        0xf & !(SOCK_STREAM ^ SOCK_SEQPACKET),
+        When::IsNot(SOCK_STREAM),
+        EPERM,
+    );
     // Only the requests for terminals and descriptors; others can change a file's attributes.
     filter.refuse_if(SYS_ioctl, 1, !0xff, When::IsNot(0x5400), ENOTTY);
 
@@ -154,6 +229,11 @@ impl Filter {
     }
 
     fn push(&mut self, code: u32, operand: u32, skip_if_true: u8, skip_if_false: u8) {
-        self.0.push(sock_filter { code: code as u16, jt: skip_if_true, jf: skip_if_false, k: operand });
+        self.0.push(sock_filter {
+            code: code as u16,
+            jt: skip_if_true,
+            jf: skip_if_false,
+            k: operand,
+        });
     }
 }

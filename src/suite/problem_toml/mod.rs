@@ -71,6 +71,7 @@ fn settings(table: &mut Table, folder: &Path) -> Result<Settings> {
     Ok(Settings {
         puzzle: table.get("puzzle", text)?,
         time_limit: table.get("time_limit", duration)?,
+        checker_time_limit: table.get("checker_time_limit", duration)?,
         wall_limit: table.get("wall_limit", duration)?,
         memory_limit: table.get("memory_limit", size)?,
         output_limit: table.get("output_limit", size)?,

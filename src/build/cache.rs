@@ -1,0 +1,153 @@
+//! Finished builds, kept between runs and shared between concurrent ones.
+//!
+//! An entry is a folder that appears by a rename, so it is whole or absent. Whoever uses it holds a
+//! shared lock on it, and eviction takes only entries that nobody holds.
+
+use std::fs::{self, DirBuilder, File};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Context, Result, anyhow};
+use tempfile::TempDir;
+
+use crate::model::units::{GIB, parse_size};
+use crate::text::show_path;
+
+const UNFINISHED: &str = ".unfinished-";
+/// An unfinished entry this old was left by a judge that was killed.
+const ABANDONED: Duration = Duration::from_secs(3600);
+
+pub(super) struct Cache {
+    location: PathBuf,
+    most_bytes: u64,
+    /// The folder in use. Without a writable home it is a temporary one.
+    folder: OnceLock<Option<(PathBuf, Option<TempDir>)>>,
+    has_grown: AtomicBool,
+}
+
+pub(super) struct Entry {
+    pub path: PathBuf,
+    _lock: File,
+}
+
+impl Cache {
+    pub(super) fn new() -> Result<Self> {
+        let variable = |name: &str| {
+            std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+        };
+        let user_cache =
+            || variable("XDG_CACHE_HOME").or(std::env::home_dir().map(|home| home.join(".cache")));
+        let base =
+            variable("CASEJUDGE_CACHE").or(user_cache().map(|folder| folder.join("casejudge")));
+        let limit =
+            std::env::var("CASEJUDGE_CACHE_LIMIT").ok().map(|text| parse_size(&text)).transpose();
+        Ok(Self {
+            // A folder of its own, since eviction deletes whatever it finds there.
+            location: base.unwrap_or_else(|| "/nonexistent".into()).join("casejudge-builds"),
+            most_bytes: limit
+                .map_err(|error| anyhow!("CASEJUDGE_CACHE_LIMIT: {error}"))?
+                .unwrap_or(GIB),
+            folder: OnceLock::new(),
+            has_grown: AtomicBool::new(false),
+        })
+    }
+
+    pub(super) fn location(&self) -> &Path {
+        &self.location
+    }
+
+    pub(super) fn folder(&self) -> Result<&Path> {
+        let own = || {
+            DirBuilder::new().recursive(true).mode(0o700).create(&self.location).ok()?;
+            rustix::fs::access(&self.location, rustix::fs::Access::WRITE_OK).ok()?;
+            Some((self.location.canonicalize().ok()?, None))
+        };
+        let temporary =
+            || tempfile::tempdir().ok().map(|folder| (folder.path().to_owned(), Some(folder)));
+        let folder = self
+            .folder
+            .get_or_init(|| own().or_else(temporary))
+            .as_ref()
+            .map(|(path, _)| path.as_path());
+        folder.with_context(|| {
+            format!(
+                "cannot write to {}; point CASEJUDGE_CACHE at another folder",
+                show_path(&self.location)
+            )
+        })
+    }
+
+    pub(super) fn find(&self, key: &str) -> Result<Option<Entry>> {
+        let path = self.folder()?.join(key);
+        let Ok(lock) = File::open(&path) else { return Ok(None) };
+        // Some network file systems have no locks. Eviction cannot take one there either.
+        let _ = lock.lock_shared();
+        if path.metadata().ok().map(|now| now.ino()) != Some(lock.metadata()?.ino()) {
+            return Ok(None);
+        }
+        let _ = lock.set_modified(SystemTime::now());
+        Ok(Some(Entry { path, _lock: lock }))
+    }
+
+    pub(super) fn store(&self, key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<Entry> {
+        let folder = self.folder()?;
+        let failed = || format!("cannot store a build in {}", show_path(folder));
+        let unfinished =
+            tempfile::Builder::new().prefix(UNFINISHED).tempdir_in(folder).with_context(failed)?;
+        fill(unfinished.path()).with_context(failed)?;
+        let lock = File::open(unfinished.path())?;
+        let _ = lock.lock_shared();
+        self.has_grown.store(true, Ordering::Relaxed);
+        let path = folder.join(key);
+        match fs::rename(unfinished.path(), &path) {
+            Ok(()) => Ok(Entry { path, _lock: lock }),
+            // Another judge finished the same build first.
+            Err(error) => self.find(key)?.ok_or(error).with_context(failed),
+        }
+    }
+
+    /// Removes the entries that were used longest ago, until the rest fit.
+    fn evict(&self, folder: &Path) {
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        let mut entries: Vec<(SystemTime, PathBuf)> = entries
+            .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
+            .collect();
+        entries.sort();
+        let mut kept = 0;
+        for (used, path) in entries.into_iter().rev() {
+            let files = walkdir::WalkDir::new(&path)
+                .into_iter()
+                .flatten()
+                .filter_map(|entry| entry.metadata().ok());
+            kept += files.map(|metadata| metadata.len()).sum::<u64>();
+            let is_unfinished =
+                path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(UNFINISHED));
+            let is_due = if is_unfinished {
+                used.elapsed().is_ok_and(|age| age > ABANDONED)
+            } else {
+                kept > self.most_bytes
+            };
+            if is_due
+                && let Ok(lock) = File::open(&path)
+                && lock.try_lock().is_ok()
+            {
+                // Moved aside first, so that nobody finds half an entry.
+                let bin = tempfile::Builder::new().prefix(UNFINISHED).tempdir_in(folder);
+                let _ = bin.and_then(|bin| fs::rename(&path, bin.path().join("evicted")));
+            }
+        }
+    }
+}
+
+impl Drop for Cache {
+    fn drop(&mut self) {
+        if *self.has_grown.get_mut()
+            && let Ok(folder) = self.folder()
+        {
+            self.evict(folder);
+        }
+    }
+}

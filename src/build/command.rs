@@ -1,0 +1,196 @@
+//! Programs that need no build: commands, binaries and scripts.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::toolchain::{Tool, anchored, is_executable, is_interpreter};
+use super::{MissingTool, Surroundings, Toolchains};
+use crate::text::{Digest, clean};
+
+const NATIVE_MAGIC: &[&[u8]] = if cfg!(target_vendor = "apple") {
+    &[b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"]
+} else {
+    &[b"\x7fELF"]
+};
+const BINARY_MAGIC: [(&[u8], &str); 3] =
+    [(b"MZ", "Windows"), (b"\xcf\xfa\xed\xfe", "macOS"), (b"\x7fELF", "Linux")];
+
+/// After these, a bare word that names a folder is a path. Elsewhere it may well be just a word.
+const CLASS_PATH_FLAGS: [&str; 3] = ["-cp", "-classpath", "--class-path"];
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Invocation {
+    /// The first is an absolute path.
+    pub words: Vec<OsString>,
+    pub readable: Vec<PathBuf>,
+    /// Folders for the front of `PATH`.
+    pub search_first: Vec<PathBuf>,
+    /// The user's own files among the words.
+    pub own: Vec<PathBuf>,
+}
+
+pub(super) fn first_bytes(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(256);
+    File::open(path)?.take(256).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+impl Invocation {
+    pub(super) fn of_tool(tool: &Tool) -> Self {
+        let mut invocation = Self { words: vec![tool.path.clone().into()], ..Self::default() };
+        invocation.let_in(tool);
+        invocation
+    }
+
+    pub(super) fn let_in(&mut self, tool: &Tool) {
+        self.readable.extend_from_slice(&tool.readable);
+        self.search_first.extend(tool.path.parent().map(Path::to_owned));
+    }
+
+    fn push_own(&mut self, path: &Path) {
+        let path = anchored(path);
+        self.words.push(path.clone().into());
+        self.readable.push(path.clone());
+        self.own.push(path);
+    }
+
+    /// `-c 'WORDS'`
+    pub(super) fn of_command(
+        line: &str,
+        toolchains: &Toolchains,
+        surroundings: &Surroundings,
+    ) -> Result<Self> {
+        let words = shlex::split(line)
+            .with_context(|| format!("the command {line:?} has an unclosed quote"))?;
+        let first =
+            words.first().context("the command is empty; write it like -c 'python3 sol.py'")?;
+        let is_own = (first.contains('/') || is_executable(first.as_ref()))
+            && !is_interpreter(first.as_ref());
+        let own = if is_own && Path::new(first).is_file() {
+            Self::of_file(first.as_ref(), false, toolchains).context(first.clone())?
+        } else {
+            None
+        };
+        let missing = || {
+            MissingTool(format!(
+                "the command {first:?} was not found; check its name and your PATH"
+            ))
+        };
+        let mut invocation = match own {
+            Some(invocation) => invocation,
+            None => Self::of_tool(&toolchains.find(first).ok_or_else(missing)?),
+        };
+        for (before, word) in words.iter().zip(&words[1..]) {
+            let path = Path::new(word);
+            let is_path = word.contains('/') || CLASS_PATH_FLAGS.contains(&before.as_str());
+            let is_shareable_folder = || {
+                let holds_home = |real: &Path| {
+                    std::env::home_dir().unwrap_or_default().starts_with(real)
+                        || real.parent().is_none()
+                };
+                path.canonicalize().is_ok_and(|real| {
+                    real.is_dir() && !holds_home(&real) && !surroundings.secret.contains(&real)
+                })
+            };
+            // `/dev/stdin` and its like must keep meaning the program's own.
+            let is_file = path.is_file() && !path.starts_with("/dev") && !path.starts_with("/proc")
+                || path.starts_with("/dev/shm") && path.is_file();
+            if (is_file && !surroundings.case_files.iter().any(|case| case == path))
+                || (is_path && is_shareable_folder())
+            {
+                invocation.push_own(path);
+            } else {
+                invocation.words.push(word.into());
+            }
+        }
+        Ok(invocation)
+    }
+
+    /// A binary, a script with a `#!` line, or a folder with a `run` script. `None` for anything else.
+    pub(super) fn of_file(
+        path: &Path,
+        is_source: bool,
+        toolchains: &Toolchains,
+    ) -> Result<Option<Self>> {
+        if path.is_dir() {
+            let is_ready = path.join("run").is_file()
+                && !path.join("build").is_file()
+                && !path.join("run").is_symlink();
+            let script =
+                if is_ready { Self::of_file(&path.join("run"), false, toolchains)? } else { None };
+            return Ok(script.map(|mut invocation| {
+                invocation.readable.push(anchored(path));
+                invocation.own.push(anchored(path));
+                invocation
+            }));
+        }
+        ensure!(path.is_file(), "it is not a plain file");
+        if is_source && !is_executable(path) {
+            return Ok(None);
+        }
+        let start = first_bytes(path)?;
+        let mut invocation = if let Some(line) = clean(&start).strip_prefix(b"#!") {
+            Self::of_interpreter(
+                String::from_utf8_lossy(line).lines().next().unwrap_or_default(),
+                toolchains,
+            )?
+        } else if NATIVE_MAGIC.iter().any(|magic| start.starts_with(magic)) {
+            ensure!(is_executable(path), "it may not be executed; mend that with chmod +x");
+            Self::default()
+        } else if let Some((_, system)) =
+            BINARY_MAGIC.iter().find(|(magic, _)| start.starts_with(magic))
+        {
+            bail!("it is a program for {system}; give its source, or build it on this system");
+        } else {
+            return Ok(None);
+        };
+        invocation.push_own(path);
+        Ok(Some(invocation))
+    }
+
+    /// The judge reads the `#!` line itself, so that it can look behind `env` and behind shims.
+    fn of_interpreter(line: &str, toolchains: &Toolchains) -> Result<Self> {
+        let mut words = line.split_whitespace().peekable();
+        let through_env = words.next_if(|word| word.ends_with("/env")).is_some();
+        words.next_if(|&word| through_env && word == "-S");
+        let name = words.next().context("its #! line names no interpreter")?;
+        let found = toolchains.find(name).filter(|_| through_env || name.starts_with('/'));
+        let mut tool = found.ok_or_else(|| {
+            MissingTool(format!("its #! line names {name}, which is not installed"))
+        })?;
+        // A stranger's script must not open a folder of the user's by naming a program in it.
+        if !is_interpreter(&tool.path) {
+            tool.readable = vec![tool.path.clone()];
+        }
+        let mut invocation = Self::of_tool(&tool);
+        invocation.words.extend(words.map(OsString::from));
+        Ok(invocation)
+    }
+
+    /// Own files count by content and tools by name, so that the digest is the same on every machine.
+    pub(super) fn add_to(&self, digest: &mut Digest) -> Result<()> {
+        for (index, word) in self
+            .words
+            .iter()
+            .enumerate()
+            .filter(|(_, word)| !self.own.iter().any(|own| own == *word))
+        {
+            let word =
+                if index == 0 { Path::new(word).file_name().unwrap_or_default() } else { word };
+            digest.add(word.as_encoded_bytes());
+        }
+        for own in &self.own {
+            for entry in walkdir::WalkDir::new(own).sort_by_file_name() {
+                let entry = entry?;
+                if entry.path().is_file() {
+                    digest.add_file(entry.path())?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

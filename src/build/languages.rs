@@ -1,0 +1,263 @@
+//! The table of languages. `docs/languages.md` explains the `{placeholders}`.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::model::units::MIB;
+use crate::model::{Allowance, LanguageSettings, Limits, Settings};
+
+struct Row {
+    name: &'static str,
+    extensions: &'static [&'static str],
+    /// For an interpreted language, a check of the syntax.
+    compile: &'static str,
+    flags: &'static str,
+    run: &'static str,
+    install: &'static str,
+    /// The least source that compiles. If even it fails, the compiler is at fault.
+    trivial: &'static str,
+    /// Marks the file of a folder that holds the entry point.
+    entry: &'static str,
+    /// Time factor, extra seconds, memory factor, extra MiB.
+    baekjoon: (f64, u64, f64, u64),
+}
+
+const NO_EXTRA: (f64, u64, f64, u64) = (1.0, 0, 1.0, 0);
+
+const C: Row = Row {
+    name: "c",
+    extensions: &["c"],
+    compile: "gcc {includes} -o {binary} {sources} {flags} -lm",
+    flags: "-O2 -std=gnu17 -pthread -DONLINE_JUDGE",
+    run: "{binary}",
+    install: "GCC (Debian and Ubuntu: gcc)",
+    trivial: "int main() {}",
+    entry: "main(",
+    baekjoon: NO_EXTRA,
+};
+
+const PYTHON: Row = Row {
+    name: "python",
+    extensions: &["py", "py3"],
+    compile: "python3 -I -m py_compile {sources}",
+    flags: "",
+    run: "python3 -B {flags} {main}",
+    install: "Python 3 (Debian and Ubuntu: python3)",
+    trivial: "pass",
+    entry: "__main__",
+    baekjoon: (3.0, 2, 2.0, 32),
+};
+
+const JAVA: Row = Row {
+    name: "java",
+    extensions: &["java"],
+    compile: "javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -encoding UTF-8 -proc:none {flags} -d {out} {sources}",
+    flags: "",
+    run: "java {jvm} -cp {out} {class}",
+    install: "a JDK (Debian and Ubuntu: default-jdk-headless)",
+    trivial: "class Main {}",
+    entry: "void main",
+    baekjoon: (2.0, 1, 2.0, 16),
+};
+
+const TABLE: &[Row] = &[
+    C,
+    Row {
+        name: "cpp",
+        extensions: &["cpp", "cc", "cxx", "c++", "C"],
+        compile: "g++ {includes} -o {binary} {sources} {flags}",
+        flags: "-O2 -std=gnu++17 -pthread -DONLINE_JUDGE",
+        install: "G++ (Debian and Ubuntu: g++)",
+        ..C
+    },
+    Row {
+        name: "rust",
+        extensions: &["rs"],
+        compile: "rustc {flags} --crate-name main -o {binary} {main}",
+        flags: "-O --edition 2021 -C strip=debuginfo",
+        install: "Rust (through rustup)",
+        trivial: "fn main() {}",
+        entry: "fn main",
+        baekjoon: (1.0, 0, 1.0, 16),
+        ..C
+    },
+    PYTHON,
+    Row {
+        name: "pypy",
+        extensions: &["pypy"],
+        compile: "pypy3 -I -m py_compile {sources}",
+        run: "pypy3 -B {flags} {main}",
+        install: "PyPy 3 (Debian and Ubuntu: pypy3)",
+        baekjoon: (3.0, 2, 2.0, 128),
+        ..PYTHON
+    },
+    JAVA,
+    Row {
+        name: "javascript",
+        extensions: &["js", "mjs", "cjs"],
+        compile: "node --check {main}",
+        flags: "",
+        run: "node --stack-size={stack_kib} --max-old-space-size={memory_mib} {flags} {main}",
+        install: "Node.js (Debian and Ubuntu: nodejs)",
+        trivial: "",
+        entry: "stdin",
+        baekjoon: (3.0, 2, 2.0, 0),
+    },
+    Row {
+        name: "go",
+        extensions: &["go"],
+        compile: "go build {flags} -o {binary} {sources}",
+        flags: "",
+        install: "Go (Debian and Ubuntu: golang-go)",
+        trivial: "package main\nfunc main() {}",
+        entry: "func main",
+        baekjoon: (1.0, 2, 1.0, 512),
+        ..C
+    },
+    Row {
+        name: "kotlin",
+        extensions: &["kt"],
+        compile: "kotlinc {flags} -include-runtime -d {binary}.jar {sources}",
+        run: "java {jvm} -jar {binary}.jar",
+        install: "the Kotlin compiler and a JDK",
+        trivial: "fun main() {}",
+        entry: "fun main",
+        ..JAVA
+    },
+];
+
+/// A folder that brings its own `build` and `run` scripts, as Kattis validators may.
+const SCRIPTED: Row = Row {
+    name: "build script",
+    extensions: &[],
+    compile: "sh -c './build && cp -R ./* \"$0\"' {out}",
+    flags: "",
+    run: "{out}/run",
+    install: "a shell",
+    trivial: "",
+    entry: "",
+    baekjoon: NO_EXTRA,
+};
+
+/// A heap that starts small and grows on demand keeps resident memory near what is really in use.
+const JVM: &str = "-XX:+UseSerialGC -XX:-UsePerfData -Xms8m -Xmx{memory_mib}m -Xss{stack_kib}k -Dfile.encoding=UTF-8 -Djava.io.tmpdir=. -DONLINE_JUDGE=true";
+
+#[derive(Clone, Debug)]
+pub(crate) struct Language {
+    pub name: String,
+    pub extensions: Vec<String>,
+    pub install: &'static str,
+    /// Words, with `{flags}` and `{jvm}` filled in. Empty where there is nothing to do.
+    pub(super) compile: Vec<String>,
+    pub(super) run: Vec<String>,
+    pub(super) flags: Vec<String>,
+    pub(super) trivial: Option<&'static str>,
+    pub(super) entry: &'static str,
+    baekjoon: (f64, u64, f64, u64),
+    own: LanguageSettings,
+}
+
+pub(crate) struct Languages {
+    /// The user's rows come first, so that they win an extension.
+    pub all: Vec<Language>,
+    pub(super) scripted: Language,
+}
+
+impl Languages {
+    pub(crate) fn new(settings: &Settings) -> Result<Self> {
+        let changed = settings.languages.iter().map(|(name, own)| {
+            Language::new(name, TABLE.iter().find(|row| row.name == name), own)
+                .with_context(|| format!("[language.{name}]"))
+        });
+        let unchanged = TABLE.iter().filter(|row| !settings.languages.contains_key(row.name));
+        let standard = |row| Language::new(Row::name(row), Some(row), &LanguageSettings::default());
+        Ok(Self {
+            all: changed.chain(unchanged.map(standard)).collect::<Result<_>>()?,
+            scripted: standard(&SCRIPTED)?,
+        })
+    }
+
+    /// By its extension: as written, since `.C` is not `.c`, and else in lower case.
+    pub(crate) fn of(&self, path: &Path) -> Option<&Language> {
+        let extension = path.extension()?.to_str()?;
+        let claims = |wanted: &str| {
+            self.all.iter().find(|language| language.extensions.iter().any(|own| own == wanted))
+        };
+        claims(extension).or_else(|| claims(&extension.to_ascii_lowercase()))
+    }
+}
+
+impl Row {
+    fn name(&self) -> &'static str {
+        self.name
+    }
+}
+
+impl Language {
+    fn new(name: &str, row: Option<&Row>, own: &LanguageSettings) -> Result<Self> {
+        let is_complete =
+            own.extensions.is_some() && own.compile.as_ref().or(own.run.as_ref()).is_some();
+        ensure!(
+            row.is_some() || is_complete,
+            "a new language needs `extensions`, and `compile` or `run`; the known ones are {}",
+            Vec::from_iter(TABLE.iter().map(Row::name)).join(", ")
+        );
+        let words = |own: &Option<String>, standard: Option<&str>| {
+            let line = own.as_deref().or(standard).unwrap_or_default().replace("{jvm}", JVM);
+            shlex::split(&line).with_context(|| format!("{line:?} has an unclosed quote"))
+        };
+        let flags = words(&own.flags, row.map(|row| row.flags))?;
+        let with_flags = |words: Vec<String>| {
+            words
+                .into_iter()
+                .flat_map(|word| if word == "{flags}" { flags.clone() } else { vec![word] })
+                .collect::<Vec<_>>()
+        };
+        let run = with_flags(words(&own.run, Some(row.map_or("{binary}", |row| row.run)))?);
+        ensure!(!run.is_empty(), "`run` is empty; give the command that starts the program");
+        let extensions = own.extensions.clone().unwrap_or_else(|| {
+            row.iter()
+                .flat_map(|row| row.extensions)
+                .map(|&extension| extension.to_owned())
+                .collect()
+        });
+        Ok(Self {
+            name: name.to_owned(),
+            extensions: extensions
+                .iter()
+                .map(|extension| extension.trim_start_matches('.').to_owned())
+                .collect(),
+            install: row.map_or("it", |row| row.install),
+            compile: with_flags(words(&own.compile, row.map(|row| row.compile))?),
+            run,
+            trivial: row.filter(|row| !row.extensions.is_empty()).map(|row| row.trivial),
+            entry: row.map_or("main", |row| row.entry),
+            baekjoon: row.map_or(NO_EXTRA, |row| row.baekjoon),
+            own: own.clone(),
+            flags,
+        })
+    }
+
+    /// The programs that its commands start.
+    pub(crate) fn tools(&self) -> Vec<&str> {
+        let firsts = [self.compile.first(), self.run.first()].into_iter().flatten();
+        let mut tools: Vec<&str> =
+            firsts.map(String::as_str).filter(|word| !word.starts_with('{')).collect();
+        tools.dedup();
+        tools
+    }
+
+    pub(super) fn limits(&self, settings: &Settings) -> Limits {
+        let (time_factor, extra_seconds, memory_factor, extra_mib) =
+            if settings.allowance == Some(Allowance::Baekjoon) { self.baekjoon } else { NO_EXTRA };
+        let base = settings.limits();
+        let time = base.time.mul_f64(self.own.time_factor.unwrap_or(time_factor))
+            + self.own.extra_time.unwrap_or(Duration::from_secs(extra_seconds));
+        let memory = (base.memory as f64 * self.own.memory_factor.unwrap_or(memory_factor)) as u64
+            + self.own.extra_memory.unwrap_or(extra_mib * MIB);
+        // A wall limit that the user chose grows by as much as the default one would.
+        Limits { time, memory, wall: base.wall + time.saturating_sub(base.time) * 2, ..base }
+    }
+}

@@ -1,0 +1,84 @@
+//! A precompiled `bits/stdc++.h`. It cuts a build to about a quarter, and costs about three to make.
+
+use std::fs::{File, OpenOptions};
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::Builder;
+use super::cache::Entry;
+use super::compile::{Job, LIMITS, OUT, Places};
+use crate::run::Runner;
+
+const HEADER: &str = "bits/stdc++.h";
+/// It is made once this many builds would have used it.
+const BUILDS_THAT_PAY: u64 = 4;
+
+impl Builder {
+    /// A folder to search for includes, if one is ready or worth making now.
+    pub(super) fn precompiled_header(&self, job: &Job, runner: &Runner) -> Result<Option<Entry>> {
+        let compile = &job.language.compile;
+        let starts_with_header =
+            |unit| begins_with_header(&String::from_utf8_lossy(&job.sources.files[unit]));
+        if !compile[0].contains("g++")
+            || compile[0].contains("clang")
+            || !compile.contains(&"{includes}".to_owned())
+            || !job.sources.units.iter().all(starts_with_header)
+        {
+            return Ok(None);
+        }
+        let mut key = job.tools_digest();
+        key.add(compile.join("\0"));
+        let key = format!("header-{}", key.finish());
+        if let Some(entry) = self.cache.find(&key)? {
+            return Ok(Some(entry));
+        }
+        // One byte for each build that wanted it. Whoever locks the file makes it; the others go on without.
+        let mut demand: File = OpenOptions::new()
+            .create(true)
+            .append(true)
+            .open(self.cache.folder()?.join(format!("{key}.demand")))?;
+        demand.write_all(b".")?;
+        if !(self.builds_many || demand.metadata()?.len() >= BUILDS_THAT_PAY)
+            || demand.try_lock().is_err()
+        {
+            return Ok(None);
+        }
+        let source = Path::new(OUT).join(HEADER);
+        let words = ["-x", "c++-header", "all.h", "-o", &format!("{}.gch", source.display())]
+            .map(str::to_owned);
+        let template = [&compile[..1], &job.language.flags, &words].concat();
+        let invocation = job.fill(
+            &template,
+            &Places { sources: ".".as_ref(), out: OUT.as_ref(), includes: &[] },
+            &LIMITS,
+        );
+        // The plain header beside it serves whenever the compiler turns the precompiled one down.
+        let (all, fallback) = (
+            format!("#include <{HEADER}>\n"),
+            format!("#pragma GCC system_header\n#include_next <{HEADER}>\n"),
+        );
+        let files = [(Path::new("all.h"), all.as_bytes()), (&source, fallback.as_bytes())];
+        Ok(self
+            .run_compiler(invocation, files.into_iter(), runner, Some((&key, &|_| Ok(()))))?
+            .unwrap_or(None))
+    }
+}
+
+/// A pragma or a macro before the include changes what the header means, so only comments may come first.
+fn begins_with_header(mut text: &str) -> bool {
+    loop {
+        text = text.trim_start();
+        let end = if text.starts_with("//") {
+            "\n"
+        } else if text.starts_with("/*") {
+            "*/"
+        } else {
+            break;
+        };
+        text = text.split_once(end).unwrap_or_default().1;
+    }
+    let line: String = text.lines().next().unwrap_or_default().split_whitespace().collect();
+    line.starts_with(&format!("#include<{HEADER}>"))
+}

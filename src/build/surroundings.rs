@@ -1,0 +1,50 @@
+//! What programs get to see of the machine.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::sandbox::{Access, Profile};
+
+const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
+
+#[derive(Default)]
+pub(crate) struct Surroundings {
+    pub is_isolated: bool,
+    pub allow_read: Vec<PathBuf>,
+    /// Real paths of what no program may read: cases, submissions and others' builds.
+    pub secret: BTreeSet<PathBuf>,
+    /// Those of the files named in commands that are case files.
+    pub case_files: Vec<PathBuf>,
+}
+
+impl Surroundings {
+    pub(crate) fn hide(&mut self, path: &Path) {
+        self.secret.extend(path.canonicalize().or_else(|_| std::path::absolute(path)));
+    }
+
+    /// Programs can reach files that the judge was not told to be theirs.
+    pub(super) fn is_open(&self) -> bool {
+        !self.is_isolated || !self.allow_read.is_empty()
+    }
+
+    pub(super) fn profile(
+        &self,
+        readable: &[PathBuf],
+        search_first: &[PathBuf],
+    ) -> Result<Profile> {
+        if !self.is_isolated {
+            return Ok(Profile { access: None, environment: std::env::vars_os().collect() });
+        }
+        let search = search_first
+            .iter()
+            .map(PathBuf::as_path)
+            .filter(|folder| !SYSTEM_PATH.map(Path::new).contains(folder));
+        let path = std::env::join_paths(search.chain(SYSTEM_PATH.map(Path::new)))?;
+        let environment = vec![("PATH".into(), path), ("LANG".into(), OsString::from("C.UTF-8"))];
+        let access = Access::new(&[readable, &self.allow_read].concat(), &self.secret)?;
+        Ok(Profile { access: Some(access), environment })
+    }
+}

@@ -1,0 +1,176 @@
+//! Finding compilers and interpreters, and the files that they need.
+
+use std::collections::HashMap;
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::{Mutex, PoisonError};
+
+use rustix::fs::Access;
+
+/// How to ask an interpreter where it really is, by the start of its name.
+const QUESTIONS: [(&str, [&str; 2]); 5] = [
+    ("python", ["-Ic", "import sys; print(sys.executable)"]),
+    ("pypy", ["-Ic", "import sys; print(sys.executable)"]),
+    ("node", ["-p", "process.execPath"]),
+    ("ruby", ["-e", "print RbConfig.ruby"]),
+    ("perl", ["-e", "print $^X"]),
+];
+
+/// Version managers that answer `MANAGER which TOOL`, by a part of their shims' path.
+const MANAGERS: [&str; 5] = ["asdf", "mise", "volta", "goenv", "jenv"];
+
+/// What an installation keeps beside its `bin`. The prefix itself may be a home or a project.
+const INSTALLED: [&str; 14] = [
+    "bin",
+    "lib",
+    "lib64",
+    "libexec",
+    "include",
+    "conf",
+    "release",
+    "build.txt",
+    "pyvenv.cfg",
+    "x86_64-conda-linux-gnu",
+    "aarch64-conda-linux-gnu",
+    "share/perl",
+    "lib_pypy",
+    "lib-python",
+];
+
+#[derive(Clone, Debug)]
+pub(crate) struct Tool {
+    /// Absolute, with links left in place: a virtual environment is known by its link.
+    pub path: PathBuf,
+    pub(super) readable: Vec<PathBuf>,
+}
+
+/// Remembers each look-up, since asking a version manager is slow.
+#[derive(Default)]
+pub(crate) struct Toolchains(Mutex<HashMap<String, Option<Tool>>>);
+
+impl Toolchains {
+    /// Finds a tool as the user's shell would.
+    pub(crate) fn find(&self, name: &str) -> Option<Tool> {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let look_up = || {
+            if name.contains('/') {
+                return is_executable(name.as_ref()).then(|| Tool::at(name.as_ref()));
+            }
+            let folders = std::env::var_os("PATH")?;
+            let mut candidates = std::env::split_paths(&folders)
+                .map(|folder| folder.join(name))
+                .filter(|path| is_executable(path));
+            candidates.find_map(|path| behind_shim(path, name)).map(|path| Tool::at(&path))
+        };
+        known.entry(name.to_owned()).or_insert_with(look_up).clone()
+    }
+}
+
+pub(super) fn is_executable(path: &Path) -> bool {
+    path.is_file() && rustix::fs::access(path, Access::EXEC_OK).is_ok()
+}
+
+pub(super) fn is_interpreter(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    QUESTIONS
+        .iter()
+        .map(|(start, _)| start)
+        .chain(&["java", "bash", "lua", "php"])
+        .any(|start| name.starts_with(start))
+}
+
+/// The absolute path of a file, with the links among its folders resolved but its own name kept.
+pub(super) fn anchored(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    match (path.parent().map(Path::canonicalize), path.file_name()) {
+        (Some(Ok(folder)), Some(name)) => folder.join(name),
+        _ => path.canonicalize().unwrap_or(path),
+    }
+}
+
+/// A shim costs as much as the start of the interpreter, and needs the user's home. It comes from
+/// the user's own `PATH`, so it may be asked outside the sandbox. `None` if it leads nowhere.
+fn behind_shim(path: PathBuf, name: &str) -> Option<PathBuf> {
+    let text = path.to_string_lossy();
+    let rustup = path.with_file_name("rustup");
+    let is_script =
+        || super::command::first_bytes(&path).is_ok_and(|bytes| bytes.starts_with(b"#!"));
+    let is_shim = text.contains("/shims/") || text.contains("volta/bin/");
+    let question = QUESTIONS.iter().find(|(start, _)| name.starts_with(start));
+    let (asked, arguments) =
+        match (question, MANAGERS.iter().find(|manager| text.contains(*manager))) {
+            (Some(&(_, arguments)), _) if is_shim || is_script() => (path.as_path(), arguments),
+            (_, Some(manager)) if is_shim => (Path::new(manager), ["which", name]),
+            _ if name == "rustc" && is_same_file(&path, &rustup) => {
+                (rustup.as_path(), ["which", name])
+            }
+            _ => return Some(path),
+        };
+    let answer = Command::new(asked)
+        .args(arguments)
+        .stdin(Stdio::null())
+        .stderr(Stdio::null())
+        .output()
+        .ok()?;
+    Some(PathBuf::from(String::from_utf8(answer.stdout).ok()?.trim()))
+        .filter(|real| real.is_absolute() && is_executable(real))
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    let identity =
+        |path: &Path| path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()));
+    identity(one).is_some() && identity(one) == identity(other)
+}
+
+impl Tool {
+    /// Works out from the files alone what the tool needs. Nothing is run, as a submission may have named it.
+    pub(super) fn at(path: &Path) -> Self {
+        let path = anchored(path);
+        let mut prefixes = Vec::from_iter(
+            [Some(path.clone()), path.canonicalize().ok()]
+                .iter()
+                .flatten()
+                .filter_map(|path| prefix(path.parent()?)),
+        );
+        // A virtual environment made with copies names its base only here.
+        let settings = prefixes
+            .first()
+            .and_then(|prefix| fs::read_to_string(prefix.join("pyvenv.cfg")).ok())
+            .unwrap_or_default();
+        prefixes.extend(
+            settings
+                .lines()
+                .filter_map(|line| prefix(line.strip_prefix("home = ")?.trim().as_ref())),
+        );
+        prefixes.dedup();
+        let readable =
+            prefixes.iter().flat_map(|prefix| installation(prefix)).chain([path.clone()]).collect();
+        Self { path, readable }
+    }
+
+    /// Changes whenever the tool is updated, and needs no run of it to tell.
+    pub(super) fn version(&self) -> String {
+        let real = self.path.canonicalize().unwrap_or_default();
+        let stamp = real.metadata().ok().map(|metadata| {
+            (metadata.len(), metadata.mtime(), metadata.mtime_nsec(), metadata.ctime())
+        });
+        format!("{real:?} {stamp:?}")
+    }
+}
+
+/// The folder above a `bin`, unless the system's files cover it already.
+fn prefix(folder: &Path) -> Option<PathBuf> {
+    let prefix = folder.parent().filter(|_| folder.ends_with("bin"))?;
+    (prefix != Path::new("/") && !prefix.starts_with("/usr")).then(|| prefix.to_owned())
+}
+
+fn installation(prefix: &Path) -> Vec<PathBuf> {
+    let is_go = prefix.join("pkg/tool").is_dir() && prefix.join("VERSION").is_file();
+    if is_go {
+        vec![prefix.to_owned()]
+    } else {
+        INSTALLED.iter().map(|part| prefix.join(part)).collect()
+    }
+}

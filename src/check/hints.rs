@@ -1,0 +1,55 @@
+//! Likely causes of a failure that the verdict alone does not show.
+
+use super::Ruling;
+use crate::model::{Ending, Facts, Verdict};
+
+/// What programs and loaders say when the sandbox turns them away.
+const REFUSALS: [&str; 12] = [
+    "permission denied",
+    "operation not permitted",
+    "read-only file system",
+    "no such file or directory",
+    "cannot open",
+    "can't open",
+    "cannot create",
+    ": not found",
+    "no module named",
+    "cannot find module",
+    "eacces",
+    "could not find or load main class",
+];
+
+pub(crate) struct Symptoms<'a> {
+    pub facts: &'a Facts,
+    pub stderr: &'a str,
+    pub is_isolated: bool,
+    pub is_interactive: bool,
+    /// Files that the source opens by name, and that the judge neither gives nor reads.
+    pub unserved_input: Option<&'a str>,
+    pub unserved_output: Option<&'a str>,
+}
+
+pub(crate) fn hints(ruling: &Ruling, symptoms: &Symptoms<'_>) -> Vec<String> {
+    let mut hints = Vec::new();
+    if let Some(name) = symptoms.unserved_input {
+        hints.push(format!(
+            "the source opens {name}: read standard input instead, or pass --input-file {name}"
+        ));
+    }
+    if let Some(name) = symptoms.unserved_output {
+        hints.push(format!("the source opens {name}: write to standard output instead, or pass --output-file {name}"));
+    }
+    let stderr = symptoms.stderr.to_ascii_lowercase();
+    let was_refused = REFUSALS.iter().any(|refusal| stderr.contains(refusal))
+        || symptoms.facts.ending == Ending::Signalled(libc::SIGSYS);
+    if symptoms.is_isolated && was_refused && hints.is_empty() {
+        hints.push(SANDBOX_HINT.to_owned());
+    }
+    if symptoms.is_interactive && ruling.verdict == Verdict::Tle && symptoms.facts.is_idle() {
+        hints.push("both sides were probably waiting: flush the output after each line".to_owned());
+    }
+    hints
+}
+
+pub(crate) const SANDBOX_HINT: &str =
+    "the sandbox may be the cause: let it read a path with --allow-read PATH, or try --no-sandbox";

@@ -1,0 +1,128 @@
+//! What checkers and interactors are given, and what their answers mean.
+
+use crate::model::{Protocol, Verdict};
+
+use super::Ruling;
+
+// The files in a checker's working folder.
+pub(crate) const INPUT: &str = "input.txt";
+pub(crate) const OUTPUT: &str = "output.txt";
+pub(crate) const ANSWER: &str = "answer.txt";
+pub(crate) const FEEDBACK: &str = "feedback/";
+pub(crate) const FROM_PROGRAM: &str = "from-program";
+pub(crate) const TO_PROGRAM: &str = "to-program";
+
+/// The files that the arguments name, in order.
+pub(crate) fn arguments(protocol: Protocol, is_interactor: bool) -> &'static [&'static str] {
+    match protocol {
+        Protocol::Testlib | Protocol::Simple => &[INPUT, OUTPUT, ANSWER],
+        Protocol::Kattis => &[INPUT, ANSWER, FEEDBACK],
+        Protocol::Cms if is_interactor => &[FROM_PROGRAM, TO_PROGRAM],
+        Protocol::Cms => &[INPUT, ANSWER, OUTPUT],
+    }
+}
+
+/// What a checker or interactor left, having kept to its limits.
+pub(crate) struct Reply<'a> {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+    /// Reads a file in the feedback folder.
+    pub feedback: &'a dyn Fn(&str) -> Option<String>,
+    /// The value in Kattis's `score.txt` that means full credit. Without one the file is not read.
+    pub full_score: Option<f64>,
+}
+
+/// The ruling, or how the reply breaks the protocol.
+pub(crate) fn read(protocol: Protocol, reply: &Reply<'_>) -> Result<Ruling, String> {
+    let code = reply.code;
+    let (credit, words) = match protocol {
+        Protocol::Testlib => (testlib(code, &reply.stderr)?, reply.stderr.clone()),
+        Protocol::Kattis => {
+            let files =
+                ["judgemessage.txt", "teammessage.txt"].into_iter().filter_map(reply.feedback);
+            (
+                kattis(code, reply)?,
+                files
+                    .chain([reply.stderr.clone()])
+                    .find(|words| !words.trim().is_empty())
+                    .unwrap_or_default(),
+            )
+        }
+        Protocol::Cms => (cms(code, &reply.stdout)?, translate(&reply.stderr)),
+        Protocol::Simple => {
+            (if code == 0 { 1.0 } else { 0.0 }, format!("{}{}", reply.stdout, reply.stderr))
+        }
+    };
+    if !(0.0..=1.0).contains(&credit) {
+        return Err(format!("gave the score {credit}, but a score must lie between 0 and 1"));
+    }
+    if credit == 1.0 {
+        return Ok(Ruling::ACCEPTED);
+    }
+    let words = Some(words.trim())
+        .filter(|words| !words.is_empty())
+        .unwrap_or("rejected without a message");
+    Ok(Ruling { score: (credit > 0.0).then_some(credit), ..Ruling::new(Verdict::Wa, words) })
+}
+
+fn testlib(code: i32, stderr: &str) -> Result<f64, String> {
+    const OPENINGS: [&str; 7] =
+        ["ok", "wrong ", "FAIL", "points ", "partially correct (", "unexpected eof", "What is"];
+    // Only the first such line counts: later ones may quote the program's output.
+    let result = stderr
+        .lines()
+        .find(|line| OPENINGS.iter().any(|opening| line.starts_with(opening)))
+        .unwrap_or_default();
+    // Its exit code is the percentage itself, so it can look like any other result.
+    if let Some(rest) = result.strip_prefix("partially correct (") {
+        return number(rest.split(')').next()).map(|percent| percent / 100.0);
+    }
+    match code {
+        0 => Ok(1.0),
+        // Wrong answer, wrong format, text after the end, and an early end.
+        1 | 2 | 4 | 8 => Ok(0.0),
+        3 => Err("reported a fault in the suite".to_owned()),
+        7 => number(result.strip_prefix("points ").and_then(|rest| rest.split_whitespace().next())),
+        _ => Err(format!("exited with code {code}, which means nothing in the testlib protocol")),
+    }
+}
+
+fn kattis(code: i32, reply: &Reply<'_>) -> Result<f64, String> {
+    match code {
+        43 => return Ok(0.0),
+        42 => {}
+        _ => {
+            return Err(format!(
+                "exited with code {code}, but the kattis protocol allows only 42 and 43"
+            ));
+        }
+    }
+    let Some(full_score) = reply.full_score else { return Ok(1.0) };
+    let read =
+        |name: &str| (reply.feedback)(name).map(|text| number(text.split_whitespace().next()));
+    let scaled = read("score.txt").map(|score| score.map(|score| score / full_score));
+    read("score_multiplier.txt").or(scaled).unwrap_or(Ok(1.0))
+}
+
+fn cms(code: i32, stdout: &str) -> Result<f64, String> {
+    if code != 0 {
+        return Err(format!("exited with code {code}, but the cms protocol allows only 0"));
+    }
+    number(stdout.lines().next())
+}
+
+/// CMS checkers may name a stock message instead of giving one.
+fn translate(stderr: &str) -> String {
+    match stderr.trim() {
+        "translate:wrong" => "the output is wrong",
+        "translate:partial" => "the output is partly right",
+        other => other,
+    }
+    .to_owned()
+}
+
+fn number(text: Option<&str>) -> Result<f64, String> {
+    let text = text.unwrap_or_default().trim();
+    text.parse().map_err(|_| format!("gave {text:?} where a score was due"))
+}

@@ -1,0 +1,168 @@
+//! From facts and limits to a verdict.
+
+use std::time::Duration;
+
+use crate::model::units::{show_duration, show_size};
+use crate::model::{Breach, Ending, Facts, Limits, Verdict};
+
+/// How runtimes say that they were refused memory, which can happen before any of it is resident.
+const OUT_OF_MEMORY: [&str; 6] = [
+    "std::bad_alloc",
+    "\nMemoryError",
+    "java.lang.OutOfMemoryError",
+    "JavaScript heap out of memory",
+    "memory allocation of ",
+    "runtime: out of memory",
+];
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Ruling {
+    pub verdict: Verdict,
+    pub message: Option<String>,
+    /// Partial credit.
+    pub score: Option<f64>,
+}
+
+impl Ruling {
+    pub(crate) const ACCEPTED: Self = Self { verdict: Verdict::Ac, message: None, score: None };
+
+    pub(crate) fn new(verdict: Verdict, message: impl Into<String>) -> Self {
+        Self { verdict, message: Some(message.into()), score: None }
+    }
+
+    /// The message without its hints, to follow the name of whoever is at fault.
+    pub(crate) fn summary(&self) -> &str {
+        self.message.as_deref().and_then(|message| message.lines().next()).unwrap_or_default()
+    }
+}
+
+/// What fails a run whatever it printed: a broken limit, or else a crash. `last_words` gives the
+/// end of its standard error.
+pub(crate) fn misconduct(
+    facts: &Facts,
+    limits: &Limits,
+    last_words: impl FnOnce() -> String,
+) -> Option<Ruling> {
+    if let Some(ruling) = broken_limit(facts, limits) {
+        return Some(ruling);
+    }
+    let crash = match facts.ending {
+        Ending::Exited(0) => return None,
+        Ending::Exited(code) => format!("exited with code {code}"),
+        Ending::Signalled(libc::SIGXFSZ) => {
+            let message = format!(
+                "wrote a file larger than the working folder's limit of {}",
+                show_size(limits.disk)
+            );
+            return Some(Ruling::new(Verdict::Ole, message));
+        }
+        Ending::Signalled(signal) => format!("crashed: {}", describe_signal(signal)),
+        Ending::Stopped => "was stopped".to_owned(),
+    };
+    let last_words = format!("\n{}", last_words());
+    Some(if OUT_OF_MEMORY.iter().any(|sign| last_words.contains(sign)) {
+        Ruling::new(
+            Verdict::Mle,
+            format!(
+                "asked for more memory than it could get; the limit is {}",
+                show_size(limits.memory)
+            ),
+        )
+    } else {
+        Ruling::new(Verdict::Re, crash)
+    })
+}
+
+fn broken_limit(facts: &Facts, limits: &Limits) -> Option<Ruling> {
+    let memory = facts.memory.unwrap_or(0);
+    // A program can pass a limit and end between two samples.
+    let breach = facts
+        .breach
+        .filter(|&breach| breach != Breach::Wall)
+        .or((memory > limits.memory).then_some(Breach::Memory))
+        .or((facts.cpu > limits.time).then_some(Breach::Time))
+        .or((facts.wall > limits.wall).then_some(Breach::Wall))
+        .or(facts.breach)?;
+    let sizes = |used: u64, limit: u64| {
+        format!("{} over the limit of {}", show_size(used.saturating_sub(limit)), show_size(limit))
+    };
+    let times = |used: Duration, limit: Duration| {
+        format!(
+            "{} over the limit of {}",
+            show_duration(used.saturating_sub(limit)),
+            show_duration(limit)
+        )
+    };
+    let written = |bytes: u64, place: &str, limit: u64| {
+        (Verdict::Ole, format!("wrote {} to {place}, {}", show_size(bytes), sizes(bytes, limit)))
+    };
+    let (verdict, what) = match breach {
+        Breach::Time => (
+            Verdict::Tle,
+            format!(
+                "used {} of CPU time, {}",
+                show_duration(facts.cpu),
+                times(facts.cpu, limits.time)
+            ),
+        ),
+        Breach::Wall => {
+            let state = if facts.is_idle() { "was idle" } else { "ran" };
+            let (wall, cpu) = (show_duration(facts.wall), show_duration(facts.cpu));
+            (
+                Verdict::Tle,
+                format!(
+                    "{state} for {wall} with {cpu} of CPU time, past the wall-time limit of {}",
+                    show_duration(limits.wall)
+                ),
+            )
+        }
+        Breach::Memory => (
+            Verdict::Mle,
+            format!("used {} of memory, {}", show_size(memory), sizes(memory, limits.memory)),
+        ),
+        Breach::Stdout(bytes) => written(bytes, "standard output", limits.output),
+        Breach::Stderr(bytes) => written(bytes, "standard error", limits.output),
+        Breach::OutputFile(bytes) => written(bytes, "its output file", limits.output),
+        Breach::Disk(bytes) => written(bytes, "its working folder", limits.disk),
+        Breach::Files(files) => (
+            Verdict::Ole,
+            format!("made {files} files in its working folder, over the limit of {}", limits.files),
+        ),
+        Breach::Processes(tasks) => (
+            Verdict::Re,
+            format!("had {tasks} processes and threads, over the limit of {}", limits.processes),
+        ),
+    };
+    let stopped = if facts.ending == Ending::Stopped { ", and was stopped" } else { "" };
+    Some(Ruling::new(verdict, what + stopped))
+}
+
+fn describe_signal(signal: i32) -> String {
+    let words = match signal {
+        libc::SIGSEGV => {
+            "segmentation fault (SIGSEGV)\nlook for an index out of range, a null pointer or endless recursion"
+        }
+        libc::SIGABRT => {
+            "aborted (SIGABRT)\nlook for a failed assertion, an uncaught exception or a damaged heap"
+        }
+        libc::SIGFPE => {
+            "arithmetic error (SIGFPE)\nlook for an integer division or remainder by zero"
+        }
+        libc::SIGILL => {
+            "illegal instruction (SIGILL)\nlook for a function that ends without returning a value"
+        }
+        libc::SIGBUS => "bus error (SIGBUS)",
+        libc::SIGTRAP => "trap (SIGTRAP)",
+        libc::SIGPIPE => "broken pipe (SIGPIPE)",
+        libc::SIGKILL => "killed (SIGKILL)",
+        libc::SIGTERM => "terminated (SIGTERM)",
+        libc::SIGSYS => "forbidden system call (SIGSYS)",
+        _ => {
+            return format!(
+                "signal {signal} ({})",
+                signal_hook::low_level::signal_name(signal).unwrap_or("no name")
+            );
+        }
+    };
+    words.to_owned()
+}

@@ -1,0 +1,22 @@
+//! `casejudge completions`
+
+use anyhow::Result;
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::{Cli, Exit};
+use crate::report::Destination;
+
+/// Print a script that completes casejudge's commands and flags in a shell
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  source <(casejudge completions bash)")]
+pub(super) struct Args {
+    shell: Shell,
+}
+
+pub(super) fn execute(args: Args) -> Result<Exit> {
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "casejudge", &mut script);
+    Destination::Stdout.write(|out| out.write_all(&script))?;
+    Ok(Exit::Passed)
+}

@@ -1,0 +1,93 @@
+//! `casejudge doctor`
+
+use std::fmt::Write;
+
+use anyhow::Result;
+
+use super::Exit;
+use super::judging::user_languages;
+use crate::build::{Language, Languages, Toolchains};
+use crate::model::Settings;
+use crate::report::Destination;
+use crate::sandbox::{self, Protection};
+use crate::text::{show_path, visible};
+
+/// Show the isolation and the compilers that this machine offers
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  casejudge doctor")]
+pub(super) struct Args {}
+
+/// What to do about an obstacle, by a part of its words.
+const MENDS: [(&str, &str); 6] = [
+    ("CASEJUDGE_SANDBOX", "unset CASEJUDGE_SANDBOX"),
+    (
+        "user namespaces",
+        "allow them with sysctl: user.max_user_namespaces above 0, and on Ubuntu \
+         kernel.apparmor_restrict_unprivileged_userns=0; in a container, its seccomp profile must allow unshare",
+    ),
+    (
+        "mounts are",
+        "a security module forbids them; on Ubuntu, set kernel.apparmor_restrict_unprivileged_userns=0 with sysctl",
+    ),
+    (
+        "private /proc",
+        "the container masks parts of /proc; with Docker, pass --security-opt systempaths=unconfined",
+    ),
+    ("Landlock is", "use Linux 5.13 or newer, with landlock in the kernel's lsm= list"),
+    ("Linux 6.12", "use a newer kernel"),
+];
+
+pub(super) fn execute(_: Args) -> Result<Exit> {
+    let mut text = describe_protection(sandbox::protection()?);
+    text += "\nLanguages\n";
+    let languages =
+        Languages::new(&Settings { languages: user_languages()?, ..Settings::default() })?;
+    let toolchains = Toolchains::default();
+    for language in &languages.all {
+        let extensions = Vec::from_iter(
+            language.extensions.iter().take(2).map(|extension| format!(".{extension}")),
+        )
+        .join(" ");
+        let line = format!(
+            "  {:<11} {extensions:<9} {}",
+            language.name,
+            describe_tools(language, &toolchains)
+        );
+        writeln!(text, "{}", visible(&line))?;
+    }
+    Destination::Stdout.write(|out| out.write_all(text.as_bytes()))?;
+    Ok(Exit::Passed)
+}
+
+fn describe_protection(Protection { level, obstacles }: &Protection) -> String {
+    let mut text = format!("Sandbox level: {}\n", level.name());
+    text += &match level.gives_up() {
+        None => "  Namespaces, Landlock and seccomp all work.\n".to_owned(),
+        Some(lack) => format!("  At this level {lack}.\n"),
+    };
+    for obstacle in obstacles {
+        text += &format!("  In the way: {}\n", visible(obstacle));
+        text.extend(
+            MENDS
+                .iter()
+                .find(|(part, _)| obstacle.contains(part))
+                .map(|(_, mend)| format!("    To mend it, {mend}.\n")),
+        );
+    }
+    if !level.is_sandbox() {
+        text += "  Judge only code that you trust here; `grade` needs --no-sandbox.\n";
+    }
+    text
+}
+
+fn describe_tools(language: &Language, toolchains: &Toolchains) -> String {
+    let paths: Result<Vec<String>, &str> = language
+        .tools()
+        .into_iter()
+        .map(|name| toolchains.find(name).map(|tool| show_path(&tool.path)).ok_or(name))
+        .collect();
+    paths.map_or_else(
+        |name| format!("no {name}: install {}", language.install),
+        |paths| paths.join(", "),
+    )
+}

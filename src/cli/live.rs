@@ -1,0 +1,52 @@
+//! Showing the judge's progress while it works.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use super::judging::warn_of_weak_protection;
+use crate::judge::{Job, Observer};
+use crate::model::CaseResult;
+use crate::report::Progress;
+
+/// The report follows a quicker run so soon that early word of its failures would only repeat it.
+const PATIENCE: Duration = Duration::from_secs(2);
+const MOST_NOTES: usize = 5;
+
+pub(super) struct Live<'a> {
+    jobs: &'a [Job<'a>],
+    progress: Progress,
+    /// From when failures are noted as they happen.
+    notes_from: Instant,
+    notes: AtomicUsize,
+}
+
+impl<'a> Live<'a> {
+    pub(super) fn new(label: &str, jobs: &'a [Job<'a>], is_eager: bool) -> Self {
+        let progress = Progress::new(label, jobs.iter().map(|job| job.cases.len() as u64).sum());
+        let notes_from = Instant::now() + if is_eager { Duration::ZERO } else { PATIENCE };
+        Self { jobs, progress, notes_from, notes: AtomicUsize::new(0) }
+    }
+
+    /// For commands in which failures are nothing to remark on.
+    pub(super) fn without_notes(self) -> Self {
+        Self { notes: AtomicUsize::new(MOST_NOTES), ..self }
+    }
+}
+
+impl Observer for Live<'_> {
+    fn building(&self, job: usize) {
+        self.progress.set_status(&self.jobs[job].name);
+    }
+
+    fn case_done(&self, job: usize, case: &CaseResult) {
+        warn_of_weak_protection();
+        self.progress.advance(case.verdict == crate::model::Verdict::Ac);
+        if case.detail.is_some()
+            && Instant::now() >= self.notes_from
+            && self.notes.fetch_add(1, Ordering::Relaxed) < MOST_NOTES
+        {
+            self.progress
+                .note(&format!("{:>4} {} ({})", case.verdict, case.name, self.jobs[job].name));
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! The programs named on a command line: their names in reports, and the command that judges one again.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use clap::parser::ValueSource;
+use clap::{Args, CommandFactory};
+
+use super::Cli;
+use super::judging::JudgingFlags;
+use crate::model::ProgramSpec;
+use crate::text::decode;
+
+pub(super) fn specs(paths: &[PathBuf], commands: &[String]) -> Vec<ProgramSpec> {
+    paths
+        .iter()
+        .map(ProgramSpec::new)
+        .chain(commands.iter().cloned().map(ProgramSpec::Command))
+        .collect()
+}
+
+/// Files go by their names alone, which are the same on every machine, unless two share one.
+pub(super) fn names(specs: &[ProgramSpec]) -> Vec<String> {
+    let short = |spec: &ProgramSpec| match spec {
+        ProgramSpec::Path(path) => path
+            .file_name()
+            .map_or_else(|| spec.to_string(), |name| decode(name.as_encoded_bytes())),
+        _ => spec.to_string(),
+    };
+    let name = |(index, spec): (usize, &ProgramSpec)| {
+        let repeats =
+            specs[..index].iter().filter(|other| other.to_string() == spec.to_string()).count();
+        let is_shared = specs.iter().any(|other| other != spec && short(other) == short(spec));
+        let name = if is_shared { spec.to_string() } else { short(spec) };
+        if repeats == 0 { name } else { format!("{name} ({})", repeats + 1) }
+    };
+    specs.iter().enumerate().map(name).collect()
+}
+
+/// `casejudge run SUITE PROGRAM`, with those of this command's flags that bear on a verdict.
+pub(super) fn rerun_command(suite: &Path, program: Option<&ProgramSpec>) -> String {
+    let path = |path: &Path| {
+        quote(if path.to_string_lossy().starts_with('-') {
+            Path::new(".").join(path)
+        } else {
+            path.to_owned()
+        })
+    };
+    let mut words = vec!["casejudge run".to_owned(), path(suite)];
+    words.extend(program.map(|program| match program {
+        ProgramSpec::Path(file) => path(file),
+        ProgramSpec::Builtin(_) => program.to_string(),
+        ProgramSpec::Command(line) => format!("-c {}", quote(line)),
+    }));
+    let all = Cli::command().get_matches();
+    let Some((_, given)) = all.subcommand() else { return words.join(" ") };
+    for flag in JudgingFlags::augment_args(clap::Command::new("")).get_arguments() {
+        let (id, Some(long)) = (flag.get_id().as_str(), flag.get_long()) else { continue };
+        if ["jobs", "filter"].contains(&id)
+            || given.value_source(id) != Some(ValueSource::CommandLine)
+        {
+            continue;
+        }
+        match flag.get_action().takes_values() {
+            true => words
+                .extend(given.get_raw(id).into_iter().flatten().map(|value| option(long, value))),
+            false => words.push(format!("--{long}")),
+        }
+    }
+    words.join(" ")
+}
+
+pub(super) fn option(long: &str, value: impl AsRef<OsStr>) -> String {
+    let joint = if value.as_ref().as_encoded_bytes().starts_with(b"-") { '=' } else { ' ' };
+    format!("--{long}{joint}{}", quote(value))
+}
+
+/// One word for a shell. Bytes that cannot be shown are spelled out, in the `$'...'` of bash and zsh.
+pub(super) fn quote(word: impl AsRef<OsStr>) -> String {
+    let word = word.as_ref();
+    let showable = word.to_str().filter(|text| crate::text::visible(text) == **text);
+    match showable.and_then(|text| shlex::try_quote(text).ok()) {
+        Some(quoted) => quoted.into_owned(),
+        None => format!("$'{}'", word.as_encoded_bytes().escape_ascii()),
+    }
+}

@@ -1,0 +1,159 @@
+//! `casejudge run`
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::Exit;
+use super::judging::{self, JudgingFlags, Setup};
+use super::live::Live;
+use super::outputs::OutputFlags;
+use super::{programs, watch};
+use crate::judge::{self, Job, Options};
+use crate::model::{ProgramSpec, Results, Run, Shard, Verdict};
+use crate::run::Cancel;
+
+/// Judge programs against a suite of cases
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  casejudge run tests.zip solution.cpp
+  casejudge run tests -c 'python3 sol.py' -t 1.5s --tolerance 1e-6
+  casejudge run cases/flood fast.rs slow.py --html report.html")]
+pub(super) struct Args {
+    /// A folder or a zip of cases
+    suite: PathBuf,
+    /// An executable, a source file, a folder of sources or builtin:NAME [default: the suite's built-in solver]
+    #[arg(value_name = "PROGRAM")]
+    programs: Vec<PathBuf>,
+    /// A command to judge, split as a shell would but run without one
+    #[arg(short = 'c', long = "command", value_name = "WORDS")]
+    commands: Vec<String>,
+    /// Stop a program at its first failure
+    #[arg(long)]
+    fail_fast: bool,
+    /// Judge again whenever a program or a case is saved
+    #[arg(long)]
+    watch: bool,
+    /// Judge only part K of N; `casejudge report` merges the parts
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    judging: JudgingFlags,
+    #[command(flatten)]
+    outputs: OutputFlags,
+}
+
+/// The suite's and the case's name.
+type Failures = HashSet<(String, String)>;
+
+pub(super) fn execute(args: Args) -> Result<Exit> {
+    let outputs = args.outputs.prepare()?;
+    let cancel = judging::begin()?;
+    let specs = programs::specs(&args.programs, &args.commands);
+    if !args.watch {
+        return outputs.deliver(&args.judge(&specs, &Failures::new(), &cancel, &mut |_| {})?);
+    }
+    args.suite.metadata().map_err(|_| {
+        anyhow::anyhow!(
+            "{} does not exist; name a folder or a zip of cases",
+            crate::text::show_path(&args.suite)
+        )
+    })?;
+    let mut failures = Failures::new();
+    watch::repeat(&args.suite, &args.programs, &cancel, |watch_files| {
+        let results = args.judge(&specs, &failures, &cancel, watch_files)?;
+        let failed = |run: &Run| {
+            Vec::from_iter(
+                run.cases
+                    .iter()
+                    .filter(|case| case.verdict.is_failure())
+                    .map(|case| (run.suite.clone(), case.name.clone())),
+            )
+        };
+        // A slip that stops the build says nothing new about which cases are hard.
+        if results.runs.iter().all(|run| run.verdict != Verdict::Ce) {
+            failures = results.runs.iter().flat_map(failed).collect();
+        }
+        outputs.deliver(&results)
+    })
+}
+
+impl Args {
+    /// `note_files` hears which files the results will depend on, before any is judged.
+    fn judge(
+        &self,
+        specs: &[ProgramSpec],
+        first: &Failures,
+        cancel: &Cancel,
+        note_files: &mut dyn FnMut(&[Job<'_>]),
+    ) -> Result<Results> {
+        let mut setup = self.judging.set_up(&self.suite, specs, &[], cancel)?;
+        setup.builder.builds_many = specs.len() > 5;
+        let jobs = self.jobs(&setup, specs, first)?;
+        note_files(&jobs);
+        let identify = |job: &Job<'_>| {
+            self.shard.map(|_| judge::identity(job.problem, &job.recipe)).transpose()
+        };
+        let identities = jobs.iter().map(identify).collect::<Result<Vec<_>>>()?;
+
+        let options = Options { fail_fast: self.fail_fast, ..setup.options.clone() };
+        let live = Live::new("judging", &jobs, self.watch);
+        let mut runs = judge::judge_all(&jobs, &setup.builder, &options, &live);
+        drop(live);
+        for (index, (run, identity)) in runs.iter_mut().zip(identities).enumerate() {
+            self.add_rerun_commands(
+                run,
+                specs.get(index % specs.len().max(1)),
+                setup.suites_found > 1,
+            );
+            if identity.is_some() {
+                run.identity = identity;
+                run.withhold_score();
+            }
+        }
+        Ok(Results { shard: self.shard, interrupted: cancel.is_set(), ..Results::new(runs) })
+    }
+
+    fn jobs<'a>(
+        &self,
+        setup: &'a Setup,
+        specs: &[ProgramSpec],
+        first: &Failures,
+    ) -> Result<Vec<Job<'a>>> {
+        let mut jobs = Vec::new();
+        for problem in &setup.problems {
+            let suite = &problem.suite;
+            let mut cases: Vec<usize> = (0..suite.cases.len())
+                .filter(|&index| self.shard.is_none_or(|shard| shard.holds(index)))
+                .collect();
+            if !first.is_empty() {
+                cases.sort_by_cached_key(|&index| {
+                    !first.contains(&(suite.name.clone(), suite.cases[index].name.clone()))
+                });
+            }
+            let specs = if specs.is_empty() { &[problem.builtin()?] } else { specs };
+            for (spec, name) in specs.iter().zip(programs::names(specs)) {
+                jobs.push(Job {
+                    problem,
+                    name,
+                    recipe: setup.builder.plan(spec, &problem.settings)?,
+                    cases: cases.clone(),
+                });
+            }
+        }
+        Ok(jobs)
+    }
+
+    fn add_rerun_commands(&self, run: &mut Run, program: Option<&ProgramSpec>, name_suite: bool) {
+        let mut command = None;
+        for case in &mut run.cases {
+            let Some(detail) = &mut case.detail else { continue };
+            let command =
+                command.get_or_insert_with(|| programs::rerun_command(&self.suite, program));
+            let name =
+                if name_suite { format!("{}/{}", run.suite, case.name) } else { case.name.clone() };
+            detail.rerun = Some(format!("{command} {}", programs::option("filter", name)));
+        }
+    }
+}

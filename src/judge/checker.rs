@@ -1,0 +1,176 @@
+//! Running a checker or an interactor, in a sandbox and under limits of its own.
+
+use std::ffi::OsString;
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+
+use crate::build::{Builder, Program};
+use crate::check::protocol::{
+    self, ANSWER, FEEDBACK, FROM_PROGRAM, INPUT, OUTPUT, Reply, TO_PROGRAM,
+};
+use crate::check::{Ruling, misconduct};
+use crate::model::units::GIB;
+use crate::model::{Ending, Facts, Limits, ProgramSpec, Protocol, Settings, Verdict};
+use crate::run::{Executable, Interaction, Outcome, Runnable, Runner, Session, Wiring, interact};
+use crate::text::{Content, excerpt};
+
+const MOST_LINES_OF_MESSAGE: usize = 8;
+
+pub(super) struct Checker {
+    role: &'static str,
+    pub protocol: Protocol,
+    pub program: Program,
+    executable: Arc<Executable>,
+    limits: Limits,
+}
+
+/// What a checker is told of one case.
+pub(super) struct Papers<'a> {
+    pub input: &'a Content,
+    pub answer: &'a Content,
+    pub arguments: &'a [String],
+    pub full_score: Option<f64>,
+}
+
+impl Checker {
+    pub(super) fn new(
+        role: &'static str,
+        spec: &ProgramSpec,
+        settings: &Settings,
+        builder: &Builder,
+        runner: &Runner,
+    ) -> Result<Self> {
+        let program = builder.build_helper(role, spec, settings, runner)?;
+        let Runnable::Process(executable) = program.runnable.clone() else {
+            bail!("{spec} is a solver, and cannot be the {role}")
+        };
+        let uses_testlib =
+            program.recipe.sources().is_some_and(|sources| sources.includes("testlib.h"));
+        let protocol = settings.protocol.or(uses_testlib.then_some(Protocol::Testlib)).with_context(|| {
+            format!("the protocol of the {role} {spec} is unknown; pass --protocol testlib, kattis, cms or simple, or set `protocol` in problem.toml")
+        })?;
+        let time = settings
+            .checker_time_limit
+            .unwrap_or(Duration::from_secs(10).max(settings.limits().time));
+        // Its folder holds copies of the case and the output, whatever their size.
+        let limits = Limits { disk: 16 * GIB, ..Limits::new(time, 2 * GIB) };
+        Ok(Self { role, protocol, program, executable, limits })
+    }
+
+    pub(super) fn check(
+        &self,
+        runner: &Runner,
+        papers: &Papers<'_>,
+        output: &Content,
+    ) -> Result<Ruling> {
+        let (mut session, arguments) = self.open(runner, papers, self.limits, false)?;
+        let outcome = if self.protocol == Protocol::Kattis {
+            session.run(&arguments, output.reader())?
+        } else {
+            session.put(OUTPUT, output.reader())?;
+            session.run(&arguments, io::empty())?
+        };
+        Ok(self.ruling(&session, &outcome, papers))
+    }
+
+    /// Returns the interaction, the interactor's ruling, and the file that it wrote for a checker.
+    pub(super) fn interact(
+        &self,
+        runner: &Runner,
+        papers: &Papers<'_>,
+        program: &mut Session<'_>,
+    ) -> Result<(Interaction, Ruling, Option<Content>)> {
+        // It must outwait the program, so that a deadlock is the program's time-out.
+        let limits = Limits {
+            wall: self.limits.wall + program.limits.wall,
+            output: program.limits.output.max(GIB),
+            ..self.limits
+        };
+        let (mut session, arguments) = self.open(runner, papers, limits, true)?;
+        let wiring = match self.protocol {
+            Protocol::Cms => Wiring::Fifos {
+                from_program: FROM_PROGRAM,
+                to_program: TO_PROGRAM,
+                input: papers.input,
+            },
+            _ => Wiring::Streams,
+        };
+        let rejects = |session: &Session<'_>, outcome: &Outcome| {
+            let ruling = self.ruling(session, outcome, papers);
+            ruling.verdict != Verdict::Ac && ruling.score.is_none()
+        };
+        let interaction = interact(program, &mut session, &arguments, wiring, rejects)?;
+        let ruling = self.ruling(&session, &interaction.interactor, papers);
+        Ok((interaction, ruling, session.take(OUTPUT)))
+    }
+
+    fn open<'a>(
+        &'a self,
+        runner: &'a Runner,
+        papers: &Papers<'_>,
+        limits: Limits,
+        is_interactor: bool,
+    ) -> Result<(Session<'a>, Vec<OsString>)> {
+        let session = runner.open(&self.executable, limits)?;
+        session.put(INPUT, papers.input.reader())?;
+        session.put(ANSWER, papers.answer.reader())?;
+        if self.protocol == Protocol::Kattis {
+            session.make_folder(FEEDBACK)?;
+        }
+        let files = protocol::arguments(self.protocol, is_interactor)
+            .iter()
+            .map(|name| session.path().join(name).into());
+        let arguments = files.chain(papers.arguments.iter().map(OsString::from)).collect();
+        Ok((session, arguments))
+    }
+
+    fn ruling(&self, session: &Session<'_>, outcome: &Outcome, papers: &Papers<'_>) -> Ruling {
+        let words = |content: &Content| excerpt::head(content.reader(), MOST_LINES_OF_MESSAGE).text;
+        let feedback = |name: &str| session.take(format!("{FEEDBACK}{name}")).as_ref().map(words);
+        // An exit code is the protocol's business; limits and signals are not.
+        let ending = if let Ending::Exited(_) = outcome.facts.ending {
+            Ending::Exited(0)
+        } else {
+            outcome.facts.ending
+        };
+        let read = match (
+            misconduct(&Facts { ending, ..outcome.facts }, &session.limits, String::new),
+            outcome.facts.ending,
+        ) {
+            (None, Ending::Exited(code)) => {
+                let stderr = excerpt::head(outcome.stderr.reader(), usize::MAX).text;
+                protocol::read(
+                    self.protocol,
+                    &Reply {
+                        code,
+                        stdout: words(&outcome.stdout),
+                        stderr,
+                        feedback: &feedback,
+                        full_score: papers.full_score,
+                    },
+                )
+            }
+            (fault, _) => Err(fault.map(|fault| fault.summary().to_owned()).unwrap_or_default()),
+        };
+        match read {
+            Ok(ruling) => Ruling {
+                message: ruling.message.map(|message| {
+                    excerpt::head(message.as_bytes(), MOST_LINES_OF_MESSAGE)
+                        .text
+                        .trim_end()
+                        .to_owned()
+                }),
+                ..ruling
+            },
+            Err(fault) => {
+                let said = feedback("judgeerror.txt").unwrap_or_else(|| {
+                    excerpt::tail(outcome.stderr.reader(), MOST_LINES_OF_MESSAGE).text
+                });
+                Ruling::new(Verdict::Je, format!("the {} {fault}\n{said}", self.role).trim_end())
+            }
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! Who is running now, so that a doubtful time can be measured again with the machine to itself.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{PoisonError, RwLock};
+
+#[derive(Default)]
+pub(crate) struct Crowd {
+    floor: RwLock<()>,
+    running: AtomicUsize,
+    started: AtomicUsize,
+}
+
+impl Crowd {
+    /// Does `work` beside others. Also returns whether any other work overlapped it.
+    pub(super) fn among_others<T>(&self, work: impl FnOnce() -> T) -> (T, bool) {
+        let _floor = self.floor.read().unwrap_or_else(PoisonError::into_inner);
+        let ticket = self.started.fetch_add(1, Ordering::SeqCst) + 1;
+        let others = self.running.fetch_add(1, Ordering::SeqCst);
+        let result = work();
+        self.running.fetch_sub(1, Ordering::SeqCst);
+        (result, others > 0 || self.started.load(Ordering::SeqCst) != ticket)
+    }
+
+    /// Waits for the work under way to end, and holds new work back.
+    pub(super) fn alone<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _floor = self.floor.write().unwrap_or_else(PoisonError::into_inner);
+        work()
+    }
+}

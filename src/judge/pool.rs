@@ -1,0 +1,355 @@
+//! Workers that share the builds and the cases of many jobs.
+
+use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Result, anyhow};
+
+use super::{Crowd, Problem, Trial, Worker};
+use crate::build::{Builder, Built, Program, Recipe};
+use crate::model::units::{KIB, millis};
+use crate::model::{CaseResult, Run, Verdict};
+use crate::run::{Cancel, Cancelled, Runner};
+
+/// One program on some cases of one suite.
+pub(crate) struct Job<'a> {
+    pub problem: &'a Problem,
+    pub name: String,
+    pub recipe: Recipe,
+    /// Indices into the suite's cases, in the order to run them.
+    pub cases: Vec<usize>,
+}
+
+impl Job<'_> {
+    /// The files that its results depend on.
+    pub(crate) fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let Problem { suite, checker, interactor, .. } = self.problem;
+        let cases = suite.cases.iter().flat_map(|case| case.answer.iter().chain([&case.input]));
+        let helpers =
+            checker.iter().chain(interactor).flat_map(|helper| helper.program.recipe.files());
+        // A zip's unpacked cases are gone after the run; the zip itself stands for them.
+        let cases = cases.filter(|_| suite._unpacked.is_none());
+        cases.chain(helpers).chain(self.recipe.files()).cloned().chain(
+            [suite.root.join("problem.toml")].into_iter().filter(|_| suite._unpacked.is_none()),
+        )
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Options {
+    pub jobs: usize,
+    /// After a program's first failure, skip its later cases.
+    pub fail_fast: bool,
+    pub cancel: Cancel,
+}
+
+/// Hears of progress, on the workers' threads and in no fixed order. Jobs are given by their index.
+pub(crate) trait Observer: Sync {
+    fn building(&self, _job: usize) {}
+    fn case_done(&self, _job: usize, _case: &CaseResult) {}
+    fn run_done(&self, _job: usize, _run: &Run) {}
+}
+
+impl Observer for () {}
+
+/// Returns a run for each job, with its cases in the suite's order however many workers there are.
+pub(crate) fn judge_all(
+    jobs: &[Job<'_>],
+    builder: &Builder,
+    options: &Options,
+    observer: &dyn Observer,
+) -> Vec<Run> {
+    let state = State { tasks: jobs.iter().map(Task::new).collect(), first_open: 0 };
+    let pool = Pool {
+        jobs,
+        builder,
+        options,
+        observer,
+        state: Mutex::new(state),
+        built: Condvar::new(),
+        crowd: Crowd::default(),
+    };
+    let workers = options.jobs.min(jobs.iter().map(|job| job.cases.len()).sum());
+    std::thread::scope(|scope| {
+        for _ in 1..workers {
+            // With fewer threads than asked for, the work only takes longer.
+            let _ = std::thread::Builder::new().spawn_scoped(scope, || pool.work());
+        }
+        pool.work();
+    });
+    let mut tasks = std::mem::take(&mut pool.lock().tasks);
+    if options.fail_fast {
+        forget_after_first_failure(jobs, &mut tasks);
+    }
+    jobs.iter()
+        .zip(&mut tasks)
+        .map(|(job, task)| task.run.take().unwrap_or_else(|| task.conclude(job)))
+        .collect()
+}
+
+struct Pool<'a> {
+    jobs: &'a [Job<'a>],
+    builder: &'a Builder,
+    options: &'a Options,
+    observer: &'a dyn Observer,
+    state: Mutex<State>,
+    built: Condvar,
+    crowd: Crowd,
+}
+
+struct State {
+    tasks: Vec<Task>,
+    /// No task before this one has anything left to start.
+    first_open: usize,
+}
+
+struct Task {
+    stage: Stage,
+    /// By position in the job.
+    results: Vec<Option<CaseResult>>,
+    started: usize,
+    finished: usize,
+    /// The cases whose evidence is kept, by index in the suite, with their positions.
+    detailed: BTreeSet<(usize, usize)>,
+    message: Option<String>,
+    sandbox: Option<&'static str>,
+    run: Option<Run>,
+}
+
+enum Stage {
+    Unbuilt,
+    Building,
+    Ready(Arc<Program>),
+    /// Nothing more is to be started.
+    Closed,
+}
+
+enum Step {
+    Build,
+    Case(usize, Arc<Program>),
+}
+
+impl Pool<'_> {
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn work(&self) {
+        let worker = Worker {
+            runner: Runner::new(self.options.cancel.clone()),
+            crowd: &self.crowd,
+            jobs: self.options.jobs,
+        };
+        while let Some((job, step)) = self.next_step() {
+            match step {
+                Step::Build => self.build(job, &worker),
+                Step::Case(position, program) => self.judge(job, position, &program, &worker),
+            }
+        }
+    }
+
+    /// Earlier jobs go first, so that each is finished, and can be stored, as soon as possible.
+    fn next_step(&self) -> Option<(usize, Step)> {
+        let mut state = self.lock();
+        while !self.options.cancel.is_set() {
+            while matches!(state.tasks.get(state.first_open)?.stage, Stage::Closed) {
+                state.first_open += 1;
+            }
+            let first = state.first_open;
+            if let Some(found) = state
+                .tasks
+                .iter_mut()
+                .enumerate()
+                .skip(first)
+                .find_map(|(job, task)| Some((job, task.take_step()?)))
+            {
+                return Some(found);
+            }
+            state = self.built.wait(state).unwrap_or_else(PoisonError::into_inner);
+        }
+        None
+    }
+
+    fn build(&self, index: usize, worker: &Worker<'_>) {
+        let job = &self.jobs[index];
+        self.observer.building(index);
+        let (built, _) =
+            self.crowd.among_others(|| guarded(|| self.builder.build(&job.recipe, &worker.runner)));
+        let mut stage = Stage::Closed;
+        let failure = match built {
+            Ok(Built::Ready(program)) => {
+                stage = Stage::Ready(Arc::new(program));
+                None
+            }
+            Ok(Built::Rejected(words)) => {
+                Some((Verdict::Ce, "the program does not compile".to_owned(), words))
+            }
+            Err(error) if error.is::<Cancelled>() => None,
+            Err(error) => {
+                Some((Verdict::Je, first_line(&format!("{error:#}")), format!("{error:#}")))
+            }
+        };
+        {
+            let task = &mut self.lock().tasks[index];
+            if matches!(task.stage, Stage::Building) {
+                task.stage = stage;
+            }
+            task.message = failure.as_ref().map(|(.., words)| words.clone());
+        }
+        self.built.notify_all();
+        let Some((verdict, message, _)) = failure else { return };
+        for (position, &case) in job.cases.iter().enumerate() {
+            self.record(
+                index,
+                position,
+                CaseResult::new(
+                    job.problem.suite.cases[case].name.clone(),
+                    verdict,
+                    Some(message.clone()),
+                ),
+                None,
+            );
+        }
+    }
+
+    fn judge(&self, index: usize, position: usize, program: &Program, worker: &Worker<'_>) {
+        let job = &self.jobs[index];
+        let case = &job.problem.suite.cases[job.cases[position]];
+        let result = match guarded(|| {
+            worker.judge(job.problem, program, &Trial::load(case, job.problem)?)
+        }) {
+            Ok(result) => result,
+            Err(error) if error.is::<Cancelled>() => return,
+            Err(error) => {
+                CaseResult::new(case.name.clone(), Verdict::Je, Some(format!("{error:#}")))
+            }
+        };
+        self.record(index, position, result, Some(program));
+    }
+
+    fn record(&self, index: usize, position: usize, result: CaseResult, program: Option<&Program>) {
+        let job = &self.jobs[index];
+        self.observer.case_done(index, &result);
+        let mut state = self.lock();
+        if self.options.fail_fast && result.verdict != Verdict::Ac {
+            let same_program = self
+                .jobs
+                .iter()
+                .zip(&mut state.tasks)
+                .skip(index)
+                .filter(|(later, _)| later.name == job.name);
+            same_program.for_each(|(_, task)| task.stage = Stage::Closed);
+            self.built.notify_all();
+        }
+        let task = &mut state.tasks[index];
+        if task.sandbox.is_none() {
+            task.sandbox =
+                program.and_then(|program| program.runnable.level()).map(|level| level.name());
+        }
+        task.keep(job.cases[position], position, result);
+        if task.finished == job.cases.len() && !self.options.fail_fast {
+            let run = task.conclude(job);
+            drop(state);
+            self.observer.run_done(index, &run);
+            self.lock().tasks[index].run = Some(run);
+        }
+    }
+}
+
+/// A bug in the judge costs one step, not the whole run.
+fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(anyhow!("the judge panicked; please report this")))
+}
+
+fn first_line(text: &str) -> String {
+    text.lines().next().unwrap_or_default().to_owned()
+}
+
+/// Other workers may have got further before the failure was known. Dropping what they found makes
+/// the results the same for any number of workers.
+fn forget_after_first_failure(jobs: &[Job<'_>], tasks: &mut [Task]) {
+    let mut failed = BTreeSet::new();
+    for (job, task) in jobs.iter().zip(tasks) {
+        for result in &mut task.results {
+            if failed.contains(&job.name) {
+                *result = None;
+            } else if result.as_ref().is_some_and(|result| result.verdict != Verdict::Ac) {
+                failed.insert(&job.name);
+            }
+        }
+    }
+}
+
+impl Task {
+    fn new(job: &Job<'_>) -> Self {
+        Self {
+            stage: if job.cases.is_empty() { Stage::Closed } else { Stage::Unbuilt },
+            results: vec![None; job.cases.len()],
+            started: 0,
+            finished: 0,
+            detailed: BTreeSet::new(),
+            message: None,
+            sandbox: None,
+            run: None,
+        }
+    }
+
+    fn take_step(&mut self) -> Option<Step> {
+        let (step, stage) = match &self.stage {
+            Stage::Building | Stage::Closed => return None,
+            Stage::Unbuilt => (Step::Build, Some(Stage::Building)),
+            Stage::Ready(program) => {
+                self.started += 1;
+                (
+                    Step::Case(self.started - 1, program.clone()),
+                    (self.started == self.results.len()).then_some(Stage::Closed),
+                )
+            }
+        };
+        if let Some(stage) = stage {
+            self.stage = stage;
+        }
+        Some(step)
+    }
+
+    fn keep(&mut self, case: usize, position: usize, result: CaseResult) {
+        if result.detail.is_some() {
+            self.detailed.insert((case, position));
+        }
+        self.results[position] = Some(result);
+        self.finished += 1;
+        if self.detailed.len() > Run::MOST_DETAILS
+            && let Some((_, last)) = self.detailed.pop_last()
+            && let Some(result) = &mut self.results[last]
+        {
+            result.detail = None;
+        }
+    }
+
+    fn conclude(&mut self, job: &Job<'_>) -> Run {
+        let suite = &job.problem.suite;
+        let mut results: Vec<_> =
+            job.cases.iter().copied().zip(std::mem::take(&mut self.results)).collect();
+        results.sort_unstable_by_key(|&(case, _)| case);
+        let cases = results.into_iter().map(|(case, result)| {
+            let case = &suite.cases[case];
+            let result =
+                result.unwrap_or_else(|| CaseResult::new(case.name.clone(), Verdict::Skip, None));
+            CaseResult { group: case.group.map(|group| suite.groups[group].name.clone()), ..result }
+        });
+        let mut run = Run {
+            message: self.message.take(),
+            sandbox: self.sandbox.map(str::to_owned),
+            time_limit_ms: Some(millis(job.recipe.limits.time)),
+            memory_limit_kib: Some(job.recipe.limits.memory / KIB),
+            groups: suite.groups.clone(),
+            cases: cases.collect(),
+            ..Run::new(suite.name.clone(), job.name.clone())
+        };
+        run.settle();
+        run
+    }
+}

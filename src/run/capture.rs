@@ -1,0 +1,128 @@
+//! Collecting what a program writes.
+//!
+//! Output goes through pipes, not files: a program that opens `/dev/stdout` would truncate a file.
+
+use std::io::{self, PipeWriter, Write};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
+
+use super::Cancel;
+use crate::model::Breach;
+use crate::sandbox::Sandbox;
+use crate::text::{Content, Spool};
+
+pub(super) const PIPE_SIZE: usize = 64 * 1024;
+
+/// A short run with little output ends within this time, and then wakes the worker only once.
+const FIRST_WAIT: Duration = Duration::from_millis(10);
+
+/// The reading end of one stream.
+pub(super) struct Tap {
+    /// Kept open to the end, so that the program never meets a broken pipe.
+    pipe: OwnedFd,
+    has_ended: bool,
+    spool: Spool,
+    total: u64,
+    limit: u64,
+    breach: fn(u64) -> Breach,
+}
+
+impl Tap {
+    pub(super) fn new(limit: u64, breach: fn(u64) -> Breach) -> Result<(Self, PipeWriter)> {
+        let (reader, writer) = io::pipe().context("cannot make a pipe")?;
+        Ok((Self::on(reader.into(), limit, breach), writer))
+    }
+
+    pub(super) fn on(pipe: OwnedFd, limit: u64, breach: fn(u64) -> Breach) -> Self {
+        Self { pipe, has_ended: false, spool: Spool::default(), total: 0, limit, breach }
+    }
+
+    /// What to wait for, while there is anything.
+    pub(super) fn awaited(&self) -> Option<(BorrowedFd<'_>, PollFlags)> {
+        (!self.has_ended && self.breach().is_none()).then(|| (self.pipe.as_fd(), PollFlags::IN))
+    }
+
+    /// Acts on `events`, and hands what it read to `receive` instead of keeping it.
+    pub(super) fn pass(
+        &mut self,
+        events: PollFlags,
+        receive: impl FnOnce(&mut Self, &[u8]) -> io::Result<()>,
+    ) -> Result<()> {
+        if !events.contains(PollFlags::IN) {
+            self.has_ended |= !events.is_empty();
+            return Ok(());
+        }
+        let mut buffer = [MaybeUninit::uninit(); PIPE_SIZE];
+        let chunk = match rustix::io::read(&self.pipe, &mut buffer) {
+            Err(Errno::INTR | Errno::AGAIN) => return Ok(()),
+            read => read.context("cannot read the program's output")?.0,
+        };
+        self.has_ended = chunk.is_empty();
+        self.total += chunk.len() as u64;
+        receive(self, chunk).context("cannot store the program's output in the temporary folder")
+    }
+
+    pub(super) fn keep(&mut self, events: PollFlags) -> Result<()> {
+        self.pass(events, |tap, chunk| tap.spool.write_all(chunk))
+    }
+
+    pub(super) fn breach(&self) -> Option<Breach> {
+        (self.total > self.limit).then(|| (self.breach)(self.total))
+    }
+
+    pub(super) fn could_fill_pipe(&self) -> bool {
+        self.total >= PIPE_SIZE as u64 / 4
+    }
+
+    pub(super) fn into_content(self) -> Content {
+        self.spool.0
+    }
+}
+
+/// Waits for any of `awaited`, and returns the events of each.
+pub(super) fn wait<const N: usize>(
+    awaited: [Option<(BorrowedFd<'_>, PollFlags)>; N],
+    most: Duration,
+) -> Result<[PollFlags; N]> {
+    let mut polled: Vec<PollFd<'_>> =
+        awaited.iter().flatten().map(|&(fd, flags)| PollFd::from_borrowed_fd(fd, flags)).collect();
+    let timeout = Timespec::try_from(most)?;
+    rustix::io::retry_on_intr(|| poll(&mut polled, Some(&timeout)))
+        .context("cannot wait for the program")?;
+    let mut events = polled.iter().map(PollFd::revents);
+    Ok(awaited.map(|item| item.and_then(|_| events.next()).unwrap_or(PollFlags::empty())))
+}
+
+/// Fills the taps until the program has ended, and stops it if it writes too much.
+pub(super) fn until_done(
+    sandbox: &Sandbox,
+    mut taps: [&mut Tap; 2],
+    is_talkative: bool,
+    cancel: &Cancel,
+) -> Result<()> {
+    let end = Some((sandbox.as_fd(), PollFlags::IN));
+    if !is_talkative {
+        wait([end], FIRST_WAIT)?;
+    }
+    loop {
+        // The end is polled first: once it shows, all output is in the pipes.
+        let [ended, events @ ..] =
+            wait([end, taps[0].awaited(), taps[1].awaited()], Cancel::PERIOD)?;
+        cancel.check()?;
+        for (tap, events) in taps.iter_mut().zip(events) {
+            tap.keep(events)?;
+        }
+        if taps.iter().any(|tap| tap.breach().is_some()) {
+            sandbox.stop();
+            return Ok(());
+        }
+        if !ended.is_empty() && !events.iter().any(|events| events.contains(PollFlags::IN)) {
+            return Ok(());
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Running a solver on the judge's own thread.
+
+use std::io::Read;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow};
+use rustix::time::{ClockId, clock_gettime};
+
+use super::Outcome;
+use crate::model::{Ending, Facts};
+use crate::text::Content;
+
+type Solve = dyn Fn(&[u8]) -> Result<String> + Send + Sync;
+
+/// From an input to its output.
+#[derive(Clone)]
+pub(crate) struct Function(pub Arc<Solve>);
+
+impl Function {
+    /// A refusal or a panic is the judge's error, and ends this run only.
+    pub(crate) fn run(&self, input: &Content) -> Result<Outcome> {
+        let mut large = Vec::new();
+        let input = match input {
+            Content::Memory(bytes) => bytes,
+            Content::File { .. } => input.reader().read_to_end(&mut large).map(|_| &large)?,
+        };
+        let (cpu_before, started) = (thread_cpu_time(), Instant::now());
+        let output = catch_unwind(AssertUnwindSafe(|| self.0(input)));
+        let (wall, cpu) = (started.elapsed(), thread_cpu_time().saturating_sub(cpu_before));
+        let output = output.map_err(|panic| {
+            let words = panic
+                .downcast_ref::<String>()
+                .map(String::as_str)
+                .or(panic.downcast_ref::<&str>().copied());
+            anyhow!("the solver panicked: {}", words.unwrap_or("no message"))
+        })??;
+        Ok(Outcome {
+            facts: Facts {
+                ending: Ending::Exited(0),
+                breach: None,
+                cpu: cpu.min(wall),
+                wall,
+                memory: None,
+            },
+            stdout: Content::Memory(output.into_bytes()),
+            stderr: Content::Memory(Vec::new()),
+        })
+    }
+}
+
+fn thread_cpu_time() -> Duration {
+    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
+}

@@ -1,0 +1,62 @@
+//! From a program to facts: how it ended, what it used and what it wrote.
+
+mod cancel;
+mod capture;
+mod in_process;
+mod interact;
+mod session;
+
+use std::ffi::{CString, OsString};
+use std::os::unix::ffi::OsStringExt;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+
+pub(crate) use cancel::{Cancel, Cancelled};
+pub(crate) use in_process::Function;
+pub(crate) use interact::{Interaction, Wiring, interact};
+pub(crate) use session::{Runner, Session};
+
+use crate::model::Facts;
+use crate::sandbox::{Level, Profile};
+use crate::text::Content;
+
+#[derive(Clone)]
+pub(crate) enum Runnable {
+    InProcess(Function),
+    Process(Arc<Executable>),
+}
+
+/// A command, and the sandbox that it needs.
+pub(crate) struct Executable {
+    words: Vec<CString>,
+    profile: Profile,
+}
+
+pub(crate) struct Outcome {
+    pub facts: Facts,
+    pub stdout: Content,
+    pub stderr: Content,
+}
+
+impl Runnable {
+    /// The level of protection that it runs at; none in-process.
+    pub(crate) fn level(&self) -> Option<Level> {
+        match self {
+            Self::InProcess(_) => None,
+            Self::Process(executable) => executable.profile.level().ok(),
+        }
+    }
+}
+
+impl Executable {
+    /// The first word is the absolute path of the file to execute.
+    pub(crate) fn new(words: Vec<OsString>, profile: Profile) -> Result<Arc<Self>> {
+        let words = words.into_iter().map(c_string).collect::<Result<_>>()?;
+        Ok(Arc::new(Self { words, profile }))
+    }
+}
+
+fn c_string(word: OsString) -> Result<CString> {
+    CString::new(word.into_vec()).context("a command cannot hold a NUL byte")
+}
