@@ -97,7 +97,7 @@ fn legacy_subtasks_are_groups() {
         ("secret", "grader_flags: first_error accept_if_any_accepted"),
         ("secret/a", "on_reject: break\naccept_score: 30\ngrader_flags: min"),
         ("secret/b", "on_reject: break\naccept_score: 50\ngrader_flags: min"),
-        ("secret/c", "accept_score: 20\ngrader_flags: avg always_accept"),
+        ("secret/c", "on_reject: continue\naccept_score: 20\ngrader_flags: avg always_accept"),
     ] {
         folder.write(format!("p/data/{name}/testdata.yaml"), yaml);
     }
