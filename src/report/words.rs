@@ -58,14 +58,19 @@ pub(super) fn traces(detail: &Detail) -> impl Iterator<Item = (&'static str, &Ex
     traces.into_iter().filter_map(|(label, excerpt)| Some((label, excerpt.as_ref()?)))
 }
 
-/// Up to `most` faults of a run, in order: one of each verdict before a second of any.
+/// Up to `most` faults of a run, in order: one of each verdict before a second of any,
+/// and small inputs first, since those are the easiest to follow.
 pub(super) fn telling_faults(run: &Run, most: usize) -> Vec<&CaseResult> {
     let mut seen = Vec::new();
     let mut ranked: Vec<_> = run.faults().enumerate().collect();
+    ranked.sort_by_key(|(_, case)| {
+        let input = case.detail.as_ref().and_then(|detail| detail.input.as_ref());
+        (case.detail.is_none(), input.map(|input| (input.cut, input.text.len())))
+    });
     ranked.sort_by_cached_key(|(_, case)| {
         let repeated = seen.contains(&case.verdict);
         seen.extend((!repeated).then_some(case.verdict));
-        (repeated, case.verdict != run.verdict, case.detail.is_none())
+        (repeated, !repeated && case.verdict != run.verdict)
     });
     ranked.truncate(most);
     ranked.sort_unstable_by_key(|&(position, _)| position);

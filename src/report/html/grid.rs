@@ -10,6 +10,7 @@ use crate::report::draw::layout::clip;
 // A browser takes seconds to lay out a larger table.
 const MOST_ROWS: usize = 3000;
 const MOST_COLUMNS: usize = 500;
+const MOST_CELLS_AT_ONCE: usize = 1000;
 const WIDEST_REMARK: usize = 120;
 
 pub(super) struct Grid {
@@ -76,6 +77,11 @@ impl Grid {
         });
         let rows = rows.collect();
         Self { is_dense, columns, rows, cases_left_out }
+    }
+
+    /// Whether the browser should draw only the rows in view.
+    pub(super) fn is_large(&self) -> bool {
+        self.rows.len() * self.columns.len() > MOST_CELLS_AT_ONCE
     }
 }
 

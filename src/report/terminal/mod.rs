@@ -6,17 +6,18 @@ mod table;
 
 use super::draw::layout::{clip_name, hang, wrap};
 use super::draw::style::{BAD, BOLD, DIM, GOOD, paint};
-use super::draw::{draw_failure, draw_message, draw_rule};
+use super::draw::{draw_explanation, draw_failure, draw_message, draw_rule};
 use super::gates::Finding;
 use super::words;
 use crate::model::units::count;
-use crate::model::{Results, Run};
+use crate::model::{CaseResult, Results, Run};
 
 /// Beyond this many programs, each gets only its closing line.
 const MOST_SIDE_BY_SIDE: usize = 12;
 const FAILURES_IN_FULL: usize = 3;
 const RUNS_IN_FULL: usize = 5;
 const MESSAGE_LINES: usize = 30;
+const EXPLANATION_LINES: usize = 50;
 const FINDING_LINES: usize = 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -87,7 +88,7 @@ fn failures(results: &Results, view: View) -> Vec<String> {
         cases.retain(|case| run.message.is_none() || case.ran() || case.detail.is_some());
         shown += cases.len();
         for (index, case) in cases.into_iter().enumerate() {
-            let mut block = draw_failure(case, view.width);
+            let mut block = draw_failure(&without_long_play(case, view), view.width);
             if index == 0 && results.runs.len() > 1 {
                 block = format!("{}\n{block}", paint(BOLD, title(&[run], view.width)));
             }
@@ -99,6 +100,18 @@ fn failures(results: &Results, view: View) -> Vec<String> {
         blocks.push(view.left_out(&count(rest, "more failure")));
     }
     blocks
+}
+
+/// Large boards would push everything else off the screen, so only the words stay.
+fn without_long_play(case: &CaseResult, view: View) -> CaseResult {
+    let mut case = case.clone();
+    if let Some(why) = case.detail.as_mut().and_then(|detail| detail.explanation.as_mut())
+        && draw_explanation(why, view.width).lines().count() > view.most(EXPLANATION_LINES)
+    {
+        why.summary += "\nThe boards are large; --verbose draws them.";
+        why.frames.clear();
+    }
+    case
 }
 
 fn draw_finding(finding: &Finding, view: View) -> String {

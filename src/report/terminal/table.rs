@@ -9,7 +9,7 @@ use crate::report::draw::style::{BOLD, paint};
 
 const GAP: usize = 2;
 /// Narrower columns would cut figures, so the table continues below instead.
-const NARROWEST_NAME: usize = 16;
+const NARROWEST_NAME: usize = 20;
 
 pub(super) struct Row {
     pub label: String,
@@ -22,17 +22,19 @@ pub(super) fn draw(runs: &[&Run], rows: &[Row], width: usize) -> String {
     if rows.is_empty() {
         return String::new();
     }
-    let widest_label = rows.iter().map(|row| clip_name(&row.label, width * 2 / 5).width()).max();
-    let label_width = widest_label.unwrap_or(0).max(7);
-    let room = width.saturating_sub(GAP + label_width);
-    let fair = (room / runs.len()).saturating_sub(GAP).max(NARROWEST_NAME);
     let cells = runs.iter().map(|run| (BOLD, run.program.clone())).collect();
     let heading = (runs.len() > 1).then(|| Row { label: String::new(), cells });
     let rows = || heading.iter().chain(rows);
-    let needed = |column: usize| {
-        rows().map(|row| clip_name(&row.cells[column].1, fair).width()).max().unwrap_or(0)
+    let needed = |column: usize, most: usize| {
+        rows().map(|row| clip_name(&row.cells[column].1, most).width()).max().unwrap_or(0)
     };
-    let widths: Vec<usize> = (0..runs.len()).map(needed).collect();
+    // Labels give way to the columns, down to a quarter of the screen.
+    let wanted: usize = (0..runs.len()).map(|column| GAP + needed(column, NARROWEST_NAME)).sum();
+    let spare = width.saturating_sub(GAP + wanted).max(width / 4);
+    let label_width = rows().map(|row| clip_name(&row.label, spare).width()).max().unwrap_or(0);
+    let room = width.saturating_sub(GAP + label_width);
+    let fair = (room / runs.len()).saturating_sub(GAP).max(NARROWEST_NAME);
+    let widths: Vec<usize> = (0..runs.len()).map(|column| needed(column, fair)).collect();
     let (mut bands, mut first) = (Vec::new(), 0);
     while first < runs.len() {
         let mut used = 0;

@@ -47,6 +47,18 @@ fn many_failures_do_not_flood_the_screen() {
 }
 
 #[test]
+fn small_inputs_are_preferred_and_large_boards_wait_for_verbose() {
+    let mut failures = results("WA WA WA WA");
+    for (index, size) in [90, 80, 70, 60].into_iter().enumerate() {
+        failures["runs"][0]["cases"][index]["detail"] = json!({
+            "input": {"first_line": 1, "text": "x".repeat(size), "cut": false},
+            "explanation": {"summary": "why", "frames": [{"caption": "start", "rows": vec!["D.S"; size]}]}});
+    }
+    report(&failures, &[]).says("── WA 4 ").never_says("── WA 1 ").says("why").never_says("D.S");
+    report(&failures, &["-v"]).says("D.S");
+}
+
+#[test]
 fn nearly_all_is_not_shown_as_all() {
     report(&results(&format!("{} WA", "AC ".repeat(2999))), &[]).says("(99.9%)");
 }
