@@ -16,7 +16,8 @@ use crate::judge::{self, Options, Problem};
 use crate::model::units::{parse_duration, parse_size};
 use crate::model::{Allowance, LanguageSettings, ProgramSpec, Protocol, Settings};
 use crate::run::{Cancel, Runner};
-use crate::{sandbox, suite};
+use crate::sandbox;
+use crate::suite::{self, Suite};
 
 const LIMITS: &str = "Limits";
 const CHECKING: &str = "Checkers and files";
@@ -90,7 +91,14 @@ pub(super) struct JudgingFlags {
     jobs: Option<NonZeroUsize>,
     /// Take only the cases whose name or folder matches
     #[arg(help_heading = RUNNING, long, value_name = "GLOB")]
-    filter: Vec<String>,
+    pub filter: Vec<String>,
+    /// Judge with the limits, comparison and checker of this other suite
+    #[arg(help_heading = RUNNING, long, value_name = "SUITE")]
+    pub settings_from: Option<PathBuf>,
+
+    /// The command brings inputs of its own.
+    #[arg(skip)]
+    pub needs_no_cases: bool,
 }
 
 fn count() -> impl TypedValueParser<Value = u64> {
@@ -121,6 +129,8 @@ pub(super) struct Setup {
     pub warnings: Vec<String>,
     /// How many suites there were before `--filter`.
     pub suites_found: usize,
+    /// The suite of `--settings-from`, whose checker may lie in an unpacked zip.
+    _lender: Option<Suite>,
 }
 
 impl JudgingFlags {
@@ -133,7 +143,14 @@ impl JudgingFlags {
         cancel: &Cancel,
     ) -> Result<Setup> {
         let flags = self.settings()?;
-        let mut found = suite::discover(suite)?;
+        let mut found = match self.needs_no_cases {
+            true => suite::discover_even_if_empty(suite)?,
+            false => suite::discover(suite)?,
+        };
+        let _lender = self.settings_from.as_deref().map(lender).transpose()?;
+        if let Some(lender) = &_lender {
+            found.suites.iter_mut().for_each(|suite| suite.take_settings_of(lender));
+        }
         found.warnings.iter().for_each(|warning| warn(warning));
         let suites_found = found.suites.len();
         // Cases that the filter leaves out are secret all the same.
@@ -156,7 +173,7 @@ impl JudgingFlags {
         let jobs =
             self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
         let options = Options { jobs, fail_fast: false, cancel: cancel.clone() };
-        Ok(Setup { problems, builder, options, warnings: found.warnings, suites_found })
+        Ok(Setup { problems, builder, options, warnings: found.warnings, suites_found, _lender })
     }
 
     fn settings(&self) -> Result<Settings> {
@@ -179,6 +196,12 @@ impl JudgingFlags {
             ..self.comparison.settings()?
         })
     }
+}
+
+fn lender(path: &Path) -> Result<Suite> {
+    let mut suites = suite::discover_even_if_empty(path).context("--settings-from")?.suites;
+    let only = suites.pop().filter(|_| suites.is_empty());
+    only.context("--settings-from takes one suite, but found several; name the folder of one")
 }
 
 impl Setup {

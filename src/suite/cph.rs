@@ -68,6 +68,7 @@ pub(super) fn load(origin: &Origin, file: &Path, settings: &Settings) -> Result<
         cases,
         secret,
         package: None,
+        unpaired: Vec::new(),
         _unpacked: Some(unpacked),
     })
 }

@@ -16,6 +16,15 @@ use crate::model::Settings;
 
 /// Finds every suite in a folder or a zip.
 pub(crate) fn discover(path: &Path) -> Result<Found> {
+    search(path, true)
+}
+
+/// The same, but a folder without any case is a suite too.
+pub(crate) fn discover_even_if_empty(path: &Path) -> Result<Found> {
+    search(path, false)
+}
+
+fn search(path: &Path, needs_cases: bool) -> Result<Found> {
     let problem =
         path.file_name().filter(|name| cph::is_problem(&name.to_string_lossy()) && path.is_file());
     let folder =
@@ -33,6 +42,7 @@ pub(crate) fn discover(path: &Path) -> Result<Found> {
     };
     listings.sort_by(|a, b| a.root.cmp(&b.root));
     let is_alone = listings.len() == 1;
+    let mut empty = Vec::new();
     for mut listing in listings {
         let suite = load(&origin, &mut listing, &mut found.warnings)?;
         listing.problems.sort();
@@ -43,6 +53,8 @@ pub(crate) fn discover(path: &Path) -> Result<Found> {
             !is_alone && suite.root.starts_with(&origin.folder) && listing.problems.is_empty();
         if !suite.cases.is_empty() {
             found.suites.push(suite);
+        } else if !needs_cases {
+            empty.push(suite);
         } else if was_meant && is_suite(&suite.root) {
             let shown = origin.show(&suite.root);
             found
@@ -51,6 +63,10 @@ pub(crate) fn discover(path: &Path) -> Result<Found> {
         }
     }
     found.suites.retain(|suite| !suite.cases.is_empty());
+    if found.suites.is_empty() && !empty.is_empty() {
+        let is_only_one = empty.len() == 1;
+        found.suites.extend(empty.into_iter().filter(|suite| is_only_one || is_suite(&suite.root)));
+    }
     if found.suites.is_empty() {
         let notes: String = found.warnings.iter().map(|warning| format!("\n{warning}")).collect();
         bail!("no case found in {}{notes}\nlooked for: {LOOKED_FOR}", origin.show(&origin.folder));
@@ -118,6 +134,7 @@ fn load(origin: &Origin, listing: &mut Listing, warnings: &mut Vec<String>) -> R
         groups,
         cases,
         package,
+        unpaired: std::mem::take(&mut listing.unpaired),
         _unpacked: origin.unpacked.clone(),
     })
 }

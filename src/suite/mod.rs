@@ -15,13 +15,15 @@ mod pattern;
 mod problem_toml;
 mod secret;
 mod spelling;
+mod submissions;
 mod types;
 mod walk;
 
-pub(crate) use discover::discover;
+pub(crate) use discover::{discover, discover_even_if_empty};
 pub(crate) use filter::filter;
 pub(crate) use order::natural_order;
 pub(crate) use problem_toml::read_languages;
+pub(crate) use submissions::{Submission, submissions};
 pub(crate) use types::{Case, CaseRules, Found, Package, Suite};
 
 #[cfg(test)]

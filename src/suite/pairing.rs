@@ -52,13 +52,17 @@ pub(super) fn pair(
         pairing.apply(layout, |key| key)?;
         pairing.apply(layout, |key| key.to_lowercase().into())?;
     }
-    let pairs = pairing.finish(warnings);
+    let mut unpaired = Vec::new();
+    let pairs = pairing.finish(&mut unpaired);
     drop(names);
     let cases = pairs.into_iter().map(|pair| {
         let answer = pair.answer.map(|answer| take(&mut files[answer]));
         Case::new(pair.name, take(&mut files[pair.input]), answer)
     });
-    settle(origin, listing, cases.collect(), warnings)
+    let cases = settle(origin, listing, cases.collect(), &mut unpaired)?;
+    warnings.extend_from_slice(&unpaired);
+    listing.unpaired.extend(unpaired);
+    Ok(cases)
 }
 
 /// Puts cases in order, and makes sure that their names differ and their files can be read.

@@ -9,7 +9,7 @@ use crate::model::{Group, Settings};
 /// Everything under one SUITE argument.
 #[derive(Debug)]
 pub(crate) struct Found {
-    /// In natural order of their names; each has at least one case.
+    /// In natural order of their names; each has a case, unless none was demanded.
     pub suites: Vec<Suite>,
     /// Files that look like cases but are not judged, and the like: one sentence each, with the mend.
     pub warnings: Vec<String>,
@@ -30,8 +30,24 @@ pub(crate) struct Suite {
     /// the target of a linked one, and the archive.
     pub secret: Vec<PathBuf>,
     pub package: Option<Package>,
+    /// Those of the warnings that name files of this suite which make no whole case.
+    pub unpaired: Vec<String>,
     /// Keeps unpacked files on disk for as long as the suite is in use.
     pub _unpacked: Option<Arc<tempfile::TempDir>>,
+}
+
+impl Suite {
+    /// The rules for an input from elsewhere. A package's last group is commonly its most general.
+    pub(crate) fn usual_rules(&self) -> Option<&Arc<CaseRules>> {
+        self.cases.last()?.rules.as_ref()
+    }
+
+    /// Makes its cases be judged as those of `other` are.
+    pub(crate) fn take_settings_of(&mut self, other: &Self) {
+        (self.settings, self.package) = (other.settings.clone(), other.package.clone());
+        self.secret.extend_from_slice(&other.secret);
+        self.cases.iter_mut().for_each(|case| case.rules = other.usual_rules().cloned());
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -81,4 +97,5 @@ pub(crate) struct Package {
     pub input_validators: Vec<PathBuf>,
     /// Checktestdata and VIVA files, which need tools of their own.
     pub input_grammars: Vec<PathBuf>,
+    pub is_legacy: bool,
 }

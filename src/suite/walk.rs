@@ -26,6 +26,8 @@ pub(super) struct Listing {
     pub links: HashSet<PathBuf>,
     /// Those of the files that cannot be read, with the reason.
     pub unusable: BTreeMap<PathBuf, &'static str>,
+    /// The warnings about files that make no whole case.
+    pub unpaired: Vec<String>,
 }
 
 pub(super) fn is_suite(folder: &Path) -> bool {

@@ -137,9 +137,10 @@ fn list_data(
     if !strays.is_empty() {
         strays.sort();
         let shown = origin.show_some(strays.iter().map(PathBuf::as_path));
-        warnings.push(format!(
-            "not judged: {shown}; a package's cases go in data/sample or data/secret"
-        ));
+        let warning =
+            format!("not judged: {shown}; a package's cases go in data/sample or data/secret");
+        warnings.push(warning.clone());
+        listing.unpaired.push(warning);
     }
     Ok(())
 }

@@ -95,7 +95,7 @@ pub(super) fn read(origin: &Origin, root: &Path, warnings: &mut Vec<String>) -> 
     let (input_grammars, input_validators) = validators.into_iter().partition(is_grammar);
     Ok(Problem {
         settings,
-        package: Package { input_validators, input_grammars },
+        package: Package { input_validators, input_grammars, is_legacy },
         is_legacy,
         is_scoring: is("scoring"),
         has_validator,
