@@ -11,6 +11,7 @@ mod run;
 mod sandbox;
 mod suite;
 mod text;
+mod verify;
 
 /// The `casejudge` command. It is here for `main.rs` and is not part of the library's interface.
 #[doc(hidden)]

@@ -13,6 +13,7 @@ mod programs;
 mod report;
 mod run;
 mod solve;
+mod verify;
 mod watch;
 
 use std::process::ExitCode;
@@ -37,6 +38,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Args),
+    Verify(verify::Args),
     Report(report::Args),
     Compare(compare::Args),
     Solve(solve::Args),
@@ -51,6 +53,7 @@ pub(crate) fn main() -> ExitCode {
     }
     let outcome = match Cli::parse().command {
         Command::Run(args) => run::execute(args),
+        Command::Verify(args) => verify::execute(args),
         Command::Report(args) => report::execute(args),
         Command::Compare(args) => compare::execute(args),
         Command::Solve(args) => solve::execute(args),

@@ -192,7 +192,7 @@ impl Worker<'_> {
     }
 
     /// The outcome's `stdout` is the output file, where there is one. Also names that file if it is missing.
-    fn run<'p>(
+    pub(super) fn run<'p>(
         &self,
         problem: &'p Problem,
         program: &Program,

@@ -259,7 +259,7 @@ impl Pool<'_> {
 }
 
 /// A bug in the judge costs one step, not the whole run.
-fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+pub(super) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work))
         .unwrap_or_else(|_| Err(anyhow!("the judge panicked; please report this")))
 }

@@ -19,7 +19,8 @@ pub(crate) mod terminal;
 mod words;
 
 pub(crate) use destination::Destination;
-pub(crate) use draw::layout::inert;
+pub(crate) use draw::layout::{hang, inert};
+pub(crate) use draw::style::{BAD, BOLD, GOOD, NOTICE, paint};
 pub(crate) use draw::{draw_diff, draw_explanation, draw_failure, terminal_width, unstyled};
 pub(crate) use load::load;
 pub(crate) use merge::load_together;

@@ -6,3 +6,4 @@ mod kattis;
 mod puzzles;
 mod reports;
 mod support;
+mod verify;

@@ -1,0 +1,88 @@
+//! `casejudge verify`
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::Exit;
+use super::judging::{self, JudgingFlags};
+use super::live::Live;
+use super::solve::print;
+use crate::judge::{self, Problem};
+use crate::model::ProgramSpec;
+use crate::report::terminal_width;
+use crate::verify::{self, Audit, Status};
+
+/// Check a suite itself: its files, inputs, answers and example programs
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  casejudge verify cases
+  casejudge verify tests --validator validate.py --reference brute.cpp")]
+pub(super) struct Args {
+    /// A folder or a zip of cases
+    suite: PathBuf,
+    #[command(flatten)]
+    trusted: TrustedFlags,
+    #[command(flatten)]
+    judging: JudgingFlags,
+}
+
+/// The programs that say what is valid and what is right.
+#[derive(clap::Args)]
+pub(super) struct TrustedFlags {
+    /// A program whose answers are right [default: the suite's own]
+    #[arg(long, value_name = "PROGRAM")]
+    reference: Option<PathBuf>,
+    /// A program that reads an input and exits with 0 if it is valid [default: the suite's own]
+    #[arg(long, value_name = "PROGRAM")]
+    validator: Option<PathBuf>,
+}
+
+impl TrustedFlags {
+    pub(super) fn apply(&self, problem: &mut Problem) {
+        let settings = &mut problem.settings;
+        for (flag, setting) in
+            [(&self.reference, &mut settings.reference), (&self.validator, &mut settings.validator)]
+        {
+            *setting = flag.as_ref().map(ProgramSpec::new).or(setting.take());
+        }
+    }
+}
+
+pub(super) fn execute(args: Args) -> Result<Exit> {
+    let cancel = judging::begin()?;
+    let mut setup = args.judging.set_up(&args.suite, &[], &[], &cancel)?;
+    setup.problems.iter_mut().for_each(|problem| args.trusted.apply(problem));
+    let mut audits = Vec::new();
+    for problem in &setup.problems {
+        let audit = Audit::begin(problem, args.is_part_of(problem), &setup.builder, &setup.options);
+        audits.push(audit.with_context(|| format!("suite {}", problem.suite.name))?);
+    }
+    let counts = Vec::from_iter(audits.iter().map(|audit| audit.jobs.len()));
+    let jobs = Vec::from_iter(audits.iter_mut().flat_map(|audit| audit.jobs.drain(..)));
+    let live = Live::new("judging", &jobs, false).without_notes();
+    let mut runs = judge::judge_all(&jobs, &setup.builder, &setup.options, &live).into_iter();
+    drop(live);
+    cancel.check()?;
+
+    let mut suites = Vec::new();
+    for ((problem, audit), count) in setup.problems.iter().zip(audits).zip(counts) {
+        suites.push((&problem.suite, audit.conclude(&Vec::from_iter(runs.by_ref().take(count)))));
+    }
+    print(&verify::draw(&suites, terminal_width()))?;
+    let exits = suites.iter().flat_map(|(_, findings)| findings).map(|it| match it.status {
+        Status::Error => Exit::Error,
+        Status::Fault => Exit::Failed,
+        Status::Ok | Status::Note | Status::Unchecked => Exit::Passed,
+    });
+    Ok(exits.max().unwrap_or(Exit::Passed))
+}
+
+impl Args {
+    fn is_part_of(&self, problem: &Problem) -> bool {
+        let real = self.suite.canonicalize().ok().zip(problem.suite.root.canonicalize().ok());
+        let is_subfolder =
+            real.is_some_and(|(given, root)| given != root && given.starts_with(root));
+        is_subfolder || !self.judging.filter.is_empty()
+    }
+}

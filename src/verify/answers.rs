@@ -1,0 +1,51 @@
+//! Whether the answer files agree with the programs that are trusted.
+
+use anyhow::{Context, Result};
+
+use super::finding::{Finding, Status};
+use crate::build::Builder;
+use crate::judge::{Helper, Job, Problem};
+use crate::model::units::count;
+use crate::model::{CaseResult, ProgramSpec, Run, Verdict};
+
+/// The reference, or else every solver of the puzzle.
+pub(super) fn jobs<'a>(
+    problem: &'a Problem,
+    cases: &[usize],
+    builder: &Builder,
+) -> Result<Vec<Job<'a>>> {
+    let solvers = problem.puzzle.iter().flat_map(|puzzle| puzzle.solvers);
+    let specs = match &problem.settings.reference {
+        Some(reference) => vec![reference.clone()],
+        None => solvers.map(|solver| ProgramSpec::Builtin(solver.name.to_owned())).collect(),
+    };
+    let job = |spec| {
+        let recipe = Helper::plan(spec, problem, builder).context("the reference")?;
+        Ok(Job { problem, name: Helper::title("reference", spec), recipe, cases: cases.to_vec() })
+    };
+    specs.iter().map(job).collect()
+}
+
+pub(super) fn findings(run: &Run) -> Vec<Finding> {
+    let title = &run.program;
+    let only = |status, text| vec![Finding::new(status, "answers", text)];
+    match (run.verdict, &run.message) {
+        (Verdict::Ac, _) => {
+            return only(Status::Ok, format!("{title} agrees on {}", count(run.total, "case")));
+        }
+        (Verdict::Skip, _) => return only(Status::Unchecked, "no case is fit to judge".to_owned()),
+        (_, Some(words)) => {
+            return only(Status::Error, format!("{title} does not compile:\n{words}"));
+        }
+        _ => {}
+    }
+    let (wrong, failed) = run.faults().partition(|case| case.verdict == Verdict::Wa);
+    let each = |status, cases: Vec<&CaseResult>, verb: &str| {
+        let text =
+            |case: &CaseResult| format!("{}: {title} {verb}: {}", case.name, case.headline());
+        Finding::each(status, "answers", cases.into_iter().map(text).collect())
+    };
+    let mut findings = each(Status::Fault, wrong, "disagrees");
+    findings.extend(each(Status::Error, failed, "gave no answer"));
+    findings
+}

@@ -1,0 +1,138 @@
+//! Whether the cases are whole, distinct and valid.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+
+use super::finding::{Finding, Status, some_of};
+use crate::build::Builder;
+use crate::judge::{Crew, Options, Problem, Trial, Validators, Worker};
+use crate::model::summary::gather;
+use crate::model::units::count;
+use crate::report::Progress;
+use crate::run::{Cancelled, Runner};
+use crate::suite::Case;
+use crate::text::show_path;
+
+struct Examined {
+    digest: blake3::Hash,
+    objection: Option<String>,
+}
+
+/// Returns the indices of the cases that are fit to judge programs on.
+pub(super) fn check(
+    problem: &Problem,
+    builder: &Builder,
+    options: &Options,
+    findings: &mut Vec<Finding>,
+) -> Result<Vec<usize>> {
+    let cases = &problem.suite.cases;
+    let validators = Validators::new(problem, builder, &Runner::new(options.cancel.clone()))?;
+    let progress = Progress::new("validating", cases.len() as u64);
+    let work = |worker: &Worker<'_>, case| examine(case, problem, &validators, &worker.runner);
+    let results = Crew::hire(options, work, |crew| {
+        let mut results = Vec::new();
+        for result in crew.map(cases.iter()) {
+            match result {
+                Err(error) if error.is::<Cancelled>() => return Err(error),
+                result => results.push(result),
+            }
+            progress.advance(true);
+        }
+        Ok(results)
+    })?;
+
+    let (mut sound, mut digests) = (Vec::new(), Vec::new());
+    let (mut invalid, mut errors) = (Vec::new(), Vec::new());
+    for (index, (case, result)) in cases.iter().zip(results).enumerate() {
+        digests.extend(result.as_ref().ok().map(|examined| (case, examined.digest)));
+        match result.map(|examined| examined.objection) {
+            Ok(None) if lacks_answer(case, problem) => {}
+            Ok(None) => sound.push(index),
+            Ok(Some(objection)) => invalid.push(format!("{} is invalid: {objection}", case.name)),
+            Err(error) => errors.push(format!("{}: {error:#}", case.name)),
+        }
+    }
+    findings.extend(pairs(problem));
+    findings.extend(duplicates(problem, digests));
+    if invalid.is_empty() && errors.is_empty() {
+        findings.push(all_valid(&validators));
+    }
+    findings.extend(Finding::each(Status::Fault, "inputs", invalid));
+    findings.extend(Finding::each(Status::Error, "inputs", errors));
+    findings.extend(validators.unusable.iter().map(|(path, reason)| {
+        let name = show_path(path.strip_prefix(&problem.suite.root).unwrap_or(path));
+        Finding::unusable(&name, path, reason, problem)
+    }));
+    Ok(sound)
+}
+
+fn examine(
+    case: &Case,
+    problem: &Problem,
+    validators: &Validators,
+    runner: &Runner,
+) -> Result<Examined> {
+    let trial = Trial::load(case, problem)?;
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(&trial.input.len().to_le_bytes()).update_reader(trial.input.reader())?;
+    // An interactor may keep its secret in the answer file.
+    if let Some(answer) = trial.answer.as_ref().filter(|_| problem.is_interactive()) {
+        hasher.update_reader(answer.reader())?;
+    }
+    let objection = validators.objection(runner, &trial.input, trial.rules)?;
+    Ok(Examined { digest: hasher.finalize(), objection })
+}
+
+fn lacks_answer(case: &Case, problem: &Problem) -> bool {
+    case.answer.is_none() && !problem.is_interactive()
+}
+
+fn pairs(problem: &Problem) -> Vec<Finding> {
+    let lone = problem.suite.cases.iter().filter(|case| lacks_answer(case, problem));
+    let lone = Vec::from_iter(lone.map(|case| case.name.as_str()));
+    let mut faults = problem.suite.unpaired.clone();
+    if !lone.is_empty() {
+        faults.push(format!("no answer for {}; add it or remove the input", some_of(&lone)));
+    }
+    if faults.is_empty() {
+        return vec![Finding::new(Status::Ok, "files", "none is unpaired")];
+    }
+    Finding::each(Status::Fault, "files", faults)
+}
+
+/// Groups are scored apart, and samples are shown, so those may repeat the cases of others.
+fn duplicates(problem: &Problem, digests: Vec<(&Case, blake3::Hash)>) -> Vec<Finding> {
+    let is_package = problem.suite.package.is_some();
+    let (mut faults, mut notes) = (Vec::new(), Vec::new());
+    let add = |alike: &mut Vec<_>, (case, _)| alike.push(case);
+    for (_, alike) in gather(digests, |&(_, digest)| digest, add) {
+        let mut places = HashSet::new();
+        let is_meant = alike.iter().all(|&case: &&Case| {
+            places.insert((case.group, case.input.parent().filter(|_| is_package)))
+        });
+        let names = some_of(&Vec::from_iter(alike.iter().map(|case| case.name.as_str())));
+        match (alike.len(), is_meant) {
+            (1, _) => {}
+            (_, true) => notes.push(names),
+            (_, false) => faults.push(format!("{names} have the same input; keep one")),
+        }
+    }
+    let mut findings = Finding::each(Status::Fault, "duplicates", faults);
+    if let Some(first) = notes.first() {
+        let text =
+            format!("{} shared between groups, such as {first}", count(notes.len(), "input"));
+        findings.push(Finding::new(Status::Note, "duplicates", text));
+    }
+    if findings.is_empty() {
+        findings.push(Finding::new(Status::Ok, "duplicates", "none"));
+    }
+    findings
+}
+
+fn all_valid(validators: &Validators) -> Finding {
+    match &validators.titles()[..] {
+        [] => Finding::new(Status::Unchecked, "inputs", "no validator was run; pass --validator"),
+        titles => Finding::new(Status::Ok, "inputs", format!("valid by {}", titles.join(" and "))),
+    }
+}

@@ -1,0 +1,67 @@
+//! One line of the outcome.
+
+use std::path::Path;
+
+use anyhow::Error;
+
+use crate::build::Languages;
+use crate::judge::Problem;
+
+const MOST_NAMES: usize = 5;
+const MOST_OF_A_KIND: usize = 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Status {
+    Ok,
+    /// Worth knowing, but no fault.
+    Note,
+    /// casejudge has no means to check it.
+    Unchecked,
+    Fault,
+    /// A check that should have been possible could not be made.
+    Error,
+}
+
+pub(crate) struct Finding {
+    pub status: Status,
+    pub subject: String,
+    pub text: String,
+}
+
+impl Finding {
+    pub(super) fn new(status: Status, subject: &str, text: impl Into<String>) -> Self {
+        Self { status, subject: subject.to_owned(), text: text.into() }
+    }
+
+    /// A finding for each of the first few `texts`, and one for the rest.
+    pub(super) fn each(status: Status, subject: &str, mut texts: Vec<String>) -> Vec<Self> {
+        if texts.len() > MOST_OF_A_KIND + 1 {
+            let more = texts.split_off(MOST_OF_A_KIND).len();
+            texts.push(format!("and {more} more like these"));
+        }
+        texts.into_iter().map(|text| Self::new(status, subject, text)).collect()
+    }
+
+    /// A program that cannot be run. In a known language that is an error, which the user can mend.
+    pub(super) fn unusable(name: &str, path: &Path, reason: &Error, problem: &Problem) -> Self {
+        let is_known = Languages::new(&problem.settings).is_ok_and(|languages| {
+            let mut files = walkdir::WalkDir::new(path).into_iter().flatten();
+            files.any(|file| languages.of(file.path()).is_some())
+        });
+        let reason = reason.root_cause();
+        match is_known {
+            true => Self::new(Status::Error, name, format!("not checked: {reason}")),
+            false => Self::new(Status::Unchecked, name, reason.to_string()),
+        }
+    }
+}
+
+/// `a, b, c and 9 more`
+pub(super) fn some_of(names: &[&str]) -> String {
+    match names.split_at_checked(MOST_NAMES) {
+        Some((first, rest)) if rest.len() > 1 => {
+            format!("{} and {} more", first.join(", "), rest.len())
+        }
+        _ => names.join(", "),
+    }
+}

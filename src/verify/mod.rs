@@ -1,0 +1,60 @@
+//! Checking a suite itself: its files, its inputs, its answers and its example programs.
+
+mod answers;
+mod cases;
+mod draw;
+mod expectation;
+mod finding;
+mod programs;
+mod requirements;
+
+use anyhow::Result;
+
+pub(crate) use draw::draw;
+pub(crate) use expectation::is_accepted_folder;
+pub(crate) use finding::{Finding, Status};
+
+use self::programs::Example;
+use crate::build::Builder;
+use crate::judge::{Job, Options, Problem};
+use crate::model::Run;
+
+/// One suite's check, once all is done that needs no judging.
+pub(crate) struct Audit<'a> {
+    /// To be judged: the references, then the examples.
+    pub jobs: Vec<Job<'a>>,
+    findings: Vec<Finding>,
+    examples: Vec<Example>,
+    /// Some cases were left out, so a wrong program may pass the rest.
+    is_partial: bool,
+}
+
+impl<'a> Audit<'a> {
+    /// `is_partial` says that the user asked for only some of the suite's cases.
+    pub(crate) fn begin(
+        problem: &'a Problem,
+        is_partial: bool,
+        builder: &Builder,
+        options: &Options,
+    ) -> Result<Self> {
+        let mut findings = Vec::new();
+        let sound = cases::check(problem, builder, options, &mut findings)?;
+        let mut jobs = answers::jobs(problem, &sound, builder)?;
+        let examples = programs::plan(problem, &sound, builder, &mut jobs)?;
+        if jobs.is_empty() && !problem.is_interactive() {
+            let mend = "pass --reference, or put a right program in submissions/accepted";
+            findings.push(Finding::new(Status::Unchecked, "answers", mend));
+        }
+        let is_partial = is_partial || sound.len() < problem.suite.cases.len();
+        Ok(Self { jobs, findings, examples, is_partial })
+    }
+
+    /// `runs` has one for each of the jobs.
+    pub(crate) fn conclude(mut self, runs: &[Run]) -> Vec<Finding> {
+        let references = runs.len() - self.examples.iter().filter(|it| it.is_judged()).count();
+        let (references, runs) = runs.split_at(references);
+        self.findings.extend(references.iter().flat_map(answers::findings));
+        self.findings.extend(programs::findings(self.examples, runs, self.is_partial));
+        self.findings
+    }
+}

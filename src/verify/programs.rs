@@ -1,0 +1,159 @@
+//! Whether each example program gets the verdict of its folder.
+
+use std::fs::File;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::expectation::is_accepted_folder;
+use super::finding::{Finding, Status, some_of};
+use super::requirements::{Requirement, Requirements, Shortfall};
+use crate::build::Builder;
+use crate::judge::{Job, Problem};
+use crate::model::summary::{gather, show_points};
+use crate::model::units::{count, show_millis, without_trailing_zeros};
+use crate::model::{CaseResult, ProgramSpec, Run, Verdict};
+use crate::suite::{self, Submission};
+use crate::text::excerpt;
+
+/// With less room than this, a slower machine may well fail a right program.
+const SAFE_MARGIN: f64 = 2.0;
+
+pub(super) enum Example {
+    Judged(Submission, Vec<Requirement>),
+    PassedOver(Finding),
+}
+
+impl Example {
+    pub(super) fn is_judged(&self) -> bool {
+        matches!(self, Self::Judged(..))
+    }
+}
+
+/// Adds a job for each example that can be judged.
+pub(super) fn plan<'a>(
+    problem: &'a Problem,
+    cases: &[usize],
+    builder: &Builder,
+    jobs: &mut Vec<Job<'a>>,
+) -> Result<Vec<Example>> {
+    let requirements = Requirements::read(&problem.suite)?;
+    let mut example = |submission: Submission| {
+        let (name, path, own) = (&submission.name, &submission.path, requirements.of(&submission));
+        let unchecked = |why| Example::PassedOver(Finding::new(Status::Unchecked, name, why));
+        if own.is_empty() {
+            return unchecked("it is in no folder named for a verdict, such as wrong_answer");
+        }
+        if cases.is_empty() {
+            return unchecked("no case is fit to judge");
+        }
+        if is_python_2(path) {
+            return unchecked("it is written in Python 2");
+        }
+        match builder.plan(&ProgramSpec::Path(path.clone()), &problem.settings) {
+            Ok(recipe) => {
+                jobs.push(Job { problem, name: name.clone(), recipe, cases: cases.to_vec() });
+                Example::Judged(submission, own)
+            }
+            Err(reason) => Example::PassedOver(Finding::unusable(name, path, &reason, problem)),
+        }
+    };
+    Ok(suite::submissions(&problem.suite)?.into_iter().map(&mut example).collect())
+}
+
+/// Older packages say so in the first line, and Python 3 would find false faults in them.
+fn is_python_2(path: &Path) -> bool {
+    let first_line = || File::open(path).map(|file| excerpt::head(file, 1).text);
+    path.is_file() && first_line().is_ok_and(|it| it.starts_with("#!") && it.contains("python2"))
+}
+
+/// `runs` has one for each example that was judged.
+pub(super) fn findings(examples: Vec<Example>, runs: &[Run], is_partial: bool) -> Vec<Finding> {
+    let (mut runs, mut findings, mut accepted) = (runs.iter(), Vec::new(), Vec::new());
+    for example in examples {
+        match example {
+            Example::PassedOver(finding) => findings.push(finding),
+            Example::Judged(submission, requirements) => {
+                let run = runs.next().expect("each job has a run");
+                let (status, text) = assess(run, &requirements, is_partial);
+                findings.push(Finding::new(status, &submission.name, text));
+                if is_accepted_folder(&submission.folder) && run.verdict == Verdict::Ac {
+                    accepted.push(run);
+                }
+            }
+        }
+    }
+    findings.extend(margin(&accepted));
+    findings
+}
+
+fn assess(run: &Run, requirements: &[Requirement], is_partial: bool) -> (Status, String) {
+    if let Some(case) = run.cases.iter().find(|case| case.verdict.is_undecided()) {
+        let words = run.message.as_deref().or(case.message.as_deref()).unwrap_or_default();
+        return (Status::Error, format!("not checked: {}: {words}", case.name));
+    }
+    if run.verdict == Verdict::Ce {
+        return match requirements.iter().any(Requirement::admits_compile_error) {
+            true => (Status::Ok, "CE".to_owned()),
+            false => {
+                let words = run.message.as_deref().unwrap_or_default();
+                (Status::Fault, format!("does not compile:\n{words}"))
+            }
+        };
+    }
+    let (mut status, mut lines) = (Status::Ok, Vec::new());
+    for shortfall in requirements.iter().filter_map(|requirement| requirement.shortfall(run)) {
+        let (own, line) = match shortfall {
+            Shortfall::Unmet(text) if is_partial => {
+                (Status::Unchecked, format!("{text}, but some cases were left out"))
+            }
+            Shortfall::Unknown(text) => (Status::Unchecked, text),
+            Shortfall::Broken(text) | Shortfall::Unmet(text) => (Status::Fault, text),
+        };
+        status = if status == Status::Fault { status } else { own };
+        lines.push(line);
+    }
+    lines.extend(outcome(run));
+    (status, lines.join("\n"))
+}
+
+/// Which cases catch it, a line for each verdict.
+fn outcome(run: &Run) -> Vec<String> {
+    let all = count(run.total, "case");
+    if let Some(slowest) = slowest(run).filter(|_| run.verdict == Verdict::Ac) {
+        return vec![format!("AC on {all}, in at most {}", show_millis(slowest.cpu_ms))];
+    }
+    let by_verdict = gather(run.faults(), |case| case.verdict, Vec::push);
+    let line = |(verdict, cases): (Verdict, Vec<&CaseResult>)| {
+        let names = Vec::from_iter(cases.iter().map(|case| case.name.as_str()));
+        format!("{verdict} on {} of {all}: {}", names.len(), some_of(&names))
+    };
+    let points = format!("scores {}", show_points(run.score, run.max_score));
+    by_verdict.into_iter().map(line).chain((!run.groups.is_empty()).then_some(points)).collect()
+}
+
+fn slowest(run: &Run) -> Option<&CaseResult> {
+    Some(run.usage()?.slowest[0])
+}
+
+/// Languages may have different limits, so the slowest program is the one nearest to its own.
+fn margin(accepted: &[&Run]) -> Option<Finding> {
+    let measured = accepted.iter().filter_map(|&run| {
+        let (case, limit) = (slowest(run)?, run.time_limit_ms?);
+        Some((limit / case.cpu_ms.max(0.1), limit, run, case))
+    });
+    let (margin, limit, run, case) = measured.min_by(|a, b| a.0.total_cmp(&b.0))?;
+    let mut text = format!(
+        "{}×: the limit is {}, and {} takes {} on {}",
+        without_trailing_zeros(margin, usize::from(margin < 10.0)),
+        show_millis(limit),
+        run.program,
+        show_millis(case.cpu_ms),
+        case.name
+    );
+    let is_tight = margin < SAFE_MARGIN;
+    if is_tight {
+        text += "\na slower machine may fail it; consider a higher limit";
+    }
+    Some(Finding::new(if is_tight { Status::Note } else { Status::Ok }, "time margin", text))
+}
