@@ -53,7 +53,7 @@ impl Sources {
             let is_scripted = language.extensions.is_empty();
             let (units, mut others): (Vec<_>, Vec<_>) =
                 names.into_iter().partition(|name| is_scripted || is_unit(name));
-            others.retain(|name| is_header(name) || name.ends_with("package.json"));
+            others.retain(|name| Self::is_companion(name));
             (origin.as_path(), language, units, others)
         } else {
             let known = || {
@@ -107,6 +107,11 @@ impl Sources {
             false => sources.units[0].clone(),
         };
         Ok((language, sources))
+    }
+
+    /// Whether a file that no compiler is given belongs to the program all the same.
+    pub(crate) fn is_companion(name: &Path) -> bool {
+        is_header(name) || name.ends_with("package.json")
     }
 
     /// Reads `pending`, and the headers in or below `folder` that they include.

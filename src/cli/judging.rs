@@ -134,7 +134,7 @@ pub(super) struct Setup {
 }
 
 impl JudgingFlags {
-    /// `programs` will be judged; `private` are further paths to keep from them.
+    /// `programs` will be judged; `private` are further paths to keep from them, and hold no cases.
     pub(super) fn set_up(
         &self,
         suite: &Path,
@@ -145,7 +145,7 @@ impl JudgingFlags {
         let flags = self.settings()?;
         let mut found = match self.needs_no_cases {
             true => suite::discover_even_if_empty(suite)?,
-            false => suite::discover(suite)?,
+            false => suite::discover(suite, private)?,
         };
         let _lender = self.settings_from.as_deref().map(lender).transpose()?;
         if let Some(lender) = &_lender {

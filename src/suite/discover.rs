@@ -14,22 +14,23 @@ use super::walk::{Listing, SETTINGS_FILE, is_suite, walk};
 use super::{Found, Suite, cph, groups, kattis, natural_order, pairing};
 use crate::model::Settings;
 
-/// Finds every suite in a folder or a zip.
-pub(crate) fn discover(path: &Path) -> Result<Found> {
-    search(path, true)
+/// Finds every suite in a folder or a zip. Below it, the folders `skipped` are not entered.
+pub(crate) fn discover(path: &Path, skipped: &[&Path]) -> Result<Found> {
+    search(path, skipped, true)
 }
 
 /// The same, but a folder without any case is a suite too.
 pub(crate) fn discover_even_if_empty(path: &Path) -> Result<Found> {
-    search(path, false)
+    search(path, &[], false)
 }
 
-fn search(path: &Path, needs_cases: bool) -> Result<Found> {
+fn search(path: &Path, skipped: &[&Path], needs_cases: bool) -> Result<Found> {
     let problem =
         path.file_name().filter(|name| cph::is_problem(&name.to_string_lossy()) && path.is_file());
     let folder =
         path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
     let mut origin = Origin::open(if problem.is_some() { folder } else { path })?;
+    origin.skipped = skipped.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
     let root = enclosing_suite(&mut origin);
     let mut found = Found { suites: Vec::new(), warnings: Vec::new() };
     let is_package_itself =

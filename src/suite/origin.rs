@@ -25,6 +25,8 @@ pub(super) struct Origin {
     /// The real path of the zip, if it was one.
     pub archive: Option<PathBuf>,
     pub unpacked: Option<Arc<TempDir>>,
+    /// Real paths of folders that are known to hold no cases.
+    pub skipped: Vec<PathBuf>,
 }
 
 impl Origin {
@@ -36,7 +38,8 @@ impl Origin {
         }
         let folder = absolute(path).with_context(unreadable)?;
         let name = file_name(&folder);
-        Ok(Self { folder, given: path.to_owned(), name, archive: None, unpacked: None })
+        let (given, skipped) = (path.to_owned(), Vec::new());
+        Ok(Self { folder, given, name, archive: None, unpacked: None, skipped })
     }
 
     fn unpack(zip: &Path) -> Result<Self> {
@@ -68,7 +71,13 @@ impl Origin {
             name,
             archive: Some(zip.canonicalize()?),
             unpacked: Some(unpacked),
+            skipped: Vec::new(),
         })
+    }
+
+    pub(super) fn skips(&self, folder: &Path) -> bool {
+        !self.skipped.is_empty()
+            && folder.canonicalize().is_ok_and(|real| self.skipped.contains(&real))
     }
 
     /// A path for a message: as the user would type it, and never a temporary one.

@@ -66,6 +66,7 @@ pub(super) fn walk(
         let is_own_suite = is_suite(entry.path());
         if (is_litter(&name) && name != cph::FOLDER)
             || name == "casejudge-found"
+            || origin.skips(entry.path())
             || (!is_own_suite && holds_no_cases(origin, entry.path(), &name, warnings))
         {
             entries.skip_current_dir();

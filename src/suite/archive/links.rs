@@ -13,7 +13,7 @@ const OUTSIDE: &str = "it is a link that points outside the archive; pack the fi
 const LOOP: &str = "it is a link that leads round in a loop; remove it";
 
 /// Each link's path in the archive, with its target as stored.
-type Links = BTreeMap<PathBuf, PathBuf>;
+pub(super) type Links = BTreeMap<PathBuf, PathBuf>;
 
 /// The folders that hold the links must exist.
 pub(super) fn create(into: &Path, links: &Links) -> Result<()> {
@@ -28,6 +28,14 @@ pub(super) fn create(into: &Path, links: &Links) -> Result<()> {
         symlink(direct, into.join(link)).map_err(collision)
     };
     links.keys().try_for_each(|link| create(link).with_context(|| format!("the entry {link:?}")))
+}
+
+/// Makes each link point at itself.
+pub(super) fn create_dead(into: &Path, links: &Links) -> Result<()> {
+    links.keys().try_for_each(|link| {
+        let made = symlink(link.file_name().unwrap_or_default(), into.join(link));
+        made.map_err(collision).with_context(|| format!("the entry {link:?}"))
+    })
 }
 
 /// Moves `place` along `path` as the kernel would, without touching the disk.

@@ -44,8 +44,24 @@ impl Budget {
 /// Unpacks `zip` into a folder that is new or empty. After an error the folder may hold a part of it.
 /// Only the outermost layer of an error names `zip`.
 pub(crate) fn unpack(zip: &Path, into: &Path, budget: &mut Budget) -> Result<()> {
+    let links = unpack_files(zip, into, budget)?;
+    // Links come last, so that nothing is ever written through one.
+    links::create(into, &links).with_context(|| cannot_unpack(zip))
+}
+
+/// Like [`unpack`], but no link is a reason to refuse the zip: each is made to lead nowhere.
+pub(crate) fn unpack_with_dead_links(zip: &Path, into: &Path, budget: &mut Budget) -> Result<()> {
+    let links = unpack_files(zip, into, budget)?;
+    links::create_dead(into, &links).with_context(|| cannot_unpack(zip))
+}
+
+fn unpack_files(zip: &Path, into: &Path, budget: &mut Budget) -> Result<links::Links> {
     let mut unpacking = Unpacking { into, limit: *budget, budget, folders: HashSet::new() };
-    unpacking.run(zip).with_context(|| format!("cannot unpack {}", show_path(zip)))
+    unpacking.run(zip).with_context(|| cannot_unpack(zip))
+}
+
+fn cannot_unpack(zip: &Path) -> String {
+    format!("cannot unpack {}", show_path(zip))
 }
 
 struct Unpacking<'a> {
@@ -56,7 +72,7 @@ struct Unpacking<'a> {
 }
 
 impl Unpacking<'_> {
-    fn run(&mut self, zip: &Path) -> Result<()> {
+    fn run(&mut self, zip: &Path) -> Result<links::Links> {
         let mut archive = open(zip)?;
         self.check_declarations(&archive)?;
         let names = names::decode(&archive)?;
@@ -88,8 +104,7 @@ impl Unpacking<'_> {
                 self.write_file(&path, entry, is_program).with_context(in_entry)?;
             }
         }
-        // Links come last, so that nothing is ever written through one.
-        links::create(self.into, &links)
+        Ok(links)
     }
 
     /// Refuses at once what the archive itself admits to.
