@@ -19,9 +19,14 @@ const REFUSALS: [&str; 12] = [
     "could not find or load main class",
 ];
 
+/// Sanitizers and the JVM name the fault first, and then print more than the report shows.
+const KEY_LINES: [&str; 2] = ["SUMMARY: ", "Exception in thread "];
+
 pub(crate) struct Symptoms<'a> {
     pub facts: &'a Facts,
     pub stderr: &'a str,
+    /// The start of standard error, where it is too long to be shown whole.
+    pub unseen_stderr: &'a str,
     pub is_isolated: bool,
     pub is_interactive: bool,
     /// Files that the source opens by name, and that the judge neither gives nor reads.
@@ -39,6 +44,9 @@ pub(crate) fn hints(ruling: &Ruling, symptoms: &Symptoms<'_>) -> Vec<String> {
     if let Some(name) = symptoms.unserved_output {
         hints.push(format!("the source opens {name}: write to standard output instead, or pass --output-file {name}"));
     }
+    let is_key_line = |line: &&str| KEY_LINES.iter().any(|start| line.starts_with(start));
+    let unseen = symptoms.unseen_stderr.lines().find(is_key_line);
+    hints.extend(unseen.filter(|line| !symptoms.stderr.contains(line)).map(str::to_owned));
     let stderr = symptoms.stderr.to_ascii_lowercase();
     let was_refused = REFUSALS.iter().any(|refusal| stderr.contains(refusal))
         || symptoms.facts.ending == Ending::Signalled(libc::SIGSYS);

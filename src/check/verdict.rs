@@ -37,7 +37,7 @@ impl Ruling {
 }
 
 /// What fails a run whatever it printed: a broken limit, or else a crash. `last_words` gives the
-/// end of its standard error.
+/// start and end of its standard error.
 pub(crate) fn misconduct(
     facts: &Facts,
     limits: &Limits,

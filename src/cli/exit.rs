@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 
-use crate::text::visible;
+use crate::report::inert;
 
 /// In rising order: the highest that applies wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,7 +32,7 @@ pub(super) fn warn(message: &str) {
 }
 
 fn say(label: &str, style: Style, message: &str) {
-    let lines: Vec<_> = message.lines().map(visible).collect();
+    let lines: Vec<_> = message.lines().map(inert).collect();
     // With standard error closed there is nobody left to tell.
     let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", lines.join("\n  | "));
 }

@@ -284,7 +284,10 @@ fn limits(problem: &Problem, program: &Program, trial: &Trial<'_>) -> Limits {
 }
 
 fn failure(outcome: &Outcome, limits: &Limits) -> Option<Ruling> {
-    misconduct(&outcome.facts, limits, || excerpt::tail(outcome.stderr.reader(), 50).text)
+    misconduct(&outcome.facts, limits, || {
+        let stderr = || outcome.stderr.reader();
+        format!("{}\n{}", excerpt::head(stderr(), 20).text, excerpt::tail(stderr(), 50).text)
+    })
 }
 
 /// It broke a limit other than wall time, which no interactor can cause.
@@ -306,7 +309,9 @@ fn evidence(
         .map(|stderr| excerpt::tail(stderr.reader(), STDERR_LINES));
     let (opened_input, opened_output) =
         program.recipe.sources().map(|sources| sources.opened_files()).unwrap_or_default();
+    let start = excerpt::head(outcome.stderr.reader(), usize::MAX);
     let symptoms = Symptoms {
+        unseen_stderr: &start.text,
         facts: &outcome.facts,
         stderr: stderr.as_ref().map_or("", |stderr| &stderr.text),
         is_isolated: program.runnable.level().is_some_and(|level| level.is_sandbox()),

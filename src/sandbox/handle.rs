@@ -76,31 +76,26 @@ impl Sandbox {
         let (levels, reason) = Level::candidates()?;
         let mut obstacles = Vec::from_iter(reason);
         for level in levels {
-            let (spawner, greeting) = Spawner::greet(level, profile, limits)?;
-            match greeting {
-                (Ok(path), folders) => {
+            match Spawner::greet(level, profile, limits)? {
+                (spawner, Ok(path)) => {
                     PROTECTION.get_or_init(|| Protection { level, obstacles });
-                    return Self::new(spawner, path, folders, limits);
+                    return Self::new(spawner, path, limits);
                 }
-                (Err(obstacle), _) if !obstacles.contains(&obstacle) => obstacles.push(obstacle),
-                (Err(_), _) => {}
+                (_, Err(obstacle)) if !obstacles.contains(&obstacle) => obstacles.push(obstacle),
+                (_, Err(_)) => {}
             }
         }
         bail!("cannot run programs on this machine: {}", obstacles.join("; "))
     }
 
     fn start_at(level: Level, profile: &Profile, limits: &Limits) -> Result<Self> {
-        let (spawner, (path, folders)) = Spawner::greet(level, profile, limits)?;
+        let (spawner, path) = Spawner::greet(level, profile, limits)?;
         let path = path.map_err(|step| anyhow!("cannot set up the sandbox: {step}"))?;
-        Self::new(spawner, path, folders, limits)
+        Self::new(spawner, path, limits)
     }
 
-    fn new(
-        spawner: Spawner,
-        path: OsString,
-        folders: Vec<OwnedFd>,
-        limits: &Limits,
-    ) -> Result<Self> {
+    fn new(mut spawner: Spawner, path: OsString, limits: &Limits) -> Result<Self> {
+        let folders = spawner.channel.take_descriptors();
         let folders: Vec<Folder> =
             folders.into_iter().map(Folder::new).collect::<Result<_, _>>()?;
         anyhow::ensure!(
@@ -146,7 +141,7 @@ impl Sandbox {
 
     /// Waits until the program and all its descendants are gone.
     pub(crate) fn finish(&mut self) -> Result<Facts> {
-        let (reply, _) = self.spawner.channel.receive::<Reply>().map_err(|_| anyhow!(LOST))?;
+        let reply = self.spawner.channel.receive::<Reply>().map_err(|_| anyhow!(LOST))?;
         self.running = false;
         reply.map_err(anyhow::Error::msg)
     }
@@ -169,11 +164,7 @@ struct Spawner {
 }
 
 impl Spawner {
-    fn greet(
-        level: Level,
-        profile: &Profile,
-        limits: &Limits,
-    ) -> Result<(Self, (Greeting, Vec<OwnedFd>))> {
+    fn greet(level: Level, profile: &Profile, limits: &Limits) -> Result<(Self, Greeting)> {
         let (ours, theirs) = UnixStream::pair().context("cannot make a socket for the spawner")?;
         // A group of its own keeps Ctrl-C from it: it must outlive the judge to clean up.
         let process = Command::new(super::native::own_executable()?)
@@ -196,8 +187,7 @@ impl Spawner {
         };
         spawner.channel.send(&setup, &[]).context(LOST)?;
         // Some containers kill a process for asking for namespaces, instead of refusing.
-        let killed =
-            || (Err(format!("the set-up of level {} was killed", level.name())), Vec::new());
+        let killed = || Err(format!("the set-up of level {} was killed", level.name()));
         let greeting = spawner.channel.receive().unwrap_or_else(|_| killed());
         Ok((spawner, greeting))
     }

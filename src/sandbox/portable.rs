@@ -163,5 +163,14 @@ mod seam {
 
     pub(crate) fn close_inherited() {}
     pub(crate) fn kill_orphans() {}
-    pub(crate) fn shed_memory() {}
+
+    pub(crate) struct Footprint;
+
+    impl Footprint {
+        pub(crate) fn new() -> Self {
+            Self
+        }
+
+        pub(crate) fn shed(&mut self) {}
+    }
 }

@@ -15,7 +15,7 @@ use anyhow::{Context, Result};
 use rustix::process::Pid;
 
 use super::folder::Folder;
-use super::watch::{Sample, Watcher};
+use super::watch::{SAMPLE_PERIOD, Sample, Watcher};
 use super::wire::{Channel, Greeting, Reply, Request, Setup};
 use super::{Level, native, portable, sys};
 use crate::model::Limits;
@@ -67,7 +67,7 @@ pub(crate) fn serve() -> ExitCode {
 }
 
 fn outer(channel: &mut Channel) -> Result<()> {
-    let (setup, _) = channel.receive::<Setup>()?;
+    let setup = channel.receive::<Setup>()?;
     native::enclose(setup.level)?;
     let on_disk = if setup.level.has_namespaces() {
         None
@@ -93,6 +93,7 @@ fn outer(channel: &mut Channel) -> Result<()> {
 fn inner(channel: &mut Channel, setup: &Setup, on_disk: Option<&Path>) -> Result<()> {
     // Without a controlling terminal, no program can reach the user's.
     rustix::process::setsid().context("cannot start a session")?;
+    let mut footprint = native::Footprint::new();
     let prepare = if setup.level == Level::Portable { portable::prepare } else { native::prepare };
     let Prepared { host, writable } = prepare(setup, on_disk)?;
     std::env::set_current_dir(&writable[0])?;
@@ -105,11 +106,11 @@ fn inner(channel: &mut Channel, setup: &Setup, on_disk: Option<&Path>) -> Result
         &Vec::from_iter(folders.iter().map(File::as_fd)),
     )?;
     drop(folders);
-    native::shed_memory();
+    footprint.shed();
 
-    while let Ok((request, streams)) = channel.receive::<Request>() {
+    while let Ok(request) = channel.receive::<Request>() {
         let Request::Run { words, limits } = request else { continue };
-        let reply: Reply = match streams.try_into() {
+        let reply: Reply = match channel.take_descriptors().try_into() {
             Ok(streams) => watcher.run(
                 Launch { words: &words, environment: &environment, limits: &limits, streams },
                 channel,
@@ -118,6 +119,11 @@ fn inner(channel: &mut Channel, setup: &Setup, on_disk: Option<&Path>) -> Result
         };
         if channel.send(&reply, &[]).is_err() {
             break;
+        }
+        // Sampling and killing bring in code that an optimised quick run never touches.
+        let was_quick = reply.is_ok_and(|facts| facts.is_success() && facts.wall < SAMPLE_PERIOD);
+        if !was_quick || cfg!(debug_assertions) {
+            footprint.shed();
         }
     }
     Ok(())

@@ -137,6 +137,66 @@ mod linux {
         Err(failure)
     }
 
+    /// Whole pages that are mapped from a file and were never written to.
+    pub(in crate::sandbox) struct Code(std::ops::Range<usize>);
+
+    /// The read-only segments of the executable and its libraries.
+    pub(in crate::sandbox) fn loaded_code() -> Vec<Code> {
+        unsafe extern "C" fn collect(
+            object: *mut libc::dl_phdr_info,
+            _: usize,
+            found: *mut c_void,
+        ) -> c_int {
+            // SAFETY: libc passes a valid object with that many headers, and the pointer given below.
+            let (base, headers, found) = unsafe {
+                let object = &*object;
+                let headers =
+                    std::slice::from_raw_parts(object.dlpi_phdr, object.dlpi_phnum.into());
+                (object.dlpi_addr as usize, headers, &mut *found.cast::<Vec<Code>>())
+            };
+            let page = rustix::param::page_size();
+            for header in headers
+                .iter()
+                .filter(|header| header.p_type == libc::PT_LOAD && header.p_flags & libc::PF_W == 0)
+            {
+                let start = base + header.p_vaddr as usize;
+                found.push(Code(
+                    start.next_multiple_of(page)..(start + header.p_filesz as usize) / page * page,
+                ));
+            }
+            0
+        }
+        let mut found: Vec<Code> = Vec::new();
+        // SAFETY: the callback takes the pointer as what it is, and keeps no copy.
+        unsafe { libc::dl_iterate_phdr(Some(collect), (&raw mut found).cast()) };
+        // The smallest, such as the kernel's own vDSO, are not worth touching.
+        found.retain(|code| code.0.len() > 64 * 1024);
+        found
+    }
+
+    impl Code {
+        /// The kernel keeps neighbouring ranges apart when their advice differs.
+        pub(in crate::sandbox) fn cut_into_pieces(&self, size: usize) {
+            for start in self.0.clone().step_by(2 * size) {
+                // SAFETY: this advice changes only how much is read ahead.
+                unsafe {
+                    libc::madvise(
+                        start as *mut c_void,
+                        size.min(self.0.end - start),
+                        libc::MADV_RANDOM,
+                    )
+                };
+            }
+        }
+
+        pub(in crate::sandbox) fn page_out(&self) {
+            // SAFETY: the pages are read back from their file, unchanged, when next touched.
+            unsafe {
+                libc::madvise(self.0.start as *mut c_void, self.0.len(), libc::MADV_DONTNEED)
+            };
+        }
+    }
+
     pub(in crate::sandbox) fn close(descriptor: c_int) {
         // SAFETY: called at start-up for inherited descriptors, which nothing in this process owns.
         unsafe { libc::close(descriptor) };

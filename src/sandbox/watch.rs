@@ -13,7 +13,7 @@ use super::wire::{Channel, Reply};
 use crate::model::{Breach, Ending, Facts, Limits};
 
 /// A program that ends sooner than this is never sampled, which keeps short cases cheap.
-const SAMPLE_PERIOD: Duration = Duration::from_millis(10);
+pub(super) const SAMPLE_PERIOD: Duration = Duration::from_millis(10);
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Sample {

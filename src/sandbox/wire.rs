@@ -42,21 +42,19 @@ pub(super) enum Request {
 
 pub(super) type Reply = Result<Facts, String>;
 
-/// The body's length, then the number of descriptors.
-const HEADER: usize = size_of::<u32>() + 1;
+const HEADER: usize = size_of::<u32>();
 const MOST_DESCRIPTORS: usize = 3;
 
 pub(super) struct Channel {
     socket: UnixStream,
     /// Bytes that were read along with the previous message.
     unread: Vec<u8>,
-    /// Likewise: a late `Stop` and the next `Run` can arrive in one read.
-    unclaimed: Vec<OwnedFd>,
+    descriptors: Vec<OwnedFd>,
 }
 
 impl Channel {
     pub(super) fn new(socket: UnixStream) -> Self {
-        Self { socket, unread: Vec::new(), unclaimed: Vec::new() }
+        Self { socket, unread: Vec::new(), descriptors: Vec::new() }
     }
 
     pub(super) fn send(
@@ -68,8 +66,7 @@ impl Channel {
         bytes.extend([0; HEADER]);
         let mut bytes = postcard::to_extend(message, bytes).map_err(io::Error::other)?;
         let length = (bytes.len() - HEADER) as u32;
-        bytes[..HEADER - 1].copy_from_slice(&length.to_le_bytes());
-        bytes[HEADER - 1] = descriptors.len() as u8;
+        bytes[..HEADER].copy_from_slice(&length.to_le_bytes());
 
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_DESCRIPTORS))];
         let mut control = SendAncillaryBuffer::new(&mut space);
@@ -83,18 +80,22 @@ impl Channel {
     }
 
     /// Fails with `UnexpectedEof` once the other side is gone.
-    pub(super) fn receive<T: DeserializeOwned>(&mut self) -> io::Result<(T, Vec<OwnedFd>)> {
+    pub(super) fn receive<T: DeserializeOwned>(&mut self) -> io::Result<T> {
         loop {
-            if let Some((&[length @ .., count], body)) = self.unread.split_first_chunk::<HEADER>()
-                && let Some(body) = body.get(..u32::from_le_bytes(length) as usize)
+            if let Some((header, body)) = self.unread.split_first_chunk::<HEADER>()
+                && let Some(body) = body.get(..u32::from_le_bytes(*header) as usize)
             {
                 let message = postcard::from_bytes(body).map_err(io::Error::other)?;
                 self.unread.drain(..HEADER + body.len());
-                let count = self.unclaimed.len().min(count.into());
-                return Ok((message, self.unclaimed.drain(..count).collect()));
+                return Ok(message);
             }
             self.read_more()?;
         }
+    }
+
+    /// The descriptors of the last message that had any. They may have come in with an earlier one.
+    pub(super) fn take_descriptors(&mut self) -> Vec<OwnedFd> {
+        std::mem::take(&mut self.descriptors)
     }
 
     pub(super) fn has_unread(&self) -> bool {
@@ -111,7 +112,7 @@ impl Channel {
         })?;
         for message in control.drain() {
             if let RecvAncillaryMessage::ScmRights(rights) = message {
-                self.unclaimed.extend(rights);
+                self.descriptors.extend(rights);
             }
         }
         if received.bytes == 0 {
@@ -129,23 +130,5 @@ impl Channel {
 impl AsFd for Channel {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.socket.as_fd()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn descriptors_stay_with_their_message() {
-        let (ours, theirs) = UnixStream::pair().unwrap();
-        let (sender, mut receiver) = (Channel::new(ours), Channel::new(theirs));
-        for count in [0, 3, 0, 1] {
-            sender.send(&count, &vec![sender.as_fd(); count]).unwrap();
-        }
-        for _ in 0..4 {
-            let (count, descriptors) = receiver.receive::<usize>().unwrap();
-            assert_eq!(descriptors.len(), count);
-        }
     }
 }

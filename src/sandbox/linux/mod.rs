@@ -1,12 +1,13 @@
 //! Everything that only Linux has, with one module for each kernel mechanism.
 
+mod footprint;
 mod landlock;
 mod namespaces;
 mod processes;
 mod root;
 mod seccomp;
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
@@ -15,6 +16,7 @@ use rustix::fs::{MemfdFlags, SealFlags};
 use rustix::process::{DumpableBehavior, Pid, Resource, Signal, getpid};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
+pub(super) use self::footprint::Footprint;
 use super::spawner::{Host, Launch, Prepared};
 use super::watch::Sample;
 use super::wire::Setup;
@@ -76,11 +78,6 @@ pub(super) fn kill_orphans() {
     while !matches!(sys::try_wait(), sys::Wait::NoChildren) {
         processes::kill_descendants();
     }
-}
-
-/// Forgets the spawner's peak memory so far, since each program's peak starts from it.
-pub(super) fn shed_memory() {
-    let _ = fs::write("/proc/self/clear_refs", "5");
 }
 
 struct Linux {

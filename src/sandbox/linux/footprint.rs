@@ -1,0 +1,32 @@
+//! Keeping the spawner small, since each program's peak memory starts from the spawner's.
+//!
+//! Nearly all of the spawner is the judge's code, and touching one page of that makes up to 2 MiB
+//! around it resident. That never crosses the end of a mapping, so the code is cut into many.
+
+use std::fs::File;
+use std::io::Write;
+
+use crate::sandbox::sys;
+
+/// Smaller pieces cost start-up time. Unoptimised code is scattered so widely that it needs them.
+const PIECE: usize = if cfg!(debug_assertions) { 4 * 1024 } else { 32 * 1024 };
+
+pub(in crate::sandbox) struct Footprint {
+    code: Vec<sys::Code>,
+    /// Opened early: once confined, the spawner could not open it.
+    clear_refs: Option<File>,
+}
+
+impl Footprint {
+    pub(in crate::sandbox) fn new() -> Self {
+        let code = sys::loaded_code();
+        code.iter().for_each(|code| code.cut_into_pieces(PIECE.max(rustix::param::page_size())));
+        Self { code, clear_refs: File::options().write(true).open("/proc/self/clear_refs").ok() }
+    }
+
+    /// Drops the code from memory, to come back page by page as it is used, and forgets the peak so far.
+    pub(in crate::sandbox) fn shed(&mut self) {
+        self.code.iter().for_each(sys::Code::page_out);
+        let _ = self.clear_refs.as_mut().map(|file| file.write_all(b"5"));
+    }
+}
