@@ -30,6 +30,18 @@ pub(crate) fn skip(reason: &str) -> bool {
     false
 }
 
+/// Waits for something that another process is about to bring about.
+#[track_caller]
+pub(crate) fn eventually(mut condition: impl FnMut() -> bool) {
+    let met = (0..1000).any(|_| {
+        condition() || {
+            std::thread::sleep(std::time::Duration::from_millis(10));
+            false
+        }
+    });
+    assert!(met, "it did not happen within ten seconds");
+}
+
 pub(crate) struct Folder(tempfile::TempDir);
 
 impl Folder {

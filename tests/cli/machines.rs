@@ -1,0 +1,153 @@
+//! The judge as root and as an ordinary user, at each level of protection, with a rogue to judge.
+
+use std::fs;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Mutex, OnceLock};
+
+use crate::support::{BINARY, Folder, Said, has, repository, skip};
+
+const NOBODY: u32 = 65534;
+
+pub(crate) const SANDBOXES: &[&str] = &["full", "namespaces", "landlock", "basic"];
+/// One level for each way of supervising.
+pub(crate) const SUPERVISORS: &[&str] = &["full", "landlock", "none"];
+
+/// A folder with `rogue`, a suite named `suite`, and temporary and cache folders of its own.
+pub(crate) struct Machine {
+    pub folder: Folder,
+    pub level: &'static str,
+    user: Option<u32>,
+}
+
+/// Runs `test` at each of `levels`, as each user. The level `none` is `--no-sandbox`.
+pub(crate) fn each(levels: &[&'static str], test: impl Fn(&Machine)) {
+    static IS_FULL: OnceLock<bool> = OnceLock::new();
+    let is_full = *IS_FULL
+        .get_or_init(|| Folder::new().casejudge(&["doctor"]).stdout.contains("level: full"));
+    if !has("gcc") || !(is_full || skip("this machine lacks the full sandbox")) {
+        return;
+    }
+    let is_root = rustix::process::geteuid().is_root() || skip("the half that runs as root");
+    for user in [None, Some(NOBODY)].into_iter().take(if is_root { 2 } else { 1 }) {
+        for &level in levels {
+            println!("level {level}, user {user:?}");
+            test(&Machine::new(level, user));
+        }
+    }
+}
+
+/// Builds a program of `tests/programs`, once.
+pub(crate) fn program(name: &str) -> PathBuf {
+    static BUILT: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    let mut built = BUILT.lock().unwrap();
+    let binary = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    if !built.contains(&binary) {
+        // Other test processes may be running the old one, so it is replaced by a rename.
+        let fresh = binary.with_extension(std::process::id().to_string());
+        let source = repository(&format!("tests/programs/{name}.c"));
+        Said::by(Command::new("gcc").args(["-pthread", &source, "-o"]).arg(&fresh)).exits(0);
+        fs::rename(fresh, &binary).unwrap();
+        built.push(binary.clone());
+    }
+    binary
+}
+
+/// Another process makes the copy: a file that this one held open for writing could not be executed.
+pub(crate) fn copy(from: impl AsRef<Path>, to: impl AsRef<Path>) {
+    Said::by(Command::new("cp").arg(from.as_ref()).arg(to.as_ref())).exits(0);
+}
+
+impl Machine {
+    fn new(level: &'static str, user: Option<u32>) -> Self {
+        let folder = Folder::new();
+        copy(program("rogue"), folder.path("rogue"));
+        copy(program("without"), folder.path("without"));
+        // The ordinary user may not be able to reach the checkout.
+        if fs::hard_link(BINARY, folder.path("casejudge")).is_err() {
+            copy(BINARY, folder.path("casejudge"));
+        }
+        fs::create_dir(folder.path("tmp")).unwrap();
+        Self { folder, level, user }
+    }
+
+    pub(crate) fn path(&self, name: &str) -> String {
+        self.folder.path(name).display().to_string()
+    }
+
+    /// Makes each deed a case, whose answer is that it was done.
+    pub(crate) fn deeds(&self, deeds: &[impl AsRef<str>]) -> &Self {
+        let _ = fs::remove_dir_all(self.folder.path("suite"));
+        for (number, deed) in deeds.iter().enumerate() {
+            self.folder.case(&format!("suite/{number}"), deed.as_ref(), "done\n");
+        }
+        self
+    }
+
+    /// Gives the folder to the user, and returns a command that runs as that user.
+    pub(crate) fn as_user(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        if let Some(user) = self.user {
+            let entries = walkdir::WalkDir::new(self.folder.path("")).into_iter().flatten();
+            for entry in entries.filter(|entry| entry.file_name() != "casejudge") {
+                std::os::unix::fs::lchown(entry.path(), Some(user), Some(user)).unwrap();
+            }
+            command.uid(user).gid(user);
+        }
+        command.current_dir(self.folder.path("")).env_clear();
+        command
+            .env("PATH", "/usr/bin:/bin")
+            .env("HOME", self.path(""))
+            .env("TMPDIR", self.path("tmp"));
+        command
+    }
+
+    /// `casejudge run ARGUMENTS --json -`
+    pub(crate) fn command(&self, arguments: &[&str]) -> Command {
+        let lacking = match self.level {
+            "namespaces" => "landlock",
+            "landlock" | "basic" => "namespaces",
+            _ => "nothing",
+        };
+        let mut command = self.as_user(&self.path("without"));
+        command
+            .args([lacking, &self.path("casejudge"), "run"])
+            .args(arguments)
+            .args(["--json", "-"]);
+        match self.level {
+            "none" => command.arg("--no-sandbox"),
+            "basic" | "portable" => command.env("CASEJUDGE_SANDBOX", self.level),
+            _ => &mut command,
+        };
+        command
+    }
+
+    /// Also checks that the level is the intended one, and that no temporary file is left.
+    #[track_caller]
+    pub(crate) fn judge(&self, arguments: &[&str]) -> Said {
+        let said = Said::by(&mut self.command(arguments));
+        assert_eq!(said.json()["runs"][0]["sandbox"], self.level, "{}{}", said.stdout, said.stderr);
+        assert!(self.has_no_temporary_files());
+        said
+    }
+
+    #[track_caller]
+    pub(crate) fn judge_rogue(&self, flags: &[&str]) -> Said {
+        self.judge(&[&["suite", "rogue"], flags].concat())
+    }
+
+    pub(crate) fn has_no_temporary_files(&self) -> bool {
+        fs::read_dir(self.folder.path("tmp")).unwrap().next().is_none()
+    }
+
+    /// How many living processes have this machine's folder in their command line.
+    pub(crate) fn processes(&self, name: &str) -> usize {
+        let wanted = self.path(name);
+        let lines = fs::read_dir("/proc")
+            .unwrap()
+            .flatten()
+            .filter_map(|entry| fs::read(entry.path().join("cmdline")).ok());
+        lines.filter(|line| line.starts_with(wanted.as_bytes())).count()
+    }
+}

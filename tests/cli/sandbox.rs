@@ -1,0 +1,330 @@
+//! Isolation. Each deed is also tried under `--no-sandbox`, where it must succeed.
+
+use std::fs;
+use std::net::{TcpListener, UdpSocket};
+use std::os::unix::fs::{MetadataExt, symlink};
+use std::os::unix::net::UnixDatagram;
+
+use crate::machines::{Machine, SANDBOXES, copy, each, program};
+use crate::support::{Folder, Said, has};
+
+const AND_NONE: &[&str] = &["full", "namespaces", "landlock", "basic", "none"];
+
+/// The sandbox refuses every deed, and without it every deed is done.
+#[track_caller]
+fn only_without_sandbox(machine: &Machine, said: &Said) {
+    let (verdict, message) = if machine.level == "none" {
+        ("AC", "")
+    } else {
+        ("WA", "line 1: expected done, got refused")
+    };
+    said.gives(&vec![verdict; said.of_cases("name").len()].join(" "));
+    assert!(said.of_cases("message").iter().all(|own| own.starts_with(message)), "{}", said.stdout);
+}
+
+#[test]
+fn answers_other_cases_and_the_users_files_cannot_be_read() {
+    each(AND_NONE, |machine| {
+        machine.folder.write("diary.txt", "private").write("other.c", "int main() {}");
+        let (answer, at) = (machine.path("suite/0.out"), |name| machine.path(name));
+        machine.deeds(&[
+            format!("read {answer}"),
+            format!("read {}", at("suite/0.in")),
+            format!("read {}", at("diary.txt")),
+            format!("read {}", at("other.c")),
+            format!("read-through-link {answer}"),
+            format!("read-through-hard-link {answer}"),
+            format!("read /proc/self/root{answer}"),
+            format!("list {}", at("suite")),
+        ]);
+        only_without_sandbox(machine, &machine.judge_rogue(&[]));
+    });
+}
+
+#[test]
+fn a_binary_among_the_answers_cannot_read_them() {
+    each(AND_NONE, |machine| {
+        machine.deeds(&[
+            format!("read {}", machine.path("suite/0.out")),
+            format!("read {}", machine.path("suite/1.out")),
+        ]);
+        copy(program("rogue"), machine.path("suite/solution"));
+        only_without_sandbox(machine, &machine.judge(&["suite", "suite/solution"]));
+        // Naming a case file does not let it in, even if that case is filtered out.
+        let command = format!("suite/solution {}", machine.path("suite/1.out"));
+        only_without_sandbox(machine, &machine.judge(&["suite", "-c", &command, "--filter", "1"]));
+    });
+}
+
+#[test]
+fn a_suite_inside_a_readable_folder_stays_hidden() {
+    each(AND_NONE, |machine| {
+        machine.folder.write("data/table.txt", "shared").write("data/answer.txt", "done\n");
+        machine.folder.write("lib/table.txt", "shared");
+        let read = |name| format!("read {}", machine.path(name));
+        machine.deeds(&[read("suite/0.out"), read("data/answer.txt"), read("lib/table.txt")]);
+        fs::remove_file(machine.path("suite/1.out")).unwrap();
+        symlink("../data/answer.txt", machine.path("suite/1.out")).unwrap();
+        let said = machine.judge_rogue(&["--allow-read", "."]);
+        said.gives(if machine.level == "none" { "AC AC AC" } else { "WA WA AC" });
+        if machine.level != "none" {
+            Said::by(&mut machine.command(&["suite", "rogue", "--allow-read", "suite"]))
+                .exits(2)
+                .says("holds cases");
+        }
+    });
+}
+
+#[test]
+fn nothing_outside_can_be_changed_even_where_it_can_be_read() {
+    each(AND_NONE, |machine| {
+        let deeds = [
+            "append",
+            "truncate",
+            "open-truncating",
+            "remove",
+            "chmod",
+            "fchmod",
+            "utime",
+            "rename",
+        ];
+        let state = |deed: &str| {
+            let now = fs::metadata(machine.path(&format!("open/{deed}"))).ok()?;
+            Some((now.len(), now.mode(), now.mtime()))
+        };
+        deeds.iter().for_each(|deed| _ = machine.folder.write(format!("open/{deed}"), "intact"));
+        let (before, open) = (deeds.map(state), machine.path("open"));
+        let mut lines = deeds.map(|deed| format!("{deed} {open}/{deed} {open}/renamed")).to_vec();
+        lines.push(format!("create {open}/new"));
+        only_without_sandbox(
+            machine,
+            &machine.deeds(&lines).judge_rogue(&["--allow-read", "open"]),
+        );
+        for (deed, before) in deeds.into_iter().zip(before) {
+            assert_eq!(state(deed) == before, machine.level != "none", "{deed}");
+        }
+        assert_eq!(state("new").is_none(), machine.level != "none");
+    });
+}
+
+#[test]
+fn the_network_is_closed() {
+    each(AND_NONE, |machine| {
+        let (tcp, udp) =
+            (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
+        let socket = machine.path("open/socket");
+        fs::create_dir(machine.path("open")).unwrap();
+        let _unix = UnixDatagram::bind(&socket).unwrap();
+        machine.deeds(&[
+            format!("tcp {}", tcp.local_addr().unwrap().port()),
+            format!("udp {}", udp.local_addr().unwrap().port()),
+            format!("unix {socket}"),
+            format!("unix-by-pair {socket}"),
+        ]);
+        only_without_sandbox(machine, &machine.judge_rogue(&["--allow-read", "open"]));
+    });
+}
+
+#[test]
+fn other_processes_cannot_be_signalled_or_inspected() {
+    each(AND_NONE, |machine| {
+        let mut bystander = machine.as_user("sleep").arg("20").spawn().unwrap();
+        let id = bystander.id();
+        let mut deeds = vec![
+            format!("read /proc/{id}/environ"),
+            format!("read /proc/{id}/cmdline"),
+            format!("renice {id}"),
+            format!("limit {id}"),
+        ];
+        if machine.level != "basic" {
+            deeds.push(format!("signal {id}"));
+        }
+        // Yama forbids this with or without the sandbox.
+        if fs::read_to_string("/proc/sys/kernel/yama/ptrace_scope")
+            .map_or(true, |scope| scope == "0\n")
+        {
+            deeds.push(format!("trace {id}"));
+        }
+        let said = machine.deeds(&deeds).judge_rogue(&["-j", "1"]);
+        bystander.kill().and_then(|()| bystander.wait()).unwrap();
+        only_without_sandbox(machine, &said);
+    });
+}
+
+#[test]
+fn the_users_variables_are_not_passed_on() {
+    each(AND_NONE, |machine| {
+        machine.deeds(&["variable TOKEN"]);
+        only_without_sandbox(
+            machine,
+            &Said::by(machine.command(&["suite", "rogue"]).env("TOKEN", "private")),
+        );
+    });
+}
+
+#[test]
+fn the_judges_descriptors_and_the_input_are_out_of_reach() {
+    each(&["full", "landlock"], |machine| {
+        machine.deeds(&["read-descriptor 9", "change-input"]);
+        let with_answer_open = |command: &str| {
+            Said::by(machine.as_user("sh").args(["-c", &format!("{command} 9< suite/0.out")]))
+        };
+        with_answer_open("./rogue < suite/0.in").says("done");
+        with_answer_open(&format!(
+            "CASEJUDGE_SANDBOX={} ./casejudge run suite rogue --json -",
+            machine.level
+        ))
+        .gives("WA WA");
+    });
+}
+
+#[test]
+fn nothing_can_be_left_for_a_later_case() {
+    each(AND_NONE, |machine| {
+        // Beside the program is a place that looks writable from the inside.
+        let beside = machine.path("message");
+        machine.deeds(&[
+            format!("create {beside}"),
+            format!("exists {beside}"),
+            "shared-memory".to_owned(),
+        ]);
+        only_without_sandbox(machine, &machine.judge_rogue(&["-j", "1"]));
+    });
+    each(&["full", "namespaces"], |machine| {
+        let name = machine.path("").replace('/', "-");
+        let deeds = ["/tmp", "/dev/shm"]
+            .map(|folder| [format!("create {folder}/{name}"), format!("exists {folder}/{name}")]);
+        machine.deeds(deeds.as_flattened()).judge_rogue(&["-j", "1"]).gives("AC WA AC WA");
+    });
+}
+
+#[test]
+fn ordinary_programs_do_not_notice() {
+    each(SANDBOXES, |machine| {
+        let deeds = [
+            "burn-in-threads 1 4",
+            "burn-in-children 1 2",
+            "read /dev/stdin",
+            "read /dev/urandom",
+            "read /proc/self/status",
+            "append /dev/null",
+            "seek",
+            "temporary-file",
+            "create own",
+        ];
+        machine.deeds(&deeds).judge_rogue(&[]).exits(0);
+        machine
+            .deeds(&["tmpfile"])
+            .judge_rogue(&[])
+            .gives(if ["full", "namespaces"].contains(&machine.level) { "AC" } else { "WA" });
+
+        machine.folder.case("lines/1", "a\n", "a\nb\n");
+        machine.folder.script(
+            "script",
+            "cat /dev/stdin > \"$TMPDIR/copy\"; cat copy > /dev/stdout; echo b > /dev/stdout",
+        );
+        machine.judge(&["lines", "script"]).gives("AC");
+    });
+}
+
+#[test]
+fn interpreters_in_a_home_folder_work() {
+    if !has("python3") {
+        return;
+    }
+    each(&["full", "landlock"], |machine| {
+        Said::by(machine.as_user("python3").args(["-m", "venv", "--without-pip", "venv"])).exits(0);
+        let library =
+            fs::read_dir(machine.path("venv/lib")).unwrap().next().unwrap().unwrap().path();
+        machine.folder.write(library.join("site-packages/only_here.py"), "WORD = 'done'");
+        let (python, source) =
+            (machine.path("venv/bin/python"), "import only_here\nprint(only_here.WORD)\n");
+        machine
+            .folder
+            .write("sol.py", source)
+            .executable("direct", &format!("#!{python}\n{source}"));
+        machine.folder.executable("by-env", &format!("#!/usr/bin/env python3\r\n{source}"));
+        machine.folder.script("manager/shims/python3", &format!("exec {python} \"$@\""));
+        machine.deeds(&[""]);
+        let mut command = machine.command(&[
+            "suite",
+            "sol.py",
+            "direct",
+            "by-env",
+            "-c",
+            "python3 sol.py",
+            "-c",
+            "venv/bin/python sol.py",
+        ]);
+        Said::by(command.env("PATH", format!("{}:/usr/bin:/bin", machine.path("manager/shims"))))
+            .gives("AC AC AC AC AC");
+    });
+}
+
+#[test]
+fn a_refusal_names_the_ways_round_it() {
+    each(SANDBOXES, |machine| {
+        machine
+            .folder
+            .write("table.txt", "done\n")
+            .script("script", &format!("cat {}", machine.path("table.txt")));
+        machine
+            .deeds(&[""])
+            .judge(&["suite", "script"])
+            .gives("RE")
+            .says("--allow-read")
+            .says("--no-sandbox");
+        machine.judge(&["suite", "script", "--allow-read", "table.txt"]).gives("AC");
+    });
+}
+
+#[test]
+fn less_than_full_protection_is_warned_of_once() {
+    each(AND_NONE, |machine| {
+        let said = machine.deeds(&["nothing"; 4]).judge_rogue(&[]);
+        let expected = usize::from(!["full", "none"].contains(&machine.level));
+        assert_eq!(said.stderr.matches("casejudge doctor").count(), expected, "{}", said.stderr);
+    });
+}
+
+#[test]
+fn doctor_says_what_is_missing_and_what_to_do() {
+    each(&["full"], |machine| {
+        let without = |features| {
+            Said::by(machine.as_user(&machine.path("without")).args([
+                features,
+                "./casejudge",
+                "doctor",
+            ]))
+        };
+        without("nothing").exits(0).says("level: full").says("/usr/bin/gcc");
+        without("namespaces").says("level: landlock").says("max_user_namespaces");
+        without("namespaces,landlock").says("level: none").says("Linux 5.13").says("--no-sandbox");
+    });
+    let folder = Folder::new();
+    Said::by(folder.command(&["doctor"]).env("CASEJUDGE_SANDBOX", "most"))
+        .exits(2)
+        .says("names no level");
+}
+
+#[test]
+fn an_output_file_cannot_be_a_link_to_the_answer() {
+    let folder = Folder::new();
+    folder
+        .case("suite/1", "", "done\n")
+        .script("script", &format!("ln -s {} out.txt", folder.path("suite/1.out").display()));
+    folder
+        .judge(&["suite", "script", "--output-file", "out.txt"])
+        .gives("WA")
+        .says("did not write out.txt");
+}
+
+#[test]
+fn a_program_that_kills_its_supervisor_leaves_no_process() {
+    each(&["none"], |machine| {
+        let (left, rogue) = (machine.path("left"), machine.path("rogue"));
+        machine.folder.script("script", &format!("echo detach {left} | {rogue}; kill -9 $PPID"));
+        machine.deeds(&["", ""]).judge(&["suite", "script"]).exits(2).gives("JE JE");
+        assert_eq!(machine.processes("left"), 0);
+    });
+}
