@@ -1,0 +1,72 @@
+"""The benchmarks' inputs, made in the current folder."""
+
+import random
+import subprocess
+from pathlib import Path
+
+MEGABYTES = 100
+
+
+def build(source: Path) -> Path:
+    binary = Path(source.stem).absolute()
+    compiler = "gcc" if source.suffix == ".c" else "g++"
+    subprocess.run([compiler, "-O2", "-w", source, "-o", binary], check=True)
+    return binary
+
+
+def sums(count: int) -> Path:
+    folder = Path(f"sums-{count}")
+    if not folder.exists():
+        folder.mkdir()
+        for number in range(count):
+            (folder / f"{number}.in").write_text(f"{number} {number % 97}\n")
+            (folder / f"{number}.out").write_text(f"{number + number % 97}\n")
+    return folder
+
+
+def boards(judge: Path, count: int) -> Path:
+    folder = Path(f"boards-{count}")
+    if not folder.exists():
+        words = [str(judge), "gen", "marbles", "--seed", "1", "--count", str(count)]
+        subprocess.run([*words, "--out", str(folder)], check=True, capture_output=True)
+    return folder
+
+
+def large_pair(kind: str) -> tuple[Path, Path]:
+    """An answer of 100 MB, and an output that differs from it as `kind` says."""
+    chance = random.Random(1)
+    if kind == "floats":
+        numbers = [chance.uniform(-1000, 1000) for _ in range(100_000)]
+        answer = "".join(f"{number:.9f}\n" for number in numbers)
+        output = "".join(f"{number + chance.uniform(1e-8, 5e-7):.9f}\n" for number in numbers)
+    else:
+        tokens = [str(chance.randrange(10 ** chance.randint(1, 9))) for _ in range(100_000)]
+        lines = [tokens[start : start + 10] for start in range(0, len(tokens), 10)]
+        end = " " if kind == "one line" else "\n"
+        answer = output = "".join(" ".join(line) + end for line in lines)
+        if kind in ("spacing", "one line"):
+            gaps = ["  ", "\t", " \t"] + ([] if kind == "one line" else [" \n"])
+            output = "".join(token + chance.choice(gaps) for token in tokens)
+    repeats = MEGABYTES * 1_000_000 // len(answer)
+    Path("answer").write_text(answer * repeats)
+    Path("answer-copy").write_text(answer * repeats)
+    last = output[:-2] + "x\n" if kind == "late mismatch" else output
+    Path("output").write_text(output * (repeats - 1) + last)
+    return Path("answer"), Path("output")
+
+
+def submissions(count: int) -> Path:
+    """Distinct C++ solutions to `sums`, each with the usual all-in-one include."""
+    folder = Path("class")
+    folder.mkdir()
+    for number in range(count):
+        (folder / f"student-{number:02}.cpp").write_text(
+            "#include <bits/stdc++.h>\n"
+            "using namespace std;\n"
+            "int main() {\n"
+            f"    vector<long> terms{{{number}, -{number}}};\n"
+            "    for (long term; cin >> term;) terms.push_back(term);\n"
+            "    cout << accumulate(terms.begin(), terms.end(), 0L) << endl;\n"
+            "}\n"
+        )
+    return folder

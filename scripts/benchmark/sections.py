@@ -1,0 +1,173 @@
+"""What is measured, and against what."""
+
+import json
+import shutil
+import statistics
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import data
+from .measure import Command, duration, ratio, row
+
+HERE = Path(__file__).resolve().parent
+REPOSITORY = HERE.parent.parent
+SHELL_LOOP = 'for i in "$2"/*.in; do "$1" < "$i" | diff -q - "${i%.in}.out" || exit 1; done'
+# Without this entry in its cache, `oj` looks for updates at every start.
+OJ_IS_CURRENT = {
+    "online-judge-tools": {"time": 9999999999, "version": "11.5.1"},
+    "online-judge-api-client": {"time": 9999999999, "version": "10.10.1"},
+}
+
+
+@dataclass
+class Bench:
+    judge: Path
+    rounds: int
+    baselines: Path | None
+    # A virtual environment with the peers, if they could be installed.
+    peers: Path | None
+
+    def run(self, suite: Path, *words: str | Path, one_core: bool = False) -> Command:
+        cases = len(list(suite.glob("*.in")))
+        says = f"{cases}/{cases} passed"
+        return Command([self.judge, "run", suite, *words], says=says, one_core=one_core)
+
+    def floor(self, count: int) -> Command:
+        loop, program = data.build(HERE / "spawn_loop.c"), data.build(HERE / "sum.c")
+        return Command([loop, program, data.sums(count), str(count)])
+
+    def starts(self) -> None:
+        floor, suite, program = self.floor(1000), data.sums(1000), Path("sum").absolute()
+        found = ratio(self.run(suite, program, "-j1"), floor, self.rounds)
+        work = "1,000 tiny cases, sandbox on, one job"
+        row(work, found.value, "× a `posix_spawn` loop", found.times(), at_most=1.2)
+
+        alone = self.run(suite, program, "-j1", one_core=True)
+        found = ratio(alone, self.run(suite, program, "-j2"), self.rounds)
+        work = "The same, two jobs"
+        row(work, found.value, "× as fast as one job on one core", found.times(), at_least=1.8)
+
+        one = data.sums(1)
+        bare = Command([program], says="0", stdin=one / "0.in")
+        found = ratio(self.run(one, program), bare, 40 * self.rounds)
+        work = "One case, start to exit, sandbox on"
+        row(work, found.value, "× the program alone", found.times(), at_most=10)
+
+    def peers_starts(self) -> None:
+        floor, suite, program = self.floor(1000), data.sums(1000), Path("sum").absolute()
+        peers = {
+            "a bash loop with `diff`": Command(["bash", "-c", SHELL_LOOP, "-", program, suite])
+        }
+        if self.peers:
+            cache = Path("oj/online-judge-tools").absolute()
+            cache.mkdir(parents=True)
+            (cache / "pypi.json").write_text(json.dumps(OJ_IS_CURRENT))
+            words: list[str | Path] = [self.peers / "bin/oj", "test", "-c", program, "-d", suite]
+            environment = {"XDG_CACHE_HOME": str(cache.parent)}
+            peers["`oj test`"] = Command(words, says="1000 cases", environment=environment)
+        for name, peer in peers.items():
+            found = ratio(peer, floor, min(3, self.rounds), warm_up=False)
+            row(f"Peer: 1,000 tiny cases by {name}", found.value, "× the loop", found.times())
+
+    def in_process(self) -> None:
+        few = self.run(data.boards(self.judge, 10_000), "-j1")
+        found = ratio(self.floor(1000), few, self.rounds)
+        work = "10,000 marbles boards in-process, one job, files read"
+        row(work, found.value * 10, "× as fast a case as the loop", found.times(), at_least=20)
+
+        many = self.run(data.boards(self.judge, 100_000), "-j1")
+        found = ratio(many, few, self.rounds)
+        row("100,000 boards", found.value, "× the time of 10,000", found.times(), at_most=11)
+        row("Memory for 100,000 boards", many.peak_mib(), " MiB", at_most=150)
+
+    def solvers(self) -> None:
+        if not self.baselines:
+            return
+        for puzzle, source in [("marbles", "marbles_dfs.cpp"), ("flood", "flood_layers.cpp")]:
+            words: list[str | Path] = [
+                self.judge,
+                "run",
+                REPOSITORY / "cases" / puzzle,
+                "-j1",
+                "--json",
+                "-",
+            ]
+            words += [f"builtin:{puzzle}", data.build(self.baselines / source)]
+            reports = [
+                json.loads(subprocess.run(words, check=True, capture_output=True).stdout)
+                for _ in range(3)
+            ]
+            ours, theirs = (
+                max(
+                    statistics.median(
+                        report["runs"][run]["cases"][case]["wall_ms"] for report in reports
+                    )
+                    for case in range(reports[0]["runs"][run]["total"])
+                )
+                for run in (0, 1)
+            )
+            work = f"`{puzzle}` in-process, each on its slowest board"
+            detail = f"{duration(theirs / 1000)} / {duration(ours / 1000)}"
+            row(work, theirs / ours, f"× as fast as `{source}`", detail, at_least=100)
+
+    def comparison(self) -> None:
+        peak = 0.0
+        for kind, flags, work, most in [
+            ("equal", [], "100 MB, equal bytes", 1.2),
+            ("spacing", ["--compare", "tokens"], "100 MB of tokens, spaced differently", 4),
+            ("floats", ["--tolerance", "1e-6"], "100 MB of floats within the tolerance", 12),
+            ("one line", ["--compare", "tokens"], None, None),
+            ("late mismatch", [], None, None),
+        ]:
+            answer, output = data.large_pair(kind)
+            exit_code = int(kind == "late mismatch")
+            ours = Command([self.judge, "compare", answer, output, *flags], exit_code)
+            Path("large").mkdir()
+            Path("large/1.in").touch()
+            Path("large/1.out").hardlink_to(answer)
+            words: list[str | Path] = [
+                self.judge,
+                "run",
+                "large",
+                "-c",
+                f"cat {output}",
+                "-t",
+                "20",
+                *flags,
+            ]
+            peak = max(peak, ours.peak_mib(), Command(words, exit_code).peak_mib())
+            shutil.rmtree("large")
+            if work:
+                found = ratio(ours, Command(["cmp", answer, "answer-copy"]), self.rounds)
+                row(work, found.value, "× `cmp`", found.times(), at_most=most)
+                self.kattis_validator(kind, answer, output)
+        work = "Memory of `compare` and `run` in those, in one long line and in a late mismatch"
+        row(work, peak, " MiB", at_most=32)
+
+    def kattis_validator(self, kind: str, answer: Path, output: Path) -> None:
+        found_at = self.peers.rglob("default_validator") if self.peers else iter(())
+        validator = next((path for path in found_at if path.is_file()), None)
+        if validator and kind != "equal":
+            flags = ["float_tolerance", "1e-6"] if kind == "floats" else []
+            peer = Command([validator, "/dev/null", answer, ".", *flags], 42, stdin=output)
+            found = ratio(peer, Command(["cmp", answer, "answer-copy"]), 1, warm_up=False)
+            row("Peer: the same by Kattis's validator", found.value, "× `cmp`", found.times())
+
+    def grading(self) -> None:
+        suite, students = data.sums(10), data.submissions(40)
+
+        def forget() -> None:
+            shutil.rmtree("cache", ignore_errors=True)
+            shutil.rmtree("graded", ignore_errors=True)
+
+        words: list[str | Path] = [self.judge, "grade", suite, students, "--out", "graded"]
+        ours = Command(words, environment={"CASEJUDGE_CACHE": "cache"}, before=forget)
+        script = f'for s in {students}/*; do g++ -O2 -std=gnu++17 "$s" -o "$1"; {SHELL_LOOP}; done'
+        serial = Command(["bash", "-ec", script, "-", "./student", suite])
+        found = ratio(serial, ours, min(3, self.rounds), warm_up=False)
+        if Path("graded/grades.csv").read_text().count(",AC") != 40:
+            sys.exit("grade did not accept all 40 submissions")
+        work = "Grading 40 C++ submissions, cold cache"
+        row(work, found.value, "× as fast as a loop of g++ and diff", found.times(), at_least=4)
