@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod cli;
+mod grade;
 mod judge;
 mod model;
 mod puzzles;

@@ -6,6 +6,7 @@ mod completions;
 mod doctor;
 mod exit;
 mod generate;
+mod grade;
 mod judging;
 mod live;
 mod outputs;
@@ -38,6 +39,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Args),
+    Grade(grade::Args),
     Verify(verify::Args),
     Report(report::Args),
     Compare(compare::Args),
@@ -53,6 +55,7 @@ pub(crate) fn main() -> ExitCode {
     }
     let outcome = match Cli::parse().command {
         Command::Run(args) => run::execute(args),
+        Command::Grade(args) => grade::execute(args),
         Command::Verify(args) => verify::execute(args),
         Command::Report(args) => report::execute(args),
         Command::Compare(args) => compare::execute(args),

@@ -3,6 +3,7 @@
 mod checkers;
 mod compare;
 mod discovery;
+mod grade;
 mod kattis;
 #[cfg(target_os = "linux")]
 mod limits;

@@ -1,0 +1,119 @@
+//! Filling in the sheet that the teacher exported from Canvas or Moodle.
+
+mod columns;
+mod sheet;
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use self::columns::{Target, number, plain_id};
+use self::sheet::Sheet;
+use super::{Class, Mark, show_mark};
+use crate::model::units::{count, without_trailing_zeros};
+use crate::text::show_path;
+
+/// Canvas's cells for a student who is excused, or was not given the assignment.
+const EXEMPT: [&str; 2] = ["EX", "N/A"];
+
+/// What the teacher said of the sheet, where it does not speak for itself.
+pub(crate) struct Wishes {
+    pub column: Option<String>,
+    pub id: Option<String>,
+    pub most: Option<f64>,
+}
+
+pub(crate) struct Gradebook {
+    sheet: Sheet,
+    target: Target,
+}
+
+pub(crate) struct Filled {
+    pub bytes: Vec<u8>,
+    pub summary: String,
+    /// Lists of students for the teacher's attention, each under its heading.
+    pub lists: Vec<(&'static str, Vec<String>)>,
+}
+
+impl Gradebook {
+    pub(crate) fn read(path: &Path, class: &Class, wishes: &Wishes) -> Result<Self> {
+        let read = || {
+            let sheet = Sheet::parse(&fs::read(path)?)?;
+            anyhow::Ok(Self { target: columns::find(&sheet, class, wishes)?, sheet })
+        };
+        read().with_context(|| format!("the gradebook {}", show_path(path)))
+    }
+
+    /// A student without a mark keeps whatever their cell held.
+    pub(crate) fn fill(&self, marks: &[Mark<'_>]) -> Result<Filled> {
+        let Target { rows, column, title, most, .. } = &self.target;
+        let mut by_id: HashMap<String, Vec<&Mark<'_>>> = HashMap::new();
+        marks.iter().for_each(|it| by_id.entry(plain_id(&it.student.id)).or_default().push(it));
+        let (mut sheet, mut filled) = (self.sheet.clone(), 0);
+        let [mut absent, mut kept, mut changed, mut strangers] = [const { Vec::new() }; 4];
+        for (row, id) in rows {
+            let (who, old) = (self.who(*row), self.sheet.cell(*row, *column));
+            let mark = match by_id.get(id).map(Vec::as_slice) {
+                Some([mark]) => mark,
+                Some(_) => {
+                    kept.push(format!("{who}: several submissions have this id"));
+                    continue;
+                }
+                None => {
+                    absent.push(who);
+                    continue;
+                }
+            };
+            let Some(new) = self.cell_for(mark) else { continue };
+            if EXEMPT.iter().any(|exempt| old.eq_ignore_ascii_case(exempt)) {
+                kept.push(format!("{who}: the cell says {old}"));
+                continue;
+            }
+            if !old.is_empty() && number(old) != number(&new) {
+                changed.push(format!("{who}: {old} became {new}"));
+            }
+            if self.target.is_moodle && !self.names(*row, mark) {
+                strangers.push(format!("{who}: handed in as {}", mark.student.name));
+            }
+            sheet.set(*row, *column, new);
+            filled += 1;
+        }
+        let is_unlisted = |mark: &&Mark<'_>| {
+            let own = plain_id(&mark.student.id);
+            !rows.iter().any(|(_, id)| *id == own)
+        };
+        let unlisted = marks.iter().filter(is_unlisted).map(|mark| mark.student.label()).collect();
+        let lists = vec![
+            ("Handed in, but not in the gradebook", unlisted),
+            ("In the gradebook, but with no submission", absent),
+            ("Left as they were in the gradebook", kept),
+            ("Marks that replace others in the gradebook", changed),
+            ("Same id, other name; a group's id is no student's, so check these", strangers),
+        ];
+        let (filled, most) = (count(filled, "mark"), without_trailing_zeros(*most, 2));
+        let summary = format!("{filled} out of {most} in the column \"{title}\"");
+        Ok(Filled { bytes: sheet.to_bytes()?, summary, lists })
+    }
+
+    fn cell_for(&self, mark: &Mark<'_>) -> Option<String> {
+        let most = self.target.most;
+        let share = Some(mark.run.score? / mark.run.max_score).filter(|it| it.is_finite())?;
+        let text = show_mark(share * most, most);
+        Some(if self.target.has_decimal_comma { text.replace('.', ",") } else { text })
+    }
+
+    /// Both systems begin a row with the name and the id, in one order or the other.
+    fn who(&self, row: usize) -> String {
+        let cells = self.sheet.rows[row][..].iter().take(self.target.column).map(|it| it.trim());
+        Vec::from_iter(cells.filter(|cell| !cell.is_empty()).take(2)).join(" / ")
+    }
+
+    fn names(&self, row: usize, mark: &Mark<'_>) -> bool {
+        let letters = |text: &str| text.to_lowercase().replace(|it: char| !it.is_alphabetic(), "");
+        let name = letters(&mark.student.name);
+        let mut cells = self.sheet.rows[row].iter().take(2).map(|cell| letters(cell));
+        name.is_empty() || cells.any(|cell| !cell.is_empty() && name.contains(&cell))
+    }
+}

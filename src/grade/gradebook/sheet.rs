@@ -1,0 +1,119 @@
+//! A CSV file as a spreadsheet saved it, which can be written back the same way.
+
+use anyhow::{Result, ensure};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+use crate::text::guess_encoding;
+
+const DELIMITERS: [u8; 4] = *b"|\t;,";
+
+#[derive(Clone)]
+pub(super) struct Sheet {
+    pub rows: Vec<Vec<String>>,
+    delimiter: u8,
+    encoding: &'static Encoding,
+    has_bom: bool,
+    has_crlf: bool,
+}
+
+impl Sheet {
+    pub(super) fn parse(bytes: &[u8]) -> Result<Self> {
+        ensure!(
+            !bytes.starts_with(b"PK\x03\x04") && !bytes.starts_with(b"\xd0\xcf\x11\xe0"),
+            "it is a workbook; save it as CSV"
+        );
+        let bom = Encoding::for_bom(bytes);
+        let encoding = if str::from_utf8(bytes).is_ok() { UTF_8 } else { guess_encoding(bytes) };
+        let (text, _, is_damaged) = encoding.decode(bytes);
+        ensure!(
+            !is_damaged && !text.contains('\0'),
+            "it is not text in a known encoding; save it as CSV in UTF-8"
+        );
+        // Names, dates and decimals hold commas too, but the header has only the true delimiter.
+        let width = |&delimiter: &u8| {
+            let rows = split(&text, delimiter);
+            header_of(&rows).map(|header| {
+                let width = rows[header].len();
+                rows.iter().filter(|row| row.len() == width).count().min(2) * (width - 1)
+            })
+        };
+        let delimiter = DELIMITERS.into_iter().max_by_key(width).unwrap_or(b',');
+        let (rows, has_crlf) = (split(&text, delimiter), text.contains("\r\n"));
+        Ok(Self { rows, delimiter, encoding, has_bom: bom.is_some(), has_crlf })
+    }
+
+    pub(super) fn header(&self) -> Option<usize> {
+        header_of(&self.rows)
+    }
+
+    /// Without the spaces around it; empty where the row is short.
+    pub(super) fn cell(&self, row: usize, column: usize) -> &str {
+        self.rows[row].get(column).map_or("", |cell| cell.trim())
+    }
+
+    pub(super) fn set(&mut self, row: usize, column: usize, text: String) {
+        let row = &mut self.rows[row];
+        row.resize(row.len().max(column + 1), String::new());
+        row[column] = text;
+    }
+
+    pub(super) fn to_bytes(&self) -> Result<Vec<u8>> {
+        let end = if self.has_crlf { csv::Terminator::CRLF } else { csv::Terminator::Any(b'\n') };
+        let start = Vec::from(if self.has_bom { "\u{feff}" } else { "" });
+        let mut writer = csv::WriterBuilder::new();
+        let mut writer =
+            writer.delimiter(self.delimiter).terminator(end).flexible(true).from_writer(start);
+        self.rows.iter().try_for_each(|row| writer.write_record(row))?;
+        let text = String::from_utf8(writer.into_inner()?)?;
+        Ok(if self.encoding == UTF_16LE {
+            text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+        } else if self.encoding == UTF_16BE {
+            text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+        } else {
+            self.encoding.encode(&text).0.into_owned()
+        })
+    }
+}
+
+fn split(text: &str, delimiter: u8) -> Vec<Vec<String>> {
+    let mut reader = csv::ReaderBuilder::new();
+    let reader = reader.delimiter(delimiter).has_headers(false).flexible(true);
+    // Valid text in memory leaves the reader nothing to fail on.
+    let rows = reader.from_reader(text.as_bytes()).into_records().flatten();
+    rows.map(|row| row.iter().map(str::to_owned).collect()).collect()
+}
+
+/// The first row that is too full to be a title.
+fn header_of(rows: &[Vec<String>]) -> Option<usize> {
+    let filled = |row: &Vec<String>| row.iter().filter(|cell| !cell.trim().is_empty()).count();
+    let fullest = rows.iter().map(filled).max()?;
+    rows.iter().position(|row| filled(row) * 2 > fullest)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(200))]
+
+        #[test]
+        fn every_way_of_saving_reads_and_writes_back_the_same(
+            body in prop::collection::vec(prop::collection::vec("[a가1,;\"\n ]{0,5}", 5), 1..5),
+            delimiter in prop::sample::select(&b",;\t"[..]),
+            (encoding, has_bom) in prop::sample::select(vec![
+                (UTF_8, false), (UTF_8, true), (UTF_16LE, true), (UTF_16BE, true), (encoding_rs::EUC_KR, false),
+            ]),
+            has_crlf: bool,
+        ) {
+            let header = ["이름", "ID", "Login", "Section", "Lab, part 1 (7)"].map(str::to_owned);
+            let rows = [vec![header.to_vec()], body].concat();
+            let bytes = Sheet { rows: rows.clone(), delimiter, encoding, has_bom, has_crlf }.to_bytes().unwrap();
+            let read = Sheet::parse(&bytes).unwrap();
+            prop_assert_eq!(&read.rows, &rows);
+            prop_assert_eq!(read.to_bytes().unwrap(), bytes);
+        }
+    }
+}

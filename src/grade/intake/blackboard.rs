@@ -1,0 +1,81 @@
+//! Blackboard: `ASSIGNMENT_USER_attempt_TIME_ORIGINAL`, and a receipt `..._TIME.txt` for each attempt.
+
+use std::fs::File;
+use std::io::Read;
+
+use super::{Entry, Student, as_text, files};
+use crate::model::summary::gather;
+use crate::model::units::count;
+
+const TIME: &[u8] = b"_0000-00-00-00-00-00";
+const LONGEST_RECEIPT: u64 = 1 << 20;
+
+pub(super) struct Upload<'a> {
+    /// `ASSIGNMENT_USER`. Either may hold underscores.
+    owner: &'a str,
+    time: &'a str,
+    /// None for the receipt.
+    original: Option<&'a str>,
+}
+
+pub(super) fn parse(file: &str) -> Option<Upload<'_>> {
+    let fits = |(&byte, &like): (&u8, &u8)| byte == like || (like == b'0' && byte.is_ascii_digit());
+    let at =
+        file.as_bytes().windows(TIME.len()).position(|part| part.iter().zip(TIME).all(fits))?;
+    let (time, rest) = file[at..].split_at(TIME.len());
+    // The word for `attempt` is in the site's language.
+    let (owner, _) = file[..at].rsplit_once('_').filter(|(owner, _)| owner.contains('_'))?;
+    let original = if rest == ".txt" { None } else { Some(rest.strip_prefix('_')?) };
+    Some(Upload { owner, time, original })
+}
+
+pub(super) fn students(entries: &[Entry]) -> Vec<Student> {
+    let uploads = entries.iter().filter_map(|entry| Some((parse(&entry.name)?, entry)));
+    let by_owner: Vec<(_, Vec<_>)> = gather(uploads, |(upload, _)| upload.owner, Vec::push);
+    let owners: Vec<&str> = by_owner.iter().map(|(owner, _)| *owner).collect();
+    let assignment = shared_start(&owners);
+    let student = |(owner, uploads): &(&str, Vec<_>)| student(owner, &owner[assignment..], uploads);
+    by_owner.iter().map(student).collect()
+}
+
+/// The length of the words that all owners begin with.
+fn shared_start(owners: &[&str]) -> usize {
+    let first = owners.first().copied().unwrap_or_default();
+    let mut ends = first.rmatch_indices('_').map(|(at, _)| at + 1);
+    ends.find(|&end| owners.iter().all(|owner| owner.starts_with(&first[..end]))).unwrap_or(0)
+}
+
+fn student(owner: &str, likely_user: &str, uploads: &[(Upload<'_>, &Entry)]) -> Student {
+    let mut times: Vec<&str> = uploads.iter().map(|(upload, _)| upload.time).collect();
+    times.sort_unstable();
+    times.dedup();
+    let last = || uploads.iter().filter(|(upload, _)| Some(&upload.time) == times.last());
+    let receipt = last().find(|(upload, _)| upload.original.is_none());
+    let receipt = receipt.and_then(|(_, entry)| read(entry)).unwrap_or_default();
+    // Labels are in the site's language too, so only the values count.
+    let values: Vec<&str> =
+        receipt.lines().map(|line| line.split_once(':').unwrap_or_default().1.trim()).collect();
+    let named = values.first().and_then(|value| value.strip_suffix(')')?.rsplit_once('('));
+    let named = named.filter(|(_, user)| owner.ends_with(&format!("_{user}")));
+    let (name, id) = named.unwrap_or((likely_user, likely_user));
+    let with_name = |(upload, entry): &(Upload<'_>, &Entry)| {
+        let listed = values.windows(2).find(|pair| pair[1] == entry.name).map(|pair| pair[0]);
+        let name = listed.filter(|name| !name.is_empty()).unwrap_or(upload.original?);
+        Some(Entry { name: name.to_owned(), path: entry.path.clone() })
+    };
+    let several = format!("took the last of {}", count(times.len(), "attempt"));
+    Student {
+        name: name.trim().to_owned(),
+        id: id.to_owned(),
+        handed_in: last().filter_map(with_name).collect(),
+        notes: Vec::from_iter((times.len() > 1).then_some(several)),
+        ..Student::default()
+    }
+}
+
+fn read(receipt: &Entry) -> Option<String> {
+    let mut bytes = Vec::new();
+    let file = files::is_plain(&receipt.path).then(|| File::open(&receipt.path))?.ok()?;
+    file.take(LONGEST_RECEIPT).read_to_end(&mut bytes).ok()?;
+    Some(as_text(&bytes))
+}

@@ -1,0 +1,105 @@
+//! Every file of one submission, with zips opened and links left alone.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::{Entry, list};
+use crate::model::units::MIB;
+use crate::suite::archive::{self, Budget, is_litter};
+
+/// For all the zips of one student together.
+const BUDGET: Budget = Budget { bytes: 256 * MIB, entries: 20_000 };
+const MOST_NESTED_ZIPS: usize = 3;
+const UNREAD_ARCHIVES: [&str; 9] = ["rar", "7z", "tar", "gz", "tgz", "xz", "bz2", "alz", "egg"];
+
+pub(super) struct Files<'a> {
+    /// Plain files, named by their path in the submission. A zip counts as a folder.
+    pub found: Vec<Entry>,
+    /// What could not be looked into, and why.
+    pub troubles: Vec<String>,
+    unpack_in: &'a Path,
+    budget: Budget,
+    zips: usize,
+}
+
+impl<'a> Files<'a> {
+    pub(super) fn of(handed_in: &[Entry], unpack_in: &'a Path) -> Self {
+        let (found, troubles) = Default::default();
+        let mut files = Self { found, troubles, unpack_in, budget: BUDGET, zips: 0 };
+        // The names came from inside other names, so they might be `..`.
+        let mut pending: Vec<_> = (handed_in.iter().rev())
+            .map(|entry| (Entry { name: plain_name(&entry.name), ..entry.clone() }, 0))
+            .collect();
+        while let Some((entry, depth)) = pending.pop() {
+            match files.open(&entry, depth) {
+                Ok(inner) => pending.extend(inner),
+                Err(cause) => files.troubles.push(format!("{}: {cause}", entry.name)),
+            }
+        }
+        files
+    }
+
+    /// Takes a file, or returns what a folder or zip holds. `depth` counts the zips around it.
+    fn open(&mut self, entry: &Entry, depth: usize) -> Result<Vec<(Entry, usize)>, String> {
+        let kind = entry.path.symlink_metadata().map_err(|error| error.to_string())?.file_type();
+        let extension = extension(&entry.name);
+        let (folder, depth) = if kind.is_dir() {
+            (entry.path.clone(), depth)
+        } else if kind.is_symlink() {
+            return Err("it is a link, and links are not followed".to_owned());
+        } else if !kind.is_file() {
+            return Err("it is not a plain file".to_owned());
+        } else if UNREAD_ARCHIVES.contains(&extension.as_str()) {
+            return Err("of archives only zips are opened; unpack it yourself".to_owned());
+        } else if extension == "zip" {
+            (self.unpack(&entry.path, depth)?, depth + 1)
+        } else {
+            self.found.push(entry.clone());
+            return Ok(Vec::new());
+        };
+        let mut inner = list(&folder).map_err(|error| error.to_string())?;
+        inner.retain(|Entry { name, path }| {
+            !is_litter(name) && path.join("pyvenv.cfg").symlink_metadata().is_err()
+        });
+        let within = |Entry { name, path }| Entry { name: format!("{}/{name}", entry.name), path };
+        Ok(inner.into_iter().rev().map(|one| (within(one), depth)).collect())
+    }
+
+    fn unpack(&mut self, zip: &Path, depth: usize) -> Result<PathBuf, String> {
+        if depth == MOST_NESTED_ZIPS {
+            return Err(format!("it lies inside {depth} other zips; unpack it yourself"));
+        }
+        self.zips += 1;
+        let into = self.unpack_in.join(self.zips.to_string());
+        archive::unpack_with_dead_links(zip, &into, &mut self.budget).map_err(|error| {
+            // The outermost layer names a temporary path.
+            Vec::from_iter(error.chain().skip(1).map(ToString::to_string)).join(": ")
+        })?;
+        Ok(into)
+    }
+}
+
+fn plain_name(name: &str) -> String {
+    let name = name.replace(['/', '\0'], "_");
+    if name.is_empty() || name.starts_with('.') { format!("_{name}") } else { name }
+}
+
+pub(super) fn extension(name: &str) -> String {
+    Path::new(name).extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Opening anything else could follow a link, or wait for ever on a pipe.
+pub(super) fn is_plain(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|metadata| metadata.is_file())
+}
+
+/// Whether it is a script with a `#!` line or a binary, for whatever system.
+pub(super) fn starts_as_program(path: &Path) -> bool {
+    const STARTS: [&[u8]; 5] =
+        [b"#!", b"\xef\xbb\xbf#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"MZ\x90"];
+    let mut start = Vec::new();
+    is_plain(path)
+        && File::open(path).and_then(|file| file.take(5).read_to_end(&mut start)).is_ok()
+        && STARTS.iter().any(|magic| start.starts_with(magic))
+}

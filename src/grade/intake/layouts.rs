@@ -1,0 +1,160 @@
+//! Whose file is whose, as each course system's names tell it.
+
+use std::fmt;
+use std::path::Path;
+
+use super::{Entry, Student, blackboard, canvas, files, is_folder, is_number};
+use crate::build::Languages;
+use crate::model::summary::gather;
+
+const MOODLE_MARK: &str = "_assignsubmission_";
+/// A shorter number in a file's name is more likely a problem's than a student's.
+const SHORTEST_ID: usize = 6;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Layout {
+    Canvas,
+    Moodle,
+    Blackboard,
+    Plain,
+}
+
+impl fmt::Display for Layout {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Canvas => "a Canvas download",
+            Self::Moodle => "a Moodle download",
+            Self::Blackboard => "a Blackboard download",
+            Self::Plain => "a file, folder or zip for each student",
+        })
+    }
+}
+
+impl Layout {
+    fn fits(self, name: &str) -> bool {
+        match self {
+            Self::Canvas => canvas::parse(name).is_some(),
+            Self::Moodle => name.contains(MOODLE_MARK),
+            Self::Blackboard => blackboard::parse(name).is_some(),
+            Self::Plain => false,
+        }
+    }
+}
+
+/// The most telling names first.
+const SYSTEMS: [Layout; 3] = [Layout::Moodle, Layout::Blackboard, Layout::Canvas];
+
+pub(super) fn names_student(name: &str) -> bool {
+    SYSTEMS.iter().any(|layout| layout.fits(name))
+}
+
+/// By most of the names, since a plain name can look like a system's by chance.
+pub(super) fn of(entries: &[Entry]) -> Layout {
+    let is_likely = |layout: &Layout| {
+        let fitting = entries.iter().filter(|entry| layout.fits(&entry.name)).count();
+        fitting > 0 && fitting * 2 >= entries.len()
+    };
+    SYSTEMS.into_iter().find(is_likely).unwrap_or(Layout::Plain)
+}
+
+/// Every entry goes to some student: what the teacher added to a download counts as plain.
+pub(super) fn students(
+    layout: Layout,
+    entries: Vec<Entry>,
+    languages: &Languages,
+    warnings: &mut Vec<String>,
+) -> Vec<Student> {
+    let (named, others): (Vec<_>, Vec<_>) =
+        entries.into_iter().partition(|entry| layout.fits(&entry.name));
+    let mut students = match layout {
+        Layout::Canvas => canvas::students(&named),
+        Layout::Moodle => moodle(&named),
+        Layout::Blackboard => blackboard::students(&named),
+        Layout::Plain => Vec::new(),
+    };
+    warnings.extend(others.iter().filter(|_| layout != Layout::Plain).map(|entry| {
+        format!("{} is not named as in {layout}, so it counts as a student of its own", entry.name)
+    }));
+    students.extend(plain(others, languages));
+    students
+}
+
+/// `NAME_ID_assignsubmission_KIND`, as a folder or before `_ORIGINAL`. A default group has no id.
+fn moodle(entries: &[Entry]) -> Vec<Student> {
+    let parts = entries.iter().filter_map(|entry| {
+        let (owner, rest) = entry.name.split_once(MOODLE_MARK)?;
+        let (name, id) =
+            owner.rsplit_once('_').filter(|(_, id)| is_number(id)).unwrap_or((owner, ""));
+        let original = rest.split_once('_').map(|(_, original)| original);
+        let original = original.filter(|original| !original.is_empty()).unwrap_or(rest);
+        Some((name, id, Entry { name: original.to_owned(), path: entry.path.clone() }))
+    });
+    let by_owner = gather(
+        parts,
+        |&(name, id, _)| if id.is_empty() { name } else { id },
+        |student: &mut Student, (name, id, entry)| {
+            (student.name, student.id) = (name.to_owned(), id.to_owned());
+            student.handed_in.push(entry);
+        },
+    );
+    by_owner.into_iter().map(|(_, student)| student).collect()
+}
+
+/// `kim.py` and `kim.pdf` are one student's.
+fn plain(entries: Vec<Entry>, languages: &Languages) -> Vec<Student> {
+    let by_owner = gather(entries, |entry| owner(entry, languages).to_owned(), Vec::push);
+    let numbers: Vec<_> = by_owner.iter().map(|(name, _)| long_number(name)).collect();
+    let student = |((name, handed_in), number): (&(String, Vec<Entry>), &Option<&str>)| {
+        let is_unique = |_: &&str| numbers.iter().filter(|other| *other == number).count() == 1;
+        let id = number.filter(is_unique).unwrap_or(name).to_owned();
+        Student { name: name.clone(), id, handed_in: handed_in.clone(), ..Student::default() }
+    };
+    by_owner.iter().zip(&numbers).map(student).collect()
+}
+
+fn owner<'a>(entry: &'a Entry, languages: &Languages) -> &'a str {
+    const OF_PROGRAMS: [&str; 9] = ["sh", "bash", "pl", "rb", "php", "lua", "out", "bin", "exe"];
+    let Some((stem, extension)) = entry.name.rsplit_once('.') else { return &entry.name };
+    // The binaries `j.kim` and `j.lee` are two students'.
+    let is_surname = || {
+        languages.of(Path::new(&entry.name)).is_none()
+            && !OF_PROGRAMS.contains(&extension)
+            && files::starts_as_program(&entry.path)
+    };
+    if is_folder(&entry.path) || is_surname() {
+        return &entry.name;
+    }
+    stem.strip_suffix(".tar").unwrap_or(stem)
+}
+
+fn long_number(name: &str) -> Option<&str> {
+    let words = name.split(|character: char| !character.is_ascii_alphanumeric());
+    let mut numbers = words.filter(|word| is_number(word) && word.len() >= SHORTEST_ID);
+    numbers.next().filter(|_| numbers.next().is_none())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::model::Settings;
+
+    proptest! {
+        #![proptest_config(crate::seeded(300))]
+
+        #[test]
+        fn any_names_give_students_who_hold_no_file_twice(names in prop::collection::btree_set(
+            "(kim|가|_|_|LATE|anon|7|42|-1|\\.py|\\.txt|text\\.html|_assignsubmission_|_attempt_2026-01-02-03-04-05){1,7}", 1..6
+        )) {
+            let entry = |name: &String| Entry { name: name.clone(), path: Path::new("/nowhere").join(name) };
+            let entries: Vec<Entry> = names.iter().map(entry).collect();
+            let languages = Languages::new(&Settings::default()).unwrap();
+            let students = students(of(&entries), entries, &languages, &mut Vec::new());
+            let mut paths: Vec<_> = students.iter().flat_map(|student| &student.handed_in).map(|entry| &entry.path).collect();
+            paths.sort();
+            prop_assert!(!students.is_empty());
+            prop_assert!(paths.windows(2).all(|pair| pair[0] != pair[1]));
+        }
+    }
+}

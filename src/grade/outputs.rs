@@ -1,0 +1,73 @@
+//! What a grading folder holds for the teacher.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use super::intake::Student;
+use super::written::{Content, Written};
+use super::{Mark, Store, feedback, table};
+use crate::model::Results;
+use crate::report::{html, json};
+use crate::text::show_path;
+
+const GRADES: &str = "grades.csv";
+const RESULTS: &str = "results.json";
+const REPORT: &str = "report.html";
+const GRADEBOOK: &str = "gradebook.csv";
+const FEEDBACK: &str = "feedback";
+const SOURCES: &str = "sources";
+
+pub(super) fn feedback_path(student: &Student) -> String {
+    format!("{FEEDBACK}/{}.txt", student.file_name)
+}
+
+/// Fails before the long work, rather than after it, if an output would replace a file of the user's.
+pub(crate) fn check_room(store: &Store, inputs: &[&Path], has_gradebook: bool) -> Result<()> {
+    for name in [GRADES, RESULTS, REPORT, GRADEBOOK, FEEDBACK, SOURCES] {
+        let Ok(output) = store.folder.join(name).canonicalize() else { continue };
+        for input in inputs {
+            ensure!(
+                !input.canonicalize().is_ok_and(|input| input.starts_with(&output)),
+                "{} lies where grade writes its {name}; move it, or give another --out",
+                show_path(input)
+            );
+        }
+    }
+    let written = Written::open(store)?;
+    let gradebook = has_gradebook.then_some(GRADEBOOK);
+    [GRADES, RESULTS, REPORT].into_iter().chain(gradebook).try_for_each(|name| written.check(name))
+}
+
+/// Brings every output up to date, and returns warnings.
+pub(crate) fn publish(
+    store: &Store,
+    marks: &[Mark<'_>],
+    gradebook: Option<Vec<u8>>,
+    interrupted: bool,
+) -> Result<Vec<String>> {
+    let runs = marks.iter().map(|mark| mark.run.clone()).collect();
+    let results = Results { interrupted, ..Results::new(runs) };
+    let (mut data, mut page) = (Vec::new(), Vec::new());
+    json::write(&results, &mut data)?;
+    html::write_class(&results, &mut page)?;
+    let main = [(GRADES, table::render(marks)?), (RESULTS, data), (REPORT, page)];
+    let main = main.into_iter().chain(gradebook.map(|bytes| (GRADEBOOK, bytes)));
+    let mut files: Vec<_> = main.map(|(name, it)| (name.to_owned(), Content::Bytes(it))).collect();
+    for mark in marks {
+        let Mark { student, submission, .. } = mark;
+        files.push((feedback_path(student), Content::Bytes(feedback::render(mark).into())));
+        files.extend(submission.files.iter().map(|name| {
+            let path = format!("{SOURCES}/{}/{name}", student.file_name);
+            (path, Content::Copy(submission.folder.join(name)))
+        }));
+    }
+    let warnings = Written::open(store)?.replace_with(&files)?;
+    for mark in marks.iter().filter(|mark| mark.submission.files.is_empty()) {
+        let folder = store.folder.join(SOURCES).join(&mark.student.file_name);
+        fs::create_dir_all(&folder)
+            .with_context(|| format!("cannot make {}", show_path(&folder)))?;
+    }
+    Ok(warnings)
+}

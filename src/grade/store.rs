@@ -1,0 +1,100 @@
+//! What a grading folder remembers from one run to the next. `docs/grading.md` describes the files.
+//!
+//! Every later release must open it. A record is named by all that it depends on and is replaced
+//! whole, so shards need no lock, and folders can be copied over each other.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use crate::model::{CaseResult, Run, Verdict};
+use crate::report::replace_file;
+use crate::text::show_path;
+
+const STATE: &str = "casejudge-state";
+const FORMAT: &str = "1";
+
+pub(crate) struct Store {
+    /// The grading folder, as the user named it.
+    pub(super) folder: PathBuf,
+}
+
+/// All that is known for certain of one program under one set of settings.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Record {
+    /// The compiler's words, which settle every case.
+    pub compile_error: Option<String>,
+    pub sandbox: Option<String>,
+    /// By the digest of the case.
+    pub cases: BTreeMap<String, CaseResult>,
+}
+
+impl Store {
+    pub(crate) fn open(folder: &Path) -> Result<Self> {
+        let store = Self { folder: folder.to_owned() };
+        let marker = store.state("format");
+        let format = match fs::read_to_string(&marker) {
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            read => Some(read.with_context(|| format!("cannot use --out {}", show_path(folder)))?),
+        };
+        ensure!(
+            format.as_ref().is_none_or(|format| format.trim() == FORMAT),
+            "{} was not written by this release of casejudge or an earlier one; upgrade, or give \
+             another --out",
+            show_path(&marker)
+        );
+        fs::create_dir_all(store.state("judged"))
+            .with_context(|| format!("cannot make the folder {}", show_path(folder)))?;
+        if format.is_none() {
+            replace_file(&marker, |out| writeln!(out, "{FORMAT}"))?;
+        }
+        Ok(store)
+    }
+
+    pub(super) fn is_in(folder: &Path) -> bool {
+        folder.join(STATE).is_dir()
+    }
+
+    pub(super) fn state(&self, name: &str) -> PathBuf {
+        self.folder.join(STATE).join(name)
+    }
+
+    /// A record that is missing or damaged only means that there is work to do.
+    pub(super) fn load(&self, key: &str) -> Record {
+        let bytes = fs::read(self.path_of(key)).unwrap_or_default();
+        serde_json::from_slice(&bytes).unwrap_or_default()
+    }
+
+    pub(super) fn save(&self, key: &str, record: &Record) -> Result<()> {
+        replace_file(&self.path_of(key), |out| Ok(serde_json::to_writer(out, record)?))
+    }
+
+    fn path_of(&self, key: &str) -> PathBuf {
+        self.state(&format!("judged/{key}.json"))
+    }
+}
+
+impl Record {
+    pub(super) fn knows(&self, case: &str) -> bool {
+        self.compile_error.is_some() || self.cases.contains_key(case)
+    }
+
+    /// Takes in a run whose cases have these digests, but nothing that another try could change.
+    pub(super) fn learn<'a>(&mut self, run: &Run, digests: impl Iterator<Item = &'a String>) {
+        if run.verdict == Verdict::Ce {
+            self.compile_error = Some(run.message.clone().unwrap_or_default());
+            return;
+        }
+        self.sandbox = run.sandbox.clone().or(self.sandbox.take());
+        for (digest, case) in digests.zip(&run.cases) {
+            if !matches!(case.verdict, Verdict::Je | Verdict::Skip) {
+                self.cases.insert(digest.clone(), case.clone());
+            }
+        }
+    }
+}

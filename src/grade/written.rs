@@ -1,0 +1,174 @@
+//! Which files in a grading folder are ours, so that no other is ever replaced or deleted.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::fs::{self, File};
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::Store;
+use crate::report::replace_file;
+use crate::text::{Digest, show_path};
+
+const LEDGER: &str = "written.json";
+const EDITED: &str = "edited";
+/// How [`replace_file`] begins the names of its drafts.
+const DRAFT: &str = ".casejudge-";
+
+pub(super) enum Content {
+    Bytes(Vec<u8>),
+    Copy(PathBuf),
+}
+
+/// For each path, the digests of what we may have left there: one, or more after a kill.
+type Ledger = BTreeMap<String, BTreeSet<String>>;
+
+pub(super) struct Written<'a> {
+    store: &'a Store,
+    ledger: Ledger,
+    _lock: File,
+}
+
+impl<'a> Written<'a> {
+    pub(super) fn open(store: &'a Store) -> Result<Self> {
+        let lock = store.state("lock");
+        let lock = (File::options().append(true).create(true).open(&lock))
+            .with_context(|| format!("cannot write {}", show_path(&lock)))?;
+        // Some network file systems have no locks.
+        let _ = lock.lock();
+        let bytes = fs::read(store.state(LEDGER)).unwrap_or_default();
+        let mut ledger: Ledger = serde_json::from_slice(&bytes).unwrap_or_default();
+        let is_inside = |part: Component<'_>| matches!(part, Component::Normal(_));
+        ledger.retain(|name, _| Path::new(name).components().all(is_inside));
+        Ok(Self { store, ledger, _lock: lock })
+    }
+
+    /// Fails if something that is not ours has this name.
+    pub(super) fn check(&self, name: &str) -> Result<()> {
+        let path = self.store.folder.join(name);
+        ensure!(
+            self.ledger.contains_key(name) || path.symlink_metadata().is_err(),
+            "{} was not made by casejudge, so it is not replaced; move it, or give another --out",
+            show_path(&path)
+        );
+        Ok(())
+    }
+
+    /// Makes `files` the only ones of ours, touching none that is right already. Returns warnings.
+    pub(super) fn replace_with(mut self, files: &[(String, Content)]) -> Result<Vec<String>> {
+        let (mut wanted, mut due, mut warnings) = (Ledger::new(), Vec::new(), Vec::new());
+        for (name, content) in files {
+            let digest = digest(&content.bytes()?);
+            let found = self.digest_on_disk(name);
+            let only = BTreeSet::from([digest.clone()]);
+            if found.is_some() && found != Some(digest) && self.ledger.get(name) == Some(&only) {
+                warnings.push(format!("{name} has been edited, and is left as it is"));
+            } else if found.is_none_or(|found| !only.contains(&found)) {
+                self.check(name)?;
+                due.push((name, content));
+            }
+            wanted.insert(name.clone(), only);
+        }
+        let stale =
+            Vec::from_iter(self.ledger.keys().filter(|it| !wanted.contains_key(*it)).cloned());
+        for name in due.iter().map(|(name, _)| *name).chain(&stale) {
+            warnings.extend(self.set_aside_if_edited(name)?);
+        }
+        stale.iter().try_for_each(|name| self.remove(name))?;
+
+        // The claim comes first, so that after a kill no file of ours looks like the user's.
+        let mut claimed = wanted.clone();
+        for (name, _) in &due {
+            let earlier = self.ledger.get(*name).into_iter().flatten().cloned();
+            claimed.entry((*name).clone()).or_default().extend(earlier);
+        }
+        self.save(claimed)?;
+        let mut folders = HashSet::new();
+        for (name, content) in due {
+            let path = self.store.folder.join(name);
+            let folder = path.parent().unwrap_or(&path);
+            if folders.insert(folder.to_owned()) {
+                prepare(folder).with_context(|| format!("cannot make {}", show_path(folder)))?;
+            }
+            let bytes = content.bytes()?;
+            replace_file(&path, |out| out.write_all(&bytes))?;
+        }
+        self.save(wanted)?;
+        Ok(warnings)
+    }
+
+    fn digest_on_disk(&self, name: &str) -> Option<String> {
+        let path = self.store.folder.join(name);
+        path.is_file().then(|| fs::read(path).ok()).flatten().map(|bytes| digest(&bytes))
+    }
+
+    /// A teacher's own words in a file of ours must outlive the next grading.
+    fn set_aside_if_edited(&self, name: &str) -> Result<Option<String>> {
+        let is_ours = |found: &String| self.ledger.get(name).is_some_and(|it| it.contains(found));
+        if self.digest_on_disk(name).as_ref().is_none_or(is_ours) {
+            return Ok(None);
+        }
+        let places =
+            (1..).map(|number| self.store.folder.join(format!("{EDITED}/{number}/{name}")));
+        let place = places.into_iter().find(|place| place.symlink_metadata().is_err());
+        let place = place.unwrap_or_default();
+        fs::create_dir_all(place.parent().unwrap_or(&place))
+            .and_then(|()| fs::rename(self.store.folder.join(name), &place))
+            .with_context(|| format!("cannot move {name} to {}", show_path(&place)))?;
+        Ok(Some(format!("{name} was edited and is out of date; it is now {}", show_path(&place))))
+    }
+
+    fn remove(&self, name: &str) -> Result<()> {
+        let path = self.store.folder.join(name);
+        if path.is_file() {
+            fs::remove_file(&path)
+                .with_context(|| format!("cannot remove {}", show_path(&path)))?;
+        }
+        for folder in Path::new(name).ancestors().skip(1).filter(|it| it.parent().is_some()) {
+            // This fails, as it should, on a folder that holds anything.
+            let _ = fs::remove_dir(self.store.folder.join(folder));
+        }
+        Ok(())
+    }
+
+    fn save(&mut self, ledger: Ledger) -> Result<()> {
+        if ledger != self.ledger {
+            replace_file(&self.store.state(LEDGER), |out| {
+                Ok(serde_json::to_writer(out, &ledger)?)
+            })?;
+            self.ledger = ledger;
+        }
+        Ok(())
+    }
+}
+
+/// Makes the folder, and clears it of drafts that a killed run left.
+fn prepare(folder: &Path) -> std::io::Result<()> {
+    fs::create_dir_all(folder)?;
+    for entry in fs::read_dir(folder)?.flatten() {
+        let name = entry.file_name();
+        let random = name.to_str().and_then(|name| name.strip_prefix(DRAFT)).unwrap_or_default();
+        if random.len() == 6 && random.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+    Ok(())
+}
+
+impl Content {
+    fn bytes(&self) -> Result<Cow<'_, [u8]>> {
+        Ok(match self {
+            Self::Bytes(bytes) => bytes.into(),
+            Self::Copy(path) => {
+                fs::read(path).with_context(|| format!("cannot read {}", show_path(path)))?.into()
+            }
+        })
+    }
+}
+
+fn digest(bytes: &[u8]) -> String {
+    let mut digest = Digest::default();
+    digest.add(bytes);
+    digest.finish()
+}
