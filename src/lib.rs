@@ -1,10 +1,14 @@
 //! A batch test harness and judge for folders of `.in`/`.out` cases.
+//!
+//! Nearly all of it is the `casejudge` command. As a library it offers the built-in solvers, through
+//! [`solver`], and [`judge()`] to hold a Rust function to a suite.
 
 mod build;
 mod check;
 mod cli;
 mod grade;
 mod judge;
+mod library;
 mod model;
 mod puzzles;
 mod report;
@@ -13,6 +17,9 @@ mod sandbox;
 mod suite;
 mod text;
 mod verify;
+
+pub use library::{Summary, judge, solver};
+pub use puzzles::{BoardError, Direction, Solution};
 
 /// The `casejudge` command. It is here for `main.rs` and is not part of the library's interface.
 #[doc(hidden)]

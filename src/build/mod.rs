@@ -5,9 +5,12 @@
 mod cache;
 mod command;
 mod compile;
+mod entry_point;
 mod java;
+mod job;
 mod languages;
 mod precompiled;
+mod scan;
 mod sources;
 mod surroundings;
 mod toolchain;
@@ -52,7 +55,7 @@ enum Kind {
     Function(Function),
     Builtin(&'static Solver),
     Command(Invocation),
-    Source(Arc<compile::Job>),
+    Source(Arc<job::Job>),
 }
 
 pub(crate) struct Program {
@@ -120,7 +123,7 @@ impl Builder {
         }
         let (language, sources) = Sources::gather(path, &languages)?;
         let limits = language.limits(settings);
-        let job = compile::Job::new(language.clone(), sources, &self.toolchains)?;
+        let job = job::Job::new(language.clone(), sources, &self.toolchains)?;
         Ok(Recipe { limits, kind: Kind::Source(Arc::new(job)) })
     }
 

@@ -8,8 +8,9 @@ use anyhow::Result;
 
 use super::Builder;
 use super::cache::Entry;
-use super::compile::{Job, LIMITS, OUT, Places};
-use crate::run::Runner;
+use super::compile::{LIMITS, OUT, keep_output};
+use super::job::{Job, Places};
+use crate::run::{Runner, Session};
 
 const HEADER: &str = "bits/stdc++.h";
 /// It is made once this many builds would have used it.
@@ -60,9 +61,10 @@ impl Builder {
             format!("#pragma GCC system_header\n#include_next <{HEADER}>\n"),
         );
         let files = [(Path::new("all.h"), all.as_bytes()), (&source, fallback.as_bytes())];
-        Ok(self
-            .run_compiler(invocation, files.into_iter(), runner, Some((&key, &|_| Ok(()))))?
-            .unwrap_or(None))
+        let store =
+            |session: &Session<'_>| self.cache.store(&key, |folder| keep_output(session, folder));
+        // A compiler that cannot make it still builds without it.
+        Ok(self.run_compiler(invocation, files.into_iter(), runner, store)?.ok())
     }
 }
 

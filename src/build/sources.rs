@@ -1,14 +1,14 @@
 //! Gathering a program's files, as a compiler should see them.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
-use super::java;
 use super::languages::{Language, Languages};
+use super::scan::{contains, includes};
 use super::toolchain::anchored;
 use crate::model::units::{MIB, show_size};
 use crate::text::show_path;
@@ -142,130 +142,6 @@ impl Sources {
         }
         Ok(())
     }
-
-    fn find_main(&self, language: &Language) -> Result<PathBuf> {
-        let is_named = |unit: &&PathBuf| {
-            unit.file_stem().is_some_and(|stem| {
-                ["main", "__main__", "index"].iter().any(|name| stem.eq_ignore_ascii_case(name))
-            })
-        };
-        let has_entry = |unit: &&PathBuf| contains(&self.files[*unit], language.entry);
-        let is_imported = |unit: &PathBuf| {
-            let stem = unit.file_stem().unwrap_or_default().to_string_lossy();
-            let forms = [
-                format!("import {stem}"),
-                format!("from {stem} "),
-                format!("./{stem}"),
-                format!("mod {stem}"),
-            ];
-            self.files
-                .iter()
-                .any(|(other, text)| other != unit && forms.iter().any(|form| contains(text, form)))
-        };
-        let units = || self.units.iter();
-        let choices: [Vec<&PathBuf>; 4] = [
-            units().collect(),
-            units().filter(is_named).collect(),
-            units().filter(|unit| !is_imported(unit)).collect(),
-            units().filter(has_entry).collect(),
-        ];
-        let main = choices.iter().find(|choice| choice.len() == 1).map(|choice| choice[0].clone());
-        main.with_context(|| {
-            format!(
-                "cannot tell which of {} starts the program; call that one main.{}",
-                list(units()),
-                language.extensions[0]
-            )
-        })
-    }
-
-    fn arrange_java(&mut self) -> Result<()> {
-        let mut main_classes = BTreeSet::new();
-        let mut public_mains = Vec::new();
-        for unit in &mut self.units {
-            let outline = java::outline(&String::from_utf8_lossy(&self.files[unit]));
-            let proper =
-                outline.public_class.as_ref().map_or(unit.with_extension("java"), |class| {
-                    unit.with_file_name(format!("{class}.java"))
-                });
-            if !self.files.contains_key(&proper)
-                && let Some(text) = self.files.remove(unit)
-            {
-                self.files.insert(proper.clone(), text);
-                *unit = proper;
-            }
-            public_mains.extend(
-                outline
-                    .main_classes
-                    .iter()
-                    .filter(|class| class.rsplit('.').next() == outline.public_class.as_deref())
-                    .cloned(),
-            );
-            main_classes.extend(outline.main_classes);
-        }
-        let all = Vec::from_iter(main_classes);
-        let named_main =
-            all.iter().filter(|class| class.rsplit('.').next() == Some("Main")).cloned().collect();
-        match [&all, &named_main, &public_mains].into_iter().find(|choice| choice.len() == 1) {
-            Some(choice) => self.class = choice[0].clone(),
-            // The compiler or the JVM will say what is wrong.
-            None if all.is_empty() => {}
-            None => bail!(
-                "cannot tell which of the classes {} starts the program; call that one Main",
-                all.join(", ")
-            ),
-        }
-        Ok(())
-    }
-
-    pub(crate) fn includes(&self, header: &str) -> bool {
-        self.files
-            .values()
-            .flat_map(|text| includes(text))
-            .any(|(included, _)| Path::new(included).ends_with(header))
-    }
-
-    /// The files that the source seems to open by name, for reading and for writing.
-    pub(crate) fn opened_files(&self) -> (Option<&str>, Option<&str>) {
-        const CALLS: [&str; 7] = [
-            "open(",
-            "ifstream",
-            "ofstream",
-            "FileReader(",
-            "FileInputStream(",
-            "FileWriter(",
-            "readFileSync(",
-        ];
-        let lines = self
-            .units
-            .iter()
-            .filter_map(|unit| str::from_utf8(&self.files[unit]).ok())
-            .flat_map(str::lines);
-        let (mut input, mut output) = (None, None);
-        let mut is_local_only = false;
-        for line in lines.map(str::trim) {
-            if line.starts_with('#') || line.starts_with("//") {
-                is_local_only =
-                    line.starts_with("#if") || (is_local_only && !line.starts_with("#endif"));
-                continue;
-            }
-            for statement in line.split(';').filter(|_| !is_local_only) {
-                let Some(call) = CALLS.iter().find_map(|call| statement.find(call)) else {
-                    continue;
-                };
-                let name = statement[call..]
-                    .split(['"', '\''])
-                    .nth(1)
-                    .filter(|name| name.contains('.') && !name.starts_with('/'));
-                let writes = ["\"w", "'w", "ofstream", "Writer("]
-                    .iter()
-                    .any(|sign| statement.contains(sign));
-                let slot = if writes { &mut output } else { &mut input };
-                *slot = slot.or(name);
-            }
-        }
-        (input, output)
-    }
 }
 
 fn files_below(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -319,20 +195,6 @@ fn as_utf8(bytes: &[u8]) -> Cow<'_, [u8]> {
     Cow::Owned(crate::text::guess_encoding(bytes).decode(bytes).0.into_owned().into_bytes())
 }
 
-/// The names in `#include` lines, and whether each is in quotes.
-fn includes(text: &[u8]) -> impl Iterator<Item = (&str, bool)> {
-    text.split(|&byte| byte == b'\n').filter_map(|line| {
-        let named = line
-            .trim_ascii()
-            .strip_prefix(b"#")?
-            .trim_ascii()
-            .strip_prefix(b"include")?
-            .trim_ascii();
-        let name = named.get(1..)?.split(|byte| b"\">".contains(byte)).next()?;
-        Some((str::from_utf8(name).ok()?, named[0] == b'"'))
-    })
-}
-
 /// The path without `.` and `..`, unless it leaves the folder that it is relative to.
 fn within(path: &Path) -> Option<PathBuf> {
     path.components().try_fold(PathBuf::new(), |mut plain, component| match component {
@@ -347,12 +209,4 @@ fn is_header(path: &Path) -> bool {
     path.extension().is_some_and(|extension| {
         HEADER_EXTENSIONS.iter().any(|header| extension.eq_ignore_ascii_case(header))
     })
-}
-
-fn contains(text: &[u8], part: &str) -> bool {
-    memchr::memmem::find(text, part.as_bytes()).is_some()
-}
-
-fn list<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> String {
-    Vec::from_iter(paths.map(|path| show_path(path))).join(", ")
 }

@@ -30,6 +30,11 @@ impl Ruling {
         Self { verdict, message: Some(message.into()), score: None }
     }
 
+    /// Nothing that the program still does can earn it credit.
+    pub(crate) fn is_rejection(&self) -> bool {
+        self.verdict != Verdict::Ac && self.score.is_none()
+    }
+
     /// The message without its hints, to follow the name of whoever is at fault.
     pub(crate) fn summary(&self) -> &str {
         self.message.as_deref().and_then(|message| message.lines().next()).unwrap_or_default()

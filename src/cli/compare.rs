@@ -7,7 +7,7 @@ use anyhow::{Context, bail};
 
 use super::Exit;
 use super::comparison_flags::ComparisonFlags;
-use super::solve::print;
+use super::exit::print;
 use crate::check::compare::compare_files;
 use crate::report::{draw_diff, inert, terminal_width};
 use crate::text::{Content, show_path};

@@ -4,8 +4,8 @@ use anyhow::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Cli, Exit};
-use crate::report::Destination;
+use super::Cli;
+use super::exit::{Exit, print};
 
 /// Print a script that completes casejudge's commands and flags in a shell
 #[derive(clap::Args)]
@@ -17,6 +17,5 @@ pub(super) struct Args {
 pub(super) fn execute(args: Args) -> Result<Exit> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "casejudge", &mut script);
-    Destination::Stdout.write(|out| out.write_all(&script))?;
-    Ok(Exit::Passed)
+    print(&String::from_utf8(script)?)
 }

@@ -4,11 +4,10 @@ use std::fmt::Write;
 
 use anyhow::Result;
 
-use super::Exit;
+use super::exit::{Exit, print};
 use super::judging::user_languages;
 use crate::build::{Language, Languages, Toolchains};
 use crate::model::Settings;
-use crate::report::Destination;
 use crate::sandbox::{self, Protection};
 use crate::text::{show_path, visible};
 
@@ -55,8 +54,7 @@ pub(super) fn execute(_: Args) -> Result<Exit> {
         );
         writeln!(text, "{}", visible(&line))?;
     }
-    Destination::Stdout.write(|out| out.write_all(text.as_bytes()))?;
-    Ok(Exit::Passed)
+    print(&text)
 }
 
 fn describe_protection(Protection { level, obstacles }: &Protection) -> String {

@@ -1,9 +1,10 @@
 //! How the command ends, and how it speaks of trouble.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
+use anyhow::Context;
 
 use crate::report::inert;
 
@@ -19,6 +20,16 @@ pub(super) enum Exit {
 impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
         Self::from(exit as u8)
+    }
+}
+
+/// Prints a command's whole result. A reader that has gone away is no error.
+pub(super) fn print(text: &str) -> anyhow::Result<Exit> {
+    match anstream::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(error).context("cannot write to standard output")
+        }
+        _ => Ok(Exit::Passed),
     }
 }
 

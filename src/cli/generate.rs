@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 
 use super::Exit;
-use super::solve::print;
+use super::exit::print;
 use crate::model::units::{MIB, count};
 use crate::puzzles::{self, Puzzle};
 use crate::text::{clean, show_path};

@@ -170,9 +170,7 @@ impl JudgingFlags {
             .into_iter()
             .map(|suite| Problem::new(suite, &flags, &languages, &builder, &runner));
         let problems = problems.collect::<Result<_>>()?;
-        let jobs =
-            self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
-        let options = Options { jobs, fail_fast: false, cancel: cancel.clone() };
+        let options = Options::new(self.jobs, cancel.clone());
         Ok(Setup { problems, builder, options, warnings: found.warnings, suites_found, _lender })
     }
 

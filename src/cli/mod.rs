@@ -27,7 +27,7 @@ use crate::sandbox;
 
 /// Judge programs against folders of test cases.
 #[derive(Parser)]
-#[command(name = "casejudge", version, max_term_width = 100)]
+#[command(name = "casejudge", version, max_term_width = 100, args_override_self = true)]
 #[command(after_help = "Example:
   casejudge gen flood --count 20 --out demo
   casejudge run demo solution.cpp")]

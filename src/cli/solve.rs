@@ -1,12 +1,12 @@
 //! `casejudge solve`: a built-in solver as an ordinary program.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
-use super::Exit;
+use super::exit::{Exit, print};
 use crate::model::units::{MIB, show_size};
 use crate::puzzles;
 use crate::report::{draw_explanation, terminal_width};
@@ -54,13 +54,4 @@ fn read(file: Option<&Path>) -> anyhow::Result<Vec<u8>> {
     let length = source.take(LARGEST_INPUT + 1).read_to_end(&mut board)? as u64;
     ensure!(length <= LARGEST_INPUT, "it is over {}; give one board", show_size(LARGEST_INPUT));
     Ok(board)
-}
-
-pub(super) fn print(text: &str) -> anyhow::Result<Exit> {
-    match anstream::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(error).context("cannot write to standard output")
-        }
-        _ => Ok(Exit::Passed),
-    }
 }

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::Exit;
+use super::exit::print;
 use super::judging::{self, JudgingFlags};
 use super::live::Live;
-use super::solve::print;
 use crate::judge::{self, Problem};
 use crate::model::ProgramSpec;
 use crate::report::terminal_width;

@@ -7,15 +7,16 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
+use super::{Problem, Trial};
 use crate::build::{Builder, Program};
 use crate::check::protocol::{
     self, ANSWER, FEEDBACK, FROM_PROGRAM, INPUT, OUTPUT, Reply, TO_PROGRAM,
 };
 use crate::check::{Ruling, misconduct};
 use crate::model::units::GIB;
-use crate::model::{Ending, Facts, Limits, ProgramSpec, Protocol, Settings, Verdict};
+use crate::model::{Ending, Facts, Limits, Mode, ProgramSpec, Protocol, Settings, Verdict};
 use crate::run::{Executable, Interaction, Outcome, Runnable, Runner, Session, Wiring, interact};
-use crate::text::{Content, excerpt};
+use crate::text::{Cleaned, Content, excerpt};
 
 const MOST_LINES_OF_MESSAGE: usize = 8;
 
@@ -29,10 +30,32 @@ pub(super) struct Checker {
 
 /// What a checker is told of one case.
 pub(super) struct Papers<'a> {
-    pub input: &'a Content,
-    pub answer: &'a Content,
-    pub arguments: &'a [String],
-    pub full_score: Option<f64>,
+    input: &'a Content,
+    answer: Content,
+    arguments: &'a [String],
+    full_score: Option<f64>,
+}
+
+impl<'a> Papers<'a> {
+    pub(super) fn new(problem: &Problem, trial: &'a Trial<'_>) -> Result<Self> {
+        let is_package = problem.suite.package.is_some();
+        let wants_raw = is_package || problem.settings.comparison().mode == Mode::Exact;
+        let answer = match &trial.answer {
+            Some(answer) if wants_raw => Content::from_stream(answer.reader())?,
+            Some(answer) => Content::from_stream(Cleaned::new(answer.reader()))?,
+            None => Content::EMPTY,
+        };
+        Ok(Self {
+            input: &trial.input,
+            answer,
+            arguments: trial.rules.map_or(&[], |rules| &rules.checker_arguments),
+            full_score: if is_package {
+                trial.rules.and_then(|rules| rules.full_score)
+            } else {
+                Some(1.0)
+            },
+        })
+    }
 }
 
 impl Checker {
@@ -82,7 +105,7 @@ impl Checker {
         runner: &Runner,
         papers: &Papers<'_>,
         program: &mut Session<'_>,
-    ) -> Result<(Interaction, Ruling, Option<Content>)> {
+    ) -> Result<(Interaction, Ruling, Content)> {
         // It must outwait the program, so that a deadlock is the program's time-out.
         let limits = Limits {
             wall: self.limits.wall + program.limits.wall,
@@ -99,12 +122,11 @@ impl Checker {
             _ => Wiring::Streams,
         };
         let rejects = |session: &Session<'_>, outcome: &Outcome| {
-            let ruling = self.ruling(session, outcome, papers);
-            ruling.verdict != Verdict::Ac && ruling.score.is_none()
+            self.ruling(session, outcome, papers).is_rejection()
         };
         let interaction = interact(program, &mut session, &arguments, wiring, rejects)?;
         let ruling = self.ruling(&session, &interaction.interactor, papers);
-        Ok((interaction, ruling, session.take(OUTPUT)))
+        Ok((interaction, ruling, session.take(OUTPUT).unwrap_or(Content::EMPTY)))
     }
 
     fn open<'a>(

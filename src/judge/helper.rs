@@ -66,7 +66,7 @@ impl Helper {
 
     /// What it prints, given no input.
     pub(crate) fn print(&self, runner: &Runner, arguments: &[OsString]) -> Result<Content> {
-        let outcome = self.run(runner, arguments, &Content::Memory(Vec::new()))?;
+        let outcome = self.run(runner, arguments, &Content::EMPTY)?;
         self.refuse_failure(&outcome, true)?;
         Ok(outcome.stdout)
     }

@@ -1,15 +1,15 @@
 //! Workers that share the builds and the cases of many jobs.
 
-use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, anyhow};
 
+use super::task::{Stage, Step, Task, forget_after_first_failure};
 use super::{Crowd, Problem, Trial, Worker};
 use crate::build::{Builder, Built, Program, Recipe};
-use crate::model::units::{KIB, millis};
 use crate::model::{CaseResult, Run, Verdict};
 use crate::run::{Cancel, Cancelled, Runner};
 
@@ -43,6 +43,14 @@ pub(crate) struct Options {
     /// After a program's first failure, skip its later cases.
     pub fail_fast: bool,
     pub cancel: Cancel,
+}
+
+impl Options {
+    /// Without `jobs`, one for each core.
+    pub(crate) fn new(jobs: Option<NonZeroUsize>, cancel: Cancel) -> Self {
+        let jobs = jobs.or_else(|| std::thread::available_parallelism().ok());
+        Self { jobs: jobs.map_or(1, usize::from), fail_fast: false, cancel }
+    }
 }
 
 /// Hears of progress, on the workers' threads and in no fixed order. Jobs are given by their index.
@@ -103,32 +111,6 @@ struct State {
     tasks: Vec<Task>,
     /// No task before this one has anything left to start.
     first_open: usize,
-}
-
-struct Task {
-    stage: Stage,
-    /// By position in the job.
-    results: Vec<Option<CaseResult>>,
-    started: usize,
-    finished: usize,
-    /// The cases whose evidence is kept, by index in the suite, with their positions.
-    detailed: BTreeSet<(usize, usize)>,
-    message: Option<String>,
-    sandbox: Option<&'static str>,
-    run: Option<Run>,
-}
-
-enum Stage {
-    Unbuilt,
-    Building,
-    Ready(Arc<Program>),
-    /// Nothing more is to be started.
-    Closed,
-}
-
-enum Step {
-    Build,
-    Case(usize, Arc<Program>),
 }
 
 impl Pool<'_> {
@@ -266,90 +248,4 @@ pub(super) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
 
 fn first_line(text: &str) -> String {
     text.lines().next().unwrap_or_default().to_owned()
-}
-
-/// Other workers may have got further before the failure was known. Dropping what they found makes
-/// the results the same for any number of workers.
-fn forget_after_first_failure(jobs: &[Job<'_>], tasks: &mut [Task]) {
-    let mut failed = BTreeSet::new();
-    for (job, task) in jobs.iter().zip(tasks) {
-        for result in &mut task.results {
-            if failed.contains(&job.name) {
-                *result = None;
-            } else if result.as_ref().is_some_and(|result| result.verdict != Verdict::Ac) {
-                failed.insert(&job.name);
-            }
-        }
-    }
-}
-
-impl Task {
-    fn new(job: &Job<'_>) -> Self {
-        Self {
-            stage: if job.cases.is_empty() { Stage::Closed } else { Stage::Unbuilt },
-            results: vec![None; job.cases.len()],
-            started: 0,
-            finished: 0,
-            detailed: BTreeSet::new(),
-            message: None,
-            sandbox: None,
-            run: None,
-        }
-    }
-
-    fn take_step(&mut self) -> Option<Step> {
-        let (step, stage) = match &self.stage {
-            Stage::Building | Stage::Closed => return None,
-            Stage::Unbuilt => (Step::Build, Some(Stage::Building)),
-            Stage::Ready(program) => {
-                self.started += 1;
-                (
-                    Step::Case(self.started - 1, program.clone()),
-                    (self.started == self.results.len()).then_some(Stage::Closed),
-                )
-            }
-        };
-        if let Some(stage) = stage {
-            self.stage = stage;
-        }
-        Some(step)
-    }
-
-    fn keep(&mut self, case: usize, position: usize, result: CaseResult) {
-        if result.detail.is_some() {
-            self.detailed.insert((case, position));
-        }
-        self.results[position] = Some(result);
-        self.finished += 1;
-        if self.detailed.len() > Run::MOST_DETAILS
-            && let Some((_, last)) = self.detailed.pop_last()
-            && let Some(result) = &mut self.results[last]
-        {
-            result.detail = None;
-        }
-    }
-
-    fn conclude(&mut self, job: &Job<'_>) -> Run {
-        let suite = &job.problem.suite;
-        let mut results: Vec<_> =
-            job.cases.iter().copied().zip(std::mem::take(&mut self.results)).collect();
-        results.sort_unstable_by_key(|&(case, _)| case);
-        let cases = results.into_iter().map(|(case, result)| {
-            let case = &suite.cases[case];
-            let result =
-                result.unwrap_or_else(|| CaseResult::new(case.name.clone(), Verdict::Skip, None));
-            CaseResult { group: case.group.map(|group| suite.groups[group].name.clone()), ..result }
-        });
-        let mut run = Run {
-            message: self.message.take(),
-            sandbox: self.sandbox.map(str::to_owned),
-            time_limit_ms: Some(millis(job.recipe.limits.time)),
-            memory_limit_kib: Some(job.recipe.limits.memory / KIB),
-            groups: suite.groups.clone(),
-            cases: cases.collect(),
-            ..Run::new(suite.name.clone(), job.name.clone())
-        };
-        run.settle();
-        run
-    }
 }

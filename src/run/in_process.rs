@@ -45,7 +45,7 @@ impl Function {
                 memory: None,
             },
             stdout: Content::Memory(output.into_bytes()),
-            stderr: Content::Memory(Vec::new()),
+            stderr: Content::EMPTY,
         })
     }
 }

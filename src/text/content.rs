@@ -14,6 +14,8 @@ pub(crate) enum Content {
 }
 
 impl Content {
+    pub(crate) const EMPTY: Self = Self::Memory(Vec::new());
+
     pub(crate) fn open(path: &Path) -> io::Result<Self> {
         Self::from_file(File::open(path)?)
     }
@@ -73,7 +75,7 @@ pub(crate) struct Spool(pub Content);
 
 impl Default for Spool {
     fn default() -> Self {
-        Self(Content::Memory(Vec::new()))
+        Self(Content::EMPTY)
     }
 }
 

@@ -5,6 +5,7 @@ mod compare;
 mod discovery;
 mod grade;
 mod kattis;
+mod library;
 #[cfg(target_os = "linux")]
 mod limits;
 #[cfg(target_os = "linux")]
@@ -14,6 +15,7 @@ mod reports;
 mod run;
 #[cfg(target_os = "linux")]
 mod sandbox;
+mod shards;
 mod sources;
 mod support;
 mod verify;

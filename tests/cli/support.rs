@@ -26,7 +26,8 @@ pub(crate) fn has(tool: &str) -> bool {
 pub(crate) fn skip(reason: &str) -> bool {
     assert!(std::env::var_os("CI").is_none(), "cannot skip under CI: {reason}");
     let thread = std::thread::current();
-    writeln!(std::io::stderr(), "skipped {}: {reason}", thread.name().unwrap_or("a test")).unwrap();
+    let line = format!("skipped {}: {reason}\n", thread.name().unwrap_or("a test"));
+    std::io::stderr().write_all(line.as_bytes()).unwrap();
     false
 }
 

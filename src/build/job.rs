@@ -1,0 +1,127 @@
+//! Sources with their tools, and the commands that the language's templates become.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::cache::Entry;
+use super::command::Invocation;
+use super::toolchain::Tool;
+use super::{Language, MissingTool, Sources, Toolchains};
+use crate::model::Limits;
+use crate::model::units::{GIB, KIB, MIB};
+use crate::text::Digest;
+
+/// Where an entry keeps sources that had to be re-encoded.
+pub(super) const RECODED: &str = ".sources";
+
+/// Sources, and the tools that build and run them.
+pub(super) struct Job {
+    pub language: Language,
+    pub sources: Sources,
+    tools: Vec<(String, Tool)>,
+}
+
+impl Job {
+    pub(super) fn new(
+        language: Language,
+        sources: Sources,
+        toolchains: &Toolchains,
+    ) -> Result<Self> {
+        let find = |name: &str| {
+            let missing = || {
+                MissingTool(format!(
+                    "{name} was not found; install {} and put it on your PATH",
+                    language.install
+                ))
+            };
+            anyhow::Ok((name.to_owned(), toolchains.find(name).ok_or_else(missing)?))
+        };
+        let tools = language.tools().into_iter().map(find).collect::<Result<_>>()?;
+        Ok(Self { language, sources, tools })
+    }
+
+    pub(super) fn add_to(&self, digest: &mut Digest) {
+        digest.add(self.language.compile.join("\0"));
+        digest.add(self.language.run.join("\0"));
+        for (name, text) in &self.sources.files {
+            digest.add(name.as_os_str().as_encoded_bytes());
+            digest.add(text);
+        }
+    }
+
+    /// The start of a cache key: whatever is built by other tools is another build.
+    pub(super) fn tools_digest(&self) -> Digest {
+        let mut digest = Digest::default();
+        digest.add(env!("CARGO_PKG_VERSION"));
+        self.tools.iter().for_each(|(_, tool)| digest.add(tool.version()));
+        digest
+    }
+
+    /// The command that runs the finished build.
+    pub(super) fn invocation(&self, entry: &Entry, limits: &Limits) -> Invocation {
+        let Sources { origin, were_changed, .. } = &self.sources;
+        // Interpreters read the user's own files where they can, so that tracebacks name those.
+        let folder = match (were_changed, origin.is_dir()) {
+            (true, _) => &entry.path.join(RECODED),
+            (false, true) => origin,
+            (false, false) => origin.parent().unwrap_or(origin),
+        };
+        let mut invocation = self.fill(
+            &self.language.run,
+            &Places { sources: folder, out: &entry.path, includes: &[] },
+            limits,
+        );
+        invocation.readable.push(entry.path.clone());
+        if self.language.run.iter().any(|word| word.contains("{main}") || word == "{sources}") {
+            invocation.readable.push(origin.clone());
+        }
+        invocation
+    }
+
+    pub(super) fn fill(
+        &self,
+        template: &[String],
+        places: &Places<'_>,
+        limits: &Limits,
+    ) -> Invocation {
+        let values: [(&str, OsString); 6] = [
+            ("{main}", places.sources.join(&self.sources.main).into()),
+            ("{out}", places.out.into()),
+            ("{binary}", places.out.join("main").into()),
+            ("{class}", self.sources.class.clone().into()),
+            ("{memory_mib}", (limits.memory / MIB).max(16).to_string().into()),
+            // A little less than the real stack, and no more than a JVM accepts.
+            ("{stack_kib}", (limits.memory / KIB * 7 / 8).clamp(KIB, GIB / KIB).to_string().into()),
+        ];
+        let mut invocation = Invocation::default();
+        for (index, word) in template.iter().enumerate() {
+            match (word.as_str(), self.tools.iter().find(|(name, _)| index == 0 && name == word)) {
+                (_, Some((_, tool))) => invocation.words.push(tool.path.clone().into()),
+                ("{sources}", _) => invocation
+                    .words
+                    .extend(self.sources.units.iter().map(|unit| places.sources.join(unit).into())),
+                ("{includes}", _) => invocation.words.extend_from_slice(places.includes),
+                _ => invocation.words.push(substitute(word, &values)),
+            }
+        }
+        self.tools.iter().for_each(|(_, tool)| invocation.let_in(tool));
+        invocation
+    }
+}
+
+pub(super) struct Places<'a> {
+    pub sources: &'a Path,
+    pub out: &'a Path,
+    pub includes: &'a [OsString],
+}
+
+/// Replaces placeholders in one pass, so that a file's name cannot be taken for one.
+fn substitute(word: &str, values: &[(&str, OsString)]) -> OsString {
+    let found = values.iter().filter_map(|(name, value)| Some((word.split_once(name)?, value)));
+    let Some(((before, after), value)) = found.min_by_key(|((before, _), _)| before.len()) else {
+        return word.into();
+    };
+    [before.into(), value.clone(), substitute(after, values)].into_iter().collect()
+}

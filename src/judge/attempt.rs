@@ -1,0 +1,148 @@
+//! One run of a program on one case, and the ruling on it.
+
+use std::io;
+
+use anyhow::{Context, Result, bail};
+
+use super::checker::{Checker, Papers};
+use super::{Problem, Trial, Worker};
+use crate::build::Program;
+use crate::check::compare::compare;
+use crate::check::{Ruling, misconduct};
+use crate::model::{Breach, Diff, Limits, Protocol, Verdict};
+use crate::run::{Outcome, Runnable};
+use crate::text::{Content, excerpt};
+
+pub(super) struct Attempt {
+    pub outcome: Outcome,
+    pub ruling: Ruling,
+    pub diff: Option<Diff>,
+    pub transcript: Option<Content>,
+}
+
+impl Worker<'_> {
+    pub(super) fn attempt(
+        &self,
+        problem: &Problem,
+        program: &Program,
+        trial: &Trial<'_>,
+        limits: Limits,
+    ) -> Result<Attempt> {
+        if let Some(interactor) = &problem.interactor {
+            return self.converse(interactor, problem, program, trial, limits);
+        }
+        let (outcome, absent_file) = self.run(problem, program, trial, limits)?;
+        let (ruling, diff) = match (&trial.answer, failure(&outcome, &limits), absent_file) {
+            (None, failure, _) => (without_answer(failure), None),
+            (_, Some(crash), _) if crash.verdict == Verdict::Re && program.recipe.is_builtin() => {
+                (Ruling::new(Verdict::Je, format!("the built-in solver {}", crash.summary())), None)
+            }
+            (_, Some(failure), _) => (failure, None),
+            (_, None, Some(name)) => {
+                (Ruling::new(Verdict::Wa, format!("the program did not write {name}")), None)
+            }
+            (Some(answer), None, None) => self.check(problem, trial, answer, &outcome.stdout)?,
+        };
+        Ok(Attempt { outcome, ruling, diff, transcript: None })
+    }
+
+    /// The outcome's `stdout` is the output file, where there is one. Also names that file if it is missing.
+    pub(super) fn run<'p>(
+        &self,
+        problem: &'p Problem,
+        program: &Program,
+        trial: &Trial<'_>,
+        limits: Limits,
+    ) -> Result<(Outcome, Option<&'p str>)> {
+        let (input_file, output_file) =
+            (problem.settings.input_file.as_deref(), problem.settings.output_file.as_deref());
+        let executable = match &program.runnable {
+            Runnable::Process(executable)
+                if input_file.or(output_file).is_some() && !program.recipe.is_builtin() =>
+            {
+                executable
+            }
+            runnable => return Ok((self.runner.run(runnable, &[], &trial.input, limits)?, None)),
+        };
+        let mut session = self.runner.open(executable, limits)?;
+        let mut outcome = match input_file {
+            Some(name) => session
+                .put(name, trial.input.reader())
+                .and_then(|()| session.run(&[], io::empty()))?,
+            None => session.run(&[], trial.input.reader())?,
+        };
+        let Some(name) = output_file else { return Ok((outcome, None)) };
+        let Some(output) = session.take(name) else { return Ok((outcome, Some(name))) };
+        if output.len() > limits.output {
+            outcome.facts.breach = Some(Breach::OutputFile(output.len()));
+        }
+        outcome.stdout = output;
+        Ok((outcome, None))
+    }
+
+    fn check(
+        &self,
+        problem: &Problem,
+        trial: &Trial<'_>,
+        answer: &Content,
+        output: &Content,
+    ) -> Result<(Ruling, Option<Diff>)> {
+        if let Some(checker) = &problem.checker {
+            return Ok((checker.check(&self.runner, &Papers::new(problem, trial)?, output)?, None));
+        }
+        let mismatch = compare(answer, output, &problem.comparison(trial.rules));
+        Ok(match mismatch.context("cannot compare the output")? {
+            None => (Ruling::ACCEPTED, None),
+            Some(mismatch) => (Ruling::new(Verdict::Wa, mismatch.message), Some(mismatch.diff)),
+        })
+    }
+
+    fn converse(
+        &self,
+        interactor: &Checker,
+        problem: &Problem,
+        program: &Program,
+        trial: &Trial<'_>,
+        limits: Limits,
+    ) -> Result<Attempt> {
+        let Runnable::Process(executable) = &program.runnable else {
+            bail!("a solver that runs in-process cannot talk to an interactor");
+        };
+        let papers = Papers::new(problem, trial)?;
+        let mut session = self.runner.open(executable, limits)?;
+        let (talk, its_ruling, its_output) =
+            interactor.interact(&self.runner, &papers, &mut session)?;
+
+        // Whoever failed first caused the other's failure. Of the limits, an interactor can make
+        // the program break only the one on wall time.
+        let facts = &talk.program.facts;
+        let has_waited = facts.breach == Some(Breach::Wall);
+        let has_overrun = (facts.breach.is_some() && !has_waited) || facts.cpu > limits.time;
+        let was_stuck = has_waited && talk.interactor.facts.breach.is_some();
+        let came_first = (talk.interactor_was_first || was_stuck) && !has_overrun;
+        let checker = problem.checker.as_ref().filter(|_| interactor.protocol != Protocol::Cms);
+        let ruling = match (failure(&talk.program, &limits), checker) {
+            _ if its_ruling.is_rejection() && came_first => its_ruling,
+            (Some(failure), _) => failure,
+            (None, Some(checker)) if its_ruling.verdict == Verdict::Ac => {
+                checker.check(&self.runner, &papers, &its_output)?
+            }
+            (None, _) => its_ruling,
+        };
+        Ok(Attempt { outcome: talk.program, ruling, diff: None, transcript: Some(talk.transcript) })
+    }
+}
+
+fn failure(outcome: &Outcome, limits: &Limits) -> Option<Ruling> {
+    misconduct(&outcome.facts, limits, || {
+        let stderr = || outcome.stderr.reader();
+        format!("{}\n{}", excerpt::head(stderr(), 20).text, excerpt::tail(stderr(), 50).text)
+    })
+}
+
+fn without_answer(failure: Option<Ruling>) -> Ruling {
+    let mut message = "the case has no answer file; add one beside its input".to_owned();
+    message
+        .extend(failure.map(|failure| format!("\nthe program also failed: {}", failure.summary())));
+    Ruling::new(Verdict::Na, message)
+}

@@ -1,0 +1,193 @@
+//! The calls that only Linux has.
+
+use std::convert::Infallible;
+use std::ffi::{CString, c_int, c_void};
+use std::io;
+use std::mem::MaybeUninit;
+use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::ptr::null;
+
+use rustix::process::Pid;
+use rustix::thread::UnshareFlags;
+
+use super::checked;
+
+/// Starts a program without copying the address space, as `vfork` does. `prepare` runs in the
+/// child, on the parent's memory but with its own descriptors: it must only make system calls.
+pub(in crate::sandbox) fn spawn(
+    words: &[CString],
+    environment: &[CString],
+    prepare: &dyn Fn() -> io::Result<()>,
+) -> io::Result<Pid> {
+    extern "C" fn enter(body: *mut c_void) -> c_int {
+        // SAFETY: this is the pointer to `body` below, whose frame is suspended until we exec or exit.
+        unsafe { (*body.cast::<&mut dyn FnMut()>())() };
+        127
+    }
+    let pointers =
+        |list: &[CString]| Vec::from_iter(list.iter().map(|item| item.as_ptr()).chain([null()]));
+    let (words, environment) = (pointers(words), pointers(environment));
+    let exec = || -> io::Result<Infallible> {
+        prepare()?;
+        // SAFETY: Rust ignores SIGPIPE, and restoring the default installs no handler. Both
+        // lists end in null and point into strings that outlive the call.
+        unsafe {
+            libc::signal(libc::SIGPIPE, libc::SIG_DFL);
+            libc::execve(words[0], words.as_ptr(), environment.as_ptr());
+        }
+        Err(io::Error::last_os_error())
+    };
+    let mut failure = None;
+    let mut body: &mut dyn FnMut() = &mut || failure = exec().err();
+    let mut stack = MaybeUninit::<[u128; 2048]>::uninit();
+    let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
+    // SAFETY: the child gets the top of an aligned stack of its own, and CLONE_VFORK suspends
+    // this thread for as long as the child shares its memory.
+    let pid = checked(unsafe {
+        libc::clone(enter, stack.as_mut_ptr().add(1).cast(), flags, (&raw mut body).cast())
+    })?;
+    let pid = Pid::from_raw(pid as i32).ok_or(io::ErrorKind::InvalidData)?;
+    let Some(failure) = failure else { return Ok(pid) };
+    let _ = rustix::io::retry_on_intr(|| {
+        rustix::process::waitpid(Some(pid), rustix::process::WaitOptions::empty())
+    });
+    Err(failure)
+}
+
+/// Whole pages that are mapped from a file and were never written to.
+pub(in crate::sandbox) struct Code(std::ops::Range<usize>);
+
+/// The read-only segments of the executable and its libraries.
+pub(in crate::sandbox) fn loaded_code() -> Vec<Code> {
+    unsafe extern "C" fn collect(
+        object: *mut libc::dl_phdr_info,
+        _: usize,
+        found: *mut c_void,
+    ) -> c_int {
+        // SAFETY: libc passes a valid object with that many headers, and the pointer given below.
+        let (base, headers, found) = unsafe {
+            let object = &*object;
+            let headers = std::slice::from_raw_parts(object.dlpi_phdr, object.dlpi_phnum.into());
+            (object.dlpi_addr as usize, headers, &mut *found.cast::<Vec<Code>>())
+        };
+        let page = rustix::param::page_size();
+        for header in headers
+            .iter()
+            .filter(|header| header.p_type == libc::PT_LOAD && header.p_flags & libc::PF_W == 0)
+        {
+            let start = base + header.p_vaddr as usize;
+            found.push(Code(
+                start.next_multiple_of(page)..(start + header.p_filesz as usize) / page * page,
+            ));
+        }
+        0
+    }
+    let mut found: Vec<Code> = Vec::new();
+    // SAFETY: the callback takes the pointer as what it is, and keeps no copy.
+    unsafe { libc::dl_iterate_phdr(Some(collect), (&raw mut found).cast()) };
+    // The smallest, such as the kernel's own vDSO, are not worth touching.
+    found.retain(|code| code.0.len() > 64 * 1024);
+    found
+}
+
+impl Code {
+    /// The kernel keeps neighbouring ranges apart when their advice differs.
+    pub(in crate::sandbox) fn cut_into_pieces(&self, size: usize) {
+        for start in self.0.clone().step_by(2 * size) {
+            // SAFETY: this advice changes only how much is read ahead.
+            unsafe {
+                libc::madvise(start as *mut c_void, size.min(self.0.end - start), libc::MADV_RANDOM)
+            };
+        }
+    }
+
+    pub(in crate::sandbox) fn page_out(&self) {
+        // SAFETY: the pages are read back from their file, unchanged, when next touched.
+        unsafe { libc::madvise(self.0.start as *mut c_void, self.0.len(), libc::MADV_DONTNEED) };
+    }
+}
+
+pub(in crate::sandbox) fn close(descriptor: c_int) {
+    // SAFETY: called at start-up for inherited descriptors, which nothing in this process owns.
+    unsafe { libc::close(descriptor) };
+}
+
+pub(in crate::sandbox) fn close_above_stderr() -> io::Result<()> {
+    // SAFETY: as for `close`.
+    checked(unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) }).map(drop)
+}
+
+pub(in crate::sandbox) fn unshare(flags: UnshareFlags) -> io::Result<()> {
+    // SAFETY: only unsharing the descriptor table can upset other threads, and there are none.
+    Ok(unsafe { rustix::thread::unshare_unsafe(flags) }?)
+}
+
+/// Makes the mount at the current folder, and all below it, read-only and blind to set-uid bits.
+pub(in crate::sandbox) fn make_read_only() -> io::Result<()> {
+    let attributes = libc::mount_attr {
+        attr_set: libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NOSUID,
+        attr_clr: 0,
+        propagation: 0,
+        userns_fd: 0,
+    };
+    let size = size_of_val(&attributes);
+    // SAFETY: the path is a C string, and the size is that of the structure given.
+    checked(unsafe {
+        libc::syscall(
+            libc::SYS_mount_setattr,
+            libc::AT_FDCWD,
+            c".".as_ptr(),
+            libc::AT_RECURSIVE,
+            &attributes,
+            size,
+        )
+    })
+    .map(drop)
+}
+
+pub(in crate::sandbox) fn install_seccomp(filter: &[libc::sock_filter]) -> io::Result<()> {
+    let program = libc::sock_fprog { len: filter.len() as u16, filter: filter.as_ptr().cast_mut() };
+    // Without this flag, older kernels slow the program down with mitigations meant for browsers.
+    let flags = libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW;
+    // SAFETY: the kernel only reads `program` and the slice that it describes.
+    checked(unsafe {
+        libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &program)
+    })
+    .map(drop)
+}
+
+pub(in crate::sandbox) fn landlock_version() -> io::Result<i64> {
+    // SAFETY: with flag 1 the call only reports the version and reads nothing.
+    checked(unsafe {
+        libc::syscall(libc::SYS_landlock_create_ruleset, null::<c_void>(), 0usize, 1)
+    })
+}
+
+pub(in crate::sandbox) fn landlock_ruleset(file_rights: u64, scopes: u64) -> io::Result<OwnedFd> {
+    let attributes = [file_rights, 0, scopes];
+    // SAFETY: the array has the layout of `landlock_ruleset_attr`, and the size is its own.
+    let ruleset = checked(unsafe {
+        libc::syscall(libc::SYS_landlock_create_ruleset, &attributes, size_of_val(&attributes), 0)
+    })?;
+    // SAFETY: the call returned a new descriptor.
+    Ok(unsafe { OwnedFd::from_raw_fd(ruleset as c_int) })
+}
+
+pub(in crate::sandbox) fn landlock_allow(
+    ruleset: BorrowedFd<'_>,
+    path: BorrowedFd<'_>,
+    rights: u64,
+) -> io::Result<()> {
+    #[repr(C, packed)]
+    struct PathBeneath(u64, c_int);
+    let rule = PathBeneath(rights, path.as_raw_fd());
+    // SAFETY: rule type 1 takes `landlock_path_beneath_attr`, which `rule` mirrors.
+    checked(unsafe { libc::syscall(libc::SYS_landlock_add_rule, ruleset.as_raw_fd(), 1, &rule, 0) })
+        .map(drop)
+}
+
+pub(in crate::sandbox) fn landlock_restrict(ruleset: BorrowedFd<'_>) -> io::Result<()> {
+    // SAFETY: the call takes no pointer.
+    checked(unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) })
+        .map(drop)
+}
