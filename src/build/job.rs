@@ -91,7 +91,7 @@ impl Job {
             ("{out}", places.out.into()),
             ("{binary}", places.out.join("main").into()),
             ("{class}", self.sources.class.clone().into()),
-            ("{memory_mib}", (limits.memory / MIB).max(16).to_string().into()),
+            ("{memory_mib}", (limits.memory / MIB).max(32).to_string().into()),
             // A little less than the real stack, and no more than a JVM accepts.
             ("{stack_kib}", (limits.memory / KIB * 7 / 8).clamp(KIB, GIB / KIB).to_string().into()),
         ];

@@ -141,8 +141,9 @@ const SCRIPTED: Row = Row {
     baekjoon: NO_EXTRA,
 };
 
-/// A heap that starts small and grows on demand keeps resident memory near what is really in use.
-const JVM: &str = "-XX:+UseSerialGC -XX:-UsePerfData -Xms8m -Xmx{memory_mib}m -Xss{stack_kib}k -Dfile.encoding=UTF-8 -Djava.io.tmpdir=. -DONLINE_JUDGE=true";
+/// A small nursery, and a heap that grows on demand, keep resident memory near what is really in use.
+const JVM: &str = "-XX:+UseSerialGC -XX:-UsePerfData -Xmn16m -Xms24m -Xmx{memory_mib}m -XX:MinHeapFreeRatio=20 \
+    -Xss{stack_kib}k -Dfile.encoding=UTF-8 -Djava.io.tmpdir=. -DONLINE_JUDGE=true";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Language {

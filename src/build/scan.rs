@@ -43,7 +43,7 @@ impl Sources {
                 let name = statement[call..]
                     .split(['"', '\''])
                     .nth(1)
-                    .filter(|name| name.contains('.') && !name.starts_with('/'));
+                    .filter(|name| name.contains('.'));
                 let writes = ["\"w", "'w", "ofstream", "Writer("]
                     .iter()
                     .any(|sign| statement.contains(sign));

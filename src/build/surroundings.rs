@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::toolchain::python_user_base;
 use crate::sandbox::{Access, Profile};
 
 const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
@@ -43,7 +44,10 @@ impl Surroundings {
             .map(PathBuf::as_path)
             .filter(|folder| !SYSTEM_PATH.map(Path::new).contains(folder));
         let path = std::env::join_paths(search.chain(SYSTEM_PATH.map(Path::new)))?;
-        let environment = vec![("PATH".into(), path), ("LANG".into(), OsString::from("C.UTF-8"))];
+        let mut environment = vec![("PATH".into(), path), ("LANG".into(), OsString::from("C.UTF-8"))];
+        if readable.iter().any(|path| path.ends_with("site-packages")) {
+            environment.extend(python_user_base().map(|base| ("PYTHONUSERBASE".into(), base.into())));
+        }
         let access = Access::new(&[readable, &self.allow_read].concat(), &self.secret)?;
         Ok(Profile { access: Some(access), environment })
     }

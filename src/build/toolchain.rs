@@ -147,7 +147,11 @@ impl Tool {
         prefixes.dedup();
         let readable =
             prefixes.iter().flat_map(|prefix| installation(prefix)).chain([path.clone()]).collect();
-        Self { path, readable }
+        let mut tool = Self { path, readable };
+        if tool.path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"python")) {
+            tool.readable.extend(python_user_packages());
+        }
+        tool
     }
 
     /// Changes whenever the tool is updated, and needs no run of it to tell.
@@ -158,6 +162,16 @@ impl Tool {
         });
         format!("{real:?} {stamp:?}")
     }
+}
+
+/// Where `pip install --user` installs. Python would look for it in the sandbox's own home.
+pub(super) fn python_user_base() -> Option<PathBuf> {
+    std::env::home_dir().map(|home| home.join(".local"))
+}
+
+fn python_user_packages() -> impl Iterator<Item = PathBuf> {
+    let libraries = python_user_base().and_then(|base| fs::read_dir(base.join("lib")).ok());
+    libraries.into_iter().flatten().flatten().map(|entry| entry.path().join("site-packages"))
 }
 
 /// The folder above a `bin`, unless the system's files cover it already.

@@ -36,12 +36,14 @@ pub(crate) struct Symptoms<'a> {
 
 pub(crate) fn hints(ruling: &Ruling, symptoms: &Symptoms<'_>) -> Vec<String> {
     let mut hints = Vec::new();
-    if let Some(name) = symptoms.unserved_input {
+    let is_outside = |name: &&str| name.contains('/');
+    let opens_outside = symptoms.unserved_input.iter().chain(&symptoms.unserved_output).any(is_outside);
+    if let Some(name) = symptoms.unserved_input.filter(|name| !is_outside(name)) {
         hints.push(format!(
             "the source opens {name}: read standard input instead, or pass --input-file {name}"
         ));
     }
-    if let Some(name) = symptoms.unserved_output {
+    if let Some(name) = symptoms.unserved_output.filter(|name| !is_outside(name)) {
         hints.push(format!("the source opens {name}: write to standard output instead, or pass --output-file {name}"));
     }
     let is_key_line = |line: &&str| KEY_LINES.iter().any(|start| line.starts_with(start));
@@ -50,7 +52,7 @@ pub(crate) fn hints(ruling: &Ruling, symptoms: &Symptoms<'_>) -> Vec<String> {
     let stderr = symptoms.stderr.to_ascii_lowercase();
     let was_refused = REFUSALS.iter().any(|refusal| stderr.contains(refusal))
         || symptoms.facts.ending == Ending::Signalled(libc::SIGSYS);
-    if symptoms.is_isolated && was_refused && hints.is_empty() {
+    if symptoms.is_isolated && (opens_outside || (was_refused && hints.is_empty())) {
         hints.push(SANDBOX_HINT.to_owned());
     }
     if symptoms.is_interactive && ruling.verdict == Verdict::Tle && symptoms.facts.is_idle() {

@@ -262,6 +262,19 @@ fn interpreters_in_a_home_folder_work() {
 }
 
 #[test]
+fn packages_that_the_user_installed_for_python_can_be_imported() {
+    if !has("python3") {
+        return;
+    }
+    each(&["full", "landlock"], |machine| {
+        let site = Said::by(machine.as_user("python3").args(["-m", "site", "--user-site"])).stdout;
+        machine.folder.write(format!("{}/mine.py", site.trim()), "print('done')");
+        machine.folder.write("sol.py", "import mine");
+        machine.deeds(&[""]).judge(&["suite", "sol.py"]).gives("AC");
+    });
+}
+
+#[test]
 fn a_refusal_names_the_ways_round_it() {
     each(SANDBOXES, |machine| {
         machine
