@@ -14,6 +14,7 @@ mod puzzles;
 mod report;
 mod run;
 mod sandbox;
+mod stress;
 mod suite;
 mod text;
 mod verify;

@@ -14,6 +14,7 @@ mod programs;
 mod report;
 mod run;
 mod solve;
+mod stress;
 mod verify;
 mod watch;
 
@@ -40,6 +41,7 @@ struct Cli {
 enum Command {
     Run(run::Args),
     Grade(grade::Args),
+    Stress(stress::Args),
     Verify(verify::Args),
     Report(report::Args),
     Compare(compare::Args),
@@ -56,6 +58,7 @@ pub(crate) fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Run(args) => run::execute(args),
         Command::Grade(args) => grade::execute(args),
+        Command::Stress(args) => stress::execute(args),
         Command::Verify(args) => verify::execute(args),
         Command::Report(args) => report::execute(args),
         Command::Compare(args) => compare::execute(args),

@@ -14,7 +14,7 @@ use crate::run::{Cancel, Runner};
 /// Its workers, and so their sandboxes, last from one batch of tasks to the next.
 pub(crate) struct Crew<'a, T, R> {
     orders: Sender<Order<T, R>>,
-    options: &'a Options,
+    pub options: &'a Options,
 }
 
 struct Order<T, R> {

@@ -17,5 +17,6 @@ mod run;
 mod sandbox;
 mod shards;
 mod sources;
+mod stress;
 mod support;
 mod verify;

@@ -1,0 +1,221 @@
+//! `casejudge stress`
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+use super::Exit;
+use super::exit::{complain, warn};
+use super::judging::{self, JudgingFlags};
+use super::programs;
+use super::solve::print;
+use super::verify::TrustedFlags;
+use crate::build::Built;
+use crate::judge::Problem;
+use crate::model::ProgramSpec;
+use crate::model::units::{count, parse_duration};
+use crate::report::{BAD, draw_failure, inert, paint, terminal_width};
+use crate::run::Runner;
+use crate::stress::{self, Bench, End, Found, Outcome, Seeds, Start, Survival, Toolkit};
+use crate::suite::{self, Case};
+use crate::text::show_path;
+
+const SEARCH_TIME: Duration = Duration::from_secs(30);
+
+/// Search for an input on which a program fails, and shrink it
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  casejudge stress cases/flood solution.cpp
+  casejudge stress tests solution.cpp --generator gen.py --reference brute.py --validator valid.py
+  casejudge stress cases/marbles solution.cpp --case edge/largest-open")]
+pub(super) struct Args {
+    /// A folder or a zip that gives the limits and the checker; it needs no cases
+    suite: PathBuf,
+    /// An executable, a source file, a folder of sources or builtin:NAME
+    #[arg(required_unless_present = "command")]
+    program: Option<PathBuf>,
+    /// A command to test, split as a shell would but run without one
+    #[arg(short, long, value_name = "WORDS", conflicts_with = "program")]
+    command: Option<String>,
+    /// A program that prints an input for the seed in its argument [default: the suite's own]
+    #[arg(long, value_name = "PROGRAM")]
+    generator: Option<PathBuf>,
+    #[command(flatten)]
+    trusted: TrustedFlags,
+    /// The first seed; each run takes the next [default: a random one]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Stop after this many inputs
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    runs: Option<u64>,
+    /// Stop after this long [default: 30s, or none with --runs]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    search_time: Option<Duration>,
+    /// Keep the smallest input found after shrinking for this long
+    #[arg(long, value_name = "TIME", value_parser = parse_duration, default_value = "60s")]
+    shrink_time: Duration,
+    /// Do not search, but shrink this case of the suite, or this input file
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["generator", "seed", "runs", "search_time"])]
+    case: Option<PathBuf>,
+    /// Where the failing case is saved; nothing is overwritten
+    #[arg(long, value_name = "DIR", default_value = "casejudge-found")]
+    save: PathBuf,
+    #[command(flatten)]
+    judging: JudgingFlags,
+}
+
+pub(super) fn execute(mut args: Args) -> Result<Exit> {
+    let specs = programs::specs(args.program.as_slice(), args.command.as_slice());
+    stress::check_folder(&args.save)?;
+    let cancel = judging::begin()?;
+    args.judging.needs_no_cases = true;
+    let mut setup = args.judging.set_up(&args.suite, &specs, &[&args.save], &cancel)?;
+    for problem in &mut setup.problems {
+        args.trusted.apply(problem);
+        let generator = &mut problem.settings.generator;
+        *generator = args.generator.as_ref().map(ProgramSpec::new).or(generator.take());
+    }
+    let (problem, builder) = (setup.only_problem("stress")?, &setup.builder);
+    let case = args.case.as_deref().map(|name| find_case(problem, name)).transpose()?;
+    let (spec, name) = (&specs[0], &programs::names(&specs)[0]);
+    let (recipe, runner) = (builder.plan(spec, &problem.settings)?, Runner::new(cancel));
+    let toolkit = Toolkit::new(problem, spec, case.is_none(), builder, &runner)?;
+    for (path, reason) in &toolkit.validators.unusable {
+        let name = show_path(path.strip_prefix(&problem.suite.root).unwrap_or(path));
+        warn(&format!("{name} is not used: {}", reason.root_cause()));
+    }
+    ensure!(
+        case.is_none() || toolkit.can_validate(),
+        "shrinking a case needs a validator, to tell which smaller inputs are valid; pass --validator"
+    );
+    let program = match builder.build(&recipe, &runner)? {
+        Built::Ready(program) => program,
+        Built::Rejected(words) => {
+            let words: String = words.lines().map(|line| format!("{}\n", inert(line))).collect();
+            print(&format!("{} {} does not compile:\n{words}", paint(BAD, "CE"), inert(name)))?;
+            return Ok(Exit::Failed);
+        }
+    };
+    drop(runner);
+    judging::warn_of_weak_protection();
+
+    let (start, origin) = match &case {
+        Some(case) => (Start::Case(case), format!("on {}", case.name)),
+        None => {
+            // Small enough for a generator that reads it into 32 bits.
+            let first = args.seed.unwrap_or_else(|| fastrand::u64(1..1_000_000_000));
+            let time = args.search_time.or(args.runs.is_none().then_some(SEARCH_TIME));
+            (Start::Seeds(Seeds { first, runs: args.runs, time }), format!("from --seed {first}"))
+        }
+    };
+    let judge = toolkit.reference.as_ref().map_or("the interactor", |helper| &helper.title);
+    say(&format!("Testing {name} against {judge}, {origin}"))?;
+    let rules = case.as_ref().map_or(problem.suite.usual_rules(), |case| case.rules.as_ref());
+    let bench =
+        Bench { problem, program: &program, toolkit: &toolkit, rules: rules.map(|it| &**it) };
+    match stress::stress(&bench, &start, args.shrink_time, &setup.options)? {
+        Outcome::Survived(_) if case.is_some() => say("It passes, so there is nothing to shrink."),
+        Outcome::Survived(survival) => report_survival(&survival),
+        Outcome::Failed(found) => args.report_failure(*found, problem, spec, case.as_ref()),
+    }
+}
+
+fn say(line: &str) -> Result<Exit> {
+    print(&format!("{}\n", inert(line)))
+}
+
+/// By its name or its input file. A file from elsewhere is a case without an answer.
+fn find_case(problem: &Problem, wanted: &Path) -> Result<Case> {
+    let (cases, real) = (&problem.suite.cases, wanted.canonicalize().ok());
+    let by_name = cases.iter().find(|case| Path::new(&case.name) == wanted);
+    let is_file = |case: &&Case| real.is_some() && case.input.canonicalize().ok() == real;
+    let outside = || Case {
+        name: show_path(Path::new(wanted.file_stem().unwrap_or_default())),
+        input: wanted.to_owned(),
+        answer: None,
+        group: None,
+        rules: problem.suite.usual_rules().cloned(),
+    };
+    let own = by_name.or_else(|| cases.iter().find(is_file)).cloned();
+    own.or_else(|| wanted.is_file().then(outside)).with_context(|| {
+        let example = cases.first().map(|case| format!("; cases have names like {:?}", case.name));
+        let (wanted, example) = (show_path(wanted), example.unwrap_or_default());
+        format!("{wanted} is no case of the suite {}, and no file{example}", problem.suite.name)
+    })
+}
+
+fn report_survival(survival: &Survival) -> Result<Exit> {
+    let runs = count(survival.runs as usize, "run");
+    if survival.was_interrupted {
+        return say(&format!("Interrupted after {runs} without a failure."))
+            .and(Ok(Exit::Interrupted));
+    }
+    if survival.distinct_inputs == 1 && survival.runs > 1 {
+        warn(
+            "the generator printed the same input every time; make it use the seed in its argument",
+        );
+    }
+    say(&format!(
+        "No failure in {runs}, on {}.",
+        count(survival.distinct_inputs, "different input")
+    ))
+}
+
+impl Args {
+    fn report_failure(
+        &self,
+        mut found: Found,
+        problem: &Problem,
+        program: &ProgramSpec,
+        case: Option<&Case>,
+    ) -> Result<Exit> {
+        let origin = match (case, found.first) {
+            (Some(case), _) => format!("{}-shrunk", case.name),
+            (None, first) => format!("seed-{}", first.unwrap_or_default().0),
+        };
+        let name = format!("{}-{origin}", problem.suite.name);
+        let saved = stress::save(&found.failure, &self.save, &name);
+        let result = &mut found.failure.result;
+        result.name = saved.as_ref().map_or(name, |input| show_path(&input.with_extension("")));
+        if let (Some(detail), Ok(input)) = (&mut result.detail, &saved) {
+            detail.rerun = Some(self.rerun_command(problem, program, input));
+        }
+        // Even if it could not be saved, what was found is shown.
+        found.story().iter().try_for_each(|line| say(line).map(drop))?;
+        print(&format!("\n{}\n", draw_failure(&found.failure.result, terminal_width())))?;
+        found.warnings().iter().for_each(|warning| warn(warning));
+        let input = saved?;
+        say(&format!(
+            "Saved {} and {}",
+            show_path(&input),
+            show_path(&input.with_extension("out"))
+        ))?;
+        Ok(match found.end {
+            End::Finished | End::OutOfTime => Exit::Failed,
+            End::Interrupted => Exit::Interrupted,
+            End::Failed(error) => complain(&error),
+        })
+    }
+
+    /// Asks discovery what `run` will make of the saved case, as the folder may lie in some suite.
+    fn rerun_command(&self, problem: &Problem, program: &ProgramSpec, input: &Path) -> String {
+        let suites = suite::discover(&self.save, &[]).map(|found| found.suites).unwrap_or_default();
+        let real = input.canonicalize().ok();
+        let saved = suites.iter().find_map(|suite| {
+            let mut named_alike =
+                suite.cases.iter().filter(|it| it.input.file_name() == input.file_name());
+            Some((suite, named_alike.find(|it| it.input.canonicalize().ok() == real)?))
+        });
+        let own = &problem.suite;
+        let is_judged_alike = saved.is_some_and(|(suite, _)| {
+            suite.settings == own.settings && (own.package.is_none() || suite.root == own.root)
+        });
+        let mut words = vec![programs::rerun_command(&self.save, Some(program))];
+        if !is_judged_alike && self.judging.settings_from.is_none() {
+            words.push(programs::option("settings-from", &self.suite));
+        }
+        words.extend(saved.map(|(_, case)| programs::option("filter", &case.name)));
+        words.join(" ")
+    }
+}

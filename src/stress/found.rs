@@ -1,0 +1,80 @@
+//! A failure that was found, and the account of how it was made small.
+
+use anyhow::Error;
+
+use super::Failure;
+use crate::model::units::count;
+
+pub(crate) struct Found {
+    pub failure: Failure,
+    /// The seed that failed first, and in which run.
+    pub first: Option<(u64, u64)>,
+    pub end: End,
+    /// In bytes.
+    pub(super) first_size: usize,
+    pub(super) method: Method,
+    /// How many candidates a helper failed on, and how it failed on the first.
+    pub(super) unjudged: Option<(usize, String)>,
+    /// It passed when it was run once more.
+    pub(super) is_flaky: bool,
+}
+
+pub(super) enum Method {
+    Shrunk,
+    /// For want of a validator, it is the smallest of this many generated inputs.
+    Chosen(u64),
+    /// It is not text.
+    Untouched,
+}
+
+/// Whatever ends the shrinking, the best input so far is kept.
+pub(crate) enum End {
+    Finished,
+    OutOfTime,
+    Interrupted,
+    Failed(Error),
+}
+
+impl Found {
+    pub(crate) fn story(&self) -> Vec<String> {
+        let (verdict, size) = (self.failure.result.verdict, self.failure.input.len());
+        let bytes = count(size, "byte");
+        let first =
+            self.first.map(|(seed, run)| format!("{verdict} in run {run}, on seed {seed}."));
+        let mut lines = Vec::from_iter(first);
+        match self.method {
+            Method::Shrunk if size < self.first_size => {
+                lines.push(format!("Shrunk from {} to {bytes}.", self.first_size));
+            }
+            Method::Shrunk => lines.push(format!("No input under {bytes} was found to fail so.")),
+            Method::Chosen(seen) => lines.extend([
+                format!(
+                    "Kept the smallest failing input of {seen} generated: {bytes}, from seed {}.",
+                    self.failure.seed.unwrap_or_default()
+                ),
+                "It is not shrunk, as there is no validator; pass --validator.".to_owned(),
+            ]),
+            Method::Untouched => {
+                lines.push("It is not shrunk, as it is not UTF-8 text.".to_owned())
+            }
+        }
+        let cut_short = match self.end {
+            End::Finished => None,
+            End::OutOfTime => Some("Shrinking was cut short; --shrink-time gives it longer."),
+            End::Interrupted => Some("Interrupted; this is the smallest input so far."),
+            End::Failed(_) => Some("Stopped by an error; this is the smallest input so far."),
+        };
+        lines.extend(cut_short.map(str::to_owned));
+        lines
+    }
+
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let unjudged = self.unjudged.iter().map(|(number, first)| {
+            let inputs = count(*number, "smaller input");
+            format!("{inputs} could not be judged; the validator may be too lenient\n{first}")
+        });
+        let flaky = "the program passed this input when run again; it is near a limit, \
+                     or depends on chance or on uninitialised memory";
+        unjudged.chain(self.is_flaky.then(|| flaky.to_owned())).collect()
+    }
+}

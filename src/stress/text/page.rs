@@ -1,0 +1,82 @@
+//! An input as lines of tokens.
+
+use std::borrow::Cow;
+
+/// A token's line, and its position in that line.
+pub(super) type Place = (usize, usize);
+
+#[derive(Clone)]
+pub(super) struct Page<'a> {
+    pub lines: Vec<Line<'a>>,
+    has_final_newline: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct Line<'a> {
+    /// Single spaces separate them, so two spaces enclose an empty token and nothing is lost.
+    pub tokens: Vec<Cow<'a, str>>,
+    /// White space after the last token.
+    trail: &'a str,
+}
+
+impl<'a> Page<'a> {
+    pub(super) fn parse(text: &'a str) -> Self {
+        let line = |line: &'a str| {
+            let (content, trail) = line.split_at(line.trim_end().len());
+            let tokens = content.split(' ').filter(|_| !content.is_empty());
+            Line { tokens: tokens.map(Cow::Borrowed).collect(), trail }
+        };
+        let lines = text.split_terminator('\n').map(line).collect();
+        Self { lines, has_final_newline: text.ends_with('\n') }
+    }
+
+    pub(super) fn text(&self) -> String {
+        let mut text = String::new();
+        for line in &self.lines {
+            text.extend([&line.tokens.join(" "), line.trail, "\n"]);
+        }
+        if !self.has_final_newline {
+            text.pop();
+        }
+        text
+    }
+
+    pub(super) fn width(&self, line: usize) -> usize {
+        self.lines[line].tokens.len()
+    }
+
+    pub(super) fn places_in(&self, line: usize) -> impl Iterator<Item = Place> + use<> {
+        (0..self.width(line)).map(move |position| (line, position))
+    }
+
+    pub(super) fn places(&self) -> impl Iterator<Item = Place> {
+        (0..self.lines.len()).flat_map(|line| self.places_in(line))
+    }
+
+    pub(super) fn token(&self, (line, position): Place) -> &str {
+        &self.lines[line].tokens[position]
+    }
+
+    /// Digits with a leading zero are a string, not a number.
+    pub(super) fn number(&self, place: Place) -> Option<i128> {
+        let token = self.token(place);
+        let is_plain = token == "0" || !token.trim_start_matches('-').starts_with(['0', '+']);
+        token.parse::<i128>().ok().filter(|number| is_plain && number.unsigned_abs() < 1 << 100)
+    }
+
+    /// The number at `place`, if it could be a count or an index.
+    pub(super) fn count(&self, place: Place) -> Option<usize> {
+        u32::try_from(self.number(place)?).ok().map(|count| count as usize)
+    }
+
+    pub(super) fn set(&mut self, (line, position): Place, token: impl ToString) {
+        self.lines[line].tokens[position] = token.to_string().into();
+    }
+
+    /// The text with these tokens replaced.
+    pub(super) fn with<T: ToString>(&self, changes: impl Iterator<Item = (Place, T)>) -> String {
+        let mut page = self.clone();
+        changes.for_each(|(place, token)| page.set(place, token));
+        page.text()
+    }
+}

@@ -1,0 +1,127 @@
+//! Making an input's numbers lower and its strings plainer.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use anyhow::Result;
+
+use super::page::{Page, Place};
+use super::{PATIENCE, adopt_first, current, guess};
+use crate::stress::shrinker::Shrinker;
+
+/// More characters than this are only changed all alike.
+const MOST_SINGLE_CHARACTERS: usize = 100;
+
+/// No token comes or goes here, so places stay true throughout.
+pub(super) fn simplify(shrinker: &mut Shrinker<'_>) -> Result<()> {
+    let text = current(shrinker);
+    let page = Page::parse(&text);
+    let lists = guess::lists(&page);
+    let counted = lists.iter().filter(|list| !list.strands.is_empty() || !list.blocks.is_empty());
+    let counts: HashSet<Place> = counted.filter_map(|list| list.count).collect();
+    let numbers = Vec::from_iter(page.places().filter(|&place| page.number(place).is_some()));
+    let data = Vec::from_iter(numbers.iter().copied().filter(|place| !counts.contains(place)));
+
+    lower_at_once(shrinker, &data)?;
+    let in_one_line = numbers.chunk_by(|a, b| a.0 == b.0);
+    for places in [&data[..], &numbers].into_iter().chain(in_one_line) {
+        lower_equal_ones(shrinker, places)?;
+    }
+    for place in numbers {
+        lower(shrinker, &[place])?;
+    }
+    simplify_strings(shrinker)
+}
+
+/// All to 0 or 1, or each to its rank, which keeps their order.
+fn lower_at_once(shrinker: &mut Shrinker<'_>, places: &[Place]) -> Result<()> {
+    let text = current(shrinker);
+    let page = Page::parse(&text);
+    let values: BTreeSet<_> = places.iter().map(|&place| page.number(place)).collect();
+    let values = Vec::from_iter(values);
+    let rank = |place| 1 + values.partition_point(|&value| value < page.number(place));
+    let changes: [&dyn Fn(Place) -> usize; 3] = [&|_| 0, &|_| 1, &rank];
+    let changed = changes.iter().map(|new| page.with(places.iter().map(|&at| (at, new(at)))));
+    adopt_first(shrinker, changed, PATIENCE).map(drop)
+}
+
+fn lower_equal_ones(shrinker: &mut Shrinker<'_>, places: &[Place]) -> Result<()> {
+    if places.len() < 2 {
+        return Ok(());
+    }
+    let text = current(shrinker);
+    let (page, mut equal) = (Page::parse(&text), BTreeMap::<_, Vec<_>>::new());
+    places.iter().for_each(|&place| equal.entry(page.number(place)).or_default().push(place));
+    shrinker.check_time()?;
+    equal.values().filter(|places| places.len() > 1).try_for_each(|places| lower(shrinker, places))
+}
+
+/// Moves numbers that are equal towards zero: to a small value if that will do, or else by bisection.
+fn lower(shrinker: &mut Shrinker<'_>, places: &[Place]) -> Result<()> {
+    shrinker.check_time()?;
+    let text = current(shrinker);
+    let page = Page::parse(&text);
+    let Some(number) = page.number(places[0]) else { return Ok(()) };
+    let mut adopt = |values: &[i128]| {
+        let changed = values.iter().map(|value| page.with(places.iter().map(|&at| (at, value))));
+        adopt_first(shrinker, changed, usize::MAX)
+    };
+    let (mut sign, mut high, mut low) = (number.signum(), number.abs(), 3);
+    let small =
+        Vec::from_iter([0, 1, 2, 3, -1, -2, -3].into_iter().filter(|it| it * sign >= 0 || *it > 0));
+    if adopt(&small)?.is_some() {
+        return Ok(());
+    }
+    if sign < 0 && adopt(&[high])?.is_some() {
+        sign = 1;
+    }
+    while high - low > 1 {
+        // Every value that bisection would try if none of them failed.
+        let gaps = (1..).map(|halvings| (high - low) >> halvings).take_while(|&gap| gap > 0);
+        let values = Vec::from_iter(gaps.map(|gap| sign * (high - gap)));
+        let Some(position) = adopt(&values)? else { break };
+        high = values[position].abs();
+        low = position.checked_sub(1).map_or(low, |before| values[before].abs());
+    }
+    Ok(())
+}
+
+fn simplify_strings(shrinker: &mut Shrinker<'_>) -> Result<()> {
+    loop {
+        let text = current(shrinker);
+        let page = &Page::parse(&text);
+        let strings = Vec::from_iter(page.places().filter(|&place| page.number(place).is_none()));
+        let characters = || {
+            let of = |&at: &Place| page.token(at).char_indices().map(move |(i, old)| (at, i, old));
+            strings.iter().flat_map(of)
+        };
+        let replaced = |old: char, new: char| {
+            page.with(strings.iter().map(|&at| (at, page.token(at).replace(old, &new.to_string()))))
+        };
+        let distinct = BTreeSet::from_iter(characters().map(|(.., old)| old));
+        let alike =
+            distinct.iter().flat_map(|&old| plainer(old).map(move |new| replaced(old, new)));
+        let is_short = characters().count() <= MOST_SINGLE_CHARACTERS;
+        let single = characters().filter(|_| is_short).flat_map(|(place, index, old)| {
+            plainer(old).take(1).map(move |new| {
+                let mut token = page.token(place).to_owned();
+                token.replace_range(index..index + old.len_utf8(), &new.to_string());
+                page.with([(place, token)].into_iter())
+            })
+        });
+        if adopt_first(shrinker, alike.chain(single), 4 * PATIENCE)?.is_none() {
+            return Ok(());
+        }
+    }
+}
+
+/// The first two of its kind; a grid's empty cell for a symbol.
+fn plainer(character: char) -> impl Iterator<Item = char> {
+    let choices = match character {
+        'a'..='z' => "ab",
+        'A'..='Z' => "AB",
+        '0'..='9' => "01",
+        '#' | '*' | '@' => ".",
+        _ => "",
+    };
+    choices.chars().take_while(move |&choice| choice != character)
+}
