@@ -40,10 +40,8 @@ impl Sources {
                 let Some(call) = CALLS.iter().find_map(|call| statement.find(call)) else {
                     continue;
                 };
-                let name = statement[call..]
-                    .split(['"', '\''])
-                    .nth(1)
-                    .filter(|name| name.contains('.'));
+                let name =
+                    statement[call..].split(['"', '\'']).nth(1).filter(|name| name.contains('.'));
                 let writes = ["\"w", "'w", "ofstream", "Writer("]
                     .iter()
                     .any(|sign| statement.contains(sign));

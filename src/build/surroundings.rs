@@ -44,9 +44,11 @@ impl Surroundings {
             .map(PathBuf::as_path)
             .filter(|folder| !SYSTEM_PATH.map(Path::new).contains(folder));
         let path = std::env::join_paths(search.chain(SYSTEM_PATH.map(Path::new)))?;
-        let mut environment = vec![("PATH".into(), path), ("LANG".into(), OsString::from("C.UTF-8"))];
+        let mut environment =
+            vec![("PATH".into(), path), ("LANG".into(), OsString::from("C.UTF-8"))];
         if readable.iter().any(|path| path.ends_with("site-packages")) {
-            environment.extend(python_user_base().map(|base| ("PYTHONUSERBASE".into(), base.into())));
+            environment
+                .extend(python_user_base().map(|base| ("PYTHONUSERBASE".into(), base.into())));
         }
         let access = Access::new(&[readable, &self.allow_read].concat(), &self.secret)?;
         Ok(Profile { access: Some(access), environment })

@@ -148,7 +148,8 @@ impl Tool {
         let readable =
             prefixes.iter().flat_map(|prefix| installation(prefix)).chain([path.clone()]).collect();
         let mut tool = Self { path, readable };
-        if tool.path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"python")) {
+        if tool.path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"python"))
+        {
             tool.readable.extend(python_user_packages());
         }
         tool

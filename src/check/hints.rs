@@ -37,7 +37,8 @@ pub(crate) struct Symptoms<'a> {
 pub(crate) fn hints(ruling: &Ruling, symptoms: &Symptoms<'_>) -> Vec<String> {
     let mut hints = Vec::new();
     let is_outside = |name: &&str| name.contains('/');
-    let opens_outside = symptoms.unserved_input.iter().chain(&symptoms.unserved_output).any(is_outside);
+    let opens_outside =
+        symptoms.unserved_input.iter().chain(&symptoms.unserved_output).any(is_outside);
     if let Some(name) = symptoms.unserved_input.filter(|name| !is_outside(name)) {
         hints.push(format!(
             "the source opens {name}: read standard input instead, or pass --input-file {name}"

@@ -6,10 +6,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::Exit;
-use super::exit::{complain, warn};
+use super::exit::{complain, print, warn};
 use super::judging::{self, JudgingFlags};
 use super::programs;
-use super::solve::print;
 use super::verify::TrustedFlags;
 use crate::build::Built;
 use crate::judge::Problem;
