@@ -6,6 +6,8 @@
 mod build;
 mod check;
 mod cli;
+#[cfg(any(test, fuzzing))]
+mod fuzzing;
 mod grade;
 mod judge;
 mod library;
@@ -26,6 +28,12 @@ pub use puzzles::{BoardError, Direction, Solution};
 #[doc(hidden)]
 pub fn main() -> std::process::ExitCode {
     cli::main()
+}
+
+/// The entry point of `scripts/fuzz`.
+#[cfg(fuzzing)]
+pub fn fuzz(target: &str, bytes: &[u8]) {
+    fuzzing::TARGETS.iter().find(|(name, _)| *name == target).expect("a known target").1(bytes);
 }
 
 /// Settings for property tests that try the same `cases` values on every run.

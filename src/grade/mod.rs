@@ -14,6 +14,8 @@ mod table;
 mod written;
 
 pub(crate) use gradebook::{Gradebook, Wishes};
+#[cfg(any(test, fuzzing))]
+pub(crate) use intake::check_names;
 pub(crate) use intake::{Class, Desk};
 pub(crate) use marking::{Mark, Marking};
 pub(crate) use outputs::{check_room, publish};

@@ -23,6 +23,7 @@ pub(crate) fn parse_duration(text: &str) -> Result<Duration, String> {
     let (number, unit) = split(text).ok_or_else(unreadable)?;
     let seconds = match unit.as_str() {
         "" | "s" | "sec" | "secs" | "second" | "seconds" => number,
+        "µs" | "us" => number / 1e6,
         "ms" => number / 1000.0,
         "m" | "min" => number * 60.0,
         "h" => number * 3600.0,

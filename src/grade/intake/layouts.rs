@@ -133,12 +133,25 @@ fn long_number(name: &str) -> Option<&str> {
     numbers.next().filter(|_| numbers.next().is_none())
 }
 
+/// Whatever the files of a download are called, there is a student, and none shares a file.
+#[cfg(any(test, fuzzing))]
+pub(crate) fn check_names(names: std::collections::BTreeSet<String>) {
+    let entry =
+        |name: &String| Entry { name: name.clone(), path: Path::new("/nowhere").join(name) };
+    let entries: Vec<Entry> = names.iter().map(entry).collect();
+    let languages = Languages::new(&Default::default()).expect("the standard table");
+    let students = students(of(&entries), entries, &languages, &mut Vec::new());
+    let mut paths = Vec::from_iter(students.iter().flat_map(|it| &it.handed_in).map(|it| &it.path));
+    paths.sort();
+    assert_eq!(students.is_empty(), names.is_empty());
+    assert!(paths.windows(2).all(|pair| pair[0] != pair[1]));
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::model::Settings;
 
     proptest! {
         #![proptest_config(crate::seeded(300))]
@@ -147,14 +160,7 @@ mod tests {
         fn any_names_give_students_who_hold_no_file_twice(names in prop::collection::btree_set(
             "(kim|가|_|_|LATE|anon|7|42|-1|\\.py|\\.txt|text\\.html|_assignsubmission_|_attempt_2026-01-02-03-04-05){1,7}", 1..6
         )) {
-            let entry = |name: &String| Entry { name: name.clone(), path: Path::new("/nowhere").join(name) };
-            let entries: Vec<Entry> = names.iter().map(entry).collect();
-            let languages = Languages::new(&Settings::default()).unwrap();
-            let students = students(of(&entries), entries, &languages, &mut Vec::new());
-            let mut paths: Vec<_> = students.iter().flat_map(|student| &student.handed_in).map(|entry| &entry.path).collect();
-            paths.sort();
-            prop_assert!(!students.is_empty());
-            prop_assert!(paths.windows(2).all(|pair| pair[0] != pair[1]));
+            check_names(names);
         }
     }
 }

@@ -16,6 +16,8 @@ use anyhow::{Context, Result, ensure};
 use unicode_normalization::UnicodeNormalization;
 
 pub(crate) use self::layouts::Layout;
+#[cfg(any(test, fuzzing))]
+pub(crate) use self::layouts::check_names;
 pub(crate) use self::submission::Submission;
 use super::Store;
 use crate::build::Languages;

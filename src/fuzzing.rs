@@ -1,0 +1,110 @@
+//! What must hold of each parser for any bytes at all. `scripts/fuzz` searches for exceptions.
+
+use crate::check::compare::compare;
+use crate::model::units::{parse_duration, parse_size, show_duration, show_size};
+use crate::model::{Comparison, Mode};
+use crate::text::{Content, clean};
+use crate::{grade, puzzles, report};
+
+type Target = fn(&[u8]);
+
+pub(crate) const TARGETS: [(&str, Target); 4] =
+    [("boards", boards), ("comparison", comparison), ("units", units), ("names", names)];
+
+/// The validator and both solvers agree on what is a board, and on its answer.
+fn boards(bytes: &[u8]) {
+    for name in ["marbles", "flood"] {
+        let puzzle = puzzles::puzzle(name).expect("a built-in puzzle");
+        let is_valid = (puzzle.validate)(bytes).is_ok();
+        let answer = |solver: &puzzles::Solver| {
+            (solver.solve)(bytes).ok().map(|solution| solution.answer().to_owned())
+        };
+        let answers: Vec<_> = puzzle.solvers.iter().map(answer).collect();
+        assert_eq!(answers[0].is_some(), is_valid);
+        assert_eq!(answers[0], answers[1]);
+        assert_eq!((puzzle.explain)(bytes).is_ok(), is_valid);
+    }
+}
+
+/// The first byte chooses the flags; `|` parts the answer from the output.
+fn comparison(bytes: &[u8]) {
+    let Some((&flags, texts)) = bytes.split_first() else { return };
+    let Some(middle) = memchr::memchr(b'|', texts) else { return };
+    let (answer, output) = (&texts[..middle], &texts[middle + 1..]);
+    let is_accepted = |mode, tolerance: Option<f64>| {
+        let how = Comparison {
+            mode,
+            abs_tolerance: tolerance,
+            rel_tolerance: tolerance.filter(|_| flags & 1 != 0),
+            ignore_case: flags & 2 != 0,
+        };
+        let mismatch =
+            compare(&Content::Memory(answer.into()), &Content::Memory(output.into()), &how);
+        let drawn = mismatch
+            .expect("memory can be read")
+            .map(|mismatch| report::draw_diff(&mismatch.diff, 80));
+        drawn
+            .inspect(|drawn| {
+                assert!(!report::unstyled(drawn).contains(|it: char| it.is_control() && it != '\n'))
+            })
+            .is_none()
+    };
+    let tolerance = Some([0.0, 1e-9, 0.1, 1e300][usize::from(flags >> 6)]);
+    let (exact, lines, tokens) = (
+        is_accepted(Mode::Exact, None),
+        is_accepted(Mode::Lines, None),
+        is_accepted(Mode::Tokens, None),
+    );
+    // Each mode accepts all that a stricter one does.
+    assert!(!lines || tokens);
+    assert!(is_accepted(Mode::Tokens, tolerance) || !tokens);
+    assert!(is_accepted(Mode::TokensAndSpaces, tolerance) || !exact);
+
+    // Nothing is accepted that differs in more than white space and letter case.
+    let letters = |text: &[u8]| {
+        Vec::from_iter(
+            text.iter()
+                .filter(|byte| !b" \t\n\x0b\x0c\r".contains(byte))
+                .map(u8::to_ascii_lowercase),
+        )
+    };
+    let without_bom = output.strip_prefix("\u{feff}".as_bytes()).unwrap_or(output);
+    assert!(!tokens || answer == output || letters(&clean(answer)) == letters(without_bom));
+    assert!(!exact || answer.eq_ignore_ascii_case(output));
+}
+
+/// Whatever is accepted is above zero, and is shown in a form that reads back.
+fn units(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    if let Ok(time) = parse_duration(&text) {
+        assert!(!time.is_zero() && parse_duration(&show_duration(time)).is_ok());
+    }
+    if let Ok(size) = parse_size(&text) {
+        assert!(size > 0 && parse_size(&show_size(size)).is_ok());
+    }
+}
+
+/// Each line is a file in a course download.
+fn names(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let names = text
+        .lines()
+        .filter(|name| !name.contains(['/', '\0']) && !name.trim_matches('.').is_empty());
+    grade::check_names(names.map(str::to_owned).collect());
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(200))]
+
+        #[test]
+        fn no_parser_is_upset_by_noise(text in "(1 3\n|3 5\n|#####\n|#ORB#\n|S.D|[0-9.|* \r\n]|ms|G|_|\u{feff}|\\PC){0,12}") {
+            TARGETS.iter().for_each(|(_, target)| target(text.as_bytes()));
+        }
+    }
+}
