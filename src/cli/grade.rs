@@ -73,6 +73,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let private = [&inputs[1..], &[&args.out, scratch]].concat();
     let mut setup = args.judging.set_up(&args.suite, &[], &private, &cancel)?;
     setup.builder.builds_many = true;
+    setup.problems.iter_mut().for_each(|problem| problem.suite.hide_secret_cases());
     let problem = setup.only_problem("grade")?;
     let foreign = inputs.iter().chain(&private).filter_map(|path| path.canonicalize().ok());
     let languages = Languages::new(&problem.settings)?;

@@ -161,3 +161,15 @@ fn what_is_not_supported_is_refused_by_name() {
     folder.write("p/output_validators/a.py", "").write("p/output_validators/b.py", "");
     cat(&folder).exits(2).says("several output validators");
 }
+
+#[test]
+fn secret_cases_stay_out_of_students_feedback() {
+    let folder = package("", "sample/shown! secret/1 secret/unseen!");
+    folder
+        .script("class/student", "cat")
+        .casejudge(&["grade", "p", "class", "--out", "out"])
+        .exits(0);
+    let feedback = folder.read("out/feedback/student.txt");
+    assert!(feedback.contains("shown!") && !feedback.contains("unseen!"), "{feedback}");
+    assert!(folder.read("out/grades.csv").contains(",33.33,100,"));
+}
