@@ -125,8 +125,6 @@ pub(super) struct Setup {
     pub problems: Vec<Problem>,
     pub builder: Builder,
     pub options: Options,
-    /// What discovery found amiss. It has been shown already.
-    pub warnings: Vec<String>,
     /// How many suites there were before `--filter`.
     pub suites_found: usize,
     /// The suite of `--settings-from`, whose checker may lie in an unpacked zip.
@@ -171,7 +169,7 @@ impl JudgingFlags {
             .map(|suite| Problem::new(suite, &flags, &languages, &builder, &runner));
         let problems = problems.collect::<Result<_>>()?;
         let options = Options::new(self.jobs, cancel.clone());
-        Ok(Setup { problems, builder, options, warnings: found.warnings, suites_found, _lender })
+        Ok(Setup { problems, builder, options, suites_found, _lender })
     }
 
     fn settings(&self) -> Result<Settings> {

@@ -35,7 +35,11 @@ impl<'a> Live<'a> {
 
 impl Observer for Live<'_> {
     fn building(&self, job: usize) {
-        self.progress.set_status(&self.jobs[job].name);
+        self.progress.set_status(&format!("building {}", self.jobs[job].name));
+    }
+
+    fn built(&self, _: usize) {
+        self.progress.set_status("");
     }
 
     fn case_done(&self, job: usize, case: &CaseResult) {

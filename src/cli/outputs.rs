@@ -42,7 +42,7 @@ pub(super) struct OutputFlags {
     verbose: bool,
     /// Show the summary alone
     #[arg(short, long)]
-    quiet: bool,
+    pub quiet: bool,
 }
 
 fn percent(text: &str) -> Result<f64, String> {

@@ -99,6 +99,7 @@ impl Args {
 
         let options = Options { fail_fast: self.fail_fast, ..setup.options.clone() };
         let live = Live::new("judging", &jobs, self.watch);
+        let live = if self.outputs.quiet { live.without_notes() } else { live };
         let mut runs = judge::judge_all(&jobs, &setup.builder, &options, &live);
         drop(live);
         for (index, (run, identity)) in runs.iter_mut().zip(identities).enumerate() {

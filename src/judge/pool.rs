@@ -56,6 +56,7 @@ impl Options {
 /// Hears of progress, on the workers' threads and in no fixed order. Jobs are given by their index.
 pub(crate) trait Observer: Sync {
     fn building(&self, _job: usize) {}
+    fn built(&self, _job: usize) {}
     fn case_done(&self, _job: usize, _case: &CaseResult) {}
     fn run_done(&self, _job: usize, _run: &Run) {}
 }
@@ -159,6 +160,7 @@ impl Pool<'_> {
         self.observer.building(index);
         let (built, _) =
             self.crowd.among_others(|| guarded(|| self.builder.build(&job.recipe, &worker.runner)));
+        self.observer.built(index);
         let mut stage = Stage::Closed;
         let failure = match built {
             Ok(Built::Ready(program)) => {

@@ -7,7 +7,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use rustix::fs::{Access, access, fstat};
+use rustix::fs::{Access, access};
 
 use super::replace::{folder_of, follow_links, replace_file};
 use crate::text::show_path;
@@ -50,7 +50,9 @@ impl Destination {
             return Ok(Self::Nowhere);
         }
         let is_open_as = |stream: &dyn AsFd| {
-            fstat(stream).is_ok_and(|open| (open.st_dev, open.st_ino) == identity)
+            let open =
+                stream.as_fd().try_clone_to_owned().and_then(|copy| File::from(copy).metadata());
+            open.is_ok_and(|open| (open.dev(), open.ino()) == identity)
         };
         if is_open_as(&io::stdout()) && path != Path::new("/dev/stderr") {
             return Ok(Self::Stdout);

@@ -81,8 +81,6 @@ impl Progress {
         self.print_line_if_due();
     }
 
-    pub(crate) fn finish(self) {}
-
     fn print_line_if_due(&self) {
         if self.live.is_some() {
             return;

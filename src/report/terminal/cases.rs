@@ -13,6 +13,7 @@ use crate::report::words;
 
 const SMALL_RUN: usize = 30;
 const MOST_NOTABLE: usize = 15;
+const WIDE: usize = 100;
 
 pub(super) fn draw(runs: &[&Run], view: View) -> String {
     let small = runs.iter().all(|run| run.total <= view.most(SMALL_RUN));
@@ -39,9 +40,11 @@ pub(super) fn draw(runs: &[&Run], view: View) -> String {
 }
 
 fn draw_lines(cases: &[&CaseResult], width: usize) -> String {
-    let has_memory = cases.iter().any(|case| case.memory_kib.is_some());
-    let room = width.saturating_sub(if has_memory { 27 } else { 16 });
     let remarks = cases.iter().any(|case| case.close || case.went_wrong());
+    // Where both do not fit, what went wrong matters more than the memory.
+    let has_memory =
+        cases.iter().any(|case| case.memory_kib.is_some()) && (!remarks || width >= WIDE);
+    let room = width.saturating_sub(if has_memory { 27 } else { 16 });
     let most = if remarks { room * 3 / 5 } else { room };
     let name_width =
         cases.iter().map(|case| clip_name(&case.name, most).width()).max().unwrap_or(0);
