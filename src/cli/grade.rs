@@ -15,8 +15,8 @@ use crate::model::Shard;
 use crate::model::summary::gather;
 use crate::model::units::count;
 use crate::report::inert;
-use crate::sandbox;
 use crate::text::show_path;
+use crate::{sandbox, suite};
 
 const GRADEBOOK: &str = "Gradebook";
 
@@ -66,8 +66,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     args.check_sandbox()?;
     let store = Store::open(&args.out)?;
     grade::check_room(&store, &inputs, args.gradebook.is_some())?;
-    let scratch = tempfile::Builder::new().prefix("casejudge-grade-").tempdir();
-    let scratch = scratch.context("cannot make a temporary folder; check TMPDIR")?;
+    let scratch = suite::scratch_folder()?;
     let scratch = &scratch.path().canonicalize()?;
 
     let private = [&inputs[1..], &[&args.out, scratch]].concat();

@@ -19,8 +19,8 @@ const MOST_SHOWN_IN_FULL: usize = 10;
 pub(super) fn render(mark: &Mark<'_>) -> String {
     let Mark { student, run, submission } = mark;
     let mut lines = vec![format!("{}: {}", run.suite, student.label())];
-    if !submission.files.is_empty() {
-        lines.push(format!("Files: {}", submission.files.join(", ")));
+    if !submission.names().is_empty() {
+        lines.push(format!("Files: {}", submission.names().join(", ")));
     }
     lines.push(String::new());
     let mut evidence = String::new();

@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::Result;
 
 use super::Store;
-use super::intake::{Desk, Student, Submission};
+use super::intake::{CannotLayOut, Desk, Student, Submission};
 use super::recipe::{key, recipe};
 use super::store::Record;
 use crate::build::{Builder, MissingTool, Recipe};
@@ -42,7 +42,7 @@ struct Work {
     /// The start of its files' paths, which mean nothing once the run is over.
     scratch: String,
     record: Record,
-    /// The cases that the record lacks.
+    /// The cases that the record lacks, in the suite's order, as a run lists them too.
     open: Vec<usize>,
 }
 
@@ -57,17 +57,22 @@ impl<'a> Marking<'a> {
         let digests = problem.suite.cases.iter().map(|case| problem.case_digest(case));
         let digests: Vec<String> = digests.collect::<Result<_>>()?;
         let (mut planned, mut works, mut places) = (Vec::new(), Vec::new(), HashMap::new());
-        for (number, student) in students.enumerate() {
-            let submission = Submission::open(student, number, desk)?;
-            let scratch = format!("{}/", submission.folder.display());
-            let work = match recipe(&submission, problem, builder) {
+        let mut folders = 0;
+        for student in students {
+            let submission = Submission::open(student, desk)?;
+            // Only a program that will run keeps its folder. Making one for each would be most of
+            // the time that a regrading takes.
+            let folder = desk.scratch.join(folders.to_string());
+            let work = match recipe(&submission, &folder, problem, builder) {
                 Err(error) => Err(error),
                 Ok(recipe) => {
                     let key = key(&submission, &recipe, problem, builder)?;
                     Ok(*places.entry(key.clone()).or_insert_with(|| {
                         let record = store.load(&key);
                         let open = (0..digests.len()).filter(|&case| !record.knows(&digests[case]));
-                        let (label, open) = (student.label(), open.collect());
+                        let (label, open) = (student.label(), Vec::from_iter(open));
+                        folders += usize::from(!open.is_empty());
+                        let scratch = format!("{}/", folder.display());
                         works.push(Work { key, label, recipe, scratch, record, open });
                         works.len() - 1
                     }))
@@ -80,11 +85,19 @@ impl<'a> Marking<'a> {
 
     /// A job for each program. One that is known already has no cases, and so is not even built.
     pub(crate) fn jobs(&self) -> Vec<Job<'a>> {
-        let job = |work: &Work| Job {
-            problem: self.problem,
-            name: work.label.clone(),
-            recipe: work.recipe.clone(),
-            cases: work.open.clone(),
+        let suite = &self.problem.suite;
+        let is_hidden =
+            |&case: &usize| suite.cases[case].group.is_some_and(|it| suite.groups[it].hidden);
+        let job = |work: &Work| {
+            let mut cases = work.open.clone();
+            // Then a program has seen nothing hidden that it could carry into a visible case.
+            cases.sort_by_key(is_hidden);
+            Job {
+                problem: self.problem,
+                name: work.label.clone(),
+                recipe: work.recipe.clone(),
+                cases,
+            }
         };
         self.works.iter().map(job).collect()
     }
@@ -222,7 +235,7 @@ fn unjudged(problem: &Problem, error: &anyhow::Error) -> Run {
     run.groups = problem.suite.groups.clone();
     run.settle();
     run.withhold_score();
-    if error.is::<MissingTool>() {
+    if error.is::<MissingTool>() || error.is::<CannotLayOut>() {
         run.verdict = Verdict::Je;
     }
     // The outermost of several layers names a temporary path.

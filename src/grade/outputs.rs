@@ -1,12 +1,13 @@
 //! What a grading folder holds for the teacher.
 
+use std::borrow::Cow;
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
 use super::intake::Student;
-use super::written::{Content, Written};
+use super::written::Written;
 use super::{Mark, Store, feedback, table};
 use crate::model::Results;
 use crate::report::{html, json};
@@ -54,17 +55,15 @@ pub(crate) fn publish(
     html::write_class(&results, &mut page)?;
     let main = [(GRADES, table::render(marks)?), (RESULTS, data), (REPORT, page)];
     let main = main.into_iter().chain(gradebook.map(|bytes| (GRADEBOOK, bytes)));
-    let mut files: Vec<_> = main.map(|(name, it)| (name.to_owned(), Content::Bytes(it))).collect();
+    let mut files: Vec<_> = main.map(|(name, bytes)| (name.to_owned(), Cow::from(bytes))).collect();
     for mark in marks {
         let Mark { student, submission, .. } = mark;
-        files.push((feedback_path(student), Content::Bytes(feedback::render(mark).into())));
-        files.extend(submission.files.iter().map(|name| {
-            let path = format!("{SOURCES}/{}/{name}", student.file_name);
-            (path, Content::Copy(submission.folder.join(name)))
-        }));
+        files.push((feedback_path(student), feedback::render(mark).into_bytes().into()));
+        let source = |name| format!("{SOURCES}/{}/{name}", student.file_name);
+        files.extend(submission.files().map(|(name, bytes)| (source(name), bytes.into())));
     }
     let warnings = Written::open(store)?.replace_with(&files)?;
-    for mark in marks.iter().filter(|mark| mark.submission.files.is_empty()) {
+    for mark in marks.iter().filter(|mark| mark.submission.names().is_empty()) {
         let folder = store.folder.join(SOURCES).join(&mark.student.file_name);
         fs::create_dir_all(&folder)
             .with_context(|| format!("cannot make {}", show_path(&folder)))?;

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 
 use super::intake::Submission;
 use crate::build::{Builder, Recipe};
@@ -12,12 +12,14 @@ use crate::judge::Problem;
 use crate::model::ProgramSpec;
 use crate::text::{Digest, clean};
 
+/// The recipe can be built for as long as `folder` is left alone.
 pub(super) fn recipe(
     submission: &Submission,
+    folder: &Path,
     problem: &Problem,
     builder: &Builder,
 ) -> Result<Recipe> {
-    let path = submission.program.as_ref().map_err(|reason| anyhow!("{reason}"))?;
+    let path = &submission.lay_out(folder)?;
     let recipe = builder.plan(&ProgramSpec::Path(path.clone()), &problem.settings)?;
     if recipe.sources().is_none() {
         check_interpreter(path, builder)?;
@@ -54,7 +56,7 @@ pub(super) fn key(
     digest.add(recipe.digest()?);
     digest.add(problem.settings_digest(recipe)?);
     // A script's errors quote its name, which may be that of a classmate with the same script.
-    digest.add(submission.files.join("\0"));
+    digest.add(submission.names().join("\0"));
     // What a program could reach may have helped it or hindered it.
     digest.add([u8::from(builder.surroundings.is_isolated)]);
     for path in &builder.surroundings.allow_read {

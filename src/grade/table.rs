@@ -49,7 +49,7 @@ fn row(mark: &Mark<'_>) -> Vec<String> {
         if_marked(run.passed),
         if_marked(run.total),
         mark.note(),
-        submission.files.join(" "),
+        submission.names().join(" "),
         super::outputs::feedback_path(student),
     ];
     row.extend(run.groups.iter().map(|group| points(group.score, group.points)));

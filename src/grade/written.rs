@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs::{self, File};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path};
 
 use anyhow::{Context, Result, ensure};
 
@@ -15,11 +15,6 @@ const LEDGER: &str = "written.json";
 const EDITED: &str = "edited";
 /// How [`replace_file`] begins the names of its drafts.
 const DRAFT: &str = ".casejudge-";
-
-pub(super) enum Content {
-    Bytes(Vec<u8>),
-    Copy(PathBuf),
-}
 
 /// For each path, the digests of what we may have left there: one, or more after a kill.
 type Ledger = BTreeMap<String, BTreeSet<String>>;
@@ -56,10 +51,10 @@ impl<'a> Written<'a> {
     }
 
     /// Makes `files` the only ones of ours, touching none that is right already. Returns warnings.
-    pub(super) fn replace_with(mut self, files: &[(String, Content)]) -> Result<Vec<String>> {
+    pub(super) fn replace_with(mut self, files: &[(String, Cow<'_, [u8]>)]) -> Result<Vec<String>> {
         let (mut wanted, mut due, mut warnings) = (Ledger::new(), Vec::new(), Vec::new());
         for (name, content) in files {
-            let digest = digest(&content.bytes()?);
+            let digest = digest(content);
             let found = self.digest_on_disk(name);
             let only = BTreeSet::from([digest.clone()]);
             if found.is_some() && found != Some(digest) && self.ledger.get(name) == Some(&only) {
@@ -91,8 +86,7 @@ impl<'a> Written<'a> {
             if folders.insert(folder.to_owned()) {
                 prepare(folder).with_context(|| format!("cannot make {}", show_path(folder)))?;
             }
-            let bytes = content.bytes()?;
-            replace_file(&path, |out| out.write_all(&bytes))?;
+            replace_file(&path, |out| out.write_all(content))?;
         }
         self.save(wanted)?;
         Ok(warnings)
@@ -154,17 +148,6 @@ fn prepare(folder: &Path) -> std::io::Result<()> {
         }
     }
     Ok(())
-}
-
-impl Content {
-    fn bytes(&self) -> Result<Cow<'_, [u8]>> {
-        Ok(match self {
-            Self::Bytes(bytes) => bytes.into(),
-            Self::Copy(path) => {
-                fs::read(path).with_context(|| format!("cannot read {}", show_path(path)))?.into()
-            }
-        })
-    }
 }
 
 fn digest(bytes: &[u8]) -> String {

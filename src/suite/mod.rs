@@ -22,6 +22,7 @@ mod walk;
 pub(crate) use discover::{discover, discover_even_if_empty};
 pub(crate) use filter::filter;
 pub(crate) use order::natural_order;
+pub(crate) use origin::scratch_folder;
 pub(crate) use problem_toml::read_languages;
 pub(crate) use submissions::{Submission, submissions};
 pub(crate) use types::{Case, CaseRules, Found, Package, Suite};

@@ -99,7 +99,7 @@ impl Origin {
 }
 
 /// A folder for answers, which other users cannot enter.
-pub(super) fn scratch_folder() -> Result<Arc<TempDir>> {
+pub(crate) fn scratch_folder() -> Result<Arc<TempDir>> {
     let private = fs::Permissions::from_mode(0o700);
     let folder = tempfile::Builder::new().prefix("casejudge-").permissions(private).tempdir();
     folder.map(Arc::new).context("cannot make a temporary folder; set TMPDIR to a writable one")

@@ -20,7 +20,7 @@ const OTHER_IDS: [&str; 8] = [
     "email address",
 ];
 
-pub(super) struct Columns<'a> {
+struct Columns<'a> {
     sheet: &'a Sheet,
     header: usize,
     /// Moodle's first column, with cells like `Participant 12`.
@@ -40,6 +40,7 @@ pub(super) struct Target {
 
 pub(super) fn find(sheet: &Sheet, class: &Class, wishes: &Wishes) -> Result<Target> {
     let header = sheet.header().context("it is empty; export the gradebook again")?;
+    ensure!(header + 1 < sheet.rows.len(), "it has a header only; export the gradebook again");
     let mut columns = Columns { sheet, header, participants: None };
     columns.participants = columns.all().find(|&column| columns.holds_participants(column));
     let id = match &wishes.id {
@@ -163,7 +164,7 @@ impl Columns<'_> {
         let is_assignment = |&column: &usize| {
             // Totals have `(read only)` where an assignment has its points.
             assignment(self.title(column)).is_some()
-                && self.maximum(column, first_student).is_none_or(|it| number(it).is_some())
+                && self.maximum(column, first_student).is_none_or(|it| !it.starts_with(['(', '（']))
         };
         // Moodle puts the maximum right after the grade, and no other number after that.
         let is_before_maximum = |&column: &usize| {

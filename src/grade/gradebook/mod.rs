@@ -8,6 +8,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use unicode_normalization::UnicodeNormalization;
 
 use self::columns::{Target, number, plain_id};
 use self::sheet::Sheet;
@@ -106,14 +107,17 @@ impl Gradebook {
 
     /// Both systems begin a row with the name and the id, in one order or the other.
     fn who(&self, row: usize) -> String {
-        let cells = self.sheet.rows[row][..].iter().take(self.target.column).map(|it| it.trim());
+        let cells = self.sheet.rows[row].iter().take(self.target.column).map(|it| it.trim());
         Vec::from_iter(cells.filter(|cell| !cell.is_empty()).take(2)).join(" / ")
     }
 
+    /// Whether the row has the student's name, or the word for a participant who is anonymous.
     fn names(&self, row: usize, mark: &Mark<'_>) -> bool {
-        let letters = |text: &str| text.to_lowercase().replace(|it: char| !it.is_alphabetic(), "");
+        let letters = |text: &str| {
+            String::from_iter(text.to_lowercase().nfc().filter(|letter| letter.is_alphabetic()))
+        };
         let name = letters(&mark.student.name);
-        let mut cells = self.sheet.rows[row].iter().take(2).map(|cell| letters(cell));
-        name.is_empty() || cells.any(|cell| !cell.is_empty() && name.contains(&cell))
+        let mut cells = self.sheet.rows[row].iter().map(|cell| letters(cell));
+        name.is_empty() || cells.any(|cell| cell.len() * 2 > name.len() && name.contains(&cell))
     }
 }

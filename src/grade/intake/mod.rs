@@ -18,7 +18,7 @@ use unicode_normalization::UnicodeNormalization;
 pub(crate) use self::layouts::Layout;
 #[cfg(any(test, fuzzing))]
 pub(crate) use self::layouts::check_names;
-pub(crate) use self::submission::Submission;
+pub(crate) use self::submission::{CannotLayOut, Submission};
 use super::Store;
 use crate::build::Languages;
 use crate::run::Cancel;
@@ -26,7 +26,8 @@ use crate::suite::archive::{self, Budget, is_litter};
 use crate::suite::natural_order;
 use crate::text::{guess_encoding, show_path};
 
-const LONGEST_FILE_NAME: usize = 120;
+/// Bytes of a name, and of an id, in the name of a file.
+const LONGEST_NAME_PART: usize = 60;
 
 pub(crate) struct Class {
     pub layout: Layout,
@@ -170,7 +171,8 @@ fn name_files(students: &mut [Student]) {
         let is_safe = |character: char| character.is_alphanumeric() || "-.".contains(character);
         let text = text.replace(|character| !is_safe(character), "_");
         let text = text.trim_matches(['-', '.', '_']);
-        let text = &text[..text.floor_char_boundary(LONGEST_FILE_NAME / 2)];
+        let end = (0..=LONGEST_NAME_PART).rfind(|&end| text.is_char_boundary(end));
+        let text = &text[..end.unwrap_or(0)];
         if text.is_empty() { "student".to_owned() } else { text.to_owned() }
     };
     let mut taken = HashSet::new();

@@ -14,6 +14,7 @@ use crate::text::clean;
 
 const LARGEST: u64 = 32 * MIB;
 const MOST_SOURCES: usize = 1000;
+const LONGEST_PATH: usize = 500;
 const MOST_NAMED: usize = 5;
 /// What lies in these is the program only if there is nothing else.
 const SIDE_FOLDERS: [&str; 17] = [
@@ -76,7 +77,23 @@ pub(super) fn pick(found: &[Entry], languages: &Languages) -> Result<Vec<Source>
     }
     shorten_names(&mut sources);
     sources.sort_by(|a, b| a.name.cmp(&b.name));
+    check_names(&sources)?;
     Ok(sources)
+}
+
+/// A name that cannot be written would stop the outputs of the whole class.
+fn check_names(sources: &[Source]) -> Result<()> {
+    let mut taken = HashSet::new();
+    for Source { name, .. } in sources {
+        let is_short = name.len() <= LONGEST_PATH && name.split('/').all(|part| part.len() <= 255);
+        ensure!(is_short, "a file's name is too long");
+        // In sorted order a file comes before whatever claims to lie in it.
+        let folders = name.match_indices('/').map(|(end, _)| &name[..end]);
+        let clashes = folders.chain([name.as_str()]).any(|path| taken.contains(path));
+        ensure!(!clashes, "two of its files clash over the name {name}");
+        taken.insert(name.as_str());
+    }
+    Ok(())
 }
 
 fn without_side_files(mut entries: Vec<&Entry>) -> Vec<&Entry> {

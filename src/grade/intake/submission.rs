@@ -1,7 +1,7 @@
-//! One student's program, laid out in a folder of its own to be built.
+//! One student's program, and laying it out in a folder to be built.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
@@ -13,56 +13,80 @@ use super::versions::{Source, check_is_one_program};
 use super::{Desk, Student};
 
 pub(crate) struct Submission {
-    /// A folder of their own that holds `files` and nothing else.
-    pub folder: PathBuf,
     /// The program's files, or those of all its rivals.
-    pub files: Vec<String>,
-    /// The file or folder to build, or why there is none.
-    pub program: Result<PathBuf, String>,
+    sources: Vec<Source>,
+    /// Why there is nothing to judge.
+    fault: Option<String>,
     pub notes: Vec<String>,
 }
 
 impl Submission {
-    /// `number` is unique to the student. An error is the machine's, never the student's.
-    pub(crate) fn open(student: &Student, number: usize, desk: &Desk<'_>) -> Result<Self> {
+    /// An error is the machine's, never the student's.
+    pub(crate) fn open(student: &Student, desk: &Desk<'_>) -> Result<Self> {
         desk.cancel.check()?;
-        let unpacked =
-            tempfile::tempdir_in(desk.scratch).context("cannot make a scratch folder")?;
-        let Files { found, troubles, .. } = Files::of(&student.handed_in, unpacked.path());
-        let folder = desk.scratch.join(number.to_string());
+        let unpacked = desk.scratch.join("unpacked");
+        let Files { found, troubles, .. } = Files::of(&student.handed_in, &unpacked);
         let mut notes = student.notes.clone();
-        let (sources, verdict) = match pick(&found, &desk.languages) {
-            Ok(sources) if sources.is_empty() => (sources, Err(why_none(&found, &troubles))),
+        let (sources, fault) = match pick(&found, &desk.languages) {
+            Ok(sources) if sources.is_empty() => (sources, Some(why_none(&found, &troubles))),
             Ok(sources) => {
-                notes
-                    .extend((!troubles.is_empty()).then(|| format!("left out {}", few(&troubles))));
-                let verdict = check_is_one_program(&sources);
-                (sources, verdict)
+                let left_out = || format!("left out {}", few(&troubles));
+                notes.extend((!troubles.is_empty()).then(left_out));
+                let fault = check_is_one_program(&sources).err();
+                (sources, fault)
             }
-            Err(error) => (Vec::new(), Err(format!("{error:#}"))),
+            Err(error) => (Vec::new(), Some(format!("{error:#}"))),
         };
-        let written = sources.iter().try_for_each(|source| write(&folder, source));
-        if let Err(error) = &written
-            && error.kind() == std::io::ErrorKind::StorageFull
-        {
-            bail!("cannot copy submissions to the temporary folder: {error}; set TMPDIR");
+        if unpacked.exists() {
+            fs::remove_dir_all(&unpacked).context("cannot clear the temporary folder")?;
         }
-        let (files, verdict) = match written {
-            Ok(()) => (sources.into_iter().map(|source| source.name).collect(), verdict),
-            Err(error) => (Vec::new(), Err(format!("its files cannot be copied: {error}"))),
+        Ok(Self { sources, fault, notes })
+    }
+
+    /// Each file's path in the submission, and its content.
+    pub(crate) fn files(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.sources.iter().map(|source| (source.name.as_str(), &source.bytes[..]))
+    }
+
+    pub(crate) fn names(&self) -> Vec<&str> {
+        self.files().map(|(name, _)| name).collect()
+    }
+
+    /// Makes `folder` hold the program alone. Returns the file or folder to build.
+    pub(crate) fn lay_out(&self, folder: &Path) -> Result<PathBuf> {
+        if let Some(fault) = &self.fault {
+            bail!("{fault}");
+        }
+        let lay_out = || {
+            empty(folder)?;
+            self.sources.iter().try_for_each(|source| write(folder, source))
         };
-        let program = verdict.map(|()| match &files[..] {
-            [only] => folder.join(only),
-            _ => folder.clone(),
-        });
-        Ok(Self { folder, files, program, notes })
+        lay_out().map_err(CannotLayOut)?;
+        Ok(match &self.sources[..] {
+            [only] => folder.join(&only.name),
+            _ => folder.to_owned(),
+        })
     }
 }
 
-fn write(folder: &Path, source: &Source) -> std::io::Result<()> {
+/// Most likely the disk is full, which is not the student's fault.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot copy the program to the temporary folder: {0}")]
+pub(crate) struct CannotLayOut(io::Error);
+
+fn empty(folder: &Path) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }?;
+    }
+    Ok(())
+}
+
+fn write(folder: &Path, source: &Source) -> io::Result<()> {
     let path = folder.join(&source.name);
     fs::create_dir_all(path.parent().unwrap_or(folder))?;
-    // A source that may be run would be started by its `#!` line, which names the student's machine.
+    // An executable source would be started by its `#!` line, which is meant for another machine.
     let mode = if source.language.is_none() && !source.is_companion() { 0o755 } else { 0o644 };
     File::options().write(true).create_new(true).mode(mode).open(path)?.write_all(&source.bytes)
 }

@@ -69,6 +69,19 @@ fn blackboard_gives_the_last_attempt_under_the_names_in_its_receipt() {
 }
 
 #[test]
+fn a_name_that_no_folder_could_hold_costs_only_that_students_mark() {
+    let folder = course();
+    let long = "Lab_long_attempt_2026-03-02-09-00-00";
+    let receipt = format!("Name: L (long)\nOriginal: {}.sh\nFile: {long}_a.sh", "x".repeat(300));
+    folder
+        .write("class/Lab_fine_attempt_2026-03-02-09-00-00_a.sh", RIGHT)
+        .write(format!("class/{long}_a.sh"), RIGHT)
+        .write(format!("class/{long}.txt"), receipt);
+    grade(&folder, &[]).exits(0).says("too long");
+    assert_eq!(rows(&folder, "id|score"), ["fine|100", "long|"]);
+}
+
+#[test]
 fn names_in_cp949_are_read_in_zips_and_on_disk() {
     let folder = course();
     let korean = encoding_rs::EUC_KR.encode("학생.sh").0;
@@ -186,7 +199,7 @@ fn what_cannot_be_judged_gets_a_blank_mark_and_its_reason() {
         .write("class/windows.exe", b"MZ\x90\0");
     std::fs::create_dir(folder.path("class/void")).unwrap();
     let said = grade(&folder, &[]);
-    said.exits(0).says("need your attention (11)").never_says("casejudge-grade-");
+    said.exits(0).says("need your attention (11)").never_says("/casejudge-");
     let reasons = [
         "is empty",
         "damaged",

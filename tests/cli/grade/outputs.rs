@@ -45,6 +45,20 @@ fn feedback_is_the_same_whatever_the_hidden_cases_hold() {
 }
 
 #[test]
+fn a_program_cannot_carry_a_hidden_input_into_a_visible_case() {
+    let folder = Folder::new();
+    let groups = "[[group]]\nname = 'closed'\npoints = 1\nhidden = true";
+    folder.write("cases/problem.toml", groups).case("cases/closed/1", "7531\n", "0\n");
+    folder.case("cases/open/1", "shown\n", "0\n");
+    let stash = folder.path("stash").display().to_string();
+    folder.write("class/a.sh", format!("#!/bin/sh\ncat >> {stash}; cat {stash}"));
+    grade(&folder, &["--no-sandbox", "-j", "1"]).exits(0);
+    assert!(folder.read("stash").contains("7531"));
+    let text = folder.read("out/feedback/a.txt");
+    assert!(text.contains("shown") && !text.contains("7531"), "{text}");
+}
+
+#[test]
 fn feedback_explains_failures_without_the_teachers_paths_or_flags() {
     if !has("python3") {
         return;
