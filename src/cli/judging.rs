@@ -149,7 +149,7 @@ impl JudgingFlags {
         if let Some(lender) = &_lender {
             found.suites.iter_mut().for_each(|suite| suite.take_settings_of(lender));
         }
-        found.warnings.iter().for_each(|warning| warn(warning));
+        found.warnings.drain(..).for_each(|warning| warn(&warning));
         let suites_found = found.suites.len();
         // Cases that the filter leaves out are secret all the same.
         let named: Vec<PathBuf> = programs.iter().flat_map(build::files_named).collect();
@@ -158,6 +158,7 @@ impl JudgingFlags {
         private.iter().for_each(|path| surroundings.hide(path));
         if !self.filter.is_empty() {
             suite::filter(&mut found, &self.filter)?;
+            found.warnings.iter().for_each(|warning| warn(warning));
         }
         let mut builder = Builder::new(surroundings)?;
         builder.subprocess = self.subprocess;

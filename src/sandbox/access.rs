@@ -19,7 +19,6 @@ const ETC_PREFIXES: &[&str] = &[
     "ld.so.cache",
     "ld-musl",
     "localtime",
-    "passwd",
     "java",
     "python",
     "pypy",
