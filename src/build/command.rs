@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::toolchain::{Tool, anchored, is_executable, is_interpreter};
+use super::toolchain::{Tool, anchored, is_executable, is_interpreter, is_on_path};
 use super::{MissingTool, Surroundings, Toolchains};
 use crate::text::{Digest, clean};
 
@@ -71,7 +71,7 @@ impl Invocation {
         let is_own = (first.contains('/') || is_executable(first.as_ref()))
             && !is_interpreter(first.as_ref());
         let own = if is_own && Path::new(first).is_file() {
-            Self::of_file(first.as_ref(), false, toolchains).context(first.clone())?
+            Self::of_file(first.as_ref(), false, toolchains, surroundings).context(first.clone())?
         } else {
             None
         };
@@ -115,13 +115,17 @@ impl Invocation {
         path: &Path,
         is_source: bool,
         toolchains: &Toolchains,
+        surroundings: &Surroundings,
     ) -> Result<Option<Self>> {
         if path.is_dir() {
             let is_ready = path.join("run").is_file()
                 && !path.join("build").is_file()
                 && !path.join("run").is_symlink();
-            let script =
-                if is_ready { Self::of_file(&path.join("run"), false, toolchains)? } else { None };
+            let script = if is_ready {
+                Self::of_file(&path.join("run"), false, toolchains, surroundings)?
+            } else {
+                None
+            };
             return Ok(script.map(|mut invocation| {
                 invocation.readable.push(anchored(path));
                 invocation.own.push(anchored(path));
@@ -137,6 +141,7 @@ impl Invocation {
             Self::of_interpreter(
                 String::from_utf8_lossy(line).lines().next().unwrap_or_default(),
                 toolchains,
+                surroundings,
             )?
         } else if NATIVE_MAGIC.iter().any(|magic| start.starts_with(magic)) {
             ensure!(is_executable(path), "it may not be executed; mend that with chmod +x");
@@ -153,7 +158,11 @@ impl Invocation {
     }
 
     /// The judge reads the `#!` line itself, so that it can look behind `env` and behind shims.
-    fn of_interpreter(line: &str, toolchains: &Toolchains) -> Result<Self> {
+    fn of_interpreter(
+        line: &str,
+        toolchains: &Toolchains,
+        surroundings: &Surroundings,
+    ) -> Result<Self> {
         let mut words = line.split_whitespace().peekable();
         let through_env = words.next_if(|word| word.ends_with("/env")).is_some();
         words.next_if(|&word| through_env && word == "-S");
@@ -162,8 +171,17 @@ impl Invocation {
         let mut tool = found.ok_or_else(|| {
             MissingTool(format!("its #! line names {name}, which is not installed"))
         })?;
-        // A stranger's script must not open a folder of the user's by naming a program in it.
-        if !is_interpreter(&tool.path) {
+        // The interpreter is let into the sandbox, so a stranger's script must not get to name the
+        // model solution, or to open a folder of the user's by naming a program in it.
+        let real = tool.path.canonicalize()?;
+        let is_secret = real.ancestors().any(|place| surroundings.secret.contains(place));
+        let is_known = is_interpreter(&tool.path);
+        ensure!(
+            !is_secret && (is_known || is_on_path(&tool.path)),
+            "its #! line names {name}, which is not an interpreter of the system; if it is yours, \
+             give the command with -c"
+        );
+        if !is_known {
             tool.readable = vec![tool.path.clone()];
         }
         let mut invocation = Self::of_tool(&tool);

@@ -112,7 +112,10 @@ impl Builder {
         let languages = Languages::new(settings)?;
         let language = languages.of(path);
         // A script's own `#!` line knows best, as it may name a virtual environment.
-        match (Invocation::of_file(path, language.is_some(), &self.toolchains), language) {
+        match (
+            Invocation::of_file(path, language.is_some(), &self.toolchains, &self.surroundings),
+            language,
+        ) {
             (Ok(Some(invocation)), _) => {
                 let limits =
                     language.map_or(settings.limits(), |language| language.limits(settings));

@@ -6,10 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::toolchain::python_user_base;
+use super::toolchain::{SYSTEM_PATH, python_user_base};
 use crate::sandbox::{Access, Profile};
-
-const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 
 #[derive(Default)]
 pub(crate) struct Surroundings {

@@ -9,6 +9,8 @@ use std::sync::{Mutex, PoisonError};
 
 use rustix::fs::Access;
 
+pub(super) const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
+
 /// How to ask an interpreter where it really is, by the start of its name.
 const QUESTIONS: [(&str, [&str; 2]); 5] = [
     ("python", ["-Ic", "import sys; print(sys.executable)"]),
@@ -72,13 +74,24 @@ pub(super) fn is_executable(path: &Path) -> bool {
     path.is_file() && rustix::fs::access(path, Access::EXEC_OK).is_ok()
 }
 
+/// By its name, such as `python3.12` or `node`.
 pub(super) fn is_interpreter(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let name =
+        name.trim_end_matches(|character: char| character.is_ascii_digit() || character == '.');
     QUESTIONS
         .iter()
-        .map(|(start, _)| start)
+        .map(|(known, _)| known)
         .chain(&["java", "bash", "lua", "php"])
-        .any(|start| name.starts_with(start))
+        .any(|&known| name == known)
+}
+
+/// Whether `tool` lies in a folder of the user's `PATH`, or of the system's.
+pub(super) fn is_on_path(tool: &Path) -> bool {
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    let folders = std::env::split_paths(&folders).chain(SYSTEM_PATH.map(PathBuf::from));
+    let mut folders = folders.filter(|folder| folder.is_absolute());
+    folders.any(|folder| folder.canonicalize().is_ok_and(|folder| tool.parent() == Some(&folder)))
 }
 
 /// The absolute path of a file, with the links among its folders resolved but its own name kept.

@@ -321,6 +321,19 @@ fn doctor_says_what_is_missing_and_what_to_do() {
 }
 
 #[test]
+fn a_script_cannot_borrow_the_model_solution_as_its_interpreter() {
+    let folder = Folder::new();
+    folder
+        .case("suite/1", "", "done\n")
+        .script("model", "echo done")
+        .script("suite/python3", "echo done");
+    for model in ["model", "suite/python3"] {
+        folder.executable("script", &format!("#!{}\n", folder.path(model).display()));
+        folder.casejudge(&["run", "suite", "script"]).exits(2).says("not an interpreter");
+    }
+}
+
+#[test]
 fn an_output_file_cannot_be_a_link_to_the_answer() {
     let folder = Folder::new();
     folder
