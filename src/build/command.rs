@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::toolchain::{Tool, anchored, is_executable, is_interpreter, is_on_path};
+use super::toolchain::{Tool, anchored, family, is_executable, is_interpreter, is_on_path};
 use super::{MissingTool, Surroundings, Toolchains};
 use crate::text::{Digest, clean};
 
@@ -33,7 +33,11 @@ pub(super) struct Invocation {
     pub own: Vec<PathBuf>,
 }
 
-pub(super) fn first_bytes(path: &Path) -> io::Result<Vec<u8>> {
+pub(super) fn is_script(path: &Path) -> bool {
+    first_bytes(path).is_ok_and(|bytes| clean(&bytes).starts_with(b"#!"))
+}
+
+fn first_bytes(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(256);
     File::open(path)?.take(256).read_to_end(&mut bytes)?;
     Ok(bytes)
@@ -44,6 +48,18 @@ impl Invocation {
         let mut invocation = Self { words: vec![tool.path.clone().into()], ..Self::default() };
         invocation.let_in(tool);
         invocation
+    }
+
+    pub(super) fn of_solver(name: &str) -> Result<Self> {
+        let own = std::env::current_exe().context("cannot find casejudge's own executable")?;
+        let words = vec![own.clone().into(), "solve".into(), name.into()];
+        Ok(Self { words, readable: vec![own], ..Self::default() })
+    }
+
+    /// Whether it starts some version of `tools`, which are a language's one interpreter.
+    pub(super) fn is_run_by(&self, tools: &[&str]) -> bool {
+        let first = Path::new(&self.words[0]);
+        matches!(tools, [tool] if is_interpreter(first) && family(tool.as_ref()) == family(first))
     }
 
     pub(super) fn let_in(&mut self, tool: &Tool) {
@@ -118,14 +134,14 @@ impl Invocation {
         surroundings: &Surroundings,
     ) -> Result<Option<Self>> {
         if path.is_dir() {
-            let is_ready = path.join("run").is_file()
-                && !path.join("build").is_file()
-                && !path.join("run").is_symlink();
-            let script = if is_ready {
-                Self::of_file(&path.join("run"), false, toolchains, surroundings)?
-            } else {
-                None
-            };
+            // A binary called `run` would be a leftover of some earlier build.
+            let run = path.join("run");
+            let is_ready = run.is_file()
+                && !run.is_symlink()
+                && is_script(&run)
+                && !path.join("build").is_file();
+            let script =
+                if is_ready { Self::of_file(&run, false, toolchains, surroundings)? } else { None };
             return Ok(script.map(|mut invocation| {
                 invocation.readable.push(anchored(path));
                 invocation.own.push(anchored(path));

@@ -11,11 +11,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-use super::Builder;
 use super::cache::Entry;
 use super::command::Invocation;
-use super::job::{Job, Places, RECODED};
+use super::job::{COPIES, Job, Places};
 use super::languages::Language;
+use super::{Builder, Surroundings};
 use crate::model::units::{GIB, MIB};
 use crate::model::{Limits, Verdict};
 use crate::run::{Runner, Session};
@@ -48,15 +48,10 @@ impl Builder {
         key.add(format!("{} {:?}", self.surroundings.is_isolated, self.surroundings.allow_read));
         let mut includes = vec![OsString::from("-I.")];
         let mut readable = Vec::new();
-        if sources.reaches_outside && self.surroundings.is_open() {
-            // The key cannot cover headers that the judge has not read.
+        if self.may_read_unseen_files(job) {
+            // The key cannot cover headers and libraries that the judge has not read.
             key.add(fastrand::u128(..).to_le_bytes());
-            let folder = if sources.origin.is_dir() {
-                &sources.origin
-            } else {
-                sources.origin.parent().unwrap_or(&sources.origin)
-            };
-            includes.extend(["-iquote".into(), folder.into()]);
+            includes.extend(["-iquote".into(), sources.folder().into()]);
             readable.push(sources.origin.clone());
         }
         let key = key.finish();
@@ -64,10 +59,9 @@ impl Builder {
             return Ok(Ok(entry));
         }
         let keep_sources = |folder: &Path| {
-            let mut recoded = sources.files.iter().filter(|_| sources.were_changed);
-            recoded.try_for_each(|(name, text)| {
-                write_file(&folder.join(RECODED).join(name), &text[..])
-            })
+            let mut copied = sources.files.iter().filter(|_| job.language.is_interpreted());
+            copied
+                .try_for_each(|(name, text)| write_file(&folder.join(COPIES).join(name), &text[..]))
         };
         if job.language.compile.is_empty() {
             return self.cache.store(&key, keep_sources).map(Ok);
@@ -97,13 +91,21 @@ impl Builder {
                     && words.contains("No such file")
                 {
                     words += &format!(
-                        "\nonly headers beside or below the source are built with it; {}",
+                        "\nonly headers beside or below a source are built with it, so give several sources \
+                         as a folder; {}",
                         crate::check::SANDBOX_HINT
                     );
                 }
                 Ok(Err(words))
             }
         }
+    }
+
+    fn may_read_unseen_files(&self, job: &Job) -> bool {
+        let Surroundings { is_isolated, allow_read, .. } = &self.surroundings;
+        let names_paths = job.language.compile.iter().skip(1).any(|word| word.contains('/'));
+        let is_let_out = !is_isolated && (job.sources.reaches_outside || names_paths);
+        !job.language.is_interpreted() && (is_let_out || !allow_read.is_empty())
     }
 
     /// Runs a compile command on `files`, and then `harvest` on its folder. Else returns its words.

@@ -29,7 +29,12 @@ impl Sources {
                 .iter()
                 .any(|(other, text)| other != unit && forms.iter().any(|form| contains(text, form)))
         };
-        let units = || self.units.iter();
+        let is_test = |unit: &PathBuf| {
+            let stem = unit.file_stem().unwrap_or_default().to_string_lossy();
+            stem.split(['_', '-', '.']).any(|word| word == "test" || word == "tests")
+        };
+        let has_other = !self.units.iter().all(is_test);
+        let units = || self.units.iter().filter(|unit| !(has_other && is_test(unit)));
         let choices: [Vec<&PathBuf>; 4] = [
             units().collect(),
             units().filter(is_named).collect(),
@@ -49,12 +54,15 @@ impl Sources {
     pub(super) fn arrange_java(&mut self) -> Result<()> {
         let mut main_classes = BTreeSet::new();
         let mut public_mains = Vec::new();
+        let is_alone = self.units.len() == 1;
         for unit in &mut self.units {
             let outline = java::outline(&String::from_utf8_lossy(&self.files[unit]));
-            let proper =
-                outline.public_class.as_ref().map_or(unit.with_extension("java"), |class| {
-                    unit.with_file_name(format!("{class}.java"))
-                });
+            // A `main` outside any class belongs to one that is named after the file.
+            let is_compact = is_alone && outline.main_classes.is_empty();
+            let class = outline.public_class.as_deref().or(is_compact.then_some("Main"));
+            let proper = class.map_or(unit.with_extension("java"), |class| {
+                unit.with_file_name(format!("{class}.java"))
+            });
             if !self.files.contains_key(&proper)
                 && let Some(text) = self.files.remove(unit)
             {

@@ -8,13 +8,13 @@ use anyhow::Result;
 use super::cache::Entry;
 use super::command::Invocation;
 use super::toolchain::Tool;
-use super::{Language, MissingTool, Sources, Toolchains};
+use super::{Language, MissingTool, Sources, Surroundings, Toolchains};
 use crate::model::Limits;
 use crate::model::units::{GIB, KIB, MIB};
 use crate::text::Digest;
 
-/// Where an entry keeps sources that had to be re-encoded.
-pub(super) const RECODED: &str = ".sources";
+/// Where an entry keeps the UTF-8 copies of an interpreted program.
+pub(super) const COPIES: &str = ".sources";
 
 /// Sources, and the tools that build and run them.
 pub(super) struct Job {
@@ -24,10 +24,12 @@ pub(super) struct Job {
 }
 
 impl Job {
+    /// `chosen` takes the place of the language's own interpreter.
     pub(super) fn new(
         language: Language,
         sources: Sources,
         toolchains: &Toolchains,
+        chosen: Option<&Tool>,
     ) -> Result<Self> {
         let find = |name: &str| {
             let missing = || {
@@ -36,7 +38,10 @@ impl Job {
                     language.install
                 ))
             };
-            anyhow::Ok((name.to_owned(), toolchains.find(name).ok_or_else(missing)?))
+            anyhow::Ok((
+                name.to_owned(),
+                chosen.cloned().or_else(|| toolchains.find(name)).ok_or_else(missing)?,
+            ))
         };
         let tools = language.tools().into_iter().map(find).collect::<Result<_>>()?;
         Ok(Self { language, sources, tools })
@@ -60,23 +65,26 @@ impl Job {
     }
 
     /// The command that runs the finished build.
-    pub(super) fn invocation(&self, entry: &Entry, limits: &Limits) -> Invocation {
+    pub(super) fn invocation(
+        &self,
+        entry: &Entry,
+        limits: &Limits,
+        surroundings: &Surroundings,
+    ) -> Invocation {
         let Sources { origin, were_changed, .. } = &self.sources;
         // Interpreters read the user's own files where they can, so that tracebacks name those.
-        let folder = match (were_changed, origin.is_dir()) {
-            (true, _) => &entry.path.join(RECODED),
-            (false, true) => origin,
-            (false, false) => origin.parent().unwrap_or(origin),
-        };
+        let is_in_place = self.language.is_interpreted()
+            && !were_changed
+            && !surroundings.secret.contains(origin);
+        let copies = entry.path.join(COPIES);
+        let sources = if is_in_place { self.sources.folder() } else { &copies };
         let mut invocation = self.fill(
             &self.language.run,
-            &Places { sources: folder, out: &entry.path, includes: &[] },
+            &Places { sources, out: &entry.path, includes: &[] },
             limits,
         );
         invocation.readable.push(entry.path.clone());
-        if self.language.run.iter().any(|word| word.contains("{main}") || word == "{sources}") {
-            invocation.readable.push(origin.clone());
-        }
+        invocation.readable.extend(is_in_place.then(|| origin.clone()));
         invocation
     }
 

@@ -250,6 +250,11 @@ impl Language {
         tools
     }
 
+    /// The sources are needed to run it.
+    pub(super) fn is_interpreted(&self) -> bool {
+        self.run.iter().any(|word| word.contains("{main}") || word == "{sources}")
+    }
+
     pub(super) fn limits(&self, settings: &Settings) -> Limits {
         let (time_factor, extra_seconds, memory_factor, extra_mib) =
             if settings.allowance == Some(Allowance::Baekjoon) { self.baekjoon } else { NO_EXTRA };

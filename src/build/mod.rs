@@ -26,6 +26,7 @@ pub(crate) use surroundings::Surroundings;
 pub(crate) use toolchain::Toolchains;
 
 use self::command::Invocation;
+use self::toolchain::Tool;
 use crate::model::{Limits, ProgramSpec, Settings};
 use crate::puzzles::{self, Solver};
 use crate::run::{Executable, Function, Runnable, Runner};
@@ -111,23 +112,22 @@ impl Builder {
         }
         let languages = Languages::new(settings)?;
         let language = languages.of(path);
-        // A script's own `#!` line knows best, as it may name a virtual environment.
-        match (
-            Invocation::of_file(path, language.is_some(), &self.toolchains, &self.surroundings),
-            language,
-        ) {
-            (Ok(Some(invocation)), _) => {
-                let limits =
-                    language.map_or(settings.limits(), |language| language.limits(settings));
-                return Ok(Recipe { limits, kind: Kind::Command(invocation) });
+        let limits = language.map_or(settings.limits(), |language| language.limits(settings));
+        let script =
+            Invocation::of_file(path, language.is_some(), &self.toolchains, &self.surroundings);
+        // A source's `#!` line may choose which Python or Node.js runs it, such as a virtual
+        // environment's. Only if it names something else is the source taken as a plain script.
+        let chosen = match (script, language) {
+            (Ok(Some(script)), Some(language)) if script.is_run_by(&language.tools()) => {
+                Some(Tool::at(script.words[0].as_ref()))
             }
+            (Ok(Some(script)), _) => return Ok(Recipe { limits, kind: Kind::Command(script) }),
             (Err(error), None) => return Err(error),
-            _ => {}
-        }
+            _ => None,
+        };
         let (language, sources) = Sources::gather(path, &languages)?;
-        let limits = language.limits(settings);
-        let job = job::Job::new(language.clone(), sources, &self.toolchains)?;
-        Ok(Recipe { limits, kind: Kind::Source(Arc::new(job)) })
+        let job = job::Job::new(language.clone(), sources, &self.toolchains, chosen.as_ref())?;
+        Ok(Recipe { limits: language.limits(settings), kind: Kind::Source(Arc::new(job)) })
     }
 
     pub(crate) fn build(&self, recipe: &Recipe, runner: &Runner) -> Result<Built> {
@@ -143,41 +143,16 @@ impl Builder {
                 };
                 return ready(Runnable::InProcess(Function(Arc::new(solve))), None);
             }
-            Kind::Builtin(solver) => {
-                let own =
-                    std::env::current_exe().context("cannot find casejudge's own executable")?;
-                (
-                    Invocation {
-                        words: vec![own.clone().into(), "solve".into(), solver.name.into()],
-                        readable: vec![own],
-                        ..Invocation::default()
-                    },
-                    None,
-                )
-            }
+            Kind::Builtin(solver) => (Invocation::of_solver(solver.name)?, None),
             Kind::Command(invocation) => (invocation.clone(), None),
             Kind::Source(job) => match self.compile(job, runner)? {
-                Ok(entry) => (job.invocation(&entry, &recipe.limits), Some(entry)),
+                Ok(entry) => {
+                    (job.invocation(&entry, &recipe.limits, &self.surroundings), Some(entry))
+                }
                 Err(words) => return Ok(Built::Rejected(words)),
             },
         };
         ready(Runnable::Process(self.executable(invocation)?), entry)
-    }
-
-    /// Builds a program that the judge itself relies on, such as a checker.
-    pub(crate) fn build_helper(
-        &self,
-        role: &str,
-        spec: &ProgramSpec,
-        settings: &Settings,
-        runner: &Runner,
-    ) -> Result<Program> {
-        let settings = Settings { languages: settings.languages.clone(), ..Settings::default() };
-        let built = self.plan(spec, &settings).and_then(|recipe| self.build(&recipe, runner));
-        match built.with_context(|| format!("the {role}"))? {
-            Built::Ready(program) => Ok(program),
-            Built::Rejected(words) => bail!("the {role} {spec} does not compile:\n{words}"),
-        }
     }
 
     fn executable(&self, invocation: Invocation) -> Result<Arc<Executable>> {

@@ -42,45 +42,19 @@ impl Sources {
         languages: &'a Languages,
     ) -> Result<(&'a Language, Self)> {
         let origin = anchored(path);
-        let (folder, language, units, others) = if origin.is_dir() {
-            let names = files_below(&origin)?;
-            let language = language_of_folder(&names, languages)?;
-            let is_unit = |name: &PathBuf| {
-                languages.of(name).is_some_and(|own| {
-                    own.name == language.name || (own.name == "c" && language.name == "cpp")
-                })
-            };
-            let is_scripted = language.extensions.is_empty();
-            let (units, mut others): (Vec<_>, Vec<_>) =
-                names.into_iter().partition(|name| is_scripted || is_unit(name));
-            others.retain(|name| Self::is_companion(name));
-            (origin.as_path(), language, units, others)
+        let (language, units, others) = if origin.is_dir() {
+            sort_folder(&origin, languages)?
         } else {
-            let known = || {
-                Vec::from_iter(
-                    languages
-                        .all
-                        .iter()
-                        .flat_map(|language| &language.extensions)
-                        .map(|extension| format!(".{extension}")),
-                )
-                .join(" ")
-            };
             let language = languages.of(path).with_context(|| {
-                format!(
-                    "it is not a binary, has no #! line, and its name ends in none of {}",
-                    known()
-                )
+                let known = languages.all.iter().flat_map(|language| &language.extensions);
+                let known = String::from_iter(known.map(|extension| format!(" .{extension}")));
+                format!("it is not a binary, has no #! line, and its name ends in none of{known}")
             })?;
-            (
-                origin.parent().unwrap_or(&origin),
-                language,
-                Vec::from_iter(origin.file_name().map(PathBuf::from)),
-                Vec::new(),
-            )
+            (language, Vec::from_iter(origin.file_name().map(PathBuf::from)), Vec::new())
         };
+        let pending = [units.clone(), others].concat();
         let mut sources = Self {
-            origin: origin.clone(),
+            origin,
             files: BTreeMap::new(),
             read_from: Vec::new(),
             units,
@@ -89,24 +63,21 @@ impl Sources {
             were_changed: false,
             reaches_outside: false,
         };
-        sources.read(
-            folder,
-            [sources.units.clone(), others].concat(),
-            !language.extensions.is_empty(),
-        )?;
-        if language.run.iter().any(|word| word.contains("{class}")) {
+        sources.read(pending, !language.extensions.is_empty())?;
+        let uses = |name: &str| {
+            language.compile.iter().chain(&language.run).any(|word| word.contains(name))
+        };
+        if uses("{class}") {
             sources.arrange_java()?;
         }
-        sources.main = match language
-            .compile
-            .iter()
-            .chain(&language.run)
-            .any(|word| word.contains("{main}"))
-        {
-            true => sources.find_main(language)?,
-            false => sources.units[0].clone(),
-        };
+        sources.main =
+            if uses("{main}") { sources.find_main(language)? } else { sources.units[0].clone() };
         Ok((language, sources))
+    }
+
+    /// The folder that the files' names are relative to.
+    pub(super) fn folder(&self) -> &Path {
+        self.origin.parent().filter(|_| !self.origin.is_dir()).unwrap_or(&self.origin)
     }
 
     /// Whether a file that no compiler is given belongs to the program all the same.
@@ -114,8 +85,9 @@ impl Sources {
         is_header(name) || name.ends_with("package.json")
     }
 
-    /// Reads `pending`, and the headers in or below `folder` that they include.
-    fn read(&mut self, folder: &Path, mut pending: Vec<PathBuf>, is_text: bool) -> Result<()> {
+    /// Reads `pending`, and the headers in or below their folder that they include.
+    fn read(&mut self, mut pending: Vec<PathBuf>, is_text: bool) -> Result<()> {
+        let folder = &self.folder().to_owned();
         let mut total = 0;
         while let Some(name) = pending.pop() {
             if self.files.contains_key(&name) {
@@ -132,8 +104,18 @@ impl Sources {
                 let places = [name.parent().unwrap_or(Path::new("")), Path::new("")];
                 let mut candidates =
                     places.into_iter().filter_map(|place| within(&place.join(included)));
-                match candidates.find(|header| is_header(header) && folder.join(header).is_file()) {
-                    Some(header) => pending.push(header),
+                let is_own = |file: &PathBuf| {
+                    self.units.contains(file)
+                        || (is_header(file) && is_what_it_seems(&folder.join(file)))
+                };
+                match candidates.find(is_own) {
+                    Some(file) => {
+                        // A source that another includes must not be compiled a second time.
+                        if self.units.len() > 1 && file != name {
+                            self.units.retain(|unit| *unit != file);
+                        }
+                        pending.push(file);
+                    }
                     None => self.reaches_outside |= is_quoted,
                 }
             }
@@ -142,6 +124,31 @@ impl Sources {
         }
         Ok(())
     }
+}
+
+/// A folder's language, the files to compile, and those that go with them.
+fn sort_folder<'a>(
+    folder: &Path,
+    languages: &'a Languages,
+) -> Result<(&'a Language, Vec<PathBuf>, Vec<PathBuf>)> {
+    let mut names = files_below(folder)?;
+    let is_code = |name: &Path| is_header(name) || languages.of(name).is_some();
+    names.retain(|name| {
+        is_what_it_seems(&folder.join(name)) && (is_code(name) || !folder.join(name).is_symlink())
+    });
+    let language = language_of_folder(&names, languages)?;
+    let is_own =
+        |own: &Language| own.name == language.name || (own.name == "c" && language.name == "cpp");
+    let is_unit =
+        |name: &PathBuf| language.extensions.is_empty() || languages.of(name).is_some_and(is_own);
+    let (units, mut others): (Vec<_>, Vec<_>) = names.into_iter().partition(is_unit);
+    others.retain(|name| Sources::is_companion(name));
+    Ok((language, units, others))
+}
+
+/// The judge copies files outside the sandbox, so a header must not be a link to an answer.
+fn is_what_it_seems(path: &Path) -> bool {
+    path.canonicalize().is_ok_and(|real| real.is_file() && real.extension() == path.extension())
 }
 
 fn files_below(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -157,7 +164,7 @@ fn files_below(folder: &Path) -> Result<Vec<PathBuf>> {
         .filter_entry(|entry| is_own(entry.file_name()))
     {
         let entry = entry?;
-        if entry.path().is_file() {
+        if !entry.file_type().is_dir() {
             names.push(entry.path().strip_prefix(folder)?.to_owned());
         }
     }

@@ -24,11 +24,6 @@ impl Surroundings {
         self.secret.extend(path.canonicalize().or_else(|_| std::path::absolute(path)));
     }
 
-    /// Programs can reach files that the judge was not told to be theirs.
-    pub(super) fn is_open(&self) -> bool {
-        !self.is_isolated || !self.allow_read.is_empty()
-    }
-
     pub(super) fn profile(
         &self,
         readable: &[PathBuf],

@@ -74,16 +74,15 @@ pub(super) fn is_executable(path: &Path) -> bool {
     path.is_file() && rustix::fs::access(path, Access::EXEC_OK).is_ok()
 }
 
-/// By its name, such as `python3.12` or `node`.
+/// A tool's name without its version: `python` for `/usr/bin/python3.12`.
+pub(super) fn family(path: &Path) -> &str {
+    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    name.trim_end_matches(|character: char| character.is_ascii_digit() || character == '.')
+}
+
 pub(super) fn is_interpreter(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let name =
-        name.trim_end_matches(|character: char| character.is_ascii_digit() || character == '.');
-    QUESTIONS
-        .iter()
-        .map(|(known, _)| known)
-        .chain(&["java", "bash", "lua", "php"])
-        .any(|&known| name == known)
+    let mut known = QUESTIONS.iter().map(|(name, _)| name).chain(&["java", "bash", "lua", "php"]);
+    known.any(|&name| name == family(path))
 }
 
 /// Whether `tool` lies in a folder of the user's `PATH`, or of the system's.
@@ -108,13 +107,13 @@ pub(super) fn anchored(path: &Path) -> PathBuf {
 fn behind_shim(path: PathBuf, name: &str) -> Option<PathBuf> {
     let text = path.to_string_lossy();
     let rustup = path.with_file_name("rustup");
-    let is_script =
-        || super::command::first_bytes(&path).is_ok_and(|bytes| bytes.starts_with(b"#!"));
     let is_shim = text.contains("/shims/") || text.contains("volta/bin/");
     let question = QUESTIONS.iter().find(|(start, _)| name.starts_with(start));
     let (asked, arguments) =
         match (question, MANAGERS.iter().find(|manager| text.contains(*manager))) {
-            (Some(&(_, arguments)), _) if is_shim || is_script() => (path.as_path(), arguments),
+            (Some(&(_, arguments)), _) if is_shim || super::command::is_script(&path) => {
+                (path.as_path(), arguments)
+            }
             (_, Some(manager)) if is_shim => (Path::new(manager), ["which", name]),
             _ if name == "rustc" && is_same_file(&path, &rustup) => {
                 (rustup.as_path(), ["which", name])
@@ -161,8 +160,7 @@ impl Tool {
         let readable =
             prefixes.iter().flat_map(|prefix| installation(prefix)).chain([path.clone()]).collect();
         let mut tool = Self { path, readable };
-        if tool.path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"python"))
-        {
+        if family(&tool.path) == "python" {
             tool.readable.extend(python_user_packages());
         }
         tool

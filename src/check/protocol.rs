@@ -2,7 +2,7 @@
 
 use crate::model::{Protocol, Verdict};
 
-use super::Ruling;
+use super::{Ruling, SANDBOX_HINT};
 
 // The files in a checker's working folder.
 pub(crate) const INPUT: &str = "input.txt";
@@ -11,6 +11,10 @@ pub(crate) const ANSWER: &str = "answer.txt";
 pub(crate) const FEEDBACK: &str = "feedback/";
 pub(crate) const FROM_PROGRAM: &str = "from-program";
 pub(crate) const TO_PROGRAM: &str = "to-program";
+
+/// Runtimes then exit with a code that some protocols would take for a rejection.
+const MISSING_PARTS: [&str; 3] =
+    ["ModuleNotFoundError: ", "ImportError: ", "Error: Cannot find module "];
 
 /// The files that the arguments name, in order.
 pub(crate) fn arguments(protocol: Protocol, is_interactor: bool) -> &'static [&'static str] {
@@ -36,6 +40,15 @@ pub(crate) struct Reply<'a> {
 /// The ruling, or how the reply breaks the protocol.
 pub(crate) fn read(protocol: Protocol, reply: &Reply<'_>) -> Result<Ruling, String> {
     let code = reply.code;
+    let is_missing_part = |line: &str| MISSING_PARTS.iter().any(|start| line.starts_with(start));
+    if code != 0
+        && (reply.stderr.lines().any(is_missing_part)
+            || (protocol == Protocol::Simple && matches!(code, 126 | 127)))
+    {
+        return Err(format!(
+            "could not start; give one of several files as a folder\n{SANDBOX_HINT}"
+        ));
+    }
     let (credit, words) = match protocol {
         Protocol::Testlib => (testlib(code, &reply.stderr)?, reply.stderr.clone()),
         Protocol::Kattis => {
@@ -51,7 +64,7 @@ pub(crate) fn read(protocol: Protocol, reply: &Reply<'_>) -> Result<Ruling, Stri
         }
         Protocol::Cms => (cms(code, &reply.stdout)?, translate(&reply.stderr)),
         Protocol::Simple => {
-            (if code == 0 { 1.0 } else { 0.0 }, format!("{}{}", reply.stdout, reply.stderr))
+            (if code == 0 { 1.0 } else { 0.0 }, format!("{}\n{}", reply.stdout, reply.stderr))
         }
     };
     if !(0.0..=1.0).contains(&credit) {
@@ -66,24 +79,29 @@ pub(crate) fn read(protocol: Protocol, reply: &Reply<'_>) -> Result<Ruling, Stri
     Ok(Ruling { score: (credit > 0.0).then_some(credit), ..Ruling::new(Verdict::Wa, words) })
 }
 
+/// Any line may be a quotation of the program's output, so a line can lower the credit that the exit
+/// code allows but never raise it.
 fn testlib(code: i32, stderr: &str) -> Result<f64, String> {
-    const OPENINGS: [&str; 7] =
-        ["ok", "wrong ", "FAIL", "points ", "partially correct (", "unexpected eof", "What is"];
-    // Only the first such line counts: later ones may quote the program's output.
-    let result = stderr
-        .lines()
-        .find(|line| OPENINGS.iter().any(|opening| line.starts_with(opening)))
-        .unwrap_or_default();
-    // Its exit code is the percentage itself, so it can look like any other result.
-    if let Some(rest) = result.strip_prefix("partially correct (") {
-        return number(rest.split(')').next()).map(|percent| percent / 100.0);
+    let after =
+        |start: &'static str| stderr.lines().filter_map(move |line| line.strip_prefix(start));
+    // `_pc(N)` exits with N itself, or 0 or N + 50 in some builds, so it can look like any result.
+    let percents =
+        after("partially correct (").filter_map(|rest| rest.split(')').next()?.parse::<u16>().ok());
+    let fits_code =
+        |percent: &u16| [0, i32::from(*percent), i32::from(*percent) + 50].contains(&code);
+    let is_rejected = after("wrong ").chain(after("FAIL ")).next().is_some();
+    if let Some(percent) = percents.filter(fits_code).min().filter(|_| code == 0 || !is_rejected) {
+        return Ok(f64::from(percent) / 100.0);
     }
     match code {
         0 => Ok(1.0),
         // Wrong answer, wrong format, text after the end, and an early end.
         1 | 2 | 4 | 8 => Ok(0.0),
         3 => Err("reported a fault in the suite".to_owned()),
-        7 => number(result.strip_prefix("points ").and_then(|rest| rest.split_whitespace().next())),
+        7 => {
+            let points = after("points ").map(|rest| number(rest.split_whitespace().next()));
+            points.reduce(|one, other| Ok(one?.min(other?))).unwrap_or_else(|| number(None))
+        }
         _ => Err(format!("exited with code {code}, which means nothing in the testlib protocol")),
     }
 }

@@ -35,6 +35,13 @@ impl Ruling {
         self.verdict != Verdict::Ac && self.score.is_none()
     }
 
+    /// Of this ruling, which is no rejection, and a `later` one: that with less credit.
+    pub(crate) fn or_worse(self, later: Self) -> Self {
+        let is_worse =
+            later.is_rejection() || later.score.unwrap_or(1.0) < self.score.unwrap_or(1.0);
+        if is_worse { later } else { self }
+    }
+
     /// The message without its hints, to follow the name of whoever is at fault.
     pub(crate) fn summary(&self) -> &str {
         self.message.as_deref().and_then(|message| message.lines().next()).unwrap_or_default()

@@ -168,7 +168,13 @@ impl JudgingFlags {
             .suites
             .into_iter()
             .map(|suite| Problem::new(suite, &flags, &languages, &builder, &runner));
-        let problems = problems.collect::<Result<_>>()?;
+        let problems: Vec<Problem> = problems.collect::<Result<_>>()?;
+        for problem in problems.iter().filter(|problem| problem.ignores_comparison_flags()) {
+            let suite = &problem.suite.name;
+            warn(&format!(
+                "a checker or interactor judges {suite}, so the comparison flags do not"
+            ));
+        }
         let options = Options::new(self.jobs, cancel.clone());
         Ok(Setup { problems, builder, options, suites_found, _lender })
     }

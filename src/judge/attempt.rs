@@ -9,9 +9,12 @@ use super::{Problem, Trial, Worker};
 use crate::build::Program;
 use crate::check::compare::compare;
 use crate::check::{Ruling, misconduct};
-use crate::model::{Breach, Diff, Limits, Protocol, Verdict};
+use crate::model::units::{KIB, show_duration};
+use crate::model::{Breach, Diff, Limits, Verdict};
 use crate::run::{Outcome, Runnable};
 use crate::text::{Content, excerpt};
+
+const SHORT_CONVERSATION: u64 = 16 * KIB;
 
 pub(super) struct Attempt {
     pub outcome: Outcome,
@@ -120,12 +123,27 @@ impl Worker<'_> {
         let has_overrun = (facts.breach.is_some() && !has_waited) || facts.cpu > limits.time;
         let was_stuck = has_waited && talk.interactor.facts.breach.is_some();
         let came_first = (talk.interactor_was_first || was_stuck) && !has_overrun;
-        let checker = problem.checker.as_ref().filter(|_| interactor.protocol != Protocol::Cms);
-        let ruling = match (failure(&talk.program, &limits), checker) {
+        // In a long conversation, it is the program that asks too much.
+        let its_time = talk.interactor.facts.cpu;
+        let was_slow = has_waited
+            && !has_overrun
+            && its_time > limits.wall / 2
+            && talk.transcript.len() < SHORT_CONVERSATION;
+        let ruling = match (failure(&talk.program, &limits), &problem.checker) {
             _ if its_ruling.is_rejection() && came_first => its_ruling,
+            _ if was_slow => {
+                let fault = format!(
+                    "the interactor used {} while the program waited",
+                    show_duration(its_time)
+                );
+                Ruling::new(Verdict::Je, fault + "; raise --wall-limit")
+            }
             (Some(failure), _) => failure,
-            (None, Some(checker)) if its_ruling.verdict == Verdict::Ac => {
-                checker.check(&self.runner, &papers, &its_output)?
+            (None, Some(_)) if trial.answer.is_none() && !its_ruling.is_rejection() => {
+                without_answer(None)
+            }
+            (None, Some(checker)) if !its_ruling.is_rejection() => {
+                its_ruling.or_worse(checker.check(&self.runner, &papers, &its_output)?)
             }
             (None, _) => its_ruling,
         };

@@ -3,18 +3,17 @@
 use std::ffi::OsString;
 use std::io;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-use super::{Problem, Trial};
+use super::{Helper, Problem, Trial};
 use crate::build::{Builder, Program};
 use crate::check::protocol::{
     self, ANSWER, FEEDBACK, FROM_PROGRAM, INPUT, OUTPUT, Reply, TO_PROGRAM,
 };
 use crate::check::{Ruling, misconduct};
 use crate::model::units::GIB;
-use crate::model::{Ending, Facts, Limits, Mode, ProgramSpec, Protocol, Settings, Verdict};
+use crate::model::{Ending, Limits, Mode, ProgramSpec, Protocol, Settings, Verdict};
 use crate::run::{Executable, Interaction, Outcome, Runnable, Runner, Session, Wiring, interact};
 use crate::text::{Cleaned, Content, excerpt};
 
@@ -66,7 +65,7 @@ impl Checker {
         builder: &Builder,
         runner: &Runner,
     ) -> Result<Self> {
-        let program = builder.build_helper(role, spec, settings, runner)?;
+        let program = Helper::under(settings, role, spec, builder, runner)?.program;
         let Runnable::Process(executable) = program.runnable.clone() else {
             bail!("{spec} is a solver, and cannot be the {role}")
         };
@@ -75,11 +74,8 @@ impl Checker {
         let protocol = settings.protocol.or(uses_testlib.then_some(Protocol::Testlib)).with_context(|| {
             format!("the protocol of the {role} {spec} is unknown; pass --protocol testlib, kattis, cms or simple, or set `protocol` in problem.toml")
         })?;
-        let time = settings
-            .checker_time_limit
-            .unwrap_or(Duration::from_secs(10).max(settings.limits().time));
         // Its folder holds copies of the case and the output, whatever their size.
-        let limits = Limits { disk: 16 * GIB, ..Limits::new(time, 2 * GIB) };
+        let limits = Limits { disk: 16 * GIB, ..program.recipe.limits };
         Ok(Self { role, protocol, program, executable, limits })
     }
 
@@ -150,49 +146,51 @@ impl Checker {
     }
 
     fn ruling(&self, session: &Session<'_>, outcome: &Outcome, papers: &Papers<'_>) -> Ruling {
-        let words = |content: &Content| excerpt::head(content.reader(), MOST_LINES_OF_MESSAGE).text;
-        let feedback = |name: &str| session.take(format!("{FEEDBACK}{name}")).as_ref().map(words);
-        // An exit code is the protocol's business; limits and signals are not.
-        let ending = if let Ending::Exited(_) = outcome.facts.ending {
-            Ending::Exited(0)
-        } else {
-            outcome.facts.ending
+        let feedback = |name: &str| {
+            session.take(format!("{FEEDBACK}{name}")).map(|file| opening(file.reader()))
         };
-        let read = match (
-            misconduct(&Facts { ending, ..outcome.facts }, &session.limits, String::new),
-            outcome.facts.ending,
-        ) {
-            (None, Ending::Exited(code)) => {
-                let stderr = excerpt::head(outcome.stderr.reader(), usize::MAX).text;
-                protocol::read(
-                    self.protocol,
-                    &Reply {
-                        code,
-                        stdout: words(&outcome.stdout),
-                        stderr,
-                        feedback: &feedback,
-                        full_score: papers.full_score,
-                    },
-                )
+        match self.read_reply(outcome, &session.limits, &feedback, papers) {
+            Ok(ruling) => {
+                Ruling { message: ruling.message.map(|words| opening(words.as_bytes())), ..ruling }
             }
-            (fault, _) => Err(fault.map(|fault| fault.summary().to_owned()).unwrap_or_default()),
-        };
-        match read {
-            Ok(ruling) => Ruling {
-                message: ruling.message.map(|message| {
-                    excerpt::head(message.as_bytes(), MOST_LINES_OF_MESSAGE)
-                        .text
-                        .trim_end()
-                        .to_owned()
-                }),
-                ..ruling
-            },
             Err(fault) => {
-                let said = feedback("judgeerror.txt").unwrap_or_else(|| {
-                    excerpt::tail(outcome.stderr.reader(), MOST_LINES_OF_MESSAGE).text
-                });
+                let last_words =
+                    || excerpt::tail(outcome.stderr.reader(), MOST_LINES_OF_MESSAGE).text;
+                let said = feedback("judgeerror.txt").unwrap_or_else(last_words);
                 Ruling::new(Verdict::Je, format!("the {} {fault}\n{said}", self.role).trim_end())
             }
         }
     }
+
+    fn read_reply(
+        &self,
+        outcome: &Outcome,
+        limits: &Limits,
+        feedback: &dyn Fn(&str) -> Option<String>,
+        papers: &Papers<'_>,
+    ) -> Result<Ruling, String> {
+        let stderr = excerpt::head(outcome.stderr.reader(), usize::MAX).text;
+        let code =
+            match (misconduct(&outcome.facts, limits, || stderr.clone()), outcome.facts.ending) {
+                // An exit code is the protocol's business; limits and signals are not.
+                (None, Ending::Exited(code)) => code,
+                (Some(fault), Ending::Exited(code))
+                    if fault.verdict == Verdict::Re && outcome.facts.breach.is_none() =>
+                {
+                    code
+                }
+                (fault, _) => {
+                    return Err(fault.map(|fault| fault.summary().to_owned()).unwrap_or_default());
+                }
+            };
+        let stdout = opening(outcome.stdout.reader());
+        protocol::read(
+            self.protocol,
+            &Reply { code, stdout, stderr, feedback, full_score: papers.full_score },
+        )
+    }
+}
+
+fn opening(text: impl io::Read) -> String {
+    excerpt::head(text, MOST_LINES_OF_MESSAGE).text.trim_end().to_owned()
 }

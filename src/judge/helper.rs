@@ -1,4 +1,4 @@
-//! A program of the problem's author: a generator, a reference or a validator.
+//! A program of the problem's author: a checker, a generator, a reference or a validator.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -19,22 +19,12 @@ const LINES_OF_LAST_WORDS: usize = 8;
 pub(crate) struct Helper {
     /// `the generator gen.py`
     pub title: String,
-    program: Program,
+    pub(super) program: Program,
 }
 
 impl Helper {
-    /// Its limits are roomy, as a reference is often a brute force.
     pub(crate) fn plan(spec: &ProgramSpec, problem: &Problem, builder: &Builder) -> Result<Recipe> {
-        let own = problem.settings.limits();
-        let time = Duration::from_secs(10).max(own.time.saturating_mul(5));
-        let settings = Settings {
-            time_limit: problem.settings.checker_time_limit.or(Some(time)),
-            memory_limit: Some(own.memory.max(2 * GIB)),
-            output_limit: Some(own.output.max(GIB / 4)),
-            languages: problem.settings.languages.clone(),
-            ..Settings::default()
-        };
-        builder.plan(spec, &settings)
+        builder.plan(spec, &roomy(&problem.settings))
     }
 
     pub(crate) fn title(role: &str, spec: &ProgramSpec) -> String {
@@ -53,8 +43,18 @@ impl Helper {
         builder: &Builder,
         runner: &Runner,
     ) -> Result<Self> {
+        Self::under(&problem.settings, role, spec, builder, runner)
+    }
+
+    pub(super) fn under(
+        settings: &Settings,
+        role: &str,
+        spec: &ProgramSpec,
+        builder: &Builder,
+        runner: &Runner,
+    ) -> Result<Self> {
         let title = Self::title(role, spec);
-        let recipe = Self::plan(spec, problem, builder).with_context(|| format!("the {role}"))?;
+        let recipe = builder.plan(spec, &roomy(settings)).with_context(|| format!("the {role}"))?;
         if recipe.is_builtin() && role != "reference" {
             bail!("{spec} is a solver, and cannot be the {role}");
         }
@@ -129,5 +129,18 @@ impl Helper {
             }
             _ => Ok(()),
         }
+    }
+}
+
+/// A helper's own settings. A reference is often a brute force, and a checker may solve the case too.
+fn roomy(settings: &Settings) -> Settings {
+    let limits = settings.limits();
+    let time = Duration::from_secs(10).max(limits.time.saturating_mul(5));
+    Settings {
+        time_limit: settings.checker_time_limit.or(Some(time)),
+        memory_limit: Some(limits.memory.max(2 * GIB)),
+        output_limit: Some(limits.output.max(GIB / 4)),
+        languages: settings.languages.clone(),
+        ..Settings::default()
     }
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::checker::Checker;
 use crate::build::{Builder, Surroundings};
-use crate::model::{Comparison, LanguageSettings, ProgramSpec, Settings};
+use crate::model::{Comparison, LanguageSettings, ProgramSpec, Protocol, Settings};
 use crate::puzzles::{self, Puzzle};
 use crate::run::Runner;
 use crate::suite::{CaseRules, Suite};
@@ -54,6 +54,11 @@ impl Problem {
             !uses_files || interactor.is_none(),
             "an interactor talks through the standard streams; drop the input and output files"
         );
+        let is_manager = interactor.as_ref().is_some_and(|it| it.protocol == Protocol::Cms);
+        ensure!(
+            !is_manager || checker.is_none(),
+            "a cms interactor scores by itself; drop the checker"
+        );
         Ok(Self { flags: flags.clone(), suite, settings, puzzle, checker, interactor })
     }
 
@@ -71,6 +76,14 @@ impl Problem {
     /// An interactor decides by itself, so its cases need no answer.
     pub(crate) fn is_interactive(&self) -> bool {
         self.interactor.is_some()
+    }
+
+    /// The user asked for a comparison, but a checker or an interactor decides instead.
+    pub(crate) fn ignores_comparison_flags(&self) -> bool {
+        let Settings { compare, abs_tolerance, rel_tolerance, ignore_case, .. } = self.flags;
+        let is_asked =
+            compare.is_some() || abs_tolerance.or(rel_tolerance).is_some() || ignore_case.is_some();
+        is_asked && (self.checker.is_some() || self.is_interactive())
     }
 
     pub(super) fn comparison(&self, rules: Option<&CaseRules>) -> Comparison {

@@ -103,9 +103,13 @@ impl fmt::Display for ProgramSpec {
 impl Settings {
     /// These settings, with `base` filling in what they leave open.
     pub(crate) fn over(self, mut base: Self) -> Self {
-        // Asking for `lines` or `exact` must win over a tolerance further down, which implies `tokens`.
-        if matches!(self.compare, Some(Mode::Lines | Mode::Exact)) {
+        // A stricter comparison must not be loosened by what remains of a laxer one further down.
+        let sets_tolerance = self.abs_tolerance.or(self.rel_tolerance).is_some();
+        if sets_tolerance || matches!(self.compare, Some(Mode::Lines | Mode::Exact)) {
             (base.abs_tolerance, base.rel_tolerance) = (None, None);
+        }
+        if self.compare == Some(Mode::Exact) {
+            base.ignore_case = None;
         }
         base.languages.extend(self.languages);
         Self {

@@ -10,6 +10,8 @@ use std::sync::{Mutex, OnceLock};
 
 use anyhow::{Context, Result, anyhow, bail};
 
+use rustix::process::{Pid, Signal, kill_process};
+
 use super::folder::Folder;
 use super::wire::{Channel, Greeting, Reply, Request, Setup};
 use super::{Access, Level, Protection, SPAWNER_ARGUMENT};
@@ -39,8 +41,7 @@ static PROTECTION: OnceLock<Protection> = OnceLock::new();
 /// The level that isolated programs get. Finding it starts a sandbox, unless one has run already.
 pub(crate) fn protection() -> Result<&'static Protection> {
     if PROTECTION.get().is_none() {
-        let access = Some(Access::new(&[], &Default::default())?);
-        Sandbox::start(&Profile { access, environment: Vec::new() }, &Limits::DEFAULT)?;
+        Sandbox::start(&Profile::plain()?, &Limits::DEFAULT)?;
     }
     PROTECTION.get().context("no level of protection was chosen")
 }
@@ -51,6 +52,11 @@ pub(crate) fn protection_in_use() -> Option<&'static Protection> {
 }
 
 impl Profile {
+    /// Isolation with nothing but the system's files.
+    fn plain() -> Result<Self> {
+        Ok(Self { access: Some(Access::new(&[], &Default::default())?), environment: Vec::new() })
+    }
+
     pub(crate) fn level(&self) -> Result<Level> {
         if self.access.is_some() {
             return Ok(protection()?.level);
@@ -80,6 +86,10 @@ impl Sandbox {
                 (spawner, Ok(path)) => {
                     PROTECTION.get_or_init(|| Protection { level, obstacles });
                     return Self::new(spawner, path, limits);
+                }
+                // What is wrong with one program's files is no reason to protect against all less.
+                (_, Err(step)) if Spawner::greet(level, &Profile::plain()?, limits)?.1.is_ok() => {
+                    bail!("cannot set up the sandbox: {step}")
                 }
                 (_, Err(obstacle)) if !obstacles.contains(&obstacle) => obstacles.push(obstacle),
                 (_, Err(_)) => {}
@@ -196,6 +206,8 @@ impl Spawner {
 impl Drop for Spawner {
     fn drop(&mut self) {
         self.channel.hang_up();
+        // At the lowest levels a program could have stopped it.
+        let _ = kill_process(Pid::from_child(&self.process), Signal::CONT);
         let _ = self.process.wait();
     }
 }

@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use rustix::process::Pid;
+use rustix::io::retry_on_intr;
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
 
 use super::folder::Folder;
 use super::watch::{SAMPLE_PERIOD, Sample, Watcher};
@@ -81,9 +82,11 @@ fn outer(channel: &mut Channel) -> Result<()> {
         }
         sys::exit_now();
     };
-    while rustix::process::waitpid(Some(inner_process), rustix::process::WaitOptions::empty())
-        .is_err_and(|errno| errno == rustix::io::Errno::INTR)
-    {}
+    // At the lowest levels a program can stop its supervisor, which would leave it without limits.
+    let wait = || retry_on_intr(|| waitpid(Some(inner_process), WaitOptions::UNTRACED));
+    while wait().is_ok_and(|status| status.is_some_and(|(_, status)| status.stopped())) {
+        let _ = kill_process(inner_process, Signal::CONT);
+    }
     if !setup.level.has_namespaces() {
         native::kill_orphans();
     }

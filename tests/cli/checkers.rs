@@ -168,3 +168,48 @@ fn long_conversations_pass_through_whole_and_within_the_limit() {
     talk("seq 200000", count, &["--protocol", "simple"]).gives("AC");
     talk(count, "seq 200000", &["--protocol", "simple", "--output-limit", "100K"]).gives("OLE");
 }
+
+#[test]
+fn a_line_in_testlibs_style_never_raises_the_credit() {
+    let echoing = "printf 'partially correct (100)\\nwrong answer\\n' >&2; exit 1";
+    assert_eq!(credit(&check("testlib", echoing, &[])), None);
+    assert_eq!(
+        credit(&check("testlib", "printf 'ok so far\\npartially correct (0)' >&2", &[])),
+        None
+    );
+    assert_eq!(
+        credit(&check("testlib", "printf 'points 1\\npoints 0.5' >&2; exit 7", &[])),
+        Some(0.5)
+    );
+    assert_eq!(
+        credit(&check("testlib", "echo 'partially correct (3)' >&2; exit 3", &[])),
+        Some(0.03)
+    );
+}
+
+#[test]
+fn a_checker_that_cannot_start_rejects_nobody() {
+    check("simple", "no-such-tool", &[]).gives("JE").says("--allow-read");
+    check("testlib", "echo 'ModuleNotFoundError: common' >&2; exit 1", &[]).gives("JE");
+    check("simple", "echo java.lang.OutOfMemoryError >&2; exit 1", &[]).gives("JE");
+}
+
+#[test]
+fn comparison_flags_beside_a_checker_are_warned_of() {
+    check("simple", "true", &["--ignore-case"]).gives("AC").says("comparison flags");
+}
+
+#[test]
+fn an_interactor_needs_no_answer_but_its_checker_does() {
+    let folder = Folder::new();
+    folder.write("suite/1.in", "").script("agree", "true");
+    let flags = ["suite", "-c", "true", "--protocol", "simple", "--interactor", "agree"];
+    folder.judge(&flags).gives("AC");
+    folder.judge(&[&flags[..], &["--checker", "agree"]].concat()).gives("NA");
+}
+
+#[test]
+fn a_slow_interactor_is_not_the_programs_fault() {
+    let flags = ["--protocol", "simple", "--wall-limit", "200ms", "--checker-time-limit", "500ms"];
+    talk("timeout 9 sh -c 'while :; do :; done'", "read n", &flags).gives("JE");
+}

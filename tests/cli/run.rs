@@ -284,3 +284,15 @@ fn every_command_has_an_example_and_completes() {
     )
     .says("--time-limit");
 }
+
+#[test]
+fn a_stricter_flag_is_not_loosened_by_the_suite() {
+    let folder = one_case("100.5 a", "100.0 A");
+    folder.write("suite/problem.toml", "tolerance = 0.01\nignore_case = true");
+    folder.judge(&["suite", "-c", "cat"]).gives("AC");
+    folder.judge(&["suite", "-c", "cat", "--abs-tolerance", "1e-9"]).gives("WA");
+    folder
+        .write("suite/1.in", "100.0 a")
+        .judge(&["suite", "-c", "cat", "--compare", "exact"])
+        .gives("WA");
+}

@@ -354,3 +354,38 @@ fn a_program_that_kills_its_supervisor_leaves_no_process() {
         assert_eq!(machine.processes("left"), 0);
     });
 }
+
+#[test]
+fn a_program_that_stops_its_supervisor_still_has_limits() {
+    each(&["basic", "none"], |machine| {
+        machine.folder.script("script", "kill -STOP $PPID; sleep 3; kill -CONT $PPID");
+        let said = machine.deeds(&[""]).judge(&["suite", "script", "--wall-limit", "100ms"]);
+        said.gives("TLE").says("and was stopped");
+    });
+}
+
+#[test]
+fn a_set_up_that_fails_for_one_program_lowers_no_level() {
+    each(&["landlock"], |machine| {
+        (0..200).for_each(|number| _ = machine.folder.write(format!("many-{number}"), ""));
+        machine.deeds(&[format!("read {}", machine.path("suite/0.out"))]);
+        let line = "ulimit -n 100; ./without namespaces ./casejudge run suite rogue --allow-read . --json -";
+        Said::by(machine.as_user("sh").args(["-c", line])).gives("JE").says("name fewer");
+    });
+}
+
+#[test]
+fn root_can_judge_another_users_private_files() {
+    each(&["full", "landlock"], |machine| {
+        let mut command = machine.deeds(&["nothing"]).command(&["suite", "home/rogue"]);
+        fs::create_dir(machine.path("home")).unwrap();
+        copy(program("rogue"), machine.path("home/rogue"));
+        // Only root may give files away; for anyone else they stay their own.
+        Said::by(
+            std::process::Command::new("sh")
+                .args(["-c", "chown -R 65534 home; chmod -R 700 home"])
+                .current_dir(machine.path("")),
+        );
+        Said::by(&mut command).gives("AC");
+    });
+}

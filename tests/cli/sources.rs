@@ -339,3 +339,68 @@ fn many_builds_share_a_precompiled_header_without_changing_their_meaning() {
             .any(|entry| entry.file_name() == "stdc++.h.gch")
     );
 }
+
+#[test]
+fn a_library_outside_the_sources_is_never_served_stale() {
+    if has("gcc") {
+        let folder = adding();
+        folder.write(
+            "suite/problem.toml",
+            format!("[language.c]\nflags = '-I{}'", folder.path("inc").display()),
+        );
+        folder
+            .write("sum.c", format!("#include <extra.h>\n{}", C.replace("a + b", "a + b + EXTRA")));
+        for flags in [&["--allow-read", "inc"][..], &["--no-sandbox"]] {
+            for (extra, verdict) in [(0, "AC"), (1, "WA")] {
+                judge(
+                    folder.write("inc/extra.h", format!("#define EXTRA {extra}")),
+                    &[&["sum.c"], flags].concat(),
+                )
+                .gives(verdict);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_header_cannot_be_a_link_to_the_answer() {
+    if has("gcc") {
+        let folder = adding();
+        folder
+            .write(
+                "c/m.c",
+                "#include <stdio.h>\nint main() { printf(\"%d\",\n#include \"a.h\"\n); }",
+            )
+            .write("shared.h", "3");
+        for (target, verdicts) in [("../suite/1.out", "CE CE"), ("../shared.h", "AC AC")] {
+            let _ = fs::remove_file(folder.path("c/a.h"));
+            std::os::unix::fs::symlink(target, folder.path("c/a.h")).unwrap();
+            judge(&folder, &["c/m.c", "c"]).gives(verdicts);
+        }
+    }
+}
+
+#[test]
+fn what_lies_around_in_a_folder_is_not_taken_for_the_program() {
+    if has("gcc") && has("python3") {
+        let folder = adding();
+        folder.write("py/sol.py", PYTHON).write("py/test_sol.py", "import sol; print('tested')");
+        folder
+            .write("c/add.c", "int add(int a, int b) { return a + b; }")
+            .executable("c/run", "\x7fELF");
+        folder.write("c/sum.c", format!("#include \"add.c\"\n{}", C.replace("a + b", "add(a, b)")));
+        folder.write("suite/main.py", "import part").write("suite/part.py", PYTHON);
+        judge(&folder, &["py", "c", "suite"]).gives("AC AC AC");
+    }
+}
+
+#[test]
+fn how_a_script_was_saved_does_not_change_its_verdict() {
+    if has("python3") {
+        let folder = adding();
+        for start in ["", "\u{feff}"] {
+            judge(folder.write("same.py", format!("{start}{PYTHON}")), &["same.py"]).gives("AC");
+        }
+        judge(folder.executable("bad.py", "#!/usr/bin/env python3\n)("), &["bad.py"]).gives("CE");
+    }
+}

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use rustix::fs::{MemfdFlags, SealFlags};
-use rustix::process::{DumpableBehavior, Pid, Resource, Signal, getpid};
+use rustix::process::{DumpableBehavior, Pid, Resource, Signal, geteuid, getpid};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
 pub(super) use self::footprint::Footprint;
@@ -126,12 +126,16 @@ pub(super) fn prepare(setup: &Setup, on_disk: Option<&Path>) -> Result<Prepared>
 }
 
 fn give_up_privileges() -> io::Result<()> {
-    let none = CapabilitySet::empty();
+    // Root keeps only the right to pass file modes, as a program's own files may be another user's.
+    // Which files it can reach at all is for the mounts and Landlock to say.
+    let held = rustix::thread::capabilities(None)?.effective;
+    let kept = held
+        & if geteuid().is_root() { CapabilitySet::DAC_OVERRIDE } else { CapabilitySet::empty() };
     rustix::thread::set_capabilities(
         None,
-        CapabilitySets { effective: none, permitted: none, inheritable: none },
+        CapabilitySets { effective: kept, permitted: kept, inheritable: CapabilitySet::empty() },
     )?;
-    // This also keeps root from getting its capabilities back at exec.
+    // This also keeps root from getting the others back at exec.
     rustix::thread::set_no_new_privs(true)?;
     Ok(rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?)
 }
