@@ -1,7 +1,6 @@
 //! `casejudge gen`: seeded boards, one to print or many as a suite.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
@@ -11,7 +10,9 @@ use super::Exit;
 use super::exit::print;
 use crate::model::units::{MIB, count};
 use crate::puzzles::{self, Puzzle};
-use crate::text::{clean, show_path};
+use crate::report::write_new;
+use crate::suite::read_text;
+use crate::text::show_path;
 
 /// Generate boards of a built-in puzzle
 #[derive(clap::Args)]
@@ -46,7 +47,7 @@ pub(super) fn execute(args: Args) -> anyhow::Result<Exit> {
         each_file(puzzle, seeds.clone(), &folder, refuse_if_different)?;
     }
     fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", show_path(&folder)))?;
-    each_file(puzzle, seeds, &folder, write_new)?;
+    each_file(puzzle, seeds, &folder, add_file)?;
     print(&format!("wrote {} to {}\n", count(args.count as usize, "case"), show_path(&folder)))
 }
 
@@ -78,8 +79,7 @@ fn each_file(
 /// Whether the folder is already a suite of this puzzle, whose settings are then kept as they are.
 fn names_puzzle(settings: &Path, puzzle: &Puzzle) -> bool {
     let named = || {
-        let bytes = settings.is_file().then(|| fs::read(settings))?.ok()?;
-        let table: toml::Table = String::from_utf8_lossy(&clean(&bytes)).parse().ok()?;
+        let table: toml::Table = read_text(settings, &show_path(settings)).ok()?.parse().ok()?;
         Some(table.get("puzzle")?.as_str()? == puzzle.name)
     };
     named().unwrap_or(false)
@@ -98,16 +98,8 @@ fn refuse_if_different(path: &Path, content: &str) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn write_new(path: &Path, content: &str) -> anyhow::Result<()> {
-    let written = match File::create_new(path) {
-        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
-            return refuse_if_different(path, content);
-        }
-        Err(error) => Err(error),
-        // Half an answer would fail right programs, so a file is whole or absent.
-        Ok(mut file) => file.write_all(content.as_bytes()).inspect_err(|_| {
-            let _ = fs::remove_file(path);
-        }),
-    };
-    written.with_context(|| format!("cannot write {}", show_path(path)))
+fn add_file(path: &Path, content: &str) -> anyhow::Result<()> {
+    let is_new = write_new(path, content.as_bytes())
+        .with_context(|| format!("cannot write {}", show_path(path)))?;
+    if is_new { Ok(()) } else { refuse_if_different(path, content) }
 }

@@ -62,6 +62,12 @@ fn points(text: &str) -> Result<f64, &'static str> {
 
 pub(super) fn execute(args: Args) -> Result<Exit> {
     let cancel = judging::begin()?;
+    let is_filtered = !args.judging.filter.is_empty();
+    ensure!(
+        !is_filtered || args.gradebook.is_none(),
+        "--filter gives marks for only some cases, which are not for uploading; leave out \
+         --filter or --gradebook"
+    );
     let inputs = args.check_inputs()?;
     args.check_sandbox()?;
     let store = Store::open(&args.out)?;
@@ -72,8 +78,13 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let private = [&inputs[1..], &[&args.out, scratch]].concat();
     let mut setup = args.judging.set_up(&args.suite, &[], &private, &cancel)?;
     setup.builder.builds_many = true;
-    setup.problems.iter_mut().for_each(|problem| problem.suite.hide_secret_cases());
     let problem = setup.only_problem("grade")?;
+    let mut all_cases = problem.suite.cases.len();
+    if is_filtered {
+        let mut suites = suite::discover(&args.suite, &private)?.suites.into_iter();
+        let whole = suites.find(|suite| suite.name == problem.suite.name);
+        all_cases = whole.map_or(all_cases, |suite| suite.cases.len());
+    }
     let foreign = inputs.iter().chain(&private).filter_map(|path| path.canonicalize().ok());
     let languages = Languages::new(&problem.settings)?;
     let desk = Desk { scratch, foreign: foreign.collect(), languages, cancel: &cancel };
@@ -99,6 +110,13 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
             say(&format!("\nThis was part {shard}. After all parts, run it once without --shard."));
         }
         None => args.deliver(&store, &marks, gradebook.as_ref(), interrupted)?,
+    }
+    let covered = problem.suite.cases.len();
+    if covered < all_cases {
+        warn(&format!(
+            "these marks cover only {covered} of {all_cases} cases; for the final ones, run it \
+             again without --filter"
+        ));
     }
     if interrupted {
         warn("interrupted; what is finished is kept, and the same command carries on");

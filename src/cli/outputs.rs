@@ -106,6 +106,13 @@ impl OutputFlags {
 }
 
 impl Outputs {
+    /// Refuses, before any judging, a report that cannot hold this many programs.
+    pub(super) fn check_programs(&self, programs: usize) -> anyhow::Result<()> {
+        let is_asked = self.outputs.iter().any(|output| output.flag == "--gradescope");
+        ensure!(programs < 2 || !is_asked, gradescope::ONE_PROGRAM);
+        Ok(())
+    }
+
     /// Refuses to put anything but results in the place of the results at `path`.
     pub(super) fn spare(&self, path: &Path) -> anyhow::Result<()> {
         for Output { flag, destination, .. } in &self.outputs {

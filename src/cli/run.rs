@@ -51,6 +51,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let outputs = args.outputs.prepare()?;
     let cancel = judging::begin()?;
     let specs = programs::specs(&args.programs, &args.commands);
+    outputs.check_programs(specs.len())?;
     if !args.watch {
         return outputs.deliver(&args.judge(&specs, &Failures::new(), &cancel, &mut |_| {})?);
     }

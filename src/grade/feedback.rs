@@ -3,13 +3,11 @@
 //! A program can copy its input into its output, exit code, time or memory, and so into its verdict.
 //! Of a hidden group, therefore, nothing is read here but its name and points.
 
-use std::path::Path;
-
 use super::Mark;
-use crate::check::SANDBOX_HINT;
 use crate::model::summary::show_points;
 use crate::model::units::count;
-use crate::model::{CaseResult, Detail, Run, Verdict};
+use crate::model::{CaseResult, Run, Verdict};
+use crate::report::students::{compiler_words, tidied, without_paths};
 use crate::report::{draw_failure, unstyled};
 use crate::text::visible;
 
@@ -51,9 +49,7 @@ fn outcome(run: &Run, lines: &mut Vec<String>) -> String {
     lines.push(String::new());
     if run.verdict == Verdict::Ce {
         lines.push("The program did not compile:".to_owned());
-        let words = without_paths(run.message.as_deref().unwrap_or_default(), "");
-        let words = words.replace(&format!("; {SANDBOX_HINT}"), "");
-        lines.extend(words.lines().map(|line| format!("  {line}")));
+        lines.extend(compiler_words(run).lines().map(|line| format!("  {line}")));
         return String::new();
     }
     let open: Vec<&CaseResult> = run.cases.iter().filter(|case| !run.hides(case)).collect();
@@ -65,47 +61,4 @@ fn outcome(run: &Run, lines: &mut Vec<String>) -> String {
     lines.extend(failed.iter().map(|case| format!("  {}: {}", case.name, case.verdict.in_words())));
     let draw = |case: &&CaseResult| format!("\n{}", unstyled(&draw_failure(&tidied(case), WIDTH)));
     failed.iter().take(MOST_SHOWN_IN_FULL).map(draw).collect()
-}
-
-/// Without what only the teacher can use, or should see.
-fn tidied(case: &CaseResult) -> CaseResult {
-    let mut detail = Detail { rerun: None, ..case.detail.as_deref().cloned().unwrap_or_default() };
-    let expected = detail.diff.iter().map(|diff| &diff.expected);
-    let given: String = detail.input.iter().chain(expected).map(|it| it.text.as_str()).collect();
-    let actual = detail.diff.iter_mut().map(|diff| &mut diff.actual);
-    let others = [&mut detail.output, &mut detail.stderr, &mut detail.transcript];
-    for excerpt in actual.chain(others.into_iter().flatten()) {
-        excerpt.text = without_paths(&excerpt.text, &given);
-    }
-    let message = case.message.as_ref().map(|_| {
-        let hints = case.hints().filter_map(without_flags);
-        let lines = Vec::from_iter([case.headline()].into_iter().chain(hints));
-        without_paths(&lines.join("\n"), &given)
-    });
-    CaseResult { message, detail: Some(Box::new(detail)), ..case.clone() }
-}
-
-/// A student cannot pass the judge a flag.
-fn without_flags(line: &str) -> Option<&str> {
-    let advice = [", or pass --", "; --"].iter().filter_map(|start| line.find(start)).min();
-    (!line.contains(SANDBOX_HINT)).then_some(&line[..advice.unwrap_or(line.len())])
-}
-
-/// Cuts each path of this machine down to its last part, unless the case itself has it in `given`.
-fn without_paths(text: &str, given: &str) -> String {
-    let home = std::env::home_dir().unwrap_or_default().to_string_lossy().into_owned();
-    // The words below would fall apart at a space in its name.
-    let text = if home.contains(' ') { &text.replace(&home, "…") } else { text };
-    let is_bound =
-        |character: char| character.is_whitespace() || "\"'`‘’()[]<>=:,".contains(character);
-    let shortened = |word: &str| {
-        let path = Path::new(word.trim_end_matches(is_bound));
-        let start: std::path::PathBuf = path.components().take(3).collect();
-        let is_local = path.is_absolute() && start.components().count() == 3 && start.exists();
-        match word.rfind('/').filter(|_| is_local && !given.contains(&*start.to_string_lossy())) {
-            Some(last) => format!("…{}", &word[last..]),
-            None => word.to_owned(),
-        }
-    };
-    text.split_inclusive(is_bound).map(shortened).collect()
 }

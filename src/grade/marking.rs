@@ -86,12 +86,10 @@ impl<'a> Marking<'a> {
     /// A job for each program. One that is known already has no cases, and so is not even built.
     pub(crate) fn jobs(&self) -> Vec<Job<'a>> {
         let suite = &self.problem.suite;
-        let is_hidden =
-            |&case: &usize| suite.cases[case].group.is_some_and(|it| suite.groups[it].hidden);
         let job = |work: &Work| {
             let mut cases = work.open.clone();
             // Then a program has seen nothing hidden that it could carry into a visible case.
-            cases.sort_by_key(is_hidden);
+            cases.sort_by_key(|&case| suite.hides(case));
             Job {
                 problem: self.problem,
                 name: work.label.clone(),
@@ -185,9 +183,7 @@ impl<'a> Marking<'a> {
 impl Mark<'_> {
     /// Why there is no mark, in one line.
     pub(crate) fn why_blank(&self) -> Option<&str> {
-        let Run { score: None, message, cases, .. } = &self.run else { return None };
-        let of_case = || Some(cases.iter().find(|case| case.verdict.is_undecided())?.headline());
-        message.as_deref().and_then(|message| message.lines().next()).or_else(of_case)
+        self.run.score.is_none().then(|| self.run.why_blank())
     }
 
     /// All that the teacher should know beside the mark.

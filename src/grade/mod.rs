@@ -20,11 +20,3 @@ pub(crate) use intake::{Class, Desk};
 pub(crate) use marking::{Mark, Marking};
 pub(crate) use outputs::{check_room, publish};
 pub(crate) use store::Store;
-
-use crate::model::units::without_trailing_zeros;
-
-/// Two decimals, as course systems show. Nearly full marks are not rounded up to full marks.
-fn show_mark(earned: f64, most: f64) -> String {
-    let earned = if earned < most { earned.min(most - 0.01).max(0.0) } else { earned };
-    without_trailing_zeros(earned, 2)
-}

@@ -87,7 +87,9 @@ impl Record {
     /// Takes in a run whose cases have these digests, but nothing that another try could change.
     pub(super) fn learn<'a>(&mut self, run: &Run, digests: impl Iterator<Item = &'a String>) {
         if run.verdict == Verdict::Ce {
-            self.compile_error = Some(run.message.clone().unwrap_or_default());
+            // These words tell of a limit or a kill, which a busy machine may have caused.
+            let is_final = |words: &String| !words.starts_with("the compiler ");
+            self.compile_error = Some(run.message.clone().unwrap_or_default()).filter(is_final);
             return;
         }
         self.sandbox = run.sandbox.clone().or(self.sandbox.take());

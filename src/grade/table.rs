@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 
-use super::{Mark, show_mark};
+use super::Mark;
+use crate::model::summary::show_mark;
 use crate::model::units::without_trailing_zeros;
 use crate::text::visible;
 

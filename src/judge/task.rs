@@ -14,8 +14,11 @@ pub(super) struct Task {
     results: Vec<Option<CaseResult>>,
     started: usize,
     pub finished: usize,
-    /// The cases whose evidence is kept, by index in the suite, with their positions.
-    detailed: BTreeSet<(usize, usize)>,
+    /// By position in the job.
+    hidden: Vec<bool>,
+    /// The cases whose evidence is kept, ranked as [`Run::settle`] ranks them: whether each is
+    /// hidden, its index in the suite, and then its position.
+    detailed: BTreeSet<(bool, usize, usize)>,
     pub message: Option<String>,
     pub sandbox: Option<&'static str>,
     pub run: Option<Run>,
@@ -56,6 +59,7 @@ impl Task {
             results: vec![None; job.cases.len()],
             started: 0,
             finished: 0,
+            hidden: job.cases.iter().map(|&case| job.problem.suite.hides(case)).collect(),
             detailed: BTreeSet::new(),
             message: None,
             sandbox: None,
@@ -83,12 +87,12 @@ impl Task {
 
     pub(super) fn keep(&mut self, case: usize, position: usize, result: CaseResult) {
         if result.detail.is_some() {
-            self.detailed.insert((case, position));
+            self.detailed.insert((self.hidden[position], case, position));
         }
         self.results[position] = Some(result);
         self.finished += 1;
         if self.detailed.len() > Run::MOST_DETAILS
-            && let Some((_, last)) = self.detailed.pop_last()
+            && let Some((.., last)) = self.detailed.pop_last()
             && let Some(result) = &mut self.results[last]
         {
             result.detail = None;

@@ -16,6 +16,6 @@ pub(crate) use detail::{Detail, Diff, Excerpt, Explanation, Frame};
 pub(crate) use facts::{Breach, Ending, Facts};
 pub(crate) use limits::Limits;
 pub(crate) use results::{CaseResult, FORMAT, Identity, Results, Run, Shard};
-pub(crate) use score::{Group, Scoring};
+pub(crate) use score::{Group, Scoring, is_secret};
 pub(crate) use settings::{Allowance, LanguageSettings, ProgramSpec, Protocol, Settings};
 pub(crate) use verdict::Verdict;

@@ -103,7 +103,8 @@ impl Results {
 }
 
 impl Run {
-    /// A run keeps the evidence of this many failures, so that results stay small.
+    /// A run keeps the evidence of this many failures, so that results stay small. Visible cases
+    /// come first, since students are shown no others.
     pub(crate) const MOST_DETAILS: usize = 100;
 
     /// A run with nothing judged yet; call [`Run::settle`] once it has its cases.
@@ -143,8 +144,10 @@ impl Run {
         if self.verdict.is_undecided() {
             self.withhold_score();
         }
-        let with_detail = self.cases.iter_mut().filter(|case| case.detail.is_some());
-        with_detail.skip(Self::MOST_DETAILS).for_each(|case| case.detail = None);
+        let mut detailed = Vec::from_iter(0..self.cases.len());
+        detailed.retain(|&case| self.cases[case].detail.is_some());
+        detailed.sort_by_key(|&case| self.hides(&self.cases[case]));
+        detailed.iter().skip(Self::MOST_DETAILS).for_each(|&case| self.cases[case].detail = None);
     }
 
     pub(crate) fn withhold_score(&mut self) {
@@ -158,12 +161,16 @@ impl Run {
             self.score = Some(tidy(Scoring::Each.earned(100.0, self.cases.iter())));
             return;
         }
+        let mut total = 0.0;
         for group in &mut self.groups {
             let cases = self.cases.iter().filter(|case| case.group.as_ref() == Some(&group.name));
-            group.score = Some(tidy(group.scoring.earned(group.points, cases)));
+            let earned = group.scoring.earned(group.points, cases);
+            // Points such as 100/3 are not tidy, and full marks must equal them all the same.
+            group.score = Some(if earned < group.points { tidy(earned) } else { group.points });
+            total += earned;
         }
         self.max_score = tidy(self.groups.iter().map(|group| group.points).sum());
-        self.score = Some(tidy(self.groups.iter().filter_map(|group| group.score).sum()));
+        self.score = Some(tidy(total));
     }
 }
 

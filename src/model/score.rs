@@ -27,6 +27,7 @@ pub(crate) enum Scoring {
 }
 
 impl Scoring {
+    /// Exactly `points` if every case passed.
     pub(crate) fn earned<'a>(
         self,
         points: f64,
@@ -36,13 +37,18 @@ impl Scoring {
         let Some(lowest) = credits.iter().copied().reduce(f64::min) else { return 0.0 };
         match self {
             Self::All => points * lowest.floor(),
-            Self::Each => points * credits.iter().sum::<f64>() / credits.len() as f64,
+            Self::Each => points * (credits.iter().sum::<f64>() / credits.len() as f64),
             Self::Min => points * lowest,
         }
     }
 }
 
-/// Drops the noise of binary fractions, so that full marks equal the maximum.
+/// Whether a case lies where Kattis packages keep what students must not see.
+pub(crate) fn is_secret(case_name: &str) -> bool {
+    case_name.starts_with("data/secret/")
+}
+
+/// Drops the noise of binary fractions.
 pub(super) fn tidy(points: f64) -> f64 {
     (points * 1e9).round() / 1e9
 }

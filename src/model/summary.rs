@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 
 use super::units::without_trailing_zeros;
-use super::{CaseResult, Results, Run, Verdict};
+use super::{CaseResult, Results, Run, Verdict, is_secret};
 
 /// How many passed, of how many.
 #[derive(Clone, Copy, Default)]
@@ -66,9 +66,13 @@ pub(crate) fn across<'a>(runs: &[&'a Run]) -> Vec<Across<'a>> {
 pub(crate) fn show_points(earned: Option<f64>, most: f64) -> String {
     let most_shown = without_trailing_zeros(most, 2);
     let Some(earned) = earned else { return format!("–/{most_shown}") };
-    // Nearly full marks must not be rounded up to full marks.
+    format!("{}/{most_shown}", show_mark(earned, most))
+}
+
+/// Two decimals, as course systems show. Nearly full marks are not rounded up to full marks.
+pub(crate) fn show_mark(earned: f64, most: f64) -> String {
     let earned = if earned < most { earned.min(most - 0.01).max(0.0) } else { earned };
-    format!("{}/{most_shown}", without_trailing_zeros(earned, 2))
+    without_trailing_zeros(earned, 2)
 }
 
 impl Tally {
@@ -146,7 +150,14 @@ impl Run {
     /// Whether `case` must be kept from students. A group that the run does not list is hidden.
     pub(crate) fn hides(&self, case: &CaseResult) -> bool {
         let is_open = |name| self.groups.iter().any(|group| group.name == name && !group.hidden);
-        case.group.as_deref().is_some_and(|name| !is_open(name))
+        case.group.as_deref().map_or(is_secret(&case.name), |name| !is_open(name))
+    }
+
+    /// Why it has no cases or no score, in one line.
+    pub(crate) fn why_blank(&self) -> &str {
+        let undecided = self.cases.iter().find(|case| case.verdict.is_undecided());
+        let of_run = self.message.as_deref().and_then(|message| message.lines().next());
+        of_run.or(undecided.map(CaseResult::headline)).unwrap_or("no cases")
     }
 }
 

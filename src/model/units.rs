@@ -1,4 +1,4 @@
-//! Durations and sizes, as people type and read them.
+//! Durations, sizes and counts, as people type and read them.
 
 use std::time::Duration;
 
@@ -91,6 +91,18 @@ pub(crate) fn without_trailing_zeros(number: f64, decimals: usize) -> String {
 /// `1 case`, `2 cases`.
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// `a, b, c and 9 more`, past `most` items. A single one more is named instead.
+pub(crate) fn some_of(items: impl ExactSizeIterator<Item: ToString>, most: usize) -> String {
+    let more = Some(items.len().saturating_sub(most)).filter(|&more| more > 1);
+    let named = items.take(most + usize::from(more.is_none())).map(|item| item.to_string());
+    let rest = more.map(|more| format!(" and {more} more")).unwrap_or_default();
+    Vec::from_iter(named).join(", ") + &rest
+}
+
+pub(crate) fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 #[cfg(test)]

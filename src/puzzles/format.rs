@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::BoardError;
 use super::grid::{EMPTY, Grid};
 use crate::model::units::count;
-use crate::text::{clean, decode, visible};
+use crate::text::{character_lengths, clean, decode, visible};
 
 /// What makes a board valid for one puzzle.
 pub(super) struct Format {
@@ -181,8 +181,5 @@ impl Format {
 
 /// At most the first `most` characters, in backticks and safe to print.
 fn quote(bytes: &[u8], most: usize) -> String {
-    let widths = bytes.utf8_chunks().flat_map(|chunk| {
-        chunk.valid().chars().map(char::len_utf8).chain(chunk.invalid().iter().map(|_| 1))
-    });
-    format!("`{}`", visible(&decode(&bytes[..widths.take(most).sum()])))
+    format!("`{}`", visible(&decode(&bytes[..character_lengths(bytes).take(most).sum()])))
 }

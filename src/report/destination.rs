@@ -1,7 +1,7 @@
 //! Where a report goes, checked before there is anything to write.
 
 use std::fs::{self, File, Metadata};
-use std::io::{self, BufWriter, ErrorKind, Read, Write};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -9,14 +9,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use rustix::fs::{Access, access};
 
+use super::precious::is_precious;
 use super::replace::{folder_of, follow_links, replace_file};
 use crate::text::show_path;
-
-/// `run cases --html sol.cpp` has lost a word, and must not lose the solution too.
-const NEVER_REPORTS: [&str; 17] = [
-    "c", "cc", "cpp", "cxx", "h", "py", "java", "kt", "rs", "go", "js", "rb", "sh", "in", "ans",
-    "toml", "zip",
-];
 
 #[derive(PartialEq, Eq)]
 pub(crate) enum Destination {
@@ -65,8 +60,8 @@ impl Destination {
             return Ok(Self::Stream(path.to_owned()));
         }
         ensure!(
-            !is_program_or_case(path),
-            "it holds a program or a case, which would be lost; give another name"
+            !is_precious(&follow_links(path)?),
+            "it looks like a program or a case, which would be lost; give another name, or remove it"
         );
         Self::file(path)
     }
@@ -114,13 +109,4 @@ impl Destination {
             written => written.with_context(|| format!("cannot write {name}")),
         }
     }
-}
-
-fn is_program_or_case(path: &Path) -> bool {
-    let mut start = [0; 4];
-    let is_read = File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
-    let is_named_so =
-        |extension: &&str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
-    NEVER_REPORTS.iter().any(is_named_so)
-        || (is_read && (start == *b"\x7fELF" || start.starts_with(b"#!")))
 }

@@ -6,10 +6,12 @@ use serde::Serialize;
 
 use super::draw::layout::inert;
 use super::draw::{draw_failure, draw_message, unstyled};
+use super::students::{compiler_words, tidied};
 use super::{json, words};
 use crate::model::summary::show_points;
 use crate::model::{CaseResult, Results, Run, Verdict};
 
+pub(crate) const ONE_PROGRAM: &str = "Gradescope takes the results of one program; give only one";
 const WIDTH: usize = 100;
 const MESSAGE_LINES: usize = 200;
 // The service would otherwise read some of the text as HTML.
@@ -49,7 +51,7 @@ struct Points {
 
 pub(crate) fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     if results.by_suite().iter().any(|(_, runs)| runs.len() > 1) {
-        return Err(io::Error::other("Gradescope takes the results of one program; give only one"));
+        return Err(io::Error::other(ONE_PROGRAM));
     }
     let runs = &results.runs;
     let score: Option<f64> = runs.iter().map(|run| run.score).sum();
@@ -81,8 +83,7 @@ fn overview(run: &Run) -> String {
     // Any other message of a run may quote a hidden case.
     if run.verdict == Verdict::Ce {
         text += "The program did not compile.\n";
-        let message = words::run_message(run).unwrap_or_default();
-        text += &unstyled(&draw_message(message, MESSAGE_LINES, WIDTH));
+        text += &unstyled(&draw_message(&compiler_words(run), MESSAGE_LINES, WIDTH));
     }
     text
 }
@@ -109,15 +110,19 @@ fn tests(run: &Run, prefix: &str) -> Vec<Test> {
         let points = share.map(|share| Points { score: share * case.credit(), max_score: share });
         test(&case.name, points, case.verdict == Verdict::Ac, evidence(case))
     });
-    groups.chain(cases).collect()
+    let hidden = Vec::from_iter(run.cases.iter().filter(|case| run.hides(case)));
+    let rest = share.filter(|_| !hidden.is_empty()).map(|share| {
+        let credit: f64 = hidden.iter().map(|case| case.credit()).sum();
+        let points = Points { score: share * credit, max_score: share * hidden.len() as f64 };
+        let passed = hidden.iter().all(|case| case.verdict == Verdict::Ac);
+        test("hidden cases", Some(points), passed, String::new())
+    });
+    groups.chain(cases).chain(rest).collect()
 }
 
 fn evidence(case: &CaseResult) -> String {
     if !case.went_wrong() {
         return words::measures(case);
     }
-    // The command names paths on the grading machine, which are of no use to a student.
-    let mut case = case.clone();
-    case.detail.iter_mut().for_each(|detail| detail.rerun = None);
-    unstyled(&draw_failure(&case, WIDTH))
+    unstyled(&draw_failure(&tidied(case), WIDTH))
 }

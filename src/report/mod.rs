@@ -13,8 +13,10 @@ pub(crate) mod junit;
 mod load;
 pub(crate) mod markdown;
 mod merge;
+mod precious;
 mod progress;
 mod replace;
+pub(crate) mod students;
 pub(crate) mod terminal;
 mod words;
 
@@ -25,4 +27,4 @@ pub(crate) use draw::{draw_diff, draw_explanation, draw_failure, terminal_width,
 pub(crate) use load::load;
 pub(crate) use merge::load_together;
 pub(crate) use progress::Progress;
-pub(crate) use replace::replace_file;
+pub(crate) use replace::{replace_file, write_new};

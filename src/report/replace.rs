@@ -6,6 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use tempfile::NamedTempFile;
 
 use crate::text::show_path;
 
@@ -19,9 +20,7 @@ pub(crate) fn replace_file(
 ) -> anyhow::Result<()> {
     let replace = || -> io::Result<()> {
         let target = follow_links(path)?;
-        let mut builder = tempfile::Builder::new();
-        builder.prefix(".casejudge-").permissions(Permissions::from_mode(0o666));
-        let draft = builder.tempfile_in(folder_of(&target))?;
+        let draft = draft_beside(&target)?;
         if let Ok(old) = fs::metadata(&target) {
             // Some file systems have no permissions to keep.
             let _ = draft.as_file().set_permissions(old.permissions());
@@ -34,6 +33,27 @@ pub(crate) fn replace_file(
         Ok(())
     };
     replace().with_context(|| format!("cannot write {}", show_path(path)))
+}
+
+/// The file is whole or absent. Returns false if its name is taken.
+pub(crate) fn write_new(path: &Path, bytes: &[u8]) -> io::Result<bool> {
+    if path.symlink_metadata().is_ok() {
+        return Ok(false);
+    }
+    let mut draft = draft_beside(path)?;
+    draft.write_all(bytes)?;
+    match draft.persist_noclobber(path) {
+        Err(failed) if failed.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+        persisted => persisted.map(|_| true).map_err(|failed| failed.error),
+    }
+}
+
+fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
+    let permissions = Permissions::from_mode(0o666);
+    tempfile::Builder::new()
+        .prefix(".casejudge-")
+        .permissions(permissions)
+        .tempfile_in(folder_of(path))
 }
 
 /// Where the links at the end of `path` lead, even if nothing is there yet.

@@ -82,10 +82,3 @@ pub(super) fn run_message(run: &Run) -> Option<&str> {
     let of_case = || run.cases.iter().find(|case| case.verdict == Verdict::Ce)?.message.as_deref();
     run.message.as_deref().or_else(of_case)
 }
-
-/// Why a run has no cases or no score, in one line.
-pub(super) fn why_blank(run: &Run) -> &str {
-    let of_case = || Some(run.cases.iter().find(|case| case.verdict.is_undecided())?.headline());
-    let of_run = run.message.as_deref().and_then(|message| message.lines().next());
-    of_run.or_else(of_case).unwrap_or("no cases")
-}

@@ -10,9 +10,8 @@ use crate::judge::{Helper, Problem, Trial, Validators, Worker};
 use crate::model::units::millis;
 use crate::model::{CaseResult, ProgramSpec, Verdict};
 use crate::run::Runner;
-use crate::suite::{self, Case, CaseRules};
+use crate::suite::{self, Case, CaseRules, is_accepted_folder};
 use crate::text::{Content, clean};
-use crate::verify::is_accepted_folder;
 
 /// Of several accepted programs, one in these languages makes the quickest reference.
 const QUICK_EXTENSIONS: [&str; 5] = ["c", "cc", "cpp", "rs", "go"];

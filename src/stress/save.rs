@@ -1,13 +1,13 @@
 //! Keeping a failure as an ordinary case.
 
 use std::fs;
-use std::io::{self, ErrorKind, Read};
-use std::os::unix::fs::PermissionsExt;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
 use super::Failure;
+use crate::report::write_new;
 use crate::text::show_path;
 
 const LONGEST_NAME: usize = 60;
@@ -64,16 +64,4 @@ fn write_pair(path: &Path, input: &[u8], answer: &[u8]) -> io::Result<bool> {
         fs::remove_file(answer_path)?;
     }
     written
-}
-
-/// The file is whole or absent. Returns false if its name is taken.
-fn write_new(path: &Path, bytes: &[u8]) -> io::Result<bool> {
-    let mut file = tempfile::Builder::new()
-        .permissions(fs::Permissions::from_mode(0o666))
-        .tempfile_in(path.parent().unwrap_or(path))?;
-    io::Write::write_all(&mut file, bytes)?;
-    match file.persist_noclobber(path) {
-        Err(failed) if failed.error.kind() == ErrorKind::AlreadyExists => Ok(false),
-        persisted => persisted.map(|_| true).map_err(|failed| failed.error),
-    }
 }

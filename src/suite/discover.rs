@@ -58,9 +58,9 @@ fn search(path: &Path, skipped: &[&Path], needs_cases: bool) -> Result<Found> {
             empty.push(suite);
         } else if was_meant && is_suite(&suite.root) {
             let shown = origin.show(&suite.root);
-            found
-                .warnings
-                .push(format!("the suite {shown} has no case; add some, or remove its settings"));
+            // Judging the others alone would pass for judging them all.
+            let notes = String::from_iter(suite.unpaired.iter().map(|note| format!("\n{note}")));
+            bail!("the suite {shown} has no case; add some, or remove its settings{notes}");
         }
     }
     found.suites.retain(|suite| !suite.cases.is_empty());
@@ -104,12 +104,13 @@ fn enclosing_suite(origin: &mut Origin) -> PathBuf {
 fn load(origin: &Origin, listing: &mut Listing, warnings: &mut Vec<String>) -> Result<Suite> {
     let root = listing.root.clone();
     let file = root.join(SETTINGS_FILE);
-    let toml = match file.symlink_metadata() {
+    let mut toml = match file.symlink_metadata() {
         Ok(_) => problem_toml::read(&file, origin.show(&file))?,
         Err(_) => ProblemToml::default(),
     };
     let (settings, mut groups, mut cases, package) = if kattis::is_package(&root) {
         let mut whole = kattis::load(origin, listing, &toml, warnings)?;
+        groups::hide_secret(&mut toml.groups, &whole.cases);
         whole.cases.retain(|case| case.input.starts_with(&origin.folder));
         (whole.settings, whole.groups, whole.cases, Some(whole.package))
     } else {

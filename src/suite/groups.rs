@@ -4,11 +4,13 @@ use anyhow::{Result, bail, ensure};
 
 use super::Case;
 use super::pattern::Pattern;
-use crate::model::Group;
+use crate::model::{Group, is_secret};
 
 /// A `[[group]]` table.
 pub(super) struct GroupRule {
     pub group: Group,
+    /// Whether the table has the key `hidden`.
+    pub states_hidden: bool,
     pub patterns: Vec<Pattern>,
     /// The file and line, for messages.
     pub place: String,
@@ -21,7 +23,7 @@ pub(super) fn assign(
     is_whole: bool,
 ) -> Result<Vec<Group>> {
     cases.iter_mut().for_each(|case| case.group = None);
-    for (index, GroupRule { group, patterns, place }) in rules.iter().enumerate() {
+    for (index, GroupRule { group, patterns, place, .. }) in rules.iter().enumerate() {
         let mut is_empty = true;
         for case in cases.iter_mut() {
             if !patterns.iter().any(|pattern| pattern.covers(&case.name)) {
@@ -49,6 +51,14 @@ pub(super) fn assign(
     let mut groups = rules.into_iter().map(|rule| rule.group).collect();
     drop_empty(&mut groups, cases);
     Ok(groups)
+}
+
+/// In a package, a group with a secret case is hidden unless it says otherwise.
+pub(super) fn hide_secret(rules: &mut [GroupRule], cases: &[Case]) {
+    for GroupRule { group, patterns, .. } in rules.iter_mut().filter(|rule| !rule.states_hidden) {
+        let mut secret = cases.iter().filter(|case| is_secret(&case.name));
+        group.hidden = secret.any(|case| patterns.iter().any(|it| it.covers(&case.name)));
+    }
 }
 
 pub(super) fn drop_empty(groups: &mut Vec<Group>, cases: &mut [Case]) {

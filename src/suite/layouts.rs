@@ -1,8 +1,10 @@
 //! The ways in which judges name inputs and answers.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use super::litter::is_template;
+use crate::model::units::is_number;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Role {
@@ -49,6 +51,16 @@ pub(super) fn case_name(path: &str) -> String {
         Some(claim) => claim.key.into_owned(),
         None => split_extension(path).0.to_owned(),
     }
+}
+
+/// Whether some layout would take the file for an input or an answer.
+pub(crate) fn is_case_file(path: &Path) -> bool {
+    let name = path.to_string_lossy();
+    let fits = |layout: &Layout| {
+        (layout.claim)(&name).is_some() && (layout.alone)(&name) != Alone::Unrelated
+    };
+    // Polygon's inputs may have any name.
+    LAYOUTS.iter().any(fits) || (path.extension().is_none() && path.with_extension("a").is_file())
 }
 
 /// `x.in`, `x.out`
@@ -164,10 +176,6 @@ fn without_role_word(stem: &str) -> Option<(Role, String)> {
 
 fn is_data(extension: &str) -> bool {
     ["", "txt", "dat"].iter().any(|known| known.eq_ignore_ascii_case(extension))
-}
-
-fn is_number(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 fn split_extension(path: &str) -> (&str, &str) {

@@ -1,8 +1,8 @@
 //! Files that lie among cases and only look like them.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
+
+use crate::text::{ProgramKind, program_kind};
 
 /// Whether a file or folder of this name was left by a system, an editor or a tool.
 pub(crate) fn is_litter(name: &str) -> bool {
@@ -26,11 +26,5 @@ pub(super) fn is_template(stem: &str) -> bool {
 
 /// Compilers name their output `a.out`, and people name it `sol.out` or `13460`.
 pub(super) fn is_compiled(path: &Path) -> bool {
-    const ELF: [u8; 4] = *b"\x7fELF";
-    const MACH_O: [u8; 4] = *b"\xcf\xfa\xed\xfe";
-    let mut magic = [0; 4];
-    // Opening a named pipe would wait for ever.
-    path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
-        && matches!(magic, ELF | MACH_O)
+    program_kind(path) == Some(ProgramKind::Binary)
 }

@@ -21,10 +21,11 @@ mod walk;
 
 pub(crate) use discover::{discover, discover_even_if_empty};
 pub(crate) use filter::filter;
+pub(crate) use layouts::is_case_file;
 pub(crate) use order::natural_order;
-pub(crate) use origin::scratch_folder;
+pub(crate) use origin::{read_text, read_yaml, scratch_folder};
 pub(crate) use problem_toml::read_languages;
-pub(crate) use submissions::{Submission, submissions};
+pub(crate) use submissions::{Submission, is_accepted_folder, plain_folder_name, submissions};
 pub(crate) use types::{Case, CaseRules, Found, Package, Suite};
 
 #[cfg(test)]

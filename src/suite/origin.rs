@@ -6,13 +6,14 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use tempfile::TempDir;
 use unicode_normalization::UnicodeNormalization;
 
 use super::archive::{self, Budget};
 use super::cph;
 use super::litter::is_litter;
+use crate::model::units::some_of;
 use crate::text::{clean, decode, show_path};
 
 pub(super) struct Origin {
@@ -91,10 +92,7 @@ impl Origin {
 
     /// The first few of many paths.
     pub(super) fn show_some<'a>(&self, paths: impl ExactSizeIterator<Item = &'a Path>) -> String {
-        const MOST: usize = 10;
-        let more = paths.len().saturating_sub(MOST);
-        let shown = paths.take(MOST).map(|path| self.show(path)).collect::<Vec<_>>().join(", ");
-        if more == 0 { shown } else { format!("{shown} and {more} more") }
+        some_of(paths.map(|path| self.show(path)), 10)
     }
 }
 
@@ -114,12 +112,17 @@ fn absolute(path: &Path) -> std::io::Result<PathBuf> {
 }
 
 /// A file of settings, however an editor saved it.
-pub(super) fn read_text(path: &Path, shown: &str) -> Result<String> {
+pub(crate) fn read_text(path: &Path, shown: &str) -> Result<String> {
     let unreadable = || format!("cannot read {shown}");
     ensure!(fs::metadata(path).with_context(unreadable)?.is_file(), "{shown} is not a file");
     let bytes = fs::read(path).with_context(unreadable)?;
     // A comment in a legacy encoding does no harm.
     Ok(String::from_utf8_lossy(&clean(&bytes)).into_owned())
+}
+
+pub(crate) fn read_yaml(path: &Path, shown: &str) -> Result<serde_json::Value> {
+    serde_saphyr::from_str(&read_text(path, shown)?)
+        .map_err(|error| anyhow!("{shown} is not valid YAML: {}", error.without_snippet()))
 }
 
 /// One spelling for a name, whichever system stored it.

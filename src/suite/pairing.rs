@@ -1,8 +1,6 @@
 //! From a suite's files to its cases.
 
 use std::borrow::Cow;
-use std::fs::File;
-use std::io;
 use std::mem::take;
 use std::path::{Path, PathBuf};
 
@@ -13,6 +11,7 @@ use super::litter::is_compiled;
 use super::origin::{Origin, name_in};
 use super::walk::Listing;
 use super::{Case, natural_order};
+use crate::text::hash_file;
 
 /// A case whose files are still indexes into the listing, so that no path is copied.
 struct Pair {
@@ -154,7 +153,8 @@ impl<'a> Pairing<'a> {
                 || format!("cannot compare {} with {}", self.origin.show(a), self.origin.show(b));
             if !(a.is_file()
                 && b.is_file()
-                && digest(a).with_context(unreadable)? == digest(b).with_context(unreadable)?)
+                && hash_file(a).with_context(unreadable)?
+                    == hash_file(b).with_context(unreadable)?)
             {
                 return Ok(false);
             }
@@ -204,8 +204,4 @@ impl<'a> Pairing<'a> {
 fn is_kattis_data(path: &Path) -> bool {
     path.ancestors()
         .any(|folder| folder.ends_with("data/sample") || folder.ends_with("data/secret"))
-}
-
-fn digest(path: &Path) -> io::Result<blake3::Hash> {
-    Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize())
 }

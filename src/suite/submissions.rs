@@ -36,6 +36,15 @@ pub(crate) fn submissions(suite: &Suite) -> Result<Vec<Submission>> {
     Ok(found)
 }
 
+/// `Wrong-Answer` is `wrong_answer`.
+pub(crate) fn plain_folder_name(folder: &str) -> String {
+    folder.to_lowercase().replace(['-', ' '], "_")
+}
+
+pub(crate) fn is_accepted_folder(folder: &str) -> bool {
+    ["accepted", "ac", "correct"].contains(&&*plain_folder_name(folder))
+}
+
 fn entries(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
     let entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
     let entries = entries.with_context(|| format!("cannot read {}", show_path(folder)))?;

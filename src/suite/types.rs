@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::model::{Group, Settings};
+use crate::model::{Group, Settings, is_secret};
 
 /// Everything under one SUITE argument.
 #[derive(Debug)]
@@ -37,6 +37,12 @@ pub(crate) struct Suite {
 }
 
 impl Suite {
+    /// Whether the case at this index must be kept from students, as a run will tell too.
+    pub(crate) fn hides(&self, case: usize) -> bool {
+        let Case { name, group, .. } = &self.cases[case];
+        group.map_or(is_secret(name), |group| self.groups[group].hidden)
+    }
+
     /// The rules for an input from elsewhere. A package's last group is commonly its most general.
     pub(crate) fn usual_rules(&self) -> Option<&Arc<CaseRules>> {
         self.cases.last()?.rules.as_ref()

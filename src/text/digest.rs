@@ -1,6 +1,7 @@
 //! Naming things by their content.
 
 use std::fs::File;
+use std::io;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -18,8 +19,7 @@ impl Digest {
     }
 
     pub(crate) fn add_file(&mut self, path: &Path) -> Result<()> {
-        let hash = File::open(path)
-            .and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()));
+        let hash = hash_file(path);
         self.add(hash.with_context(|| format!("cannot read {}", show_path(path)))?.as_bytes());
         Ok(())
     }
@@ -28,4 +28,8 @@ impl Digest {
     pub(crate) fn finish(&self) -> String {
         self.0.finalize().to_hex()[..32].to_owned()
     }
+}
+
+pub(crate) fn hash_file(path: &Path) -> io::Result<blake3::Hash> {
+    Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize())
 }

@@ -16,6 +16,13 @@ pub(crate) fn decode(bytes: &[u8]) -> String {
     text
 }
 
+/// An invalid byte counts as one character.
+pub(crate) fn character_lengths(bytes: &[u8]) -> impl Iterator<Item = usize> {
+    bytes.utf8_chunks().flat_map(|chunk| {
+        chunk.valid().chars().map(char::len_utf8).chain(chunk.invalid().iter().map(|_| 1))
+    })
+}
+
 /// Spells out every character that would act on a terminal or hide in it, line breaks too.
 pub(crate) fn visible(text: &str) -> Cow<'_, str> {
     if !text.contains(is_unseen) {

@@ -6,9 +6,11 @@ mod digest;
 mod encoding;
 mod escape;
 pub(crate) mod excerpt;
+mod magic;
 
 pub(crate) use clean::{Cleaned, clean};
 pub(crate) use content::{Content, Spool};
-pub(crate) use digest::Digest;
+pub(crate) use digest::{Digest, hash_file};
 pub(crate) use encoding::guess_encoding;
-pub(crate) use escape::{decode, show_path, visible};
+pub(crate) use escape::{character_lengths, decode, show_path, visible};
+pub(crate) use magic::{ProgramKind, program_kind};

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::finding::{Finding, Status, some_of};
+use super::finding::{Finding, MOST_NAMES, Status};
 use crate::build::Builder;
 use crate::judge::{Crew, Options, Problem, Trial, Validators, Worker};
 use crate::model::summary::gather;
-use crate::model::units::count;
+use crate::model::units::{count, some_of};
 use crate::report::Progress;
 use crate::run::{Cancelled, Runner};
 use crate::suite::Case;
@@ -93,7 +93,8 @@ fn pairs(problem: &Problem) -> Vec<Finding> {
     let lone = Vec::from_iter(lone.map(|case| case.name.as_str()));
     let mut faults = problem.suite.unpaired.clone();
     if !lone.is_empty() {
-        faults.push(format!("no answer for {}; add it or remove the input", some_of(&lone)));
+        let names = some_of(lone.iter(), MOST_NAMES);
+        faults.push(format!("no answer for {names}; add it or remove the input"));
     }
     if faults.is_empty() {
         return vec![Finding::new(Status::Ok, "files", "none is unpaired")];
@@ -111,7 +112,7 @@ fn duplicates(problem: &Problem, digests: Vec<(&Case, blake3::Hash)>) -> Vec<Fin
         let is_meant = alike.iter().all(|&case: &&Case| {
             places.insert((case.group, case.input.parent().filter(|_| is_package)))
         });
-        let names = some_of(&Vec::from_iter(alike.iter().map(|case| case.name.as_str())));
+        let names = some_of(alike.iter().map(|case| &case.name), MOST_NAMES);
         match (alike.len(), is_meant) {
             (1, _) => {}
             (_, true) => notes.push(names),

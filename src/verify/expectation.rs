@@ -1,6 +1,7 @@
 //! What the name of a folder in `submissions/` promises of the programs in it.
 
 use crate::model::Verdict::{self, Ac, Ce, Mle, Ole, Re, Tle, Wa};
+use crate::suite::{is_accepted_folder, plain_folder_name};
 
 /// Every verdict of a program that ran.
 pub(super) const ANY: &[Verdict] = &[Ac, Wa, Tle, Re, Mle, Ole];
@@ -27,8 +28,8 @@ const fn row(
     Expectation { names, required, tolerated, is_partial: false }
 }
 
+const ACCEPTED: Expectation = row(&[], &[Ac], &[]);
 const TABLE: &[Expectation] = &[
-    row(&["accepted", "ac", "correct"], &[Ac], &[]),
     row(&["wrong_answer", "wa"], &[Wa], &[]),
     row(&["time_limit_exceeded", "tle", "timelimit"], &[Tle], &[Wa]),
     row(&["run_time_error", "runtime_error", "re", "rte", "run_error"], CRASHES, FAILURES),
@@ -41,10 +42,9 @@ const TABLE: &[Expectation] = &[
 ];
 
 pub(super) fn of_folder(folder: &str) -> Option<&'static Expectation> {
-    let name = folder.to_lowercase().replace(['-', ' '], "_");
+    if is_accepted_folder(folder) {
+        return Some(&ACCEPTED);
+    }
+    let name = plain_folder_name(folder);
     TABLE.iter().find(|row| row.names.contains(&&*name))
-}
-
-pub(crate) fn is_accepted_folder(folder: &str) -> bool {
-    of_folder(folder).is_some_and(|expectation| expectation.required == [Ac])
 }

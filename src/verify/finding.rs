@@ -7,7 +7,7 @@ use anyhow::Error;
 use crate::build::Languages;
 use crate::judge::Problem;
 
-const MOST_NAMES: usize = 5;
+pub(super) const MOST_NAMES: usize = 5;
 const MOST_OF_A_KIND: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,15 +53,5 @@ impl Finding {
             true => Self::new(Status::Error, name, format!("not checked: {reason}")),
             false => Self::new(Status::Unchecked, name, reason.to_string()),
         }
-    }
-}
-
-/// `a, b, c and 9 more`
-pub(super) fn some_of(names: &[&str]) -> String {
-    match names.split_at_checked(MOST_NAMES) {
-        Some((first, rest)) if rest.len() > 1 => {
-            format!("{} and {} more", first.join(", "), rest.len())
-        }
-        _ => names.join(", "),
     }
 }

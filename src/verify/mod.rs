@@ -11,7 +11,6 @@ mod requirements;
 use anyhow::Result;
 
 pub(crate) use draw::draw;
-pub(crate) use expectation::is_accepted_folder;
 pub(crate) use finding::{Finding, Status};
 
 use self::programs::Example;

@@ -5,15 +5,14 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::expectation::is_accepted_folder;
-use super::finding::{Finding, Status, some_of};
+use super::finding::{Finding, MOST_NAMES, Status};
 use super::requirements::{Requirement, Requirements, Shortfall};
 use crate::build::Builder;
 use crate::judge::{Job, Problem};
 use crate::model::summary::{gather, show_points};
-use crate::model::units::{count, show_millis, without_trailing_zeros};
+use crate::model::units::{count, show_millis, some_of, without_trailing_zeros};
 use crate::model::{CaseResult, ProgramSpec, Run, Verdict};
-use crate::suite::{self, Submission};
+use crate::suite::{self, Submission, is_accepted_folder};
 use crate::text::excerpt;
 
 /// With less room than this, a slower machine may well fail a right program.
@@ -126,7 +125,7 @@ fn outcome(run: &Run) -> Vec<String> {
     let by_verdict = gather(run.faults(), |case| case.verdict, Vec::push);
     let line = |(verdict, cases): (Verdict, Vec<&CaseResult>)| {
         let names = Vec::from_iter(cases.iter().map(|case| case.name.as_str()));
-        format!("{verdict} on {} of {all}: {}", names.len(), some_of(&names))
+        format!("{verdict} on {} of {all}: {}", names.len(), some_of(names.iter(), MOST_NAMES))
     };
     let points = format!("scores {}", show_points(run.score, run.max_score));
     by_verdict.into_iter().map(line).chain((!run.groups.is_empty()).then_some(points)).collect()

@@ -1,17 +1,15 @@
 //! What is demanded of one example program: by its folder, and by `submissions.yaml`.
 
-use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use globset::{GlobBuilder, GlobMatcher};
 use serde_json::{Map, Value};
 
 use super::expectation::{self, ANY, CRASHES};
 use crate::model::summary::show_points;
 use crate::model::{CaseResult, Run, Verdict};
-use crate::suite::{Submission, Suite};
-use crate::text::clean;
+use crate::suite::{Submission, Suite, read_yaml};
 
 const FILE: &str = "submissions/submissions.yaml";
 /// Keys that demand nothing of verdicts.
@@ -47,9 +45,9 @@ pub(super) struct Requirements {
 impl Requirements {
     pub(super) fn read(suite: &Suite) -> Result<Self> {
         let file = suite.root.join(FILE);
-        let entries = if file.is_file() { parse(&file) } else { Ok(Vec::new()) };
+        let top = if file.is_file() { read_yaml(&file, FILE)? } else { Value::Null };
         let is_strict = suite.package.as_ref().is_some_and(|package| !package.is_legacy);
-        Ok(Self { entries: entries.context(FILE)?, is_strict })
+        Ok(Self { entries: parse(&top).context(FILE)?, is_strict })
     }
 
     /// Empty if nothing is known of the submission's folder.
@@ -140,14 +138,11 @@ fn covers(glob: &GlobMatcher, name: &str) -> bool {
     Path::new(name).ancestors().any(|path| path != Path::new("") && glob.is_match(path))
 }
 
-fn parse(file: &Path) -> Result<Vec<(GlobMatcher, Vec<Requirement>)>> {
-    let text = String::from_utf8_lossy(&clean(&fs::read(file)?)).into_owned();
-    let top: Value = serde_saphyr::from_str(&text)
-        .map_err(|error| anyhow!("it is not valid YAML: {}", error.without_snippet()))?;
+fn parse(top: &Value) -> Result<Vec<(GlobMatcher, Vec<Requirement>)>> {
     let entry = |(key, value): (&String, &Value)| {
         Ok((glob(key)?, requirements(None, value).with_context(|| format!("`{key}`"))?))
     };
-    map(&top)?.iter().map(entry).collect()
+    map(top)?.iter().map(entry).collect()
 }
 
 fn requirements(cases: Option<GlobMatcher>, value: &Value) -> Result<Vec<Requirement>> {

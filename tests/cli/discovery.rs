@@ -179,12 +179,8 @@ fn each_problem_toml_makes_a_suite() {
         "a",
         "A",
     );
-    folder.write("suite/bare/problem.toml", "");
     let said = cat(&folder, "suite");
-    assert_eq!(
-        suites(said.exits(0).says("suite/bare has no case")),
-        "a/tests, b/tests, loud, suite"
-    );
+    assert_eq!(suites(said.exits(0)), "a/tests, b/tests, loud, suite");
     for part in ["suite/loud", "suite/loud/edge/", "suite/a/../loud/edge"] {
         let said = cat(&folder, part);
         assert_eq!((suites(said.exits(0)), names(&said)), ("loud".into(), "edge/1".into()));
@@ -215,6 +211,8 @@ fn a_mistake_in_problem_toml_is_located() {
         ("time_limit = 0", 1, "above zero"),
         ("tolerance = nan", 1, "give a number"),
         ("compare = 'words'", 1, "\"tokens\""),
+        ("tolerance = 0.1\ncompare = 'exact'", 2, "tokens only"),
+        ("compare = 'lines'\nabs_tolerance = 1", 1, "tokens only"),
         ("checker = 'check.cpp'", 1, "does not exist"),
         ("output_file = '../x'", 1, "plain file name"),
         ("[group]\nname = 'a'", 1, "[[group]]"),
@@ -264,4 +262,14 @@ fn a_filter_selects_names_folders_and_suites() {
     }
     filtered(&folder, "nothing").exits(2).says("no case matches");
     filtered(&folder, "[").exits(2).says("not a glob");
+}
+
+#[test]
+fn a_suite_that_lost_its_inputs_does_not_pass_with_its_sibling() {
+    let folder = suite_of("a/1.in, a/1.out, b/1.out");
+    folder.write("suite/a/problem.toml", "").write("suite/b/problem.toml", "");
+    for said in [cat(&folder, "suite"), folder.casejudge(&["verify", "suite"])] {
+        said.exits(2).says("suite/b has no case").says("suite/b/1.out");
+    }
+    cat(&folder, "suite/a").exits(0);
 }

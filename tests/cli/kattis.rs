@@ -173,3 +173,26 @@ fn secret_cases_stay_out_of_students_feedback() {
     assert!(feedback.contains("shown!") && !feedback.contains("unseen!"), "{feedback}");
     assert!(folder.read("out/grades.csv").contains(",33.33,100,"));
 }
+
+#[test]
+fn secret_cases_are_hidden_unless_a_group_says_otherwise() {
+    let folder = package("", "sample/shown! secret/1 secret/unseen!");
+    folder.script("class/student", "cat");
+    let group = |name: &str| format!("[[group]]\nname = 'data/{name}'\npoints = 1\n");
+    for (groups, is_shown) in [
+        (String::new(), false),
+        (group("sample"), false),
+        (group("secret"), false),
+        (group("secret") + "hidden = false", true),
+    ] {
+        folder.write("p/problem.toml", &groups);
+        folder.casejudge(&["grade", "p", "class", "--out", "out"]).exits(0);
+        let said = folder.casejudge(&["run", "p", "-c", "cat", "--gradescope", "-"]);
+        if groups.is_empty() {
+            assert_eq!(said.json()["tests"][1]["name"], "hidden cases");
+        }
+        for text in [folder.read("out/feedback/student.txt"), said.stdout] {
+            assert!(text.contains("shown!") && text.contains("unseen!") == is_shown, "{text}");
+        }
+    }
+}

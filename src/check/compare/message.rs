@@ -6,7 +6,7 @@ use super::side::spaces_matter;
 use super::spot::{Difference, Spot};
 use super::{is_blank, is_space};
 use crate::model::Mode;
-use crate::text::{decode, visible};
+use crate::text::{character_lengths, decode, visible};
 
 /// The most bytes of a line or token that are quoted whole.
 const LONGEST_QUOTE: usize = 40;
@@ -91,13 +91,6 @@ fn column(spot: &Spot) -> String {
     } else {
         format!("column {}", spot.place.column - u64::from(start < spot.at))
     }
-}
-
-/// An invalid byte counts as one character.
-fn character_lengths(bytes: &[u8]) -> impl Iterator<Item = usize> {
-    bytes.utf8_chunks().flat_map(|chunk| {
-        chunk.valid().chars().map(char::len_utf8).chain(chunk.invalid().iter().map(|_| 1))
-    })
 }
 
 /// What one side holds where the other has ended.

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::Wishes;
 use super::sheet::Sheet;
 use crate::grade::intake::{Class, Layout};
+use crate::model::units::is_number;
 
 /// Where the name of a plain file or a Blackboard user may be found, in lower case.
 const OTHER_IDS: [&str; 8] = [
@@ -34,7 +35,8 @@ pub(super) struct Target {
     pub column: usize,
     pub title: String,
     pub most: f64,
-    pub is_moodle: bool,
+    /// The column of ids, where a Moodle download is joined on its participants.
+    pub participants: Option<usize>,
     pub has_decimal_comma: bool,
 }
 
@@ -63,8 +65,9 @@ pub(super) fn find(sheet: &Sheet, class: &Class, wishes: &Wishes) -> Result<Targ
     let cells = sheet.rows.iter().flatten().map(|cell| cell.trim());
     let example = [stated].into_iter().chain(cells).find(is_decimal).unwrap_or_default();
     let has_decimal_comma = example.rfind(',') > example.rfind('.');
-    let is_moodle = columns.participants == Some(id);
-    Ok(Target { rows, column, title, most, is_moodle, has_decimal_comma })
+    let participants =
+        columns.participants.filter(|&it| it == id && class.layout == Layout::Moodle);
+    Ok(Target { rows, column, title, most, participants, has_decimal_comma })
 }
 
 impl Columns<'_> {
@@ -241,9 +244,8 @@ pub(super) fn plain_id(id: &str) -> String {
 /// With a decimal point or comma. `1,000` could be either, so it is no number.
 pub(super) fn number(cell: &str) -> Option<f64> {
     let (whole, decimals) = cell.rsplit_once(['.', ',']).unwrap_or((cell, "0"));
-    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|it| it.is_ascii_digit());
     let thousands = if cell[whole.len()..].starts_with('.') { ',' } else { '.' };
     let whole = whole.replace([thousands, ' ', '\u{a0}', '\u{202f}'], "");
-    let is_clear = is_digits(&whole) && is_digits(decimals) && decimals.len() != 3;
+    let is_clear = is_number(&whole) && is_number(decimals) && decimals.len() != 3;
     is_clear.then(|| format!("{whole}.{decimals}").parse().ok())?
 }

@@ -12,7 +12,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use self::columns::{Target, number, plain_id};
 use self::sheet::Sheet;
-use super::{Class, Mark, show_mark};
+use super::{Class, Mark};
+use crate::model::summary::show_mark;
 use crate::model::units::{count, without_trailing_zeros};
 use crate::text::show_path;
 
@@ -67,6 +68,14 @@ impl Gradebook {
                     continue;
                 }
             };
+            if rows.iter().any(|(other, same)| same == id && other != row) {
+                kept.push(format!("{who}: several rows have the id {id}"));
+                continue;
+            }
+            if self.target.participants.is_some() && !self.names(*row, mark) {
+                strangers.push(format!("{who}: handed in as {}", mark.student.name));
+                continue;
+            }
             let Some(new) = self.cell_for(mark) else { continue };
             if EXEMPT.iter().any(|exempt| old.eq_ignore_ascii_case(exempt)) {
                 kept.push(format!("{who}: the cell says {old}"));
@@ -74,9 +83,6 @@ impl Gradebook {
             }
             if !old.is_empty() && number(old) != number(&new) {
                 changed.push(format!("{who}: {old} became {new}"));
-            }
-            if self.target.is_moodle && !self.names(*row, mark) {
-                strangers.push(format!("{who}: handed in as {}", mark.student.name));
             }
             sheet.set(*row, *column, new);
             filled += 1;
@@ -91,7 +97,7 @@ impl Gradebook {
             ("In the gradebook, but with no submission", absent),
             ("Left as they were in the gradebook", kept),
             ("Marks that replace others in the gradebook", changed),
-            ("Same id, other name; a group's id is no student's, so check these", strangers),
+            ("Same id, other name, as with a group; left as they were", strangers),
         ];
         let (filled, most) = (count(filled, "mark"), without_trailing_zeros(*most, 2));
         let summary = format!("{filled} out of {most} in the column \"{title}\"");
@@ -116,8 +122,25 @@ impl Gradebook {
         let letters = |text: &str| {
             String::from_iter(text.to_lowercase().nfc().filter(|letter| letter.is_alphabetic()))
         };
-        let name = letters(&mark.student.name);
-        let mut cells = self.sheet.rows[row].iter().map(|cell| letters(cell));
-        name.is_empty() || cells.any(|cell| cell.len() * 2 > name.len() && name.contains(&cell))
+        let sorted = |text: &str| {
+            let mut letters = Vec::from_iter(text.chars());
+            letters.sort_unstable();
+            letters
+        };
+        let (name, own_numbers) = (letters(&mark.student.name), numbers(&mark.student.name));
+        self.sheet.rows[row].iter().enumerate().any(|(column, cell)| {
+            // A member of `Team 2` did not hand in as `Team 1`.
+            let numbers_fit = self.target.participants == Some(column)
+                || numbers(cell).iter().all(|number| own_numbers.contains(number));
+            let own = letters(cell);
+            let is_most_of_it = own.len() * 2 > name.len() && name.contains(&own);
+            // The family name may come first in one and last in the other.
+            let is_reordered = !name.is_empty() && sorted(&own) == sorted(&name);
+            cell.trim() == mark.student.name || (numbers_fit && (is_most_of_it || is_reordered))
+        })
     }
+}
+
+fn numbers(text: &str) -> Vec<&str> {
+    text.split(|it: char| !it.is_ascii_digit()).filter(|digits| !digits.is_empty()).collect()
 }

@@ -1,7 +1,9 @@
 //! Canvas: `NAME[_LATE]_USERID_ATTACHMENTID_ORIGINAL`, or `[LATE_]anon_ID_ATTACHMENTID_ORIGINAL`.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
+use super::layouts::SHORTEST_ID;
 use super::{Entry, Student, is_number};
 use crate::model::summary::gather;
 
@@ -46,6 +48,27 @@ pub(super) fn students(entries: &[Entry]) -> Vec<Student> {
     let uploads = entries.iter().filter_map(|entry| Some((parse(&entry.name)?, entry)));
     let by_id = gather(uploads, |(upload, _)| upload.id, Vec::push);
     by_id.into_iter().map(|(_, uploads)| student(uploads)).collect()
+}
+
+/// Whether most names only look like Canvas's, as `hw_1_20260001_sol.py` does.
+pub(super) fn would_merge_students(entries: &[Entry]) -> bool {
+    let uploads = Vec::from_iter(entries.iter().filter_map(|entry| parse(&entry.name)));
+    let by_id = gather(&uploads, |upload| upload.id, Vec::push);
+    let merged = by_id.iter().filter(|(id, uploads)| are_several_students(id, uploads));
+    merged.map(|(_, uploads)| uploads.len()).sum::<usize>() * 2 > uploads.len()
+}
+
+fn are_several_students(id: &str, uploads: &[&Upload<'_>]) -> bool {
+    let names: HashSet<_> = uploads.iter().map(|upload| &upload.name).collect();
+    let originals: HashSet<_> = uploads.iter().map(|upload| &upload.original).collect();
+    // A week's or a term's number before a student's. No real user is so early on so large a site.
+    let is_long = |upload: &&Upload<'_>| upload.attachment.to_string().len() >= SHORTEST_ID;
+    let are_student_numbers = id.len() <= 2 && uploads.iter().all(is_long);
+    // Canvas would have renamed a second file of one name.
+    let is_repeated = originals.len() < uploads.len();
+    uploads.len() > 1
+        && uploads.iter().all(|upload| !upload.is_late)
+        && (names.len() > 1 || is_repeated || are_student_numbers)
 }
 
 /// A download holds only the last attempt, but teachers unpack a later one over an earlier one.

@@ -1,12 +1,12 @@
 //! Every file of one submission, with zips opened and links left alone.
 
-use std::fs::File;
-use std::io::Read;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Entry, list};
 use crate::model::units::MIB;
 use crate::suite::archive::{self, Budget, is_litter};
+use crate::text::{ProgramKind, clean, program_kind};
 
 /// For all the zips of one student together.
 const BUDGET: Budget = Budget { bytes: 256 * MIB, entries: 20_000 };
@@ -94,12 +94,32 @@ pub(super) fn is_plain(path: &Path) -> bool {
     path.symlink_metadata().is_ok_and(|metadata| metadata.is_file())
 }
 
-/// Whether it is a script with a `#!` line or a binary, for whatever system.
-pub(super) fn starts_as_program(path: &Path) -> bool {
-    const STARTS: [&[u8]; 5] =
-        [b"#!", b"\xef\xbb\xbf#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"MZ\x90"];
-    let mut start = Vec::new();
-    is_plain(path)
-        && File::open(path).and_then(|file| file.take(5).read_to_end(&mut start)).is_ok()
-        && STARTS.iter().any(|magic| start.starts_with(magic))
+pub(super) fn kind(path: &Path) -> Option<ProgramKind> {
+    is_plain(path).then(|| program_kind(path))?
+}
+
+pub(super) fn read_if_small(entry: &Entry) -> Option<Vec<u8>> {
+    (entry.path.metadata().ok()?.len() < MIB).then(|| fs::read(&entry.path).ok())?
+}
+
+pub(super) fn has_content(entry: &Entry) -> bool {
+    read_if_small(entry).is_none_or(|bytes| !clean(&bytes).trim_ascii().is_empty())
+}
+
+pub(super) fn stem(name: &str) -> &str {
+    Path::new(name).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+}
+
+/// Whether one of `words` stands by itself in a file's name, as in `test_a.py` or `BFSTest.java`.
+pub(super) fn has_word(name: &str, words: &[&str]) -> bool {
+    let stem = stem(name);
+    let is_word_at = |start: usize, word: &str| {
+        let (before, rest) = stem.split_at(start);
+        let Some((found, after)) = rest.split_at_checked(word.len()) else { return false };
+        found.eq_ignore_ascii_case(word)
+            && !after.starts_with(char::is_lowercase)
+            && (!before.ends_with(char::is_alphabetic)
+                || (found.starts_with(char::is_uppercase) && found.ends_with(char::is_lowercase)))
+    };
+    stem.char_indices().any(|(start, _)| words.iter().any(|word| is_word_at(start, word)))
 }

@@ -9,7 +9,7 @@ use crate::model::summary::gather;
 
 const MOODLE_MARK: &str = "_assignsubmission_";
 /// A shorter number in a file's name is more likely a problem's than a student's.
-const SHORTEST_ID: usize = 6;
+pub(super) const SHORTEST_ID: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Layout {
@@ -48,8 +48,15 @@ pub(super) fn names_student(name: &str) -> bool {
     SYSTEMS.iter().any(|layout| layout.fits(name))
 }
 
-/// By most of the names, since a plain name can look like a system's by chance.
 pub(super) fn of(entries: &[Entry]) -> Layout {
+    match by_names(entries) {
+        Layout::Canvas if canvas::would_merge_students(entries) => Layout::Plain,
+        layout => layout,
+    }
+}
+
+/// By most of the names, since a plain name can look like a system's by chance.
+pub(super) fn by_names(entries: &[Entry]) -> Layout {
     let is_likely = |layout: &Layout| {
         let fitting = entries.iter().filter(|entry| layout.fits(&entry.name)).count();
         fitting > 0 && fitting * 2 >= entries.len()
@@ -64,6 +71,12 @@ pub(super) fn students(
     languages: &Languages,
     warnings: &mut Vec<String>,
 ) -> Vec<Student> {
+    if layout != by_names(&entries) {
+        warnings.push(format!(
+            "the names look like Canvas's, but one id would have several students' files, \
+             so they are read as {layout}"
+        ));
+    }
     let (named, others): (Vec<_>, Vec<_>) =
         entries.into_iter().partition(|entry| layout.fits(&entry.name));
     let mut students = match layout {
@@ -119,7 +132,7 @@ fn owner<'a>(entry: &'a Entry, languages: &Languages) -> &'a str {
     let is_surname = || {
         languages.of(Path::new(&entry.name)).is_none()
             && !OF_PROGRAMS.contains(&extension)
-            && files::starts_as_program(&entry.path)
+            && files::kind(&entry.path).is_some()
     };
     if is_folder(&entry.path) || is_surname() {
         return &entry.name;

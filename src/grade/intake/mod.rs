@@ -1,10 +1,12 @@
 //! From a download to its students, each with a program or the reason why there is none.
 
+mod aside;
 mod blackboard;
 mod canvas;
 mod files;
 mod layouts;
 mod program;
+mod rivals;
 mod submission;
 mod versions;
 
@@ -21,6 +23,7 @@ pub(crate) use self::layouts::check_names;
 pub(crate) use self::submission::{CannotLayOut, Submission};
 use super::Store;
 use crate::build::Languages;
+use crate::model::units::{is_number, some_of};
 use crate::run::Cancel;
 use crate::suite::archive::{self, Budget, is_litter};
 use crate::suite::natural_order;
@@ -28,6 +31,8 @@ use crate::text::{guess_encoding, show_path};
 
 /// Bytes of a name, and of an id, in the name of a file.
 const LONGEST_NAME_PART: usize = 60;
+/// How the names start that are passed over without a word.
+const SURE_LITTER: [&str; 5] = ["._", ".~lock.", ".DS_Store", ".git", "__MACOSX"];
 
 pub(crate) struct Class {
     pub layout: Layout,
@@ -83,7 +88,7 @@ impl Class {
         {
             let inner = top_level(&only.path, desk, &mut Vec::new())?;
             // Else the folder is the one student's own.
-            let is_class = layouts::of(&inner) != Layout::Plain
+            let is_class = layouts::by_names(&inner) != Layout::Plain
                 || (is_zip && (inner.len() > 1 || inner.iter().any(|one| is_folder(&one.path))));
             if !is_class {
                 break;
@@ -121,13 +126,19 @@ impl Student {
 fn top_level(folder: &Path, desk: &Desk<'_>, warnings: &mut Vec<String>) -> Result<Vec<Entry>> {
     let mut entries = list(folder).with_context(|| format!("cannot read {}", show_path(folder)))?;
     entries.retain(|Entry { name, path }| {
-        if name.starts_with('.') || name == "__MACOSX" || desk.foreign.contains(path) {
+        if SURE_LITTER.iter().any(|start| name.starts_with(start)) || desk.foreign.contains(path) {
             return false;
         }
         let reason = if Store::is_in(path) {
             "is a grading folder"
         } else if desk.foreign.iter().any(|foreign| foreign.starts_with(path)) {
             "holds the suite, the gradebook or --out"
+        } else if let Some(rest) = name.strip_prefix('.') {
+            // Rosters give a lone dot for the missing half of a name.
+            if (layouts::names_student(name) || rest.starts_with(' ')) && !is_litter(rest) {
+                return true;
+            }
+            "is hidden"
         } else if is_litter(name) && !layouts::names_student(name) {
             "looks like a backup or a system's litter"
         } else {
@@ -161,8 +172,8 @@ fn is_folder(path: &Path) -> bool {
     path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir())
 }
 
-fn is_number(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+fn few(items: &[impl AsRef<str>]) -> String {
+    some_of(items.iter().map(AsRef::as_ref), 5)
 }
 
 /// The names are safe in a shell and on any system, also on one that ignores case.

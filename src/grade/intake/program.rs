@@ -5,54 +5,50 @@ use std::fs;
 
 use anyhow::{Context, Result, ensure};
 
-use super::Entry;
-use super::files::{extension, starts_as_program};
+use super::aside::{is_side_file, split, take_back_needed};
+use super::files::{extension, has_content, kind};
+use super::rivals::rivals;
 use super::versions::Source;
+use super::{Entry, few};
 use crate::build::{Languages, Sources};
 use crate::model::units::{MIB, show_size};
-use crate::text::clean;
 
 const LARGEST: u64 = 32 * MIB;
-const MOST_SOURCES: usize = 1000;
+pub(super) const MOST_SOURCES: usize = 1000;
 const LONGEST_PATH: usize = 500;
-const MOST_NAMED: usize = 5;
-/// What lies in these is the program only if there is nothing else.
-const SIDE_FOLDERS: [&str; 17] = [
-    "bin",
-    "build",
-    "cmakefiles",
-    "debug",
-    "dist",
-    "doc",
-    "docs",
-    "gradle",
-    "javadoc",
-    "obj",
-    "out",
-    "release",
-    "site-packages",
-    "target",
-    "test",
-    "tests",
-    "venv",
-];
 const LIBRARIES: [&str; 5] = ["o", "so", "dll", "dylib", "obj"];
 
-/// Sources win over scripts and binaries, which are then only their products or tools.
-pub(super) fn pick(found: &[Entry], languages: &Languages) -> Result<Vec<Source>> {
+pub(super) struct Picked {
+    pub sources: Vec<Source>,
+    /// Sources that seem to be no part of the program.
+    pub left_out: Vec<String>,
+    /// Files that cannot be built with the sources, but may as well be the program.
+    pub rivals: Vec<String>,
+}
+
+/// Sources win over launchers and binaries, which are then only their tools or products.
+pub(super) fn pick(found: &[Entry], languages: &Languages) -> Result<Picked> {
     let is_source = |entry: &&Entry| languages.of(entry.name.as_ref()).is_some();
+    let is_companion = |entry: &&Entry| Sources::is_companion(entry.name.as_ref());
     let is_program = |entry: &&Entry| {
-        !LIBRARIES.contains(&extension(&entry.name).as_str()) && starts_as_program(&entry.path)
+        !LIBRARIES.contains(&extension(&entry.name).as_str()) && kind(&entry.path).is_some()
     };
-    let mut chosen = without_side_files(found.iter().filter(is_source).collect());
+    let (mut chosen, mut aside) = split(found.iter().filter(is_source).collect());
     if chosen.is_empty() {
-        chosen = without_side_files(found.iter().filter(is_program).collect());
+        (chosen, _) = split(found.iter().filter(is_program).collect());
     } else {
-        let is_companion = |entry: &&Entry| Sources::is_companion(entry.name.as_ref());
         let is_aside = chosen.iter().any(|entry| is_side_file(entry));
-        let companions = found.iter().filter(is_companion);
-        chosen.extend(companions.filter(|entry| is_aside || !is_side_file(entry)));
+        for entry in found.iter().filter(is_companion) {
+            if is_aside || !is_side_file(entry) { &mut chosen } else { &mut aside }.push(entry);
+        }
+        take_back_needed(&mut chosen, &mut aside);
     }
+    let names = |entries: Vec<&Entry>| entries.iter().map(|entry| entry.name.clone()).collect();
+    let rivals = names(rivals(found, &chosen, languages));
+    Ok(Picked { sources: read(chosen, languages)?, left_out: names(aside), rivals })
+}
+
+fn read(mut chosen: Vec<&Entry>, languages: &Languages) -> Result<Vec<Source>> {
     ensure!(chosen.len() <= MOST_SOURCES, "it holds more than {MOST_SOURCES} source files");
     let sizes = chosen.iter().filter_map(|entry| entry.path.metadata().ok());
     let size = sizes.fold(0, |sum: u64, metadata| sum.saturating_add(metadata.len()));
@@ -96,35 +92,6 @@ fn check_names(sources: &[Source]) -> Result<()> {
     Ok(())
 }
 
-fn without_side_files(mut entries: Vec<&Entry>) -> Vec<&Entry> {
-    if !entries.iter().all(|entry| is_side_file(entry)) {
-        entries.retain(|entry| !is_side_file(entry));
-    }
-    entries
-}
-
-/// A build's product or tool, documentation, or a unit test.
-fn is_side_file(entry: &Entry) -> bool {
-    let (folders, file) = entry.name.rsplit_once('/').unwrap_or(("", &entry.name));
-    let is_side = |name: &str| SIDE_FOLDERS.contains(&name) || name.starts_with("cmake-build");
-    folders.to_lowercase().split('/').any(is_side)
-        || ["setup.py", "gradlew", "mvnw"].contains(&file)
-        || is_unit_test(entry)
-}
-
-/// The name alone does not tell: textbooks start programs from `AccountTest.java`.
-fn is_unit_test(entry: &Entry) -> bool {
-    const SIGNS: [&str; 6] = ["junit", "unittest", "pytest", "def test", "testing.T", "gtest"];
-    let file = entry.name.rsplit('/').next().unwrap_or_default();
-    let has_sign = |text: &str| SIGNS.iter().any(|sign| text.contains(sign));
-    file.to_lowercase().contains("test")
-        && read_if_small(entry).is_some_and(|bytes| has_sign(&String::from_utf8_lossy(&bytes)))
-}
-
-fn read_if_small(entry: &Entry) -> Option<Vec<u8>> {
-    (entry.path.metadata().ok()?.len() < MIB).then(|| fs::read(&entry.path).ok())?
-}
-
 fn shorten_names(sources: &mut [Source]) {
     let base = |source: &Source| source.name.rsplit('/').next().unwrap_or_default().to_owned();
     // An IDE finds `include/graph.h` for `src/main.c` by settings that the judge does not read.
@@ -144,20 +111,10 @@ pub(super) fn why_none(found: &[Entry], troubles: &[String]) -> String {
     if !troubles.is_empty() {
         return format!("no program was found; {}", few(troubles));
     }
-    let has_content = |entry: &&Entry| {
-        read_if_small(entry).is_none_or(|bytes| !clean(&bytes).trim_ascii().is_empty())
-    };
-    let names = found.iter().filter(has_content).filter_map(|entry| entry.name.rsplit('/').next());
+    let filled = found.iter().filter(|entry| has_content(entry));
+    let names = filled.filter_map(|entry| entry.name.rsplit('/').next());
     match &Vec::from_iter(names)[..] {
         [] => "the submission is empty".to_owned(),
         names => format!("no program was found in a known language, only {}", few(names)),
-    }
-}
-
-pub(super) fn few(items: &[impl AsRef<str>]) -> String {
-    let named = Vec::from_iter(items.iter().take(MOST_NAMED).map(AsRef::as_ref)).join(", ");
-    match items.len().saturating_sub(MOST_NAMED) {
-        0 => named,
-        more => format!("{named} and {more} more"),
     }
 }

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::files::Files;
-use super::program::{few, pick, why_none};
-use super::versions::{Source, check_is_one_program};
-use super::{Desk, Student};
+use super::program::{Picked, pick, why_none};
+use super::versions::{Source, ambiguous, check_is_one_program};
+use super::{Desk, Student, few};
 
 pub(crate) struct Submission {
     /// The program's files, or those of all its rivals.
@@ -28,11 +28,18 @@ impl Submission {
         let Files { found, troubles, .. } = Files::of(&student.handed_in, &unpacked);
         let mut notes = student.notes.clone();
         let (sources, fault) = match pick(&found, &desk.languages) {
-            Ok(sources) if sources.is_empty() => (sources, Some(why_none(&found, &troubles))),
-            Ok(sources) => {
-                let left_out = || format!("left out {}", few(&troubles));
-                notes.extend((!troubles.is_empty()).then(left_out));
-                let fault = check_is_one_program(&sources).err();
+            Ok(picked) if picked.sources.is_empty() => {
+                (Vec::new(), Some(why_none(&found, &troubles)))
+            }
+            Ok(Picked { sources, left_out, mut rivals }) => {
+                let lists = [troubles, left_out].into_iter().filter(|list| !list.is_empty());
+                notes.extend(lists.map(|list| format!("left out {}", few(&list))));
+                let fault = if rivals.is_empty() {
+                    check_is_one_program(&sources).err()
+                } else {
+                    rivals.extend(sources.iter().map(|source| source.name.clone()));
+                    Some(ambiguous(&rivals))
+                };
                 (sources, fault)
             }
             Err(error) => (Vec::new(), Some(format!("{error:#}"))),

@@ -3,9 +3,9 @@
 //! Built together, two versions would be a compile error and so a zero; picking one would be a guess.
 
 use std::borrow::Cow;
-use std::path::Path;
 
-use super::program::few;
+use super::few;
+use super::files::{extension, stem};
 use crate::build::Sources;
 use crate::text::clean;
 
@@ -44,8 +44,12 @@ pub(super) fn check_is_one_program(sources: &[Source]) -> Result<(), String> {
     let starts = units.iter().enumerate().filter(is_start);
     match &Vec::from_iter(starts.map(|(_, unit)| &unit.name))[..] {
         [] | [_] => Ok(()),
-        rivals => Err(format!("it is ambiguous which program to judge: {}", few(rivals))),
+        rivals => Err(ambiguous(rivals)),
     }
+}
+
+pub(super) fn ambiguous(rivals: &[impl AsRef<str>]) -> String {
+    format!("it is ambiguous which program to judge: {}", few(rivals))
 }
 
 impl Source {
@@ -59,16 +63,12 @@ impl Source {
 
     /// Whether it is C or C++ that would not notice all its files being moved into one folder.
     pub(super) fn is_c_with_bare_includes(&self) -> bool {
-        let names_folder = |line: &str| {
-            let quoted = line.split('"').nth(1).filter(|_| line.trim_start().starts_with('#'));
-            quoted.is_some_and(|name| name.contains('/'))
-        };
         (self.is_companion() || matches!(self.language.as_deref(), Some("c" | "cpp")))
-            && !self.text().lines().any(names_folder)
+            && !included(&self.text()).any(|name| name.contains('/'))
     }
 
     fn stem(&self) -> &str {
-        Path::new(&self.name).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+        stem(&self.name)
     }
 
     fn text(&self) -> String {
@@ -88,6 +88,12 @@ fn places<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = (&'a str, &'
         .filter(move |(before, after)| !before.ends_with(is_word) && !after.starts_with(is_word))
 }
 
+/// The names in quotes on the C preprocessor's lines.
+fn included(text: &str) -> impl Iterator<Item = &str> {
+    let directives = text.lines().filter(|line| line.trim_start().starts_with('#'));
+    directives.filter_map(|line| line.split('"').nth(1))
+}
+
 fn defines_main(text: &str) -> bool {
     const BEFORE: [&str; 8] = ["int", "void", "signed", "auto", "int32_t", "fn", "func", "fun"];
     places(text, "main").any(|(before, after)| {
@@ -97,9 +103,23 @@ fn defines_main(text: &str) -> bool {
     })
 }
 
+/// Whether `text` imports, includes or uses the file at `name`.
+pub(super) fn needs(text: &str, name: &str) -> bool {
+    let file = name.rsplit('/').next().unwrap_or_default();
+    match &*extension(name) {
+        "java" => uses_class(text, stem(name)),
+        _ => {
+            imports(text, stem(name))
+                || included(text).any(|path| path.rsplit('/').next() == Some(file))
+        }
+    }
+}
+
 fn uses_class(text: &str, class: &str) -> bool {
     let is_declared = places(text, class).any(|(before, _)| before.trim_end().ends_with("class"));
-    !is_declared && places(text, class).next().is_some()
+    let is_code =
+        |before: &str| before.matches('"').count().is_multiple_of(2) && !before.contains("//");
+    !is_declared && places(text, class).any(|(before, _)| is_code(before))
 }
 
 fn imports(text: &str, module: &str) -> bool {

@@ -4,9 +4,8 @@ use std::cmp::Reverse;
 
 use super::text;
 use crate::model::summary::{Tally, gather};
-use crate::model::units::{count, without_trailing_zeros};
+use crate::model::units::{count, some_of, without_trailing_zeros};
 use crate::model::{Run, Verdict};
-use crate::report::words;
 
 const HARDEST: usize = 10;
 const MOST_CASES_NAMED: usize = 12;
@@ -34,7 +33,7 @@ impl Class {
         let (marked, unmarked): (Vec<&Run>, Vec<&Run>) =
             runs.iter().partition(|run| run.total > 0 && run.score.is_some());
         let spread = spread(&marked);
-        let why = |run: &&Run| (text(&run.program), text(words::why_blank(run)));
+        let why = |run: &&Run| (text(&run.program), text(run.why_blank()));
         Self {
             averages: averages(&marked),
             tallest: spread.iter().map(|&(_, students)| students).max().unwrap_or(0).max(1),
@@ -102,13 +101,8 @@ fn describe(failures: &[(Verdict, &str)]) -> String {
     if failures.iter().all(|&(verdict, _)| verdict == Verdict::Ce) {
         return Verdict::Ce.in_words().to_owned();
     }
-    let named = failures.iter().take(MOST_CASES_NAMED);
-    let mut named: Vec<_> =
-        named.map(|(verdict, name)| format!("{verdict} {}", text(name))).collect();
-    if failures.len() > named.len() {
-        named.push(format!("and {} more", failures.len() - named.len()));
-    }
-    named.join(", ")
+    let named = failures.iter().map(|(verdict, name)| format!("{verdict} {}", text(name)));
+    some_of(named, MOST_CASES_NAMED)
 }
 
 #[cfg(test)]

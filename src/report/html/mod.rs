@@ -141,7 +141,7 @@ fn overview(run: &Run, is_brief: bool, evidence: &mut Evidence) -> Overview {
         passed: run.passed,
         total: run.total,
         percent: run.tally().percent(),
-        counts: if run.total == 0 { text(words::why_blank(run)) } else { run.verdict_counts() },
+        counts: if run.total == 0 { text(run.why_blank()) } else { run.verdict_counts() },
         score: show_points(run.score, run.max_score),
         usage: usage.unwrap_or_default(),
         breakdown,

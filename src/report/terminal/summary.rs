@@ -73,7 +73,7 @@ pub(super) fn closing_lines(results: &Results, view: View) -> String {
 
 fn outcome(run: &Run) -> String {
     if run.total == 0 {
-        return words::why_blank(run).to_owned();
+        return run.why_blank().to_owned();
     }
     let mut outcome = format!("{}/{} passed ({})", run.passed, run.total, run.tally().percent());
     if run.passed < run.total {

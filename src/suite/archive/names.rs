@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{EUC_KR, Encoding, IBM866};
+use encoding_rs::{Encoding, IBM866};
 use unicode_normalization::UnicodeNormalization;
 
 use super::Archive;
+use crate::text::guess_encoding;
 
 const DEEPEST: usize = 100;
 
@@ -31,14 +31,7 @@ pub(super) fn decode(archive: &Archive) -> Result<Vec<String>> {
 
 /// `None` stands for the format's own default, code page 437.
 fn guess(names: &[u8]) -> Option<&'static Encoding> {
-    // A few syllables are too little for the detector, which takes them for Chinese or Thai.
-    let mut runs = names.split(u8::is_ascii).flat_map(|run| run.chunks(2));
-    if runs.all(|pair| matches!(pair, [0xB0..=0xC8, 0xA1..=0xFE])) {
-        return Some(EUC_KR);
-    }
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(names, true);
-    let encoding = detector.guess(None, Utf8Detection::Deny);
+    let encoding = guess_encoding(names);
     // The detector knows the web's encodings, but not where DOS kept its accented letters.
     let is_dos = names.iter().all(|byte| matches!(byte, 0..=0xA5 | 0xE1));
     (!is_dos || !encoding.is_single_byte() || encoding == IBM866).then_some(encoding)

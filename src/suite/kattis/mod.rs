@@ -18,9 +18,9 @@ use super::origin::{Origin, name_in};
 use super::pairing::pair;
 use super::problem_toml::ProblemToml;
 use super::walk::{Listing, walk};
-use super::{Case, Package, Suite};
+use super::{Case, Package};
 use crate::model::units::show_duration;
-use crate::model::{Group, Limits, Scoring, Settings};
+use crate::model::{Group, Limits, Settings, is_secret};
 
 /// The whole of a package, whichever part of it was asked for.
 pub(super) struct Contents {
@@ -78,7 +78,7 @@ pub(super) fn load(
     let mut full_scores = vec![None; cases.len()];
     let mut groups = Vec::new();
     for scoring::Part { name, points, scoring, cases: members, full_score } in parts {
-        let hidden = members.iter().any(|&index| is_secret(&cases[index]));
+        let hidden = members.iter().any(|&index| is_secret(&cases[index].name));
         for index in members {
             (cases[index].group, full_scores[index]) = (Some(groups.len()), full_score);
         }
@@ -100,33 +100,6 @@ pub(super) fn load(
         cases.append(&mut extra_cases);
     }
     Ok(Contents { settings, groups, cases, package: problem.package })
-}
-
-fn is_secret(case: &Case) -> bool {
-    case.name.starts_with("data/secret/")
-}
-
-impl Suite {
-    /// A pass-fail package has no groups, and only a group can be hidden from students. This gives
-    /// it two, in which each case is worth what it was before.
-    pub(crate) fn hide_secret_cases(&mut self) {
-        if self.package.is_none() || !self.groups.is_empty() {
-            return;
-        }
-        for (name, hidden) in [("data/sample", false), ("data/secret", true)] {
-            let members = self.cases.iter_mut().filter(|case| is_secret(case) == hidden);
-            let count = members.map(|case| case.group = Some(self.groups.len())).count();
-            let points = 100.0 * count as f64 / self.cases.len() as f64;
-            let group = Group {
-                name: name.to_owned(),
-                points,
-                scoring: Scoring::Each,
-                hidden,
-                score: None,
-            };
-            self.groups.extend((count > 0).then_some(group));
-        }
-    }
 }
 
 /// Adds to `listing` the files that programs are judged on, and the settings above them.

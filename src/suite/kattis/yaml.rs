@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Error, Result, anyhow, bail};
 use serde_json::{Map, Value};
 
-use crate::suite::origin::{Origin, read_text};
+use crate::suite::origin::{Origin, read_yaml};
 use crate::suite::spelling::nearest;
 
 pub(super) struct Yaml {
@@ -25,8 +25,7 @@ impl Yaml {
         if path.symlink_metadata().is_err() {
             return Ok(Self::empty(shown));
         }
-        let value = serde_saphyr::from_str(&read_text(path, &shown)?)
-            .map_err(|error| anyhow!("{shown} is not valid YAML: {}", error.without_snippet()))?;
+        let value = read_yaml(path, &shown)?;
         Self::new(shown, value)
     }
 

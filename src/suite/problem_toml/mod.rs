@@ -68,6 +68,14 @@ pub(crate) fn read_languages(path: &Path) -> Result<BTreeMap<String, LanguageSet
 fn settings(table: &mut Table, folder: &Path) -> Result<Settings> {
     let program = |value: &DeValue| program(value, folder);
     let tolerance = table.get("tolerance", number)?;
+    let abs_tolerance = table.get("abs_tolerance", number)?.or(tolerance);
+    let rel_tolerance = table.get("rel_tolerance", number)?.or(tolerance);
+    let mode = |value: &DeValue| match one_of(MODES)(value)? {
+        Mode::Lines | Mode::Exact if abs_tolerance.or(rel_tolerance).is_some() => {
+            Err("a tolerance applies to tokens only; give \"tokens\" or leave the key out".into())
+        }
+        mode => Ok(mode),
+    };
     Ok(Settings {
         puzzle: table.get("puzzle", text)?,
         time_limit: table.get("time_limit", duration)?,
@@ -78,9 +86,9 @@ fn settings(table: &mut Table, folder: &Path) -> Result<Settings> {
         process_limit: table.get("process_limit", count)?,
         disk_limit: table.get("disk_limit", size)?,
         file_limit: table.get("file_limit", count)?,
-        compare: table.get("compare", one_of(MODES))?,
-        abs_tolerance: table.get("abs_tolerance", number)?.or(tolerance),
-        rel_tolerance: table.get("rel_tolerance", number)?.or(tolerance),
+        compare: table.get("compare", mode)?,
+        abs_tolerance,
+        rel_tolerance,
         ignore_case: table.get("ignore_case", switch)?,
         checker: table.get("checker", program)?,
         interactor: table.get("interactor", program)?,
@@ -120,7 +128,7 @@ fn group(mut table: Table) -> Result<GroupRule> {
     let globs = table.get("cases", texts)?;
     let points = table.get("points", number)?;
     let scoring = table.get("scoring", one_of(SCORINGS))?.unwrap_or_default();
-    let hidden = table.get("hidden", switch)?.unwrap_or(false);
+    let hidden = table.get("hidden", switch)?;
     table.refuse_unknown_keys()?;
     let place = table.place();
     let name = name.or_else(|| Some(globs.as_ref()?.join(", "))).with_context(|| {
@@ -135,7 +143,8 @@ fn group(mut table: Table) -> Result<GroupRule> {
             .context(place.clone())?,
         None => vec![Pattern::literal(&name)],
     };
-    Ok(GroupRule { group: Group { name, points, scoring, hidden, score: None }, patterns, place })
+    let group = Group { name, points, scoring, hidden: hidden.unwrap_or(false), score: None };
+    Ok(GroupRule { group, states_hidden: hidden.is_some(), patterns, place })
 }
 
 fn program(value: &DeValue, folder: &Path) -> Reading<ProgramSpec> {

@@ -106,3 +106,30 @@ fn a_sheet_that_does_not_say_enough_asks_for_a_flag() {
     fill(&folder, "", &[]).exits(2).says("empty");
     fill(&folder, b"PK\x03\x04", &[]).exits(2).says("save it as CSV");
 }
+
+#[test]
+fn rows_that_share_an_id_are_left_and_listed() {
+    let folder = course();
+    folder.write("class/one.sh", RIGHT).write("class/7.sh", RIGHT).write("class/two.sh", HALF);
+    let sheet = "email,mark\none@a.example,\none@b.example,\n007,\n7,\ntwo@a.example,\n";
+    let flags = ["--gradebook-id", "email", "--gradebook-column", "mark", "--gradebook-max", "4"];
+    let said = fill(&folder, sheet, &flags);
+    said.exits(0).says("one@b.example: several rows").says("007: several rows");
+    assert_eq!(
+        folder.read("out/gradebook.csv"),
+        sheet.replace("two@a.example,", "two@a.example,2")
+    );
+}
+
+#[test]
+fn a_groups_mark_does_not_go_to_the_participant_with_its_id() {
+    let folder = course();
+    for owner in ["Team 1_2", "9_3", "Four Student_4", "Participant_5"] {
+        folder.write(format!("class/{owner}_assignsubmission_file/sol.sh"), RIGHT);
+    }
+    let sheet = "Identifier,Full name,Group,Grade,Maximum Grade\n\
+                 Participant 2,Student Two,Team 2,3,10\nParticipant 3,Student Three,Team 2,,10\n\
+                 Participant 4,Student Four,,0,10\nParticipant 5,,,0,10\n";
+    fill(&folder, sheet, &[]).exits(0).says("Student Two: handed in as Team 1");
+    assert_eq!(folder.read("out/gradebook.csv"), sheet.replace(",0,", ",10,"));
+}

@@ -282,3 +282,68 @@ fn wrong_arguments_are_refused_before_any_work() {
     assert!(!folder.path("out/grades.csv").exists());
     unsafely(&["--no-sandbox"]).exits(0);
 }
+
+#[test]
+fn names_that_only_look_like_canvas_stay_apart() {
+    for (one, two, ids) in [
+        ("hw_1_20260000_sol", "hw_1_20260001_sol", ["20260000", "20260001"]),
+        ("2026_1_20260000_one", "2026_1_20260001_two", ["20260000", "20260001"]),
+        ("one_1_2026_a", "two_1_2026_b", ["one_1_2026_a", "two_1_2026_b"]),
+    ] {
+        let folder = course();
+        folder.write(format!("class/{one}.sh"), RIGHT).write(format!("class/{two}.sh"), HALF);
+        grade(&folder, &[]).exits(0).says("look like Canvas's");
+        assert_eq!(rows(&folder, "id"), ids);
+    }
+    let folder = course();
+    folder.write("class/one_4021_9000001_sol.sh", HALF).write("class/one_4021_9000002_a.pdf", "");
+    folder.write("class/one_4021_9000050_sol-1.sh", RIGHT);
+    grade(&folder, &[]).exits(0).says("read as a Canvas download");
+    assert_eq!(rows(&folder, "id|score"), ["4021|100"]);
+}
+
+#[test]
+fn a_name_that_starts_with_a_dot_is_not_lost() {
+    let folder = course();
+    let download = zipped(&[
+        (". One_11_assignsubmission_file/sol.sh", RIGHT.as_bytes()),
+        ("Two_12_assignsubmission_file/sol.sh", HALF.as_bytes()),
+        ("._Two_12_assignsubmission_file", b"litter"),
+        (".three.sh", RIGHT.as_bytes()),
+    ]);
+    let said = grade(folder.write("class", download), &[]);
+    said.exits(0).says(".three.sh is hidden").never_says("._Two");
+    assert_eq!(rows(&folder, "student|score"), [". One|100", "Two|50"]);
+}
+
+#[test]
+fn only_unit_tests_that_nothing_imports_are_left_out() {
+    if !has("python3") {
+        return;
+    }
+    let folder = course();
+    let module = "def twice(n): return n * 2\ndef test_it(): pass\n";
+    folder
+        .write("class/a/shortest_path.py", format!("import twice\n{PYTHON}def test_it(): pass"))
+        .write("class/a/twice.py", "x = 1")
+        .write("class/b/sol.py", "from test_kit import twice\nprint(twice(int(input())))")
+        .write("class/b/test_kit.py", module)
+        .write("class/b/SolTest.py", "import unittest");
+    grade(&folder, &[]).exits(0);
+    let expected =
+        ["100|shortest_path.py twice.py|", "100|sol.py test_kit.py|left out b/SolTest.py"];
+    assert_eq!(rows(&folder, "score|files|note"), expected);
+}
+
+#[test]
+fn a_script_or_a_source_in_another_language_is_a_rival() {
+    let folder = course();
+    folder
+        .write("class/a/Program.cs", "class Program {}")
+        .write("class/a/gen.py", "print(1)")
+        .write("class/b/solve.sh", RIGHT)
+        .write("class/b/gen.py", "print(1)")
+        .write("class/b/run_all.sh", HALF);
+    grade(&folder, &[]).exits(0).says("a/Program.cs, gen.py").says("judge: b/solve.sh, gen.py");
+    assert_eq!(rows(&folder, "score"), ["", ""]);
+}

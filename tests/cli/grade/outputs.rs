@@ -1,7 +1,7 @@
 //! What the teacher and the students get.
 
 use super::{HALF, RIGHT, course, files, grade, rows};
-use crate::support::{Folder, has};
+use crate::support::{Folder, Said, has};
 
 #[test]
 fn the_table_suits_excel_and_holds_no_formula() {
@@ -111,4 +111,47 @@ fn outputs_follow_the_class_and_the_teachers_files_survive() {
     grade(&folder, &[]).exits(2).says("feedback/d.txt was not made");
     assert_eq!(folder.read("out/feedback/d.txt"), "mine");
     folder.casejudge(&["grade", "cases", "out/sources", "--out", "out"]).exits(2).says("move it");
+}
+
+#[test]
+fn full_marks_equal_the_maximum_however_odd_the_points() {
+    let folder = course();
+    let group = |case| format!("[[group]]\ncases = '{case}'\npoints = {}\n", 100.0 / 3.0);
+    folder.case("cases/3", "3\n", "6\n").write("cases/problem.toml", [1, 2, 3].map(group).concat());
+    grade(folder.write("class/a.sh", RIGHT), &[]).exits(0);
+    assert_eq!(rows(&folder, "score|max_score|group 1"), ["100|100|33.33"]);
+    assert!(folder.read("out/feedback/a.txt").contains("1: 33.33/33.33"));
+}
+
+#[test]
+fn filtered_marks_say_so_and_stay_out_of_the_gradebook() {
+    let folder = course();
+    folder.write("class/a.sh", HALF).write("sheet.csv", "");
+    grade(&folder, &["--filter", "1", "--gradebook", "sheet.csv"]).exits(2).says("--filter");
+    assert!(!folder.path("out").exists());
+    grade(&folder, &["--filter", "1"]).exits(0).says("only 1 of 2 cases");
+    grade(&folder, &["--filter", "*"]).exits(0).never_says("cover only");
+}
+
+#[test]
+fn hidden_failures_leave_room_for_the_evidence_of_visible_ones() {
+    let folder = Folder::new();
+    folder.write("cases/problem.toml", "[[group]]\nname = 'closed'\npoints = 1\nhidden = true");
+    for number in 0..101 {
+        folder.case(&format!("cases/closed/{number}"), number.to_string(), "0\n");
+    }
+    folder.case("cases/open/1", "shown\n", "0\n").executable("class/a.sh", HALF);
+    grade(&folder, &[]).exits(0);
+    assert!(folder.read("out/feedback/a.txt").contains("shown"));
+
+    let detailed = |said: Said| {
+        let cases = said.json()["runs"][0]["cases"].as_array().unwrap().clone();
+        Vec::from_iter(cases.iter().map(|case| case.get("detail").is_some()))
+    };
+    let whole = detailed(folder.judge(&["cases", "class/a.sh"]));
+    assert_eq!(whole[98..], [true, false, false, true]);
+    for (shard, file) in [("1/2", "1.json"), ("2/2", "2.json")] {
+        folder.write(file, folder.judge(&["cases", "class/a.sh", "--shard", shard]).stdout);
+    }
+    assert_eq!(detailed(folder.casejudge(&["report", "1.json", "2.json", "--json", "-"])), whole);
 }

@@ -134,3 +134,14 @@ fn format_1_is_read_a_damaged_record_is_redone_and_a_later_format_is_left_alone(
     assert_eq!(rows(&folder, "score"), ["100"]);
     grade(folder.write("out/casejudge-state/format", "2\n"), &[]).exits(2).says("upgrade");
 }
+
+#[test]
+fn a_compiler_that_was_killed_gets_another_try() {
+    let folder = course();
+    let language = "[language.x]\nextensions = ['x']\ncompile = 'sh {main}'\nrun = 'cat'";
+    folder.write("cases/problem.toml", language);
+    folder.write("class/killed.x", "kill -9 $$").write("class/wrong.x", "echo bad >&2; exit 1");
+    grade(&folder, &[]).exits(0).says("2 to judge");
+    assert_eq!(rows(&folder, "verdict"), ["CE", "CE"]);
+    grade(&folder, &[]).exits(0).says("1 to judge");
+}

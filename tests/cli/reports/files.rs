@@ -113,3 +113,21 @@ fn streams_are_written_into_not_replaced() {
     reader.read_to_string(&mut xml).unwrap();
     assert!(xml.contains("</testsuites>") && fs::metadata(fifo).unwrap().file_type().is_fifo());
 }
+
+#[test]
+fn cases_and_sources_are_never_replaced_but_reports_are() {
+    let folder = saved(&results("AC"));
+    let report = |flag, name| folder.casejudge(&["report", "r.json", flag, name]);
+    let cases = ["s/1.out", "s/01", "s/01.a", "s/output1.txt", "s/in/a.txt", "s/x.out.1"];
+    for name in cases.into_iter().chain(["sol.mjs", "sol.hs", "problem.yaml"]) {
+        folder.write(name, "mine");
+        report("--json", name).exits(2).says("would be lost");
+        assert_eq!(folder.read(name), "mine");
+    }
+    folder.write("s/empty.out", "").write("tmp.Xy3kP", "");
+    report("--json", "s/empty.out").exits(2);
+    report("--json", "tmp.Xy3kP").exits(0);
+    for flag in ["--json", "--junit", "--markdown", "--html", "--gradescope", "--json"] {
+        report(flag, "results.out").exits(0);
+    }
+}

@@ -88,3 +88,14 @@ fn gradescope_shares_points_and_never_turns_a_judge_error_into_zero() {
     let written = report(&results("AC JE"), &["--gradescope", "-"]).exits(2).json();
     assert!(written.get("score").is_none() && written.get("tests").is_none());
 }
+
+#[test]
+fn gradescope_shows_no_path_of_the_machine_and_refuses_two_programs_at_once() {
+    let folder = crate::support::Folder::new();
+    let path = folder.path("private/sol.sh").display().to_string();
+    folder.case("s/1", "1\n", "2\n").script("private/sol.sh", &format!("echo {path} >&2; exit 1"));
+    let text = folder.casejudge(&["run", "s", &path, "--gradescope", "-"]).stdout;
+    assert!(text.contains("…/sol.sh") && !text.contains("private"), "{text}");
+    let said = folder.casejudge(&["run", "s", &path, "-c", "cat", "--gradescope", "g.json"]);
+    said.exits(2).says("one program").never_says("passed");
+}
