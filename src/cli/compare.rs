@@ -19,7 +19,6 @@ Examples:
 
 Exits with 0 if the files match, 1 if they differ and 2 on an error.";
 
-/// Compare two files as the judge compares an output with its answer
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {

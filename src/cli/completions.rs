@@ -7,7 +7,6 @@ use clap_complete::Shell;
 use super::Cli;
 use super::exit::{Exit, print};
 
-/// Print a script that completes casejudge's commands and flags in a shell
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  source <(casejudge completions bash)")]
 pub(super) struct Args {

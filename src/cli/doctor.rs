@@ -11,7 +11,6 @@ use crate::model::Settings;
 use crate::sandbox::{self, Protection};
 use crate::text::{show_path, visible};
 
-/// Show the isolation and the compilers that this machine offers
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  casejudge doctor")]
 pub(super) struct Args {}

@@ -14,7 +14,6 @@ use crate::report::write_new;
 use crate::suite::read_text;
 use crate::text::show_path;
 
-/// Generate boards of a built-in puzzle
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   casejudge gen marbles --seed 7

@@ -20,7 +20,6 @@ use crate::{sandbox, suite};
 
 const GRADEBOOK: &str = "Gradebook";
 
-/// Grade a class: marks, feedback and a filled gradebook
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   casejudge grade cases/flood submissions.zip --out graded

@@ -37,17 +37,29 @@ struct Cli {
     command: Command,
 }
 
+// Deferred, so that a start pays only for the flags of its own command.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Judge programs against a suite of cases
     Run(run::Args),
+    /// Grade a class: marks, feedback and a filled gradebook
     Grade(grade::Args),
+    /// Search for an input on which a program fails, and shrink it
     Stress(stress::Args),
+    /// Check a suite itself: its files, inputs, answers and example programs
     Verify(verify::Args),
+    /// Merge saved results and render them again
     Report(report::Args),
+    /// Compare two files as the judge compares an output with its answer
     Compare(compare::Args),
+    /// Solve one board of a built-in puzzle
     Solve(solve::Args),
+    /// Generate boards of a built-in puzzle
     Gen(generate::Args),
+    /// Show the isolation and the compilers that this machine offers
     Doctor(doctor::Args),
+    /// Print a script that completes casejudge's commands and flags in a shell
     Completions(completions::Args),
 }
 

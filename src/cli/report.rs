@@ -12,7 +12,6 @@ Examples:
   casejudge report part*.json --json results.json
   casejudge report new.json --baseline old.json";
 
-/// Merge saved results and render them again
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {

@@ -14,7 +14,6 @@ use crate::judge::{self, Job, Options};
 use crate::model::{ProgramSpec, Results, Run, Shard, Verdict};
 use crate::run::Cancel;
 
-/// Judge programs against a suite of cases
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   casejudge run tests.zip solution.cpp

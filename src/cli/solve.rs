@@ -15,7 +15,6 @@ use crate::text::show_path;
 /// Far more than any board needs, and an end to endless input.
 const LARGEST_INPUT: u64 = 16 * MIB;
 
-/// Solve one board of a built-in puzzle
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   casejudge solve marbles board.in

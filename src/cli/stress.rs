@@ -22,7 +22,6 @@ use crate::text::show_path;
 
 const SEARCH_TIME: Duration = Duration::from_secs(30);
 
-/// Search for an input on which a program fails, and shrink it
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   casejudge stress cases/flood solution.cpp

@@ -13,7 +13,6 @@ use crate::model::ProgramSpec;
 use crate::report::terminal_width;
 use crate::verify::{self, Audit, Status};
 
-/// Check a suite itself: its files, inputs, answers and example programs
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   casejudge verify cases

@@ -23,6 +23,8 @@ int main(int count, char **words) {
     if (count < 3 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)) return 125;
     if (strstr(words[1], "namespaces") && refuse(SYS_unshare, EPERM)) return 125;
     if (strstr(words[1], "landlock") && refuse(SYS_landlock_create_ruleset, ENOSYS)) return 125;
+    // Containers that refuse namespaces refuse this too, and the spawner must stay small without it.
+    if (strstr(words[1], "namespaces") && refuse(SYS_userfaultfd, EPERM)) return 125;
     execv(words[2], words + 2);
     return 127;
 }

@@ -1,10 +1,12 @@
 //! Keeping the spawner small, since each program's peak memory starts from the spawner's.
 //!
 //! Nearly all of the spawner is the judge's code, and touching one page of that makes up to 2 MiB
-//! around it resident. That never crosses the end of a mapping, so the code is cut into many.
+//! around it resident. The kernel can be asked not to do so. Where it refuses, as in containers,
+//! the code is cut into many mappings instead, which takes a millisecond: no fault crosses their ends.
 
 use std::fs::File;
 use std::io::Write;
+use std::os::fd::OwnedFd;
 
 use crate::sandbox::sys;
 
@@ -13,6 +15,7 @@ const PIECE: usize = if cfg!(debug_assertions) { 4 * 1024 } else { 32 * 1024 };
 
 pub(in crate::sandbox) struct Footprint {
     code: Vec<sys::Code>,
+    _tracker: Option<OwnedFd>,
     /// Opened early: once confined, the spawner could not open it.
     clear_refs: Option<File>,
 }
@@ -20,8 +23,13 @@ pub(in crate::sandbox) struct Footprint {
 impl Footprint {
     pub(in crate::sandbox) fn new() -> Self {
         let code = sys::loaded_code();
-        code.iter().for_each(|code| code.cut_into_pieces(PIECE.max(rustix::param::page_size())));
-        Self { code, clear_refs: File::options().write(true).open("/proc/self/clear_refs").ok() }
+        let _tracker = sys::fault_singly(&code).ok();
+        if _tracker.is_none() {
+            code.iter()
+                .for_each(|code| code.cut_into_pieces(PIECE.max(rustix::param::page_size())));
+        }
+        let clear_refs = File::options().write(true).open("/proc/self/clear_refs").ok();
+        Self { code, _tracker, clear_refs }
     }
 
     /// Drops the code from memory, to come back page by page as it is used, and forgets the peak so far.

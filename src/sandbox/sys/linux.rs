@@ -90,6 +90,31 @@ pub(in crate::sandbox) fn loaded_code() -> Vec<Code> {
     found
 }
 
+/// While the descriptor stays open, a fault in `code` maps one page and not its neighbours. That is
+/// a side effect of tracking writes with userfaultfd, which since Linux 6.7 needs no handler.
+pub(in crate::sandbox) fn fault_singly(code: &[Code]) -> io::Result<OwnedFd> {
+    const USER_MODE_ONLY: c_int = 1;
+    const HANDSHAKE: u32 = 0xC018_AA3F;
+    const REGISTER: u32 = 0xC020_AA00;
+    const VERSION: u64 = 0xAA;
+    const WITHOUT_HANDLER: u64 = 1 << 15;
+    const TRACK_WRITES: u64 = 1 << 1;
+    // SAFETY: the call takes no pointer.
+    let tracker =
+        checked(unsafe { libc::syscall(libc::SYS_userfaultfd, libc::O_CLOEXEC | USER_MODE_ONLY) })?;
+    // SAFETY: the call returned a new descriptor.
+    let tracker = unsafe { OwnedFd::from_raw_fd(tracker as c_int) };
+    let ask = |request: u32, mut fields: [u64; 4]| {
+        // SAFETY: both requests take a structure of at most four such fields.
+        checked(unsafe { libc::ioctl(tracker.as_raw_fd(), request as _, &mut fields) })
+    };
+    ask(HANDSHAKE, [VERSION, WITHOUT_HANDLER, 0, 0])?;
+    for Code(range) in code {
+        ask(REGISTER, [range.start as u64, range.len() as u64, TRACK_WRITES, 0])?;
+    }
+    Ok(tracker)
+}
+
 impl Code {
     /// The kernel keeps neighbouring ranges apart when their advice differs.
     pub(in crate::sandbox) fn cut_into_pieces(&self, size: usize) {
