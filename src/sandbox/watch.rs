@@ -51,8 +51,7 @@ impl Watcher {
     /// Runs a program until it ends, breaks a limit, or the judge says anything or goes away.
     pub(super) fn run(&mut self, launch: Launch<'_>, judge: &Channel) -> Reply {
         let limits = launch.limits;
-        let started = Instant::now();
-        let leader = self.host.launch(&launch).map_err(|error| {
+        let (leader, started) = self.start(&launch).map_err(|error| {
             format!("cannot start {}: {error}", launch.words[0].to_string_lossy())
         })?;
         // The other end of a pipe sees it close only when no copy is left here.
@@ -101,6 +100,23 @@ impl Watcher {
             wall,
             memory: Some(tally.memory),
         })
+    }
+
+    /// A fresh build is busy while a spawner that is just starting still holds the judge's descriptor of it.
+    fn start(&mut self, launch: &Launch<'_>) -> io::Result<(Pid, Instant)> {
+        let first_try = Instant::now();
+        loop {
+            let started = Instant::now();
+            match self.host.launch(launch) {
+                Err(error)
+                    if error.kind() == io::ErrorKind::ExecutableFileBusy
+                        && first_try.elapsed() < Duration::from_secs(1) =>
+                {
+                    std::thread::sleep(SAMPLE_PERIOD)
+                }
+                launched => return Ok((launched?, started)),
+            }
+        }
     }
 
     /// Sleeps until a child ends or the time is up. Returns whether the judge wants attention.
