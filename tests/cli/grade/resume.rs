@@ -145,3 +145,21 @@ fn a_compiler_that_was_killed_gets_another_try() {
     assert_eq!(rows(&folder, "verdict"), ["CE", "CE"]);
     grade(&folder, &[]).exits(0).says("1 to judge");
 }
+
+#[test]
+fn a_grading_folder_of_format_1_is_carried_on_without_judging_again() {
+    let folder = Folder::new();
+    let fixture = crate::support::repository("tests/fixtures/graded-1");
+    for entry in
+        walkdir::WalkDir::new(&fixture).into_iter().flatten().filter(|entry| entry.path().is_file())
+    {
+        folder.write(
+            entry.path().strip_prefix(&fixture).unwrap(),
+            std::fs::read(entry.path()).unwrap(),
+        );
+    }
+    let marks = folder.read("out/grades.csv");
+    grade(&folder, &[]).exits(0).says("0 to judge");
+    assert_eq!(folder.read("out/grades.csv"), marks);
+    assert!(folder.read("out/feedback/half.txt").contains("expected 8, got 2"));
+}
