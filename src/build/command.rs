@@ -84,22 +84,29 @@ impl Invocation {
             .with_context(|| format!("the command {line:?} has an unclosed quote"))?;
         let first =
             words.first().context("the command is empty; write it like -c 'python3 sol.py'")?;
+        let is_file = Path::new(first).is_file();
         let is_own = (first.contains('/') || is_executable(first.as_ref()))
             && !is_interpreter(first.as_ref());
-        let own = if is_own && Path::new(first).is_file() {
+        let own = if is_own && is_file {
             Self::of_file(first.as_ref(), false, toolchains, surroundings).context(first.clone())?
         } else {
             None
         };
-        let missing = || {
-            MissingTool(format!(
-                "the command {first:?} was not found; check its name and your PATH"
-            ))
-        };
+        let mend =
+            if is_file { "leave out -c to judge the file" } else { "check its name and your PATH" };
+        let missing = || MissingTool(format!("the command {first:?} was not found; {mend}"));
         let mut invocation = match own {
             Some(invocation) => invocation,
             None => Self::of_tool(&toolchains.find(first).ok_or_else(missing)?),
         };
+        // Else a typo would fail every case, and look like the sandbox's doing.
+        if let Some(script) = words.get(1).filter(|_| is_interpreter(first.as_ref())) {
+            let is_script = [".py", ".js", ".rb", ".pl"].iter().any(|end| script.ends_with(end));
+            ensure!(
+                !is_script || Path::new(script).exists(),
+                "{script} does not exist; check its name"
+            );
+        }
         for (before, word) in words.iter().zip(&words[1..]) {
             let path = Path::new(word);
             let is_path = word.contains('/') || CLASS_PATH_FLAGS.contains(&before.as_str());

@@ -86,7 +86,9 @@ impl Builder {
             Ok(entry) => Ok(Ok(entry)),
             Err(mut words) => {
                 self.check_compiler(job, runner)?;
-                if sources.reaches_outside
+                if words.contains("testlib.h: No such file") {
+                    words += "\nput a copy of testlib.h beside the source";
+                } else if sources.reaches_outside
                     && self.surroundings.is_isolated
                     && words.contains("No such file")
                 {

@@ -48,7 +48,7 @@ impl Sources {
             let language = languages.of(path).with_context(|| {
                 let known = languages.all.iter().flat_map(|language| &language.extensions);
                 let known = String::from_iter(known.map(|extension| format!(" .{extension}")));
-                format!("it is not a binary, has no #! line, and its name ends in none of{known}")
+                format!("it is not a binary, has no #! line, and its name ends in none of{known}; give its command with -c")
             })?;
             (language, Vec::from_iter(origin.file_name().map(PathBuf::from)), Vec::new())
         };

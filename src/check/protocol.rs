@@ -12,9 +12,12 @@ pub(crate) const FEEDBACK: &str = "feedback/";
 pub(crate) const FROM_PROGRAM: &str = "from-program";
 pub(crate) const TO_PROGRAM: &str = "to-program";
 
-/// Runtimes then exit with a code that some protocols would take for a rejection.
+// How runtimes report a checker's own fault. They then exit with a code that some protocols take for
+// a rejection. A failed assertion or a malformed number is left alone: that is how many reject.
 const MISSING_PARTS: [&str; 3] =
     ["ModuleNotFoundError: ", "ImportError: ", "Error: Cannot find module "];
+const BUGS: [&str; 4] =
+    ["NameError: ", "UnboundLocalError: ", "FileNotFoundError: ", "ReferenceError: "];
 
 /// The files that the arguments name, in order.
 pub(crate) fn arguments(protocol: Protocol, is_interactor: bool) -> &'static [&'static str] {
@@ -40,14 +43,17 @@ pub(crate) struct Reply<'a> {
 /// The ruling, or how the reply breaks the protocol.
 pub(crate) fn read(protocol: Protocol, reply: &Reply<'_>) -> Result<Ruling, String> {
     let code = reply.code;
-    let is_missing_part = |line: &str| MISSING_PARTS.iter().any(|start| line.starts_with(start));
-    if code != 0
-        && (reply.stderr.lines().any(is_missing_part)
-            || (protocol == Protocol::Simple && matches!(code, 126 | 127)))
-    {
+    let reports = |faults: &[&str]| {
+        code != 0
+            && reply.stderr.lines().any(|line| faults.iter().any(|start| line.starts_with(start)))
+    };
+    if reports(&MISSING_PARTS) || (protocol == Protocol::Simple && matches!(code, 126 | 127)) {
         return Err(format!(
             "could not start; give one of several files as a folder\n{SANDBOX_HINT}"
         ));
+    }
+    if reports(&BUGS) {
+        return Err("crashed".to_owned());
     }
     let (credit, words) = match protocol {
         Protocol::Testlib => (testlib(code, &reply.stderr)?, reply.stderr.clone()),

@@ -184,7 +184,15 @@ impl Args {
     ) -> Result<()> {
         let filled = gradebook.map(|gradebook| gradebook.fill(marks)).transpose()?;
         let sheet = filled.as_ref().map(|filled| filled.bytes.clone());
-        let warnings = grade::publish(store, marks, sheet, interrupted)?;
+        let has_sheet = || self.out.join("gradebook.csv").exists();
+        let had_sheet = has_sheet();
+        let mut warnings = grade::publish(store, marks, sheet, interrupted)?;
+        if had_sheet && !has_sheet() {
+            warnings.push(
+                "gradebook.csv was removed, lest it hold old marks; --gradebook fills it again"
+                    .into(),
+            );
+        }
         summarise(marks, interrupted);
         filled.iter().flat_map(|it| &it.lists).for_each(|(heading, items)| list(heading, items));
         let out = show_path(&self.out);

@@ -91,6 +91,12 @@ impl OutputFlags {
                 outputs.push(Output { flag, render, destination });
             }
         }
+        if let Some(path) = self.baseline.as_deref().filter(|path| *path != "-" && !path.exists()) {
+            bail!(
+                "--baseline: there is no {0}; make it by one run with --json {0} alone",
+                show_path(path)
+            );
+        }
         let baseline =
             self.baseline.as_deref().map(report::load).transpose().context("--baseline")?;
         let verbosity = match (self.verbose, self.quiet) {

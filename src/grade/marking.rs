@@ -206,6 +206,10 @@ impl Observer for Keeper<'_> {
         self.watcher.building(job);
     }
 
+    fn built(&self, job: usize) {
+        self.watcher.built(job);
+    }
+
     fn case_done(&self, job: usize, case: &CaseResult) {
         self.watcher.case_done(job, case);
     }

@@ -159,7 +159,8 @@ fn failure(outcome: &Outcome, limits: &Limits) -> Option<Ruling> {
 }
 
 fn without_answer(failure: Option<Ruling>) -> Ruling {
-    let mut message = "the case has no answer file; add one beside its input".to_owned();
+    let mut message =
+        "the case has no answer file; add one beside its input, like 1.out for 1.in".to_owned();
     message
         .extend(failure.map(|failure| format!("\nthe program also failed: {}", failure.summary())));
     Ruling::new(Verdict::Na, message)

@@ -186,7 +186,7 @@ impl<'a> Pairing<'a> {
             (
                 lone_answers,
                 "not judged, for want of an input",
-                "add the input or remove the answer",
+                "add the input, name the two alike, or remove the answer",
             ),
             (doubtful, "not judged, for want of an answer", "add the answer to make a case"),
         ] {

@@ -59,6 +59,7 @@ pub(super) fn walk(
             }
         };
         if !entry.file_type().is_dir() {
+            refuse_misnamed_settings(origin, &entry)?;
             listing.add_file(entry);
             continue;
         }
@@ -123,6 +124,18 @@ impl Listing {
         self.files.push(path);
         Ok(())
     }
+}
+
+/// Overlooking it would drop the limits, and show hidden cases to students.
+fn refuse_misnamed_settings(origin: &Origin, file: &DirEntry) -> Result<()> {
+    let names = [SETTINGS_FILE, "problem.toml.txt", "problems.toml"];
+    let is_meant = names.iter().any(|name| file.file_name().eq_ignore_ascii_case(name));
+    ensure!(
+        !is_meant || file.path().with_file_name(SETTINGS_FILE).symlink_metadata().is_ok(),
+        "{} would not be read; rename it to {SETTINGS_FILE}",
+        origin.show(file.path())
+    );
+    Ok(())
 }
 
 /// Whether a folder is known to hold programs or their litter.

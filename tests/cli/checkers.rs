@@ -191,6 +191,8 @@ fn a_line_in_testlibs_style_never_raises_the_credit() {
 fn a_checker_that_cannot_start_rejects_nobody() {
     check("simple", "no-such-tool", &[]).gives("JE").says("--allow-read");
     check("testlib", "echo 'ModuleNotFoundError: common' >&2; exit 1", &[]).gives("JE");
+    check("simple", "echo 'NameError: opn' >&2; exit 1", &[]).gives("JE");
+    check("simple", "echo 'AssertionError: too small' >&2; exit 1", &[]).gives("WA");
     check("simple", "echo java.lang.OutOfMemoryError >&2; exit 1", &[]).gives("JE");
 }
 

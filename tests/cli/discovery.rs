@@ -273,3 +273,10 @@ fn a_suite_that_lost_its_inputs_does_not_pass_with_its_sibling() {
     }
     cat(&folder, "suite/a").exits(0);
 }
+
+#[test]
+fn a_misnamed_problem_toml_is_not_overlooked() {
+    let folder = Folder::new();
+    folder.case("suite/1", "", "").write("suite/Problem.toml.txt", "time_limit = 1");
+    folder.casejudge(&["run", "suite", "-c", "cat"]).exits(2).says("rename it to problem.toml");
+}

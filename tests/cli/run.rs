@@ -197,6 +197,8 @@ fn a_mistake_on_the_command_line_names_its_mend() {
         (&["orphan"], "/no/such/tool"),
         (&["builtin:chess"], "marbles-dfs"),
         (&["-c", "no-such-tool"], "PATH"),
+        (&["-c", "notes.txt"], "leave out -c"),
+        (&["-c", "cat", "--baseline", "known.json"], "--json known.json"),
         (&["-c", "echo 'a"], "unclosed quote"),
         (&["-c", "cat", "-t", "0"], "above zero"),
         (&["-c", "cat", "--input-file", "../x"], "without a folder"),

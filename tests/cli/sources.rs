@@ -401,6 +401,7 @@ fn how_a_script_was_saved_does_not_change_its_verdict() {
         for start in ["", "\u{feff}"] {
             judge(folder.write("same.py", format!("{start}{PYTHON}")), &["same.py"]).gives("AC");
         }
+        judge(&folder, &["-c", "python3 sane.py"]).exits(2).says("sane.py does not exist");
         judge(folder.executable("bad.py", "#!/usr/bin/env python3\n)("), &["bad.py"]).gives("CE");
     }
 }

@@ -1,5 +1,6 @@
 //! Whose file is whose, as each course system's names tell it.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::path::Path;
 
@@ -115,7 +116,14 @@ fn moodle(entries: &[Entry]) -> Vec<Student> {
 
 /// `kim.py` and `kim.pdf` are one student's.
 fn plain(entries: Vec<Entry>, languages: &Languages) -> Vec<Student> {
-    let by_owner = gather(entries, |entry| owner(entry, languages).to_owned(), Vec::push);
+    let owners: HashSet<String> =
+        entries.iter().map(|entry| owner(entry, languages).to_owned()).collect();
+    // So are `20260002.py` and `20260002 (1).py`.
+    let key = |entry: &Entry| {
+        let name = owner(entry, languages);
+        long_number(name).filter(|number| owners.contains(*number)).unwrap_or(name).to_owned()
+    };
+    let by_owner = gather(entries, key, Vec::push);
     let numbers: Vec<_> = by_owner.iter().map(|(name, _)| long_number(name)).collect();
     let student = |((name, handed_in), number): (&(String, Vec<Entry>), &Option<&str>)| {
         let is_unique = |_: &&str| numbers.iter().filter(|other| *other == number).count() == 1;

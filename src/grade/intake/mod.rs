@@ -78,7 +78,9 @@ impl Class {
         let mut folder = download.canonicalize()?;
         if is_zip {
             folder = desk.scratch.join("download");
-            archive::unpack_with_dead_links(download, &folder, &mut { Budget::SUITE })?;
+            let unpacked =
+                archive::unpack_with_dead_links(download, &folder, &mut { Budget::SUITE });
+            unpacked.context("the submissions must be a folder or a zip")?;
         }
         let mut warnings = Vec::new();
         let mut entries = top_level(&folder, desk, &mut warnings)?;

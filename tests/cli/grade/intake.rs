@@ -347,3 +347,14 @@ fn a_script_or_a_source_in_another_language_is_a_rival() {
     grade(&folder, &[]).exits(0).says("a/Program.cs, gen.py").says("judge: b/solve.sh, gen.py");
     assert_eq!(rows(&folder, "score"), ["", ""]);
 }
+
+#[test]
+fn a_second_version_under_a_students_number_is_not_a_second_student() {
+    let folder = course();
+    folder
+        .write("class/20260002.sh", HALF)
+        .write("class/20260002 (1).sh", RIGHT)
+        .write("class/20260003.sh", RIGHT);
+    grade(&folder, &[]).exits(0).says("attention");
+    assert_eq!(rows(&folder, "id|score"), ["20260002|", "20260003|100"]);
+}
