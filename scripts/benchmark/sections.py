@@ -5,7 +5,7 @@ import shutil
 import statistics
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from . import data
@@ -48,6 +48,13 @@ class Bench:
         found = ratio(alone, self.run(suite, program, "-j2"), self.rounds)
         work = "The same, two jobs"
         row(work, found.value, "× as fast as one job on one core", found.times(), at_least=1.8)
+
+        # What the kernel and the machine allow, with no judge at all.
+        half = f"./spawn_loop ./sum {suite} 500"
+        both = Command(["sh", "-c", f"{half} & {half} && wait $!"])
+        found = ratio(replace(floor, one_core=True), both, self.rounds)
+        work = "For scale: two bare loops at once"
+        row(work, found.value, "× as fast as one on one core", found.times())
 
         one = data.sums(1)
         bare = Command([program], says="0", stdin=one / "0.in")
