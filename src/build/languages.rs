@@ -53,7 +53,8 @@ const PYTHON: Row = Row {
 const JAVA: Row = Row {
     name: "java",
     extensions: &["java"],
-    compile: "javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -encoding UTF-8 -proc:none {flags} -d {out} {sources}",
+    compile: "javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData \
+              -encoding UTF-8 -proc:none {flags} -d {out} {sources}",
     flags: "",
     run: "java {jvm} -cp {out} {class}",
     install: "a JDK (Debian and Ubuntu: default-jdk-headless)",

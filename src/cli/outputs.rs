@@ -91,7 +91,9 @@ impl OutputFlags {
                 outputs.push(Output { flag, render, destination });
             }
         }
-        if let Some(path) = self.baseline.as_deref().filter(|path| *path != "-" && !path.exists()) {
+        if let Some(path) =
+            self.baseline.as_deref().filter(|path| *path != Path::new("-") && !path.exists())
+        {
             bail!(
                 "--baseline: there is no {0}; make it by one run with --json {0} alone",
                 show_path(path)

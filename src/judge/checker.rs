@@ -71,9 +71,13 @@ impl Checker {
         };
         let uses_testlib =
             program.recipe.sources().is_some_and(|sources| sources.includes("testlib.h"));
-        let protocol = settings.protocol.or(uses_testlib.then_some(Protocol::Testlib)).with_context(|| {
-            format!("the protocol of the {role} {spec} is unknown; pass --protocol testlib, kattis, cms or simple, or set `protocol` in problem.toml")
-        })?;
+        let protocol =
+            settings.protocol.or(uses_testlib.then_some(Protocol::Testlib)).with_context(|| {
+                format!(
+                    "the protocol of the {role} {spec} is unknown; pass --protocol testlib, \
+                 kattis, cms or simple, or set `protocol` in problem.toml"
+                )
+            })?;
         // Its folder holds copies of the case and the output, whatever their size.
         let limits = Limits { disk: 16 * GIB, ..program.recipe.limits };
         Ok(Self { role, protocol, program, executable, limits })
