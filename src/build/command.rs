@@ -37,6 +37,20 @@ pub(super) fn is_script(path: &Path) -> bool {
     first_bytes(path).is_ok_and(|bytes| clean(&bytes).starts_with(b"#!"))
 }
 
+fn is_shareable_file(path: &Path, surroundings: &Surroundings) -> bool {
+    // `/dev/stdin` and its like must keep meaning the program's own.
+    let is_special =
+        (path.starts_with("/dev") || path.starts_with("/proc")) && !path.starts_with("/dev/shm");
+    path.is_file() && !is_special && !surroundings.case_files.iter().any(|case| case == path)
+}
+
+fn is_shareable_folder(path: &Path, surroundings: &Surroundings) -> bool {
+    let Ok(real) = path.canonicalize() else { return false };
+    let holds_home =
+        std::env::home_dir().unwrap_or_default().starts_with(&real) || real.parent().is_none();
+    real.is_dir() && !holds_home && !surroundings.secret.contains(&real)
+}
+
 fn first_bytes(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(256);
     File::open(path)?.take(256).read_to_end(&mut bytes)?;
@@ -108,22 +122,10 @@ impl Invocation {
             );
         }
         for (before, word) in words.iter().zip(&words[1..]) {
+            let may_be_folder = word.contains('/') || CLASS_PATH_FLAGS.contains(&before.as_str());
             let path = Path::new(word);
-            let is_path = word.contains('/') || CLASS_PATH_FLAGS.contains(&before.as_str());
-            let is_shareable_folder = || {
-                let holds_home = |real: &Path| {
-                    std::env::home_dir().unwrap_or_default().starts_with(real)
-                        || real.parent().is_none()
-                };
-                path.canonicalize().is_ok_and(|real| {
-                    real.is_dir() && !holds_home(&real) && !surroundings.secret.contains(&real)
-                })
-            };
-            // `/dev/stdin` and its like must keep meaning the program's own.
-            let is_file = path.is_file() && !path.starts_with("/dev") && !path.starts_with("/proc")
-                || path.starts_with("/dev/shm") && path.is_file();
-            if (is_file && !surroundings.case_files.iter().any(|case| case == path))
-                || (is_path && is_shareable_folder())
+            if is_shareable_file(path, surroundings)
+                || (may_be_folder && is_shareable_folder(path, surroundings))
             {
                 invocation.push_own(path);
             } else {

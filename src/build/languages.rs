@@ -174,7 +174,7 @@ impl Languages {
                 .with_context(|| format!("[language.{name}]"))
         });
         let unchanged = TABLE.iter().filter(|row| !settings.languages.contains_key(row.name));
-        let standard = |row| Language::new(Row::name(row), Some(row), &LanguageSettings::default());
+        let standard = |row: &Row| Language::new(row.name, Some(row), &LanguageSettings::default());
         Ok(Self {
             all: changed.chain(unchanged.map(standard)).collect::<Result<_>>()?,
             scripted: standard(&SCRIPTED)?,
@@ -191,12 +191,6 @@ impl Languages {
     }
 }
 
-impl Row {
-    fn name(&self) -> &'static str {
-        self.name
-    }
-}
-
 impl Language {
     fn new(name: &str, row: Option<&Row>, own: &LanguageSettings) -> Result<Self> {
         let is_complete =
@@ -204,7 +198,7 @@ impl Language {
         ensure!(
             row.is_some() || is_complete,
             "a new language needs `extensions`, and `compile` or `run`; the known ones are {}",
-            Vec::from_iter(TABLE.iter().map(Row::name)).join(", ")
+            Vec::from_iter(TABLE.iter().map(|row| row.name)).join(", ")
         );
         let words = |own: &Option<String>, standard: Option<&str>| {
             let line = own.as_deref().or(standard).unwrap_or_default().replace("{jvm}", JVM);

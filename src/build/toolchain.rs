@@ -9,6 +9,8 @@ use std::sync::{Mutex, PoisonError};
 
 use rustix::fs::Access;
 
+use crate::text::file_identity;
+
 pub(super) const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 
 /// How to ask an interpreter where it really is, by the start of its name.
@@ -131,9 +133,7 @@ fn behind_shim(path: PathBuf, name: &str) -> Option<PathBuf> {
 }
 
 fn is_same_file(one: &Path, other: &Path) -> bool {
-    let identity =
-        |path: &Path| path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()));
-    identity(one).is_some() && identity(one) == identity(other)
+    file_identity(one).is_some_and(|one| file_identity(other) == Some(one))
 }
 
 impl Tool {

@@ -18,6 +18,7 @@ use crate::model::{Allowance, LanguageSettings, ProgramSpec, Protocol, Settings}
 use crate::run::{Cancel, Runner};
 use crate::sandbox;
 use crate::suite::{self, Suite};
+use crate::text::is_plain_name;
 
 const LIMITS: &str = "Limits";
 const CHECKING: &str = "Checkers and files";
@@ -114,8 +115,7 @@ where
 }
 
 fn file_name(text: &str) -> Result<String, &'static str> {
-    let is_plain = Path::new(text).file_name().is_some_and(|name| name == text);
-    is_plain
+    is_plain_name(text)
         .then(|| text.to_owned())
         .ok_or("give a file's name without a folder, such as input.txt")
 }

@@ -28,7 +28,7 @@ impl Problem {
     /// Covers whatever of one case can change its verdict, and not its name.
     pub(crate) fn case_digest(&self, case: &Case) -> Result<String> {
         let mut digest = Digest::default();
-        for file in [&case.input].into_iter().chain(&case.answer) {
+        for file in case.files() {
             digest.add_file(file)?;
         }
         let rules = case.rules.as_deref();

@@ -12,6 +12,7 @@ use super::{Crowd, Problem, Trial, Worker};
 use crate::build::{Builder, Built, Program, Recipe};
 use crate::model::{CaseResult, Run, Verdict};
 use crate::run::{Cancel, Cancelled, Runner};
+use crate::suite::Case;
 
 /// One program on some cases of one suite.
 pub(crate) struct Job<'a> {
@@ -26,14 +27,12 @@ impl Job<'_> {
     /// The files that its results depend on.
     pub(crate) fn files(&self) -> impl Iterator<Item = PathBuf> {
         let Problem { suite, checker, interactor, .. } = self.problem;
-        let cases = suite.cases.iter().flat_map(|case| case.answer.iter().chain([&case.input]));
-        let helpers =
-            checker.iter().chain(interactor).flat_map(|helper| helper.program.recipe.files());
-        // A zip's unpacked cases are gone after the run; the zip itself stands for them.
-        let cases = cases.filter(|_| suite._unpacked.is_none());
-        cases.chain(helpers).chain(self.recipe.files()).cloned().chain(
-            [suite.root.join("problem.toml")].into_iter().filter(|_| suite._unpacked.is_none()),
-        )
+        let helpers = checker.iter().chain(interactor).map(|helper| &helper.program.recipe);
+        let programs = helpers.chain([&self.recipe]).flat_map(Recipe::files).cloned();
+        let cases = suite.cases.iter().flat_map(Case::files).cloned();
+        let own = cases.chain([suite.root.join("problem.toml")]);
+        // A zip's unpacked files are gone after the run; the zip itself stands for them.
+        programs.chain(own.filter(|_| suite._unpacked.is_none()))
     }
 }
 

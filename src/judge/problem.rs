@@ -1,6 +1,5 @@
 //! A suite made ready for judging: its settings resolved and its checker built.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -10,8 +9,8 @@ use crate::build::{Builder, Surroundings};
 use crate::model::{Comparison, LanguageSettings, ProgramSpec, Protocol, Settings};
 use crate::puzzles::{self, Puzzle};
 use crate::run::Runner;
-use crate::suite::{CaseRules, Suite};
-use crate::text::show_path;
+use crate::suite::{Case, CaseRules, Suite};
+use crate::text::{file_identity, show_path};
 
 pub(crate) struct Problem {
     pub suite: Suite,
@@ -107,20 +106,15 @@ pub(crate) fn surroundings(
 ) -> Result<Surroundings> {
     let mut surroundings = Surroundings { is_isolated, ..Surroundings::default() };
     surroundings.secret = suites.iter().flat_map(|suite| suite.secret.iter().cloned()).collect();
-    let identity =
-        |path: &Path| path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()));
     let is_case_file = |path: &Path| {
         // Looking at every case is slow, so it is done only for a file that lies among them.
         let is_among_cases = path.canonicalize().is_ok_and(|real| {
             real.is_file()
                 && real.ancestors().take(2).any(|place| surroundings.secret.contains(place))
         });
-        let mut files = suites
-            .iter()
-            .flat_map(|suite| &suite.cases)
-            .flat_map(|case| case.answer.iter().chain([&case.input]));
-        let own = identity(path);
-        is_among_cases && files.any(|file| identity(file) == own)
+        let mut files = suites.iter().flat_map(|suite| &suite.cases).flat_map(Case::files);
+        let own = file_identity(path);
+        is_among_cases && files.any(|file| file_identity(file) == own)
     };
     for path in allow_read {
         path.metadata().with_context(|| format!("--allow-read {}", show_path(path)))?;

@@ -176,7 +176,7 @@ impl Bench<'_> {
         let is_narrow = result.verdict == Verdict::Tle
             && result.cpu_ms < 0.98 * millis(limits.kill_time())
             && result.wall_ms < millis(limits.wall);
-        let answer = trial.answer.unwrap_or(Content::Memory(Vec::new()));
+        let answer = trial.answer.unwrap_or(Content::EMPTY);
         Ok(Tested::Failed(Box::new(Failure { input, answer, result, seed: None, is_narrow })))
     }
 

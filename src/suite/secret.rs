@@ -24,7 +24,7 @@ pub(super) fn secret_paths(
     // The walk knows every link below its start, so other folders need no system call.
     let has_links = !listing.links.is_empty()
         || listing.root.as_os_str().len() < origin.folder.as_os_str().len();
-    for file in cases.iter().flat_map(|case| [Some(&case.input), case.answer.as_ref()]).flatten() {
+    for file in cases.iter().flat_map(Case::files) {
         if listing.links.contains(file) {
             secret.extend(real(file)?.parent().map(Path::to_owned));
         }

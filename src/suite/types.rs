@@ -67,6 +67,11 @@ pub(crate) struct Case {
 }
 
 impl Case {
+    /// Its input, then its answer if it has one.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.input].into_iter().chain(&self.answer)
+    }
+
     pub(super) fn new(name: String, input: PathBuf, answer: Option<PathBuf>) -> Self {
         Self { name, input, answer, group: None, rules: None }
     }

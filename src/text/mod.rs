@@ -7,6 +7,7 @@ mod encoding;
 mod escape;
 pub(crate) mod excerpt;
 mod magic;
+mod path;
 
 pub(crate) use clean::{Cleaned, clean};
 pub(crate) use content::{Content, Spool};
@@ -14,3 +15,4 @@ pub(crate) use digest::{Digest, hash_file};
 pub(crate) use encoding::guess_encoding;
 pub(crate) use escape::{character_lengths, decode, show_path, visible};
 pub(crate) use magic::{ProgramKind, program_kind};
+pub(crate) use path::{file_identity, is_plain_name};

@@ -44,7 +44,7 @@ impl Reader<'_> {
 
 fn failure(input: Vec<u8>) -> Failure {
     let result = CaseResult::new(String::new(), Verdict::Wa, None);
-    Failure { input, answer: Content::Memory(Vec::new()), result, seed: None, is_narrow: false }
+    Failure { input, answer: Content::EMPTY, result, seed: None, is_narrow: false }
 }
 
 fn shrunk_by(jobs: usize, input: &str, test: impl Fn(&str) -> Option<bool> + Sync) -> String {

@@ -164,7 +164,7 @@ fn group_name(value: &DeValue) -> Reading<String> {
 
 fn plain_name(value: &DeValue) -> Reading<String> {
     let name = text(value)?;
-    if matches!(&*name, "" | "." | "..") || name.contains(['/', '\0']) {
+    if !crate::text::is_plain_name(&name) {
         return Err(format!("{name:?} is not a plain file name; give one like \"input.txt\""));
     }
     Ok(name)
