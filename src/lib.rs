@@ -3,6 +3,7 @@
 //! Nearly all of it is the `casejudge` command. As a library it offers the built-in solvers, through
 //! [`solver`], and [`judge()`] to hold a Rust function to a suite.
 
+mod archive;
 mod build;
 mod check;
 mod cli;
@@ -12,8 +13,10 @@ mod grade;
 mod judge;
 mod library;
 mod model;
+mod progress;
 mod puzzles;
 mod report;
+mod results;
 mod run;
 mod sandbox;
 mod stress;

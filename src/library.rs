@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 
-use crate::build::{Builder, Recipe, Surroundings};
+use crate::build::{Builder, Recipe, SandboxPolicy};
 use crate::judge::{Job, Options, Problem, judge_all};
 use crate::model::{Results, Settings, Verdict};
 use crate::report::terminal::{self, Verbosity, View};
@@ -58,7 +58,7 @@ pub fn judge(
 
 fn judge_function(path: &Path, function: Function) -> anyhow::Result<Summary> {
     let found = suite::discover(path, &[])?;
-    let builder = Builder::new(Surroundings::default())?;
+    let builder = Builder::new(SandboxPolicy::default())?;
     let options = Options::new(None, Cancel::default());
     let runner = Runner::new(options.cancel.clone());
     let mut problems = Vec::new();

@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::toolchain::{Tool, anchored, family, is_executable, is_interpreter, is_on_path};
-use super::{MissingTool, Surroundings, Toolchains};
+use super::toolchain::{
+    InstalledTool, anchored, family, is_executable, is_interpreter, is_on_path,
+};
+use super::{MissingTool, SandboxPolicy, Toolchains};
 use crate::text::{Digest, clean};
 
 const NATIVE_MAGIC: &[&[u8]] = if cfg!(target_vendor = "apple") {
@@ -23,13 +25,13 @@ const BINARY_MAGIC: [(&[u8], &str); 3] =
 const CLASS_PATH_FLAGS: [&str; 3] = ["-cp", "-classpath", "--class-path"];
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Invocation {
+pub(super) struct CommandLine {
     /// The first is an absolute path.
-    pub words: Vec<OsString>,
+    pub argv: Vec<OsString>,
     pub readable: Vec<PathBuf>,
     /// Folders for the front of `PATH`.
     pub search_first: Vec<PathBuf>,
-    /// The user's own files among the words.
+    /// The user's own files among the arguments.
     pub own: Vec<PathBuf>,
 }
 
@@ -37,18 +39,18 @@ pub(super) fn is_script(path: &Path) -> bool {
     first_bytes(path).is_ok_and(|bytes| clean(&bytes).starts_with(b"#!"))
 }
 
-fn is_shareable_file(path: &Path, surroundings: &Surroundings) -> bool {
+fn is_shareable_file(path: &Path, policy: &SandboxPolicy) -> bool {
     // `/dev/stdin` and its like must keep meaning the program's own.
     let is_special =
         (path.starts_with("/dev") || path.starts_with("/proc")) && !path.starts_with("/dev/shm");
-    path.is_file() && !is_special && !surroundings.case_files.iter().any(|case| case == path)
+    path.is_file() && !is_special && !policy.case_files.iter().any(|case| case == path)
 }
 
-fn is_shareable_folder(path: &Path, surroundings: &Surroundings) -> bool {
+fn is_shareable_folder(path: &Path, policy: &SandboxPolicy) -> bool {
     let Ok(real) = path.canonicalize() else { return false };
     let holds_home =
         std::env::home_dir().unwrap_or_default().starts_with(&real) || real.parent().is_none();
-    real.is_dir() && !holds_home && !surroundings.secret.contains(&real)
+    real.is_dir() && !holds_home && !policy.secret.contains(&real)
 }
 
 fn first_bytes(path: &Path) -> io::Result<Vec<u8>> {
@@ -57,33 +59,33 @@ fn first_bytes(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-impl Invocation {
-    pub(super) fn of_tool(tool: &Tool) -> Self {
-        let mut invocation = Self { words: vec![tool.path.clone().into()], ..Self::default() };
-        invocation.let_in(tool);
-        invocation
+impl CommandLine {
+    pub(super) fn of_tool(tool: &InstalledTool) -> Self {
+        let mut command = Self { argv: vec![tool.path.clone().into()], ..Self::default() };
+        command.let_in(tool);
+        command
     }
 
     pub(super) fn of_solver(name: &str) -> Result<Self> {
         let own = std::env::current_exe().context("cannot find casejudge's own executable")?;
-        let words = vec![own.clone().into(), "solve".into(), name.into()];
-        Ok(Self { words, readable: vec![own], ..Self::default() })
+        let argv = vec![own.clone().into(), "solve".into(), name.into()];
+        Ok(Self { argv, readable: vec![own], ..Self::default() })
     }
 
     /// Whether it starts some version of `tools`, which are a language's one interpreter.
     pub(super) fn is_run_by(&self, tools: &[&str]) -> bool {
-        let first = Path::new(&self.words[0]);
+        let first = Path::new(&self.argv[0]);
         matches!(tools, [tool] if is_interpreter(first) && family(tool.as_ref()) == family(first))
     }
 
-    pub(super) fn let_in(&mut self, tool: &Tool) {
+    pub(super) fn let_in(&mut self, tool: &InstalledTool) {
         self.readable.extend_from_slice(&tool.readable);
         self.search_first.extend(tool.path.parent().map(Path::to_owned));
     }
 
     fn push_own(&mut self, path: &Path) {
         let path = anchored(path);
-        self.words.push(path.clone().into());
+        self.argv.push(path.clone().into());
         self.readable.push(path.clone());
         self.own.push(path);
     }
@@ -92,47 +94,47 @@ impl Invocation {
     pub(super) fn of_command(
         line: &str,
         toolchains: &Toolchains,
-        surroundings: &Surroundings,
+        policy: &SandboxPolicy,
     ) -> Result<Self> {
-        let words = shlex::split(line)
+        let argv = shlex::split(line)
             .with_context(|| format!("the command {line:?} has an unclosed quote"))?;
         let first =
-            words.first().context("the command is empty; write it like -c 'python3 sol.py'")?;
+            argv.first().context("the command is empty; write it like -c 'python3 sol.py'")?;
         let is_file = Path::new(first).is_file();
         let is_own = (first.contains('/') || is_executable(first.as_ref()))
             && !is_interpreter(first.as_ref());
         let own = if is_own && is_file {
-            Self::of_file(first.as_ref(), false, toolchains, surroundings).context(first.clone())?
+            Self::of_file(first.as_ref(), false, toolchains, policy).context(first.clone())?
         } else {
             None
         };
         let mend =
             if is_file { "leave out -c to judge the file" } else { "check its name and your PATH" };
         let missing = || MissingTool(format!("the command {first:?} was not found; {mend}"));
-        let mut invocation = match own {
-            Some(invocation) => invocation,
+        let mut command = match own {
+            Some(command) => command,
             None => Self::of_tool(&toolchains.find(first).ok_or_else(missing)?),
         };
         // Else a typo would fail every case, and look like the sandbox's doing.
-        if let Some(script) = words.get(1).filter(|_| is_interpreter(first.as_ref())) {
+        if let Some(script) = argv.get(1).filter(|_| is_interpreter(first.as_ref())) {
             let is_script = [".py", ".js", ".rb", ".pl"].iter().any(|end| script.ends_with(end));
             ensure!(
                 !is_script || Path::new(script).exists(),
                 "{script} does not exist; check its name"
             );
         }
-        for (before, word) in words.iter().zip(&words[1..]) {
+        for (before, word) in argv.iter().zip(&argv[1..]) {
             let may_be_folder = word.contains('/') || CLASS_PATH_FLAGS.contains(&before.as_str());
             let path = Path::new(word);
-            if is_shareable_file(path, surroundings)
-                || (may_be_folder && is_shareable_folder(path, surroundings))
+            if is_shareable_file(path, policy)
+                || (may_be_folder && is_shareable_folder(path, policy))
             {
-                invocation.push_own(path);
+                command.push_own(path);
             } else {
-                invocation.words.push(word.into());
+                command.argv.push(word.into());
             }
         }
-        Ok(invocation)
+        Ok(command)
     }
 
     /// A binary, a script with a `#!` line, or a folder with a `run` script. `None` for anything else.
@@ -140,7 +142,7 @@ impl Invocation {
         path: &Path,
         is_source: bool,
         toolchains: &Toolchains,
-        surroundings: &Surroundings,
+        policy: &SandboxPolicy,
     ) -> Result<Option<Self>> {
         if path.is_dir() {
             // A binary called `run` would be a leftover of some earlier build.
@@ -150,11 +152,11 @@ impl Invocation {
                 && is_script(&run)
                 && !path.join("build").is_file();
             let script =
-                if is_ready { Self::of_file(&run, false, toolchains, surroundings)? } else { None };
-            return Ok(script.map(|mut invocation| {
-                invocation.readable.push(anchored(path));
-                invocation.own.push(anchored(path));
-                invocation
+                if is_ready { Self::of_file(&run, false, toolchains, policy)? } else { None };
+            return Ok(script.map(|mut command| {
+                command.readable.push(anchored(path));
+                command.own.push(anchored(path));
+                command
             }));
         }
         ensure!(path.is_file(), "it is not a plain file");
@@ -162,11 +164,11 @@ impl Invocation {
             return Ok(None);
         }
         let start = first_bytes(path)?;
-        let mut invocation = if let Some(line) = clean(&start).strip_prefix(b"#!") {
+        let mut command = if let Some(line) = clean(&start).strip_prefix(b"#!") {
             Self::of_interpreter(
                 String::from_utf8_lossy(line).lines().next().unwrap_or_default(),
                 toolchains,
-                surroundings,
+                policy,
             )?
         } else if NATIVE_MAGIC.iter().any(|magic| start.starts_with(magic)) {
             ensure!(is_executable(path), "it may not be executed; mend that with chmod +x");
@@ -178,20 +180,16 @@ impl Invocation {
         } else {
             return Ok(None);
         };
-        invocation.push_own(path);
-        Ok(Some(invocation))
+        command.push_own(path);
+        Ok(Some(command))
     }
 
     /// The judge reads the `#!` line itself, so that it can look behind `env` and behind shims.
-    fn of_interpreter(
-        line: &str,
-        toolchains: &Toolchains,
-        surroundings: &Surroundings,
-    ) -> Result<Self> {
-        let mut words = line.split_whitespace().peekable();
-        let through_env = words.next_if(|word| word.ends_with("/env")).is_some();
-        words.next_if(|&word| through_env && word == "-S");
-        let name = words.next().context("its #! line names no interpreter")?;
+    fn of_interpreter(line: &str, toolchains: &Toolchains, policy: &SandboxPolicy) -> Result<Self> {
+        let mut argv = line.split_whitespace().peekable();
+        let through_env = argv.next_if(|word| word.ends_with("/env")).is_some();
+        argv.next_if(|&word| through_env && word == "-S");
+        let name = argv.next().context("its #! line names no interpreter")?;
         let found = toolchains.find(name).filter(|_| through_env || name.starts_with('/'));
         let mut tool = found.ok_or_else(|| {
             MissingTool(format!("its #! line names {name}, which is not installed"))
@@ -199,7 +197,7 @@ impl Invocation {
         // The interpreter is let into the sandbox, so a stranger's script must not get to name the
         // model solution, or to open a folder of the user's by naming a program in it.
         let real = tool.path.canonicalize()?;
-        let is_secret = real.ancestors().any(|place| surroundings.secret.contains(place));
+        let is_secret = real.ancestors().any(|place| policy.secret.contains(place));
         let is_known = is_interpreter(&tool.path);
         ensure!(
             !is_secret && (is_known || is_on_path(&tool.path)),
@@ -209,15 +207,15 @@ impl Invocation {
         if !is_known {
             tool.readable = vec![tool.path.clone()];
         }
-        let mut invocation = Self::of_tool(&tool);
-        invocation.words.extend(words.map(OsString::from));
-        Ok(invocation)
+        let mut command = Self::of_tool(&tool);
+        command.argv.extend(argv.map(OsString::from));
+        Ok(command)
     }
 
     /// Own files count by content and tools by name, so that the digest is the same on every machine.
     pub(super) fn add_to(&self, digest: &mut Digest) -> Result<()> {
         for (index, word) in self
-            .words
+            .argv
             .iter()
             .enumerate()
             .filter(|(_, word)| !self.own.iter().any(|own| own == *word))

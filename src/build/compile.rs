@@ -12,10 +12,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 
 use super::cache::Entry;
-use super::command::Invocation;
-use super::job::{COPIES, Job, Places};
+use super::command::CommandLine;
 use super::languages::Language;
-use super::{Builder, Surroundings};
+use super::source_program::{COPIES, Places, SourceProgram};
+use super::{Builder, SandboxPolicy};
 use crate::model::units::{GIB, MIB};
 use crate::model::{Limits, Verdict};
 use crate::run::{Runner, Session};
@@ -36,19 +36,19 @@ pub(super) const OUT: &str = ".out";
 #[derive(Default)]
 pub(super) struct Checked(Mutex<HashSet<Vec<String>>>);
 
-/// The build, or the compiler's words.
+/// The build, or the compiler's output.
 pub(super) type Compiled = Result<Entry, String>;
 
 impl Builder {
-    pub(super) fn compile(&self, job: &Job, runner: &Runner) -> Result<Compiled> {
-        let sources = &job.sources;
-        let mut key = job.tools_digest();
-        job.add_to(&mut key);
+    pub(super) fn compile(&self, program: &SourceProgram, runner: &Runner) -> Result<Compiled> {
+        let sources = &program.sources;
+        let mut key = program.tools_digest();
+        program.add_to(&mut key);
         // What a compiler made while it could read more must not serve a run where it could not.
-        key.add(format!("{} {:?}", self.surroundings.is_isolated, self.surroundings.allow_read));
+        key.add(format!("{} {:?}", self.policy.is_isolated, self.policy.allow_read));
         let mut includes = vec![OsString::from("-I.")];
         let mut readable = Vec::new();
-        if self.may_read_unseen_files(job) {
+        if self.may_read_unseen_files(program) {
             // The key cannot cover headers and libraries that the judge has not read.
             key.add(fastrand::u128(..).to_le_bytes());
             includes.extend(["-iquote".into(), sources.folder().into()]);
@@ -59,89 +59,90 @@ impl Builder {
             return Ok(Ok(entry));
         }
         let keep_sources = |folder: &Path| {
-            let mut copied = sources.files.iter().filter(|_| job.language.is_interpreted());
+            let mut copied = sources.files.iter().filter(|_| program.language.is_interpreted());
             copied
                 .try_for_each(|(name, text)| write_file(&folder.join(COPIES).join(name), &text[..]))
         };
-        if job.language.compile.is_empty() {
+        if program.language.compile.is_empty() {
             return self.cache.store(&key, keep_sources).map(Ok);
         }
-        let header = self.precompiled_header(job, runner)?;
+        let header = self.precompiled_header(program, runner)?;
         includes.extend(header.iter().flat_map(|header| ["-I".into(), header.path.clone().into()]));
         readable.extend(header.iter().map(|header| header.path.clone()));
 
-        let mut invocation = job.fill(
-            &job.language.compile,
+        let mut command = program.fill(
+            &program.language.compile,
             &Places { sources: ".".as_ref(), out: OUT.as_ref(), includes: &includes },
             &LIMITS,
         );
-        invocation.readable.extend(readable);
+        command.readable.extend(readable);
         let files = sources.files.iter().map(|(name, text)| (name.as_path(), &text[..]));
         let store = |session: &Session<'_>| {
             self.cache.store(&key, |folder| {
                 keep_output(session, folder).and_then(|()| keep_sources(folder))
             })
         };
-        match self.run_compiler(invocation, files, runner, store)? {
+        match self.run_compiler(command, files, runner, store)? {
             Ok(entry) => Ok(Ok(entry)),
-            Err(mut words) => {
-                self.check_compiler(job, runner)?;
-                if words.contains("testlib.h: No such file") {
-                    words += "\nput a copy of testlib.h beside the source";
+            Err(mut output) => {
+                self.check_compiler(program, runner)?;
+                if output.contains("testlib.h: No such file") {
+                    output += "\nput a copy of testlib.h beside the source";
                 } else if sources.reaches_outside
-                    && self.surroundings.is_isolated
-                    && words.contains("No such file")
+                    && self.policy.is_isolated
+                    && output.contains("No such file")
                 {
-                    words += &format!(
+                    output += &format!(
                         "\nonly headers beside or below a source are built with it, so give several sources \
                          as a folder; {}",
                         crate::check::SANDBOX_HINT
                     );
                 }
-                Ok(Err(words))
+                Ok(Err(output))
             }
         }
     }
 
-    fn may_read_unseen_files(&self, job: &Job) -> bool {
-        let Surroundings { is_isolated, allow_read, .. } = &self.surroundings;
-        let names_paths = job.language.compile.iter().skip(1).any(|word| word.contains('/'));
-        let is_let_out = !is_isolated && (job.sources.reaches_outside || names_paths);
-        !job.language.is_interpreted() && (is_let_out || !allow_read.is_empty())
+    fn may_read_unseen_files(&self, program: &SourceProgram) -> bool {
+        let SandboxPolicy { is_isolated, allow_read, .. } = &self.policy;
+        let names_paths = program.language.compile.iter().skip(1).any(|word| word.contains('/'));
+        let is_let_out = !is_isolated && (program.sources.reaches_outside || names_paths);
+        !program.language.is_interpreted() && (is_let_out || !allow_read.is_empty())
     }
 
-    /// Runs a compile command on `files`, and then `harvest` on its folder. Else returns its words.
+    /// Runs a compile command on `files`, and then `harvest` on its folder. Else returns its output.
     pub(super) fn run_compiler<'a, T>(
         &self,
-        invocation: Invocation,
+        command: CommandLine,
         files: impl Iterator<Item = (&'a Path, &'a [u8])>,
         runner: &Runner,
         harvest: impl FnOnce(&Session<'_>) -> Result<T>,
     ) -> Result<Result<T, String>> {
-        let compiler = self.executable(invocation)?;
+        let compiler = self.executable(command)?;
         let mut session = runner.open(&compiler, LIMITS)?;
         session.make_folder(OUT)?;
         for (name, text) in files {
             session.put(name, text)?;
         }
         let outcome = session.run(&[], io::empty())?;
-        if let Some(ruling) = crate::check::misconduct(&outcome.facts, &LIMITS, String::new) {
+        if let Some(ruling) = crate::check::execution_failure(&outcome.facts, &LIMITS, String::new)
+        {
             let said = excerpt::head(
                 io::Read::chain(outcome.stderr.reader(), outcome.stdout.reader()),
                 MOST_LINES_SHOWN,
             );
-            let mut words = said.text.trim_end().to_owned() + if said.cut { "\n…" } else { "" };
-            if ruling.verdict != Verdict::Re || words.is_empty() {
-                words = format!("the compiler {}\n{words}", ruling.summary());
+            let mut output = said.text.trim_end().to_owned() + if said.cut { "\n…" } else { "" };
+            if ruling.verdict != Verdict::Re || output.is_empty() {
+                output = format!("the compiler {}\n{output}", ruling.summary());
             }
-            return Ok(Err(words));
+            return Ok(Err(output));
         }
         harvest(&session).map(Ok)
     }
 
     /// A broken compiler or a bad flag must not cost anyone their marks.
-    fn check_compiler(&self, job: &Job, runner: &Runner) -> Result<()> {
-        let Language { compile, trivial: Some(trivial), name, extensions, .. } = &job.language
+    fn check_compiler(&self, program: &SourceProgram, runner: &Runner) -> Result<()> {
+        let Language { compile, trivial: Some(trivial), name, extensions, .. } = &program.language
         else {
             return Ok(());
         };
@@ -150,7 +151,7 @@ impl Builder {
             return Ok(());
         }
         let file = PathBuf::from("Main").with_extension(
-            job.sources.main.extension().unwrap_or(extensions[0].as_ref()).to_ascii_lowercase(),
+            program.sources.main.extension().unwrap_or(extensions[0].as_ref()).to_ascii_lowercase(),
         );
         let template: Vec<String> = compile
             .iter()
@@ -158,20 +159,20 @@ impl Builder {
                 word.replace("{sources}", "{main}").replace("{main}", &file.to_string_lossy())
             })
             .collect();
-        let invocation = job.fill(
+        let command = program.fill(
             &template,
             &Places { sources: ".".as_ref(), out: OUT.as_ref(), includes: &[] },
             &LIMITS,
         );
-        if let Err(words) = self.run_compiler(
-            invocation,
+        if let Err(output) = self.run_compiler(
+            command,
             [(file.as_path(), trivial.as_bytes())].into_iter(),
             runner,
             |_| Ok(()),
         )? {
             bail!(
                 "the compiler for {name} fails even on an empty program; check its installation and \
-                 flags, or try --allow-read PATH or --no-sandbox\n{words}"
+                 flags, or try --allow-read PATH or --no-sandbox\n{output}"
             );
         }
         checked().insert(compile.clone());

@@ -200,18 +200,17 @@ impl Language {
             "a new language needs `extensions`, and `compile` or `run`; the known ones are {}",
             Vec::from_iter(TABLE.iter().map(|row| row.name)).join(", ")
         );
-        let words = |own: &Option<String>, standard: Option<&str>| {
+        let argv = |own: &Option<String>, standard: Option<&str>| {
             let line = own.as_deref().or(standard).unwrap_or_default().replace("{jvm}", JVM);
             shlex::split(&line).with_context(|| format!("{line:?} has an unclosed quote"))
         };
-        let flags = words(&own.flags, row.map(|row| row.flags))?;
-        let with_flags = |words: Vec<String>| {
-            words
-                .into_iter()
+        let flags = argv(&own.flags, row.map(|row| row.flags))?;
+        let with_flags = |argv: Vec<String>| {
+            argv.into_iter()
                 .flat_map(|word| if word == "{flags}" { flags.clone() } else { vec![word] })
                 .collect::<Vec<_>>()
         };
-        let run = with_flags(words(&own.run, Some(row.map_or("{binary}", |row| row.run)))?);
+        let run = with_flags(argv(&own.run, Some(row.map_or("{binary}", |row| row.run)))?);
         ensure!(!run.is_empty(), "`run` is empty; give the command that starts the program");
         let extensions = own.extensions.clone().unwrap_or_else(|| {
             row.iter()
@@ -226,7 +225,7 @@ impl Language {
                 .map(|extension| extension.trim_start_matches('.').to_owned())
                 .collect(),
             install: row.map_or("it", |row| row.install),
-            compile: with_flags(words(&own.compile, row.map(|row| row.compile))?),
+            compile: with_flags(argv(&own.compile, row.map(|row| row.compile))?),
             run,
             trivial: row.filter(|row| !row.extensions.is_empty()).map(|row| row.trivial),
             entry: row.map_or("main", |row| row.entry),

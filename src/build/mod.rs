@@ -7,12 +7,12 @@ mod command;
 mod compile;
 mod entry_point;
 mod java;
-mod job;
 mod languages;
 mod precompiled;
+mod sandbox_policy;
 mod scan;
+mod source_program;
 mod sources;
-mod surroundings;
 mod toolchain;
 
 use std::path::{Path, PathBuf};
@@ -21,19 +21,19 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 
 pub(crate) use languages::{Language, Languages};
+pub(crate) use sandbox_policy::SandboxPolicy;
 pub(crate) use sources::Sources;
-pub(crate) use surroundings::Surroundings;
 pub(crate) use toolchain::Toolchains;
 
-use self::command::Invocation;
-use self::toolchain::Tool;
+use self::command::CommandLine;
+use self::toolchain::InstalledTool;
 use crate::model::{Limits, ProgramSpec, Settings};
 use crate::puzzles::{self, Solver};
 use crate::run::{Executable, Function, Runnable, Runner};
 use crate::text::show_path;
 
 pub(crate) struct Builder {
-    pub surroundings: Surroundings,
+    pub policy: SandboxPolicy,
     /// Run built-in solvers as child processes.
     pub subprocess: bool,
     /// So many programs will be built that work shared between builds pays at once.
@@ -55,8 +55,8 @@ pub(crate) struct Recipe {
 enum Kind {
     Function(Function),
     Builtin(&'static Solver),
-    Command(Invocation),
-    Source(Arc<job::Job>),
+    Command(CommandLine),
+    Source(Arc<source_program::SourceProgram>),
 }
 
 pub(crate) struct Program {
@@ -68,7 +68,7 @@ pub(crate) struct Program {
 
 pub(crate) enum Built {
     Ready(Program),
-    /// The compiler's words.
+    /// The compiler's argv.
     Rejected(String),
 }
 
@@ -78,11 +78,11 @@ pub(crate) enum Built {
 pub(crate) struct MissingTool(String);
 
 impl Builder {
-    pub(crate) fn new(mut surroundings: Surroundings) -> Result<Self> {
+    pub(crate) fn new(mut policy: SandboxPolicy) -> Result<Self> {
         let cache = cache::Cache::new()?;
-        surroundings.hide(cache.location());
+        policy.hide(cache.location());
         Ok(Self {
-            surroundings,
+            policy,
             subprocess: false,
             builds_many: false,
             toolchains: Toolchains::default(),
@@ -95,7 +95,7 @@ impl Builder {
         let kind = match spec {
             ProgramSpec::Builtin(name) => Kind::Builtin(puzzles::solver(name)?),
             ProgramSpec::Command(line) => {
-                Kind::Command(Invocation::of_command(line, &self.toolchains, &self.surroundings)?)
+                Kind::Command(CommandLine::of_command(line, &self.toolchains, &self.policy)?)
             }
             ProgramSpec::Path(path) => {
                 return self.plan_path(path, settings).with_context(|| show_path(path));
@@ -113,28 +113,32 @@ impl Builder {
         let languages = Languages::new(settings)?;
         let language = languages.of(path);
         let limits = language.map_or(settings.limits(), |language| language.limits(settings));
-        let script =
-            Invocation::of_file(path, language.is_some(), &self.toolchains, &self.surroundings);
+        let script = CommandLine::of_file(path, language.is_some(), &self.toolchains, &self.policy);
         // A source's `#!` line may choose which Python or Node.js runs it, such as a virtual
         // environment's. Only if it names something else is the source taken as a plain script.
         let chosen = match (script, language) {
             (Ok(Some(script)), Some(language)) if script.is_run_by(&language.tools()) => {
-                Some(Tool::at(script.words[0].as_ref()))
+                Some(InstalledTool::at(script.argv[0].as_ref()))
             }
             (Ok(Some(script)), _) => return Ok(Recipe { limits, kind: Kind::Command(script) }),
             (Err(error), None) => return Err(error),
             _ => None,
         };
         let (language, sources) = Sources::gather(path, &languages)?;
-        let job = job::Job::new(language.clone(), sources, &self.toolchains, chosen.as_ref())?;
-        Ok(Recipe { limits: language.limits(settings), kind: Kind::Source(Arc::new(job)) })
+        let program = source_program::SourceProgram::new(
+            language.clone(),
+            sources,
+            &self.toolchains,
+            chosen.as_ref(),
+        )?;
+        Ok(Recipe { limits: language.limits(settings), kind: Kind::Source(Arc::new(program)) })
     }
 
     pub(crate) fn build(&self, recipe: &Recipe, runner: &Runner) -> Result<Built> {
         let ready = |runnable, _built| {
             Ok(Built::Ready(Program { runnable, recipe: recipe.clone(), _built }))
         };
-        let (invocation, entry) = match &recipe.kind {
+        let (command, entry) = match &recipe.kind {
             Kind::Function(function) => return ready(Runnable::InProcess(function.clone()), None),
             &Kind::Builtin(solver) if !self.subprocess => {
                 let solve = move |board: &[u8]| {
@@ -143,21 +147,19 @@ impl Builder {
                 };
                 return ready(Runnable::InProcess(Function(Arc::new(solve))), None);
             }
-            Kind::Builtin(solver) => (Invocation::of_solver(solver.name)?, None),
-            Kind::Command(invocation) => (invocation.clone(), None),
-            Kind::Source(job) => match self.compile(job, runner)? {
-                Ok(entry) => {
-                    (job.invocation(&entry, &recipe.limits, &self.surroundings), Some(entry))
-                }
-                Err(words) => return Ok(Built::Rejected(words)),
+            Kind::Builtin(solver) => (CommandLine::of_solver(solver.name)?, None),
+            Kind::Command(command) => (command.clone(), None),
+            Kind::Source(program) => match self.compile(program, runner)? {
+                Ok(entry) => (program.command(&entry, &recipe.limits, &self.policy), Some(entry)),
+                Err(argv) => return Ok(Built::Rejected(argv)),
             },
         };
-        ready(Runnable::Process(self.executable(invocation)?), entry)
+        ready(Runnable::Process(self.executable(command)?), entry)
     }
 
-    fn executable(&self, invocation: Invocation) -> Result<Arc<Executable>> {
-        let profile = self.surroundings.profile(&invocation.readable, &invocation.search_first)?;
-        Executable::new(invocation.words, profile)
+    fn executable(&self, command: CommandLine) -> Result<Arc<Executable>> {
+        let profile = self.policy.profile(&command.readable, &command.search_first)?;
+        Executable::new(command.argv, profile)
     }
 }
 
@@ -173,7 +175,7 @@ impl Recipe {
 
     pub(crate) fn sources(&self) -> Option<&Sources> {
         match &self.kind {
-            Kind::Source(job) => Some(&job.sources),
+            Kind::Source(program) => Some(&program.sources),
             _ => None,
         }
     }
@@ -181,8 +183,8 @@ impl Recipe {
     /// The user's files that it is made of.
     pub(crate) fn files(&self) -> &[PathBuf] {
         match &self.kind {
-            Kind::Source(job) => &job.sources.read_from,
-            Kind::Command(invocation) => &invocation.own,
+            Kind::Source(program) => &program.sources.read_from,
+            Kind::Command(command) => &command.own,
             Kind::Function(_) | Kind::Builtin(_) => &[],
         }
     }
@@ -193,8 +195,8 @@ impl Recipe {
         match &self.kind {
             Kind::Function(_) => bail!("a function has no content to name it by"),
             Kind::Builtin(solver) => digest.add(solver.name),
-            Kind::Command(invocation) => invocation.add_to(&mut digest)?,
-            Kind::Source(job) => job.add_to(&mut digest),
+            Kind::Command(command) => command.add_to(&mut digest)?,
+            Kind::Source(program) => program.add_to(&mut digest),
         }
         Ok(digest.finish())
     }
@@ -203,6 +205,6 @@ impl Recipe {
 /// The files that a command line names, which the judge must tell from case files.
 pub(crate) fn files_named(spec: &ProgramSpec) -> Vec<PathBuf> {
     let ProgramSpec::Command(line) = spec else { return Vec::new() };
-    let words = shlex::split(line).unwrap_or_default().into_iter();
-    words.map(PathBuf::from).filter(|word| word.is_file()).collect()
+    let argv = shlex::split(line).unwrap_or_default().into_iter();
+    argv.map(PathBuf::from).filter(|word| word.is_file()).collect()
 }

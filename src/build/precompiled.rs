@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::Builder;
 use super::cache::Entry;
 use super::compile::{LIMITS, OUT, keep_output};
-use super::job::{Job, Places};
+use super::source_program::{Places, SourceProgram};
 use crate::run::{Runner, Session};
 
 const HEADER: &str = "bits/stdc++.h";
@@ -18,18 +18,22 @@ const BUILDS_THAT_PAY: u64 = 4;
 
 impl Builder {
     /// A folder to search for includes, if one is ready or worth making now.
-    pub(super) fn precompiled_header(&self, job: &Job, runner: &Runner) -> Result<Option<Entry>> {
-        let compile = &job.language.compile;
+    pub(super) fn precompiled_header(
+        &self,
+        program: &SourceProgram,
+        runner: &Runner,
+    ) -> Result<Option<Entry>> {
+        let compile = &program.language.compile;
         let starts_with_header =
-            |unit| begins_with_header(&String::from_utf8_lossy(&job.sources.files[unit]));
+            |unit| begins_with_header(&String::from_utf8_lossy(&program.sources.files[unit]));
         if !compile[0].contains("g++")
             || compile[0].contains("clang")
             || !compile.contains(&"{includes}".to_owned())
-            || !job.sources.units.iter().all(starts_with_header)
+            || !program.sources.units.iter().all(starts_with_header)
         {
             return Ok(None);
         }
-        let mut key = job.tools_digest();
+        let mut key = program.tools_digest();
         key.add(compile.join("\0"));
         let key = format!("header-{}", key.finish());
         if let Some(entry) = self.cache.find(&key)? {
@@ -47,10 +51,10 @@ impl Builder {
             return Ok(None);
         }
         let source = Path::new(OUT).join(HEADER);
-        let words = ["-x", "c++-header", "all.h", "-o", &format!("{}.gch", source.display())]
+        let argv = ["-x", "c++-header", "all.h", "-o", &format!("{}.gch", source.display())]
             .map(str::to_owned);
-        let template = [&compile[..1], &job.language.flags, &words].concat();
-        let invocation = job.fill(
+        let template = [&compile[..1], &program.language.flags, &argv].concat();
+        let command = program.fill(
             &template,
             &Places { sources: ".".as_ref(), out: OUT.as_ref(), includes: &[] },
             &LIMITS,
@@ -64,7 +68,7 @@ impl Builder {
         let store =
             |session: &Session<'_>| self.cache.store(&key, |folder| keep_output(session, folder));
         // A compiler that cannot make it still builds without it.
-        Ok(self.run_compiler(invocation, files.into_iter(), runner, store)?.ok())
+        Ok(self.run_compiler(command, files.into_iter(), runner, store)?.ok())
     }
 }
 

@@ -44,7 +44,7 @@ const INSTALLED: [&str; 14] = [
 ];
 
 #[derive(Clone, Debug)]
-pub(crate) struct Tool {
+pub(crate) struct InstalledTool {
     /// Absolute, with links left in place: a virtual environment is known by its link.
     pub path: PathBuf,
     pub(super) readable: Vec<PathBuf>,
@@ -52,21 +52,21 @@ pub(crate) struct Tool {
 
 /// Remembers each look-up, since asking a version manager is slow.
 #[derive(Default)]
-pub(crate) struct Toolchains(Mutex<HashMap<String, Option<Tool>>>);
+pub(crate) struct Toolchains(Mutex<HashMap<String, Option<InstalledTool>>>);
 
 impl Toolchains {
     /// Finds a tool as the user's shell would.
-    pub(crate) fn find(&self, name: &str) -> Option<Tool> {
+    pub(crate) fn find(&self, name: &str) -> Option<InstalledTool> {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let look_up = || {
             if name.contains('/') {
-                return is_executable(name.as_ref()).then(|| Tool::at(name.as_ref()));
+                return is_executable(name.as_ref()).then(|| InstalledTool::at(name.as_ref()));
             }
             let folders = std::env::var_os("PATH")?;
             let mut candidates = std::env::split_paths(&folders)
                 .map(|folder| folder.join(name))
                 .filter(|path| is_executable(path));
-            candidates.find_map(|path| behind_shim(path, name)).map(|path| Tool::at(&path))
+            candidates.find_map(|path| behind_shim(path, name)).map(|path| InstalledTool::at(&path))
         };
         known.entry(name.to_owned()).or_insert_with(look_up).clone()
     }
@@ -136,7 +136,7 @@ fn is_same_file(one: &Path, other: &Path) -> bool {
     file_identity(one).is_some_and(|one| file_identity(other) == Some(one))
 }
 
-impl Tool {
+impl InstalledTool {
     /// Works out from the files alone what the tool needs. Nothing is run, as a submission may have named it.
     pub(super) fn at(path: &Path) -> Self {
         let path = anchored(path);

@@ -6,4 +6,4 @@ pub(crate) mod protocol;
 mod verdict;
 
 pub(crate) use hints::{SANDBOX_HINT, Symptoms, hints};
-pub(crate) use verdict::{Ruling, misconduct};
+pub(crate) use verdict::{Ruling, execution_failure};

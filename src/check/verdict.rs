@@ -48,12 +48,12 @@ impl Ruling {
     }
 }
 
-/// What fails a run whatever it printed: a broken limit, or else a crash. `last_words` gives the
+/// What fails a run whatever it printed: a broken limit, or else a crash. `stderr_excerpt` gives the
 /// start and end of its standard error.
-pub(crate) fn misconduct(
+pub(crate) fn execution_failure(
     facts: &Facts,
     limits: &Limits,
-    last_words: impl FnOnce() -> String,
+    stderr_excerpt: impl FnOnce() -> String,
 ) -> Option<Ruling> {
     if let Some(ruling) = broken_limit(facts, limits) {
         return Some(ruling);
@@ -71,8 +71,8 @@ pub(crate) fn misconduct(
         Ending::Signalled(signal) => format!("crashed: {}", describe_signal(signal)),
         Ending::Stopped => "was stopped".to_owned(),
     };
-    let last_words = format!("\n{}", last_words());
-    Some(if OUT_OF_MEMORY.iter().any(|sign| last_words.contains(sign)) {
+    let stderr_excerpt = format!("\n{}", stderr_excerpt());
+    Some(if OUT_OF_MEMORY.iter().any(|sign| stderr_excerpt.contains(sign)) {
         Ruling::new(
             Verdict::Mle,
             format!(

@@ -10,9 +10,9 @@ use super::Exit;
 use super::exit::print;
 use crate::model::units::{MIB, count};
 use crate::puzzles::{self, Puzzle};
-use crate::report::write_new;
 use crate::suite::read_text;
 use crate::text::show_path;
+use crate::text::write_new;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

@@ -10,7 +10,7 @@ use super::exit::warn;
 use super::judging::{self, JudgingFlags};
 use super::live::Live;
 use crate::build::Languages;
-use crate::grade::{self, Class, Desk, Gradebook, Mark, Marking, Store, Wishes};
+use crate::grade::{self, Class, Gradebook, GradebookOptions, IntakeContext, Mark, Marking, Store};
 use crate::model::Shard;
 use crate::model::summary::gather;
 use crate::model::units::count;
@@ -86,15 +86,15 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     }
     let foreign = inputs.iter().chain(&private).filter_map(|path| path.canonicalize().ok());
     let languages = Languages::new(&problem.settings)?;
-    let desk = Desk { scratch, foreign: foreign.collect(), languages, cancel: &cancel };
-    let class = Class::read(&args.submissions, &desk)?;
+    let context = IntakeContext { scratch, foreign: foreign.collect(), languages, cancel: &cancel };
+    let class = Class::read(&args.submissions, &context)?;
     class.warnings.iter().for_each(|warning| warn(warning));
     let gradebook = args.read_gradebook(&class)?;
 
     let students = class.students.iter().enumerate();
     let students = students.filter(|&(at, _)| args.shard.is_none_or(|shard| shard.holds(at)));
     let marking =
-        Marking::plan(students.map(|(_, it)| it), &desk, problem, &setup.builder, &store)?;
+        Marking::plan(students.map(|(_, it)| it), &context, problem, &setup.builder, &store)?;
     let (jobs, waiting) = (marking.jobs(), marking.waiting());
     let found = count(class.students.len(), "student");
     say(&format!("{}: {found}, read as {}; {waiting} to judge", problem.suite.name, class.layout));
@@ -167,12 +167,12 @@ impl Args {
     }
 
     fn read_gradebook(&self, class: &Class) -> Result<Option<Gradebook>> {
-        let wishes = Wishes {
+        let options = GradebookOptions {
             column: self.gradebook_column.clone(),
             id: self.gradebook_id.clone(),
             most: self.gradebook_max,
         };
-        self.gradebook.as_ref().map(|path| Gradebook::read(path, class, &wishes)).transpose()
+        self.gradebook.as_ref().map(|path| Gradebook::read(path, class, &options)).transpose()
     }
 
     fn deliver(

@@ -153,14 +153,13 @@ impl JudgingFlags {
         let suites_found = found.suites.len();
         // Cases that the filter leaves out are secret all the same.
         let named: Vec<PathBuf> = programs.iter().flat_map(build::files_named).collect();
-        let mut surroundings =
-            judge::surroundings(&found.suites, !self.no_sandbox, &self.allow_read, &named)?;
-        private.iter().for_each(|path| surroundings.hide(path));
+        let mut policy = judge::policy(&found.suites, !self.no_sandbox, &self.allow_read, &named)?;
+        private.iter().for_each(|path| policy.hide(path));
         if !self.filter.is_empty() {
             suite::filter(&mut found, &self.filter)?;
             found.warnings.iter().for_each(|warning| warn(warning));
         }
-        let mut builder = Builder::new(surroundings)?;
+        let mut builder = Builder::new(policy)?;
         builder.subprocess = self.subprocess;
 
         let (languages, runner) = (user_languages()?, Runner::new(cancel.clone()));

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::judging::warn_of_weak_protection;
 use crate::judge::{Job, Observer};
 use crate::model::CaseResult;
-use crate::report::Progress;
+use crate::progress::Progress;
 
 /// The report follows a quicker run so soon that early word of its failures would only repeat it.
 const PATIENCE: Duration = Duration::from_secs(2);

@@ -3,6 +3,7 @@
 mod compare;
 mod comparison_flags;
 mod completions;
+mod destination;
 mod doctor;
 mod exit;
 mod generate;
@@ -10,6 +11,7 @@ mod grade;
 mod judging;
 mod live;
 mod outputs;
+mod overwrite_guard;
 mod programs;
 mod report;
 mod run;

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, bail, ensure};
 
+use super::destination::Destination;
 use super::exit::{Exit, complain};
 use crate::model::Results;
-use crate::report::gates::{Finding, Gates, Outcome};
 use crate::report::terminal::{self, Verbosity, View};
-use crate::report::{self, Destination, annotations, gradescope, html, json, junit, markdown};
+use crate::report::{self, annotations, gradescope, html, json, junit, markdown};
+use crate::results::{GateFinding, GateResult, Gates};
 use crate::text::show_path;
 
 #[derive(clap::Args)]
@@ -51,7 +52,7 @@ fn percent(text: &str) -> Result<f64, String> {
     number.ok_or_else(|| "write a percentage from 0 to 100, such as 90 or 99.5%".to_owned())
 }
 
-type Render = fn(&Results, &[Finding], &mut dyn Write) -> std::io::Result<()>;
+type Render = fn(&Results, &[GateFinding], &mut dyn Write) -> std::io::Result<()>;
 
 struct Output {
     flag: &'static str,
@@ -100,7 +101,7 @@ impl OutputFlags {
             );
         }
         let baseline =
-            self.baseline.as_deref().map(report::load).transpose().context("--baseline")?;
+            self.baseline.as_deref().map(crate::results::load).transpose().context("--baseline")?;
         let verbosity = match (self.verbose, self.quiet) {
             (true, _) => Verbosity::Verbose,
             (_, true) => Verbosity::Quiet,
@@ -146,14 +147,14 @@ impl Outputs {
         errors.extend(self.print(results, &findings).err());
         let exit = match outcome {
             _ if results.interrupted => Exit::Interrupted,
-            Outcome::Passed => Exit::Passed,
-            Outcome::Failed => Exit::Failed,
-            Outcome::Undecided => Exit::Error,
+            GateResult::Passed => Exit::Passed,
+            GateResult::Failed => Exit::Failed,
+            GateResult::Undecided => Exit::Error,
         };
         Ok(errors.iter().map(complain).fold(exit, Exit::max))
     }
 
-    fn print(&self, results: &Results, findings: &[Finding]) -> anyhow::Result<()> {
+    fn print(&self, results: &Results, findings: &[GateFinding]) -> anyhow::Result<()> {
         let is_taken = self.outputs.iter().any(|output| output.destination == Destination::Stdout);
         let (screen, colours) = if is_taken {
             (Destination::Stderr, AutoStream::choice(&std::io::stderr()))

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::exit::{Exit, warn};
 use super::outputs::OutputFlags;
-use crate::report::load_together;
+use crate::results::load_together;
 
 const EXAMPLES: &str = "\
 Examples:

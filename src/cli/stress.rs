@@ -16,7 +16,9 @@ use crate::model::ProgramSpec;
 use crate::model::units::{count, parse_duration};
 use crate::report::{BAD, draw_failure, inert, paint, terminal_width};
 use crate::run::Runner;
-use crate::stress::{self, Bench, End, Found, Outcome, Seeds, Start, Survival, Toolkit};
+use crate::stress::{
+    self, Counterexample, End, PassedRuns, Seeds, Start, StressResult, Tester, Tools,
+};
 use crate::suite::{self, Case};
 use crate::text::show_path;
 
@@ -78,13 +80,13 @@ pub(super) fn execute(mut args: Args) -> Result<Exit> {
     let case = args.case.as_deref().map(|name| find_case(problem, name)).transpose()?;
     let (spec, name) = (&specs[0], &programs::names(&specs)[0]);
     let (recipe, runner) = (builder.plan(spec, &problem.settings)?, Runner::new(cancel));
-    let toolkit = Toolkit::new(problem, spec, case.is_none(), builder, &runner)?;
-    for (path, reason) in &toolkit.validators.unusable {
+    let tools = Tools::new(problem, spec, case.is_none(), builder, &runner)?;
+    for (path, reason) in &tools.validators.unusable {
         let name = show_path(path.strip_prefix(&problem.suite.root).unwrap_or(path));
         warn(&format!("{name} is not used: {}", reason.root_cause()));
     }
     ensure!(
-        case.is_none() || toolkit.can_validate(),
+        case.is_none() || tools.can_validate(),
         "shrinking a case needs a validator, to tell which smaller inputs are valid; pass --validator"
     );
     let program = match builder.build(&recipe, &runner)? {
@@ -107,15 +109,16 @@ pub(super) fn execute(mut args: Args) -> Result<Exit> {
             (Start::Seeds(Seeds { first, runs: args.runs, time }), format!("from --seed {first}"))
         }
     };
-    let judge = toolkit.reference.as_ref().map_or("the interactor", |helper| &helper.title);
+    let judge = tools.reference.as_ref().map_or("the interactor", |tool| &tool.title);
     say(&format!("Testing {name} against {judge}, {origin}"))?;
     let rules = case.as_ref().map_or(problem.suite.usual_rules(), |case| case.rules.as_ref());
-    let bench =
-        Bench { problem, program: &program, toolkit: &toolkit, rules: rules.map(|it| &**it) };
-    match stress::stress(&bench, &start, args.shrink_time, &setup.options)? {
-        Outcome::Survived(_) if case.is_some() => say("It passes, so there is nothing to shrink."),
-        Outcome::Survived(survival) => report_survival(&survival),
-        Outcome::Failed(found) => args.report_failure(*found, problem, spec, case.as_ref()),
+    let tester = Tester { problem, program: &program, tools: &tools, rules: rules.map(|it| &**it) };
+    match stress::stress(&tester, &start, args.shrink_time, &setup.options)? {
+        StressResult::Passed(_) if case.is_some() => {
+            say("It passes, so there is nothing to shrink.")
+        }
+        StressResult::Passed(passed) => report_passed_runs(&passed),
+        StressResult::Failed(found) => args.report_failure(*found, problem, spec, case.as_ref()),
     }
 }
 
@@ -143,27 +146,24 @@ fn find_case(problem: &Problem, wanted: &Path) -> Result<Case> {
     })
 }
 
-fn report_survival(survival: &Survival) -> Result<Exit> {
-    let runs = count(survival.runs as usize, "run");
-    if survival.was_interrupted {
+fn report_passed_runs(passed: &PassedRuns) -> Result<Exit> {
+    let runs = count(passed.runs as usize, "run");
+    if passed.was_interrupted {
         return say(&format!("Interrupted after {runs} without a failure."))
             .and(Ok(Exit::Interrupted));
     }
-    if survival.distinct_inputs == 1 && survival.runs > 1 {
+    if passed.distinct_inputs == 1 && passed.runs > 1 {
         warn(
             "the generator printed the same input every time; make it use the seed in its argument",
         );
     }
-    say(&format!(
-        "No failure in {runs}, on {}.",
-        count(survival.distinct_inputs, "different input")
-    ))
+    say(&format!("No failure in {runs}, on {}.", count(passed.distinct_inputs, "different input")))
 }
 
 impl Args {
     fn report_failure(
         &self,
-        mut found: Found,
+        mut found: Counterexample,
         problem: &Problem,
         program: &ProgramSpec,
         case: Option<&Case>,
@@ -180,7 +180,7 @@ impl Args {
             detail.rerun = Some(self.rerun_command(problem, program, input));
         }
         // Even if it could not be saved, what was found is shown.
-        found.story().iter().try_for_each(|line| say(line).map(drop))?;
+        found.summary().iter().try_for_each(|line| say(line).map(drop))?;
         print(&format!("\n{}\n", draw_failure(&found.failure.result, terminal_width())))?;
         found.warnings().iter().for_each(|warning| warn(warning));
         let input = saved?;

@@ -11,7 +11,7 @@ use super::live::Live;
 use crate::judge::{self, Problem};
 use crate::model::ProgramSpec;
 use crate::report::terminal_width;
-use crate::verify::{self, Audit, Status};
+use crate::verify::{self, Status, Verification};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -52,21 +52,27 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let cancel = judging::begin()?;
     let mut setup = args.judging.set_up(&args.suite, &[], &[], &cancel)?;
     setup.problems.iter_mut().for_each(|problem| args.trusted.apply(problem));
-    let mut audits = Vec::new();
+    let mut verifications = Vec::new();
     for problem in &setup.problems {
-        let audit = Audit::begin(problem, args.is_part_of(problem), &setup.builder, &setup.options);
-        audits.push(audit.with_context(|| format!("suite {}", problem.suite.name))?);
+        let verification =
+            Verification::begin(problem, args.is_part_of(problem), &setup.builder, &setup.options);
+        verifications.push(verification.with_context(|| format!("suite {}", problem.suite.name))?);
     }
-    let counts = Vec::from_iter(audits.iter().map(|audit| audit.jobs.len()));
-    let jobs = Vec::from_iter(audits.iter_mut().flat_map(|audit| audit.jobs.drain(..)));
+    let counts = Vec::from_iter(verifications.iter().map(|verification| verification.jobs.len()));
+    let jobs = Vec::from_iter(
+        verifications.iter_mut().flat_map(|verification| verification.jobs.drain(..)),
+    );
     let live = Live::new("judging", &jobs, false).without_notes();
     let mut runs = judge::judge_all(&jobs, &setup.builder, &setup.options, &live).into_iter();
     drop(live);
     cancel.check()?;
 
     let mut suites = Vec::new();
-    for ((problem, audit), count) in setup.problems.iter().zip(audits).zip(counts) {
-        suites.push((&problem.suite, audit.conclude(&Vec::from_iter(runs.by_ref().take(count)))));
+    for ((problem, verification), count) in setup.problems.iter().zip(verifications).zip(counts) {
+        suites.push((
+            &problem.suite,
+            verification.conclude(&Vec::from_iter(runs.by_ref().take(count))),
+        ));
     }
     print(&verify::draw(&suites, terminal_width()))?;
     let exits = suites.iter().flat_map(|(_, findings)| findings).map(|it| match it.status {

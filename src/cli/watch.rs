@@ -29,8 +29,7 @@ pub(super) fn repeat(
 ) -> Result<Exit> {
     let mut inputs = stamps(programs.iter().cloned());
     let is_own = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0
-            || !crate::suite::archive::is_litter(&entry.file_name().to_string_lossy())
+        entry.depth() == 0 || !crate::text::is_ignored_name(&entry.file_name().to_string_lossy())
     };
     let everything = || {
         let roots = programs.iter().map(PathBuf::as_path).chain([suite]);

@@ -4,15 +4,21 @@
 //! Of a hidden group, therefore, nothing is read here but its name and points.
 
 use super::Mark;
+use super::intake::Student;
 use crate::model::summary::show_points;
 use crate::model::units::count;
 use crate::model::{CaseResult, Run, Verdict};
-use crate::report::students::{compiler_words, tidied, without_paths};
+use crate::report::students::{compiler_output, for_students, without_paths};
 use crate::report::{draw_failure, unstyled};
 use crate::text::visible;
 
+pub(super) const FOLDER: &str = "feedback";
 const WIDTH: usize = 100;
 const MOST_SHOWN_IN_FULL: usize = 10;
+
+pub(super) fn path(student: &Student) -> String {
+    format!("{FOLDER}/{}.txt", student.file_name)
+}
 
 pub(super) fn render(mark: &Mark<'_>) -> String {
     let Mark { student, run, submission } = mark;
@@ -49,7 +55,7 @@ fn outcome(run: &Run, lines: &mut Vec<String>) -> String {
     lines.push(String::new());
     if run.verdict == Verdict::Ce {
         lines.push("The program did not compile:".to_owned());
-        lines.extend(compiler_words(run).lines().map(|line| format!("  {line}")));
+        lines.extend(compiler_output(run).lines().map(|line| format!("  {line}")));
         return String::new();
     }
     let open: Vec<&CaseResult> = run.cases.iter().filter(|case| !run.hides(case)).collect();
@@ -58,7 +64,10 @@ fn outcome(run: &Run, lines: &mut Vec<String>) -> String {
         let noun = if open.len() < run.total { "visible case" } else { "case" };
         lines.push(format!("Passed {} of {}.", open.len() - failed.len(), count(open.len(), noun)));
     }
-    lines.extend(failed.iter().map(|case| format!("  {}: {}", case.name, case.verdict.in_words())));
-    let draw = |case: &&CaseResult| format!("\n{}", unstyled(&draw_failure(&tidied(case), WIDTH)));
+    lines.extend(
+        failed.iter().map(|case| format!("  {}: {}", case.name, case.verdict.description())),
+    );
+    let draw =
+        |case: &&CaseResult| format!("\n{}", unstyled(&draw_failure(&for_students(case), WIDTH)));
     failed.iter().take(MOST_SHOWN_IN_FULL).map(draw).collect()
 }

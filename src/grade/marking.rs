@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::Result;
 
 use super::Store;
-use super::intake::{CannotLayOut, Desk, Student, Submission};
+use super::intake::{CannotLayOut, IntakeContext, Student, Submission};
 use super::recipe::{key, recipe};
 use super::store::Record;
 use crate::build::{Builder, MissingTool, Recipe};
@@ -49,7 +49,7 @@ struct Work {
 impl<'a> Marking<'a> {
     pub(crate) fn plan(
         students: impl Iterator<Item = &'a Student>,
-        desk: &Desk<'_>,
+        context: &IntakeContext<'_>,
         problem: &'a Problem,
         builder: &Builder,
         store: &'a Store,
@@ -59,10 +59,10 @@ impl<'a> Marking<'a> {
         let (mut planned, mut works, mut places) = (Vec::new(), Vec::new(), HashMap::new());
         let mut folders = 0;
         for student in students {
-            let submission = Submission::open(student, desk)?;
+            let submission = Submission::open(student, context)?;
             // Only a program that will run keeps its folder. Making one for each would be most of
             // the time that a regrading takes.
-            let folder = desk.scratch.join(folders.to_string());
+            let folder = context.scratch.join(folders.to_string());
             let work = match recipe(&submission, &folder, problem, builder) {
                 Err(error) => Err(error),
                 Ok(recipe) => {
@@ -115,9 +115,10 @@ impl<'a> Marking<'a> {
         watcher: &dyn Observer,
     ) -> Result<Vec<Mark<'a>>> {
         let cancel = &options.cancel;
-        let keeper = Keeper { marking: &self, watcher, cancel, failure: Mutex::default() };
-        let fresh = judge::judge_all(jobs, builder, options, &keeper);
-        if let Some(error) = keeper.failure.into_inner().unwrap_or_else(PoisonError::into_inner) {
+        let observer =
+            StoringObserver { marking: &self, watcher, cancel, failure: Mutex::default() };
+        let fresh = judge::judge_all(jobs, builder, options, &observer);
+        if let Some(error) = observer.failure.into_inner().unwrap_or_else(PoisonError::into_inner) {
             return Err(error);
         }
         let mut runs = Vec::new();
@@ -194,14 +195,14 @@ impl Mark<'_> {
 }
 
 /// Stores each program's results the moment that they are complete.
-struct Keeper<'a> {
+struct StoringObserver<'a> {
     marking: &'a Marking<'a>,
     watcher: &'a dyn Observer,
     cancel: &'a Cancel,
     failure: Mutex<Option<anyhow::Error>>,
 }
 
-impl Observer for Keeper<'_> {
+impl Observer for StoringObserver<'_> {
     fn building(&self, job: usize) {
         self.watcher.building(job);
     }

@@ -7,16 +7,16 @@ mod feedback;
 mod gradebook;
 mod intake;
 mod marking;
+mod output_ledger;
 mod outputs;
 mod recipe;
 mod store;
 mod table;
-mod written;
 
-pub(crate) use gradebook::{Gradebook, Wishes};
+pub(crate) use gradebook::{Gradebook, GradebookOptions};
 #[cfg(any(test, fuzzing))]
 pub(crate) use intake::check_names;
-pub(crate) use intake::{Class, Desk};
+pub(crate) use intake::{Class, IntakeContext};
 pub(crate) use marking::{Mark, Marking};
 pub(crate) use outputs::{check_room, publish};
 pub(crate) use store::Store;

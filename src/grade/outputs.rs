@@ -6,8 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::intake::Student;
-use super::written::Written;
+use super::output_ledger::OutputLedger;
 use super::{Mark, Store, feedback, table};
 use crate::model::Results;
 use crate::report::{html, json};
@@ -17,16 +16,11 @@ const GRADES: &str = "grades.csv";
 const RESULTS: &str = "results.json";
 const REPORT: &str = "report.html";
 const GRADEBOOK: &str = "gradebook.csv";
-const FEEDBACK: &str = "feedback";
 const SOURCES: &str = "sources";
-
-pub(super) fn feedback_path(student: &Student) -> String {
-    format!("{FEEDBACK}/{}.txt", student.file_name)
-}
 
 /// Fails before the long work, rather than after it, if an output would replace a file of the user's.
 pub(crate) fn check_room(store: &Store, inputs: &[&Path], has_gradebook: bool) -> Result<()> {
-    for name in [GRADES, RESULTS, REPORT, GRADEBOOK, FEEDBACK, SOURCES] {
+    for name in [GRADES, RESULTS, REPORT, GRADEBOOK, feedback::FOLDER, SOURCES] {
         let Ok(output) = store.folder.join(name).canonicalize() else { continue };
         for input in inputs {
             ensure!(
@@ -36,7 +30,7 @@ pub(crate) fn check_room(store: &Store, inputs: &[&Path], has_gradebook: bool) -
             );
         }
     }
-    let written = Written::open(store)?;
+    let written = OutputLedger::open(store)?;
     let gradebook = has_gradebook.then_some(GRADEBOOK);
     [GRADES, RESULTS, REPORT].into_iter().chain(gradebook).try_for_each(|name| written.check(name))
 }
@@ -58,11 +52,11 @@ pub(crate) fn publish(
     let mut files: Vec<_> = main.map(|(name, bytes)| (name.to_owned(), Cow::from(bytes))).collect();
     for mark in marks {
         let Mark { student, submission, .. } = mark;
-        files.push((feedback_path(student), feedback::render(mark).into_bytes().into()));
+        files.push((feedback::path(student), feedback::render(mark).into_bytes().into()));
         let source = |name| format!("{SOURCES}/{}/{name}", student.file_name);
         files.extend(submission.files().map(|(name, bytes)| (source(name), bytes.into())));
     }
-    let warnings = Written::open(store)?.replace_with(&files)?;
+    let warnings = OutputLedger::open(store)?.replace_with(&files)?;
     for mark in marks.iter().filter(|mark| mark.submission.names().is_empty()) {
         let folder = store.folder.join(SOURCES).join(&mark.student.file_name);
         fs::create_dir_all(&folder)

@@ -34,8 +34,8 @@ pub(super) fn key(
     // A script's errors quote its name, which may be that of a classmate with the same script.
     digest.add(submission.names().join("\0"));
     // What a program could reach may have helped it or hindered it.
-    digest.add([u8::from(builder.surroundings.is_isolated)]);
-    for path in &builder.surroundings.allow_read {
+    digest.add([u8::from(builder.policy.is_isolated)]);
+    for path in &builder.policy.allow_read {
         digest.add(path.as_os_str().as_encoded_bytes());
     }
     Ok(digest.finish())

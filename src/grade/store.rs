@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::model::{CaseResult, Run, Verdict};
-use crate::report::replace_file;
+use crate::text::replace_file;
 use crate::text::show_path;
 
 const STATE: &str = "casejudge-state";

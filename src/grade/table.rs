@@ -51,7 +51,7 @@ fn row(mark: &Mark<'_>) -> Vec<String> {
         if_marked(run.total),
         mark.note(),
         submission.names().join(" "),
-        super::outputs::feedback_path(student),
+        super::feedback::path(student),
     ];
     row.extend(run.groups.iter().map(|group| points(group.score, group.points)));
     row

@@ -4,20 +4,20 @@ use std::io;
 
 use anyhow::{Context, Result, bail};
 
-use super::checker::{Checker, Papers};
-use super::{Problem, Trial, Worker};
+use super::checker::{Checker, CheckerInput};
+use super::{LoadedCase, Problem, Worker};
 use crate::build::Program;
 use crate::check::compare::compare;
-use crate::check::{Ruling, misconduct};
+use crate::check::{Ruling, execution_failure};
 use crate::model::units::{KIB, show_duration};
 use crate::model::{Breach, Diff, Limits, Verdict};
-use crate::run::{Outcome, Runnable};
+use crate::run::{Execution, Runnable};
 use crate::text::{Content, excerpt};
 
 const SHORT_CONVERSATION: u64 = 16 * KIB;
 
 pub(super) struct Attempt {
-    pub outcome: Outcome,
+    pub execution: Execution,
     pub ruling: Ruling,
     pub diff: Option<Diff>,
     pub transcript: Option<Content>,
@@ -28,14 +28,14 @@ impl Worker<'_> {
         &self,
         problem: &Problem,
         program: &Program,
-        trial: &Trial<'_>,
+        case: &LoadedCase<'_>,
         limits: Limits,
     ) -> Result<Attempt> {
         if let Some(interactor) = &problem.interactor {
-            return self.converse(interactor, problem, program, trial, limits);
+            return self.converse(interactor, problem, program, case, limits);
         }
-        let (outcome, absent_file) = self.run(problem, program, trial, limits)?;
-        let (ruling, diff) = match (&trial.answer, failure(&outcome, &limits), absent_file) {
+        let (execution, absent_file) = self.run(problem, program, case, limits)?;
+        let (ruling, diff) = match (&case.answer, failure(&execution, &limits), absent_file) {
             (None, failure, _) => (without_answer(failure), None),
             (_, Some(crash), _) if crash.verdict == Verdict::Re && program.recipe.is_builtin() => {
                 (Ruling::new(Verdict::Je, format!("the built-in solver {}", crash.summary())), None)
@@ -44,19 +44,19 @@ impl Worker<'_> {
             (_, None, Some(name)) => {
                 (Ruling::new(Verdict::Wa, format!("the program did not write {name}")), None)
             }
-            (Some(answer), None, None) => self.check(problem, trial, answer, &outcome.stdout)?,
+            (Some(answer), None, None) => self.check(problem, case, answer, &execution.stdout)?,
         };
-        Ok(Attempt { outcome, ruling, diff, transcript: None })
+        Ok(Attempt { execution, ruling, diff, transcript: None })
     }
 
-    /// The outcome's `stdout` is the output file, where there is one. Also names that file if it is missing.
+    /// The execution's `stdout` is the output file, where there is one. Also names that file if it is missing.
     pub(super) fn run<'p>(
         &self,
         problem: &'p Problem,
         program: &Program,
-        trial: &Trial<'_>,
+        case: &LoadedCase<'_>,
         limits: Limits,
-    ) -> Result<(Outcome, Option<&'p str>)> {
+    ) -> Result<(Execution, Option<&'p str>)> {
         let (input_file, output_file) =
             (problem.settings.input_file.as_deref(), problem.settings.output_file.as_deref());
         let executable = match &program.runnable {
@@ -65,35 +65,38 @@ impl Worker<'_> {
             {
                 executable
             }
-            runnable => return Ok((self.runner.run(runnable, &[], &trial.input, limits)?, None)),
+            runnable => return Ok((self.runner.run(runnable, &[], &case.input, limits)?, None)),
         };
         let mut session = self.runner.open(executable, limits)?;
-        let mut outcome = match input_file {
+        let mut execution = match input_file {
             Some(name) => session
-                .put(name, trial.input.reader())
+                .put(name, case.input.reader())
                 .and_then(|()| session.run(&[], io::empty()))?,
-            None => session.run(&[], trial.input.reader())?,
+            None => session.run(&[], case.input.reader())?,
         };
-        let Some(name) = output_file else { return Ok((outcome, None)) };
-        let Some(output) = session.take(name) else { return Ok((outcome, Some(name))) };
+        let Some(name) = output_file else { return Ok((execution, None)) };
+        let Some(output) = session.take(name) else { return Ok((execution, Some(name))) };
         if output.len() > limits.output {
-            outcome.facts.breach = Some(Breach::OutputFile(output.len()));
+            execution.facts.breach = Some(Breach::OutputFile(output.len()));
         }
-        outcome.stdout = output;
-        Ok((outcome, None))
+        execution.stdout = output;
+        Ok((execution, None))
     }
 
     fn check(
         &self,
         problem: &Problem,
-        trial: &Trial<'_>,
+        case: &LoadedCase<'_>,
         answer: &Content,
         output: &Content,
     ) -> Result<(Ruling, Option<Diff>)> {
         if let Some(checker) = &problem.checker {
-            return Ok((checker.check(&self.runner, &Papers::new(problem, trial)?, output)?, None));
+            return Ok((
+                checker.check(&self.runner, &CheckerInput::new(problem, case)?, output)?,
+                None,
+            ));
         }
-        let mismatch = compare(answer, output, &problem.comparison(trial.rules));
+        let mismatch = compare(answer, output, &problem.comparison(case.rules));
         Ok(match mismatch.context("cannot compare the output")? {
             None => (Ruling::ACCEPTED, None),
             Some(mismatch) => (Ruling::new(Verdict::Wa, mismatch.message), Some(mismatch.diff)),
@@ -105,16 +108,16 @@ impl Worker<'_> {
         interactor: &Checker,
         problem: &Problem,
         program: &Program,
-        trial: &Trial<'_>,
+        case: &LoadedCase<'_>,
         limits: Limits,
     ) -> Result<Attempt> {
         let Runnable::Process(executable) = &program.runnable else {
             bail!("a solver that runs in-process cannot talk to an interactor");
         };
-        let papers = Papers::new(problem, trial)?;
+        let input = CheckerInput::new(problem, case)?;
         let mut session = self.runner.open(executable, limits)?;
         let (talk, its_ruling, its_output) =
-            interactor.interact(&self.runner, &papers, &mut session)?;
+            interactor.interact(&self.runner, &input, &mut session)?;
 
         // Whoever failed first caused the other's failure. Of the limits, an interactor can make
         // the program break only the one on wall time.
@@ -139,21 +142,26 @@ impl Worker<'_> {
                 Ruling::new(Verdict::Je, fault + "; raise --wall-limit")
             }
             (Some(failure), _) => failure,
-            (None, Some(_)) if trial.answer.is_none() && !its_ruling.is_rejection() => {
+            (None, Some(_)) if case.answer.is_none() && !its_ruling.is_rejection() => {
                 without_answer(None)
             }
             (None, Some(checker)) if !its_ruling.is_rejection() => {
-                its_ruling.or_worse(checker.check(&self.runner, &papers, &its_output)?)
+                its_ruling.or_worse(checker.check(&self.runner, &input, &its_output)?)
             }
             (None, _) => its_ruling,
         };
-        Ok(Attempt { outcome: talk.program, ruling, diff: None, transcript: Some(talk.transcript) })
+        Ok(Attempt {
+            execution: talk.program,
+            ruling,
+            diff: None,
+            transcript: Some(talk.transcript),
+        })
     }
 }
 
-fn failure(outcome: &Outcome, limits: &Limits) -> Option<Ruling> {
-    misconduct(&outcome.facts, limits, || {
-        let stderr = || outcome.stderr.reader();
+fn failure(execution: &Execution, limits: &Limits) -> Option<Ruling> {
+    execution_failure(&execution.facts, limits, || {
+        let stderr = || execution.stderr.reader();
         format!("{}\n{}", excerpt::head(stderr(), 20).text, excerpt::tail(stderr(), 50).text)
     })
 }

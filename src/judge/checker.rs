@@ -6,15 +6,15 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
-use super::{Helper, Problem, Trial};
+use super::{LoadedCase, Problem, Tool};
 use crate::build::{Builder, Program};
 use crate::check::protocol::{
     self, ANSWER, FEEDBACK, FROM_PROGRAM, INPUT, OUTPUT, Reply, TO_PROGRAM,
 };
-use crate::check::{Ruling, misconduct};
+use crate::check::{Ruling, execution_failure};
 use crate::model::units::GIB;
 use crate::model::{Ending, Limits, Mode, ProgramSpec, Protocol, Settings, Verdict};
-use crate::run::{Executable, Interaction, Outcome, Runnable, Runner, Session, Wiring, interact};
+use crate::run::{Executable, Execution, Interaction, Runnable, Runner, Session, Wiring, interact};
 use crate::text::{Cleaned, Content, excerpt};
 
 const MOST_LINES_OF_MESSAGE: usize = 8;
@@ -28,28 +28,28 @@ pub(super) struct Checker {
 }
 
 /// What a checker is told of one case.
-pub(super) struct Papers<'a> {
+pub(super) struct CheckerInput<'a> {
     input: &'a Content,
     answer: Content,
     arguments: &'a [String],
     full_score: Option<f64>,
 }
 
-impl<'a> Papers<'a> {
-    pub(super) fn new(problem: &Problem, trial: &'a Trial<'_>) -> Result<Self> {
+impl<'a> CheckerInput<'a> {
+    pub(super) fn new(problem: &Problem, case: &'a LoadedCase<'_>) -> Result<Self> {
         let is_package = problem.suite.package.is_some();
         let wants_raw = is_package || problem.settings.comparison().mode == Mode::Exact;
-        let answer = match &trial.answer {
+        let answer = match &case.answer {
             Some(answer) if wants_raw => Content::from_stream(answer.reader())?,
             Some(answer) => Content::from_stream(Cleaned::new(answer.reader()))?,
             None => Content::EMPTY,
         };
         Ok(Self {
-            input: &trial.input,
+            input: &case.input,
             answer,
-            arguments: trial.rules.map_or(&[], |rules| &rules.checker_arguments),
+            arguments: case.rules.map_or(&[], |rules| &rules.checker_arguments),
             full_score: if is_package {
-                trial.rules.and_then(|rules| rules.full_score)
+                case.rules.and_then(|rules| rules.full_score)
             } else {
                 Some(1.0)
             },
@@ -65,7 +65,7 @@ impl Checker {
         builder: &Builder,
         runner: &Runner,
     ) -> Result<Self> {
-        let program = Helper::under(settings, role, spec, builder, runner)?.program;
+        let program = Tool::under(settings, role, spec, builder, runner)?.program;
         let Runnable::Process(executable) = program.runnable.clone() else {
             bail!("{spec} is a solver, and cannot be the {role}")
         };
@@ -86,24 +86,24 @@ impl Checker {
     pub(super) fn check(
         &self,
         runner: &Runner,
-        papers: &Papers<'_>,
+        input: &CheckerInput<'_>,
         output: &Content,
     ) -> Result<Ruling> {
-        let (mut session, arguments) = self.open(runner, papers, self.limits, false)?;
-        let outcome = if self.protocol == Protocol::Kattis {
+        let (mut session, arguments) = self.open(runner, input, self.limits, false)?;
+        let execution = if self.protocol == Protocol::Kattis {
             session.run(&arguments, output.reader())?
         } else {
             session.put(OUTPUT, output.reader())?;
             session.run(&arguments, io::empty())?
         };
-        Ok(self.ruling(&session, &outcome, papers))
+        Ok(self.ruling(&session, &execution, input))
     }
 
     /// Returns the interaction, the interactor's ruling, and the file that it wrote for a checker.
     pub(super) fn interact(
         &self,
         runner: &Runner,
-        papers: &Papers<'_>,
+        input: &CheckerInput<'_>,
         program: &mut Session<'_>,
     ) -> Result<(Interaction, Ruling, Content)> {
         // It must outwait the program, so that a deadlock is the program's time-out.
@@ -112,55 +112,60 @@ impl Checker {
             output: program.limits.output.max(GIB),
             ..self.limits
         };
-        let (mut session, arguments) = self.open(runner, papers, limits, true)?;
+        let (mut session, arguments) = self.open(runner, input, limits, true)?;
         let wiring = match self.protocol {
             Protocol::Cms => Wiring::Fifos {
                 from_program: FROM_PROGRAM,
                 to_program: TO_PROGRAM,
-                input: papers.input,
+                input: input.input,
             },
             _ => Wiring::Streams,
         };
-        let rejects = |session: &Session<'_>, outcome: &Outcome| {
-            self.ruling(session, outcome, papers).is_rejection()
+        let rejects = |session: &Session<'_>, execution: &Execution| {
+            self.ruling(session, execution, input).is_rejection()
         };
         let interaction = interact(program, &mut session, &arguments, wiring, rejects)?;
-        let ruling = self.ruling(&session, &interaction.interactor, papers);
+        let ruling = self.ruling(&session, &interaction.interactor, input);
         Ok((interaction, ruling, session.take(OUTPUT).unwrap_or(Content::EMPTY)))
     }
 
     fn open<'a>(
         &'a self,
         runner: &'a Runner,
-        papers: &Papers<'_>,
+        input: &CheckerInput<'_>,
         limits: Limits,
         is_interactor: bool,
     ) -> Result<(Session<'a>, Vec<OsString>)> {
         let session = runner.open(&self.executable, limits)?;
-        session.put(INPUT, papers.input.reader())?;
-        session.put(ANSWER, papers.answer.reader())?;
+        session.put(INPUT, input.input.reader())?;
+        session.put(ANSWER, input.answer.reader())?;
         if self.protocol == Protocol::Kattis {
             session.make_folder(FEEDBACK)?;
         }
         let files = protocol::arguments(self.protocol, is_interactor)
             .iter()
             .map(|name| session.path().join(name).into());
-        let arguments = files.chain(papers.arguments.iter().map(OsString::from)).collect();
+        let arguments = files.chain(input.arguments.iter().map(OsString::from)).collect();
         Ok((session, arguments))
     }
 
-    fn ruling(&self, session: &Session<'_>, outcome: &Outcome, papers: &Papers<'_>) -> Ruling {
+    fn ruling(
+        &self,
+        session: &Session<'_>,
+        execution: &Execution,
+        input: &CheckerInput<'_>,
+    ) -> Ruling {
         let feedback = |name: &str| {
             session.take(format!("{FEEDBACK}{name}")).map(|file| opening(file.reader()))
         };
-        match self.read_reply(outcome, &session.limits, &feedback, papers) {
+        match self.read_reply(execution, &session.limits, &feedback, input) {
             Ok(ruling) => {
                 Ruling { message: ruling.message.map(|words| opening(words.as_bytes())), ..ruling }
             }
             Err(fault) => {
-                let last_words =
-                    || excerpt::tail(outcome.stderr.reader(), MOST_LINES_OF_MESSAGE).text;
-                let said = feedback("judgeerror.txt").unwrap_or_else(last_words);
+                let stderr_excerpt =
+                    || excerpt::tail(execution.stderr.reader(), MOST_LINES_OF_MESSAGE).text;
+                let said = feedback("judgeerror.txt").unwrap_or_else(stderr_excerpt);
                 Ruling::new(Verdict::Je, format!("the {} {fault}\n{said}", self.role).trim_end())
             }
         }
@@ -168,29 +173,31 @@ impl Checker {
 
     fn read_reply(
         &self,
-        outcome: &Outcome,
+        execution: &Execution,
         limits: &Limits,
         feedback: &dyn Fn(&str) -> Option<String>,
-        papers: &Papers<'_>,
+        input: &CheckerInput<'_>,
     ) -> Result<Ruling, String> {
-        let stderr = excerpt::head(outcome.stderr.reader(), usize::MAX).text;
-        let code =
-            match (misconduct(&outcome.facts, limits, || stderr.clone()), outcome.facts.ending) {
-                // An exit code is the protocol's business; limits and signals are not.
-                (None, Ending::Exited(code)) => code,
-                (Some(fault), Ending::Exited(code))
-                    if fault.verdict == Verdict::Re && outcome.facts.breach.is_none() =>
-                {
-                    code
-                }
-                (fault, _) => {
-                    return Err(fault.map(|fault| fault.summary().to_owned()).unwrap_or_default());
-                }
-            };
-        let stdout = opening(outcome.stdout.reader());
+        let stderr = excerpt::head(execution.stderr.reader(), usize::MAX).text;
+        let code = match (
+            execution_failure(&execution.facts, limits, || stderr.clone()),
+            execution.facts.ending,
+        ) {
+            // An exit code is the protocol's business; limits and signals are not.
+            (None, Ending::Exited(code)) => code,
+            (Some(fault), Ending::Exited(code))
+                if fault.verdict == Verdict::Re && execution.facts.breach.is_none() =>
+            {
+                code
+            }
+            (fault, _) => {
+                return Err(fault.map(|fault| fault.summary().to_owned()).unwrap_or_default());
+            }
+        };
+        let stdout = opening(execution.stdout.reader());
         protocol::read(
             self.protocol,
-            &Reply { code, stdout, stderr, feedback, full_score: papers.full_score },
+            &Reply { code, stdout, stderr, feedback, full_score: input.full_score },
         )
     }
 }

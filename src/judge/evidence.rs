@@ -1,7 +1,7 @@
 //! What is kept of a failed case for the reports.
 
 use super::attempt::Attempt;
-use super::{Problem, Trial};
+use super::{LoadedCase, Problem};
 use crate::build::Program;
 use crate::check::{Symptoms, hints};
 use crate::model::{Detail, Verdict};
@@ -17,37 +17,37 @@ pub(super) fn evidence(
     attempt: Attempt,
     problem: &Problem,
     program: &Program,
-    trial: &Trial<'_>,
+    case: &LoadedCase<'_>,
 ) -> (String, Detail) {
-    let Attempt { outcome, ruling, diff, transcript } = attempt;
+    let Attempt { execution, ruling, diff, transcript } = attempt;
     let filled = |content: &&Content| content.len() > 0;
-    let stderr = Some(&outcome.stderr)
+    let stderr = Some(&execution.stderr)
         .filter(filled)
         .map(|stderr| excerpt::tail(stderr.reader(), STDERR_LINES));
     let (opened_input, opened_output) =
         program.recipe.sources().map(|sources| sources.opened_files()).unwrap_or_default();
-    let start = excerpt::head(outcome.stderr.reader(), usize::MAX);
+    let start = excerpt::head(execution.stderr.reader(), usize::MAX);
     let symptoms = Symptoms {
         unseen_stderr: &start.text,
-        facts: &outcome.facts,
+        facts: &execution.facts,
         stderr: stderr.as_ref().map_or("", |stderr| &stderr.text),
         is_isolated: program.runnable.level().is_some_and(|level| level.is_sandbox()),
         is_interactive: problem.is_interactive(),
         unserved_input: opened_input.filter(|_| problem.settings.input_file.is_none()),
         unserved_output: opened_output
-            .filter(|_| problem.settings.output_file.is_none() && outcome.stdout.len() == 0),
+            .filter(|_| problem.settings.output_file.is_none() && execution.stdout.len() == 0),
     };
     let message =
         [Vec::from_iter(ruling.message.clone()), hints(&ruling, &symptoms)].concat().join("\n");
-    let explanation = match (problem.puzzle, &trial.input) {
+    let explanation = match (problem.puzzle, &case.input) {
         (Some(puzzle), Content::Memory(board)) if ruling.verdict == Verdict::Wa => {
             (puzzle.explain)(board).ok()
         }
         _ => None,
     };
     let detail = Detail {
-        input: Some(excerpt::head(trial.input.reader(), INPUT_LINES)),
-        output: Some(&outcome.stdout)
+        input: Some(excerpt::head(case.input.reader(), INPUT_LINES)),
+        output: Some(&execution.stdout)
             .filter(|output| diff.is_none() && filled(output))
             .map(|output| excerpt::head(output.reader(), OUTPUT_LINES)),
         transcript: transcript

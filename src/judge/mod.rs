@@ -1,25 +1,20 @@
-//! Judging: the pipeline for one case, and the pool of workers that drives it.
+//! Judging: the pipeline for one case, and the workers that drive it.
 
 mod attempt;
-mod case;
 mod checker;
-mod crew;
-mod crowd;
 mod evidence;
-mod helper;
 mod identity;
-mod pool;
+mod loaded_case;
 mod problem;
-mod task;
-mod trial;
+mod schedule;
+mod tool;
 mod validators;
+mod worker;
 
-pub(crate) use case::Worker;
-pub(crate) use crew::Crew;
-pub(crate) use crowd::Crowd;
-pub(crate) use helper::Helper;
 pub(crate) use identity::identity;
-pub(crate) use pool::{Job, Observer, Options, judge_all};
-pub(crate) use problem::{Problem, surroundings};
-pub(crate) use trial::Trial;
+pub(crate) use loaded_case::LoadedCase;
+pub(crate) use problem::{Problem, policy};
+pub(crate) use schedule::{ExclusiveGate, Job, Observer, Options, OrderedMap, judge_all};
+pub(crate) use tool::Tool;
 pub(crate) use validators::Validators;
+pub(crate) use worker::Worker;

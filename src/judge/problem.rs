@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::checker::Checker;
-use crate::build::{Builder, Surroundings};
+use crate::build::{Builder, SandboxPolicy};
 use crate::model::{Comparison, LanguageSettings, ProgramSpec, Protocol, Settings};
 use crate::puzzles::{self, Puzzle};
 use crate::run::Runner;
@@ -98,19 +98,18 @@ impl Problem {
 }
 
 /// What programs may see while `suites` are judged. `named` are the files that commands name.
-pub(crate) fn surroundings(
+pub(crate) fn policy(
     suites: &[Suite],
     is_isolated: bool,
     allow_read: &[PathBuf],
     named: &[PathBuf],
-) -> Result<Surroundings> {
-    let mut surroundings = Surroundings { is_isolated, ..Surroundings::default() };
-    surroundings.secret = suites.iter().flat_map(|suite| suite.secret.iter().cloned()).collect();
+) -> Result<SandboxPolicy> {
+    let mut policy = SandboxPolicy { is_isolated, ..SandboxPolicy::default() };
+    policy.secret = suites.iter().flat_map(|suite| suite.secret.iter().cloned()).collect();
     let is_case_file = |path: &Path| {
         // Looking at every case is slow, so it is done only for a file that lies among them.
         let is_among_cases = path.canonicalize().is_ok_and(|real| {
-            real.is_file()
-                && real.ancestors().take(2).any(|place| surroundings.secret.contains(place))
+            real.is_file() && real.ancestors().take(2).any(|place| policy.secret.contains(place))
         });
         let mut files = suites.iter().flat_map(|suite| &suite.cases).flat_map(Case::files);
         let own = file_identity(path);
@@ -124,10 +123,10 @@ pub(crate) fn surroundings(
             show_path(path)
         );
     }
-    surroundings.case_files = named.iter().filter(|path| is_case_file(path)).cloned().collect();
-    surroundings.allow_read = allow_read.to_vec();
+    policy.case_files = named.iter().filter(|path| is_case_file(path)).cloned().collect();
+    policy.allow_read = allow_read.to_vec();
     if is_isolated {
-        crate::sandbox::Access::check(allow_read, &surroundings.secret)?;
+        crate::sandbox::Access::check(allow_read, &policy.secret)?;
     }
-    Ok(surroundings)
+    Ok(policy)
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Error, Result};
 
-use super::{Helper, Problem};
+use super::{Problem, Tool};
 use crate::build::Builder;
 use crate::model::ProgramSpec;
 use crate::puzzles::Puzzle;
@@ -19,7 +19,7 @@ const KATTIS_ACCEPTS: i32 = 42;
 pub(crate) struct Validators {
     puzzle: Option<&'static Puzzle>,
     /// With its path, if it is a package's.
-    programs: Vec<(Helper, Option<PathBuf>)>,
+    programs: Vec<(Tool, Option<PathBuf>)>,
     /// Those of a package's that cannot be run here, with the reason.
     pub unusable: Vec<(PathBuf, Error)>,
 }
@@ -27,7 +27,7 @@ pub(crate) struct Validators {
 impl Validators {
     /// The puzzle's rules, and the problem's `validator` or else the package's input validators.
     pub(crate) fn new(problem: &Problem, builder: &Builder, runner: &Runner) -> Result<Self> {
-        let build = |spec: &ProgramSpec| Helper::new("validator", spec, problem, builder, runner);
+        let build = |spec: &ProgramSpec| Tool::new("validator", spec, problem, builder, runner);
         let (mut programs, mut unusable) = (Vec::new(), Vec::new());
         if let Some(spec) = &problem.settings.validator {
             programs.push((build(spec)?, None));
@@ -38,7 +38,7 @@ impl Validators {
             }
             for path in &package.input_validators {
                 let spec = ProgramSpec::Path(path.clone());
-                match Helper::plan(&spec, problem, builder) {
+                match Tool::plan(&spec, problem, builder) {
                     Ok(_) => programs.push((build(&spec)?, Some(path.clone()))),
                     Err(reason) => unusable.push((path.clone(), reason)),
                 }
@@ -50,12 +50,12 @@ impl Validators {
     /// Of those that run.
     pub(crate) fn titles(&self) -> Vec<String> {
         let rules = self.puzzle.map(|puzzle| format!("the rules of {}", puzzle.name));
-        let programs = self.programs.iter().map(|(helper, _)| helper.title.clone());
+        let programs = self.programs.iter().map(|(tool, _)| tool.title.clone());
         rules.into_iter().chain(programs).collect()
     }
 
     /// Why the input is invalid, if it is. An error is a validator's own failure.
-    pub(crate) fn objection(
+    pub(crate) fn rejection(
         &self,
         runner: &Runner,
         input: &Content,
@@ -68,13 +68,13 @@ impl Validators {
                 return Ok(Some(error.to_string()));
             }
         }
-        for (helper, path) in &self.programs {
+        for (tool, path) in &self.programs {
             let words = rules.zip(path.as_ref()).map(|(rules, path)| rules.arguments_for(path));
             let arguments = Vec::from_iter(words.unwrap_or_default().iter().map(OsString::from));
             let codes: &[i32] =
                 if path.is_some() { &[KATTIS_ACCEPTS] } else { &[0, KATTIS_ACCEPTS] };
-            if let Some(objection) = helper.objection(runner, &arguments, input, codes)? {
-                return Ok(Some(objection));
+            if let Some(rejection) = tool.rejection(runner, &arguments, input, codes)? {
+                return Ok(Some(rejection));
             }
         }
         Ok(None)

@@ -175,7 +175,7 @@ impl CaseResult {
     /// What went wrong, in one line.
     pub(crate) fn headline(&self) -> &str {
         let first = self.message.as_deref().and_then(|message| message.lines().next());
-        first.unwrap_or(self.verdict.in_words())
+        first.unwrap_or(self.verdict.description())
     }
 
     pub(crate) fn hints(&self) -> impl Iterator<Item = &str> {

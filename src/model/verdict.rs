@@ -35,7 +35,7 @@ impl Verdict {
         }
     }
 
-    pub(crate) fn in_words(self) -> &'static str {
+    pub(crate) fn description(self) -> &'static str {
         match self {
             Self::Ac => "accepted",
             Self::Wa => "wrong answer",

@@ -11,9 +11,9 @@ mod random;
 mod shrink;
 mod solution;
 #[cfg(test)]
-mod tests;
+mod test_support;
 #[cfg(test)]
-mod trial;
+mod tests;
 
 use std::time::Duration;
 

@@ -1,9 +1,9 @@
 //! Failures as GitHub Actions workflow commands.
 
 use super::draw::layout::{clip, inert};
-use super::gates::Finding;
-use super::words;
+use super::phrases;
 use crate::model::{Results, Verdict};
+use crate::results::GateFinding;
 
 /// GitHub shows no more than this many of one level from a step.
 const MOST: usize = 10;
@@ -11,7 +11,7 @@ const MOST_LINES: usize = 20;
 const WIDEST_LINE: usize = 200;
 
 /// Where gates decide the outcome, a failing case by itself is only a warning.
-pub(crate) fn draw(results: &Results, findings: &[Finding]) -> String {
+pub(crate) fn draw(results: &Results, findings: &[GateFinding]) -> String {
     let gated = findings.iter().any(|finding| finding.holds.is_some());
     let level = |verdict: Verdict| {
         if gated && verdict.is_failure() && verdict != Verdict::Ce { "warning" } else { "error" }
@@ -25,10 +25,10 @@ pub(crate) fn draw(results: &Results, findings: &[Finding]) -> String {
     let runs = results.runs.iter().flat_map(|run| {
         let title = format!("{}: {}", run.verdict, run.title());
         let whole = (run.verdict == Verdict::Ce || run.message.is_some()).then(|| {
-            let message = words::run_message(run).unwrap_or(run.verdict.in_words());
+            let message = phrases::run_message(run).unwrap_or(run.verdict.description());
             command(level(run.verdict), &title, message.lines())
         });
-        let cases = words::telling_faults(run, each).into_iter().map(move |case| {
+        let cases = phrases::representative_failures(run, each).into_iter().map(move |case| {
             let title = format!("{} {}: {}", case.verdict, case.name, run.title());
             command(
                 level(case.verdict),

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::draw::layout::inert;
 use super::draw::{draw_failure, draw_message, unstyled};
-use super::students::{compiler_words, tidied};
-use super::{json, words};
+use super::students::{compiler_output, for_students};
+use super::{json, phrases};
 use crate::model::summary::show_points;
 use crate::model::{CaseResult, Results, Run, Verdict};
 
@@ -83,7 +83,7 @@ fn overview(run: &Run) -> String {
     // Any other message of a run may quote a hidden case.
     if run.verdict == Verdict::Ce {
         text += "The program did not compile.\n";
-        text += &unstyled(&draw_message(&compiler_words(run), MESSAGE_LINES, WIDTH));
+        text += &unstyled(&draw_message(&compiler_output(run), MESSAGE_LINES, WIDTH));
     }
     text
 }
@@ -122,7 +122,7 @@ fn tests(run: &Run, prefix: &str) -> Vec<Test> {
 
 fn evidence(case: &CaseResult) -> String {
     if !case.went_wrong() {
-        return words::measures(case);
+        return phrases::measures(case);
     }
-    unstyled(&draw_failure(&tidied(case), WIDTH))
+    unstyled(&draw_failure(&for_students(case), WIDTH))
 }

@@ -7,7 +7,7 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::draw::layout::inert;
 use super::draw::{draw_failure, draw_message, unstyled};
-use super::words;
+use super::phrases;
 use crate::model::summary::show_points;
 use crate::model::{CaseResult, Results, Run, Verdict};
 
@@ -29,7 +29,7 @@ fn suite(run: &Run) -> TestSuite {
     suite.set_time(elapsed(&run.cases));
     suite.add_property(("verdict", run.verdict.code()));
     suite.add_property(("score", show_points(run.score, run.max_score).as_str()));
-    let message = words::run_message(run);
+    let message = phrases::run_message(run);
     let mut message = message.map(|message| unstyled(&draw_message(message, MESSAGE_LINES, WIDTH)));
     if let Some(message) = &message {
         suite.set_system_err(message);

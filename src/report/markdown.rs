@@ -4,11 +4,11 @@ use std::io::{self, Write};
 
 use super::draw::layout::clip;
 use super::draw::{draw_failure, draw_message, unstyled};
-use super::gates::Finding;
-use super::words;
+use super::phrases;
 use crate::model::summary::show_points;
 use crate::model::units::{count, show_millis};
 use crate::model::{Results, Run};
+use crate::results::GateFinding;
 
 const WIDTH: usize = 100;
 const MOST_RUNS: usize = 500;
@@ -19,11 +19,11 @@ const MESSAGE_LINES: usize = 50;
 
 pub(crate) fn write(
     results: &Results,
-    findings: &[Finding],
+    findings: &[GateFinding],
     out: &mut dyn Write,
 ) -> io::Result<()> {
     writeln!(out, "## casejudge results\n")?;
-    if let Some(caveat) = words::caveat(results) {
+    if let Some(caveat) = phrases::caveat(results) {
         writeln!(out, "> {caveat}\n")?;
     }
     writeln!(
@@ -55,14 +55,14 @@ fn overview(run: &Run) -> String {
         run.verdict_counts(),
         show_points(run.score, run.max_score),
         usage.as_ref().map(|usage| show_millis(usage.slowest[0].cpu_ms)).unwrap_or_default(),
-        usage.and_then(|usage| usage.peak_kib).map(words::memory).unwrap_or_default(),
+        usage.and_then(|usage| usage.peak_kib).map(phrases::memory).unwrap_or_default(),
     ];
     format!("| {} |", cells.join(" | "))
 }
 
 fn write_run(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "### {} on {}\n", code(&run.program), code(&run.suite))?;
-    if let Some(message) = words::run_message(run) {
+    if let Some(message) = phrases::run_message(run) {
         writeln!(out, "{}", fenced(&draw_message(message, MESSAGE_LINES, WIDTH)))?;
     }
     if !run.groups.is_empty() {
@@ -79,7 +79,7 @@ fn write_run(run: &Run, out: &mut dyn Write) -> io::Result<()> {
         });
         bounded(out, rows, MOST_ROWS)?;
     }
-    let cases = words::telling_faults(run, FAILURES_IN_FULL);
+    let cases = phrases::representative_failures(run, FAILURES_IN_FULL);
     if !cases.is_empty() {
         writeln!(out, "<details><summary>{} in full</summary>\n", count(cases.len(), "failure"))?;
         for case in cases {

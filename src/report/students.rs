@@ -2,17 +2,17 @@
 
 use std::path::Path;
 
-use super::words::run_message;
+use super::phrases::run_message;
 use crate::check::SANDBOX_HINT;
 use crate::model::{CaseResult, Detail, Run};
 
-pub(crate) fn compiler_words(run: &Run) -> String {
+pub(crate) fn compiler_output(run: &Run) -> String {
     without_paths(run_message(run).unwrap_or_default(), "")
         .replace(&format!("; {SANDBOX_HINT}"), "")
 }
 
 /// Without what only the teacher can use, or should see.
-pub(crate) fn tidied(case: &CaseResult) -> CaseResult {
+pub(crate) fn for_students(case: &CaseResult) -> CaseResult {
     let mut detail = Detail { rerun: None, ..case.detail.as_deref().cloned().unwrap_or_default() };
     let expected = detail.diff.iter().map(|diff| &diff.expected);
     let given: String = detail.input.iter().chain(expected).map(|it| it.text.as_str()).collect();

@@ -22,7 +22,7 @@ pub(super) const PIPE_SIZE: usize = 64 * 1024;
 const FIRST_WAIT: Duration = Duration::from_millis(10);
 
 /// The reading end of one stream.
-pub(super) struct Tap {
+pub(super) struct OutputPipe {
     /// Kept open to the end, so that the program never meets a broken pipe.
     pipe: OwnedFd,
     has_ended: bool,
@@ -32,7 +32,7 @@ pub(super) struct Tap {
     breach: fn(u64) -> Breach,
 }
 
-impl Tap {
+impl OutputPipe {
     pub(super) fn new(limit: u64, breach: fn(u64) -> Breach) -> Result<(Self, PipeWriter)> {
         let (reader, writer) = io::pipe().context("cannot make a pipe")?;
         Ok((Self::on(reader.into(), limit, breach), writer))
@@ -68,7 +68,7 @@ impl Tap {
     }
 
     pub(super) fn keep(&mut self, events: PollFlags) -> Result<()> {
-        self.pass(events, |tap, chunk| tap.spool.write_all(chunk))
+        self.pass(events, |pipe, chunk| pipe.spool.write_all(chunk))
     }
 
     pub(super) fn breach(&self) -> Option<Breach> {
@@ -98,26 +98,26 @@ pub(super) fn wait<const N: usize>(
     Ok(awaited.map(|item| item.and_then(|_| events.next()).unwrap_or(PollFlags::empty())))
 }
 
-/// Fills the taps until the program has ended, and stops it if it writes too much.
+/// Fills the pipes until the program has ended, and stops it if it writes too much.
 pub(super) fn until_done(
     sandbox: &Sandbox,
-    mut taps: [&mut Tap; 2],
-    is_talkative: bool,
+    mut pipes: [&mut OutputPipe; 2],
+    wrote_much: bool,
     cancel: &Cancel,
 ) -> Result<()> {
     let end = Some((sandbox.as_fd(), PollFlags::IN));
-    if !is_talkative {
+    if !wrote_much {
         wait([end], FIRST_WAIT)?;
     }
     loop {
         // The end is polled first: once it shows, all output is in the pipes.
         let [ended, events @ ..] =
-            wait([end, taps[0].awaited(), taps[1].awaited()], Cancel::PERIOD)?;
+            wait([end, pipes[0].awaited(), pipes[1].awaited()], Cancel::PERIOD)?;
         cancel.check()?;
-        for (tap, events) in taps.iter_mut().zip(events) {
-            tap.keep(events)?;
+        for (pipe, events) in pipes.iter_mut().zip(events) {
+            pipe.keep(events)?;
         }
-        if taps.iter().any(|tap| tap.breach().is_some()) {
+        if pipes.iter().any(|pipe| pipe.breach().is_some()) {
             sandbox.stop();
             return Ok(());
         }

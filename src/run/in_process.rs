@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow};
 use rustix::time::{ClockId, clock_gettime};
 
-use super::Outcome;
+use super::Execution;
 use crate::model::{Ending, Facts};
 use crate::text::Content;
 
@@ -20,7 +20,7 @@ pub(crate) struct Function(pub Arc<Solve>);
 
 impl Function {
     /// A refusal or a panic is the judge's error, and ends this run only.
-    pub(crate) fn run(&self, input: &Content) -> Result<Outcome> {
+    pub(crate) fn run(&self, input: &Content) -> Result<Execution> {
         let mut large = Vec::new();
         let input = match input {
             Content::Memory(bytes) => bytes,
@@ -30,13 +30,13 @@ impl Function {
         let output = catch_unwind(AssertUnwindSafe(|| self.0(input)));
         let (wall, cpu) = (started.elapsed(), thread_cpu_time().saturating_sub(cpu_before));
         let output = output.map_err(|panic| {
-            let words = panic
+            let message = panic
                 .downcast_ref::<String>()
                 .map(String::as_str)
                 .or(panic.downcast_ref::<&str>().copied());
-            anyhow!("the solver panicked: {}", words.unwrap_or("no message"))
+            anyhow!("the solver panicked: {}", message.unwrap_or("no message"))
         })??;
-        Ok(Outcome {
+        Ok(Execution {
             facts: Facts {
                 ending: Ending::Exited(0),
                 breach: None,

@@ -11,8 +11,8 @@ use rustix::event::PollFlags;
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 
-use super::capture::{PIPE_SIZE, Tap, wait};
-use super::{Cancel, Outcome, Session};
+use super::capture::{OutputPipe, PIPE_SIZE, wait};
+use super::{Cancel, Execution, Session};
 use crate::model::Breach;
 use crate::sandbox;
 use crate::text::{Content, Spool};
@@ -33,20 +33,21 @@ pub(crate) enum Wiring<'a> {
 }
 
 pub(crate) struct Interaction {
-    pub program: Outcome,
-    pub interactor: Outcome,
+    pub program: Execution,
+    pub interactor: Execution,
     /// The interactor ended without having seen the program's output end.
     pub interactor_was_first: bool,
     pub transcript: Content,
 }
 
-/// `is_final` says of the interactor's outcome whether the program need not run on.
+/// Runs both until they end. The program is stopped early if the interactor ends first and
+/// `is_final` returns true for it.
 pub(crate) fn interact(
     program: &mut Session<'_>,
     interactor: &mut Session<'_>,
     arguments: &[OsString],
     wiring: Wiring<'_>,
-    is_final: impl Fn(&Session<'_>, &Outcome) -> bool,
+    is_final: impl Fn(&Session<'_>, &Execution) -> bool,
 ) -> Result<Interaction> {
     let mut judge = match wiring {
         Wiring::Streams => Party::on_streams(interactor, arguments)?,
@@ -56,35 +57,35 @@ pub(crate) fn interact(
     };
     let mut solver = Party::on_streams(program, &[])?;
     let mut transcript = Transcript::default();
-    let mut solver_fell_silent: Option<Instant> = None;
+    let mut output_closed_at: Option<Instant> = None;
     let mut interactor_was_first = false;
 
-    while solver.outcome.is_none() || judge.outcome.is_none() {
+    while solver.execution.is_none() || judge.execution.is_none() {
         let ([a, b, c, d, e], [f, g, h, i, j]) = (solver.awaited(&judge), judge.awaited(&solver));
         let events = wait([a, b, c, d, e, f, g, h, i, j], Cancel::PERIOD)?;
         solver.session.cancel().check()?;
         solver.step(&events[..5], &mut judge, |chunk| transcript.record("> ", chunk))?;
         if judge.step(&events[5..], &mut solver, |chunk| transcript.record("< ", chunk))? {
-            interactor_was_first = judge.ear.is_some() || judge.hung_up;
-            if judge.outcome.as_ref().is_some_and(|outcome| is_final(judge.session, outcome))
+            interactor_was_first = judge.input_pipe.is_some() || judge.closed_input;
+            if judge.execution.as_ref().is_some_and(|execution| is_final(judge.session, execution))
                 && interactor_was_first
             {
                 solver.session.sandbox().stop();
             }
         }
-        if judge.is_silent() && solver.unheard.is_empty() {
-            solver.ear = None;
+        if judge.has_closed_output() && solver.pending_input.is_empty() {
+            solver.input_pipe = None;
         }
-        if solver.is_silent() && judge.unheard.is_empty() {
-            let since = solver_fell_silent.get_or_insert_with(Instant::now);
+        if solver.has_closed_output() && judge.pending_input.is_empty() {
+            let since = output_closed_at.get_or_insert_with(Instant::now);
             let ended_well =
-                solver.outcome.as_ref().is_some_and(|outcome| outcome.facts.is_success());
+                solver.execution.as_ref().is_some_and(|execution| execution.facts.is_success());
             if ended_well || since.elapsed() >= GRACE {
-                judge.ear = None;
+                judge.input_pipe = None;
             }
         }
     }
-    let (Some(program), Some(interactor)) = (solver.outcome, judge.outcome) else {
+    let (Some(program), Some(interactor)) = (solver.execution, judge.execution) else {
         bail!("the interaction did not end")
     };
     Ok(Interaction { program, interactor, interactor_was_first, transcript: transcript.text.0 })
@@ -93,23 +94,23 @@ pub(crate) fn interact(
 /// One of the two processes.
 struct Party<'s, 'r> {
     session: &'s mut Session<'r>,
-    /// While it runs: what it says to the other, its standard error, and with FIFOs its standard output.
-    taps: Option<(Tap, Tap, Option<Tap>)>,
-    ear: Option<File>,
+    /// While it runs: its output to the other side, its stderr, and with FIFOs its stdout.
+    pipes: Option<(OutputPipe, OutputPipe, Option<OutputPipe>)>,
+    input_pipe: Option<File>,
     /// It closed its own input.
-    hung_up: bool,
-    unheard: Vec<u8>,
-    outcome: Option<Outcome>,
+    closed_input: bool,
+    pending_input: Vec<u8>,
+    execution: Option<Execution>,
 }
 
 impl<'s, 'r> Party<'s, 'r> {
     fn on_streams(session: &'s mut Session<'r>, arguments: &[OsString]) -> Result<Self> {
-        let (stdin, ear) = io::pipe()?;
-        rustix::io::ioctl_fionbio(&ear, true)?;
-        let (voice, stdout) = Tap::new(session.limits.output, Breach::Stdout)?;
-        let (errors, stderr) = Tap::new(session.limits.output, Breach::Stderr)?;
+        let (stdin, input_pipe) = io::pipe()?;
+        rustix::io::ioctl_fionbio(&input_pipe, true)?;
+        let (output, stdout) = OutputPipe::new(session.limits.output, Breach::Stdout)?;
+        let (errors, stderr) = OutputPipe::new(session.limits.output, Breach::Stderr)?;
         session.launch(arguments, [stdin.as_fd(), stdout.as_fd(), stderr.as_fd()])?;
-        Ok(Self::new(session, (voice, errors, None), Some(ear.into())))
+        Ok(Self::new(session, (output, errors, None), Some(input_pipe.into())))
     }
 
     fn on_fifos(
@@ -129,15 +130,16 @@ impl<'s, 'r> Party<'s, 'r> {
         };
         session.sandbox().make_fifo(incoming)?;
         session.sandbox().make_fifo(outgoing)?;
-        let voice = Tap::on(open(outgoing, OFlags::RDONLY)?, session.limits.output, Breach::Stdout);
-        let (result, stdout) = Tap::new(session.limits.output, Breach::Stdout)?;
-        let (errors, stderr) = Tap::new(session.limits.output, Breach::Stderr)?;
+        let output =
+            OutputPipe::on(open(outgoing, OFlags::RDONLY)?, session.limits.output, Breach::Stdout);
+        let (result, stdout) = OutputPipe::new(session.limits.output, Breach::Stdout)?;
+        let (errors, stderr) = OutputPipe::new(session.limits.output, Breach::Stderr)?;
         session.launch(
             arguments,
             [sandbox::input_file(input.reader())?.as_fd(), stdout.as_fd(), stderr.as_fd()],
         )?;
         // A FIFO opens for writing only once it has a reader. The interactor's limits bound the wait.
-        let ear = loop {
+        let input_pipe = loop {
             match open(incoming, OFlags::WRONLY) {
                 Err(Errno::NXIO) => session.cancel().check()?,
                 opened => break Some(opened?),
@@ -148,40 +150,40 @@ impl<'s, 'r> Party<'s, 'r> {
                 break None;
             }
         };
-        Ok(Self::new(session, (voice, errors, Some(result)), ear))
+        Ok(Self::new(session, (output, errors, Some(result)), input_pipe))
     }
 
     fn new(
         session: &'s mut Session<'r>,
-        taps: (Tap, Tap, Option<Tap>),
-        ear: Option<OwnedFd>,
+        pipes: (OutputPipe, OutputPipe, Option<OutputPipe>),
+        input_pipe: Option<OwnedFd>,
     ) -> Self {
         Self {
             session,
-            taps: Some(taps),
-            hung_up: ear.is_none(),
-            ear: ear.map(File::from),
-            unheard: Vec::new(),
-            outcome: None,
+            pipes: Some(pipes),
+            closed_input: input_pipe.is_none(),
+            input_pipe: input_pipe.map(File::from),
+            pending_input: Vec::new(),
+            execution: None,
         }
     }
 
-    fn is_silent(&self) -> bool {
-        self.taps.as_ref().is_none_or(|(voice, ..)| voice.awaited().is_none())
+    fn has_closed_output(&self) -> bool {
+        self.pipes.as_ref().is_none_or(|(output, ..)| output.awaited().is_none())
     }
 
     fn awaited(&self, other: &Party<'_, '_>) -> [Option<(BorrowedFd<'_>, PollFlags)>; 5] {
-        let Some((voice, errors, result)) = &self.taps else { return [None; 5] };
+        let Some((output, errors, result)) = &self.pipes else { return [None; 5] };
         [
             Some((self.session.sandbox().as_fd(), PollFlags::IN)),
-            // A party that does not listen holds the other up, as a plain pipe would.
-            voice.awaited().filter(|_| other.unheard.len() < PIPE_SIZE),
+            // A party that does not read holds the other up, as a plain pipe would.
+            output.awaited().filter(|_| other.pending_input.len() < PIPE_SIZE),
             errors.awaited(),
-            result.as_ref().and_then(Tap::awaited),
-            self.ear
+            result.as_ref().and_then(OutputPipe::awaited),
+            self.input_pipe
                 .as_ref()
-                .filter(|_| !self.unheard.is_empty())
-                .map(|ear| (ear.as_fd(), PollFlags::OUT)),
+                .filter(|_| !self.pending_input.is_empty())
+                .map(|input_pipe| (input_pipe.as_fd(), PollFlags::OUT)),
         ]
     }
 
@@ -192,53 +194,56 @@ impl<'s, 'r> Party<'s, 'r> {
         other: &mut Party<'_, '_>,
         mut record: impl FnMut(&[u8]) -> io::Result<()>,
     ) -> Result<bool> {
-        self.listen();
-        let Some((mut voice, mut errors, mut result)) = self.taps.take() else { return Ok(false) };
-        let mut relay = |voice: &mut Tap, events: PollFlags| {
-            voice.pass(events, |_, chunk| {
-                other.unheard.extend_from_slice(chunk);
-                other.listen();
+        self.deliver_input();
+        let Some((mut output, mut errors, mut result)) = self.pipes.take() else {
+            return Ok(false);
+        };
+        let mut relay = |output: &mut OutputPipe, events: PollFlags| {
+            output.pass(events, |_, chunk| {
+                other.pending_input.extend_from_slice(chunk);
+                other.deliver_input();
                 record(chunk)
             })
         };
-        relay(&mut voice, events[1])?;
+        relay(&mut output, events[1])?;
         errors.keep(events[2])?;
         result.iter_mut().try_for_each(|result| result.keep(events[3]))?;
-        if voice.breach().or(errors.breach()).is_some() {
+        if output.breach().or(errors.breach()).is_some() {
             self.session.sandbox().stop();
         } else if events[0].is_empty()
             || events[2..4].iter().any(|events| events.contains(PollFlags::IN))
         {
-            self.taps = Some((voice, errors, result));
+            self.pipes = Some((output, errors, result));
             return Ok(false);
         }
-        // Its last words may have been held up.
-        while let [events] = wait([voice.awaited()], Duration::ZERO)?
+        // The end of its output may still be in the pipe.
+        while let [events] = wait([output.awaited()], Duration::ZERO)?
             && events.contains(PollFlags::IN)
         {
-            relay(&mut voice, events)?;
+            relay(&mut output, events)?;
         }
-        self.unheard.clear();
-        self.outcome = Some(self.session.finish(result.unwrap_or(voice), errors)?);
+        self.pending_input.clear();
+        self.execution = Some(self.session.finish(result.unwrap_or(output), errors)?);
         Ok(true)
     }
 
-    /// Hands over as much as fits. What nobody is left to hear is dropped, so the speaker meets no broken pipe.
-    fn listen(&mut self) {
-        if self.unheard.is_empty() {
+    /// Writes as much pending input as fits. Input that nobody will read is dropped, so that the
+    /// other side meets no broken pipe.
+    fn deliver_input(&mut self) {
+        if self.pending_input.is_empty() {
             return;
         }
         match self
-            .ear
+            .input_pipe
             .as_ref()
-            .filter(|_| self.outcome.is_none())
-            .map(|mut ear| ear.write(&self.unheard))
+            .filter(|_| self.execution.is_none())
+            .map(|mut input_pipe| input_pipe.write(&self.pending_input))
         {
-            Some(Ok(written)) => drop(self.unheard.drain(..written)),
+            Some(Ok(written)) => drop(self.pending_input.drain(..written)),
             Some(Err(error)) if error.kind() != io::ErrorKind::BrokenPipe => {}
             broken => {
-                self.hung_up |= broken.is_some();
-                self.unheard.clear();
+                self.closed_input |= broken.is_some();
+                self.pending_input.clear();
             }
         }
     }
@@ -248,20 +253,20 @@ impl<'s, 'r> Party<'s, 'r> {
 struct Transcript {
     text: Spool,
     /// The mark of whoever is in the middle of a line.
-    speaking: Option<&'static str>,
+    mid_line: Option<&'static str>,
 }
 
 impl Transcript {
     fn record(&mut self, mark: &'static str, chunk: &[u8]) -> io::Result<()> {
         let mut marked = Vec::new();
         for line in chunk.split_inclusive(|&byte| byte == b'\n') {
-            match self.speaking {
-                Some(speaker) if speaker == mark => {}
+            match self.mid_line {
+                Some(writer) if writer == mark => {}
                 Some(_) => write!(marked, "\n{mark}")?,
                 None => marked.extend_from_slice(mark.as_bytes()),
             }
             marked.extend_from_slice(line);
-            self.speaking = (!line.ends_with(b"\n")).then_some(mark);
+            self.mid_line = (!line.ends_with(b"\n")).then_some(mark);
         }
         self.text.write_all(&marked)
     }

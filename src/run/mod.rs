@@ -29,11 +29,11 @@ pub(crate) enum Runnable {
 
 /// A command, and the sandbox that it needs.
 pub(crate) struct Executable {
-    words: Vec<CString>,
+    argv: Vec<CString>,
     profile: Profile,
 }
 
-pub(crate) struct Outcome {
+pub(crate) struct Execution {
     pub facts: Facts,
     pub stdout: Content,
     pub stderr: Content,
@@ -51,9 +51,9 @@ impl Runnable {
 
 impl Executable {
     /// The first word is the absolute path of the file to execute.
-    pub(crate) fn new(words: Vec<OsString>, profile: Profile) -> Result<Arc<Self>> {
-        let words = words.into_iter().map(c_string).collect::<Result<_>>()?;
-        Ok(Arc::new(Self { words, profile }))
+    pub(crate) fn new(argv: Vec<OsString>, profile: Profile) -> Result<Arc<Self>> {
+        let argv = argv.into_iter().map(c_string).collect::<Result<_>>()?;
+        Ok(Arc::new(Self { argv, profile }))
     }
 }
 

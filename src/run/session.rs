@@ -11,8 +11,8 @@ use std::sync::{Arc, Weak};
 use anyhow::{Context, Result};
 use rustix::fs::{Dir, FileType, Mode, OFlags};
 
-use super::capture::{self, Tap};
-use super::{Cancel, Executable, Outcome, Runnable, c_string};
+use super::capture::{self, OutputPipe};
+use super::{Cancel, Executable, Execution, Runnable, c_string};
 use crate::model::{Breach, Limits};
 use crate::sandbox::{self, Sandbox};
 use crate::text::{Content, show_path};
@@ -30,7 +30,7 @@ struct Slot {
     owner: Weak<Executable>,
     sandbox: Sandbox,
     /// Its last run wrote enough to fill a pipe.
-    is_talkative: bool,
+    wrote_much: bool,
 }
 
 /// An empty working folder, and one run in it. Dropping the session wipes the folder.
@@ -63,7 +63,7 @@ impl Runner {
             None => Slot {
                 owner: Arc::downgrade(executable),
                 sandbox: Sandbox::start(&executable.profile, &limits)?,
-                is_talkative: false,
+                wrote_much: false,
             },
         };
         Ok(Session { runner: self, executable, slot: Some(slot), limits })
@@ -76,7 +76,7 @@ impl Runner {
         arguments: &[OsString],
         input: &Content,
         limits: Limits,
-    ) -> Result<Outcome> {
+    ) -> Result<Execution> {
         match program {
             Runnable::InProcess(function) => function.run(input),
             Runnable::Process(executable) => {
@@ -106,20 +106,15 @@ impl Session<'_> {
         self.sandbox().path()
     }
 
-    pub(crate) fn run(&mut self, arguments: &[OsString], input: impl Read) -> Result<Outcome> {
+    pub(crate) fn run(&mut self, arguments: &[OsString], input: impl Read) -> Result<Execution> {
         let stdin = sandbox::input_file(input).context("cannot prepare the input")?;
-        let (mut stdout, stdout_end) = Tap::new(self.limits.output, Breach::Stdout)?;
-        let (mut stderr, stderr_end) = Tap::new(self.limits.output, Breach::Stderr)?;
+        let (mut stdout, stdout_end) = OutputPipe::new(self.limits.output, Breach::Stdout)?;
+        let (mut stderr, stderr_end) = OutputPipe::new(self.limits.output, Breach::Stderr)?;
         self.launch(arguments, [stdin.as_fd(), stdout_end.as_fd(), stderr_end.as_fd()])?;
         drop((stdin, stdout_end, stderr_end));
-        let is_talkative = self.slot().is_talkative;
-        capture::until_done(
-            self.sandbox(),
-            [&mut stdout, &mut stderr],
-            is_talkative,
-            self.cancel(),
-        )?;
-        self.slot().is_talkative = stdout.could_fill_pipe() || stderr.could_fill_pipe();
+        let wrote_much = self.slot().wrote_much;
+        capture::until_done(self.sandbox(), [&mut stdout, &mut stderr], wrote_much, self.cancel())?;
+        self.slot().wrote_much = stdout.could_fill_pipe() || stderr.could_fill_pipe();
         self.finish(stdout, stderr)
     }
 
@@ -128,18 +123,18 @@ impl Session<'_> {
         arguments: &[OsString],
         streams: [BorrowedFd<'_>; 3],
     ) -> Result<()> {
-        let mut words = self.executable.words.clone();
+        let mut argv = self.executable.argv.clone();
         for argument in arguments {
-            words.push(c_string(argument.clone())?);
+            argv.push(c_string(argument.clone())?);
         }
         let limits = self.limits;
-        self.slot().sandbox.launch(words, limits, streams)
+        self.slot().sandbox.launch(argv, limits, streams)
     }
 
-    pub(super) fn finish(&mut self, stdout: Tap, stderr: Tap) -> Result<Outcome> {
+    pub(super) fn finish(&mut self, stdout: OutputPipe, stderr: OutputPipe) -> Result<Execution> {
         let mut facts = self.slot().sandbox.finish()?;
         facts.breach = stdout.breach().or(stderr.breach()).or(facts.breach);
-        Ok(Outcome { facts, stdout: stdout.into_content(), stderr: stderr.into_content() })
+        Ok(Execution { facts, stdout: stdout.into_content(), stderr: stderr.into_content() })
     }
 
     /// Puts a file into the working folder, before the run.

@@ -13,7 +13,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::folder::Folder;
-use super::wire::{Channel, Greeting, Reply, Request, Setup};
+use super::messages::{Channel, Greeting, Reply, Request, Setup};
 use super::{Access, Level, Protection, SPAWNER_ARGUMENT};
 use crate::model::{Facts, Limits};
 
@@ -136,12 +136,12 @@ impl Sandbox {
     /// Starts a program. The sandbox becomes readable, as a descriptor, when it has ended.
     pub(crate) fn launch(
         &mut self,
-        words: Vec<CString>,
+        argv: Vec<CString>,
         limits: Limits,
         streams: [BorrowedFd<'_>; 3],
     ) -> Result<()> {
         self.running = true;
-        self.spawner.channel.send(&Request::Run { words, limits }, &streams).context(LOST)
+        self.spawner.channel.send(&Request::Run { argv, limits }, &streams).context(LOST)
     }
 
     pub(crate) fn stop(&self) {

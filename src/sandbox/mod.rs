@@ -7,14 +7,15 @@
 mod access;
 mod folder;
 mod handle;
+mod host;
 mod level;
 #[cfg(target_os = "linux")]
 mod linux;
+mod messages;
 mod portable;
 mod spawner;
 mod sys;
 mod watch;
-mod wire;
 
 pub(crate) use access::Access;
 pub(crate) use handle::{Profile, Sandbox, protection, protection_in_use};

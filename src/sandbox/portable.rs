@@ -11,10 +11,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, kill_process, kill_process_group};
 
-use super::spawner::{Host, Launch, Prepared};
+use super::host::{Host, Launch, Prepared, Sample};
+use super::messages::Setup;
 use super::sys;
-use super::watch::Sample;
-use super::wire::Setup;
 use crate::model::Limits;
 use crate::model::units::KIB;
 
@@ -42,8 +41,8 @@ impl Host for Portable {
         fn word(word: &CString) -> &OsStr {
             OsStr::from_bytes(word.as_bytes())
         }
-        let mut command = Command::new(word(&launch.words[0]));
-        command.args(launch.words[1..].iter().map(word)).env_clear().process_group(0);
+        let mut command = Command::new(word(&launch.argv[0]));
+        command.args(launch.argv[1..].iter().map(word)).env_clear().process_group(0);
         for variable in launch.environment {
             let mut parts =
                 variable.as_bytes().splitn(2, |&byte| byte == b'=').map(OsStr::from_bytes);

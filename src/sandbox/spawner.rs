@@ -6,52 +6,23 @@
 use std::ffi::{CString, OsString};
 use std::fs::File;
 use std::io;
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use rustix::io::retry_on_intr;
-use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
+use rustix::process::{Signal, WaitOptions, kill_process, waitpid};
 
 use super::folder::Folder;
-use super::watch::{SAMPLE_PERIOD, Sample, Watcher};
-use super::wire::{Channel, Greeting, Reply, Request, Setup};
+use super::host::{Launch, Prepared};
+use super::messages::{Channel, Greeting, Reply, Request, Setup};
+use super::watch::{SAMPLE_PERIOD, Watcher};
 use super::{Level, native, portable, sys};
-use crate::model::Limits;
 
 /// Given as the only argument, it makes the binary a spawner.
 pub(crate) const SPAWNER_ARGUMENT: &str = "--internal-spawner";
-
-/// How a system starts, observes and ends programs.
-pub(super) trait Host {
-    fn launch(&mut self, launch: &Launch<'_>) -> io::Result<Pid>;
-    /// What the processes alive now are using.
-    fn sample(&mut self, leader: Pid, limits: &Limits) -> Sample;
-    /// Sends SIGKILL to every process of the run that can be found.
-    fn kill_all(&self, leader: Pid);
-    /// Called when the spawner has no child left.
-    fn finish(&mut self, leader: Pid);
-    /// Bytes and files in the folders that programs can write to.
-    fn disk_use(&self, limits: &Limits) -> (u64, u64);
-}
-
-pub(super) struct Launch<'a> {
-    /// The first is the executable's path.
-    pub words: &'a [CString],
-    /// `NAME=value`
-    pub environment: &'a [CString],
-    pub limits: &'a Limits,
-    pub streams: [OwnedFd; 3],
-}
-
-/// A host that is ready, in its working folder.
-pub(super) struct Prepared {
-    pub host: Box<dyn Host>,
-    /// Every folder that programs can write to, the working folder first.
-    pub writable: Vec<PathBuf>,
-}
 
 pub(crate) fn serve() -> ExitCode {
     // Whatever the judge inherited from its own parent must not reach a program.
@@ -112,10 +83,10 @@ fn inner(channel: &mut Channel, setup: &Setup, on_disk: Option<&Path>) -> Result
     footprint.shed();
 
     while let Ok(request) = channel.receive::<Request>() {
-        let Request::Run { words, limits } = request else { continue };
+        let Request::Run { argv, limits } = request else { continue };
         let reply: Reply = match channel.take_descriptors().try_into() {
             Ok(streams) => watcher.run(
-                Launch { words: &words, environment: &environment, limits: &limits, streams },
+                Launch { argv: &argv, environment: &environment, limits: &limits, streams },
                 channel,
             ),
             Err(_) => Err("the program's streams were lost; too many files are open".to_owned()),

@@ -7,23 +7,13 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::Pid;
 
-use super::spawner::{Host, Launch};
+use super::host::{Host, Launch};
+use super::messages::{Channel, Reply};
 use super::sys::{self, Wait};
-use super::wire::{Channel, Reply};
 use crate::model::{Breach, Ending, Facts, Limits};
 
 /// A program that ends sooner than this is never sampled, which keeps short cases cheap.
 pub(super) const SAMPLE_PERIOD: Duration = Duration::from_millis(10);
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct Sample {
-    /// CPU time of the processes alive, and of the children that they have waited for.
-    pub cpu: Duration,
-    /// A lower bound on the whole run's CPU time that also counts children nobody waited for.
-    pub cpu_ever_seen: Duration,
-    pub memory: u64,
-    pub tasks: u64,
-}
 
 pub(super) struct Watcher {
     host: Box<dyn Host>,
@@ -32,7 +22,7 @@ pub(super) struct Watcher {
 }
 
 /// What is known of the current run.
-struct Tally {
+struct RunUsage {
     leader: Pid,
     ending: Option<Ending>,
     reaped_cpu: Duration,
@@ -52,12 +42,12 @@ impl Watcher {
     pub(super) fn run(&mut self, launch: Launch<'_>, judge: &Channel) -> Reply {
         let limits = launch.limits;
         let (leader, started) = self.start(&launch).map_err(|error| {
-            format!("cannot start {}: {error}", launch.words[0].to_string_lossy())
+            format!("cannot start {}: {error}", launch.argv[0].to_string_lossy())
         })?;
         // The other end of a pipe sees it close only when no copy is left here.
         drop(launch);
 
-        let mut tally = Tally {
+        let mut usage = RunUsage {
             leader,
             ending: None,
             reaped_cpu: Duration::ZERO,
@@ -67,38 +57,38 @@ impl Watcher {
         let mut breach = None;
         let mut next_sample = SAMPLE_PERIOD.min(limits.wall);
         let mut any_left = true;
-        while tally.ending.is_none() && breach.is_none() {
+        while usage.ending.is_none() && breach.is_none() {
             let judge_spoke = self.wait(Some(judge), next_sample.saturating_sub(started.elapsed()));
-            any_left = tally.reap();
+            any_left = usage.reap();
             if judge_spoke {
                 break;
             }
-            if tally.ending.is_none() && started.elapsed() >= next_sample {
+            if usage.ending.is_none() && started.elapsed() >= next_sample {
                 breach = self
-                    .check(&mut tally, limits)
+                    .check(&mut usage, limits)
                     .or((started.elapsed() >= limits.wall).then_some(Breach::Wall));
                 next_sample = (started.elapsed() + SAMPLE_PERIOD).min(limits.wall);
             }
         }
         let wall = started.elapsed();
-        if any_left && tally.ending.is_some() {
+        if any_left && usage.ending.is_some() {
             // What the program left running counts against it too.
-            breach = self.check(&mut tally, limits);
+            breach = self.check(&mut usage, limits);
         }
-        let ending = tally.ending.unwrap_or(Ending::Stopped);
+        let ending = usage.ending.unwrap_or(Ending::Stopped);
         while any_left {
             self.host.kill_all(leader);
             self.wait(None, Duration::from_millis(1));
-            any_left = tally.reap();
+            any_left = usage.reap();
         }
         self.host.finish(leader);
         let breach = breach.or_else(|| self.check_disk(limits));
         Ok(Facts {
             ending,
             breach,
-            cpu: tally.reaped_cpu.max(tally.sampled_cpu),
+            cpu: usage.reaped_cpu.max(usage.sampled_cpu),
             wall,
-            memory: Some(tally.memory),
+            memory: Some(usage.memory),
         })
     }
 
@@ -131,16 +121,16 @@ impl Watcher {
         watched.get(1).is_some_and(|judge| !judge.revents().is_empty())
     }
 
-    fn check(&mut self, tally: &mut Tally, limits: &Limits) -> Option<Breach> {
-        let sample = self.host.sample(tally.leader, limits);
-        tally.sampled_cpu =
-            tally.sampled_cpu.max(tally.reaped_cpu + sample.cpu).max(sample.cpu_ever_seen);
-        tally.memory = tally.memory.max(sample.memory);
+    fn check(&mut self, usage: &mut RunUsage, limits: &Limits) -> Option<Breach> {
+        let sample = self.host.sample(usage.leader, limits);
+        usage.sampled_cpu =
+            usage.sampled_cpu.max(usage.reaped_cpu + sample.cpu).max(sample.cpu_ever_seen);
+        usage.memory = usage.memory.max(sample.memory);
         if sample.tasks > limits.processes {
             Some(Breach::Processes(sample.tasks))
-        } else if tally.memory > limits.memory {
+        } else if usage.memory > limits.memory {
             Some(Breach::Memory)
-        } else if tally.sampled_cpu >= limits.kill_time() {
+        } else if usage.sampled_cpu >= limits.kill_time() {
             Some(Breach::Time)
         } else {
             self.check_disk(limits)
@@ -155,7 +145,7 @@ impl Watcher {
     }
 }
 
-impl Tally {
+impl RunUsage {
     /// Collects the children that have ended. Returns whether any is left.
     fn reap(&mut self) -> bool {
         loop {

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::report::Progress;
+use crate::progress::Progress;
 
 pub(super) struct Meter {
     progress: Progress,

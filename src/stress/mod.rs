@@ -1,26 +1,26 @@
 //! Searching for an input on which a program fails, and making it small.
 
-mod bench;
-mod found;
+mod counterexample;
 mod meter;
 mod save;
 mod search;
 mod shrinker;
+mod tester;
 mod text;
 
 use std::time::Duration;
 
 use anyhow::Result;
 
-pub(crate) use bench::{Bench, Failure, Toolkit};
-pub(crate) use found::{End, Found};
+pub(crate) use counterexample::{Counterexample, End};
 pub(crate) use save::{check_folder, save};
-pub(crate) use search::{Seeds, Survival};
+pub(crate) use search::{PassedRuns, Seeds};
+pub(crate) use tester::{Failure, Tester, Tools};
 
-use self::bench::{Task, Tested};
-use self::found::Method;
+use self::counterexample::Method;
 use self::shrinker::{OutOfTime, Shrinker};
-use crate::judge::{Crew, Options, Worker};
+use self::tester::{TestInput, Tested};
+use crate::judge::{Options, OrderedMap, Worker};
 use crate::run::Cancelled;
 use crate::suite::Case;
 
@@ -30,32 +30,32 @@ pub(crate) enum Start<'a> {
     Case(&'a Case),
 }
 
-pub(crate) enum Outcome {
-    Survived(Survival),
-    Failed(Box<Found>),
+pub(crate) enum StressResult {
+    Passed(PassedRuns),
+    Failed(Box<Counterexample>),
 }
 
 pub(crate) fn stress(
-    bench: &Bench<'_>,
+    tester: &Tester<'_>,
     start: &Start<'_>,
     shrink_time: Duration,
     options: &Options,
-) -> Result<Outcome> {
-    let work = |worker: &Worker<'_>, task| bench.test(worker, task);
-    Crew::hire(options, work, |crew| {
-        let (failure, survival) = match start {
-            Start::Seeds(seeds) => search::first_failure(crew, seeds)?,
-            Start::Case(case) => (search::failure_on(crew, case)?, Survival::default()),
+) -> Result<StressResult> {
+    let work = |worker: &Worker<'_>, input_| tester.test(worker, input_);
+    OrderedMap::hire(options, work, |workers| {
+        let (failure, passed) = match start {
+            Start::Seeds(seeds) => search::first_failure(workers, seeds)?,
+            Start::Case(case) => (search::failure_on(workers, case)?, PassedRuns::default()),
         };
-        let Some(failure) = failure else { return Ok(Outcome::Survived(survival)) };
-        let first = failure.seed.map(|seed| (seed, survival.runs + 1));
+        let Some(failure) = failure else { return Ok(StressResult::Passed(passed)) };
+        let first = failure.seed.map(|seed| (seed, passed.runs + 1));
         let first_size = failure.input.len();
-        let mut shrinker = Shrinker::new(crew, failure, shrink_time);
+        let mut shrinker = Shrinker::new(workers, failure, shrink_time);
         let mut method = Method::Shrunk;
-        let shrunk = match (bench.problem.puzzle, start) {
+        let shrunk = match (tester.problem.puzzle, start) {
             (Some(puzzle), _) => shrinker.shrink_board(puzzle),
-            (None, Start::Seeds(seeds)) if !bench.toolkit.can_validate() => {
-                let mut seen = survival.runs + 1;
+            (None, Start::Seeds(seeds)) if !tester.tools.can_validate() => {
+                let mut seen = passed.runs + 1;
                 let chosen = shrinker.choose_among(seeds.after(seen), &mut seen);
                 method = Method::Chosen(seen);
                 chosen
@@ -71,8 +71,8 @@ pub(crate) fn stress(
         let confirmed = shrunk.and_then(|()| {
             // A case that is still whole has its own answer, which the reference may be too slow for.
             if has_changed || first.is_some() {
-                let again = Task::Input(shrinker.best.input.clone());
-                let tested = crew.map(std::iter::once(again)).next().transpose()?;
+                let again = TestInput::Input(shrinker.best.input.clone());
+                let tested = workers.map(std::iter::once(again)).next().transpose()?;
                 is_flaky = matches!(tested, Some(Tested::Passed(_)));
             }
             Ok(())
@@ -84,8 +84,8 @@ pub(crate) fn stress(
             Err(error) => End::Failed(error),
         };
         let Shrinker { best: mut failure, unjudged, .. } = shrinker;
-        bench.explain(&mut failure);
-        let found = Found { failure, first, first_size, method, end, unjudged, is_flaky };
-        Ok(Outcome::Failed(Box::new(found)))
+        tester.explain(&mut failure);
+        let found = Counterexample { failure, first, first_size, method, end, unjudged, is_flaky };
+        Ok(StressResult::Failed(Box::new(found)))
     })
 }

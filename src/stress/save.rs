@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::Failure;
-use crate::report::write_new;
 use crate::text::show_path;
+use crate::text::write_new;
 
 const LONGEST_NAME: usize = 60;
 

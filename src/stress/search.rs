@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-use super::bench::{Failure, Task, Tested};
 use super::meter::Meter;
-use crate::judge::Crew;
+use super::tester::{Failure, TestInput, Tested};
+use crate::judge::OrderedMap;
 use crate::model::units::count;
 use crate::run::Cancelled;
 use crate::suite::Case;
@@ -24,7 +24,7 @@ pub(crate) struct Seeds {
 
 /// What the program passed.
 #[derive(Default)]
-pub(crate) struct Survival {
+pub(crate) struct PassedRuns {
     pub runs: u64,
     pub distinct_inputs: usize,
     pub was_interrupted: bool,
@@ -42,39 +42,42 @@ impl Seeds {
 
 /// Results come in the order of their seeds, so the number of workers cannot change which is first.
 pub(super) fn first_failure(
-    crew: &Crew<'_, Task, Tested>,
+    workers: &OrderedMap<'_, TestInput, Tested>,
     seeds: &Seeds,
-) -> Result<(Option<Failure>, Survival)> {
+) -> Result<(Option<Failure>, PassedRuns)> {
     let mut meter = Meter::new("searching", seeds.runs, seeds.time);
     let has_time = meter.clock();
     // A run that has begun is waited for: it may be the one that hangs.
     let in_time = seeds.from(0).take_while(|&seed| seed == seeds.first || has_time());
-    let (mut survival, mut digests) = (Survival::default(), HashSet::new());
-    for tested in crew.map(in_time.map(|seed| Task::Seed(seed, usize::MAX))) {
+    let (mut passed, mut digests) = (PassedRuns::default(), HashSet::new());
+    for tested in workers.map(in_time.map(|seed| TestInput::Seed(seed, usize::MAX))) {
         match tested {
-            Ok(Tested::Failed(failure)) => return Ok((Some(*failure), survival)),
+            Ok(Tested::Failed(failure)) => return Ok((Some(*failure), passed)),
             Ok(Tested::Passed(digest)) => drop(digests.insert(digest)),
-            Ok(Tested::Invalid(objection)) => {
-                let seed = seeds.first.wrapping_add(survival.runs);
-                bail!("seed {seed}: the generator made an invalid input: {objection}");
+            Ok(Tested::Invalid(rejection)) => {
+                let seed = seeds.first.wrapping_add(passed.runs);
+                bail!("seed {seed}: the generator made an invalid input: {rejection}");
             }
             Err(error) if error.is::<Cancelled>() => {
-                survival.was_interrupted = true;
+                passed.was_interrupted = true;
                 break;
             }
             Err(error) => return Err(error),
         }
-        survival.runs += 1;
-        meter.tick(&count(survival.runs as usize, "run"));
+        passed.runs += 1;
+        meter.tick(&count(passed.runs as usize, "run"));
     }
-    Ok((None, Survival { distinct_inputs: digests.len(), ..survival }))
+    Ok((None, PassedRuns { distinct_inputs: digests.len(), ..passed }))
 }
 
-pub(super) fn failure_on(crew: &Crew<'_, Task, Tested>, case: &Case) -> Result<Option<Failure>> {
-    let tested = crew.map(std::iter::once(Task::Case(case.clone()))).next().transpose();
+pub(super) fn failure_on(
+    workers: &OrderedMap<'_, TestInput, Tested>,
+    case: &Case,
+) -> Result<Option<Failure>> {
+    let tested = workers.map(std::iter::once(TestInput::Case(case.clone()))).next().transpose();
     match tested.with_context(|| format!("case {}", case.name))? {
         Some(Tested::Failed(failure)) => Ok(Some(*failure)),
-        Some(Tested::Invalid(objection)) => bail!("the case {} is invalid: {objection}", case.name),
+        Some(Tested::Invalid(rejection)) => bail!("the case {} is invalid: {rejection}", case.name),
         _ => Ok(None),
     }
 }

@@ -1,4 +1,4 @@
-//! The smallest failure so far, and the trial of candidates to replace it.
+//! The smallest failure so far, and the testing of candidates to replace it.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{HashSet, VecDeque};
@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::bench::{Failure, Task, Tested, digest};
 use super::meter::Meter;
-use crate::judge::Crew;
+use super::tester::{Failure, TestInput, Tested, digest};
+use crate::judge::OrderedMap;
 use crate::model::units::count;
 use crate::puzzles::Puzzle;
 use crate::run::Cancelled;
@@ -19,23 +19,27 @@ pub(super) struct OutOfTime;
 
 pub(super) struct Shrinker<'a> {
     pub best: Failure,
-    /// How many candidates a helper failed on, and how it failed on the first.
+    /// How many candidates a tool failed on, and how it failed on the first.
     pub unjudged: Option<(usize, String)>,
-    crew: &'a Crew<'a, Task, Tested>,
+    workers: &'a OrderedMap<'a, TestInput, Tested>,
     /// Digests. What workers tried ahead of a success is left out, as that depends on their number.
     tried: HashSet<u64>,
     meter: Meter,
 }
 
 impl<'a> Shrinker<'a> {
-    pub(super) fn new(crew: &'a Crew<'a, Task, Tested>, best: Failure, time: Duration) -> Self {
+    pub(super) fn new(
+        workers: &'a OrderedMap<'a, TestInput, Tested>,
+        best: Failure,
+        time: Duration,
+    ) -> Self {
         let meter = Meter::new("shrinking", None, Some(time));
-        Self { best, unjudged: None, crew, tried: HashSet::new(), meter }
+        Self { best, unjudged: None, workers, tried: HashSet::new(), meter }
     }
 
     /// For work between trials, which on a large input can itself take long.
     pub(super) fn check_time(&self) -> Result<()> {
-        self.crew.options.cancel.check()?;
+        self.workers.options.cancel.check()?;
         if self.meter.clock()() { Ok(()) } else { Err(OutOfTime.into()) }
     }
 
@@ -63,11 +67,11 @@ impl<'a> Shrinker<'a> {
             let is_new = !known.contains(&digest) && offered.insert(digest);
             is_new.then(|| {
                 under_way.borrow_mut().push_back((position, digest));
-                Task::Input(candidate.into_bytes())
+                TestInput::Input(candidate.into_bytes())
             })
         });
         let (mut adopted, mut invalid_in_a_row) = (None, 0);
-        for tested in self.crew.map(tasks) {
+        for tested in self.workers.map(tasks) {
             let (position, digest) = under_way.borrow_mut().pop_front().unwrap_or_default();
             self.tried.insert(digest);
             invalid_in_a_row =
@@ -94,7 +98,7 @@ impl<'a> Shrinker<'a> {
         seen: &mut u64,
     ) -> Result<()> {
         let shortest = Cell::new(self.best.input.len());
-        for tested in self.crew.map(seeds.map(|seed| Task::Seed(seed, shortest.get()))) {
+        for tested in self.workers.map(seeds.map(|seed| TestInput::Seed(seed, shortest.get()))) {
             match tested? {
                 Tested::Failed(failure) if failure.input.len() >= shortest.get() => {}
                 tested => drop(self.consider(tested)),

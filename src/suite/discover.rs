@@ -11,20 +11,21 @@ use super::origin::{Origin, file_name, name_in};
 use super::problem_toml::{self, ProblemToml};
 use super::secret::secret_paths;
 use super::walk::{Listing, SETTINGS_FILE, is_suite, walk};
-use super::{Found, Suite, cph, groups, kattis, natural_order, pairing};
+use super::{Discovered, Suite, cph, groups, kattis, pairing};
 use crate::model::Settings;
+use crate::text::natural_order;
 
 /// Finds every suite in a folder or a zip. Below it, the folders `skipped` are not entered.
-pub(crate) fn discover(path: &Path, skipped: &[&Path]) -> Result<Found> {
+pub(crate) fn discover(path: &Path, skipped: &[&Path]) -> Result<Discovered> {
     search(path, skipped, true)
 }
 
 /// The same, but a folder without any case is a suite too.
-pub(crate) fn discover_even_if_empty(path: &Path) -> Result<Found> {
+pub(crate) fn discover_even_if_empty(path: &Path) -> Result<Discovered> {
     search(path, &[], false)
 }
 
-fn search(path: &Path, skipped: &[&Path], needs_cases: bool) -> Result<Found> {
+fn search(path: &Path, skipped: &[&Path], needs_cases: bool) -> Result<Discovered> {
     let problem =
         path.file_name().filter(|name| cph::is_problem(&name.to_string_lossy()) && path.is_file());
     let folder =
@@ -32,7 +33,7 @@ fn search(path: &Path, skipped: &[&Path], needs_cases: bool) -> Result<Found> {
     let mut origin = Origin::open(if problem.is_some() { folder } else { path })?;
     origin.skipped = skipped.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
     let root = enclosing_suite(&mut origin);
-    let mut found = Found { suites: Vec::new(), warnings: Vec::new() };
+    let mut found = Discovered { suites: Vec::new(), warnings: Vec::new() };
     let is_package_itself =
         || origin.folder == root || origin.folder.starts_with(root.join("data"));
     let mut listings = if problem.is_some() || (is_package_itself() && kattis::is_package(&root)) {

@@ -3,13 +3,14 @@
 use anyhow::{Result, bail};
 
 use super::pattern::Pattern;
-use super::{Found, Suite, groups, natural_order};
+use super::{Discovered, Suite, groups};
+use crate::text::natural_order;
 
 /// A case, as the index of its suite and its own.
 type Place = (usize, usize);
 
 /// Keeps the cases that any of `globs` selects; with no globs, all of them.
-pub(crate) fn filter(found: &mut Found, globs: &[String]) -> Result<()> {
+pub(crate) fn filter(found: &mut Discovered, globs: &[String]) -> Result<()> {
     if globs.is_empty() {
         return Ok(());
     }

@@ -10,10 +10,10 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use tempfile::TempDir;
 use unicode_normalization::UnicodeNormalization;
 
-use super::archive::{self, Budget};
 use super::cph;
-use super::litter::is_litter;
+use crate::archive::{self, Budget};
 use crate::model::units::some_of;
+use crate::text::is_ignored_name;
 use crate::text::{clean, decode, show_path};
 
 pub(super) struct Origin {
@@ -58,7 +58,7 @@ impl Origin {
         let mut name = file_name(&zip.with_extension(""));
         let mut entries =
             fs::read_dir(&folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-        entries.retain(|path| path.ends_with(cph::FOLDER) || !is_litter(&file_name(path)));
+        entries.retain(|path| path.ends_with(cph::FOLDER) || !is_ignored_name(&file_name(path)));
         if let [only] = &entries[..]
             && only.is_dir()
         {

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
+use super::Case;
 use super::layouts::{Alone, Claim, LAYOUTS, Layout, Role, case_name};
-use super::litter::is_compiled;
 use super::origin::{Origin, name_in};
 use super::walk::Listing;
-use super::{Case, natural_order};
 use crate::text::hash_file;
+use crate::text::is_compiled;
+use crate::text::natural_order;
 
 /// A case whose files are still indexes into the listing, so that no path is copied.
 struct Pair {

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::litter::is_litter;
+use super::Suite;
 use super::origin::file_name;
-use super::{Suite, natural_order};
+use crate::text::is_ignored_name;
+use crate::text::natural_order;
 use crate::text::show_path;
 
 pub(crate) struct Submission {
@@ -50,7 +51,7 @@ fn entries(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
     let entries = entries.with_context(|| format!("cannot read {}", show_path(folder)))?;
     let mut named: Vec<_> =
         entries.iter().map(|entry| (file_name(&entry.path()), entry.path())).collect();
-    named.retain(|(name, _)| !is_litter(name));
+    named.retain(|(name, _)| !is_ignored_name(name));
     named.sort_by(|a, b| natural_order(&a.0, &b.0));
     Ok(named)
 }

@@ -8,7 +8,7 @@ use crate::model::{Group, Settings, is_secret};
 
 /// Everything under one SUITE argument.
 #[derive(Debug)]
-pub(crate) struct Found {
+pub(crate) struct Discovered {
     /// In natural order of their names; each has a case, unless none was demanded.
     pub suites: Vec<Suite>,
     /// Files that look like cases but are not judged, and the like: one sentence each, with the mend.

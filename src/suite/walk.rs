@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use walkdir::{DirEntry, WalkDir};
 
-use super::litter::{is_compiled, is_litter};
 use super::origin::Origin;
 use super::{cph, kattis};
+use crate::text::{is_compiled, is_ignored_name};
 
 pub(super) const SETTINGS_FILE: &str = "problem.toml";
 
@@ -65,7 +65,7 @@ pub(super) fn walk(
         }
         let name = entry.file_name().to_string_lossy();
         let is_own_suite = is_suite(entry.path());
-        if (is_litter(&name) && name != cph::FOLDER)
+        if (is_ignored_name(&name) && name != cph::FOLDER)
             || name == "casejudge-found"
             || origin.skips(entry.path())
             || (!is_own_suite && holds_no_cases(origin, entry.path(), &name, warnings))
@@ -96,7 +96,7 @@ impl Listing {
         {
             return self.problems.push(entry.into_path());
         }
-        if is_litter(&name) || (name == "a.out" && is_compiled(entry.path())) {
+        if is_ignored_name(&name) || (name == "a.out" && is_compiled(entry.path())) {
             return;
         }
         if !entry.file_type().is_file() {
@@ -109,7 +109,8 @@ impl Listing {
 
     fn add_failure(&mut self, origin: &Origin, start: &Path, error: walkdir::Error) -> Result<()> {
         let path = error.path().unwrap_or(start).to_owned();
-        if path != start && path.file_name().is_some_and(|name| is_litter(&name.to_string_lossy()))
+        if path != start
+            && path.file_name().is_some_and(|name| is_ignored_name(&name.to_string_lossy()))
         {
             return Ok(());
         }

@@ -1,18 +1,26 @@
 //! Users' bytes as text: holding them, cleaning them, cutting them short and showing them safely.
 
+mod atomic_write;
 mod clean;
 mod content;
 mod digest;
 mod encoding;
 mod escape;
 pub(crate) mod excerpt;
+mod ignored_files;
 mod magic;
+mod order;
 mod path;
+mod spelling;
 
+pub(crate) use atomic_write::{folder_of, follow_links, replace_file, write_new};
 pub(crate) use clean::{Cleaned, clean};
 pub(crate) use content::{Content, Spool};
 pub(crate) use digest::{Digest, hash_file};
 pub(crate) use encoding::guess_encoding;
 pub(crate) use escape::{character_lengths, decode, show_path, visible};
+pub(crate) use ignored_files::{is_compiled, is_ignored_name, is_template};
 pub(crate) use magic::{ProgramKind, program_kind};
+pub(crate) use order::natural_order;
 pub(crate) use path::{file_identity, is_plain_name};
+pub(crate) use spelling::nearest;

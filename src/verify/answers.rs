@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::finding::{Finding, Status};
 use crate::build::Builder;
-use crate::judge::{Helper, Job, Problem};
+use crate::judge::{Job, Problem, Tool};
 use crate::model::units::count;
 use crate::model::{CaseResult, ProgramSpec, Run, Verdict};
 
@@ -20,8 +20,8 @@ pub(super) fn jobs<'a>(
         None => solvers.map(|solver| ProgramSpec::Builtin(solver.name.to_owned())).collect(),
     };
     let job = |spec| {
-        let recipe = Helper::plan(spec, problem, builder).context("the reference")?;
-        Ok(Job { problem, name: Helper::title("reference", spec), recipe, cases: cases.to_vec() })
+        let recipe = Tool::plan(spec, problem, builder).context("the reference")?;
+        Ok(Job { problem, name: Tool::title("reference", spec), recipe, cases: cases.to_vec() })
     };
     specs.iter().map(job).collect()
 }

@@ -6,17 +6,17 @@ use anyhow::Result;
 
 use super::finding::{Finding, MOST_NAMES, Status};
 use crate::build::Builder;
-use crate::judge::{Crew, Options, Problem, Trial, Validators, Worker};
+use crate::judge::{LoadedCase, Options, OrderedMap, Problem, Validators, Worker};
 use crate::model::summary::gather;
 use crate::model::units::{count, some_of};
-use crate::report::Progress;
+use crate::progress::Progress;
 use crate::run::{Cancelled, Runner};
 use crate::suite::Case;
 use crate::text::show_path;
 
 struct Examined {
     digest: blake3::Hash,
-    objection: Option<String>,
+    rejection: Option<String>,
 }
 
 /// Returns the indices of the cases that are fit to judge programs on.
@@ -30,9 +30,9 @@ pub(super) fn check(
     let validators = Validators::new(problem, builder, &Runner::new(options.cancel.clone()))?;
     let progress = Progress::new("validating", cases.len() as u64);
     let work = |worker: &Worker<'_>, case| examine(case, problem, &validators, &worker.runner);
-    let results = Crew::hire(options, work, |crew| {
+    let results = OrderedMap::hire(options, work, |workers| {
         let mut results = Vec::new();
-        for result in crew.map(cases.iter()) {
+        for result in workers.map(cases.iter()) {
             match result {
                 Err(error) if error.is::<Cancelled>() => return Err(error),
                 result => results.push(result),
@@ -46,10 +46,10 @@ pub(super) fn check(
     let (mut invalid, mut errors) = (Vec::new(), Vec::new());
     for (index, (case, result)) in cases.iter().zip(results).enumerate() {
         digests.extend(result.as_ref().ok().map(|examined| (case, examined.digest)));
-        match result.map(|examined| examined.objection) {
+        match result.map(|examined| examined.rejection) {
             Ok(None) if lacks_answer(case, problem) => {}
             Ok(None) => sound.push(index),
-            Ok(Some(objection)) => invalid.push(format!("{} is invalid: {objection}", case.name)),
+            Ok(Some(rejection)) => invalid.push(format!("{} is invalid: {rejection}", case.name)),
             Err(error) => errors.push(format!("{}: {error:#}", case.name)),
         }
     }
@@ -73,15 +73,15 @@ fn examine(
     validators: &Validators,
     runner: &Runner,
 ) -> Result<Examined> {
-    let trial = Trial::load(case, problem)?;
+    let case = LoadedCase::load(case, problem)?;
     let mut hasher = blake3::Hasher::new();
-    hasher.update(&trial.input.len().to_le_bytes()).update_reader(trial.input.reader())?;
+    hasher.update(&case.input.len().to_le_bytes()).update_reader(case.input.reader())?;
     // An interactor may keep its secret in the answer file.
-    if let Some(answer) = trial.answer.as_ref().filter(|_| problem.is_interactive()) {
+    if let Some(answer) = case.answer.as_ref().filter(|_| problem.is_interactive()) {
         hasher.update_reader(answer.reader())?;
     }
-    let objection = validators.objection(runner, &trial.input, trial.rules)?;
-    Ok(Examined { digest: hasher.finalize(), objection })
+    let rejection = validators.rejection(runner, &case.input, case.rules)?;
+    Ok(Examined { digest: hasher.finalize(), rejection })
 }
 
 fn lacks_answer(case: &Case, problem: &Problem) -> bool {

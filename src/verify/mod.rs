@@ -19,7 +19,7 @@ use crate::judge::{Job, Options, Problem};
 use crate::model::Run;
 
 /// One suite's check, once all is done that needs no judging.
-pub(crate) struct Audit<'a> {
+pub(crate) struct Verification<'a> {
     /// To be judged: the references, then the examples.
     pub jobs: Vec<Job<'a>>,
     findings: Vec<Finding>,
@@ -28,7 +28,7 @@ pub(crate) struct Audit<'a> {
     is_partial: bool,
 }
 
-impl<'a> Audit<'a> {
+impl<'a> Verification<'a> {
     /// `is_partial` says that the user asked for only some of the suite's cases.
     pub(crate) fn begin(
         problem: &'a Problem,

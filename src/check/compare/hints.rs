@@ -18,7 +18,7 @@ const TOLERANCES: [f64; 8] = [0.0, 1e-12, 1e-9, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2];
 const MOST_ATTEMPTS: usize = 8;
 
 /// A reason for a difference, and the comparison that would overlook it.
-struct Excuse {
+struct Cause {
     cause: String,
     /// The cause is a fact about this difference, worth telling even if more is wrong.
     certain: bool,
@@ -27,7 +27,7 @@ struct Excuse {
 
 pub(super) fn hints(pair: &Pair, difference: &Difference) -> io::Result<Vec<String>> {
     let mut hints = Vec::from_iter(lookalike::cause(pair, difference)?);
-    if let Some(Excuse { cause, certain, looser }) = excuse(difference) {
+    if let Some(Cause { cause, certain, looser }) = cause_of(difference) {
         match accepting(pair, looser)? {
             Some(accepting) => {
                 let flags = flags(&difference.how, &accepting);
@@ -47,7 +47,7 @@ fn accepting(pair: &Pair, mut looser: Option<Comparison>) -> io::Result<Option<C
         let Some(how) = looser else { break };
         match Difference::find(pair, &how)? {
             None => return Ok(Some(how)),
-            Some(next) => looser = excuse(&next).and_then(|excuse| excuse.looser),
+            Some(next) => looser = cause_of(&next).and_then(|cause| cause.looser),
         }
     }
     Ok(None)
@@ -67,21 +67,21 @@ fn flags(given: &Comparison, looser: &Comparison) -> String {
     flags.join(" ")
 }
 
-fn excuse(difference: &Difference) -> Option<Excuse> {
+fn cause_of(difference: &Difference) -> Option<Cause> {
     letter_case(difference).or_else(|| rounding(difference)).or_else(|| white_space(difference))
 }
 
-fn letter_case(Difference { how, expected, actual }: &Difference) -> Option<Excuse> {
+fn letter_case(Difference { how, expected, actual }: &Difference) -> Option<Cause> {
     let (wanted, got) = (expected.token(), actual.token());
     let applies = !how.ignore_case && !expected.ended && !actual.ended;
-    (applies && wanted != got && wanted.eq_ignore_ascii_case(got)).then(|| Excuse {
+    (applies && wanted != got && wanted.eq_ignore_ascii_case(got)).then(|| Cause {
         cause: "the letter case differs".to_owned(),
         certain: true,
         looser: Some(Comparison { ignore_case: true, ..*how }),
     })
 }
 
-fn rounding(Difference { how, expected, actual }: &Difference) -> Option<Excuse> {
+fn rounding(Difference { how, expected, actual }: &Difference) -> Option<Cause> {
     let tokens = (expected.token(), actual.token());
     let tolerance = Tolerance::of(how);
     let admitted = |tolerance: &Tolerance| tolerance.admits(tokens.0, tokens.1);
@@ -110,10 +110,10 @@ fn rounding(Difference { how, expected, actual }: &Difference) -> Option<Excuse>
     let within = |bound| Comparison { mode, abs_tolerance: bound, rel_tolerance: bound, ..*how };
     let mut candidates = TOLERANCES.into_iter().map(Some).map(within);
     let looser = candidates.find(|how| rounded && Tolerance::of(how).iter().any(admitted));
-    Some(Excuse { cause, certain: true, looser })
+    Some(Cause { cause, certain: true, looser })
 }
 
-fn white_space(Difference { how, expected, actual }: &Difference) -> Option<Excuse> {
+fn white_space(Difference { how, expected, actual }: &Difference) -> Option<Cause> {
     let one_has = |test: &dyn Fn(&Spot) -> bool| match (test(expected), test(actual)) {
         (true, false) => Some(("answer", "output")),
         (false, true) => Some(("output", "answer")),
@@ -150,7 +150,7 @@ fn white_space(Difference { how, expected, actual }: &Difference) -> Option<Excu
         return None;
     };
     let mode = if how.mode == Mode::Exact { Mode::Lines } else { Mode::Tokens };
-    Some(Excuse { cause, certain, looser: Some(Comparison { mode, ..*how }) })
+    Some(Cause { cause, certain, looser: Some(Comparison { mode, ..*how }) })
 }
 
 fn starts_with_bom(spot: &Spot) -> bool {

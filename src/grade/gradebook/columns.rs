@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::Wishes;
+use super::GradebookOptions;
 use super::sheet::Sheet;
 use crate::grade::intake::{Class, Layout};
 use crate::model::units::is_number;
@@ -40,25 +40,25 @@ pub(super) struct Target {
     pub has_decimal_comma: bool,
 }
 
-pub(super) fn find(sheet: &Sheet, class: &Class, wishes: &Wishes) -> Result<Target> {
+pub(super) fn find(sheet: &Sheet, class: &Class, options: &GradebookOptions) -> Result<Target> {
     let header = sheet.header().context("it is empty; export the gradebook again")?;
     ensure!(header + 1 < sheet.rows.len(), "it has a header only; export the gradebook again");
     let mut columns = Columns { sheet, header, participants: None };
     columns.participants = columns.all().find(|&column| columns.holds_participants(column));
-    let id = match &wishes.id {
+    let id = match &options.id {
         Some(wish) => columns.named(wish, "--gradebook-id")?,
         None => columns.of_ids(class)?,
     };
     let rows = columns.ids(id);
     let first = rows.first().context("it lists no student; export the gradebook again")?.0;
-    let column = match &wishes.column {
+    let column = match &options.column {
         Some(wish) => columns.named(wish, "--gradebook-column")?,
         None => columns.of_marks(first)?,
     };
     let title = columns.title(column).to_owned();
     ensure!(column != id, "{title:?} holds the ids; name the column for the marks");
     let stated = columns.maximum(column, first).unwrap_or_default();
-    let most = wishes.most.or(number(stated).filter(|&most| most > 0.0)).with_context(|| {
+    let most = options.most.or(number(stated).filter(|&most| most > 0.0)).with_context(|| {
         format!("it gives no clear maximum for {title:?}; say it with --gradebook-max POINTS")
     })?;
     let is_decimal = |cell: &&str| number(cell).is_some() && cell.contains(['.', ',']);

@@ -21,7 +21,7 @@ use crate::text::show_path;
 const EXEMPT: [&str; 2] = ["EX", "N/A"];
 
 /// What the teacher said of the sheet, where it does not speak for itself.
-pub(crate) struct Wishes {
+pub(crate) struct GradebookOptions {
     pub column: Option<String>,
     pub id: Option<String>,
     pub most: Option<f64>,
@@ -40,10 +40,10 @@ pub(crate) struct Filled {
 }
 
 impl Gradebook {
-    pub(crate) fn read(path: &Path, class: &Class, wishes: &Wishes) -> Result<Self> {
+    pub(crate) fn read(path: &Path, class: &Class, options: &GradebookOptions) -> Result<Self> {
         let read = || {
             let sheet = Sheet::parse(&fs::read(path)?)?;
-            anyhow::Ok(Self { target: columns::find(&sheet, class, wishes)?, sheet })
+            anyhow::Ok(Self { target: columns::find(&sheet, class, options)?, sheet })
         };
         read().with_context(|| format!("the gradebook {}", show_path(path)))
     }

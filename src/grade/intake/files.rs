@@ -4,8 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Entry, list};
+use crate::archive::{self, Budget};
 use crate::model::units::MIB;
-use crate::suite::archive::{self, Budget, is_litter};
+use crate::text::is_ignored_name;
 use crate::text::{ProgramKind, clean, program_kind};
 
 /// For all the zips of one student together.
@@ -60,7 +61,7 @@ impl<'a> Files<'a> {
         };
         let mut inner = list(&folder).map_err(|error| error.to_string())?;
         inner.retain(|Entry { name, path }| {
-            !is_litter(name) && path.join("pyvenv.cfg").symlink_metadata().is_err()
+            !is_ignored_name(name) && path.join("pyvenv.cfg").symlink_metadata().is_err()
         });
         let within = |Entry { name, path }| Entry { name: format!("{}/{name}", entry.name), path };
         Ok(inner.into_iter().rev().map(|one| (within(one), depth)).collect())

@@ -22,17 +22,18 @@ pub(crate) use self::layouts::Layout;
 pub(crate) use self::layouts::check_names;
 pub(crate) use self::submission::{CannotLayOut, Submission};
 use super::Store;
+use crate::archive::{self, Budget};
 use crate::build::Languages;
 use crate::model::units::{is_number, some_of};
 use crate::run::Cancel;
-use crate::suite::archive::{self, Budget, is_litter};
-use crate::suite::natural_order;
+use crate::text::is_ignored_name;
+use crate::text::natural_order;
 use crate::text::{guess_encoding, show_path};
 
 /// Bytes of a name, and of an id, in the name of a file.
 const LONGEST_NAME_PART: usize = 60;
 /// How the names start that are passed over without a word.
-const SURE_LITTER: [&str; 5] = ["._", ".~lock.", ".DS_Store", ".git", "__MACOSX"];
+const SILENTLY_IGNORED: [&str; 5] = ["._", ".~lock.", ".DS_Store", ".git", "__MACOSX"];
 
 pub(crate) struct Class {
     pub layout: Layout,
@@ -63,7 +64,7 @@ struct Entry {
 }
 
 /// What opening submissions takes.
-pub(crate) struct Desk<'a> {
+pub(crate) struct IntakeContext<'a> {
     /// An empty folder that no program can read.
     pub scratch: &'a Path,
     /// Real paths that are nobody's work even where they lie among it, such as the suite.
@@ -73,32 +74,32 @@ pub(crate) struct Desk<'a> {
 }
 
 impl Class {
-    pub(crate) fn read(download: &Path, desk: &Desk<'_>) -> Result<Self> {
+    pub(crate) fn read(download: &Path, context: &IntakeContext<'_>) -> Result<Self> {
         let is_zip = !download.is_dir();
         let mut folder = download.canonicalize()?;
         if is_zip {
-            folder = desk.scratch.join("download");
+            folder = context.scratch.join("download");
             let unpacked =
                 archive::unpack_with_dead_links(download, &folder, &mut { Budget::SUITE });
             unpacked.context("the submissions must be a folder or a zip")?;
         }
         let mut warnings = Vec::new();
-        let mut entries = top_level(&folder, desk, &mut warnings)?;
+        let mut entries = top_level(&folder, context, &mut warnings)?;
         while let [only] = &entries[..]
             && is_folder(&only.path)
             && layouts::of(&entries) == Layout::Plain
         {
-            let inner = top_level(&only.path, desk, &mut Vec::new())?;
+            let inner = top_level(&only.path, context, &mut Vec::new())?;
             // Else the folder is the one student's own.
             let is_class = layouts::by_names(&inner) != Layout::Plain
                 || (is_zip && (inner.len() > 1 || inner.iter().any(|one| is_folder(&one.path))));
             if !is_class {
                 break;
             }
-            entries = top_level(&only.path, desk, &mut warnings)?;
+            entries = top_level(&only.path, context, &mut warnings)?;
         }
         let layout = layouts::of(&entries);
-        let mut students = layouts::students(layout, entries, &desk.languages, &mut warnings);
+        let mut students = layouts::students(layout, entries, &context.languages, &mut warnings);
         ensure!(
             !students.is_empty(),
             "{} holds no submission; give the course system's download, or a folder with a file, \
@@ -125,23 +126,29 @@ impl Student {
     }
 }
 
-fn top_level(folder: &Path, desk: &Desk<'_>, warnings: &mut Vec<String>) -> Result<Vec<Entry>> {
+fn top_level(
+    folder: &Path,
+    context: &IntakeContext<'_>,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Entry>> {
     let mut entries = list(folder).with_context(|| format!("cannot read {}", show_path(folder)))?;
     entries.retain(|Entry { name, path }| {
-        if SURE_LITTER.iter().any(|start| name.starts_with(start)) || desk.foreign.contains(path) {
+        if SILENTLY_IGNORED.iter().any(|start| name.starts_with(start))
+            || context.foreign.contains(path)
+        {
             return false;
         }
         let reason = if Store::is_in(path) {
             "is a grading folder"
-        } else if desk.foreign.iter().any(|foreign| foreign.starts_with(path)) {
+        } else if context.foreign.iter().any(|foreign| foreign.starts_with(path)) {
             "holds the suite, the gradebook or --out"
         } else if let Some(rest) = name.strip_prefix('.') {
             // Rosters give a lone dot for the missing half of a name.
-            if (layouts::names_student(name) || rest.starts_with(' ')) && !is_litter(rest) {
+            if (layouts::names_student(name) || rest.starts_with(' ')) && !is_ignored_name(rest) {
                 return true;
             }
             "is hidden"
-        } else if is_litter(name) && !layouts::names_student(name) {
+        } else if is_ignored_name(name) && !layouts::names_student(name) {
             "looks like a backup or a system's litter"
         } else {
             return true;

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use super::files::Files;
 use super::program::{Picked, pick, why_none};
 use super::versions::{Source, ambiguous, check_is_one_program};
-use super::{Desk, Student, few};
+use super::{IntakeContext, Student, few};
 
 pub(crate) struct Submission {
     /// The program's files, or those of all its rivals.
@@ -22,12 +22,12 @@ pub(crate) struct Submission {
 
 impl Submission {
     /// An error is the machine's, never the student's.
-    pub(crate) fn open(student: &Student, desk: &Desk<'_>) -> Result<Self> {
-        desk.cancel.check()?;
-        let unpacked = desk.scratch.join("unpacked");
+    pub(crate) fn open(student: &Student, context: &IntakeContext<'_>) -> Result<Self> {
+        context.cancel.check()?;
+        let unpacked = context.scratch.join("unpacked");
         let Files { found, troubles, .. } = Files::of(&student.handed_in, &unpacked);
         let mut notes = student.notes.clone();
-        let (sources, fault) = match pick(&found, &desk.languages) {
+        let (sources, fault) = match pick(&found, &context.languages) {
             Ok(picked) if picked.sources.is_empty() => {
                 (Vec::new(), Some(why_none(&found, &troubles)))
             }

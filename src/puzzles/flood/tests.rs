@@ -4,7 +4,7 @@ use super::mistakes::{self, Mistake};
 use super::*;
 use crate::model::Explanation;
 use crate::puzzles::grid::Grid;
-use crate::puzzles::trial::{Trial, board};
+use crate::puzzles::test_support::{Trial, board};
 
 const TRIAL: Trial<Mistake> =
     Trial { puzzle: PUZZLE, format: FORMAT, simulate: mistakes::simulate, wins: mistakes::wins };

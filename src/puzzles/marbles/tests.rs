@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::mistakes::{self, Mistake};
 use super::*;
-use crate::puzzles::trial::{Trial, board};
+use crate::puzzles::test_support::{Trial, board};
 
 const TRIAL: Trial<Mistake> =
     Trial { puzzle: PUZZLE, format: FORMAT, simulate: mistakes::simulate, wins: mistakes::wins };

@@ -6,13 +6,13 @@ use super::layout::{clip, clip_name, hang, inert, wrap};
 use super::style::{self, BOLD, DIM, HINT, paint};
 use super::{draw_diff, draw_explanation};
 use crate::model::{CaseResult, Detail, Excerpt, Verdict};
-use crate::report::words;
+use crate::report::phrases;
 
 const INDENT: &str = "  ";
 
 /// Whole lines of at most `width` columns, but for the command, which must stay fit to paste.
 pub(crate) fn draw_failure(case: &CaseResult, width: usize) -> String {
-    let mut drawing = draw_rule(case.verdict, &case.name, &words::measures(case), width);
+    let mut drawing = draw_rule(case.verdict, &case.name, &phrases::measures(case), width);
     if case.message.is_some() {
         let headline = wrap(case.headline(), width.saturating_sub(INDENT.len()));
         drawing.extend(headline.iter().map(|line| format!("{INDENT}{}\n", paint(BOLD, line))));
@@ -58,7 +58,8 @@ fn draw_detail(detail: &Detail, width: usize) -> String {
     let mut sections = Vec::new();
     sections.extend(detail.input.iter().map(|input| ("input", draw_excerpt(input, width))));
     sections.extend(detail.diff.iter().map(|diff| ("difference", draw_diff(diff, width))));
-    sections.extend(words::traces(detail).map(|(label, text)| (label, draw_excerpt(text, width))));
+    sections
+        .extend(phrases::traces(detail).map(|(label, text)| (label, draw_excerpt(text, width))));
     let explanation = detail.explanation.iter();
     sections.extend(explanation.map(|why| ("explanation", draw_explanation(why, width))));
     sections.extend(detail.rerun.iter().map(|command| ("rerun", format!("{}\n", inert(command)))));

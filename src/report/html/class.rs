@@ -99,7 +99,7 @@ fn alike(marked: &[&Run]) -> Vec<Alike> {
 
 fn describe(failures: &[(Verdict, &str)]) -> String {
     if failures.iter().all(|&(verdict, _)| verdict == Verdict::Ce) {
-        return Verdict::Ce.in_words().to_owned();
+        return Verdict::Ce.description().to_owned();
     }
     let named = failures.iter().map(|(verdict, name)| format!("{verdict} {}", text(name)));
     some_of(named, MOST_CASES_NAMED)

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::model::{CaseResult, Diff, Excerpt, Explanation, Run};
 use crate::report::align;
-use crate::report::words;
+use crate::report::phrases;
 use crate::text::visible;
 
 const MOST_MESSAGE_LINES: usize = 200;
@@ -50,7 +50,7 @@ impl Evidence {
     pub(super) fn add_run(&mut self, run: &Run) -> Option<usize> {
         let message = run_message(run)?;
         let title = format!("{} {}", run.verdict, run.title());
-        Some(self.add(&title, run.verdict.in_words(), vec![message]))
+        Some(self.add(&title, run.verdict.description(), vec![message]))
     }
 
     pub(super) fn add_case(&mut self, run: &Run, case: &CaseResult) -> usize {
@@ -59,7 +59,7 @@ impl Evidence {
         if let Some(detail) = &case.detail {
             pieces.extend(detail.input.iter().map(|input| excerpt("input", input)));
             pieces.extend(detail.diff.iter().map(difference));
-            pieces.extend(words::traces(detail).map(|(label, text)| excerpt(label, text)));
+            pieces.extend(phrases::traces(detail).map(|(label, text)| excerpt(label, text)));
             pieces.extend(detail.explanation.iter().map(play));
             let rerun =
                 |command: &String| Piece::Code { label: "rerun", text: visible(command).into() };
@@ -67,7 +67,7 @@ impl Evidence {
         } else {
             pieces.extend(run_message(run));
         }
-        let about = format!("{}: {}", run.title(), words::measures(case));
+        let about = format!("{}: {}", run.title(), phrases::measures(case));
         self.add(&format!("{} {}", case.verdict, case.name), &about, pieces)
     }
 
@@ -96,7 +96,7 @@ fn block<'a>(lines: impl Iterator<Item = &'a str>) -> String {
 }
 
 fn run_message(run: &Run) -> Option<Piece> {
-    let lines = words::run_message(run)?.lines().take(MOST_MESSAGE_LINES);
+    let lines = phrases::run_message(run)?.lines().take(MOST_MESSAGE_LINES);
     Some(Piece::Code { label: "message", text: block(lines) })
 }
 

@@ -10,7 +10,7 @@ use std::io::{self, Write};
 use askama::Template;
 
 use super::draw::layout::inert;
-use super::{json, words};
+use super::{json, phrases};
 use crate::model::summary::show_points;
 use crate::model::units::{count, show_millis};
 use crate::model::{Results, Run, Verdict};
@@ -76,8 +76,8 @@ fn render(results: &Results, class: Option<Class>, out: &mut dyn Write) -> io::R
     let is_brief = results.runs.len() > FEW_PROGRAMS;
     let runs = results.runs.iter().map(|run| overview(run, is_brief, &mut evidence)).collect();
     let suite = |(name, runs): (&str, Vec<&Run>)| {
-        let conditions = words::conditions(runs[0]);
-        let is_shared = runs.iter().all(|run| words::conditions(run) == conditions);
+        let conditions = phrases::conditions(runs[0]);
+        let is_shared = runs.iter().all(|run| phrases::conditions(run) == conditions);
         Suite {
             name: text(name),
             conditions: if is_shared { text(&conditions) } else { String::new() },
@@ -97,7 +97,7 @@ fn render(results: &Results, class: Option<Class>, out: &mut dyn Write) -> io::R
             _ => count(suites.len(), "suite"),
         },
         headline: headline(results, class.is_some()),
-        caveat: words::caveat(results),
+        caveat: phrases::caveat(results),
         runs,
         class,
         suites,
@@ -132,7 +132,7 @@ fn overview(run: &Run, is_brief: bool, evidence: &mut Evidence) -> Overview {
     let usage = run.usage().map(|usage| {
         let [total, median, worst] =
             [usage.total_ms, usage.median_ms, usage.slowest[0].cpu_ms].map(show_millis);
-        [total, median, worst, usage.peak_kib.map(words::memory).unwrap_or_default()]
+        [total, median, worst, usage.peak_kib.map(phrases::memory).unwrap_or_default()]
     });
     Overview {
         verdict: run.verdict,

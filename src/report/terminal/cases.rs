@@ -9,7 +9,7 @@ use crate::model::units::show_millis;
 use crate::model::{CaseResult, Run, Verdict};
 use crate::report::draw::layout::{clip, clip_name, pad};
 use crate::report::draw::style::{self, BOLD, DIM, NOTICE, PLAIN, paint};
-use crate::report::words;
+use crate::report::phrases;
 
 const SMALL_RUN: usize = 30;
 const MOST_NOTABLE: usize = 15;
@@ -53,12 +53,12 @@ fn draw_lines(cases: &[&CaseResult], width: usize) -> String {
         let time = if case.ran() { show_millis(case.cpu_ms) } else { String::new() };
         let mut figures = format!("{time:>8}");
         if has_memory {
-            figures += &format!("{:>11}", case.memory_kib.map(words::memory).unwrap_or_default());
+            figures += &format!("{:>11}", case.memory_kib.map(phrases::memory).unwrap_or_default());
         }
         let name = clip_name(&case.name, name_width);
         let remark = match (case.close, case.went_wrong()) {
             (false, false) => return format!("{verdict}  {}  {name}\n", paint(DIM, figures)),
-            (true, false) => words::CLOSE.to_owned(),
+            (true, false) => phrases::CLOSE.to_owned(),
             (true, true) => format!("(close) {}", case.headline()),
             (false, true) => case.headline().to_owned(),
         };

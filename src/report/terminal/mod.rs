@@ -7,10 +7,10 @@ mod table;
 use super::draw::layout::{clip_name, hang, wrap};
 use super::draw::style::{BAD, BOLD, DIM, GOOD, paint};
 use super::draw::{draw_explanation, draw_failure, draw_message, draw_rule};
-use super::gates::Finding;
-use super::words;
+use super::phrases;
 use crate::model::units::count;
 use crate::model::{CaseResult, Results, Run};
+use crate::results::GateFinding;
 
 /// Beyond this many programs, each gets only its closing line.
 const MOST_SIDE_BY_SIDE: usize = 12;
@@ -50,7 +50,7 @@ impl View {
 }
 
 /// Styled text, to be printed through `anstream`.
-pub(crate) fn draw(results: &Results, findings: &[Finding], view: View) -> String {
+pub(crate) fn draw(results: &Results, findings: &[GateFinding], view: View) -> String {
     let mut blocks = Vec::new();
     let mut suites = results.by_suite();
     suites.retain(|(_, runs)| runs.len() <= view.most(MOST_SIDE_BY_SIDE));
@@ -74,17 +74,18 @@ fn title(runs: &[&Run], width: usize) -> String {
 }
 
 fn failures(results: &Results, view: View) -> Vec<String> {
-    let has_news = |run: &&Run| words::run_message(run).is_some() || run.faults().next().is_some();
+    let has_news =
+        |run: &&Run| phrases::run_message(run).is_some() || run.faults().next().is_some();
     let troubled: Vec<&Run> = results.runs.iter().filter(has_news).collect();
     let each = view.most((FAILURES_IN_FULL / troubled.len().max(1)).max(1));
     let (mut blocks, mut shown) = (Vec::new(), 0);
     for run in troubled.iter().take(view.most(RUNS_IN_FULL)) {
-        if let Some(message) = words::run_message(run) {
-            let rule = draw_rule(run.verdict, &run.title(), run.verdict.in_words(), view.width);
+        if let Some(message) = phrases::run_message(run) {
+            let rule = draw_rule(run.verdict, &run.title(), run.verdict.description(), view.width);
             blocks.push(rule + &draw_message(message, view.most(MESSAGE_LINES), view.width));
         }
         // Cases that only repeat the run's message have nothing to add.
-        let mut cases = words::telling_faults(run, each);
+        let mut cases = phrases::representative_failures(run, each);
         cases.retain(|case| run.message.is_none() || case.ran() || case.detail.is_some());
         shown += cases.len();
         for (index, case) in cases.into_iter().enumerate() {
@@ -114,7 +115,7 @@ fn without_long_play(case: &CaseResult, view: View) -> CaseResult {
     case
 }
 
-fn draw_finding(finding: &Finding, view: View) -> String {
+fn draw_finding(finding: &GateFinding, view: View) -> String {
     let label = match finding.holds {
         Some(true) => paint(GOOD.bold(), "  ok  "),
         Some(false) => paint(BAD.bold(), "FAIL  "),

@@ -10,7 +10,7 @@ use crate::model::units::{count, show_millis};
 use crate::model::{Results, Run, Verdict};
 use crate::report::draw::layout::{clip_name, hang};
 use crate::report::draw::style::{self, BAD, BOLD, DIM, GOOD, NOTICE, PLAIN, paint};
-use crate::report::words;
+use crate::report::phrases;
 
 const MOST_FOLDERS: usize = 12;
 
@@ -40,8 +40,8 @@ pub(super) fn draw(runs: &[&Run], view: View) -> String {
         let gap = if rows.is_empty() { "" } else { "\n" };
         drawing.extend(run.usage().map(|usage| gap.to_owned() + &usage_lines(&usage, view.width)));
     }
-    let conditions = words::conditions(runs[0]);
-    if !conditions.is_empty() && runs.iter().all(|run| words::conditions(run) == conditions) {
+    let conditions = phrases::conditions(runs[0]);
+    if !conditions.is_empty() && runs.iter().all(|run| phrases::conditions(run) == conditions) {
         drawing += &view.aside(&conditions);
     }
     drawing
@@ -65,7 +65,7 @@ pub(super) fn closing_lines(results: &Results, view: View) -> String {
             format!("{label}{}\n{}", paint(BOLD, title), hang("      ", 6, &outcome, view.width))
         };
     }
-    if let Some(caveat) = words::caveat(results) {
+    if let Some(caveat) = phrases::caveat(results) {
         drawing += &hang(&paint(NOTICE, "note  "), 6, &caveat, view.width);
     }
     drawing
@@ -136,7 +136,7 @@ fn usage_rows(runs: &[&Run]) -> Vec<Row> {
                 ("worst time", show_millis(usage.slowest[0].cpu_ms)),
                 ("slowest case", usage.slowest[0].name.clone()),
             ]);
-            figures.extend(usage.peak_kib.map(|kib| ("peak memory", words::memory(kib))));
+            figures.extend(usage.peak_kib.map(|kib| ("peak memory", phrases::memory(kib))));
         }
         figures.into_iter().map(|(label, text)| (label.to_owned(), (PLAIN, text))).collect()
     })
@@ -147,7 +147,7 @@ fn usage_lines(usage: &Usage, width: usize) -> String {
         [usage.total_ms, usage.median_ms, usage.slowest[0].cpu_ms].map(show_millis);
     let time = format!("total {total}, median {median}, worst {worst}");
     let mut lines = hang("  time     ", 11, &time, width);
-    lines.extend(usage.peak_kib.map(|kib| format!("  memory   peak {}\n", words::memory(kib))));
+    lines.extend(usage.peak_kib.map(|kib| format!("  memory   peak {}\n", phrases::memory(kib))));
     if usage.slowest.len() > 1 {
         let times: Vec<_> = usage.slowest.iter().map(|case| show_millis(case.cpu_ms)).collect();
         let digits = times.iter().map(|time| time.width()).max().unwrap_or(0);

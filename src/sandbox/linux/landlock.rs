@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use rustix::fs::{FileType, Mode, OFlags};
 
 use super::DEVICES;
-use crate::sandbox::wire::Setup;
+use crate::sandbox::messages::Setup;
 use crate::sandbox::{Level, sys};
 
 const EXECUTE: u64 = 1 << 0;

@@ -17,9 +17,8 @@ use rustix::process::{DumpableBehavior, Pid, Resource, Signal, geteuid, getpid};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
 pub(super) use self::footprint::Footprint;
-use super::spawner::{Host, Launch, Prepared};
-use super::watch::Sample;
-use super::wire::Setup;
+use super::host::{Host, Launch, Prepared, Sample};
+use super::messages::Setup;
 use super::{Level, portable, sys};
 use crate::model::Limits;
 
@@ -148,7 +147,7 @@ impl Host for Linux {
             rlimits.push(portable::capped(Resource::Nproc, 2 * launch.limits.processes + 2));
         }
         let [stdin, stdout, stderr] = &launch.streams;
-        sys::spawn(launch.words, launch.environment, &|| {
+        sys::spawn(launch.argv, launch.environment, &|| {
             rustix::stdio::dup2_stdin(stdin)?;
             rustix::stdio::dup2_stdout(stdout)?;
             rustix::stdio::dup2_stderr(stderr)?;

@@ -9,7 +9,7 @@ use rustix::process::{Pid, Signal, getpid, kill_process, kill_process_group};
 
 use crate::model::Limits;
 use crate::model::units::KIB;
-use crate::sandbox::watch::Sample;
+use crate::sandbox::host::Sample;
 
 /// Adding up shared pages is slow, so far from the limit it is done at one sample in this many.
 const SAMPLES_A_CENSUS: u32 = 10;

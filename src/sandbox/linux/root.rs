@@ -16,8 +16,8 @@ use rustix::mount::{
 use super::DEVICES;
 use crate::model::units::MIB;
 use crate::sandbox::access::TEMPORARY;
+use crate::sandbox::messages::Setup;
 use crate::sandbox::sys;
-use crate::sandbox::wire::Setup;
 use crate::text::show_path;
 
 const WORKING: &str = "/casejudge-work";

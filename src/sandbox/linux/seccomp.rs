@@ -107,7 +107,7 @@ const NEW_NAMESPACES: c_int = CLONE_NEWUSER
     | CLONE_NEWCGROUP;
 
 struct Architecture {
-    audit: u32,
+    verification: u32,
     /// Older twins of `METADATA`.
     metadata: &'static [c_long],
     /// The calls that open a file, each with the position of its flags.
@@ -116,13 +116,13 @@ struct Architecture {
 
 #[cfg(target_arch = "x86_64")]
 const ARCHITECTURE: Option<Architecture> = Some(Architecture {
-    audit: 0xC000_003E,
+    verification: 0xC000_003E,
     metadata: &[SYS_chmod, SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat],
     opens: &[(SYS_openat, 2), (SYS_open, 1)],
 });
 #[cfg(target_arch = "aarch64")]
 const ARCHITECTURE: Option<Architecture> =
-    Some(Architecture { audit: 0xC000_00B7, metadata: &[], opens: &[(SYS_openat, 2)] });
+    Some(Architecture { verification: 0xC000_00B7, metadata: &[], opens: &[(SYS_openat, 2)] });
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 const ARCHITECTURE: Option<Architecture> = None;
 
@@ -137,7 +137,7 @@ const WHOLE: c_int = -1;
 
 pub(super) fn install(level: Level) -> Result<()> {
     let architecture = ARCHITECTURE.context("the sandbox supports only x86-64 and AArch64")?;
-    let mut filter = Filter::new(architecture.audit);
+    let mut filter = Filter::new(architecture.verification);
     filter.refuse(FORBIDDEN, EPERM);
     filter.refuse(ABSENT, ENOSYS);
     filter.refuse(EXTENDED_ATTRIBUTES, EOPNOTSUPP);
@@ -186,11 +186,11 @@ const AUDIT_ARCHITECTURE: u32 = 4;
 const ARGUMENTS: u32 = 16;
 
 impl Filter {
-    fn new(audit: u32) -> Self {
+    fn new(verification: u32) -> Self {
         let mut filter = Self(Vec::new());
         // Another architecture's calls have other numbers, and would slip past every rule.
         filter.load(AUDIT_ARCHITECTURE);
-        filter.push(BPF_JMP | BPF_JEQ | BPF_K, audit, 1, 0);
+        filter.push(BPF_JMP | BPF_JEQ | BPF_K, verification, 1, 0);
         filter.push(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS, 0, 0);
         filter.load(NUMBER);
         filter.push(BPF_JMP | BPF_JGT | BPF_K, LAST_KNOWN as u32, 0, 1);

@@ -15,7 +15,7 @@ use super::checked;
 /// Starts a program without copying the address space, as `vfork` does. `prepare` runs in the
 /// child, on the parent's memory but with its own descriptors: it must only make system calls.
 pub(in crate::sandbox) fn spawn(
-    words: &[CString],
+    argv: &[CString],
     environment: &[CString],
     prepare: &dyn Fn() -> io::Result<()>,
 ) -> io::Result<Pid> {
@@ -26,14 +26,14 @@ pub(in crate::sandbox) fn spawn(
     }
     let pointers =
         |list: &[CString]| Vec::from_iter(list.iter().map(|item| item.as_ptr()).chain([null()]));
-    let (words, environment) = (pointers(words), pointers(environment));
+    let (argv, environment) = (pointers(argv), pointers(environment));
     let exec = || -> io::Result<Infallible> {
         prepare()?;
         // SAFETY: Rust ignores SIGPIPE, and restoring the default installs no handler. Both
         // lists end in null and point into strings that outlive the call.
         unsafe {
             libc::signal(libc::SIGPIPE, libc::SIG_DFL);
-            libc::execve(words[0], words.as_ptr(), environment.as_ptr());
+            libc::execve(argv[0], argv.as_ptr(), environment.as_ptr());
         }
         Err(io::Error::last_os_error())
     };

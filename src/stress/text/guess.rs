@@ -1,7 +1,7 @@
 //! Guessing which numbers of an input are counts, and what they count.
 
-use super::list::{List, Mend, Strand};
-use super::page::{Page, Place};
+use super::list::{List, Renumber, Sequence};
+use super::page::{Place, TokenLines};
 
 /// A line of more tokens is data, though its first may count the rest.
 const WIDEST_HEADER: usize = 4;
@@ -11,7 +11,7 @@ const FEW_LINES: usize = 10;
 const MOST_GUESSES: usize = 12;
 
 /// The likeliest first.
-pub(super) fn lists(page: &Page<'_>) -> Vec<List> {
+pub(super) fn lists(page: &TokenLines<'_>) -> Vec<List> {
     let counted = counts(page).map(|(place, len)| counted_by(page, place, len));
     let counted = counted.filter(|lists| !lists.is_empty()).take(MOST_GUESSES);
     let mut lists = Vec::from_iter(counted.flatten());
@@ -20,12 +20,12 @@ pub(super) fn lists(page: &Page<'_>) -> Vec<List> {
 }
 
 /// Tells apart kinds of line: how many tokens, and whether the first is a number.
-fn shape(page: &Page<'_>, line: usize) -> Option<(usize, bool)> {
+fn shape(page: &TokenLines<'_>, line: usize) -> Option<(usize, bool)> {
     let width = page.lines.get(line)?.tokens.len();
     Some((width, width > 0 && page.count((line, 0)).is_some()))
 }
 
-fn counts(page: &Page<'_>) -> impl Iterator<Item = (Place, usize)> {
+fn counts(page: &TokenLines<'_>) -> impl Iterator<Item = (Place, usize)> {
     let may_be_header = move |line: usize| {
         line < 2 || page.lines.len() <= FEW_LINES || shape(page, line) != shape(page, line - 1)
     };
@@ -36,18 +36,19 @@ fn counts(page: &Page<'_>) -> impl Iterator<Item = (Place, usize)> {
     counts.filter(|&(_, len)| len > 0).take(8 * MOST_GUESSES)
 }
 
-fn counted_by(page: &Page<'_>, count: Place, len: usize) -> Vec<List> {
+fn counted_by(page: &TokenLines<'_>, count: Place, len: usize) -> Vec<List> {
     let mut lists = Vec::new();
     let all_blocks = blocks(page, count.0, len);
-    for strands in strands(page, count, len) {
+    for sequences in sequences(page, count, len) {
         for blocks in [&Vec::new()].into_iter().chain(&all_blocks) {
-            let (strands, blocks) = (strands.clone(), blocks.clone());
-            let list = List { len, count: Some(count), strands, blocks, mend: Mend::Nothing };
+            let (sequences, blocks) = (sequences.clone(), blocks.clone());
+            let list =
+                List { len, count: Some(count), sequences, blocks, renumber: Renumber::Nothing };
             // Only in the first lines is a number likely to count what the input does not list.
-            let is_likely = count.0 < 2 || list.could_need(Mend::Nothing, page);
-            for mend in [Mend::Labels, Mend::Nothing, Mend::Positions] {
-                if is_likely && list.could_need(mend, page) {
-                    lists.push(List { mend, ..list.clone() });
+            let is_likely = count.0 < 2 || list.could_need(Renumber::Nothing, page);
+            for renumber in [Renumber::Labels, Renumber::Nothing, Renumber::Positions] {
+                if is_likely && list.could_need(renumber, page) {
+                    lists.push(List { renumber, ..list.clone() });
                 }
             }
         }
@@ -55,22 +56,23 @@ fn counted_by(page: &Page<'_>, count: Place, len: usize) -> Vec<List> {
     lists
 }
 
-/// Choices of strands that fit the count. The last choice is none.
-fn strands(page: &Page<'_>, count: Place, len: usize) -> Vec<Vec<Strand>> {
+/// Choices of sequences that fit the count. The last choice is none.
+fn sequences(page: &TokenLines<'_>, count: Place, len: usize) -> Vec<Vec<Sequence>> {
     let is_string = |place: &Place| len > 1 && page.token(*place).chars().count() == len;
     let fitting = |line: usize, first: usize, may_lack: bool| {
         let rest = page.width(line) - first;
         if rest == len || (may_lack && rest > WIDEST_HEADER && rest + 1 == len) {
-            return Some(Strand::Tokens((line, first)));
+            return Some(Sequence::Tokens((line, first)));
         }
-        Some((line, first)).filter(|place| rest == 1 && is_string(place)).map(Strand::Characters)
+        Some((line, first)).filter(|place| rest == 1 && is_string(place)).map(Sequence::Characters)
     };
     let later =
         (count.0 + 1..page.lines.len()).filter_map(|line| Some((line, fitting(line, 0, true)?)));
     let later = Vec::from_iter(later);
     let adjoining = later.iter().enumerate().take_while(|&(index, it)| it.0 == later[0].0 + index);
-    let first = |most: usize| Vec::from_iter(later.iter().take(most).map(|&(_, strand)| strand));
-    let beside = fitting(count.0, count.1 + 1, false).map(|strand| vec![strand]);
+    let first =
+        |most: usize| Vec::from_iter(later.iter().take(most).map(|&(_, sequence)| sequence));
+    let beside = fitting(count.0, count.1 + 1, false).map(|sequence| vec![sequence]);
     let mut choices = Vec::from_iter(beside);
     choices.extend([adjoining.count(), later.len(), 1, 0].map(first));
     choices.dedup();
@@ -78,7 +80,7 @@ fn strands(page: &Page<'_>, count: Place, len: usize) -> Vec<Vec<Strand>> {
 }
 
 /// Choices of `len` blocks of lines after `header`.
-fn blocks(page: &Page<'_>, header: usize, len: usize) -> Vec<Vec<usize>> {
+fn blocks(page: &TokenLines<'_>, header: usize, len: usize) -> Vec<Vec<usize>> {
     let end = page.lines.len();
     let mut choices = Vec::from_iter(tests(page, header + 1, len).take(2));
     for rows in [len, len - 1].into_iter().filter(|&rows| rows > 0 && header + rows < end) {
@@ -100,7 +102,7 @@ fn blocks(page: &Page<'_>, header: usize, len: usize) -> Vec<Vec<usize>> {
 
 /// Ways to part the lines from `start` into `len` tests. A test takes a fixed number of lines,
 /// plus some of the numbers in its first line.
-fn tests(page: &Page<'_>, start: usize, len: usize) -> impl Iterator<Item = Vec<usize>> {
+fn tests(page: &TokenLines<'_>, start: usize, len: usize) -> impl Iterator<Item = Vec<usize>> {
     let end = page.lines.len();
     let part = move |(added, fixed): (usize, usize)| {
         let mut blocks = vec![start];
@@ -122,25 +124,25 @@ fn tests(page: &Page<'_>, start: usize, len: usize) -> impl Iterator<Item = Vec<
 }
 
 /// All the lines, and the lines and strings that no number seems to count.
-fn uncounted(page: &Page<'_>, counted: &[List]) -> Vec<List> {
+fn uncounted(page: &TokenLines<'_>, counted: &[List]) -> Vec<List> {
     let len = page.lines.len();
     let lines = List { len, blocks: Vec::from_iter(0..=len), ..List::default() };
     let mut is_counted = vec![false; len];
     for list in counted.iter().filter(|list| list.len > WIDEST_HEADER) {
-        for &(Strand::Tokens((line, _)) | Strand::Characters((line, _))) in &list.strands {
+        for &(Sequence::Tokens((line, _)) | Sequence::Characters((line, _))) in &list.sequences {
             is_counted[line] = true;
         }
     }
-    let own = |strand, len| List { len, strands: vec![strand], ..List::default() };
+    let own = |sequence, len| List { len, sequences: vec![sequence], ..List::default() };
     let free = || (0..len).filter(|&line| !is_counted[line]);
     let tokens = free()
         .filter(|&line| page.width(line) > if len <= FEW_LINES { 1 } else { WIDEST_HEADER })
-        .map(|line| own(Strand::Tokens((line, 0)), page.width(line)));
+        .map(|line| own(Sequence::Tokens((line, 0)), page.width(line)));
     let strings = free()
         .flat_map(|line| page.places_in(line))
         .filter(|&place| {
             page.token(place).len() > if page.number(place).is_some() { 10 } else { 1 }
         })
-        .map(|place| own(Strand::Characters(place), page.token(place).chars().count()));
+        .map(|place| own(Sequence::Characters(place), page.token(place).chars().count()));
     [lines].into_iter().chain(tokens.take(MOST_GUESSES)).chain(strings.take(MOST_GUESSES)).collect()
 }

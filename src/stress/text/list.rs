@@ -2,23 +2,23 @@
 
 use std::ops::Range;
 
-use super::page::{Page, Place};
+use super::page::{Place, TokenLines};
 
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct List {
     pub len: usize,
     /// The number that says how many items there are.
     pub count: Option<Place>,
-    /// An item may lie in several strands: in parallel arrays, or as a column in a grid's rows.
-    pub strands: Vec<Strand>,
+    /// An item may lie in several sequences: in parallel arrays, or as a column in a grid's rows.
+    pub sequences: Vec<Sequence>,
     /// The lines of each item, as the first line of each and the end of the last.
     pub blocks: Vec<usize>,
-    pub mend: Mend,
+    pub renumber: Renumber,
 }
 
-/// A strand or the blocks may be one item short, as a tree's edges are. The first item is then not in them.
+/// A sequence or the blocks may be one item short, as a tree's edges are. The first item is then not in them.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Strand {
+pub(super) enum Sequence {
     /// The tokens from here to the line's end.
     Tokens(Place),
     Characters(Place),
@@ -26,7 +26,7 @@ pub(super) enum Strand {
 
 /// What else must change when items go.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Mend {
+pub(super) enum Renumber {
     #[default]
     Nothing,
     /// The items hold labels that must stay without gaps: a permutation, or a tree's vertices.
@@ -36,7 +36,7 @@ pub(super) enum Mend {
 }
 
 impl List {
-    pub(super) fn without<'a>(&self, page: &Page<'a>, run: Range<usize>) -> Page<'a> {
+    pub(super) fn without<'a>(&self, page: &TokenLines<'a>, run: Range<usize>) -> TokenLines<'a> {
         let within = |len: usize| {
             let lack = self.len - len;
             let start = run.start.saturating_sub(lack);
@@ -50,18 +50,18 @@ impl List {
             Some(blocks) => self.blocks[blocks.start]..self.blocks[blocks.end],
             None => 0..0,
         };
-        match self.mend {
-            Mend::Nothing => {}
-            Mend::Positions => {
+        match self.renumber {
+            Renumber::Nothing => {}
+            Renumber::Positions => {
                 for (place, old) in self.positions(page) {
                     let new =
                         if old > run.end { old - run.len() } else { old.min(run.start.max(1)) };
                     cut.set(place, new);
                 }
             }
-            Mend::Labels => {
-                let is_gone = |(line, position): Place| match self.strands[..] {
-                    [Strand::Tokens((_, first)), ..] => run.contains(&(position - first)),
+            Renumber::Labels => {
+                let is_gone = |(line, position): Place| match self.sequences[..] {
+                    [Sequence::Tokens((_, first)), ..] => run.contains(&(position - first)),
                     _ => lines.contains(&line),
                 };
                 let labels = self.labels(page);
@@ -75,13 +75,13 @@ impl List {
                 }
             }
         }
-        for strand in &self.strands {
-            match *strand {
-                Strand::Tokens((line, first)) => {
+        for sequence in &self.sequences {
+            match *sequence {
+                Sequence::Tokens((line, first)) => {
                     let gone = within(page.width(line) - first);
                     cut.lines[line].tokens.drain(first + gone.start..first + gone.end);
                 }
-                Strand::Characters(place) => {
+                Sequence::Characters(place) => {
                     let mut characters = Vec::from_iter(page.token(place).chars());
                     characters.drain(within(characters.len()));
                     cut.set(place, String::from_iter(characters));
@@ -92,12 +92,12 @@ impl List {
         cut
     }
 
-    /// Whether the page has numbers that `mend` would be right for.
-    pub(super) fn could_need(&self, mend: Mend, page: &Page<'_>) -> bool {
-        match mend {
-            Mend::Nothing => !self.strands.is_empty() || !self.blocks.is_empty(),
-            Mend::Positions => self.blocks.is_empty() && self.positions(page).next().is_some(),
-            Mend::Labels => {
+    /// Whether the page has numbers that `renumber` would be right for.
+    pub(super) fn could_need(&self, renumber: Renumber, page: &TokenLines<'_>) -> bool {
+        match renumber {
+            Renumber::Nothing => !self.sequences.is_empty() || !self.blocks.is_empty(),
+            Renumber::Positions => self.blocks.is_empty() && self.positions(page).next().is_some(),
+            Renumber::Labels => {
                 let mut labels = Vec::from_iter(self.labels(page).iter().map(|&(_, label)| label));
                 labels.sort_unstable();
                 labels.dedup();
@@ -108,14 +108,14 @@ impl List {
         }
     }
 
-    /// The numbers in the strands of tokens, or else in the first two columns of the blocks.
-    fn labels(&self, page: &Page<'_>) -> Vec<(Place, usize)> {
+    /// The numbers in the sequences of tokens, or else in the first two columns of the blocks.
+    fn labels(&self, page: &TokenLines<'_>) -> Vec<(Place, usize)> {
         let mut places = Vec::new();
-        match (&self.strands[..], &self.blocks[..]) {
+        match (&self.sequences[..], &self.blocks[..]) {
             ([], [first, .., end]) => {
                 places.extend((*first..*end).flat_map(|line| page.places_in(line).take(2)));
             }
-            (&[Strand::Tokens((line, first))], []) => {
+            (&[Sequence::Tokens((line, first))], []) => {
                 places.extend(page.places_in(line).skip(first))
             }
             _ => {}
@@ -124,8 +124,9 @@ impl List {
     }
 
     /// The numbers that fit the list's length, in lines of several tokens after all its own.
-    fn positions(&self, page: &Page<'_>) -> impl Iterator<Item = (Place, usize)> {
-        let own = self.strands.iter().map(|&(Strand::Tokens(at) | Strand::Characters(at))| at);
+    fn positions(&self, page: &TokenLines<'_>) -> impl Iterator<Item = (Place, usize)> {
+        let own =
+            self.sequences.iter().map(|&(Sequence::Tokens(at) | Sequence::Characters(at))| at);
         let first = own.chain(self.count).map(|(line, _)| line + 1).max().unwrap_or(0);
         let lines = (first..page.lines.len()).filter(|&line| (2..=4).contains(&page.width(line)));
         let numbers = lines.flat_map(|line| page.places_in(line));

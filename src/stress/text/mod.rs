@@ -9,7 +9,7 @@ mod values;
 
 use anyhow::Result;
 
-use self::page::Page;
+use self::page::TokenLines;
 use super::shrinker::Shrinker;
 
 /// After so many invalid cuts in a row, the guess behind them is taken to be wrong.
@@ -18,7 +18,9 @@ const PATIENCE: usize = 8;
 pub(super) fn shrink(shrinker: &mut Shrinker<'_>) -> Result<()> {
     loop {
         let before = current(shrinker);
-        for size in sizes(guess::lists(&Page::parse(&before)).iter().map(|list| list.len).max()) {
+        for size in
+            sizes(guess::lists(&TokenLines::parse(&before)).iter().map(|list| list.len).max())
+        {
             cut(shrinker, size)?;
         }
         values::simplify(shrinker)?;
@@ -42,7 +44,7 @@ fn cut(shrinker: &mut Shrinker<'_>, size: usize) -> Result<()> {
     let (mut lists_done, mut end) = (0, usize::MAX);
     'changed: loop {
         let text = current(shrinker);
-        let page = Page::parse(&text);
+        let page = TokenLines::parse(&text);
         for list in guess::lists(&page).iter().skip(lists_done) {
             let last = if list.len < size { 0 } else { end.min(list.len) };
             let runs = || (1..=last).rev().step_by(size).map(|end| end.saturating_sub(size)..end);

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 pub(super) type Place = (usize, usize);
 
 #[derive(Clone)]
-pub(super) struct Page<'a> {
+pub(super) struct TokenLines<'a> {
     pub lines: Vec<Line<'a>>,
     has_final_newline: bool,
 }
@@ -19,7 +19,7 @@ pub(super) struct Line<'a> {
     trail: &'a str,
 }
 
-impl<'a> Page<'a> {
+impl<'a> TokenLines<'a> {
     pub(super) fn parse(text: &'a str) -> Self {
         let line = |line: &'a str| {
             let (content, trail) = line.split_at(line.trim_end().len());

@@ -6,10 +6,10 @@ use std::time::Duration;
 use proptest::prelude::*;
 
 use super::*;
-use crate::judge::{Crew, Options, Worker};
+use crate::judge::{Options, OrderedMap, Worker};
 use crate::model::{CaseResult, Verdict};
 use crate::run::Cancel;
-use crate::stress::bench::{Failure, Task, Tested};
+use crate::stress::tester::{Failure, TestInput, Tested};
 use crate::text::Content;
 
 /// Reads an input line by line. It gives `None` for an invalid one, else whether the program fails.
@@ -49,8 +49,8 @@ fn failure(input: Vec<u8>) -> Failure {
 
 fn shrunk_by(jobs: usize, input: &str, test: impl Fn(&str) -> Option<bool> + Sync) -> String {
     assert_eq!(test(input), Some(true), "the input must be valid and fail");
-    let work = |_: &Worker<'_>, task| {
-        let Task::Input(input) = task else { unreachable!() };
+    let work = |_: &Worker<'_>, input_| {
+        let TestInput::Input(input) = input_ else { unreachable!() };
         Ok(match test(str::from_utf8(&input)?) {
             None => Tested::Invalid(String::new()),
             Some(false) => Tested::Passed(0),
@@ -58,8 +58,8 @@ fn shrunk_by(jobs: usize, input: &str, test: impl Fn(&str) -> Option<bool> + Syn
         })
     };
     let options = Options { jobs, fail_fast: false, cancel: Cancel::default() };
-    let shrunk = Crew::hire(&options, work, |crew| {
-        let mut shrinker = Shrinker::new(crew, failure(input.into()), Duration::from_secs(600));
+    let shrunk = OrderedMap::hire(&options, work, |workers| {
+        let mut shrinker = Shrinker::new(workers, failure(input.into()), Duration::from_secs(600));
         shrink(&mut shrinker).map(|()| current(&shrinker))
     });
     shrunk.unwrap()
@@ -242,14 +242,14 @@ proptest! {
 
     #[test]
     fn any_text_shrinks_without_a_panic(text in "([0-4 \n]|[0-4][ \n]|[-a가\r\t]){0,30}", salt in 0u64..3) {
-        let page = Page::parse(&text);
+        let page = TokenLines::parse(&text);
         prop_assert_eq!(&page.text(), &text);
         for list in guess::lists(&page) {
             for (start, end) in (0..=list.len).flat_map(|end| (0..end).map(move |it| (it, end))).take(50) {
                 list.without(&page, start..end);
             }
         }
-        let fails = |it: &str| it == text || crate::stress::bench::digest(it.as_bytes()) % 9 == salt;
+        let fails = |it: &str| it == text || crate::stress::tester::digest(it.as_bytes()) % 9 == salt;
         let result = shrunk_by(1, &text, |it| Some(fails(it)));
         prop_assert!(fails(&result) && result.len() <= text.len());
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::Result;
 
-use super::page::{Page, Place};
+use super::page::{Place, TokenLines};
 use super::{PATIENCE, adopt_first, current, guess};
 use crate::stress::shrinker::Shrinker;
 
@@ -14,9 +14,9 @@ const MOST_SINGLE_CHARACTERS: usize = 100;
 /// No token comes or goes here, so places stay true throughout.
 pub(super) fn simplify(shrinker: &mut Shrinker<'_>) -> Result<()> {
     let text = current(shrinker);
-    let page = Page::parse(&text);
+    let page = TokenLines::parse(&text);
     let lists = guess::lists(&page);
-    let counted = lists.iter().filter(|list| !list.strands.is_empty() || !list.blocks.is_empty());
+    let counted = lists.iter().filter(|list| !list.sequences.is_empty() || !list.blocks.is_empty());
     let counts: HashSet<Place> = counted.filter_map(|list| list.count).collect();
     let numbers = Vec::from_iter(page.places().filter(|&place| page.number(place).is_some()));
     let data = Vec::from_iter(numbers.iter().copied().filter(|place| !counts.contains(place)));
@@ -35,7 +35,7 @@ pub(super) fn simplify(shrinker: &mut Shrinker<'_>) -> Result<()> {
 /// All to 0 or 1, or each to its rank, which keeps their order.
 fn lower_at_once(shrinker: &mut Shrinker<'_>, places: &[Place]) -> Result<()> {
     let text = current(shrinker);
-    let page = Page::parse(&text);
+    let page = TokenLines::parse(&text);
     let values: BTreeSet<_> = places.iter().map(|&place| page.number(place)).collect();
     let values = Vec::from_iter(values);
     let rank = |place| 1 + values.partition_point(|&value| value < page.number(place));
@@ -49,7 +49,7 @@ fn lower_equal_ones(shrinker: &mut Shrinker<'_>, places: &[Place]) -> Result<()>
         return Ok(());
     }
     let text = current(shrinker);
-    let (page, mut equal) = (Page::parse(&text), BTreeMap::<_, Vec<_>>::new());
+    let (page, mut equal) = (TokenLines::parse(&text), BTreeMap::<_, Vec<_>>::new());
     places.iter().for_each(|&place| equal.entry(page.number(place)).or_default().push(place));
     shrinker.check_time()?;
     equal.values().filter(|places| places.len() > 1).try_for_each(|places| lower(shrinker, places))
@@ -59,7 +59,7 @@ fn lower_equal_ones(shrinker: &mut Shrinker<'_>, places: &[Place]) -> Result<()>
 fn lower(shrinker: &mut Shrinker<'_>, places: &[Place]) -> Result<()> {
     shrinker.check_time()?;
     let text = current(shrinker);
-    let page = Page::parse(&text);
+    let page = TokenLines::parse(&text);
     let Some(number) = page.number(places[0]) else { return Ok(()) };
     let mut adopt = |values: &[i128]| {
         let changed = values.iter().map(|value| page.with(places.iter().map(|&at| (at, value))));
@@ -88,7 +88,7 @@ fn lower(shrinker: &mut Shrinker<'_>, places: &[Place]) -> Result<()> {
 fn simplify_strings(shrinker: &mut Shrinker<'_>) -> Result<()> {
     loop {
         let text = current(shrinker);
-        let page = &Page::parse(&text);
+        let page = &TokenLines::parse(&text);
         let strings = Vec::from_iter(page.places().filter(|&place| page.number(place).is_none()));
         let characters = || {
             let of = |&at: &Place| page.token(at).char_indices().map(move |(i, old)| (at, i, old));

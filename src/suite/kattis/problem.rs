@@ -11,8 +11,8 @@ use super::yaml::Yaml;
 use crate::model::units::{MIB, parse_duration, parse_size};
 use crate::model::{Mode, ProgramSpec, Protocol, Settings};
 use crate::suite::Package;
-use crate::suite::litter::is_litter;
 use crate::suite::origin::{Origin, file_name, read_text};
+use crate::text::is_ignored_name;
 
 // The format leaves these to the system, and names these values as typical.
 const MEMORY_LIMIT: u64 = 2048 * MIB;
@@ -154,7 +154,7 @@ fn programs(origin: &Origin, root: &Path, folders: &[&str]) -> Result<Vec<PathBu
             programs.extend(entries.iter().map(fs::DirEntry::path));
         }
     }
-    programs.retain(|path| !is_litter(&file_name(path)));
+    programs.retain(|path| !is_ignored_name(&file_name(path)));
     programs.sort();
     Ok(programs)
 }

@@ -6,7 +6,7 @@ use anyhow::{Error, Result, anyhow, bail};
 use serde_json::{Map, Value};
 
 use crate::suite::origin::{Origin, read_yaml};
-use crate::suite::spelling::nearest;
+use crate::text::nearest;
 
 pub(super) struct Yaml {
     /// The file, for messages.

@@ -7,7 +7,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::model::units::{parse_duration, parse_size};
-use crate::suite::spelling::nearest;
+use crate::text::nearest;
 
 pub(super) struct Source {
     pub shown: String,

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 
 use crate::build::{Builder, Program};
-use crate::judge::{Helper, Problem, Trial, Validators, Worker};
+use crate::judge::{LoadedCase, Problem, Tool, Validators, Worker};
 use crate::model::units::millis;
 use crate::model::{CaseResult, ProgramSpec, Verdict};
 use crate::run::Runner;
@@ -17,22 +17,22 @@ use crate::text::{Content, clean};
 const QUICK_EXTENSIONS: [&str; 5] = ["c", "cc", "cpp", "rs", "go"];
 
 /// The programs that serve the search.
-pub(crate) struct Toolkit {
+pub(crate) struct Tools {
     /// Without one, the puzzle generates.
-    generator: Option<Helper>,
+    generator: Option<Tool>,
     /// An interactor needs none.
-    pub reference: Option<Helper>,
+    pub reference: Option<Tool>,
     pub validators: Validators,
 }
 
-pub(crate) struct Bench<'a> {
+pub(crate) struct Tester<'a> {
     pub problem: &'a Problem,
     pub program: &'a Program,
-    pub toolkit: &'a Toolkit,
+    pub tools: &'a Tools,
     pub rules: Option<&'a CaseRules>,
 }
 
-pub(super) enum Task {
+pub(super) enum TestInput {
     /// The input of this seed; it is judged only if it is shorter than so many bytes.
     Seed(u64, usize),
     Input(Vec<u8>),
@@ -56,7 +56,7 @@ pub(crate) struct Failure {
     pub is_narrow: bool,
 }
 
-impl Toolkit {
+impl Tools {
     /// `program` is the one under test, which cannot be its own reference.
     pub(crate) fn new(
         problem: &Problem,
@@ -79,7 +79,7 @@ impl Toolkit {
             None => Some(accepted_program(problem, program, builder)?),
         };
         let build = |role, spec: Option<&ProgramSpec>| {
-            spec.map(|spec| Helper::new(role, spec, problem, builder, runner)).transpose()
+            spec.map(|spec| Tool::new(role, spec, problem, builder, runner)).transpose()
         };
         Ok(Self {
             generator: build("generator", settings.generator.as_ref().filter(|_| must_generate))?,
@@ -108,7 +108,7 @@ fn accepted_program(
         !it.path.extension().is_some_and(|own| QUICK_EXTENSIONS.iter().any(|quick| own == *quick))
     });
     let mut specs = accepted.into_iter().map(|it| ProgramSpec::Path(it.path));
-    specs.find(|spec| Helper::plan(spec, problem, builder).is_ok()).with_context(|| {
+    specs.find(|spec| Tool::plan(spec, problem, builder).is_ok()).with_context(|| {
         format!(
             "suite {} has no reference; pass --reference with a program whose answers are right, \
              set `reference` in problem.toml, or put one in submissions/accepted",
@@ -117,23 +117,23 @@ fn accepted_program(
     })
 }
 
-impl Bench<'_> {
+impl Tester<'_> {
     /// An error is never the program's fault.
-    pub(super) fn test(&self, worker: &Worker<'_>, task: Task) -> Result<Tested> {
-        match task {
-            Task::Input(input) => self.judge(worker, input, None),
-            Task::Case(case) => {
-                let Trial { input, answer, .. } = Trial::load(&case, self.problem)?;
+    pub(super) fn test(&self, worker: &Worker<'_>, input: TestInput) -> Result<Tested> {
+        match input {
+            TestInput::Input(input) => self.judge(worker, input, None),
+            TestInput::Case(case) => {
+                let LoadedCase { input, answer, .. } = LoadedCase::load(&case, self.problem)?;
                 self.judge(worker, bytes(&input)?, answer)
             }
-            Task::Seed(seed, shorter_than) => {
+            TestInput::Seed(seed, shorter_than) => {
                 self.test_seed(worker, seed, shorter_than).with_context(|| format!("seed {seed}"))
             }
         }
     }
 
     fn test_seed(&self, worker: &Worker<'_>, seed: u64, shorter_than: usize) -> Result<Tested> {
-        let mut input = match (&self.toolkit.generator, self.problem.puzzle) {
+        let mut input = match (&self.tools.generator, self.problem.puzzle) {
             (Some(own), _) => bytes(&own.print(&worker.runner, &[seed.to_string().into()])?)?,
             (None, Some(puzzle)) => (puzzle.generate)(seed).into_bytes(),
             (None, None) => bail!("there is no generator"),
@@ -157,15 +157,16 @@ impl Bench<'_> {
         input: Vec<u8>,
         answer: Option<Content>,
     ) -> Result<Tested> {
-        let (Toolkit { validators, reference, .. }, rules) = (self.toolkit, self.rules);
-        let mut trial = Trial { name: "", input: Content::Memory(input.clone()), answer, rules };
-        if let Some(objection) = validators.objection(&worker.runner, &trial.input, rules)? {
-            return Ok(Tested::Invalid(objection));
+        let (Tools { validators, reference, .. }, rules) = (self.tools, self.rules);
+        let mut case =
+            LoadedCase { name: "", input: Content::Memory(input.clone()), answer, rules };
+        if let Some(rejection) = validators.rejection(&worker.runner, &case.input, rules)? {
+            return Ok(Tested::Invalid(rejection));
         }
-        if let (None, Some(reference)) = (&trial.answer, reference) {
-            trial.answer = Some(reference.solve(worker, self.problem, &trial)?);
+        if let (None, Some(reference)) = (&case.answer, reference) {
+            case.answer = Some(reference.solve(worker, self.problem, &case)?);
         }
-        let result = worker.judge(self.problem, self.program, &trial)?;
+        let result = worker.judge(self.problem, self.program, &case)?;
         if result.verdict == Verdict::Ac {
             return Ok(Tested::Passed(digest(&input)));
         }
@@ -176,7 +177,7 @@ impl Bench<'_> {
         let is_narrow = result.verdict == Verdict::Tle
             && result.cpu_ms < 0.98 * millis(limits.kill_time())
             && result.wall_ms < millis(limits.wall);
-        let answer = trial.answer.unwrap_or(Content::EMPTY);
+        let answer = case.answer.unwrap_or(Content::EMPTY);
         Ok(Tested::Failed(Box::new(Failure { input, answer, result, seed: None, is_narrow })))
     }
 

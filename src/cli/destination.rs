@@ -9,9 +9,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use rustix::fs::{Access, access};
 
-use super::precious::is_precious;
-use super::replace::{folder_of, follow_links, replace_file};
-use crate::text::show_path;
+use super::overwrite_guard::must_not_overwrite;
+use crate::text::{folder_of, follow_links, replace_file, show_path};
 
 #[derive(PartialEq, Eq)]
 pub(crate) enum Destination {
@@ -60,7 +59,7 @@ impl Destination {
             return Ok(Self::Stream(path.to_owned()));
         }
         ensure!(
-            !is_precious(&follow_links(path)?),
+            !must_not_overwrite(&follow_links(path)?),
             "it looks like a program or a case, which would be lost; give another name, or remove it"
         );
         Self::file(path)

@@ -6,23 +6,23 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-use super::{Problem, Trial, Worker};
+use super::{LoadedCase, Problem, Worker};
 use crate::build::{Builder, Built, Program, Recipe};
-use crate::check::misconduct;
+use crate::check::execution_failure;
 use crate::model::units::GIB;
 use crate::model::{Ending, ProgramSpec, Settings, Verdict};
-use crate::run::{Outcome, Runner};
+use crate::run::{Execution, Runner};
 use crate::text::{Content, decode, excerpt};
 
 const LINES_OF_LAST_WORDS: usize = 8;
 
-pub(crate) struct Helper {
+pub(crate) struct Tool {
     /// `the generator gen.py`
     pub title: String,
     pub(super) program: Program,
 }
 
-impl Helper {
+impl Tool {
     pub(crate) fn plan(spec: &ProgramSpec, problem: &Problem, builder: &Builder) -> Result<Recipe> {
         builder.plan(spec, &roomy(&problem.settings))
     }
@@ -66,9 +66,9 @@ impl Helper {
 
     /// What it prints, given no input.
     pub(crate) fn print(&self, runner: &Runner, arguments: &[OsString]) -> Result<Content> {
-        let outcome = self.run(runner, arguments, &Content::EMPTY)?;
-        self.refuse_failure(&outcome, true)?;
-        Ok(outcome.stdout)
+        let execution = self.run(runner, arguments, &Content::EMPTY)?;
+        self.check_execution(&execution, true)?;
+        Ok(execution.stdout)
     }
 
     /// Its answer, through the files of a problem that uses files.
@@ -76,51 +76,50 @@ impl Helper {
         &self,
         worker: &Worker<'_>,
         problem: &Problem,
-        trial: &Trial<'_>,
+        case: &LoadedCase<'_>,
     ) -> Result<Content> {
         let mut limits = self.program.recipe.limits;
-        limits.disk += limits.output + trial.input.len();
-        let (outcome, absent_file) = worker
-            .run(problem, &self.program, trial, limits)
-            .with_context(|| self.title.clone())?;
-        self.refuse_failure(&outcome, true)?;
+        limits.disk += limits.output + case.input.len();
+        let (execution, absent_file) =
+            worker.run(problem, &self.program, case, limits).with_context(|| self.title.clone())?;
+        self.check_execution(&execution, true)?;
         if let Some(name) = absent_file {
             bail!("{} did not write {name}", self.title);
         }
-        Ok(outcome.stdout)
+        Ok(execution.stdout)
     }
 
     /// Its words, unless it exits with one of `codes`. A crash is a way to object: a failed assertion.
-    pub(super) fn objection(
+    pub(super) fn rejection(
         &self,
         runner: &Runner,
         arguments: &[OsString],
         input: &Content,
         codes: &[i32],
     ) -> Result<Option<String>> {
-        let outcome = self.run(runner, arguments, input)?;
-        self.refuse_failure(&outcome, false)?;
-        let how = match outcome.facts.ending {
+        let execution = self.run(runner, arguments, input)?;
+        self.check_execution(&execution, false)?;
+        let how = match execution.facts.ending {
             Ending::Exited(code) if codes.contains(&code) => return Ok(None),
             Ending::Exited(0) => "exit code 0; a package's validator accepts with 42".to_owned(),
             Ending::Exited(code) => format!("exit code {code}"),
             _ => "it crashed".to_owned(),
         };
-        let stream = if outcome.stderr.len() > 0 { &outcome.stderr } else { &outcome.stdout };
+        let stream = if execution.stderr.len() > 0 { &execution.stderr } else { &execution.stdout };
         let words = excerpt::tail(stream.reader(), LINES_OF_LAST_WORDS).text;
         let last_line = words.lines().map(str::trim).rfind(|line| !line.is_empty());
         let reason = last_line.map(|line| format!(": {line}")).unwrap_or_default();
         Ok(Some(format!("{} refuses it ({how}){reason}", self.title)))
     }
 
-    fn run(&self, runner: &Runner, arguments: &[OsString], input: &Content) -> Result<Outcome> {
+    fn run(&self, runner: &Runner, arguments: &[OsString], input: &Content) -> Result<Execution> {
         let Program { runnable, recipe, .. } = &self.program;
         runner.run(runnable, arguments, input, recipe.limits).with_context(|| self.title.clone())
     }
 
-    fn refuse_failure(&self, outcome: &Outcome, is_crash_a_failure: bool) -> Result<()> {
-        let words = || excerpt::tail(outcome.stderr.reader(), LINES_OF_LAST_WORDS).text;
-        match misconduct(&outcome.facts, &self.program.recipe.limits, words) {
+    fn check_execution(&self, execution: &Execution, is_crash_a_failure: bool) -> Result<()> {
+        let words = || excerpt::tail(execution.stderr.reader(), LINES_OF_LAST_WORDS).text;
+        match execution_failure(&execution.facts, &self.program.recipe.limits, words) {
             Some(fault) if is_crash_a_failure || fault.verdict != Verdict::Re => {
                 let is_slow = fault.verdict == Verdict::Tle;
                 let mend = if is_slow { "; --checker-time-limit gives it more" } else { "" };
@@ -132,7 +131,7 @@ impl Helper {
     }
 }
 
-/// A helper's own settings. A reference is often a brute force, and a checker may solve the case too.
+/// A tool's own settings. A reference is often a brute force, and a checker may solve the case too.
 fn roomy(settings: &Settings) -> Settings {
     let limits = settings.limits();
     let time = Duration::from_secs(10).max(limits.time.saturating_mul(5));

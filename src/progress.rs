@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::draw::layout::{clip_name, inert, terminal_width};
+use crate::report::{clip_name, inert, terminal_width};
 
 /// Also the wait before the first drawing, so that a quick run shows no bar at all.
 const REDRAW: Duration = Duration::from_millis(100);

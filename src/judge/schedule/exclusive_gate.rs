@@ -4,15 +4,15 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{PoisonError, RwLock};
 
 #[derive(Default)]
-pub(crate) struct Crowd {
+pub(crate) struct ExclusiveGate {
     floor: RwLock<()>,
     running: AtomicUsize,
     started: AtomicUsize,
 }
 
-impl Crowd {
+impl ExclusiveGate {
     /// Does `work` beside others. Also returns whether any other work overlapped it.
-    pub(super) fn among_others<T>(&self, work: impl FnOnce() -> T) -> (T, bool) {
+    pub(crate) fn shared<T>(&self, work: impl FnOnce() -> T) -> (T, bool) {
         let _floor = self.floor.read().unwrap_or_else(PoisonError::into_inner);
         let ticket = self.started.fetch_add(1, Ordering::SeqCst) + 1;
         let others = self.running.fetch_add(1, Ordering::SeqCst);
@@ -22,7 +22,7 @@ impl Crowd {
     }
 
     /// Waits for the work under way to end, and holds new work back.
-    pub(super) fn alone<T>(&self, work: impl FnOnce() -> T) -> T {
+    pub(crate) fn alone<T>(&self, work: impl FnOnce() -> T) -> T {
         let _floor = self.floor.write().unwrap_or_else(PoisonError::into_inner);
         work()
     }

@@ -12,7 +12,7 @@ use crate::suite::{Case, CaseRules};
 use crate::text::{Cleaned, Content, clean, show_path};
 
 /// One input and its answer, from a suite or from a generator.
-pub(crate) struct Trial<'a> {
+pub(crate) struct LoadedCase<'a> {
     pub name: &'a str,
     /// As the program gets it.
     pub input: Content,
@@ -20,7 +20,7 @@ pub(crate) struct Trial<'a> {
     pub rules: Option<&'a CaseRules>,
 }
 
-impl<'a> Trial<'a> {
+impl<'a> LoadedCase<'a> {
     pub(crate) fn load(case: &'a Case, problem: &Problem) -> Result<Self> {
         let open =
             |path| Content::open(path).with_context(|| format!("cannot read {}", show_path(path)));

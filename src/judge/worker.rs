@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::attempt::Attempt;
 use super::evidence::evidence;
-use super::{Crowd, Problem, Trial};
+use super::{ExclusiveGate, LoadedCase, Problem};
 use crate::build::Program;
 use crate::model::units::{KIB, millis};
 use crate::model::{CaseResult, Ending, Limits, Verdict};
@@ -14,7 +14,7 @@ use crate::text::Content;
 /// One thread's means of judging.
 pub(crate) struct Worker<'a> {
     pub runner: Runner,
-    pub crowd: &'a Crowd,
+    pub gate: &'a ExclusiveGate,
     /// How many workers share the machine.
     pub jobs: usize,
 }
@@ -25,34 +25,34 @@ impl Worker<'_> {
         &self,
         problem: &Problem,
         program: &Program,
-        trial: &Trial<'_>,
+        case: &LoadedCase<'_>,
     ) -> Result<CaseResult> {
         // A built-in solver that runs in-process finds an invalid board by itself.
         if let (Some(puzzle), Content::Memory(board), Runnable::Process(_)) =
-            (problem.puzzle, &trial.input, &program.runnable)
+            (problem.puzzle, &case.input, &program.runnable)
         {
             (puzzle.validate)(board).context("the case is invalid")?;
         }
-        let limits = trial.limits(problem, program.recipe.limits);
-        let run = || self.attempt(problem, program, trial, limits);
-        let (attempt, had_company) = self.crowd.among_others(run);
+        let limits = case.limits(problem, program.recipe.limits);
+        let run = || self.attempt(problem, program, case, limits);
+        let (attempt, had_company) = self.gate.shared(run);
         let mut attempt = attempt?;
         let close = had_company && self.may_have_been_slowed(&attempt, &limits);
         if close {
-            attempt = self.crowd.alone(run)?;
+            attempt = self.gate.alone(run)?;
         }
 
-        let facts = attempt.outcome.facts;
+        let facts = attempt.execution.facts;
         let mut result = CaseResult {
             cpu_ms: millis(facts.cpu),
             wall_ms: millis(facts.wall),
             memory_kib: facts.memory.map(|bytes| bytes / KIB),
             score: attempt.ruling.score,
             close,
-            ..CaseResult::new(trial.name.to_owned(), attempt.ruling.verdict, None)
+            ..CaseResult::new(case.name.to_owned(), attempt.ruling.verdict, None)
         };
         if result.verdict != Verdict::Ac {
-            let (message, detail) = evidence(attempt, problem, program, trial);
+            let (message, detail) = evidence(attempt, problem, program, case);
             (result.message, result.detail) = (Some(message), Some(Box::new(detail)));
         }
         Ok(result)
@@ -60,7 +60,7 @@ impl Worker<'_> {
 
     /// It ended by itself just over the limit, or ran out of wall time while queueing for a core.
     fn may_have_been_slowed(&self, attempt: &Attempt, limits: &Limits) -> bool {
-        let facts = &attempt.outcome.facts;
+        let facts = &attempt.execution.facts;
         let was_just_over = facts.ending != Ending::Stopped
             && facts.cpu > limits.time
             && facts.cpu <= limits.kill_time();

@@ -7,8 +7,8 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, anyhow};
 
-use super::task::{Stage, Step, Task, forget_after_first_failure};
-use super::{Crowd, Problem, Trial, Worker};
+use super::job_state::{Stage, Step, Task, forget_after_first_failure};
+use super::{ExclusiveGate, LoadedCase, Problem, Worker};
 use crate::build::{Builder, Built, Program, Recipe};
 use crate::model::{CaseResult, Run, Verdict};
 use crate::run::{Cancel, Cancelled, Runner};
@@ -27,8 +27,8 @@ impl Job<'_> {
     /// The files that its results depend on.
     pub(crate) fn files(&self) -> impl Iterator<Item = PathBuf> {
         let Problem { suite, checker, interactor, .. } = self.problem;
-        let helpers = checker.iter().chain(interactor).map(|helper| &helper.program.recipe);
-        let programs = helpers.chain([&self.recipe]).flat_map(Recipe::files).cloned();
+        let tools = checker.iter().chain(interactor).map(|tool| &tool.program.recipe);
+        let programs = tools.chain([&self.recipe]).flat_map(Recipe::files).cloned();
         let cases = suite.cases.iter().flat_map(Case::files).cloned();
         let own = cases.chain([suite.root.join("problem.toml")]);
         // A zip's unpacked files are gone after the run; the zip itself stands for them.
@@ -77,7 +77,7 @@ pub(crate) fn judge_all(
         observer,
         state: Mutex::new(state),
         built: Condvar::new(),
-        crowd: Crowd::default(),
+        gate: ExclusiveGate::default(),
     };
     let workers = options.jobs.min(jobs.iter().map(|job| job.cases.len()).sum());
     std::thread::scope(|scope| {
@@ -104,7 +104,7 @@ struct Pool<'a> {
     observer: &'a dyn Observer,
     state: Mutex<State>,
     built: Condvar,
-    crowd: Crowd,
+    gate: ExclusiveGate,
 }
 
 struct State {
@@ -121,7 +121,7 @@ impl Pool<'_> {
     fn work(&self) {
         let worker = Worker {
             runner: Runner::new(self.options.cancel.clone()),
-            crowd: &self.crowd,
+            gate: &self.gate,
             jobs: self.options.jobs,
         };
         while let Some((job, step)) = self.next_step() {
@@ -158,7 +158,7 @@ impl Pool<'_> {
         let job = &self.jobs[index];
         self.observer.building(index);
         let (built, _) =
-            self.crowd.among_others(|| guarded(|| self.builder.build(&job.recipe, &worker.runner)));
+            self.gate.shared(|| guarded(|| self.builder.build(&job.recipe, &worker.runner)));
         self.observer.built(index);
         let mut stage = Stage::Closed;
         let failure = match built {
@@ -201,7 +201,7 @@ impl Pool<'_> {
         let job = &self.jobs[index];
         let case = &job.problem.suite.cases[job.cases[position]];
         let result = match guarded(|| {
-            worker.judge(job.problem, program, &Trial::load(case, job.problem)?)
+            worker.judge(job.problem, program, &LoadedCase::load(case, job.problem)?)
         }) {
             Ok(result) => result,
             Err(error) if error.is::<Cancelled>() => return,

@@ -5,7 +5,7 @@ use anyhow::Error;
 use super::Failure;
 use crate::model::units::count;
 
-pub(crate) struct Found {
+pub(crate) struct Counterexample {
     pub failure: Failure,
     /// The seed that failed first, and in which run.
     pub first: Option<(u64, u64)>,
@@ -13,7 +13,7 @@ pub(crate) struct Found {
     /// In bytes.
     pub(super) first_size: usize,
     pub(super) method: Method,
-    /// How many candidates a helper failed on, and how it failed on the first.
+    /// How many candidates a tool failed on, and how it failed on the first.
     pub(super) unjudged: Option<(usize, String)>,
     /// It passed when it was run once more.
     pub(super) is_flaky: bool,
@@ -35,8 +35,8 @@ pub(crate) enum End {
     Failed(Error),
 }
 
-impl Found {
-    pub(crate) fn story(&self) -> Vec<String> {
+impl Counterexample {
+    pub(crate) fn summary(&self) -> Vec<String> {
         let (verdict, size) = (self.failure.result.verdict, self.failure.input.len());
         let bytes = count(size, "byte");
         let first =

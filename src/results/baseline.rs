@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::gates::Finding;
+use super::GateFinding;
 use crate::model::units::{count, show_millis};
 use crate::model::{CaseResult, Results, Run, Verdict};
 
@@ -10,13 +10,13 @@ use crate::model::{CaseResult, Results, Run, Verdict};
 const SLOWER_FACTOR: f64 = 2.0;
 const SLOWER_MS: f64 = 20.0;
 
-pub(super) fn compare(old: &Results, new: &Results) -> Vec<Finding> {
+pub(super) fn compare(old: &Results, new: &Results) -> Vec<GateFinding> {
     let mut findings = Vec::new();
     for run in new.runs.iter().filter(|run| run.total > 0 && run.verdict != Verdict::Ce) {
         let before = counterpart(old, run);
         if before.is_none() {
             let text = format!("{} is not in the baseline, so every failure is new", run.title());
-            findings.push(Finding { holds: None, text, items: Vec::new() });
+            findings.push(GateFinding { holds: None, text, items: Vec::new() });
         }
         let cases = before.map_or(&[][..], |before| &before.cases);
         findings.extend(compare_cases(cases, run, new.shard.is_none()));
@@ -24,7 +24,7 @@ pub(super) fn compare(old: &Results, new: &Results) -> Vec<Finding> {
     for (suite, _) in old.by_suite() {
         if new.runs.iter().all(|run| run.suite != suite) {
             let text = format!("the baseline has the suite {suite}, which these results lack");
-            findings.push(Finding::gate(false, text));
+            findings.push(GateFinding::gate(false, text));
         }
     }
     findings
@@ -39,7 +39,7 @@ fn counterpart<'a>(old: &'a Results, run: &Run) -> Option<&'a Run> {
     }
 }
 
-fn compare_cases(before: &[CaseResult], run: &Run, is_whole: bool) -> Vec<Finding> {
+fn compare_cases(before: &[CaseResult], run: &Run, is_whole: bool) -> Vec<GateFinding> {
     let old: HashMap<&str, &CaseResult> = before.iter().map(|case| (&*case.name, case)).collect();
     let [mut failing, mut skipped, mut missing, mut passing, mut slower] =
         [const { Vec::new() }; 5];
@@ -74,14 +74,14 @@ fn compare_cases(before: &[CaseResult], run: &Run, is_whole: bool) -> Vec<Findin
         (None, "clearly slower", slower),
     ];
     let lists = lists.into_iter().filter(|(_, _, items)| !items.is_empty());
-    let mut findings: Vec<Finding> = lists
+    let mut findings: Vec<GateFinding> = lists
         .map(|(holds, what, items)| {
             let text = format!("{}: {} {what}", run.title(), count(items.len(), "case"));
-            Finding { holds, text, items }
+            GateFinding { holds, text, items }
         })
         .collect();
     if findings.iter().all(|finding| finding.holds.is_none()) {
-        findings.push(Finding::gate(true, format!("{}: no new failures", run.title())));
+        findings.push(GateFinding::gate(true, format!("{}: no new failures", run.title())));
     }
     findings
 }

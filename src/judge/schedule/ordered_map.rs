@@ -7,12 +7,12 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail};
 
-use super::pool::guarded;
-use super::{Crowd, Options, Worker};
+use super::job_pool::guarded;
+use super::{ExclusiveGate, Options, Worker};
 use crate::run::{Cancel, Runner};
 
 /// Its workers, and so their sandboxes, last from one batch of tasks to the next.
-pub(crate) struct Crew<'a, T, R> {
+pub(crate) struct OrderedMap<'a, T, R> {
     orders: Sender<Order<T, R>>,
     pub options: &'a Options,
 }
@@ -25,25 +25,25 @@ struct Order<T, R> {
 
 /// Dropping it stops the tasks that were started ahead.
 struct Batch<'a, I, T, R> {
-    crew: &'a Crew<'a, T, R>,
+    crew: &'a OrderedMap<'a, T, R>,
     tasks: I,
     replies: VecDeque<Receiver<Result<R>>>,
     abandoned: Cancel,
 }
 
-impl<T: Send, R: Send> Crew<'_, T, R> {
+impl<T: Send, R: Send> OrderedMap<'_, T, R> {
     /// Gives `direct` a crew that does `work`.
     pub(crate) fn hire<V>(
         options: &Options,
         work: impl Fn(&Worker<'_>, T) -> Result<R> + Sync,
-        direct: impl FnOnce(&Crew<'_, T, R>) -> Result<V>,
+        direct: impl FnOnce(&OrderedMap<'_, T, R>) -> Result<V>,
     ) -> Result<V> {
         let (orders, queue) = mpsc::channel::<Order<T, R>>();
-        let (queue, crowd) = (Mutex::new(queue), Crowd::default());
+        let (queue, gate) = (Mutex::new(queue), ExclusiveGate::default());
         let next_order = || queue.lock().unwrap_or_else(PoisonError::into_inner).recv();
         let serve = || {
             let runner = Runner::new(Cancel::default());
-            let mut worker = Worker { runner, crowd: &crowd, jobs: options.jobs };
+            let mut worker = Worker { runner, gate: &gate, jobs: options.jobs };
             while let Ok(Order { task, abandoned, reply }) = next_order() {
                 if !abandoned.is_set() {
                     worker.runner.cancel = abandoned;
@@ -56,7 +56,7 @@ impl<T: Send, R: Send> Crew<'_, T, R> {
             start().context("cannot start a thread")?;
             // With fewer threads than asked for, the work only takes longer.
             let _ = (1..options.jobs).try_for_each(|_| start().map(drop));
-            direct(&Crew { orders, options })
+            direct(&OrderedMap { orders, options })
         })
     }
 

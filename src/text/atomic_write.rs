@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use tempfile::NamedTempFile;
 
-use crate::text::show_path;
+use super::show_path;
 
 /// The kernel's own bound on a chain of links.
 const MOST_LINKS: usize = 40;
@@ -57,7 +57,7 @@ fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
 }
 
 /// Where the links at the end of `path` lead, even if nothing is there yet.
-pub(super) fn follow_links(path: &Path) -> io::Result<PathBuf> {
+pub(crate) fn follow_links(path: &Path) -> io::Result<PathBuf> {
     let mut path = path.to_owned();
     for _ in 0..MOST_LINKS {
         let Ok(target) = fs::read_link(&path) else { return Ok(path) };
@@ -66,7 +66,7 @@ pub(super) fn follow_links(path: &Path) -> io::Result<PathBuf> {
     Err(rustix::io::Errno::LOOP.into())
 }
 
-pub(super) fn folder_of(path: &Path) -> &Path {
+pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 

@@ -1,6 +1,6 @@
 //! Whether results are good enough.
 
-use super::baseline;
+use super::{GateFinding, baseline};
 use crate::model::{Results, Run, Verdict};
 
 /// With any gate given, the gates decide in place of "every case passes".
@@ -10,30 +10,16 @@ pub(crate) struct Gates {
     pub baseline: Option<Results>,
 }
 
-/// Something that a gate has to say.
-pub(crate) struct Finding {
-    /// None for news that decides nothing.
-    pub holds: Option<bool>,
-    pub text: String,
-    pub items: Vec<String>,
-}
-
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Outcome {
+pub(crate) enum GateResult {
     Passed,
     Failed,
     /// Nothing is known of some program.
     Undecided,
 }
 
-impl Finding {
-    pub(super) fn gate(holds: bool, text: String) -> Self {
-        Self { holds: Some(holds), text, items: Vec::new() }
-    }
-}
-
 impl Gates {
-    pub(crate) fn check(&self, results: &Results) -> (Outcome, Vec<Finding>) {
+    pub(crate) fn check(&self, results: &Results) -> (GateResult, Vec<GateFinding>) {
         let judged =
             || results.runs.iter().filter(|run| run.total > 0 || run.verdict == Verdict::Ce);
         let mut findings = Vec::new();
@@ -42,7 +28,7 @@ impl Gates {
         } else {
             let unbuilt = judged().filter(|run| run.verdict == Verdict::Ce);
             findings.extend(unbuilt.map(|run| {
-                Finding::gate(false, format!("{}: a compile error passes no gate", run.title()))
+                GateFinding::gate(false, format!("{}: a compile error passes no gate", run.title()))
             }));
             if let Some(least) = self.min_pass_rate {
                 let built = judged().filter(|run| run.verdict != Verdict::Ce);
@@ -56,21 +42,21 @@ impl Gates {
         let is_blank = |run: &Run| run.total == 0 && results.shard.is_none();
         let is_unknown = |run: &Run| run.verdict.is_undecided() || is_blank(run);
         let outcome = if results.runs.is_empty() || results.runs.iter().any(is_unknown) {
-            Outcome::Undecided
+            GateResult::Undecided
         } else if passed {
-            Outcome::Passed
+            GateResult::Passed
         } else {
-            Outcome::Failed
+            GateResult::Failed
         };
         (outcome, findings)
     }
 }
 
-fn pass_rate(run: &Run, least: f64) -> Finding {
+fn pass_rate(run: &Run, least: f64) -> GateFinding {
     // The margin lets 333 of 1,000 reach 33.3, which has no exact binary form.
     let holds = run.passed as f64 * 100.0 / run.total as f64 >= least - 1e-9;
     let (rate, verb) = (run.tally().percent(), if holds { "meets" } else { "is below" });
-    Finding::gate(
+    GateFinding::gate(
         holds,
         format!("{}: {rate} {verb} the minimum pass rate of {least}%", run.title()),
     )
@@ -89,7 +75,7 @@ mod tests {
         let part =
             Results { shard: Some(Shard { index: 2, count: 2 }), ..Results::new(vec![empty]) };
         for (min_pass_rate, baseline) in [(None, None), (Some(100.0), baseline)] {
-            assert!(Gates { min_pass_rate, baseline }.check(&part).0 == Outcome::Passed);
+            assert!(Gates { min_pass_rate, baseline }.check(&part).0 == GateResult::Passed);
         }
     }
 }

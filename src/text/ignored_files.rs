@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use crate::text::{ProgramKind, program_kind};
+use super::{ProgramKind, program_kind};
 
 /// Whether a file or folder of this name was left by a system, an editor or a tool.
-pub(crate) fn is_litter(name: &str) -> bool {
+pub(crate) fn is_ignored_name(name: &str) -> bool {
     const NAMES: &[&str] = &["__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini"];
     const ENDINGS: &[&str] = &["~", ".bak", ".swp", ".orig", ":Zone.Identifier"];
     name.starts_with('.')
@@ -16,7 +16,7 @@ pub(crate) fn is_litter(name: &str) -> bool {
 }
 
 /// Whether `STEM.in` is by convention a build system's template.
-pub(super) fn is_template(stem: &str) -> bool {
+pub(crate) fn is_template(stem: &str) -> bool {
     const NAMES: &[&str] = &["Makefile", "GNUmakefile", "MANIFEST", "configure", "Doxyfile"];
     const EXTENSIONS: &[&str] = &["h", "hpp", "pc", "cmake", "sh", "py", "spec", "conf", "cfg"];
     NAMES.contains(&stem)
@@ -25,6 +25,6 @@ pub(super) fn is_template(stem: &str) -> bool {
 }
 
 /// Compilers name their output `a.out`, and people name it `sol.out` or `13460`.
-pub(super) fn is_compiled(path: &Path) -> bool {
+pub(crate) fn is_compiled(path: &Path) -> bool {
     program_kind(path) == Some(ProgramKind::Binary)
 }

@@ -8,7 +8,7 @@ use std::path::{Component, Path};
 use anyhow::{Context, Result, ensure};
 
 use super::Store;
-use crate::report::replace_file;
+use crate::text::replace_file;
 use crate::text::{Digest, show_path};
 
 const LEDGER: &str = "written.json";
@@ -19,13 +19,13 @@ const DRAFT: &str = ".casejudge-";
 /// For each path, the digests of what we may have left there: one, or more after a kill.
 type Ledger = BTreeMap<String, BTreeSet<String>>;
 
-pub(super) struct Written<'a> {
+pub(super) struct OutputLedger<'a> {
     store: &'a Store,
     ledger: Ledger,
     _lock: File,
 }
 
-impl<'a> Written<'a> {
+impl<'a> OutputLedger<'a> {
     pub(super) fn open(store: &'a Store) -> Result<Self> {
         let lock = store.state("lock");
         let lock = (File::options().append(true).create(true).open(&lock))

@@ -13,7 +13,7 @@ pub(super) fn memory(kib: u64) -> String {
 /// `wrong answer, 1.2 ms, 3 MiB`
 pub(super) fn measures(case: &CaseResult) -> String {
     let parts = [
-        Some(case.verdict.in_words().to_owned()),
+        Some(case.verdict.description().to_owned()),
         case.ran().then(|| show_millis(case.cpu_ms)),
         case.memory_kib.map(memory),
         case.score.filter(|_| case.verdict != Verdict::Ac).map(credit),
@@ -60,7 +60,7 @@ pub(super) fn traces(detail: &Detail) -> impl Iterator<Item = (&'static str, &Ex
 
 /// Up to `most` faults of a run, in order: one of each verdict before a second of any,
 /// and small inputs first, since those are the easiest to follow.
-pub(super) fn telling_faults(run: &Run, most: usize) -> Vec<&CaseResult> {
+pub(super) fn representative_failures(run: &Run, most: usize) -> Vec<&CaseResult> {
     let mut seen = Vec::new();
     let mut ranked: Vec<_> = run.faults().enumerate().collect();
     ranked.sort_by_key(|(_, case)| {

@@ -35,7 +35,7 @@ pub(super) type Greeting = Result<OsString, String>;
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
     /// Sent with the three standard streams, and answered by a [`Reply`].
-    Run { words: Vec<CString>, limits: Limits },
+    Run { argv: Vec<CString>, limits: Limits },
     /// Ends the current run, if there still is one.
     Stop,
 }

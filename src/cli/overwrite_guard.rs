@@ -22,7 +22,7 @@ const REPORTS: [(&str, &str); 6] = [
 ];
 
 /// `path` is a regular file.
-pub(super) fn is_precious(path: &Path) -> bool {
+pub(super) fn must_not_overwrite(path: &Path) -> bool {
     let mut start = Vec::new();
     // What cannot be read goes by its name alone.
     let read = File::open(path).and_then(|file| file.take(1024).read_to_end(&mut start));

@@ -10,7 +10,7 @@ use super::toolchain::{SYSTEM_PATH, python_user_base};
 use crate::sandbox::{Access, Profile};
 
 #[derive(Default)]
-pub(crate) struct Surroundings {
+pub(crate) struct SandboxPolicy {
     pub is_isolated: bool,
     pub allow_read: Vec<PathBuf>,
     /// Real paths of what no program may read: cases, submissions and others' builds.
@@ -19,7 +19,7 @@ pub(crate) struct Surroundings {
     pub case_files: Vec<PathBuf>,
 }
 
-impl Surroundings {
+impl SandboxPolicy {
     pub(crate) fn hide(&mut self, path: &Path) {
         self.secret.extend(path.canonicalize().or_else(|_| std::path::absolute(path)));
     }

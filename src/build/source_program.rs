@@ -6,9 +6,9 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::cache::Entry;
-use super::command::Invocation;
-use super::toolchain::Tool;
-use super::{Language, MissingTool, Sources, Surroundings, Toolchains};
+use super::command::CommandLine;
+use super::toolchain::InstalledTool;
+use super::{Language, MissingTool, SandboxPolicy, Sources, Toolchains};
 use crate::model::Limits;
 use crate::model::units::{GIB, KIB, MIB};
 use crate::text::Digest;
@@ -17,19 +17,19 @@ use crate::text::Digest;
 pub(super) const COPIES: &str = ".sources";
 
 /// Sources, and the tools that build and run them.
-pub(super) struct Job {
+pub(super) struct SourceProgram {
     pub language: Language,
     pub sources: Sources,
-    tools: Vec<(String, Tool)>,
+    tools: Vec<(String, InstalledTool)>,
 }
 
-impl Job {
+impl SourceProgram {
     /// `chosen` takes the place of the language's own interpreter.
     pub(super) fn new(
         language: Language,
         sources: Sources,
         toolchains: &Toolchains,
-        chosen: Option<&Tool>,
+        chosen: Option<&InstalledTool>,
     ) -> Result<Self> {
         let find = |name: &str| {
             let missing = || {
@@ -65,27 +65,26 @@ impl Job {
     }
 
     /// The command that runs the finished build.
-    pub(super) fn invocation(
+    pub(super) fn command(
         &self,
         entry: &Entry,
         limits: &Limits,
-        surroundings: &Surroundings,
-    ) -> Invocation {
+        policy: &SandboxPolicy,
+    ) -> CommandLine {
         let Sources { origin, were_changed, .. } = &self.sources;
         // Interpreters read the user's own files where they can, so that tracebacks name those.
-        let is_in_place = self.language.is_interpreted()
-            && !were_changed
-            && !surroundings.secret.contains(origin);
+        let is_in_place =
+            self.language.is_interpreted() && !were_changed && !policy.secret.contains(origin);
         let copies = entry.path.join(COPIES);
         let sources = if is_in_place { self.sources.folder() } else { &copies };
-        let mut invocation = self.fill(
+        let mut command = self.fill(
             &self.language.run,
             &Places { sources, out: &entry.path, includes: &[] },
             limits,
         );
-        invocation.readable.push(entry.path.clone());
-        invocation.readable.extend(is_in_place.then(|| origin.clone()));
-        invocation
+        command.readable.push(entry.path.clone());
+        command.readable.extend(is_in_place.then(|| origin.clone()));
+        command
     }
 
     pub(super) fn fill(
@@ -93,7 +92,7 @@ impl Job {
         template: &[String],
         places: &Places<'_>,
         limits: &Limits,
-    ) -> Invocation {
+    ) -> CommandLine {
         let values: [(&str, OsString); 6] = [
             ("{main}", places.sources.join(&self.sources.main).into()),
             ("{out}", places.out.into()),
@@ -103,19 +102,19 @@ impl Job {
             // A little less than the real stack, and no more than a JVM accepts.
             ("{stack_kib}", (limits.memory / KIB * 7 / 8).clamp(KIB, GIB / KIB).to_string().into()),
         ];
-        let mut invocation = Invocation::default();
+        let mut command = CommandLine::default();
         for (index, word) in template.iter().enumerate() {
             match (word.as_str(), self.tools.iter().find(|(name, _)| index == 0 && name == word)) {
-                (_, Some((_, tool))) => invocation.words.push(tool.path.clone().into()),
-                ("{sources}", _) => invocation
-                    .words
+                (_, Some((_, tool))) => command.argv.push(tool.path.clone().into()),
+                ("{sources}", _) => command
+                    .argv
                     .extend(self.sources.units.iter().map(|unit| places.sources.join(unit).into())),
-                ("{includes}", _) => invocation.words.extend_from_slice(places.includes),
-                _ => invocation.words.push(substitute(word, &values)),
+                ("{includes}", _) => command.argv.extend_from_slice(places.includes),
+                _ => command.argv.push(substitute(word, &values)),
             }
         }
-        self.tools.iter().for_each(|(_, tool)| invocation.let_in(tool));
-        invocation
+        self.tools.iter().for_each(|(_, tool)| command.let_in(tool));
+        command
     }
 }
 

@@ -12,7 +12,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use zip::{CompressionMethod, ZipArchive};
 
-pub(crate) use super::litter::is_litter;
 use crate::model::units::{GIB, show_size};
 use crate::text::show_path;
 
