@@ -19,6 +19,7 @@ mod report;
 mod results;
 mod run;
 mod sandbox;
+mod settings;
 mod stress;
 mod suite;
 mod text;

@@ -9,9 +9,10 @@ use anyhow::{Context, ensure};
 
 use crate::build::{Builder, Recipe, SandboxPolicy};
 use crate::judge::{Job, Options, Problem, judge_all};
-use crate::model::{Results, Settings, Verdict};
+use crate::model::{Results, Verdict};
 use crate::report::terminal::{self, Verbosity, View};
 use crate::run::{Cancel, Function, Runner};
+use crate::settings::Layer;
 use crate::{BoardError, Solution, puzzles, report, suite};
 
 type Solve = fn(&[u8]) -> Result<Solution, BoardError>;
@@ -72,8 +73,8 @@ fn judge_function(path: &Path, function: Function) -> anyhow::Result<Summary> {
         );
         problems.push(Problem::new(
             suite,
-            &Settings::default(),
-            &Default::default(),
+            &Layer::default(),
+            &Layer::default(),
             &builder,
             &runner,
         )?);
@@ -81,7 +82,7 @@ fn judge_function(path: &Path, function: Function) -> anyhow::Result<Summary> {
     let jobs = Vec::from_iter(problems.iter().map(|problem| Job {
         problem,
         name: "function".to_owned(),
-        recipe: Recipe::of_function(function.clone(), problem.settings.limits()),
+        recipe: Recipe::of_function(function.clone(), problem.settings.programs.limits),
         cases: (0..problem.suite.cases.len()).collect(),
     }));
     Ok(Summary {

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use zip::{CompressionMethod, ZipArchive};
 
+use crate::model::Diagnostic;
 use crate::model::units::{GIB, show_size};
 use crate::text::show_path;
 
@@ -30,7 +31,8 @@ impl Budget {
 
     fn spend(&mut self, bytes: u64, entries: u64, limit: Self) -> Result<()> {
         let too_much = |limit| {
-            anyhow!("it holds more than the limit of {limit}; unpack it yourself if you trust it")
+            Diagnostic::from(format!("it holds more than the limit of {limit}"))
+                .advice("; unpack it yourself if you trust it")
         };
         self.bytes =
             self.bytes.checked_sub(bytes).ok_or_else(|| too_much(show_size(limit.bytes)))?;
@@ -116,7 +118,7 @@ impl Unpacking<'_> {
             let method = entry.compression();
             ensure!(
                 matches!(method, CompressionMethod::Stored | CompressionMethod::Deflated),
-                "it is compressed by another method than deflate ({method}); unpack it yourself"
+                unsupported(format!("it is compressed by another method than deflate ({method})"))
             );
             declared.spend(entry.size(), 1, self.limit)?;
         }
@@ -169,10 +171,14 @@ fn open(zip: &Path) -> Result<Archive> {
     let mut start = Vec::new();
     (&file).take(8).read_to_end(&mut start)?;
     if let Some((_, format)) = OTHERS.iter().find(|(magic, _)| start.starts_with(magic)) {
-        bail!("it is a {format} archive, and only zips are read; unpack it yourself");
+        bail!(unsupported(format!("it is a {format} archive, and only zips are read")));
     }
     ZipArchive::new(BufReader::new(file))
         .map_err(|error| anyhow!("it is not a zip, or it is damaged or cut short ({error})"))
+}
+
+pub(crate) fn unsupported(reason: String) -> Diagnostic {
+    Diagnostic::from(reason).advice("; unpack it yourself")
 }
 
 fn collision(error: io::Error) -> anyhow::Error {

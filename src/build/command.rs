@@ -33,10 +33,8 @@ pub(super) struct CommandLine {
     pub search_first: Vec<PathBuf>,
     /// The user's own files among the arguments.
     pub own: Vec<PathBuf>,
-}
-
-pub(super) fn is_script(path: &Path) -> bool {
-    first_bytes(path).is_ok_and(|bytes| clean(&bytes).starts_with(b"#!"))
+    /// The installed program that it starts, unless it starts one of the user's.
+    pub tool: Option<InstalledTool>,
 }
 
 fn is_shareable_file(path: &Path, policy: &SandboxPolicy) -> bool {
@@ -61,7 +59,11 @@ fn first_bytes(path: &Path) -> io::Result<Vec<u8>> {
 
 impl CommandLine {
     pub(super) fn of_tool(tool: &InstalledTool) -> Self {
-        let mut command = Self { argv: vec![tool.path.clone().into()], ..Self::default() };
+        let mut command = Self {
+            argv: vec![tool.path.clone().into()],
+            tool: Some(tool.clone()),
+            ..Self::default()
+        };
         command.let_in(tool);
         command
     }
@@ -104,7 +106,7 @@ impl CommandLine {
         let is_own = (first.contains('/') || is_executable(first.as_ref()))
             && !is_interpreter(first.as_ref());
         let own = if is_own && is_file {
-            Self::of_file(first.as_ref(), false, toolchains, policy).context(first.clone())?
+            Self::of_file(first.as_ref(), toolchains, policy).context(first.clone())?
         } else {
             None
         };
@@ -137,51 +139,48 @@ impl CommandLine {
         Ok(command)
     }
 
-    /// A binary, a script with a `#!` line, or a folder with a `run` script. `None` for anything else.
+    /// Runs a binary or a script in place. Returns `None` for any other file.
     pub(super) fn of_file(
         path: &Path,
-        is_source: bool,
         toolchains: &Toolchains,
         policy: &SandboxPolicy,
     ) -> Result<Option<Self>> {
-        if path.is_dir() {
-            // A binary called `run` would be a leftover of some earlier build.
-            let run = path.join("run");
-            let is_ready = run.is_file()
-                && !run.is_symlink()
-                && is_script(&run)
-                && !path.join("build").is_file();
-            let script =
-                if is_ready { Self::of_file(&run, false, toolchains, policy)? } else { None };
-            return Ok(script.map(|mut command| {
-                command.readable.push(anchored(path));
-                command.own.push(anchored(path));
-                command
-            }));
-        }
         ensure!(path.is_file(), "it is not a plain file");
-        if is_source && !is_executable(path) {
-            return Ok(None);
-        }
-        let start = first_bytes(path)?;
-        let mut command = if let Some(line) = clean(&start).strip_prefix(b"#!") {
-            Self::of_interpreter(
-                String::from_utf8_lossy(line).lines().next().unwrap_or_default(),
-                toolchains,
-                policy,
-            )?
-        } else if NATIVE_MAGIC.iter().any(|magic| start.starts_with(magic)) {
-            ensure!(is_executable(path), "it may not be executed; mend that with chmod +x");
-            Self::default()
-        } else if let Some((_, system)) =
-            BINARY_MAGIC.iter().find(|(magic, _)| start.starts_with(magic))
-        {
-            bail!("it is a program for {system}; give its source, or build it on this system");
-        } else {
+        let Some(mut command) = Self::to_execute(&first_bytes(path)?, toolchains, policy)? else {
             return Ok(None);
         };
+        ensure!(
+            !command.argv.is_empty() || is_executable(path),
+            "it may not be executed; mend that with chmod +x"
+        );
         command.push_own(path);
         Ok(Some(command))
+    }
+
+    /// Returns what goes before the path of a file that starts so: a script's interpreter, or
+    /// nothing for a binary. Returns `None` if the file is neither.
+    pub(super) fn to_execute(
+        start: &[u8],
+        toolchains: &Toolchains,
+        policy: &SandboxPolicy,
+    ) -> Result<Option<Self>> {
+        if let Some(line) = clean(&start[..start.len().min(256)]).strip_prefix(b"#!") {
+            let line = String::from_utf8_lossy(line);
+            return Self::of_interpreter(
+                line.lines().next().unwrap_or_default(),
+                toolchains,
+                policy,
+            )
+            .map(Some);
+        }
+        if NATIVE_MAGIC.iter().any(|magic| start.starts_with(magic)) {
+            return Ok(Some(Self::default()));
+        }
+        let Some((_, system)) = BINARY_MAGIC.iter().find(|(magic, _)| start.starts_with(magic))
+        else {
+            return Ok(None);
+        };
+        bail!("it is a program for {system}; give its source, or build it on this system")
     }
 
     /// The judge reads the `#!` line itself, so that it can look behind `env` and behind shims.
@@ -212,18 +211,20 @@ impl CommandLine {
         Ok(command)
     }
 
-    /// Own files count by content and tools by name, so that the digest is the same on every machine.
-    pub(super) fn add_to(&self, digest: &mut Digest) -> Result<()> {
-        for (index, word) in self
-            .argv
-            .iter()
-            .enumerate()
-            .filter(|(_, word)| !self.own.iter().any(|own| own == *word))
-        {
+    /// Returns the arguments that are the same on every machine: the tool goes by its name alone,
+    /// and the user's own files are left out.
+    pub(super) fn portable_argv(&self) -> Vec<String> {
+        let name = |(index, word): (usize, &OsString)| {
             let word =
                 if index == 0 { Path::new(word).file_name().unwrap_or_default() } else { word };
-            digest.add(word.as_encoded_bytes());
-        }
+            word.to_string_lossy().into_owned()
+        };
+        let words = self.argv.iter().enumerate();
+        words.filter(|(_, word)| !self.own.iter().any(|own| own == *word)).map(name).collect()
+    }
+
+    pub(super) fn add_to(&self, digest: &mut Digest) -> Result<()> {
+        self.portable_argv().iter().for_each(|word| digest.add(word));
         for own in &self.own {
             for entry in walkdir::WalkDir::new(own).sort_by_file_name() {
                 let entry = entry?;

@@ -15,9 +15,9 @@ use super::cache::Entry;
 use super::command::CommandLine;
 use super::languages::Language;
 use super::source_program::{COPIES, Places, SourceProgram};
-use super::{Builder, SandboxPolicy};
+use super::{BuildFailure, Builder, Fault, Sources};
 use crate::model::units::{GIB, MIB};
-use crate::model::{Limits, Verdict};
+use crate::model::{Diagnostic, Limits, Verdict};
 use crate::run::{Runner, Session};
 use crate::text::excerpt;
 
@@ -36,14 +36,16 @@ pub(super) const OUT: &str = ".out";
 #[derive(Default)]
 pub(super) struct Checked(Mutex<HashSet<Vec<String>>>);
 
-/// The build, or the compiler's output.
-pub(super) type Compiled = Result<Entry, String>;
-
 impl Builder {
-    pub(super) fn compile(&self, program: &SourceProgram, runner: &Runner) -> Result<Compiled> {
+    pub(super) fn compile(
+        &self,
+        program: &SourceProgram,
+        runner: &Runner,
+    ) -> Result<Result<Entry, BuildFailure>> {
         let sources = &program.sources;
         let mut key = program.tools_digest();
         program.add_to(&mut key);
+        sources.files.keys().for_each(|name| key.add(name.as_os_str().as_encoded_bytes()));
         // What a compiler made while it could read more must not serve a run where it could not.
         key.add(format!("{} {:?}", self.policy.is_isolated, self.policy.allow_read));
         let mut includes = vec![OsString::from("-I.")];
@@ -51,11 +53,13 @@ impl Builder {
         if self.may_read_unseen_files(program) {
             // The key cannot cover headers and libraries that the judge has not read.
             key.add(fastrand::u128(..).to_le_bytes());
-            includes.extend(["-iquote".into(), sources.folder().into()]);
-            readable.push(sources.origin.clone());
+            includes.extend(
+                sources.folder().into_iter().flat_map(|folder| ["-iquote".into(), folder.into()]),
+            );
         }
         let key = key.finish();
         if let Some(entry) = self.cache.find(&key)? {
+            log::debug!("reusing the build {}", entry.path.display());
             return Ok(Ok(entry));
         }
         let keep_sources = |folder: &Path| {
@@ -82,60 +86,60 @@ impl Builder {
                 keep_output(session, folder).and_then(|()| keep_sources(folder))
             })
         };
-        match self.run_compiler(command, files, runner, store)? {
-            Ok(entry) => Ok(Ok(entry)),
-            Err(mut output) => {
-                self.check_compiler(program, runner)?;
-                if output.contains("testlib.h: No such file") {
-                    output += "\nput a copy of testlib.h beside the source";
-                } else if sources.reaches_outside
-                    && self.policy.is_isolated
-                    && output.contains("No such file")
-                {
-                    output += &format!(
-                        "\nonly headers beside or below a source are built with it, so give several sources \
-                         as a folder; {}",
-                        crate::check::SANDBOX_HINT
-                    );
-                }
-                Ok(Err(output))
+        let mut built = self.run_compiler(command, files, runner, store)?;
+        if let Err(failure) = &mut built {
+            self.check_compiler(program, runner)?;
+            if let Some(hint) = self.missing_header_hint(sources) {
+                failure.message = failure.message.clone().hint(hint);
             }
         }
+        Ok(built)
+    }
+
+    fn missing_header_hint(&self, sources: &Sources) -> Option<Diagnostic> {
+        if sources.includes("testlib.h") && !sources.has_file("testlib.h") {
+            return Some("put a copy of testlib.h beside the source".into());
+        }
+        let hint = "only headers beside or below a source are built with it, so give several sources as a folder";
+        let hint = Diagnostic::from(hint).advice(format!("; {}", crate::check::SANDBOX_HINT));
+        (sources.reaches_outside() && self.policy.is_isolated).then_some(hint)
     }
 
     fn may_read_unseen_files(&self, program: &SourceProgram) -> bool {
-        let SandboxPolicy { is_isolated, allow_read, .. } = &self.policy;
         let names_paths = program.language.compile.iter().skip(1).any(|word| word.contains('/'));
-        let is_let_out = !is_isolated && (program.sources.reaches_outside || names_paths);
-        !program.language.is_interpreted() && (is_let_out || !allow_read.is_empty())
+        let may_look =
+            program.sources.reaches_outside() || names_paths || !self.policy.allow_read.is_empty();
+        !program.language.is_interpreted() && self.policy.is_loosened() && may_look
     }
 
-    /// Runs a compile command on `files`, and then `harvest` on its folder. Else returns its output.
+    /// Runs a compile command on `files`, and then `harvest` on its folder. An inner error is the compiler's.
     pub(super) fn run_compiler<'a, T>(
         &self,
         command: CommandLine,
         files: impl Iterator<Item = (&'a Path, &'a [u8])>,
         runner: &Runner,
         harvest: impl FnOnce(&Session<'_>) -> Result<T>,
-    ) -> Result<Result<T, String>> {
+    ) -> Result<Result<T, BuildFailure>> {
         let compiler = self.executable(command)?;
         let mut session = runner.open(&compiler, LIMITS)?;
         session.make_folder(OUT)?;
         for (name, text) in files {
             session.put(name, text)?;
         }
-        let outcome = session.run(&[], io::empty())?;
-        if let Some(ruling) = crate::check::execution_failure(&outcome.facts, &LIMITS, String::new)
+        let execution = session.run(&[], io::empty())?;
+        if let Some(ruling) =
+            crate::check::execution_failure(&execution.facts, &LIMITS, 0, String::new)
         {
             let said = excerpt::head(
-                io::Read::chain(outcome.stderr.reader(), outcome.stdout.reader()),
+                io::Read::chain(execution.stderr.reader(), execution.stdout.reader()),
                 MOST_LINES_SHOWN,
             );
-            let mut output = said.text.trim_end().to_owned() + if said.cut { "\n…" } else { "" };
-            if ruling.verdict != Verdict::Re || output.is_empty() {
-                output = format!("the compiler {}\n{output}", ruling.summary());
+            let output = said.text.trim_end().to_owned() + if said.cut { "\n…" } else { "" };
+            if ruling.verdict == Verdict::Re && !output.is_empty() {
+                return Ok(Err(BuildFailure { fault: Fault::Source, message: output.into() }));
             }
-            return Ok(Err(output));
+            let message = format!("the compiler {}\n{output}", ruling.headline()).into();
+            return Ok(Err(BuildFailure { fault: Fault::CompilerStopped, message }));
         }
         harvest(&session).map(Ok)
     }
@@ -164,7 +168,7 @@ impl Builder {
             &Places { sources: ".".as_ref(), out: OUT.as_ref(), includes: &[] },
             &LIMITS,
         );
-        if let Err(output) = self.run_compiler(
+        if let Err(BuildFailure { message, .. }) = self.run_compiler(
             command,
             [(file.as_path(), trivial.as_bytes())].into_iter(),
             runner,
@@ -172,7 +176,7 @@ impl Builder {
         )? {
             bail!(
                 "the compiler for {name} fails even on an empty program; check its installation and \
-                 flags, or try --allow-read PATH or --no-sandbox\n{output}"
+                 flags, or try --allow-read PATH or --no-sandbox\n{message}"
             );
         }
         checked().insert(compile.clone());

@@ -1,5 +1,7 @@
 //! Java ties file names to classes; online judges and course systems rename files freely.
 
+use std::collections::BTreeSet;
+
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Outline {
     /// The public top-level class, which the file must be named after.
@@ -46,6 +48,20 @@ pub(super) fn outline(source: &str) -> Outline {
         }
     }
     outline
+}
+
+/// Returns the files in which the classes that a source uses would be.
+pub(super) fn class_files(source: &str) -> Vec<String> {
+    let tokens = tokens(source);
+    let declarations = tokens
+        .windows(2)
+        .filter(|pair| ["class", "interface", "enum", "record"].contains(&pair[0]));
+    let declared = BTreeSet::from_iter(declarations.map(|pair| pair[1]));
+    let is_class = |near: &&[&str]| {
+        near[1].starts_with(char::is_uppercase) || near[0] == "new" || near[2] == "."
+    };
+    let used = BTreeSet::from_iter(tokens.windows(3).filter(is_class).map(|near| near[1]));
+    used.difference(&declared).map(|class| format!("{class}.java")).collect()
 }
 
 fn is_word(character: char) -> bool {

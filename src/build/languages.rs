@@ -1,12 +1,15 @@
 //! The table of languages. `docs/languages.md` explains the `{placeholders}`.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
+use super::references::Syntax;
+use crate::model::Limits;
 use crate::model::units::MIB;
-use crate::model::{Allowance, LanguageSettings, Limits, Settings};
+use crate::settings::{Allowance, LanguageSettings, ProgramSettings};
 
 struct Row {
     name: &'static str,
@@ -18,8 +21,9 @@ struct Row {
     install: &'static str,
     /// The least source that compiles. If even it fails, the compiler is at fault.
     trivial: &'static str,
-    /// Marks the file of a folder that holds the entry point.
-    entry: &'static str,
+    syntax: Syntax,
+    /// Another language whose sources its compiler takes too.
+    also_builds: &'static str,
     /// Time factor, extra seconds, memory factor, extra MiB.
     baekjoon: (f64, u64, f64, u64),
 }
@@ -34,7 +38,8 @@ const C: Row = Row {
     run: "{binary}",
     install: "GCC (Debian and Ubuntu: gcc)",
     trivial: "int main() {}",
-    entry: "main(",
+    syntax: Syntax::C,
+    also_builds: "",
     baekjoon: NO_EXTRA,
 };
 
@@ -46,7 +51,8 @@ const PYTHON: Row = Row {
     run: "python3 -B {flags} {main}",
     install: "Python 3 (Debian and Ubuntu: python3)",
     trivial: "pass",
-    entry: "__main__",
+    syntax: Syntax::Python,
+    also_builds: "",
     baekjoon: (3.0, 2, 2.0, 32),
 };
 
@@ -59,7 +65,8 @@ const JAVA: Row = Row {
     run: "java {jvm} -cp {out} {class}",
     install: "a JDK (Debian and Ubuntu: default-jdk-headless)",
     trivial: "class Main {}",
-    entry: "void main",
+    syntax: Syntax::Java,
+    also_builds: "",
     baekjoon: (2.0, 1, 2.0, 16),
 };
 
@@ -71,6 +78,7 @@ const TABLE: &[Row] = &[
         compile: "g++ {includes} -o {binary} {sources} {flags}",
         flags: "-O2 -std=gnu++17 -pthread -DONLINE_JUDGE",
         install: "G++ (Debian and Ubuntu: g++)",
+        also_builds: "c",
         ..C
     },
     Row {
@@ -80,7 +88,7 @@ const TABLE: &[Row] = &[
         flags: "-O --edition 2021 -C strip=debuginfo",
         install: "Rust (through rustup)",
         trivial: "fn main() {}",
-        entry: "fn main",
+        syntax: Syntax::Rust,
         baekjoon: (1.0, 0, 1.0, 16),
         ..C
     },
@@ -103,7 +111,8 @@ const TABLE: &[Row] = &[
         run: "node --stack-size={stack_kib} --max-old-space-size={memory_mib} {flags} {main}",
         install: "Node.js (Debian and Ubuntu: nodejs)",
         trivial: "",
-        entry: "stdin",
+        syntax: Syntax::JavaScript,
+        also_builds: "",
         baekjoon: (3.0, 2, 2.0, 0),
     },
     Row {
@@ -113,7 +122,7 @@ const TABLE: &[Row] = &[
         flags: "",
         install: "Go (Debian and Ubuntu: golang-go)",
         trivial: "package main\nfunc main() {}",
-        entry: "func main",
+        syntax: Syntax::Package,
         baekjoon: (1.0, 2, 1.0, 512),
         ..C
     },
@@ -124,12 +133,12 @@ const TABLE: &[Row] = &[
         run: "java {jvm} -jar {binary}.jar",
         install: "the Kotlin compiler and a JDK",
         trivial: "fun main() {}",
-        entry: "fun main",
+        syntax: Syntax::Package,
         ..JAVA
     },
 ];
 
-/// A folder that brings its own `build` and `run` scripts, as Kattis validators may.
+/// A folder that brings its own `build` and `run` scripts.
 const SCRIPTED: Row = Row {
     name: "build script",
     extensions: &[],
@@ -138,8 +147,8 @@ const SCRIPTED: Row = Row {
     run: "{out}/run",
     install: "a shell",
     trivial: "",
-    entry: "",
-    baekjoon: NO_EXTRA,
+    syntax: Syntax::Unknown,
+    ..C
 };
 
 /// A small nursery, and a heap that grows on demand, keep resident memory near what is really in use.
@@ -151,12 +160,13 @@ pub(crate) struct Language {
     pub name: String,
     pub extensions: Vec<String>,
     pub install: &'static str,
-    /// Words, with `{flags}` and `{jvm}` filled in. Empty where there is nothing to do.
+    /// The commands, with `{flags}` and `{jvm}` filled in. Empty where there is nothing to do.
     pub(super) compile: Vec<String>,
     pub(super) run: Vec<String>,
     pub(super) flags: Vec<String>,
     pub(super) trivial: Option<&'static str>,
-    pub(super) entry: &'static str,
+    pub(super) syntax: Syntax,
+    also_builds: &'static str,
     baekjoon: (f64, u64, f64, u64),
     own: LanguageSettings,
 }
@@ -168,12 +178,12 @@ pub(crate) struct Languages {
 }
 
 impl Languages {
-    pub(crate) fn new(settings: &Settings) -> Result<Self> {
-        let changed = settings.languages.iter().map(|(name, own)| {
+    pub(crate) fn new(own: &BTreeMap<String, LanguageSettings>) -> Result<Self> {
+        let changed = own.iter().map(|(name, own)| {
             Language::new(name, TABLE.iter().find(|row| row.name == name), own)
                 .with_context(|| format!("[language.{name}]"))
         });
-        let unchanged = TABLE.iter().filter(|row| !settings.languages.contains_key(row.name));
+        let unchanged = TABLE.iter().filter(|row| !own.contains_key(row.name));
         let standard = |row: &Row| Language::new(row.name, Some(row), &LanguageSettings::default());
         Ok(Self {
             all: changed.chain(unchanged.map(standard)).collect::<Result<_>>()?,
@@ -181,7 +191,13 @@ impl Languages {
         })
     }
 
-    /// By its extension: as written, since `.C` is not `.c`, and else in lower case.
+    /// Returns a stand-in language that only runs the main file, with this command before it.
+    pub(super) fn executed_by(&self, interpreter: &[String]) -> Language {
+        let run = [interpreter, &["{main}".to_owned()]].concat();
+        Language { compile: Vec::new(), run, ..self.scripted.clone() }
+    }
+
+    /// Finds a file's language by its extension: as written, since `.C` is not `.c`, and else in lower case.
     pub(crate) fn of(&self, path: &Path) -> Option<&Language> {
         let extension = path.extension()?.to_str()?;
         let claims = |wanted: &str| {
@@ -220,15 +236,13 @@ impl Language {
         });
         Ok(Self {
             name: name.to_owned(),
-            extensions: extensions
-                .iter()
-                .map(|extension| extension.trim_start_matches('.').to_owned())
-                .collect(),
+            extensions,
             install: row.map_or("it", |row| row.install),
             compile: with_flags(argv(&own.compile, row.map(|row| row.compile))?),
             run,
             trivial: row.filter(|row| !row.extensions.is_empty()).map(|row| row.trivial),
-            entry: row.map_or("main", |row| row.entry),
+            syntax: row.map_or(Syntax::Unknown, |row| row.syntax),
+            also_builds: row.map_or("", |row| row.also_builds),
             baekjoon: row.map_or(NO_EXTRA, |row| row.baekjoon),
             own: own.clone(),
             flags,
@@ -244,15 +258,29 @@ impl Language {
         tools
     }
 
-    /// The sources are needed to run it.
+    /// Whether it can build sources of the language `name`.
+    pub(super) fn builds(&self, name: &str) -> bool {
+        self.name == name || self.also_builds == name
+    }
+
+    pub(super) fn uses(&self, placeholder: &str) -> bool {
+        self.compile.iter().chain(&self.run).any(|word| word.contains(placeholder))
+    }
+
+    /// Whether its commands are told which file or class to start.
+    pub(super) fn names_entry_point(&self) -> bool {
+        self.uses("{main}") || self.uses("{class}")
+    }
+
+    /// Whether the sources are needed to run it.
     pub(super) fn is_interpreted(&self) -> bool {
         self.run.iter().any(|word| word.contains("{main}") || word == "{sources}")
     }
 
-    pub(super) fn limits(&self, settings: &Settings) -> Limits {
+    pub(super) fn limits(&self, settings: &ProgramSettings) -> Limits {
         let (time_factor, extra_seconds, memory_factor, extra_mib) =
             if settings.allowance == Some(Allowance::Baekjoon) { self.baekjoon } else { NO_EXTRA };
-        let base = settings.limits();
+        let base = settings.limits;
         let time = base.time.mul_f64(self.own.time_factor.unwrap_or(time_factor))
             + self.own.extra_time.unwrap_or(Duration::from_secs(extra_seconds));
         let memory = (base.memory as f64 * self.own.memory_factor.unwrap_or(memory_factor)) as u64

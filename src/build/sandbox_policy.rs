@@ -24,6 +24,11 @@ impl SandboxPolicy {
         self.secret.extend(path.canonicalize().or_else(|_| std::path::absolute(path)));
     }
 
+    /// Whether programs may read files of the user's that the judge does not know of.
+    pub(super) fn is_loosened(&self) -> bool {
+        !self.is_isolated || !self.allow_read.is_empty()
+    }
+
     pub(super) fn profile(
         &self,
         readable: &[PathBuf],

@@ -48,6 +48,14 @@ impl SourceProgram {
     }
 
     pub(super) fn add_to(&self, digest: &mut Digest) {
+        if self.language.compile.is_empty() && self.language.extensions.is_empty() {
+            // A script or a binary has the same digest whether it runs in place or from a copy.
+            let interpreter = &self.language.run[..self.language.run.len() - 1];
+            interpreter.iter().for_each(|word| digest.add(word));
+            let files = self.sources.files.values().filter(|_| self.sources.files.len() > 1);
+            let all = [&self.sources.files[&self.sources.main]].into_iter().chain(files);
+            return all.for_each(|bytes| digest.add(blake3::hash(bytes).as_bytes()));
+        }
         digest.add(self.language.compile.join("\0"));
         digest.add(self.language.run.join("\0"));
         for (name, text) in &self.sources.files {
@@ -56,7 +64,7 @@ impl SourceProgram {
         }
     }
 
-    /// The start of a cache key: whatever is built by other tools is another build.
+    /// Starts a cache key, so that what other tools built is another build.
     pub(super) fn tools_digest(&self) -> Digest {
         let mut digest = Digest::default();
         digest.add(env!("CARGO_PKG_VERSION"));
@@ -64,26 +72,29 @@ impl SourceProgram {
         digest
     }
 
-    /// The command that runs the finished build.
+    /// Returns the command that runs the finished build.
     pub(super) fn command(
         &self,
         entry: &Entry,
         limits: &Limits,
         policy: &SandboxPolicy,
     ) -> CommandLine {
-        let Sources { origin, were_changed, .. } = &self.sources;
-        // Interpreters read the user's own files where they can, so that tracebacks name those.
-        let is_in_place =
-            self.language.is_interpreted() && !were_changed && !policy.secret.contains(origin);
+        // Interpreters read copies, unless the user has let the program see what lies around it.
+        let origin = self.sources.origin.as_ref().filter(|origin| {
+            self.language.is_interpreted()
+                && !self.sources.were_changed
+                && policy.is_loosened()
+                && !policy.secret.contains(*origin)
+        });
         let copies = entry.path.join(COPIES);
-        let sources = if is_in_place { self.sources.folder() } else { &copies };
+        let sources = origin.and(self.sources.folder()).unwrap_or(&copies);
         let mut command = self.fill(
             &self.language.run,
             &Places { sources, out: &entry.path, includes: &[] },
             limits,
         );
         command.readable.push(entry.path.clone());
-        command.readable.extend(is_in_place.then(|| origin.clone()));
+        command.readable.extend(origin.cloned());
         command
     }
 

@@ -9,7 +9,7 @@ use std::sync::{Mutex, PoisonError};
 
 use rustix::fs::Access;
 
-use crate::text::file_identity;
+use crate::text::{ProgramKind, file_identity, program_kind};
 
 pub(super) const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 
@@ -113,7 +113,9 @@ fn behind_shim(path: PathBuf, name: &str) -> Option<PathBuf> {
     let question = QUESTIONS.iter().find(|(start, _)| name.starts_with(start));
     let (asked, arguments) =
         match (question, MANAGERS.iter().find(|manager| text.contains(*manager))) {
-            (Some(&(_, arguments)), _) if is_shim || super::command::is_script(&path) => {
+            (Some(&(_, arguments)), _)
+                if is_shim || program_kind(&path) == Some(ProgramKind::Script) =>
+            {
                 (path.as_path(), arguments)
             }
             (_, Some(manager)) if is_shim => (Path::new(manager), ["which", name]),

@@ -1,9 +1,13 @@
 //! Deciding what a run was worth. Nothing here starts a process.
 
+mod blame;
 pub(crate) mod compare;
 mod hints;
 pub(crate) mod protocol;
+mod role;
 mod verdict;
 
+pub(crate) use blame::{Blame, Conversation, blame};
 pub(crate) use hints::{SANDBOX_HINT, Symptoms, hints};
+pub(crate) use role::Role;
 pub(crate) use verdict::{Ruling, execution_failure};

@@ -1,8 +1,9 @@
 //! What checkers and interactors are given, and what their answers mean.
 
-use crate::model::{Protocol, Verdict};
+use crate::model::Verdict;
+use crate::settings::Protocol;
 
-use super::{Ruling, SANDBOX_HINT};
+use super::{Role, Ruling, SANDBOX_HINT};
 
 // The files in a checker's working folder.
 pub(crate) const INPUT: &str = "input.txt";
@@ -20,11 +21,11 @@ const BUGS: [&str; 4] =
     ["NameError: ", "UnboundLocalError: ", "FileNotFoundError: ", "ReferenceError: "];
 
 /// The files that the arguments name, in order.
-pub(crate) fn arguments(protocol: Protocol, is_interactor: bool) -> &'static [&'static str] {
+pub(crate) fn arguments(protocol: Protocol, role: Role) -> &'static [&'static str] {
     match protocol {
         Protocol::Testlib | Protocol::Simple => &[INPUT, OUTPUT, ANSWER],
         Protocol::Kattis => &[INPUT, ANSWER, FEEDBACK],
-        Protocol::Cms if is_interactor => &[FROM_PROGRAM, TO_PROGRAM],
+        Protocol::Cms if role == Role::Interactor => &[FROM_PROGRAM, TO_PROGRAM],
         Protocol::Cms => &[INPUT, ANSWER, OUTPUT],
     }
 }
@@ -55,7 +56,7 @@ pub(crate) fn read(protocol: Protocol, reply: &Reply<'_>) -> Result<Ruling, Stri
     if reports(&BUGS) {
         return Err("crashed".to_owned());
     }
-    let (credit, words) = match protocol {
+    let (credit, message) = match protocol {
         Protocol::Testlib => (testlib(code, &reply.stderr)?, reply.stderr.clone()),
         Protocol::Kattis => {
             let files =
@@ -64,7 +65,7 @@ pub(crate) fn read(protocol: Protocol, reply: &Reply<'_>) -> Result<Ruling, Stri
                 kattis(code, reply)?,
                 files
                     .chain([reply.stderr.clone()])
-                    .find(|words| !words.trim().is_empty())
+                    .find(|message| !message.trim().is_empty())
                     .unwrap_or_default(),
             )
         }
@@ -79,10 +80,10 @@ pub(crate) fn read(protocol: Protocol, reply: &Reply<'_>) -> Result<Ruling, Stri
     if credit == 1.0 {
         return Ok(Ruling::ACCEPTED);
     }
-    let words = Some(words.trim())
-        .filter(|words| !words.is_empty())
+    let message = Some(message.trim())
+        .filter(|message| !message.is_empty())
         .unwrap_or("rejected without a message");
-    Ok(Ruling { score: (credit > 0.0).then_some(credit), ..Ruling::new(Verdict::Wa, words) })
+    Ok(Ruling { score: (credit > 0.0).then_some(credit), ..Ruling::new(Verdict::Wa, message) })
 }
 
 /// Any line may be a quotation of the program's output, so a line can lower the credit that the exit

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::model::units::{show_duration, show_size};
-use crate::model::{Breach, Ending, Facts, Limits, Verdict};
+use crate::model::{Breach, Diagnostic, Ending, Facts, Limits, Verdict};
 
 /// How runtimes say that they were refused memory, which can happen before any of it is resident.
 const OUT_OF_MEMORY: [&str; 6] = [
@@ -18,7 +18,7 @@ const OUT_OF_MEMORY: [&str; 6] = [
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Ruling {
     pub verdict: Verdict,
-    pub message: Option<String>,
+    pub message: Option<Diagnostic>,
     /// Partial credit.
     pub score: Option<f64>,
 }
@@ -26,40 +26,41 @@ pub(crate) struct Ruling {
 impl Ruling {
     pub(crate) const ACCEPTED: Self = Self { verdict: Verdict::Ac, message: None, score: None };
 
-    pub(crate) fn new(verdict: Verdict, message: impl Into<String>) -> Self {
+    pub(crate) fn new(verdict: Verdict, message: impl Into<Diagnostic>) -> Self {
         Self { verdict, message: Some(message.into()), score: None }
     }
 
-    /// Nothing that the program still does can earn it credit.
+    /// Whether the program has lost all credit, whatever it does next.
     pub(crate) fn is_rejection(&self) -> bool {
         self.verdict != Verdict::Ac && self.score.is_none()
     }
 
-    /// Of this ruling, which is no rejection, and a `later` one: that with less credit.
+    /// Returns whichever gives less credit. This ruling itself must not be a rejection.
     pub(crate) fn or_worse(self, later: Self) -> Self {
         let is_worse =
             later.is_rejection() || later.score.unwrap_or(1.0) < self.score.unwrap_or(1.0);
         if is_worse { later } else { self }
     }
 
-    /// The message without its hints, to follow the name of whoever is at fault.
-    pub(crate) fn summary(&self) -> &str {
-        self.message.as_deref().and_then(|message| message.lines().next()).unwrap_or_default()
+    /// Returns the message without its hints, to follow the name of whoever is at fault.
+    pub(crate) fn headline(&self) -> String {
+        self.message.as_ref().map(Diagnostic::headline).unwrap_or_default()
     }
 }
 
-/// What fails a run whatever it printed: a broken limit, or else a crash. `stderr_excerpt` gives the
-/// start and end of its standard error.
+/// Returns the failure that holds whatever the program printed: a broken limit, or else a crash.
+/// `stderr_excerpt` gives the start and end of its standard error.
 pub(crate) fn execution_failure(
     facts: &Facts,
     limits: &Limits,
+    expected_code: i32,
     stderr_excerpt: impl FnOnce() -> String,
 ) -> Option<Ruling> {
     if let Some(ruling) = broken_limit(facts, limits) {
         return Some(ruling);
     }
     let crash = match facts.ending {
-        Ending::Exited(0) => return None,
+        Ending::Exited(code) if code == expected_code => return None,
         Ending::Exited(code) => format!("exited with code {code}"),
         Ending::Signalled(libc::SIGXFSZ) => {
             let message = format!(

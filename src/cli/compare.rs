@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 
 use super::Exit;
-use super::comparison_flags::ComparisonFlags;
 use super::exit::print;
+use super::judging::check_tolerance;
 use crate::check::compare::compare_files;
 use crate::report::{draw_diff, inert, terminal_width};
+use crate::settings::ComparisonFlags;
 use crate::text::{Content, show_path};
 
 const EXAMPLES: &str = "\
@@ -33,7 +34,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn execute(args: Args) -> anyhow::Result<Exit> {
-    let how = args.comparison.settings()?.comparison();
+    let how = check_tolerance(args.comparison.layer())?.comparison();
     if is_standard_input(&args.expected) && is_standard_input(&args.actual) {
         bail!("only one of the two files can be standard input");
     }
@@ -42,7 +43,8 @@ pub(super) fn execute(args: Args) -> anyhow::Result<Exit> {
         format!("cannot compare {} with {}", show_path(&args.expected), show_path(&args.actual))
     })?;
     let Some(mismatch) = mismatch else { return Ok(Exit::Passed) };
-    let message = mismatch.message.lines().map(inert).collect::<Vec<_>>().join("\nhint: ");
+    let message =
+        mismatch.message.to_string().lines().map(inert).collect::<Vec<_>>().join("\nhint: ");
     print(&format!("{message}\n{}", draw_diff(&mismatch.diff, terminal_width())))?;
     Ok(Exit::Failed)
 }

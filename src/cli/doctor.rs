@@ -5,9 +5,8 @@ use std::fmt::Write;
 use anyhow::Result;
 
 use super::exit::{Exit, print};
-use super::judging::user_languages;
+use super::judging::user_settings;
 use crate::build::{Language, Languages, Toolchains};
-use crate::model::Settings;
 use crate::sandbox::{self, Protection};
 use crate::text::{show_path, visible};
 
@@ -15,31 +14,10 @@ use crate::text::{show_path, visible};
 #[command(after_help = "Example:\n  casejudge doctor")]
 pub(super) struct Args {}
 
-/// What to do about an obstacle, by a part of its words.
-const MENDS: [(&str, &str); 6] = [
-    ("CASEJUDGE_SANDBOX", "unset CASEJUDGE_SANDBOX"),
-    (
-        "user namespaces",
-        "allow them with sysctl: user.max_user_namespaces above 0, and on Ubuntu \
-         kernel.apparmor_restrict_unprivileged_userns=0; in a container, its seccomp profile must allow unshare",
-    ),
-    (
-        "mounts are",
-        "a security module forbids them; on Ubuntu, set kernel.apparmor_restrict_unprivileged_userns=0 with sysctl",
-    ),
-    (
-        "private /proc",
-        "the container masks parts of /proc; with Docker, pass --security-opt systempaths=unconfined",
-    ),
-    ("Landlock is", "use Linux 5.13 or newer, with landlock in the kernel's lsm= list"),
-    ("Linux 6.12", "use a newer kernel"),
-];
-
 pub(super) fn execute(_: Args) -> Result<Exit> {
     let mut text = describe_protection(sandbox::protection()?);
     text += "\nLanguages\n";
-    let languages =
-        Languages::new(&Settings { languages: user_languages()?, ..Settings::default() })?;
+    let languages = Languages::new(&user_settings()?.language)?;
     let toolchains = Toolchains::default();
     for language in &languages.all {
         let extensions = Vec::from_iter(
@@ -63,13 +41,8 @@ fn describe_protection(Protection { level, obstacles }: &Protection) -> String {
         Some(lack) => format!("  At this level {lack}.\n"),
     };
     for obstacle in obstacles {
-        text += &format!("  In the way: {}\n", visible(obstacle));
-        text.extend(
-            MENDS
-                .iter()
-                .find(|(part, _)| obstacle.contains(part))
-                .map(|(_, mend)| format!("    To mend it, {mend}.\n")),
-        );
+        text += &format!("  In the way: {}\n", visible(&obstacle.text));
+        text.extend(obstacle.lack.map(|lack| format!("    To mend it, {}.\n", lack.mend())));
     }
     if !level.is_sandbox() {
         text += "  Judge only code that you trust here; `grade` needs --no-sandbox.\n";

@@ -1,4 +1,4 @@
-//! How the command ends, and how it speaks of trouble.
+//! How the command ends, and how it prints errors and warnings.
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -33,13 +33,17 @@ pub(super) fn print(text: &str) -> anyhow::Result<Exit> {
     }
 }
 
-pub(super) fn complain(error: &anyhow::Error) -> Exit {
+pub(super) fn report_error(error: &anyhow::Error) -> Exit {
     say("error", AnsiColor::Red.on_default().bold(), &format!("{error:#}"));
     Exit::Error
 }
 
 pub(super) fn warn(message: &str) {
     say("warning", AnsiColor::Yellow.on_default().bold(), message);
+}
+
+pub(super) fn note(message: &str) {
+    say("note", Style::new().bold(), message);
 }
 
 fn say(label: &str, style: Style, message: &str) {

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::Exit;
 use super::exit::warn;
-use super::judging::{self, JudgingFlags};
+use super::judging::{self, JudgingFlags, Request};
 use super::live::Live;
 use crate::build::Languages;
 use crate::grade::{self, Class, Gradebook, GradebookOptions, IntakeContext, Mark, Marking, Store};
@@ -71,11 +71,15 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     args.check_sandbox()?;
     let store = Store::open(&args.out)?;
     grade::check_room(&store, &inputs, args.gradebook.is_some())?;
-    let scratch = suite::scratch_folder()?;
+    let scratch = crate::text::scratch_folder()?;
     let scratch = &scratch.path().canonicalize()?;
 
     let private = [&inputs[1..], &[&args.out, scratch]].concat();
-    let mut setup = args.judging.set_up(&args.suite, &[], &private, &cancel)?;
+    let mut setup = args.judging.set_up(
+        &args.suite,
+        Request { private: &private, ..Request::default() },
+        &cancel,
+    )?;
     setup.builder.builds_many = true;
     let problem = setup.only_problem("grade")?;
     let mut all_cases = problem.suite.cases.len();
@@ -85,8 +89,8 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         all_cases = whole.map_or(all_cases, |suite| suite.cases.len());
     }
     let foreign = inputs.iter().chain(&private).filter_map(|path| path.canonicalize().ok());
-    let languages = Languages::new(&problem.settings)?;
-    let context = IntakeContext { scratch, foreign: foreign.collect(), languages, cancel: &cancel };
+    let languages = Languages::new(&problem.settings.programs.languages)?;
+    let context = IntakeContext { scratch, foreign: foreign.collect(), languages };
     let class = Class::read(&args.submissions, &context)?;
     class.warnings.iter().for_each(|warning| warn(warning));
     let gradebook = args.read_gradebook(&class)?;
@@ -94,13 +98,14 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let students = class.students.iter().enumerate();
     let students = students.filter(|&(at, _)| args.shard.is_none_or(|shard| shard.holds(at)));
     let marking =
-        Marking::plan(students.map(|(_, it)| it), &context, problem, &setup.builder, &store)?;
-    let (jobs, waiting) = (marking.jobs(), marking.waiting());
+        Marking::plan(students.map(|(_, it)| it), problem, &setup.builder, &store, &cancel)?;
+    let waiting = marking.waiting();
     let found = count(class.students.len(), "student");
     say(&format!("{}: {found}, read as {}; {waiting} to judge", problem.suite.name, class.layout));
-    let live = Live::new("grading", &jobs, false).without_notes();
-    let marks = marking.judge(&jobs, &setup.builder, &setup.options, &live)?;
+    let live = Live::new("grading", &marking.jobs, false).without_notes();
+    let runs = marking.judge(&setup.builder, &setup.options, &live)?;
     drop(live);
+    let marks = marking.into_marks(&runs);
 
     let interrupted = cancel.is_set();
     match args.shard {
@@ -160,7 +165,7 @@ impl Args {
             protection.level.is_sandbox(),
             "there is no sandbox here, so students' programs could do whatever you can{}\n\
              see `casejudge doctor`, or pass --no-sandbox to grade all the same",
-            String::from_iter(protection.obstacles.iter().map(|obstacle| format!("\n{obstacle}")))
+            String::from_iter(protection.reasons().iter().map(|obstacle| format!("\n{obstacle}")))
         );
         judging::warn_of_weak_protection();
         Ok(())

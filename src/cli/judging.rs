@@ -1,82 +1,29 @@
 //! The flags of every command that runs programs, and what they resolve to.
 
-use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Once;
-use std::time::Duration;
 
-use anyhow::{Context, Result};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use anyhow::{Context, Result, ensure};
 
-use super::comparison_flags::ComparisonFlags;
-use super::exit::warn;
-use crate::build::{self, Builder};
+use super::exit::{note, warn};
+use crate::build::{self, Builder, Recipe};
 use crate::judge::{self, Options, Problem};
-use crate::model::units::{parse_duration, parse_size};
-use crate::model::{Allowance, LanguageSettings, ProgramSpec, Protocol, Settings};
 use crate::run::{Cancel, Runner};
 use crate::sandbox;
-use crate::suite::{self, Suite};
-use crate::text::is_plain_name;
+use crate::settings::{CheckerFlags, ComparisonFlags, Layer, LimitFlags, ProgramSpec};
+use crate::suite::{self, EmptySuite, Suite};
 
-const LIMITS: &str = "Limits";
-const CHECKING: &str = "Checkers and files";
 const RUNNING: &str = "Running";
 
 #[derive(clap::Args)]
 pub(super) struct JudgingFlags {
-    /// CPU time, like 2, 1.5s or 500ms [default: 2s]
-    #[arg(help_heading = LIMITS, short, long, value_name = "TIME", value_parser = parse_duration)]
-    time_limit: Option<Duration>,
-    /// Elapsed time [default: twice the CPU time plus 1s]
-    #[arg(help_heading = LIMITS, long, value_name = "TIME", value_parser = parse_duration)]
-    wall_limit: Option<Duration>,
-    /// Peak resident memory, like 256, 256MiB or 1G [default: 256MiB]
-    #[arg(help_heading = LIMITS, short, long, value_name = "SIZE", value_parser = parse_size)]
-    memory_limit: Option<u64>,
-    /// Size of each output stream [default: 64MiB, or twice the answer]
-    #[arg(help_heading = LIMITS, long, value_name = "SIZE", value_parser = parse_size)]
-    output_limit: Option<u64>,
-    /// Processes and threads at once [default: 256]
-    #[arg(help_heading = LIMITS, long, value_name = "N", value_parser = count())]
-    process_limit: Option<u64>,
-    /// Bytes in the working folder [default: 64MiB]
-    #[arg(help_heading = LIMITS, long, value_name = "SIZE", value_parser = parse_size)]
-    disk_limit: Option<u64>,
-    /// Files in the working folder [default: 1000]
-    #[arg(help_heading = LIMITS, long, value_name = "N", value_parser = count())]
-    file_limit: Option<u64>,
-    /// Extra time and memory for slower languages [default: none]
-    #[arg(help_heading = LIMITS, long, value_name = "PRESET")]
-    #[arg(value_parser = named::<Allowance>(&["none", "baekjoon"]))]
-    allowance: Option<Allowance>,
-
+    #[command(flatten)]
+    limits: LimitFlags,
     #[command(flatten)]
     comparison: ComparisonFlags,
-
-    /// A program that decides whether an output is right
-    #[arg(help_heading = CHECKING, long, value_name = "PROGRAM")]
-    checker: Option<PathBuf>,
-    /// A program that talks to the one being judged
-    #[arg(help_heading = CHECKING, long, value_name = "PROGRAM")]
-    interactor: Option<PathBuf>,
-    /// How the checker or interactor is called [default: testlib, if it includes testlib.h]
-    #[arg(help_heading = CHECKING, long, value_name = "NAME")]
-    #[arg(value_parser = named::<Protocol>(&["testlib", "kattis", "cms", "simple"]))]
-    protocol: Option<Protocol>,
-    /// CPU time of the checker or interactor [default: 10s]
-    #[arg(help_heading = CHECKING, long, value_name = "TIME", value_parser = parse_duration)]
-    checker_time_limit: Option<Duration>,
-    /// The program reads this file in its working folder
-    #[arg(help_heading = CHECKING, long, value_name = "NAME", value_parser = file_name)]
-    input_file: Option<String>,
-    /// The program writes this file in its working folder
-    #[arg(help_heading = CHECKING, long, value_name = "NAME", value_parser = file_name)]
-    output_file: Option<String>,
-    /// Feed inputs untouched, with any BOM and CR
-    #[arg(help_heading = CHECKING, long)]
-    raw_input: bool,
+    #[command(flatten)]
+    checker: CheckerFlags,
 
     /// Run built-in solvers as child processes
     #[arg(help_heading = RUNNING, long)]
@@ -96,28 +43,18 @@ pub(super) struct JudgingFlags {
     /// Judge with the limits, comparison and checker of this other suite
     #[arg(help_heading = RUNNING, long, value_name = "SUITE")]
     pub settings_from: Option<PathBuf>,
-
-    /// The command brings inputs of its own.
-    #[arg(skip)]
-    pub needs_no_cases: bool,
 }
 
-fn count() -> impl TypedValueParser<Value = u64> {
-    clap::value_parser!(u64).range(1..=10_000_000)
-}
-
-/// The same names as in `problem.toml`.
-fn named<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
-where
-    T: serde::de::DeserializeOwned + Clone + Send + Sync + 'static,
-{
-    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
-}
-
-fn file_name(text: &str) -> Result<String, &'static str> {
-    is_plain_name(text)
-        .then(|| text.to_owned())
-        .ok_or("give a file's name without a folder, such as input.txt")
+/// What a command adds to the judging flags.
+#[derive(Default)]
+pub(super) struct Request<'a> {
+    /// The programs that it will judge.
+    pub programs: &'a [ProgramSpec],
+    /// Further paths to keep from programs. They hold no cases.
+    pub private: &'a [&'a Path],
+    /// The settings of its own flags.
+    pub settings: Layer,
+    pub if_empty: EmptySuite,
 }
 
 /// Suites that are ready to be judged, and the means to judge them.
@@ -128,32 +65,30 @@ pub(super) struct Setup {
     /// How many suites there were before `--filter`.
     pub suites_found: usize,
     /// The suite of `--settings-from`, whose checker may lie in an unpacked zip.
-    _lender: Option<Suite>,
+    _settings_suite: Option<Suite>,
 }
 
 impl JudgingFlags {
-    /// `programs` will be judged; `private` are further paths to keep from them, and hold no cases.
     pub(super) fn set_up(
         &self,
         suite: &Path,
-        programs: &[ProgramSpec],
-        private: &[&Path],
+        request: Request<'_>,
         cancel: &Cancel,
     ) -> Result<Setup> {
-        let flags = self.settings()?;
-        let mut found = match self.needs_no_cases {
-            true => suite::discover_even_if_empty(suite)?,
-            false => suite::discover(suite, private)?,
-        };
-        let _lender = self.settings_from.as_deref().map(lender).transpose()?;
-        if let Some(lender) = &_lender {
-            found.suites.iter_mut().for_each(|suite| suite.take_settings_of(lender));
+        let Request { programs, private, settings, if_empty } = request;
+        let flags = [self.limits.layer(), self.comparison.layer(), self.checker.layer()];
+        let flags = check_tolerance(flags.into_iter().fold(settings, Layer::over))?;
+        let mut found = suite::discover_with(suite, private, if_empty)?;
+        let _settings_suite = self.settings_from.as_deref().map(settings_suite).transpose()?;
+        if let Some(settings_suite) = &_settings_suite {
+            found.suites.iter_mut().for_each(|suite| suite.take_settings_of(settings_suite));
         }
         found.warnings.drain(..).for_each(|warning| warn(&warning));
         let suites_found = found.suites.len();
         // Cases that the filter leaves out are secret all the same.
         let named: Vec<PathBuf> = programs.iter().flat_map(build::files_named).collect();
-        let mut policy = judge::policy(&found.suites, !self.no_sandbox, &self.allow_read, &named)?;
+        let mut policy =
+            judge::sandbox_policy(&found.suites, !self.no_sandbox, &self.allow_read, &named)?;
         private.iter().for_each(|path| policy.hide(path));
         if !self.filter.is_empty() {
             suite::filter(&mut found, &self.filter)?;
@@ -162,51 +97,49 @@ impl JudgingFlags {
         let mut builder = Builder::new(policy)?;
         builder.subprocess = self.subprocess;
 
-        let (languages, runner) = (user_languages()?, Runner::new(cancel.clone()));
+        let (defaults, runner) = (user_settings()?, Runner::new(cancel.clone()));
         let problems = found
             .suites
             .into_iter()
-            .map(|suite| Problem::new(suite, &flags, &languages, &builder, &runner));
+            .map(|suite| Problem::new(suite, &flags, &defaults, &builder, &runner));
         let problems: Vec<Problem> = problems.collect::<Result<_>>()?;
-        for problem in problems.iter().filter(|problem| problem.ignores_comparison_flags()) {
+        for problem in
+            problems.iter().filter(|problem| problem.has_checker() && flags.states_comparison())
+        {
             let suite = &problem.suite.name;
             warn(&format!(
                 "a checker or interactor judges {suite}, so the comparison flags do not"
             ));
         }
         let options = Options::new(self.jobs, cancel.clone());
-        Ok(Setup { problems, builder, options, suites_found, _lender })
-    }
-
-    fn settings(&self) -> Result<Settings> {
-        Ok(Settings {
-            time_limit: self.time_limit,
-            wall_limit: self.wall_limit,
-            memory_limit: self.memory_limit,
-            output_limit: self.output_limit,
-            process_limit: self.process_limit,
-            disk_limit: self.disk_limit,
-            file_limit: self.file_limit,
-            allowance: self.allowance,
-            checker: self.checker.as_ref().map(ProgramSpec::new),
-            interactor: self.interactor.as_ref().map(ProgramSpec::new),
-            protocol: self.protocol,
-            checker_time_limit: self.checker_time_limit,
-            input_file: self.input_file.clone(),
-            output_file: self.output_file.clone(),
-            raw_input: self.raw_input.then_some(true),
-            ..self.comparison.settings()?
-        })
+        Ok(Setup { problems, builder, options, suites_found, _settings_suite })
     }
 }
 
-fn lender(path: &Path) -> Result<Suite> {
-    let mut suites = suite::discover_even_if_empty(path).context("--settings-from")?.suites;
+pub(super) fn check_tolerance(flags: Layer) -> Result<Layer> {
+    ensure!(
+        !flags.has_useless_tolerance(),
+        "a tolerance applies to tokens only; use --compare tokens or leave --compare out"
+    );
+    Ok(flags)
+}
+
+fn settings_suite(path: &Path) -> Result<Suite> {
+    let found = suite::discover_with(path, &[], EmptySuite::Allowed);
+    let mut suites = found.context("--settings-from")?.suites;
     let only = suites.pop().filter(|_| suites.is_empty());
     only.context("--settings-from takes one suite, but found several; name the folder of one")
 }
 
 impl Setup {
+    /// Plans a program that the user named, and says what the resolver left out or doubts.
+    pub(super) fn plan(&self, spec: &ProgramSpec, problem: &Problem) -> Result<Recipe> {
+        let recipe = self.builder.plan(spec, &problem.settings.programs)?;
+        recipe.notes.iter().for_each(|text| note(&format!("{spec}: {text}")));
+        recipe.doubt.iter().for_each(|doubt| warn(&format!("{spec}: {doubt}")));
+        Ok(recipe)
+    }
+
     /// The one suite of a command that takes no more.
     pub(super) fn only_problem(&self, command: &str) -> Result<&Problem> {
         let [problem] = &self.problems[..] else {
@@ -221,13 +154,14 @@ impl Setup {
     }
 }
 
-/// The rows of `~/.config/casejudge/languages.toml`.
-pub(super) fn user_languages() -> Result<BTreeMap<String, LanguageSettings>> {
+/// Reads `~/.config/casejudge/languages.toml`.
+pub(super) fn user_settings() -> Result<Layer> {
     let given = std::env::var_os("XDG_CONFIG_HOME").filter(|folder| !folder.is_empty());
     let folder = given.map(PathBuf::from).or(std::env::home_dir().map(|home| home.join(".config")));
     let file =
         folder.map(|folder| folder.join("casejudge/languages.toml")).filter(|file| file.exists());
-    file.map_or(Ok(BTreeMap::new()), |file| suite::read_languages(&file))
+    let language = file.map(|file| suite::read_languages(&file)).transpose()?.unwrap_or_default();
+    Ok(Layer { language, ..Layer::default() })
 }
 
 /// Readies the process for judging. Ctrl-C and SIGTERM set the flag that it returns.
@@ -252,7 +186,7 @@ pub(super) fn warn_of_weak_protection() {
     let Some(protection) = sandbox::protection_in_use() else { return };
     let Some(lack) = protection.level.gives_up() else { return };
     WARNED.call_once(|| {
-        let (level, reasons) = (protection.level.name(), protection.obstacles.join("; "));
+        let (level, reasons) = (protection.level.name(), protection.reasons().join("; "));
         let reasons = if reasons.is_empty() { "the sandbox needs Linux" } else { &reasons };
         warn(&format!("the sandbox level is \"{level}\", not \"full\": {lack}\n{reasons}; see `casejudge doctor`"));
     });

@@ -1,8 +1,8 @@
 //! The command line: the only layer that knows clap and exit codes.
 
 mod compare;
-mod comparison_flags;
 mod completions;
+mod debug_log;
 mod destination;
 mod doctor;
 mod exit;
@@ -69,6 +69,7 @@ pub(crate) fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|argument| argument == sandbox::SPAWNER_ARGUMENT) {
         return sandbox::serve();
     }
+    debug_log::start();
     let outcome = match Cli::parse().command {
         Command::Run(args) => run::execute(args),
         Command::Grade(args) => grade::execute(args),
@@ -85,6 +86,6 @@ pub(crate) fn main() -> ExitCode {
     match outcome {
         Ok(exit) => exit.into(),
         Err(error) if error.is::<Cancelled>() => Exit::Interrupted.into(),
-        Err(error) => exit::complain(&error).into(),
+        Err(error) => exit::report_error(&error).into(),
     }
 }

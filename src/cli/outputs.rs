@@ -7,7 +7,7 @@ use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, bail, ensure};
 
 use super::destination::Destination;
-use super::exit::{Exit, complain};
+use super::exit::{Exit, report_error};
 use crate::model::Results;
 use crate::report::terminal::{self, Verbosity, View};
 use crate::report::{self, annotations, gradescope, html, json, junit, markdown};
@@ -52,11 +52,38 @@ fn percent(text: &str) -> Result<f64, String> {
     number.ok_or_else(|| "write a percentage from 0 to 100, such as 90 or 99.5%".to_owned())
 }
 
-type Render = fn(&Results, &[GateFinding], &mut dyn Write) -> std::io::Result<()>;
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Format {
+    Json,
+    Junit,
+    Markdown,
+    Html,
+    Gradescope,
+}
+
+impl Format {
+    fn flag(self) -> String {
+        format!("--{self:?}").to_lowercase()
+    }
+
+    fn write(
+        self,
+        results: &Results,
+        findings: &[GateFinding],
+        out: &mut dyn Write,
+    ) -> std::io::Result<()> {
+        match self {
+            Self::Json => json::write(results, out),
+            Self::Junit => junit::write(results, out),
+            Self::Markdown => markdown::write(results, findings, out),
+            Self::Html => html::write(results, out),
+            Self::Gradescope => gradescope::write(results, out),
+        }
+    }
+}
 
 struct Output {
-    flag: &'static str,
-    render: Render,
+    format: Format,
     destination: Destination,
 }
 
@@ -70,26 +97,30 @@ pub(super) struct Outputs {
 impl OutputFlags {
     /// Finds what would go wrong before any time is spent on judging. It changes no file.
     pub(super) fn prepare(&self) -> anyhow::Result<Outputs> {
-        let formats: [(_, _, Render); 5] = [
-            ("--json", &self.json, |results, _, out| json::write(results, out)),
-            ("--junit", &self.junit, |results, _, out| junit::write(results, out)),
-            ("--markdown", &self.markdown, markdown::write),
-            ("--html", &self.html, |results, _, out| html::write(results, out)),
-            ("--gradescope", &self.gradescope, |results, _, out| gradescope::write(results, out)),
+        let formats = [
+            (Format::Json, &self.json),
+            (Format::Junit, &self.junit),
+            (Format::Markdown, &self.markdown),
+            (Format::Html, &self.html),
+            (Format::Gradescope, &self.gradescope),
         ];
         let mut outputs: Vec<Output> = Vec::new();
-        for (flag, path, render) in formats {
+        for (format, path) in formats {
             let Some(path) = path else { continue };
-            let destination = Destination::check(path).context(flag)?;
-            if let Some(rival) = outputs.iter().find(|output| output.destination == destination) {
+            let flag = format.flag();
+            let destination = Destination::check(path).context(flag.clone())?;
+            if let Some(other) = outputs.iter().find(|output| output.destination == destination) {
                 let place = match destination {
                     Destination::Stdout => "standard output".to_owned(),
                     _ => show_path(path),
                 };
-                bail!("{} and {flag} both write to {place}; give each its own file", rival.flag);
+                bail!(
+                    "{} and {flag} both write to {place}; give each its own file",
+                    other.format.flag()
+                );
             }
             if destination != Destination::Nowhere {
-                outputs.push(Output { flag, render, destination });
+                outputs.push(Output { format, destination });
             }
         }
         if let Some(path) =
@@ -109,7 +140,7 @@ impl OutputFlags {
         };
         let gates = Gates { min_pass_rate: self.min_pass_rate, baseline };
         let outputs = Outputs { outputs, gates, verbosity };
-        self.baseline.iter().try_for_each(|path| outputs.spare(path))?;
+        self.baseline.iter().try_for_each(|path| outputs.protect_results(path))?;
         Ok(outputs)
     }
 }
@@ -117,18 +148,19 @@ impl OutputFlags {
 impl Outputs {
     /// Refuses, before any judging, a report that cannot hold this many programs.
     pub(super) fn check_programs(&self, programs: usize) -> anyhow::Result<()> {
-        let is_asked = self.outputs.iter().any(|output| output.flag == "--gradescope");
+        let is_asked = self.outputs.iter().any(|output| output.format == Format::Gradescope);
         ensure!(programs < 2 || !is_asked, gradescope::ONE_PROGRAM);
         Ok(())
     }
 
     /// Refuses to put anything but results in the place of the results at `path`.
-    pub(super) fn spare(&self, path: &Path) -> anyhow::Result<()> {
-        for Output { flag, destination, .. } in &self.outputs {
-            let is_lost = *flag != "--json" && destination.replaces(path);
+    pub(super) fn protect_results(&self, path: &Path) -> anyhow::Result<()> {
+        for Output { format, destination } in &self.outputs {
+            let is_lost = *format != Format::Json && destination.replaces(path);
             ensure!(
                 !is_lost,
-                "{flag} would replace the results in {}; give another name",
+                "{} would replace the results in {}; give another name",
+                format.flag(),
                 show_path(path)
             );
         }
@@ -140,7 +172,7 @@ impl Outputs {
         let (outcome, findings) = self.gates.check(results);
         // Files come first: a pager may hold up the terminal report for as long as it likes.
         let write = |output: &Output| {
-            output.destination.write(|out| (output.render)(results, &findings, out))
+            output.destination.write(|out| output.format.write(results, &findings, out))
         };
         let mut errors: Vec<_> =
             self.outputs.iter().filter_map(|output| write(output).err()).collect();
@@ -151,7 +183,7 @@ impl Outputs {
             GateResult::Failed => Exit::Failed,
             GateResult::Undecided => Exit::Error,
         };
-        Ok(errors.iter().map(complain).fold(exit, Exit::max))
+        Ok(errors.iter().map(report_error).fold(exit, Exit::max))
     }
 
     fn print(&self, results: &Results, findings: &[GateFinding]) -> anyhow::Result<()> {

@@ -8,30 +8,24 @@ use clap::{Args, CommandFactory};
 
 use super::Cli;
 use super::judging::JudgingFlags;
-use crate::model::ProgramSpec;
-use crate::text::decode;
+use crate::settings::ProgramSpec;
 
 pub(super) fn specs(paths: &[PathBuf], commands: &[String]) -> Vec<ProgramSpec> {
     paths
         .iter()
-        .map(ProgramSpec::new)
+        .map(ProgramSpec::from)
         .chain(commands.iter().cloned().map(ProgramSpec::Command))
         .collect()
 }
 
 /// Files go by their names alone, which are the same on every machine, unless two share one.
 pub(super) fn names(specs: &[ProgramSpec]) -> Vec<String> {
-    let short = |spec: &ProgramSpec| match spec {
-        ProgramSpec::Path(path) => path
-            .file_name()
-            .map_or_else(|| spec.to_string(), |name| decode(name.as_encoded_bytes())),
-        _ => spec.to_string(),
-    };
     let name = |(index, spec): (usize, &ProgramSpec)| {
         let repeats =
             specs[..index].iter().filter(|other| other.to_string() == spec.to_string()).count();
-        let is_shared = specs.iter().any(|other| other != spec && short(other) == short(spec));
-        let name = if is_shared { spec.to_string() } else { short(spec) };
+        let is_shared =
+            specs.iter().any(|other| other != spec && other.short_name() == spec.short_name());
+        let name = if is_shared { spec.to_string() } else { spec.short_name() };
         if repeats == 0 { name } else { format!("{name} ({})", repeats + 1) }
     };
     specs.iter().enumerate().map(name).collect()
@@ -61,7 +55,9 @@ pub(super) fn rerun_command(suite: &Path, program: Option<&ProgramSpec>) -> Stri
         {
             continue;
         }
-        match flag.get_action().takes_values() {
+        match flag.get_action().takes_values()
+            && flag.get_num_args().is_none_or(|count| count.takes_values())
+        {
             true => words
                 .extend(given.get_raw(id).into_iter().flatten().map(|value| option(long, value))),
             false => words.push(format!("--{long}")),

@@ -24,6 +24,6 @@ pub(super) struct Args {
 
 pub(super) fn execute(args: Args) -> anyhow::Result<Exit> {
     let outputs = args.outputs.prepare()?;
-    args.files.iter().try_for_each(|path| outputs.spare(path))?;
+    args.files.iter().try_for_each(|path| outputs.protect_results(path))?;
     outputs.deliver(&load_together(&args.files, warn)?)
 }

@@ -6,13 +6,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Exit;
-use super::judging::{self, JudgingFlags, Setup};
+use super::judging::{self, JudgingFlags, Request, Setup};
 use super::live::Live;
 use super::outputs::OutputFlags;
 use super::{programs, watch};
 use crate::judge::{self, Job, Options};
-use crate::model::{ProgramSpec, Results, Run, Shard, Verdict};
+use crate::model::{Results, Run, Shard, Verdict};
 use crate::run::Cancel;
+use crate::settings::ProgramSpec;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -88,7 +89,11 @@ impl Args {
         cancel: &Cancel,
         note_files: &mut dyn FnMut(&[Job<'_>]),
     ) -> Result<Results> {
-        let mut setup = self.judging.set_up(&self.suite, specs, &[], cancel)?;
+        let mut setup = self.judging.set_up(
+            &self.suite,
+            Request { programs: specs, ..Request::default() },
+            cancel,
+        )?;
         setup.builder.builds_many = specs.len() > 5;
         let jobs = self.jobs(&setup, specs, first)?;
         note_files(&jobs);
@@ -138,7 +143,7 @@ impl Args {
                 jobs.push(Job {
                     problem,
                     name,
-                    recipe: setup.builder.plan(spec, &problem.settings)?,
+                    recipe: setup.plan(spec, problem)?,
                     cases: cases.clone(),
                 });
             }

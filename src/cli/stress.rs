@@ -6,20 +6,18 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::Exit;
-use super::exit::{complain, print, warn};
-use super::judging::{self, JudgingFlags};
+use super::exit::{print, report_error, warn};
+use super::judging::{self, JudgingFlags, Request};
 use super::programs;
-use super::verify::TrustedFlags;
-use crate::build::Built;
 use crate::judge::Problem;
-use crate::model::ProgramSpec;
 use crate::model::units::{count, parse_duration};
 use crate::report::{BAD, draw_failure, inert, paint, terminal_width};
 use crate::run::Runner;
+use crate::settings::{GeneratorFlags, ProgramSpec, TrustedFlags};
 use crate::stress::{
     self, Counterexample, End, PassedRuns, Seeds, Start, StressResult, Tester, Tools,
 };
-use crate::suite::{self, Case};
+use crate::suite::{self, Case, EmptySuite, Source};
 use crate::text::show_path;
 
 const SEARCH_TIME: Duration = Duration::from_secs(30);
@@ -38,9 +36,8 @@ pub(super) struct Args {
     /// A command to test, split as a shell would but run without one
     #[arg(short, long, value_name = "WORDS", conflicts_with = "program")]
     command: Option<String>,
-    /// A program that prints an input for the seed in its argument [default: the suite's own]
-    #[arg(long, value_name = "PROGRAM")]
-    generator: Option<PathBuf>,
+    #[command(flatten)]
+    generator: GeneratorFlags,
     #[command(flatten)]
     trusted: TrustedFlags,
     /// The first seed; each run takes the next [default: a random one]
@@ -65,21 +62,22 @@ pub(super) struct Args {
     judging: JudgingFlags,
 }
 
-pub(super) fn execute(mut args: Args) -> Result<Exit> {
+pub(super) fn execute(args: Args) -> Result<Exit> {
     let specs = programs::specs(args.program.as_slice(), args.command.as_slice());
     stress::check_folder(&args.save)?;
     let cancel = judging::begin()?;
-    args.judging.needs_no_cases = true;
-    let mut setup = args.judging.set_up(&args.suite, &specs, &[&args.save], &cancel)?;
-    for problem in &mut setup.problems {
-        args.trusted.apply(problem);
-        let generator = &mut problem.settings.generator;
-        *generator = args.generator.as_ref().map(ProgramSpec::new).or(generator.take());
-    }
+    let settings = args.generator.layer().over(args.trusted.layer());
+    let request = Request {
+        programs: &specs,
+        private: &[&args.save],
+        settings,
+        if_empty: EmptySuite::Allowed,
+    };
+    let setup = args.judging.set_up(&args.suite, request, &cancel)?;
     let (problem, builder) = (setup.only_problem("stress")?, &setup.builder);
     let case = args.case.as_deref().map(|name| find_case(problem, name)).transpose()?;
     let (spec, name) = (&specs[0], &programs::names(&specs)[0]);
-    let (recipe, runner) = (builder.plan(spec, &problem.settings)?, Runner::new(cancel));
+    let (recipe, runner) = (setup.plan(spec, problem)?, Runner::new(cancel));
     let tools = Tools::new(problem, spec, case.is_none(), builder, &runner)?;
     for (path, reason) in &tools.validators.unusable {
         let name = show_path(path.strip_prefix(&problem.suite.root).unwrap_or(path));
@@ -90,10 +88,12 @@ pub(super) fn execute(mut args: Args) -> Result<Exit> {
         "shrinking a case needs a validator, to tell which smaller inputs are valid; pass --validator"
     );
     let program = match builder.build(&recipe, &runner)? {
-        Built::Ready(program) => program,
-        Built::Rejected(words) => {
-            let words: String = words.lines().map(|line| format!("{}\n", inert(line))).collect();
-            print(&format!("{} {} does not compile:\n{words}", paint(BAD, "CE"), inert(name)))?;
+        Ok(program) => program,
+        Err(failure) => {
+            let output = String::from_iter(
+                failure.message.to_string().lines().map(|line| inert(line).into_owned() + "\n"),
+            );
+            print(&format!("{} {} does not compile:\n{output}", paint(BAD, "CE"), inert(name)))?;
             return Ok(Exit::Failed);
         }
     };
@@ -111,8 +111,8 @@ pub(super) fn execute(mut args: Args) -> Result<Exit> {
     };
     let judge = tools.reference.as_ref().map_or("the interactor", |tool| &tool.title);
     say(&format!("Testing {name} against {judge}, {origin}"))?;
-    let rules = case.as_ref().map_or(problem.suite.usual_rules(), |case| case.rules.as_ref());
-    let tester = Tester { problem, program: &program, tools: &tools, rules: rules.map(|it| &**it) };
+    let rules = case.as_ref().map_or(problem.suite.usual_rules(), |case| case.rules);
+    let tester = Tester { problem, program: &program, tools: &tools, rules };
     match stress::stress(&tester, &start, args.shrink_time, &setup.options)? {
         StressResult::Passed(_) if case.is_some() => {
             say("It passes, so there is nothing to shrink.")
@@ -130,13 +130,14 @@ fn say(line: &str) -> Result<Exit> {
 fn find_case(problem: &Problem, wanted: &Path) -> Result<Case> {
     let (cases, real) = (&problem.suite.cases, wanted.canonicalize().ok());
     let by_name = cases.iter().find(|case| Path::new(&case.name) == wanted);
-    let is_file = |case: &&Case| real.is_some() && case.input.canonicalize().ok() == real;
+    let is_file = |case: &&Case| real.is_some() && case.path().canonicalize().ok() == real;
     let outside = || Case {
-        name: show_path(Path::new(wanted.file_stem().unwrap_or_default())),
-        input: wanted.to_owned(),
-        answer: None,
-        group: None,
-        rules: problem.suite.usual_rules().cloned(),
+        rules: problem.suite.usual_rules(),
+        ..Case::new(
+            show_path(Path::new(wanted.file_stem().unwrap_or_default())),
+            Source::File(wanted.to_owned()),
+            None,
+        )
     };
     let own = by_name.or_else(|| cases.iter().find(is_file)).cloned();
     own.or_else(|| wanted.is_file().then(outside)).with_context(|| {
@@ -192,7 +193,7 @@ impl Args {
         Ok(match found.end {
             End::Finished | End::OutOfTime => Exit::Failed,
             End::Interrupted => Exit::Interrupted,
-            End::Failed(error) => complain(&error),
+            End::Failed(error) => report_error(&error),
         })
     }
 
@@ -202,12 +203,12 @@ impl Args {
         let real = input.canonicalize().ok();
         let saved = suites.iter().find_map(|suite| {
             let mut named_alike =
-                suite.cases.iter().filter(|it| it.input.file_name() == input.file_name());
-            Some((suite, named_alike.find(|it| it.input.canonicalize().ok() == real)?))
+                suite.cases.iter().filter(|it| it.path().file_name() == input.file_name());
+            Some((suite, named_alike.find(|it| it.path().canonicalize().ok() == real)?))
         });
         let own = &problem.suite;
         let is_judged_alike = saved.is_some_and(|(suite, _)| {
-            suite.settings == own.settings && (own.package.is_none() || suite.root == own.root)
+            suite.settings == own.settings && (own.rules.len() == 1 || suite.root == own.root)
         });
         let mut words = vec![programs::rerun_command(&self.save, Some(program))];
         if !is_judged_alike && self.judging.settings_from.is_none() {

@@ -6,11 +6,11 @@ use anyhow::{Context, Result};
 
 use super::Exit;
 use super::exit::print;
-use super::judging::{self, JudgingFlags};
+use super::judging::{self, JudgingFlags, Request};
 use super::live::Live;
 use crate::judge::{self, Problem};
-use crate::model::ProgramSpec;
 use crate::report::terminal_width;
+use crate::settings::TrustedFlags;
 use crate::verify::{self, Status, Verification};
 
 #[derive(clap::Args)]
@@ -26,32 +26,10 @@ pub(super) struct Args {
     judging: JudgingFlags,
 }
 
-/// The programs that say what is valid and what is right.
-#[derive(clap::Args)]
-pub(super) struct TrustedFlags {
-    /// A program whose answers are right [default: the suite's own]
-    #[arg(long, value_name = "PROGRAM")]
-    reference: Option<PathBuf>,
-    /// A program that reads an input and exits with 0 if it is valid [default: the suite's own]
-    #[arg(long, value_name = "PROGRAM")]
-    validator: Option<PathBuf>,
-}
-
-impl TrustedFlags {
-    pub(super) fn apply(&self, problem: &mut Problem) {
-        let settings = &mut problem.settings;
-        for (flag, setting) in
-            [(&self.reference, &mut settings.reference), (&self.validator, &mut settings.validator)]
-        {
-            *setting = flag.as_ref().map(ProgramSpec::new).or(setting.take());
-        }
-    }
-}
-
 pub(super) fn execute(args: Args) -> Result<Exit> {
     let cancel = judging::begin()?;
-    let mut setup = args.judging.set_up(&args.suite, &[], &[], &cancel)?;
-    setup.problems.iter_mut().for_each(|problem| args.trusted.apply(problem));
+    let request = Request { settings: args.trusted.layer(), ..Request::default() };
+    let setup = args.judging.set_up(&args.suite, request, &cancel)?;
     let mut verifications = Vec::new();
     for problem in &setup.problems {
         let verification =

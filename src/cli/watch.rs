@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::exit::{Exit, complain};
+use super::exit::{Exit, report_error};
 use crate::judge::Job;
 use crate::run::Cancel;
 
@@ -45,7 +45,7 @@ pub(super) fn repeat(
         // What is judged is stamped first, so that a save during the round counts.
         inputs = again(&inputs);
         if let Err(error) = round(&mut |jobs| inputs = stamps(jobs.iter().flat_map(Job::files))) {
-            complain(&error);
+            report_error(&error);
         }
         let _ = writeln!(std::io::stderr(), "\nwatching for changes; press Ctrl-C to stop");
         // The rest is stamped last, so that a report written into the suite's folder does not.

@@ -8,7 +8,7 @@ use super::intake::Student;
 use crate::model::summary::show_points;
 use crate::model::units::count;
 use crate::model::{CaseResult, Run, Verdict};
-use crate::report::students::{compiler_output, for_students, without_paths};
+use crate::report::students::{for_students, run_message_for_students};
 use crate::report::{draw_failure, unstyled};
 use crate::text::visible;
 
@@ -36,9 +36,7 @@ pub(super) fn render(mark: &Mark<'_>) -> String {
         }));
         evidence = outcome(run, &mut lines);
     } else if run.total == 0 && run.verdict != Verdict::Je {
-        let reason = without_paths(mark.why_blank().unwrap_or_default(), "");
-        let reason = reason.replace(" if you trust it", "").replace("; unpack it yourself", "");
-        lines.push(format!("There is no mark yet: {reason}."));
+        lines.push(format!("There is no mark yet: {}.", run_message_for_students(run)));
         lines.push("Please contact the course staff.".to_owned());
     } else {
         // The reason may quote a hidden case.
@@ -55,7 +53,7 @@ fn outcome(run: &Run, lines: &mut Vec<String>) -> String {
     lines.push(String::new());
     if run.verdict == Verdict::Ce {
         lines.push("The program did not compile:".to_owned());
-        lines.extend(compiler_output(run).lines().map(|line| format!("  {line}")));
+        lines.extend(run_message_for_students(run).lines().map(|line| format!("  {line}")));
         return String::new();
     }
     let open: Vec<&CaseResult> = run.cases.iter().filter(|case| !run.hides(case)).collect();

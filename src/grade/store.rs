@@ -11,7 +11,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::model::{CaseResult, Run, Verdict};
+use crate::build::{BuildFailure, Fault};
+use crate::judge::JobResult;
+use crate::model::{CaseResult, Verdict};
+use crate::results::upgrade_case;
 use crate::text::replace_file;
 use crate::text::show_path;
 
@@ -27,7 +30,7 @@ pub(crate) struct Store {
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Record {
-    /// The compiler's words, which settle every case.
+    /// The compiler's output, which settles every case.
     pub compile_error: Option<String>,
     pub sandbox: Option<String>,
     /// By the digest of the case.
@@ -67,7 +70,9 @@ impl Store {
     /// A record that is missing or damaged only means that there is work to do.
     pub(super) fn load(&self, key: &str) -> Record {
         let bytes = fs::read(self.path_of(key)).unwrap_or_default();
-        serde_json::from_slice(&bytes).unwrap_or_default()
+        let mut record: Record = serde_json::from_slice(&bytes).unwrap_or_default();
+        record.cases.values_mut().for_each(upgrade_case);
+        record
     }
 
     pub(super) fn save(&self, key: &str, record: &Record) -> Result<()> {
@@ -84,19 +89,34 @@ impl Record {
         self.compile_error.is_some() || self.cases.contains_key(case)
     }
 
-    /// Takes in a run whose cases have these digests, but nothing that another try could change.
-    pub(super) fn learn<'a>(&mut self, run: &Run, digests: impl Iterator<Item = &'a String>) {
-        if run.verdict == Verdict::Ce {
-            // These words tell of a limit or a kill, which a busy machine may have caused.
-            let is_final = |words: &String| !words.starts_with("the compiler ");
-            self.compile_error = Some(run.message.clone().unwrap_or_default()).filter(is_final);
+    /// Takes in the results of cases with these digests, but nothing that another try could change.
+    pub(super) fn learn<'a>(
+        &mut self,
+        result: &JobResult,
+        digests: impl Iterator<Item = &'a String>,
+    ) {
+        if let Some(failure) = &result.build_failure {
+            if failure.fault == Fault::Source {
+                self.compile_error = Some(failure.message.for_students());
+            }
             return;
         }
-        self.sandbox = run.sandbox.clone().or(self.sandbox.take());
-        for (digest, case) in digests.zip(&run.cases) {
-            if !matches!(case.verdict, Verdict::Je | Verdict::Skip) {
+        self.sandbox = result.sandbox.clone().or(self.sandbox.take());
+        for (digest, case) in digests.zip(&result.cases) {
+            if let Some(case) = case.as_ref().filter(|case| case.verdict != Verdict::Je) {
                 self.cases.insert(digest.clone(), case.clone());
             }
+        }
+    }
+
+    /// Returns what it knows of the cases with these digests.
+    pub(super) fn recall(&self, digests: &[String]) -> JobResult {
+        let failure =
+            |output: &String| BuildFailure { fault: Fault::Source, message: output.into() };
+        JobResult {
+            cases: digests.iter().map(|digest| self.cases.get(digest).cloned()).collect(),
+            build_failure: self.compile_error.as_ref().map(failure),
+            sandbox: self.sandbox.clone(),
         }
     }
 }

@@ -1,20 +1,16 @@
 //! One run of a program on one case, and the ruling on it.
 
-use std::io;
-
 use anyhow::{Context, Result, bail};
 
-use super::checker::{Checker, CheckerInput};
+use super::checker::Checker;
 use super::{LoadedCase, Problem, Worker};
 use crate::build::Program;
 use crate::check::compare::compare;
-use crate::check::{Ruling, execution_failure};
-use crate::model::units::{KIB, show_duration};
-use crate::model::{Breach, Diff, Limits, Verdict};
+use crate::check::{Blame, Conversation, Ruling, blame, execution_failure};
+use crate::model::units::show_duration;
+use crate::model::{Channel, Diff, Invocation, Limits, Verdict};
 use crate::run::{Execution, Runnable};
-use crate::text::{Content, excerpt};
-
-const SHORT_CONVERSATION: u64 = 16 * KIB;
+use crate::text::{Content, excerpt, show_path};
 
 pub(super) struct Attempt {
     pub execution: Execution,
@@ -32,78 +28,70 @@ impl Worker<'_> {
         limits: Limits,
     ) -> Result<Attempt> {
         if let Some(interactor) = &problem.interactor {
-            return self.converse(interactor, problem, program, case, limits);
+            return self.interact(interactor, problem, program, case, limits);
         }
-        let (execution, absent_file) = self.run(problem, program, case, limits)?;
-        let (ruling, diff) = match (&case.answer, failure(&execution, &limits), absent_file) {
-            (None, failure, _) => (without_answer(failure), None),
-            (_, Some(crash), _) if crash.verdict == Verdict::Re && program.recipe.is_builtin() => {
-                (Ruling::new(Verdict::Je, format!("the built-in solver {}", crash.summary())), None)
-            }
-            (_, Some(failure), _) => (failure, None),
-            (_, None, Some(name)) => {
-                (Ruling::new(Verdict::Wa, format!("the program did not write {name}")), None)
-            }
-            (Some(answer), None, None) => self.check(problem, case, answer, &execution.stdout)?,
+        let execution = self.execute(program, case, limits)?;
+        let (ruling, diff) = match failure(&execution, case, &limits) {
+            failure if case.expectation.outputs.is_empty() => (without_answer(failure), None),
+            Some(crash) if crash.verdict == Verdict::Re && program.recipe.is_builtin() => (
+                Ruling::new(Verdict::Je, format!("the built-in solver {}", crash.headline())),
+                None,
+            ),
+            Some(failure) => (failure, None),
+            None => self.check_outputs(problem, case, &execution)?,
         };
         Ok(Attempt { execution, ruling, diff, transcript: None })
     }
 
-    /// The execution's `stdout` is the output file, where there is one. Also names that file if it is missing.
-    pub(super) fn run<'p>(
+    pub(super) fn execute(
         &self,
-        problem: &'p Problem,
         program: &Program,
         case: &LoadedCase<'_>,
         limits: Limits,
-    ) -> Result<(Execution, Option<&'p str>)> {
-        let (input_file, output_file) =
-            (problem.settings.input_file.as_deref(), problem.settings.output_file.as_deref());
-        let executable = match &program.runnable {
-            Runnable::Process(executable)
-                if input_file.or(output_file).is_some() && !program.recipe.is_builtin() =>
-            {
-                executable
-            }
-            runnable => return Ok((self.runner.run(runnable, &[], &case.input, limits)?, None)),
-        };
-        let mut session = self.runner.open(executable, limits)?;
-        let mut execution = match input_file {
-            Some(name) => session
-                .put(name, case.input.reader())
-                .and_then(|()| session.run(&[], io::empty()))?,
-            None => session.run(&[], case.input.reader())?,
-        };
-        let Some(name) = output_file else { return Ok((execution, None)) };
-        let Some(output) = session.take(name) else { return Ok((execution, Some(name))) };
-        if output.len() > limits.output {
-            execution.facts.breach = Some(Breach::OutputFile(output.len()));
+    ) -> Result<Execution> {
+        if !program.recipe.is_builtin() && matches!(program.runnable, Runnable::Process(_)) {
+            return self.runner.run(&program.runnable, &case.invocation, &case.channels(), limits);
         }
-        execution.stdout = output;
-        Ok((execution, None))
+        // Our own solvers and a library user's function know only an input and an output.
+        let invocation = Invocation::reading(Some(case.input.clone()));
+        let mut execution = self.runner.run(&program.runnable, &invocation, &[], limits)?;
+        if let Channel::File(name) = &case.answer_channel {
+            let output = std::mem::replace(&mut execution.stdout, Content::EMPTY);
+            execution.files.push((name.clone(), output));
+        }
+        Ok(execution)
     }
 
-    fn check(
+    fn check_outputs(
         &self,
         problem: &Problem,
         case: &LoadedCase<'_>,
-        answer: &Content,
-        output: &Content,
+        execution: &Execution,
     ) -> Result<(Ruling, Option<Diff>)> {
-        if let Some(checker) = &problem.checker {
-            return Ok((
-                checker.check(&self.runner, &CheckerInput::new(problem, case)?, output)?,
-                None,
-            ));
+        for (channel, expected) in &case.expectation.outputs {
+            let Some(output) = execution.output(channel) else {
+                return Ok((
+                    Ruling::new(Verdict::Wa, format!("the program {}", not_written(channel))),
+                    None,
+                ));
+            };
+            if let Some(checker) =
+                problem.checker.as_ref().filter(|_| *channel == case.answer_channel)
+            {
+                let ruling = checker.check(&self.runner, case, output)?;
+                if ruling.verdict != Verdict::Ac {
+                    return Ok((ruling, None));
+                }
+            } else if let Some(mismatch) =
+                compare(expected, output, &case.comparison).context("cannot compare the output")?
+            {
+                return Ok((Ruling::new(Verdict::Wa, mismatch.message), Some(mismatch.diff)));
+            }
         }
-        let mismatch = compare(answer, output, &problem.comparison(case.rules));
-        Ok(match mismatch.context("cannot compare the output")? {
-            None => (Ruling::ACCEPTED, None),
-            Some(mismatch) => (Ruling::new(Verdict::Wa, mismatch.message), Some(mismatch.diff)),
-        })
+        Ok((Ruling::ACCEPTED, None))
     }
 
-    fn converse(
+    fn interact(
         &self,
         interactor: &Checker,
         problem: &Problem,
@@ -114,53 +102,56 @@ impl Worker<'_> {
         let Runnable::Process(executable) = &program.runnable else {
             bail!("a solver that runs in-process cannot talk to an interactor");
         };
-        let input = CheckerInput::new(problem, case)?;
         let mut session = self.runner.open(executable, limits)?;
-        let (talk, its_ruling, its_output) =
-            interactor.interact(&self.runner, &input, &mut session)?;
-
-        // Whoever failed first caused the other's failure. Of the limits, an interactor can make
-        // the program break only the one on wall time.
-        let facts = &talk.program.facts;
-        let has_waited = facts.breach == Some(Breach::Wall);
-        let has_overrun = (facts.breach.is_some() && !has_waited) || facts.cpu > limits.time;
-        let was_stuck = has_waited && talk.interactor.facts.breach.is_some();
-        let came_first = (talk.interactor_was_first || was_stuck) && !has_overrun;
-        // In a long conversation, it is the program that asks too much.
-        let its_time = talk.interactor.facts.cpu;
-        let was_slow = has_waited
-            && !has_overrun
-            && its_time > limits.wall / 2
-            && talk.transcript.len() < SHORT_CONVERSATION;
-        let ruling = match (failure(&talk.program, &limits), &problem.checker) {
-            _ if its_ruling.is_rejection() && came_first => its_ruling,
-            _ if was_slow => {
-                let fault = format!(
-                    "the interactor used {} while the program waited",
-                    show_duration(its_time)
-                );
-                Ruling::new(Verdict::Je, fault + "; raise --wall-limit")
+        let (interaction, its_ruling, its_output) =
+            interactor.interact(&self.runner, case, &mut session)?;
+        let conversation = Conversation {
+            program: interaction.program.facts,
+            interactor: interaction.interactor.facts,
+            interactor_objected: its_ruling.is_rejection(),
+            interactor_was_first: interaction.interactor_was_first,
+            transcript_bytes: interaction.transcript.len(),
+        };
+        let checker = problem.checker.as_ref().filter(|_| !its_ruling.is_rejection());
+        let ruling = match (
+            blame(&conversation, &limits),
+            failure(&interaction.program, case, &limits),
+            checker,
+        ) {
+            (Blame::SlowInteractor, ..) => {
+                let time = show_duration(conversation.interactor.cpu);
+                Ruling::new(
+                    Verdict::Je,
+                    format!(
+                        "the interactor used {time} while the program waited; raise --wall-limit"
+                    ),
+                )
             }
-            (Some(failure), _) => failure,
-            (None, Some(_)) if case.answer.is_none() && !its_ruling.is_rejection() => {
-                without_answer(None)
+            (Blame::InteractorsRuling, ..) | (_, None, None) => its_ruling,
+            (_, Some(failure), _) => failure,
+            (_, None, Some(_)) if case.answer().is_none() => without_answer(None),
+            (_, None, Some(checker)) => {
+                its_ruling.or_worse(checker.check(&self.runner, case, &its_output)?)
             }
-            (None, Some(checker)) if !its_ruling.is_rejection() => {
-                its_ruling.or_worse(checker.check(&self.runner, &input, &its_output)?)
-            }
-            (None, _) => its_ruling,
         };
         Ok(Attempt {
-            execution: talk.program,
+            execution: interaction.program,
             ruling,
             diff: None,
-            transcript: Some(talk.transcript),
+            transcript: Some(interaction.transcript),
         })
     }
 }
 
-fn failure(execution: &Execution, limits: &Limits) -> Option<Ruling> {
-    execution_failure(&execution.facts, limits, || {
+pub(super) fn not_written(channel: &Channel) -> String {
+    match channel {
+        Channel::File(name) => format!("did not write {}", show_path(name)),
+        Channel::Stdout => "printed nothing".to_owned(),
+    }
+}
+
+fn failure(execution: &Execution, case: &LoadedCase<'_>, limits: &Limits) -> Option<Ruling> {
+    execution_failure(&execution.facts, limits, case.expectation.exit_code, || {
         let stderr = || execution.stderr.reader();
         format!("{}\n{}", excerpt::head(stderr(), 20).text, excerpt::tail(stderr(), 50).text)
     })
@@ -169,7 +160,8 @@ fn failure(execution: &Execution, limits: &Limits) -> Option<Ruling> {
 fn without_answer(failure: Option<Ruling>) -> Ruling {
     let mut message =
         "the case has no answer file; add one beside its input, like 1.out for 1.in".to_owned();
-    message
-        .extend(failure.map(|failure| format!("\nthe program also failed: {}", failure.summary())));
+    message.extend(
+        failure.map(|failure| format!("\nthe program also failed: {}", failure.headline())),
+    );
     Ruling::new(Verdict::Na, message)
 }

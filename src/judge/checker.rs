@@ -6,66 +6,37 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
-use super::{LoadedCase, Problem, Tool};
+use super::{LoadedCase, Tool};
 use crate::build::{Builder, Program};
 use crate::check::protocol::{
     self, ANSWER, FEEDBACK, FROM_PROGRAM, INPUT, OUTPUT, Reply, TO_PROGRAM,
 };
-use crate::check::{Ruling, execution_failure};
+use crate::check::{Role, Ruling, execution_failure};
 use crate::model::units::GIB;
-use crate::model::{Ending, Limits, Mode, ProgramSpec, Protocol, Settings, Verdict};
+use crate::model::{Ending, Limits, Mode, Verdict};
 use crate::run::{Executable, Execution, Interaction, Runnable, Runner, Session, Wiring, interact};
+use crate::settings::{ProgramSpec, Protocol, Settings};
 use crate::text::{Cleaned, Content, excerpt};
 
 const MOST_LINES_OF_MESSAGE: usize = 8;
 
 pub(super) struct Checker {
-    role: &'static str,
+    role: Role,
     pub protocol: Protocol,
     pub program: Program,
     executable: Arc<Executable>,
     limits: Limits,
 }
 
-/// What a checker is told of one case.
-pub(super) struct CheckerInput<'a> {
-    input: &'a Content,
-    answer: Content,
-    arguments: &'a [String],
-    full_score: Option<f64>,
-}
-
-impl<'a> CheckerInput<'a> {
-    pub(super) fn new(problem: &Problem, case: &'a LoadedCase<'_>) -> Result<Self> {
-        let is_package = problem.suite.package.is_some();
-        let wants_raw = is_package || problem.settings.comparison().mode == Mode::Exact;
-        let answer = match &case.answer {
-            Some(answer) if wants_raw => Content::from_stream(answer.reader())?,
-            Some(answer) => Content::from_stream(Cleaned::new(answer.reader()))?,
-            None => Content::EMPTY,
-        };
-        Ok(Self {
-            input: &case.input,
-            answer,
-            arguments: case.rules.map_or(&[], |rules| &rules.checker_arguments),
-            full_score: if is_package {
-                case.rules.and_then(|rules| rules.full_score)
-            } else {
-                Some(1.0)
-            },
-        })
-    }
-}
-
 impl Checker {
     pub(super) fn new(
-        role: &'static str,
+        role: Role,
         spec: &ProgramSpec,
         settings: &Settings,
         builder: &Builder,
         runner: &Runner,
     ) -> Result<Self> {
-        let program = Tool::under(settings, role, spec, builder, runner)?.program;
+        let program = Tool::new(role, spec, settings, builder, runner)?.program;
         let Runnable::Process(executable) = program.runnable.clone() else {
             bail!("{spec} is a solver, and cannot be the {role}")
         };
@@ -86,24 +57,24 @@ impl Checker {
     pub(super) fn check(
         &self,
         runner: &Runner,
-        input: &CheckerInput<'_>,
+        case: &LoadedCase<'_>,
         output: &Content,
     ) -> Result<Ruling> {
-        let (mut session, arguments) = self.open(runner, input, self.limits, false)?;
+        let (mut session, arguments) = self.open(runner, case, self.limits)?;
         let execution = if self.protocol == Protocol::Kattis {
             session.run(&arguments, output.reader())?
         } else {
             session.put(OUTPUT, output.reader())?;
             session.run(&arguments, io::empty())?
         };
-        Ok(self.ruling(&session, &execution, input))
+        Ok(self.ruling(&session, &execution, case))
     }
 
     /// Returns the interaction, the interactor's ruling, and the file that it wrote for a checker.
     pub(super) fn interact(
         &self,
         runner: &Runner,
-        input: &CheckerInput<'_>,
+        case: &LoadedCase<'_>,
         program: &mut Session<'_>,
     ) -> Result<(Interaction, Ruling, Content)> {
         // It must outwait the program, so that a deadlock is the program's time-out.
@@ -112,40 +83,46 @@ impl Checker {
             output: program.limits.output.max(GIB),
             ..self.limits
         };
-        let (mut session, arguments) = self.open(runner, input, limits, true)?;
+        let (mut session, arguments) = self.open(runner, case, limits)?;
         let wiring = match self.protocol {
             Protocol::Cms => Wiring::Fifos {
                 from_program: FROM_PROGRAM,
                 to_program: TO_PROGRAM,
-                input: input.input,
+                input: &case.input,
             },
             _ => Wiring::Streams,
         };
         let rejects = |session: &Session<'_>, execution: &Execution| {
-            self.ruling(session, execution, input).is_rejection()
+            self.ruling(session, execution, case).is_rejection()
         };
         let interaction = interact(program, &mut session, &arguments, wiring, rejects)?;
-        let ruling = self.ruling(&session, &interaction.interactor, input);
+        let ruling = self.ruling(&session, &interaction.interactor, case);
         Ok((interaction, ruling, session.take(OUTPUT).unwrap_or(Content::EMPTY)))
     }
 
     fn open<'a>(
         &'a self,
         runner: &'a Runner,
-        input: &CheckerInput<'_>,
+        case: &LoadedCase<'_>,
         limits: Limits,
-        is_interactor: bool,
     ) -> Result<(Session<'a>, Vec<OsString>)> {
         let session = runner.open(&self.executable, limits)?;
-        session.put(INPUT, input.input.reader())?;
-        session.put(ANSWER, input.answer.reader())?;
+        session.put(INPUT, case.input.reader())?;
+        match case.answer() {
+            Some(answer) if case.rules.raw_answer || case.comparison.mode == Mode::Exact => {
+                session.put(ANSWER, answer.reader())?
+            }
+            Some(answer) => session.put(ANSWER, Cleaned::new(answer.reader()))?,
+            None => session.put(ANSWER, io::empty())?,
+        }
         if self.protocol == Protocol::Kattis {
             session.make_folder(FEEDBACK)?;
         }
-        let files = protocol::arguments(self.protocol, is_interactor)
+        let files = protocol::arguments(self.protocol, self.role)
             .iter()
             .map(|name| session.path().join(name).into());
-        let arguments = files.chain(input.arguments.iter().map(OsString::from)).collect();
+        let arguments =
+            files.chain(case.rules.checker_arguments.iter().map(OsString::from)).collect();
         Ok((session, arguments))
     }
 
@@ -153,15 +130,18 @@ impl Checker {
         &self,
         session: &Session<'_>,
         execution: &Execution,
-        input: &CheckerInput<'_>,
+        case: &LoadedCase<'_>,
     ) -> Ruling {
         let feedback = |name: &str| {
-            session.take(format!("{FEEDBACK}{name}")).map(|file| opening(file.reader()))
+            session.take(format!("{FEEDBACK}{name}")).map(|file| first_lines(file.reader()))
         };
-        match self.read_reply(execution, &session.limits, &feedback, input) {
-            Ok(ruling) => {
-                Ruling { message: ruling.message.map(|words| opening(words.as_bytes())), ..ruling }
-            }
+        match self.read_reply(execution, &session.limits, &feedback, case) {
+            Ok(ruling) => Ruling {
+                message: ruling
+                    .message
+                    .map(|message| first_lines(message.to_string().as_bytes()).into()),
+                ..ruling
+            },
             Err(fault) => {
                 let stderr_excerpt =
                     || excerpt::tail(execution.stderr.reader(), MOST_LINES_OF_MESSAGE).text;
@@ -176,11 +156,11 @@ impl Checker {
         execution: &Execution,
         limits: &Limits,
         feedback: &dyn Fn(&str) -> Option<String>,
-        input: &CheckerInput<'_>,
+        case: &LoadedCase<'_>,
     ) -> Result<Ruling, String> {
         let stderr = excerpt::head(execution.stderr.reader(), usize::MAX).text;
         let code = match (
-            execution_failure(&execution.facts, limits, || stderr.clone()),
+            execution_failure(&execution.facts, limits, 0, || stderr.clone()),
             execution.facts.ending,
         ) {
             // An exit code is the protocol's business; limits and signals are not.
@@ -191,17 +171,17 @@ impl Checker {
                 code
             }
             (fault, _) => {
-                return Err(fault.map(|fault| fault.summary().to_owned()).unwrap_or_default());
+                return Err(fault.map(|fault| fault.headline()).unwrap_or_default());
             }
         };
-        let stdout = opening(execution.stdout.reader());
+        let stdout = first_lines(execution.stdout.reader());
         protocol::read(
             self.protocol,
-            &Reply { code, stdout, stderr, feedback, full_score: input.full_score },
+            &Reply { code, stdout, stderr, feedback, full_score: case.rules.full_score },
         )
     }
 }
 
-fn opening(text: impl io::Read) -> String {
+fn first_lines(text: impl io::Read) -> String {
     excerpt::head(text, MOST_LINES_OF_MESSAGE).text.trim_end().to_owned()
 }

@@ -5,7 +5,8 @@ use anyhow::Result;
 use super::Problem;
 use crate::build::Recipe;
 use crate::model::Identity;
-use crate::suite::Case;
+use crate::settings::Settings;
+use crate::suite::{Case, CaseRules, Source};
 use crate::text::Digest;
 
 pub(crate) fn identity(problem: &Problem, recipe: &Recipe) -> Result<Identity> {
@@ -28,33 +29,50 @@ impl Problem {
     /// Covers whatever of one case can change its verdict, and not its name.
     pub(crate) fn case_digest(&self, case: &Case) -> Result<String> {
         let mut digest = Digest::default();
-        for file in case.files() {
-            digest.add_file(file)?;
+        for source in case.sources() {
+            match source {
+                Source::File(path) => digest.add_file(path)?,
+                Source::Text(text) => digest.add(blake3::hash(text.as_bytes()).as_bytes()),
+            }
         }
-        let rules = case.rules.as_deref();
-        digest.add(serde_json::to_string(&(
-            self.comparison(rules),
-            rules.map(|rules| (&rules.checker_arguments, rules.full_score)),
-        ))?);
+        let CaseRules {
+            checker_arguments,
+            full_score,
+            comparison: _,
+            raw_answer: _,
+            validator_arguments: _,
+        } = &self.suite.rules[case.rules];
+        let own_rules = (case.rules > 0).then_some((checker_arguments, full_score));
+        digest.add(serde_json::to_string(&(self.comparisons[case.rules], own_rules))?);
         Ok(digest.finish())
     }
 
-    /// Covers the limits and the means of checking.
+    /// Covers every setting that can change a verdict. Stored results are found by it, so what is
+    /// added here must leave the digest as it is wherever the new setting is not used.
     pub(crate) fn settings_digest(&self, recipe: &Recipe) -> Result<String> {
+        // There is no `..` here, so a new setting does not compile until it has its place.
+        let Settings {
+            puzzle,
+            output_limit,
+            comparison,
+            input_file,
+            output_file,
+            raw_input,
+            // These count through the recipes that they made.
+            programs: _,
+            checker: _,
+            interactor: _,
+            protocol: _,
+            // A tool that breaks its limits gives JE, which is never stored.
+            tools: _,
+            // These serve only `stress` and `verify`.
+            generator: _,
+            reference: _,
+            validator: _,
+        } = &self.settings;
         let mut digest = Digest::default();
-        let settings = &self.settings;
-        let streams = (
-            &settings.input_file,
-            &settings.output_file,
-            settings.raw_input == Some(true),
-            settings.output_limit,
-        );
-        digest.add(serde_json::to_string(&(
-            recipe.limits,
-            settings.comparison(),
-            streams,
-            &settings.puzzle,
-        ))?);
+        let streams = (input_file, output_file, raw_input, output_limit);
+        digest.add(serde_json::to_string(&(recipe.limits, comparison, streams, puzzle))?);
         for checker in [&self.checker, &self.interactor] {
             let named = checker
                 .as_ref()

@@ -1,79 +1,75 @@
 //! Everything that decides whether an input is valid.
 
 use std::ffi::OsString;
-use std::io::Read;
 use std::path::PathBuf;
 
 use anyhow::{Error, Result};
 
-use super::{Problem, Tool};
+use super::{LoadedCase, Problem, Tool};
 use crate::build::Builder;
-use crate::model::ProgramSpec;
-use crate::puzzles::Puzzle;
+use crate::check::Role;
+use crate::model::Invocation;
 use crate::run::Runner;
-use crate::suite::CaseRules;
-use crate::text::Content;
+use crate::settings::ProgramSpec;
+use crate::suite::Validator;
 
-const KATTIS_ACCEPTS: i32 = 42;
+/// The user's own validator may follow either convention.
+const SUCCESS_CODES: &[i32] = &[0, 42];
 
-pub(crate) struct Validators {
-    puzzle: Option<&'static Puzzle>,
-    /// With its path, if it is a package's.
-    programs: Vec<(Tool, Option<PathBuf>)>,
-    /// Those of a package's that cannot be run here, with the reason.
+pub(crate) struct Validators<'a> {
+    problem: &'a Problem,
+    /// Each with its success codes, and with its path if the suite's format brought it.
+    tools: Vec<(Tool, &'static [i32], Option<&'a PathBuf>)>,
+    /// Those of the suite's that cannot be run here, with the reason.
     pub unusable: Vec<(PathBuf, Error)>,
 }
 
-impl Validators {
-    /// The puzzle's rules, and the problem's `validator` or else the package's input validators.
-    pub(crate) fn new(problem: &Problem, builder: &Builder, runner: &Runner) -> Result<Self> {
-        let build = |spec: &ProgramSpec| Tool::new("validator", spec, problem, builder, runner);
-        let (mut programs, mut unusable) = (Vec::new(), Vec::new());
-        if let Some(spec) = &problem.settings.validator {
-            programs.push((build(spec)?, None));
-        } else if let Some(package) = &problem.suite.package {
-            for path in &package.input_grammars {
-                let reason = Error::msg("casejudge does not run Checktestdata or VIVA files");
-                unusable.push((path.clone(), reason));
-            }
-            for path in &package.input_validators {
-                let spec = ProgramSpec::Path(path.clone());
-                match Tool::plan(&spec, problem, builder) {
-                    Ok(_) => programs.push((build(&spec)?, Some(path.clone()))),
-                    Err(reason) => unusable.push((path.clone(), reason)),
-                }
+impl<'a> Validators<'a> {
+    /// Builds the problem's `validator`, or else those that its format brings.
+    pub(crate) fn new(problem: &'a Problem, builder: &Builder, runner: &Runner) -> Result<Self> {
+        let settings = &problem.settings;
+        let build =
+            |spec: &ProgramSpec| Tool::new(Role::Validator, spec, settings, builder, runner);
+        let (mut tools, mut unusable) = (Vec::new(), Vec::new());
+        if let Some(spec) = &settings.validator {
+            return Ok(Self {
+                problem,
+                tools: vec![(build(spec)?, SUCCESS_CODES, None)],
+                unusable,
+            });
+        }
+        for Validator { path, success_codes } in &problem.suite.validators {
+            let spec = ProgramSpec::Path(path.clone());
+            let plan = |codes| builder.plan(&spec, &settings.tools).map(|_| codes);
+            match success_codes.map_err(Error::msg).and_then(plan) {
+                Ok(codes) => tools.push((build(&spec)?, codes, Some(path))),
+                Err(reason) => unusable.push((path.clone(), reason)),
             }
         }
-        Ok(Self { puzzle: problem.puzzle, programs, unusable })
+        Ok(Self { problem, tools, unusable })
     }
 
-    /// Of those that run.
+    /// Returns the names of those that run.
     pub(crate) fn titles(&self) -> Vec<String> {
-        let rules = self.puzzle.map(|puzzle| format!("the rules of {}", puzzle.name));
-        let programs = self.programs.iter().map(|(tool, _)| tool.title.clone());
-        rules.into_iter().chain(programs).collect()
+        let tools = self.tools.iter().map(|(tool, ..)| tool.title.clone());
+        self.problem.puzzle_rules_title().into_iter().chain(tools).collect()
     }
 
-    /// Why the input is invalid, if it is. An error is a validator's own failure.
+    /// Returns why the case's input is invalid, if it is. An error is a validator's own failure.
     pub(crate) fn rejection(
         &self,
         runner: &Runner,
-        input: &Content,
-        rules: Option<&CaseRules>,
+        case: &LoadedCase<'_>,
     ) -> Result<Option<String>> {
-        if let Some(puzzle) = self.puzzle {
-            let mut board = Vec::new();
-            input.reader().read_to_end(&mut board)?;
-            if let Err(error) = (puzzle.validate)(&board) {
-                return Ok(Some(error.to_string()));
-            }
+        if let Some(error) = self.problem.board_error(&case.input)? {
+            return Ok(Some(error));
         }
-        for (tool, path) in &self.programs {
-            let words = rules.zip(path.as_ref()).map(|(rules, path)| rules.arguments_for(path));
-            let arguments = Vec::from_iter(words.unwrap_or_default().iter().map(OsString::from));
-            let codes: &[i32] =
-                if path.is_some() { &[KATTIS_ACCEPTS] } else { &[0, KATTIS_ACCEPTS] };
-            if let Some(rejection) = tool.rejection(runner, &arguments, input, codes)? {
+        for (tool, codes, path) in &self.tools {
+            let arguments = path.and_then(|path| case.rules.validator_arguments.get(path));
+            let arguments = arguments.into_iter().flatten().map(OsString::from).collect();
+            let invocation =
+                Invocation { arguments, ..Invocation::reading(Some(case.input.clone())) };
+            if let Some(rejection) = tool.validate(runner, invocation, codes)? {
                 return Ok(Some(rejection));
             }
         }

@@ -1,17 +1,17 @@
-//! The pipeline for one case: try it, try it again if its time is in doubt, and sum it up.
+//! The pipeline for one case: run it, run it again if its time is in doubt, and give the result.
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 
 use super::attempt::Attempt;
 use super::evidence::evidence;
-use super::{ExclusiveGate, LoadedCase, Problem};
+use super::schedule::ExclusiveGate;
+use super::{LoadedCase, Problem};
 use crate::build::Program;
 use crate::model::units::{KIB, millis};
 use crate::model::{CaseResult, Ending, Limits, Verdict};
 use crate::run::{Runnable, Runner};
-use crate::text::Content;
 
-/// One thread's means of judging.
+/// What one thread needs to judge cases.
 pub(crate) struct Worker<'a> {
     pub runner: Runner,
     pub gate: &'a ExclusiveGate,
@@ -28,16 +28,16 @@ impl Worker<'_> {
         case: &LoadedCase<'_>,
     ) -> Result<CaseResult> {
         // A built-in solver that runs in-process finds an invalid board by itself.
-        if let (Some(puzzle), Content::Memory(board), Runnable::Process(_)) =
-            (problem.puzzle, &case.input, &program.runnable)
+        if matches!(program.runnable, Runnable::Process(_))
+            && let Some(error) = problem.board_error(&case.input)?
         {
-            (puzzle.validate)(board).context("the case is invalid")?;
+            bail!("the case is invalid: {error}");
         }
         let limits = case.limits(problem, program.recipe.limits);
         let run = || self.attempt(problem, program, case, limits);
-        let (attempt, had_company) = self.gate.shared(run);
+        let (attempt, overlapped) = self.gate.shared(run);
         let mut attempt = attempt?;
-        let close = had_company && self.may_have_been_slowed(&attempt, &limits);
+        let close = overlapped && self.may_have_been_slowed(&attempt, &limits);
         if close {
             attempt = self.gate.alone(run)?;
         }
@@ -53,12 +53,14 @@ impl Worker<'_> {
         };
         if result.verdict != Verdict::Ac {
             let (message, detail) = evidence(attempt, problem, program, case);
-            (result.message, result.detail) = (Some(message), Some(Box::new(detail)));
+            (result.message, result.student_message) = message.to_messages();
+            result.detail = Some(Box::new(detail));
         }
+        log::debug!("case {}: {}", case.name, result.verdict);
         Ok(result)
     }
 
-    /// It ended by itself just over the limit, or ran out of wall time while queueing for a core.
+    /// Whether it ended by itself just over the limit, or ran out of wall time while queueing for a core.
     fn may_have_been_slowed(&self, attempt: &Attempt, limits: &Limits) -> bool {
         let facts = &attempt.execution.facts;
         let was_just_over = facts.ending != Ending::Stopped

@@ -1,8 +1,8 @@
 //! When an output counts as equal to the answer.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Mode {
     /// Equal but for line ends, spaces at a line's end and blank lines at the file's end.
@@ -12,8 +12,8 @@ pub(crate) enum Mode {
     Tokens,
     /// Byte for byte.
     Exact,
-    /// Kattis's `space_change_sensitive`: tokens, and the same white space around them.
-    #[serde(skip_deserializing)]
+    /// Tokens, and the same white space around them. Only a format's own settings choose it.
+    #[value(skip)]
     TokensAndSpaces,
 }
 

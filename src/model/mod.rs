@@ -2,20 +2,22 @@
 
 mod comparison;
 mod detail;
+mod diagnostic;
 mod facts;
+mod invocation;
 mod limits;
 mod results;
 mod score;
-mod settings;
 pub(crate) mod summary;
 pub(crate) mod units;
 mod verdict;
 
 pub(crate) use comparison::{Comparison, Mode};
 pub(crate) use detail::{Detail, Diff, Excerpt, Explanation, Frame};
+pub(crate) use diagnostic::Diagnostic;
 pub(crate) use facts::{Breach, Ending, Facts};
+pub(crate) use invocation::{Channel, Expectation, Invocation};
 pub(crate) use limits::Limits;
 pub(crate) use results::{CaseResult, FORMAT, Identity, Results, Run, Shard};
-pub(crate) use score::{Group, Scoring, is_secret};
-pub(crate) use settings::{Allowance, LanguageSettings, ProgramSpec, Protocol, Settings};
+pub(crate) use score::{Group, Scoring};
 pub(crate) use verdict::Verdict;

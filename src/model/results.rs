@@ -35,9 +35,12 @@ pub(crate) struct Run {
     /// Unknown after `JE` or `NA`, and in a shard.
     pub score: Option<f64>,
     pub max_score: f64,
-    /// The compiler's words after `CE`, or why no case could be judged.
+    /// The compiler's output after `CE`, or why no case could be judged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
+    /// The message as students read it, where that differs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub student_message: Option<String>,
     /// The level of protection; none in-process.
     #[serde(default)]
     pub sandbox: Option<String>,
@@ -62,6 +65,9 @@ pub(crate) struct CaseResult {
     pub memory_kib: Option<u64>,
     /// What went wrong, on the first line. Each further line is a hint at the cause or the mend.
     pub message: Option<String>,
+    /// The message as students read it, where that differs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub student_message: Option<String>,
     /// Partial credit, between 0 and 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub score: Option<f64>,
@@ -70,6 +76,8 @@ pub(crate) struct CaseResult {
     pub close: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub group: Option<String>,
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub hidden: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Box<Detail>>,
 }
@@ -107,7 +115,7 @@ impl Run {
     /// come first, since students are shown no others.
     pub(crate) const MOST_DETAILS: usize = 100;
 
-    /// A run with nothing judged yet; call [`Run::settle`] once it has its cases.
+    /// A run with nothing judged yet; call [`Run::summarize`] once it has its cases.
     pub(crate) fn new(suite: String, program: String) -> Self {
         Self {
             suite,
@@ -118,6 +126,7 @@ impl Run {
             score: None,
             max_score: 0.0,
             message: None,
+            student_message: None,
             sandbox: None,
             time_limit_ms: None,
             memory_limit_kib: None,
@@ -128,7 +137,7 @@ impl Run {
     }
 
     /// Derives the verdict, the counts and the scores from the cases.
-    pub(crate) fn settle(&mut self) {
+    pub(crate) fn summarize(&mut self) {
         let verdicts = || self.cases.iter().map(|case| case.verdict);
         let present = |wanted: Verdict| verdicts().find(|&verdict| verdict == wanted);
         self.total = self.cases.len();
@@ -184,9 +193,11 @@ impl CaseResult {
             wall_ms: 0.0,
             memory_kib: None,
             message,
+            student_message: None,
             score: None,
             close: false,
             group: None,
+            hidden: false,
             detail: None,
         }
     }

@@ -14,7 +14,7 @@ pub(crate) struct Group {
     pub score: Option<f64>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Scoring {
     /// All or nothing.
@@ -27,7 +27,7 @@ pub(crate) enum Scoring {
 }
 
 impl Scoring {
-    /// Exactly `points` if every case passed.
+    /// Returns the points earned, which are exactly `points` if every case passed.
     pub(crate) fn earned<'a>(
         self,
         points: f64,
@@ -41,11 +41,6 @@ impl Scoring {
             Self::Min => points * lowest,
         }
     }
-}
-
-/// Whether a case lies where Kattis packages keep what students must not see.
-pub(crate) fn is_secret(case_name: &str) -> bool {
-    case_name.starts_with("data/secret/")
 }
 
 /// Drops the noise of binary fractions.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 
 use super::units::without_trailing_zeros;
-use super::{CaseResult, Results, Run, Verdict, is_secret};
+use super::{CaseResult, Results, Run, Verdict};
 
 /// How many passed, of how many.
 #[derive(Clone, Copy, Default)]
@@ -150,7 +150,7 @@ impl Run {
     /// Whether `case` must be kept from students. A group that the run does not list is hidden.
     pub(crate) fn hides(&self, case: &CaseResult) -> bool {
         let is_open = |name| self.groups.iter().any(|group| group.name == name && !group.hidden);
-        case.group.as_deref().map_or(is_secret(&case.name), |name| !is_open(name))
+        case.group.as_deref().map_or(case.hidden, |name| !is_open(name))
     }
 
     /// Why it has no cases or no score, in one line.

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::draw::layout::inert;
 use super::draw::{draw_failure, draw_message, unstyled};
-use super::students::{compiler_output, for_students};
+use super::students::{for_students, run_message_for_students};
 use super::{json, phrases};
 use crate::model::summary::show_points;
 use crate::model::{CaseResult, Results, Run, Verdict};
@@ -83,7 +83,7 @@ fn overview(run: &Run) -> String {
     // Any other message of a run may quote a hidden case.
     if run.verdict == Verdict::Ce {
         text += "The program did not compile.\n";
-        text += &unstyled(&draw_message(&compiler_output(run), MESSAGE_LINES, WIDTH));
+        text += &unstyled(&draw_message(&run_message_for_students(run), MESSAGE_LINES, WIDTH));
     }
     text
 }

@@ -3,15 +3,14 @@
 use std::path::Path;
 
 use super::phrases::run_message;
-use crate::check::SANDBOX_HINT;
 use crate::model::{CaseResult, Detail, Run};
 
-pub(crate) fn compiler_output(run: &Run) -> String {
-    without_paths(run_message(run).unwrap_or_default(), "")
-        .replace(&format!("; {SANDBOX_HINT}"), "")
+/// Returns the compiler's output, or why there was no program to judge.
+pub(crate) fn run_message_for_students(run: &Run) -> String {
+    without_paths(run.student_message.as_deref().or(run_message(run)).unwrap_or_default(), "")
 }
 
-/// Without what only the teacher can use, or should see.
+/// Returns the case without what only the teacher can use, or should see.
 pub(crate) fn for_students(case: &CaseResult) -> CaseResult {
     let mut detail = Detail { rerun: None, ..case.detail.as_deref().cloned().unwrap_or_default() };
     let expected = detail.diff.iter().map(|diff| &diff.expected);
@@ -21,22 +20,13 @@ pub(crate) fn for_students(case: &CaseResult) -> CaseResult {
     for excerpt in actual.chain(others.into_iter().flatten()) {
         excerpt.text = without_paths(&excerpt.text, &given);
     }
-    let message = case.message.as_ref().map(|_| {
-        let hints = case.hints().filter_map(without_flags);
-        let lines = Vec::from_iter([case.headline()].into_iter().chain(hints));
-        without_paths(&lines.join("\n"), &given)
-    });
+    let message = case.student_message.as_ref().or(case.message.as_ref());
+    let message = message.map(|message| without_paths(message, &given));
     CaseResult { message, detail: Some(Box::new(detail)), ..case.clone() }
 }
 
-/// A student cannot pass the judge a flag.
-fn without_flags(line: &str) -> Option<&str> {
-    let advice = [", or pass --", "; --"].iter().filter_map(|start| line.find(start)).min();
-    (!line.contains(SANDBOX_HINT)).then_some(&line[..advice.unwrap_or(line.len())])
-}
-
 /// Cuts each path of this machine down to its last part, unless the case itself has it in `given`.
-pub(crate) fn without_paths(text: &str, given: &str) -> String {
+fn without_paths(text: &str, given: &str) -> String {
     let home = std::env::home_dir().unwrap_or_default().to_string_lossy().into_owned();
     // The words below would fall apart at a space in its name.
     let text = if home.contains(' ') { &text.replace(&home, "…") } else { text };

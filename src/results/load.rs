@@ -59,6 +59,7 @@ fn parse(bytes: &[u8]) -> anyhow::Result<Results> {
     }
     for run in &mut results.runs {
         check_figures(run)?;
+        run.cases.iter_mut().for_each(super::upgrade::upgrade_case);
         recompute(run, results.shard.is_some());
     }
     Ok(results)
@@ -89,7 +90,7 @@ fn check_figures(run: &Run) -> anyhow::Result<()> {
 
 pub(super) fn recompute(run: &mut Run, is_shard: bool) {
     let claimed = run.verdict;
-    run.settle();
+    run.summarize();
     // With no cases to go by, the reason stands, but never a pass or a mark.
     if run.cases.is_empty() && claimed != Verdict::Ac {
         run.verdict = claimed;

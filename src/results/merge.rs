@@ -185,16 +185,16 @@ fn interleave(parts: Vec<Results>) -> Results {
 }
 
 fn join(mut pieces: Vec<Run>) -> Run {
-    let mut hands: Vec<_> =
+    let mut shards: Vec<_> =
         pieces.iter_mut().map(|run| std::mem::take(&mut run.cases).into_iter()).collect();
-    let message = pieces.iter().find_map(|run| run.message.clone());
+    let explained = pieces.iter().position(|run| run.message.is_some()).unwrap_or(0);
     // Machines may differ in what they can enforce, and the report must not claim the best for all.
     let levels =
         gather(pieces.iter().filter_map(|run| run.sandbox.clone()), String::clone, |(), _| {});
     let sandbox =
         levels.into_iter().map(|(level, ())| level).reduce(|all, level| all + ", " + &level);
-    let cases = (0..hands.len()).cycle().map_while(|hand| hands[hand].next()).collect();
-    let mut run = Run { cases, message, sandbox, identity: None, ..pieces.swap_remove(0) };
+    let cases = (0..shards.len()).cycle().map_while(|shard| shards[shard].next()).collect();
+    let mut run = Run { cases, sandbox, identity: None, ..pieces.swap_remove(explained) };
     recompute(&mut run, false);
     run
 }

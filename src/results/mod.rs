@@ -5,8 +5,10 @@ mod finding;
 mod gates;
 mod load;
 mod merge;
+mod upgrade;
 
 pub(crate) use finding::GateFinding;
 pub(crate) use gates::{GateResult, Gates};
 pub(crate) use load::load;
 pub(crate) use merge::load_together;
+pub(crate) use upgrade::upgrade_case;

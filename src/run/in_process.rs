@@ -46,6 +46,7 @@ impl Function {
             },
             stdout: Content::Memory(output.into_bytes()),
             stderr: Content::EMPTY,
+            files: Vec::new(),
         })
     }
 }

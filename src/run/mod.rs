@@ -8,6 +8,7 @@ mod session;
 
 use std::ffi::{CString, OsString};
 use std::os::unix::ffi::OsStringExt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -17,7 +18,7 @@ pub(crate) use in_process::Function;
 pub(crate) use interact::{Interaction, Wiring, interact};
 pub(crate) use session::{Runner, Session};
 
-use crate::model::Facts;
+use crate::model::{Channel, Facts};
 use crate::sandbox::{Level, Profile};
 use crate::text::Content;
 
@@ -37,6 +38,17 @@ pub(crate) struct Execution {
     pub facts: Facts,
     pub stdout: Content,
     pub stderr: Content,
+    /// Those of the files asked for that it left in its working folder.
+    pub files: Vec<(PathBuf, Content)>,
+}
+
+impl Execution {
+    pub(crate) fn output(&self, channel: &Channel) -> Option<&Content> {
+        match channel {
+            Channel::Stdout => Some(&self.stdout),
+            Channel::File(name) => self.files.iter().find(|it| it.0 == *name).map(|it| &it.1),
+        }
+    }
 }
 
 impl Runnable {
@@ -50,7 +62,7 @@ impl Runnable {
 }
 
 impl Executable {
-    /// The first word is the absolute path of the file to execute.
+    /// The first argument is the absolute path of the file to execute.
     pub(crate) fn new(argv: Vec<OsString>, profile: Profile) -> Result<Arc<Self>> {
         let argv = argv.into_iter().map(c_string).collect::<Result<_>>()?;
         Ok(Arc::new(Self { argv, profile }))

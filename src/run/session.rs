@@ -13,11 +13,11 @@ use rustix::fs::{Dir, FileType, Mode, OFlags};
 
 use super::capture::{self, OutputPipe};
 use super::{Cancel, Executable, Execution, Runnable, c_string};
-use crate::model::{Breach, Limits};
+use crate::model::{Breach, Channel, Invocation, Limits};
 use crate::sandbox::{self, Sandbox};
 use crate::text::{Content, show_path};
 
-/// Enough for a program and every helper that one case can involve.
+/// Enough for a program and every tool that one case can involve.
 const MOST_IDLE: usize = 6;
 
 /// Keeps each executable's sandbox from one case to the next. Two executables never share one.
@@ -69,20 +69,31 @@ impl Runner {
         Ok(Session { runner: self, executable, slot: Some(slot), limits })
     }
 
-    /// Runs a program that needs no file but its standard input.
+    /// Runs a program once, and collects what it left in `channels`.
     pub(crate) fn run(
         &self,
         program: &Runnable,
-        arguments: &[OsString],
-        input: &Content,
+        invocation: &Invocation<Arc<Content>>,
+        channels: &[&Channel],
         limits: Limits,
     ) -> Result<Execution> {
-        match program {
-            Runnable::InProcess(function) => function.run(input),
-            Runnable::Process(executable) => {
-                self.open(executable, limits)?.run(arguments, input.reader())
+        let empty = Content::EMPTY;
+        let stdin = invocation.stdin.as_deref().unwrap_or(&empty);
+        let mut session = match program {
+            Runnable::InProcess(function) => return function.run(stdin),
+            Runnable::Process(executable) => self.open(executable, limits)?,
+        };
+        invocation.files.iter().try_for_each(|(name, file)| session.put(name, file.reader()))?;
+        let mut execution = session.run(&invocation.arguments, stdin.reader())?;
+        for channel in channels {
+            let Channel::File(name) = channel else { continue };
+            let Some(file) = session.take(name) else { continue };
+            if file.len() > limits.output {
+                execution.facts.breach = Some(Breach::OutputFile(file.len()));
             }
+            execution.files.push((name.clone(), file));
         }
+        Ok(execution)
     }
 }
 
@@ -128,13 +139,20 @@ impl Session<'_> {
             argv.push(c_string(argument.clone())?);
         }
         let limits = self.limits;
+        log::debug!("starting {argv:?}");
         self.slot().sandbox.launch(argv, limits, streams)
     }
 
     pub(super) fn finish(&mut self, stdout: OutputPipe, stderr: OutputPipe) -> Result<Execution> {
         let mut facts = self.slot().sandbox.finish()?;
         facts.breach = stdout.breach().or(stderr.breach()).or(facts.breach);
-        Ok(Execution { facts, stdout: stdout.into_content(), stderr: stderr.into_content() })
+        log::debug!("{:?} ended: {facts:?}", self.executable.argv[0]);
+        Ok(Execution {
+            facts,
+            stdout: stdout.into_content(),
+            stderr: stderr.into_content(),
+            files: Vec::new(),
+        })
     }
 
     /// Puts a file into the working folder, before the run.
@@ -170,7 +188,7 @@ impl Session<'_> {
         Ok(())
     }
 
-    /// A plain file that the program left.
+    /// Returns a plain file that the program left.
     pub(crate) fn take(&self, name: impl AsRef<Path>) -> Option<Content> {
         let file = self.open_left(name.as_ref()).ok()?;
         file.metadata().ok()?.is_file().then(|| Content::from_file(file).ok())?

@@ -84,6 +84,7 @@ impl Sandbox {
         for level in levels {
             match Spawner::greet(level, profile, limits)? {
                 (spawner, Ok(path)) => {
+                    log::debug!("the sandbox level is {}; in the way: {obstacles:?}", level.name());
                     PROTECTION.get_or_init(|| Protection { level, obstacles });
                     return Self::new(spawner, path, limits);
                 }
@@ -95,7 +96,10 @@ impl Sandbox {
                 (_, Err(_)) => {}
             }
         }
-        bail!("cannot run programs on this machine: {}", obstacles.join("; "))
+        bail!(
+            "cannot run programs on this machine: {}",
+            Protection { level: Level::Portable, obstacles }.reasons().join("; ")
+        )
     }
 
     fn start_at(level: Level, profile: &Profile, limits: &Limits) -> Result<Self> {
@@ -197,7 +201,7 @@ impl Spawner {
         };
         spawner.channel.send(&setup, &[]).context(LOST)?;
         // Some containers kill a process for asking for namespaces, instead of refusing.
-        let killed = || Err(format!("the set-up of level {} was killed", level.name()));
+        let killed = || Err(anyhow!("the set-up of level {} was killed", level.name()).into());
         let greeting = spawner.channel.receive().unwrap_or_else(|_| killed());
         Ok((spawner, greeting))
     }

@@ -3,6 +3,8 @@
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use super::{Lack, Obstacle};
+
 /// Names the highest level to try.
 const VARIABLE: &str = "CASEJUDGE_SANDBOX";
 
@@ -24,7 +26,13 @@ pub(crate) enum Level {
 pub(crate) struct Protection {
     pub level: Level,
     /// Why no higher level is in use.
-    pub obstacles: Vec<String>,
+    pub obstacles: Vec<Obstacle>,
+}
+
+impl Protection {
+    pub(crate) fn reasons(&self) -> Vec<String> {
+        self.obstacles.iter().map(Obstacle::to_string).collect()
+    }
 }
 
 impl Level {
@@ -72,7 +80,7 @@ impl Level {
     }
 
     /// The levels to try in turn, and the user's reason if the first is not the highest.
-    pub(super) fn candidates() -> Result<(Vec<Self>, Option<String>)> {
+    pub(super) fn candidates() -> Result<(Vec<Self>, Option<Obstacle>)> {
         let offered = Self::ALL.into_iter().filter(|&level| level >= super::native::BEST_LEVEL);
         let Some(name) = std::env::var(VARIABLE).ok().filter(|name| !name.is_empty()) else {
             return Ok((offered.collect(), None));
@@ -82,7 +90,10 @@ impl Level {
                 let names = Self::ALL.map(Self::name).join(", ");
                 format!("{VARIABLE}={name} names no level; unset it or use one of {names}")
             })?;
-        let reason = (highest != Self::Full).then(|| format!("{VARIABLE} is set to {name}"));
+        let reason = (highest != Self::Full).then(|| Obstacle {
+            text: format!("{VARIABLE} is set to {name}"),
+            lack: Some(Lack::Permission),
+        });
         Ok((offered.filter(|&level| level >= highest).collect(), reason))
     }
 }

@@ -13,7 +13,7 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Access, Level};
+use super::{Access, Level, Obstacle};
 use crate::model::{Facts, Limits};
 
 /// The first message. It is answered by a [`Greeting`].
@@ -30,7 +30,7 @@ pub(super) struct Setup {
 
 /// The working folder's path as programs see it, sent with every folder that they can write to,
 /// that one first. Or the step of the set-up that failed.
-pub(super) type Greeting = Result<OsString, String>;
+pub(super) type Greeting = Result<OsString, Obstacle>;
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {

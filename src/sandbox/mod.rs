@@ -12,6 +12,7 @@ mod level;
 #[cfg(target_os = "linux")]
 mod linux;
 mod messages;
+mod obstacle;
 mod portable;
 mod spawner;
 mod sys;
@@ -20,6 +21,7 @@ mod watch;
 pub(crate) use access::Access;
 pub(crate) use handle::{Profile, Sandbox, protection, protection_in_use};
 pub(crate) use level::{Level, Protection};
+use obstacle::{Lack, Obstacle};
 pub(crate) use spawner::{SPAWNER_ARGUMENT, serve};
 
 // The one seam between Linux and other systems.

@@ -32,7 +32,7 @@ pub(crate) fn serve() -> ExitCode {
     match outer(&mut channel) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            let _ = channel.send(&Greeting::Err(format!("{error:#}")), &[]);
+            let _ = channel.send(&Greeting::Err(error.into()), &[]);
             ExitCode::FAILURE
         }
     }
@@ -49,7 +49,7 @@ fn outer(channel: &mut Channel) -> Result<()> {
     // A fork also sheds the pages that start-up touched, which programs would inherit as their peak.
     let Some(inner_process) = sys::fork().context("cannot fork")? else {
         if let Err(error) = inner(channel, &setup, on_disk.as_ref().map(|folder| &*folder.path)) {
-            let _ = channel.send(&Greeting::Err(format!("{error:#}")), &[]);
+            let _ = channel.send(&Greeting::Err(error.into()), &[]);
         }
         sys::exit_now();
     };

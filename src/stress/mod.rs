@@ -42,7 +42,7 @@ pub(crate) fn stress(
     options: &Options,
 ) -> Result<StressResult> {
     let work = |worker: &Worker<'_>, input_| tester.test(worker, input_);
-    OrderedMap::hire(options, work, |workers| {
+    OrderedMap::scope(options, work, |workers| {
         let (failure, passed) = match start {
             Start::Seeds(seeds) => search::first_failure(workers, seeds)?,
             Start::Case(case) => (search::failure_on(workers, case)?, PassedRuns::default()),

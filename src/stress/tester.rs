@@ -2,34 +2,38 @@
 
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
 use crate::build::{Builder, Program};
+use crate::check::Role;
 use crate::judge::{LoadedCase, Problem, Tool, Validators, Worker};
 use crate::model::units::millis;
-use crate::model::{CaseResult, ProgramSpec, Verdict};
+use crate::model::{CaseResult, Channel, Verdict};
 use crate::run::Runner;
-use crate::suite::{self, Case, CaseRules, is_accepted_folder};
+use crate::settings::ProgramSpec;
+use crate::suite::Case;
 use crate::text::{Content, clean};
 
 /// Of several accepted programs, one in these languages makes the quickest reference.
 const QUICK_EXTENSIONS: [&str; 5] = ["c", "cc", "cpp", "rs", "go"];
 
 /// The programs that serve the search.
-pub(crate) struct Tools {
+pub(crate) struct Tools<'a> {
     /// Without one, the puzzle generates.
     generator: Option<Tool>,
     /// An interactor needs none.
     pub reference: Option<Tool>,
-    pub validators: Validators,
+    pub validators: Validators<'a>,
 }
 
 pub(crate) struct Tester<'a> {
     pub problem: &'a Problem,
     pub program: &'a Program,
-    pub tools: &'a Tools,
-    pub rules: Option<&'a CaseRules>,
+    pub tools: &'a Tools<'a>,
+    /// An index into the suite's rules.
+    pub rules: usize,
 }
 
 pub(super) enum TestInput {
@@ -49,17 +53,17 @@ pub(super) enum Tested {
 
 pub(crate) struct Failure {
     pub input: Vec<u8>,
-    pub answer: Content,
+    pub answer: Arc<Content>,
     pub result: CaseResult,
     pub seed: Option<u64>,
     /// It is only just too slow, and may well pass next time.
     pub is_narrow: bool,
 }
 
-impl Tools {
+impl<'a> Tools<'a> {
     /// `program` is the one under test, which cannot be its own reference.
     pub(crate) fn new(
-        problem: &Problem,
+        problem: &'a Problem,
         program: &ProgramSpec,
         must_generate: bool,
         builder: &Builder,
@@ -79,11 +83,14 @@ impl Tools {
             None => Some(accepted_program(problem, program, builder)?),
         };
         let build = |role, spec: Option<&ProgramSpec>| {
-            spec.map(|spec| Tool::new(role, spec, problem, builder, runner)).transpose()
+            spec.map(|spec| Tool::new(role, spec, settings, builder, runner)).transpose()
         };
         Ok(Self {
-            generator: build("generator", settings.generator.as_ref().filter(|_| must_generate))?,
-            reference: build("reference", reference.as_ref())?,
+            generator: build(
+                Role::Generator,
+                settings.generator.as_ref().filter(|_| must_generate),
+            )?,
+            reference: build(Role::Reference, reference.as_ref())?,
             validators: Validators::new(problem, builder, runner)?,
         })
     }
@@ -102,13 +109,13 @@ fn accepted_program(
         ProgramSpec::Path(own) => own.canonicalize().ok() == path.canonicalize().ok(),
         _ => false,
     };
-    let mut accepted = suite::submissions(&problem.suite)?;
-    accepted.retain(|it| is_accepted_folder(&it.folder) && !is_own(&it.path));
+    let mut accepted = problem.suite.examples()?;
+    accepted.retain(|it| it.is_accepted && !is_own(&it.path));
     accepted.sort_by_key(|it| {
         !it.path.extension().is_some_and(|own| QUICK_EXTENSIONS.iter().any(|quick| own == *quick))
     });
     let mut specs = accepted.into_iter().map(|it| ProgramSpec::Path(it.path));
-    specs.find(|spec| Tool::plan(spec, problem, builder).is_ok()).with_context(|| {
+    specs.find(|spec| builder.plan(spec, &problem.settings.tools).is_ok()).with_context(|| {
         format!(
             "suite {} has no reference; pass --reference with a program whose answers are right, \
              set `reference` in problem.toml, or put one in submissions/accepted",
@@ -121,11 +128,8 @@ impl Tester<'_> {
     /// An error is never the program's fault.
     pub(super) fn test(&self, worker: &Worker<'_>, input: TestInput) -> Result<Tested> {
         match input {
-            TestInput::Input(input) => self.judge(worker, input, None),
-            TestInput::Case(case) => {
-                let LoadedCase { input, answer, .. } = LoadedCase::load(&case, self.problem)?;
-                self.judge(worker, bytes(&input)?, answer)
-            }
+            TestInput::Input(input) => self.judge(worker, self.case_of(input)),
+            TestInput::Case(case) => self.judge(worker, LoadedCase::load(&case, self.problem)?),
             TestInput::Seed(seed, shorter_than) => {
                 self.test_seed(worker, seed, shorter_than).with_context(|| format!("seed {seed}"))
             }
@@ -134,38 +138,35 @@ impl Tester<'_> {
 
     fn test_seed(&self, worker: &Worker<'_>, seed: u64, shorter_than: usize) -> Result<Tested> {
         let mut input = match (&self.tools.generator, self.problem.puzzle) {
-            (Some(own), _) => bytes(&own.print(&worker.runner, &[seed.to_string().into()])?)?,
+            (Some(own), _) => bytes(&own.generate(&worker.runner, vec![seed.to_string().into()])?)?,
             (None, Some(puzzle)) => (puzzle.generate)(seed).into_bytes(),
             (None, None) => bail!("there is no generator"),
         };
-        if self.problem.settings.raw_input != Some(true) {
+        if !self.problem.settings.raw_input {
             input = clean(&input).into_owned();
         }
         if input.len() >= shorter_than {
             return Ok(Tested::Passed(digest(&input)));
         }
-        let mut tested = self.judge(worker, input, None)?;
+        let mut tested = self.judge(worker, self.case_of(input))?;
         if let Tested::Failed(failure) = &mut tested {
             failure.seed = Some(seed);
         }
         Ok(tested)
     }
 
-    fn judge(
-        &self,
-        worker: &Worker<'_>,
-        input: Vec<u8>,
-        answer: Option<Content>,
-    ) -> Result<Tested> {
-        let (Tools { validators, reference, .. }, rules) = (self.tools, self.rules);
-        let mut case =
-            LoadedCase { name: "", input: Content::Memory(input.clone()), answer, rules };
-        if let Some(rejection) = validators.rejection(&worker.runner, &case.input, rules)? {
+    fn case_of(&self, input: Vec<u8>) -> LoadedCase<'_> {
+        LoadedCase::of_input("", Content::Memory(input), self.rules, self.problem)
+    }
+
+    fn judge(&self, worker: &Worker<'_>, mut case: LoadedCase<'_>) -> Result<Tested> {
+        if let Some(rejection) = self.tools.validators.rejection(&worker.runner, &case)? {
             return Ok(Tested::Invalid(rejection));
         }
-        if let (None, Some(reference)) = (&case.answer, reference) {
-            case.answer = Some(reference.solve(worker, self.problem, &case)?);
+        if let (None, Some(reference)) = (case.answer(), &self.tools.reference) {
+            case.expect(&Channel::Stdout, Arc::new(reference.solve(worker, &case)?));
         }
+        let input = bytes(&case.input)?;
         let result = worker.judge(self.problem, self.program, &case)?;
         if result.verdict == Verdict::Ac {
             return Ok(Tested::Passed(digest(&input)));
@@ -177,7 +178,7 @@ impl Tester<'_> {
         let is_narrow = result.verdict == Verdict::Tle
             && result.cpu_ms < 0.98 * millis(limits.kill_time())
             && result.wall_ms < millis(limits.wall);
-        let answer = case.answer.unwrap_or(Content::EMPTY);
+        let answer = case.answer().cloned().unwrap_or(Arc::new(Content::EMPTY));
         Ok(Tested::Failed(Box::new(Failure { input, answer, result, seed: None, is_narrow })))
     }
 

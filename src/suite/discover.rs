@@ -6,56 +6,62 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::layouts::LOOKED_FOR;
+use super::formats::{self, LOOKED_FOR, Loading, PLAIN};
+use super::listing::Listing;
 use super::origin::{Origin, file_name, name_in};
 use super::problem_toml::{self, ProblemToml};
 use super::secret::secret_paths;
-use super::walk::{Listing, SETTINGS_FILE, is_suite, walk};
-use super::{Discovered, Suite, cph, groups, kattis, pairing};
-use crate::model::Settings;
-use crate::text::natural_order;
+use super::walk::{is_suite, walk};
+use super::{Discovered, Suite, groups};
+use crate::settings::Layer;
+use crate::text::{folder_of, natural_order};
+
+/// What to make of a folder without any case.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum EmptySuite {
+    #[default]
+    Refused,
+    Allowed,
+}
 
 /// Finds every suite in a folder or a zip. Below it, the folders `skipped` are not entered.
 pub(crate) fn discover(path: &Path, skipped: &[&Path]) -> Result<Discovered> {
-    search(path, skipped, true)
+    discover_with(path, skipped, EmptySuite::Refused)
 }
 
-/// The same, but a folder without any case is a suite too.
-pub(crate) fn discover_even_if_empty(path: &Path) -> Result<Discovered> {
-    search(path, &[], false)
-}
-
-fn search(path: &Path, skipped: &[&Path], needs_cases: bool) -> Result<Discovered> {
-    let problem =
-        path.file_name().filter(|name| cph::is_problem(&name.to_string_lossy()) && path.is_file());
-    let folder =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
-    let mut origin = Origin::open(if problem.is_some() { folder } else { path })?;
+pub(crate) fn discover_with(
+    path: &Path,
+    skipped: &[&Path],
+    if_empty: EmptySuite,
+) -> Result<Discovered> {
+    let file =
+        path.file_name().filter(|_| formats::of_file(&file_name(path)).is_some() && path.is_file());
+    let folder = if file.is_some() { folder_of(path) } else { path };
+    let mut origin = Origin::open(folder, formats::is_ignored)?;
     origin.skipped = skipped.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
     let root = enclosing_suite(&mut origin);
     let mut found = Discovered { suites: Vec::new(), warnings: Vec::new() };
-    let is_package_itself =
-        || origin.folder == root || origin.folder.starts_with(root.join("data"));
-    let mut listings = if problem.is_some() || (is_package_itself() && kattis::is_package(&root)) {
-        let problems = problem.iter().map(|name| origin.folder.join(name)).collect();
-        vec![Listing { root: root.clone(), problems, ..Listing::default() }]
-    } else {
-        walk(&origin, &root, &origin.folder, &mut found.warnings)?
-    };
+    let mut listings =
+        if file.is_some() || (origin.folder == root && formats::of_folder(&root).is_some()) {
+            let suite_files = file.iter().map(|name| origin.folder.join(name)).collect();
+            vec![Listing { root: root.clone(), suite_files, ..Listing::default() }]
+        } else {
+            walk(&origin, &root, &origin.folder, &mut found.warnings)?
+        };
     listings.sort_by(|a, b| a.root.cmp(&b.root));
     let is_alone = listings.len() == 1;
     let mut empty = Vec::new();
     for mut listing in listings {
-        let suite = load(&origin, &mut listing, &mut found.warnings)?;
-        listing.problems.sort();
-        let problems =
-            listing.problems.iter().map(|file| cph::load(&origin, file, &suite.settings));
-        found.suites.extend(problems.collect::<Result<Vec<_>>>()?);
+        let suite = load_folder(&origin, &mut listing, &mut found.warnings)?;
+        listing.suite_files.sort();
+        for file in &listing.suite_files {
+            found.suites.extend(load_file(&origin, file, &suite.settings)?);
+        }
         let was_meant =
-            !is_alone && suite.root.starts_with(&origin.folder) && listing.problems.is_empty();
+            !is_alone && suite.root.starts_with(&origin.folder) && listing.suite_files.is_empty();
         if !suite.cases.is_empty() {
             found.suites.push(suite);
-        } else if !needs_cases {
+        } else if if_empty == EmptySuite::Allowed {
             empty.push(suite);
         } else if was_meant && is_suite(&suite.root) {
             let shown = origin.show(&suite.root);
@@ -102,44 +108,50 @@ fn enclosing_suite(origin: &mut Origin) -> PathBuf {
     origin.folder.clone()
 }
 
-fn load(origin: &Origin, listing: &mut Listing, warnings: &mut Vec<String>) -> Result<Suite> {
+fn load_folder(
+    origin: &Origin,
+    listing: &mut Listing,
+    warnings: &mut Vec<String>,
+) -> Result<Suite> {
     let root = listing.root.clone();
-    let file = root.join(SETTINGS_FILE);
+    let file = root.join(problem_toml::FILE);
     let mut toml = match file.symlink_metadata() {
         Ok(_) => problem_toml::read(&file, origin.show(&file))?,
         Err(_) => ProblemToml::default(),
     };
-    let (settings, mut groups, mut cases, package) = if kattis::is_package(&root) {
-        let mut whole = kattis::load(origin, listing, &toml, warnings)?;
-        groups::hide_secret(&mut toml.groups, &whole.cases);
-        whole.cases.retain(|case| case.input.starts_with(&origin.folder));
-        (whole.settings, whole.groups, whole.cases, Some(whole.package))
-    } else {
-        if toml.settings == Settings::default() && root.join("problem.xml").exists() {
-            warnings.push(format!(
-                "{} is not read; give its limits and checker as flags or in a problem.toml",
-                origin.show(&root.join("problem.xml"))
-            ));
-        }
-        (toml.settings, Vec::new(), pairing::pair(origin, listing, warnings)?, None)
-    };
+    let format = formats::of_folder(&root).unwrap_or(&PLAIN);
+    log::debug!("reading {} as {}", origin.show(&root), format.name);
+    let mut suite = (format.load)(&mut Loading { origin, listing, toml: &mut toml, warnings })?;
     if toml.groups.is_empty() {
-        groups::drop_empty(&mut groups, &mut cases);
+        groups::drop_empty(&mut suite.groups, &mut suite.cases);
     } else {
-        let is_whole = root.starts_with(&origin.folder) && !cases.is_empty();
-        groups = groups::assign(toml.groups, &mut cases, is_whole)?;
+        let is_whole = root.starts_with(&origin.folder) && !suite.cases.is_empty();
+        suite.groups = groups::assign(toml.groups, &mut suite.cases, is_whole)?;
+    }
+    for case in &mut suite.cases {
+        case.hidden = case.group.map_or(case.hidden, |group| suite.groups[group].hidden);
     }
     Ok(Suite {
         name: if root == origin.folder { origin.name.clone() } else { file_name(&root) },
-        secret: secret_paths(origin, listing, &cases)?,
+        secret: secret_paths(origin, listing, &suite.cases)?,
         root,
-        settings,
-        groups,
-        cases,
-        package,
+        settings: toml.settings.over(suite.settings),
         unpaired: std::mem::take(&mut listing.unpaired),
-        _unpacked: origin.unpacked.clone(),
+        unpacked: origin.unpacked.clone(),
+        ..suite
     })
+}
+
+/// Loads a suite that is one file. The `settings` of the suite around it win over its own.
+fn load_file(origin: &Origin, file: &Path, settings: &Layer) -> Result<Option<Suite>> {
+    let Some(format) = formats::of_file(&file_name(file)) else { return Ok(None) };
+    log::debug!("reading {} as {}", origin.show(file), format.name);
+    let suite = (format.load)(file, &origin.show(file))?;
+    let root = folder_of(file).to_owned();
+    let mut secret = vec![root.canonicalize()?, folder_of(&file.canonicalize()?).to_owned()];
+    secret.extend(origin.archive.clone());
+    let (settings, unpacked) = (settings.clone().over(suite.settings), origin.unpacked.clone());
+    Ok(Some(Suite { root, settings, secret, unpacked, ..suite }))
 }
 
 /// Gives suites that share a name their path instead, and if that is not enough a number.

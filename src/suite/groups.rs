@@ -4,7 +4,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::Case;
 use super::pattern::Pattern;
-use crate::model::{Group, is_secret};
+use crate::model::Group;
 
 /// A `[[group]]` table.
 pub(super) struct GroupRule {
@@ -53,11 +53,11 @@ pub(super) fn assign(
     Ok(groups)
 }
 
-/// In a package, a group with a secret case is hidden unless it says otherwise.
-pub(super) fn hide_secret(rules: &mut [GroupRule], cases: &[Case]) {
+/// Hides each group that holds a hidden case, unless its table says otherwise.
+pub(super) fn hide_with_their_cases(rules: &mut [GroupRule], cases: &[Case]) {
     for GroupRule { group, patterns, .. } in rules.iter_mut().filter(|rule| !rule.states_hidden) {
-        let mut secret = cases.iter().filter(|case| is_secret(&case.name));
-        group.hidden = secret.any(|case| patterns.iter().any(|it| it.covers(&case.name)));
+        let mut hidden = cases.iter().filter(|case| case.hidden);
+        group.hidden = hidden.any(|case| patterns.iter().any(|it| it.covers(&case.name)));
     }
 }
 

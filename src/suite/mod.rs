@@ -1,27 +1,25 @@
 //! Finding suites and their cases.
 
-mod cph;
 mod discover;
+mod example;
 mod filter;
+mod formats;
 mod groups;
-mod kattis;
-mod layouts;
+mod listing;
 mod origin;
-mod pairing;
 mod pattern;
 mod problem_toml;
 mod secret;
-mod submissions;
 mod types;
 mod walk;
 
-pub(crate) use discover::{discover, discover_even_if_empty};
+pub(crate) use discover::{EmptySuite, discover, discover_with};
+pub(crate) use example::{Example, Requirement};
 pub(crate) use filter::filter;
-pub(crate) use layouts::is_case_file;
-pub(crate) use origin::{read_text, read_yaml, scratch_folder};
+pub(crate) use formats::{is_case_file, is_hidden_name};
+pub(crate) use origin::read_text;
 pub(crate) use problem_toml::read_languages;
-pub(crate) use submissions::{Submission, is_accepted_folder, plain_folder_name, submissions};
-pub(crate) use types::{Case, CaseRules, Discovered, Package, Suite};
+pub(crate) use types::{Case, CaseRules, Discovered, Source, Suite, Validator};
 
 #[cfg(test)]
 mod tests;

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,11 +9,9 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use tempfile::TempDir;
 use unicode_normalization::UnicodeNormalization;
 
-use super::cph;
 use crate::archive::{self, Budget};
 use crate::model::units::some_of;
-use crate::text::is_ignored_name;
-use crate::text::{clean, decode, show_path};
+use crate::text::{clean, decode, scratch_folder, show_path};
 
 pub(super) struct Origin {
     /// What to search, as an absolute path.
@@ -31,11 +28,12 @@ pub(super) struct Origin {
 }
 
 impl Origin {
-    pub(super) fn open(path: &Path) -> Result<Self> {
+    /// `is_ignored` tells the names that do not count as content of a zip.
+    pub(super) fn open(path: &Path, is_ignored: fn(&str) -> bool) -> Result<Self> {
         let unreadable = || format!("cannot open the suite {}", show_path(path));
         let metadata = fs::metadata(path).with_context(unreadable)?;
         if !metadata.is_dir() {
-            return Self::unpack(path);
+            return Self::unpack(path, is_ignored);
         }
         let folder = absolute(path).with_context(unreadable)?;
         let name = file_name(&folder);
@@ -43,7 +41,7 @@ impl Origin {
         Ok(Self { folder, given, name, archive: None, unpacked: None, skipped })
     }
 
-    fn unpack(zip: &Path) -> Result<Self> {
+    fn unpack(zip: &Path, is_ignored: fn(&str) -> bool) -> Result<Self> {
         let unpacked = scratch_folder()?;
         let mut folder = unpacked.path().canonicalize()?;
         if let Err(error) = archive::unpack(zip, &folder, &mut { Budget::SUITE }) {
@@ -58,7 +56,7 @@ impl Origin {
         let mut name = file_name(&zip.with_extension(""));
         let mut entries =
             fs::read_dir(&folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-        entries.retain(|path| path.ends_with(cph::FOLDER) || !is_ignored_name(&file_name(path)));
+        entries.retain(|path| !is_ignored(&file_name(path)));
         if let [only] = &entries[..]
             && only.is_dir()
         {
@@ -71,7 +69,7 @@ impl Origin {
             given,
             name,
             archive: Some(zip.canonicalize()?),
-            unpacked: Some(unpacked),
+            unpacked: Some(Arc::new(unpacked)),
             skipped: Vec::new(),
         })
     }
@@ -96,13 +94,6 @@ impl Origin {
     }
 }
 
-/// A folder for answers, which other users cannot enter.
-pub(crate) fn scratch_folder() -> Result<Arc<TempDir>> {
-    let private = fs::Permissions::from_mode(0o700);
-    let folder = tempfile::Builder::new().prefix("casejudge-").permissions(private).tempdir();
-    folder.map(Arc::new).context("cannot make a temporary folder; set TMPDIR to a writable one")
-}
-
 /// Keeps the names of links, unless `..` makes them misleading.
 fn absolute(path: &Path) -> std::io::Result<PathBuf> {
     if path.components().any(|part| part == Component::ParentDir) {
@@ -120,7 +111,7 @@ pub(crate) fn read_text(path: &Path, shown: &str) -> Result<String> {
     Ok(String::from_utf8_lossy(&clean(&bytes)).into_owned())
 }
 
-pub(crate) fn read_yaml(path: &Path, shown: &str) -> Result<serde_json::Value> {
+pub(super) fn read_yaml(path: &Path, shown: &str) -> Result<serde_json::Value> {
     serde_saphyr::from_str(&read_text(path, shown)?)
         .map_err(|error| anyhow!("{shown} is not valid YAML: {}", error.without_snippet()))
 }

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::Case;
+use super::listing::Listing;
 use super::origin::Origin;
-use super::walk::Listing;
 
 pub(super) fn secret_paths(
     origin: &Origin,

@@ -9,7 +9,7 @@ use proptest::prelude::*;
 use tempfile::TempDir;
 
 use super::{discover, read_languages};
-use crate::model::ProgramSpec;
+use crate::settings::ProgramSpec;
 
 /// A folder of these files, and its real path.
 fn folder(files: &[(&str, &str)]) -> (TempDir, PathBuf) {
@@ -47,11 +47,13 @@ fn a_package_names_its_validators_and_their_arguments() {
     ]);
     let suite = &discover(&top, &[]).unwrap().suites[0];
     assert_eq!(suite.settings.interactor, Some(ProgramSpec::Path(top.join("output_validator"))));
-    let (package, rules) =
-        (suite.package.as_ref().unwrap(), suite.cases[0].rules.as_ref().unwrap());
-    assert_eq!(package.input_validators, [top.join("input_validators/size.py")]);
-    assert_eq!(rules.arguments_for(&package.input_validators[0]), ["5"]);
-    assert!(rules.arguments_for(&package.input_grammars[0]).is_empty());
+    let ([grammar, program], rules) = (&suite.validators[..], &suite.rules[suite.cases[0].rules])
+    else {
+        panic!()
+    };
+    assert_eq!(program.path, top.join("input_validators/size.py"));
+    assert_eq!(rules.validator_arguments[&program.path], ["5"]);
+    assert!(grammar.success_codes.is_err() && rules.validator_arguments[&grammar.path].is_empty());
     assert_eq!(rules.checker_arguments, ["a b"]);
     assert_eq!(rules.full_score, Some(100.0));
 }

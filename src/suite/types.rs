@@ -1,15 +1,17 @@
-//! What discovery hands to the judge.
+//! A suite as neutral data, whichever format it was loaded from.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::model::{Group, Settings, is_secret};
+use super::Example;
+use crate::model::{Channel, Expectation, Group, Invocation};
+use crate::settings::Layer;
 
 /// Everything under one SUITE argument.
 #[derive(Debug)]
 pub(crate) struct Discovered {
-    /// In natural order of their names; each has a case, unless none was demanded.
+    /// In natural order of their names.
     pub suites: Vec<Suite>,
     /// Files that look like cases but are not judged, and the like: one sentence each, with the mend.
     pub warnings: Vec<String>,
@@ -22,91 +24,126 @@ pub(crate) struct Suite {
     /// The folder of its `problem.toml` or package, else the folder given.
     pub root: PathBuf,
     /// As the suite's own files give them, with programs' paths made absolute.
-    pub settings: Settings,
+    pub settings: Layer,
     pub groups: Vec<Group>,
     /// In natural order.
     pub cases: Vec<Case>,
+    /// The first are the default rules, for cases that have none of their own.
+    pub rules: Vec<CaseRules>,
+    /// The input validators that the format brings.
+    pub validators: Vec<Validator>,
+    /// Lists the example programs below the root. Only some commands need them.
+    pub read_examples: fn(&Path) -> anyhow::Result<Vec<Example>>,
+    /// In this format, cases in different folders may have the same input on purpose.
+    pub folders_share_inputs: bool,
     /// Real paths that no judged program may read: the root, each folder that holds a case file or
     /// the target of a linked one, and the archive.
     pub secret: Vec<PathBuf>,
-    pub package: Option<Package>,
     /// Those of the warnings that name files of this suite which make no whole case.
     pub unpaired: Vec<String>,
-    /// Keeps unpacked files on disk for as long as the suite is in use.
-    pub _unpacked: Option<Arc<tempfile::TempDir>>,
+    /// Keeps a zip's files on disk for as long as the suite is in use.
+    pub unpacked: Option<Arc<tempfile::TempDir>>,
 }
 
 impl Suite {
-    /// Whether the case at this index must be kept from students, as a run will tell too.
-    pub(crate) fn hides(&self, case: usize) -> bool {
-        let Case { name, group, .. } = &self.cases[case];
-        group.map_or(is_secret(name), |group| self.groups[group].hidden)
+    pub(crate) fn examples(&self) -> anyhow::Result<Vec<Example>> {
+        (self.read_examples)(&self.root)
     }
 
-    /// The rules for an input from elsewhere. A package's last group is commonly its most general.
-    pub(crate) fn usual_rules(&self) -> Option<&Arc<CaseRules>> {
-        self.cases.last()?.rules.as_ref()
+    /// Returns the rules for an input from elsewhere. The last case's are commonly the most general.
+    pub(crate) fn usual_rules(&self) -> usize {
+        self.cases.last().map_or(0, |case| case.rules)
     }
 
     /// Makes its cases be judged as those of `other` are.
     pub(crate) fn take_settings_of(&mut self, other: &Self) {
-        (self.settings, self.package) = (other.settings.clone(), other.package.clone());
+        (self.settings, self.rules) = (other.settings.clone(), other.rules.clone());
+        self.validators.clone_from(&other.validators);
         self.secret.extend_from_slice(&other.secret);
-        self.cases.iter_mut().for_each(|case| case.rules = other.usual_rules().cloned());
+        self.cases.iter_mut().for_each(|case| case.rules = other.usual_rules());
     }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Case {
     pub name: String,
-    pub input: PathBuf,
-    pub answer: Option<PathBuf>,
+    pub invocation: Invocation<Source>,
+    pub expectation: Expectation<Source>,
     /// An index into the suite's groups.
     pub group: Option<usize>,
-    pub rules: Option<Arc<CaseRules>>,
+    /// An index into the suite's rules.
+    pub rules: usize,
+    /// Students must not see it.
+    pub hidden: bool,
+}
+
+/// Where some of a case's bytes are.
+#[derive(Clone, Debug)]
+pub(crate) enum Source {
+    File(PathBuf),
+    /// The text stood in a file of settings.
+    Text(Box<str>),
 }
 
 impl Case {
-    /// Its input, then its answer if it has one.
+    pub(crate) fn new(name: String, input: Source, answer: Option<Source>) -> Self {
+        let (invocation, expectation) =
+            (Invocation::reading(Some(input)), Expectation::printing(answer));
+        Self { name, invocation, expectation, group: None, rules: 0, hidden: false }
+    }
+
+    pub(crate) fn answer(&self) -> Option<&Source> {
+        self.expectation.on(&Channel::Stdout)
+    }
+
+    /// Returns what the program is given, and then what is expected of it.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = &Source> {
+        let given =
+            self.invocation.stdin.iter().chain(self.invocation.files.iter().map(|it| &it.1));
+        given.chain(self.expectation.outputs.iter().map(|it| &it.1))
+    }
+
     pub(crate) fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.input].into_iter().chain(&self.answer)
+        self.sources().filter_map(|it| if let Source::File(path) = it { Some(path) } else { None })
     }
 
-    pub(super) fn new(name: String, input: PathBuf, answer: Option<PathBuf>) -> Self {
-        Self { name, input, answer, group: None, rules: None }
+    /// Returns its first file, which is usually its input. The path is empty if it has no file.
+    pub(crate) fn path(&self) -> &Path {
+        self.files().next().map_or(Path::new(""), PathBuf::as_path)
     }
 }
 
-/// What a Kattis package sets for one folder of cases.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// What a format sets for some of a suite's cases.
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct CaseRules {
-    /// The default validator's flags, as settings. They rank below the user's flags and above the suite's.
-    pub settings: Settings,
-    /// Further arguments for a custom output validator or interactor.
+    /// How outputs are compared. It ranks below the user's flags and above the suite's settings.
+    pub comparison: Layer,
+    /// Further arguments for the checker or interactor.
     pub checker_arguments: Vec<String>,
-    /// Further arguments for the input validators; see [`CaseRules::arguments_for`].
-    pub validator_arguments: Vec<String>,
-    /// Further arguments for single input validators, by name.
-    pub arguments_by_validator: BTreeMap<String, Vec<String>>,
-    /// The value in `score.txt` that means full credit, where the case is scored by its validator.
+    /// The checker gets the answer as it is on disk, with any BOM and CR.
+    pub raw_answer: bool,
+    /// The checker's score that means full credit. Without one, its score is not read.
     pub full_score: Option<f64>,
+    /// Arguments for each of the suite's validators, by its path.
+    pub validator_arguments: BTreeMap<PathBuf, Vec<String>>,
 }
 
-impl CaseRules {
-    /// The arguments for one of the package's input validators.
-    pub(crate) fn arguments_for(&self, validator: &Path) -> &[String] {
-        let mut names = [validator.file_name(), validator.file_stem()].into_iter();
-        let own = names.find_map(|name| self.arguments_by_validator.get(name?.to_str()?));
-        own.unwrap_or(&self.validator_arguments)
+impl Default for CaseRules {
+    fn default() -> Self {
+        let (comparison, checker_arguments, validator_arguments) = Default::default();
+        Self {
+            comparison,
+            checker_arguments,
+            raw_answer: false,
+            full_score: Some(1.0),
+            validator_arguments,
+        }
     }
 }
 
-/// What a Kattis package holds beyond settings.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Package {
-    /// Programs, as files or folders.
-    pub input_validators: Vec<PathBuf>,
-    /// Checktestdata and VIVA files, which need tools of their own.
-    pub input_grammars: Vec<PathBuf>,
-    pub is_legacy: bool,
+#[derive(Clone, Debug)]
+pub(crate) struct Validator {
+    pub path: PathBuf,
+    /// The exit codes by which it accepts an input, or why casejudge cannot run it.
+    pub success_codes: Result<&'static [i32], &'static str>,
 }

@@ -1,41 +1,26 @@
 //! Listing the files below a folder, suite by suite.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use walkdir::{DirEntry, WalkDir};
 
+use super::formats;
+use super::listing::Listing;
 use super::origin::Origin;
-use super::{cph, kattis};
+use super::problem_toml::FILE as SETTINGS_FILE;
 use crate::text::{is_compiled, is_ignored_name};
-
-pub(super) const SETTINGS_FILE: &str = "problem.toml";
 
 /// Links to links can spell out more paths than could ever be walked, with no loop among them.
 const MOST_LINKS_TO_A_FOLDER: usize = 100;
 
-/// What lies in one suite.
-#[derive(Default)]
-pub(super) struct Listing {
-    pub root: PathBuf,
-    pub files: Vec<PathBuf>,
-    /// CPH's files, each of which is a suite of its own.
-    pub problems: Vec<PathBuf>,
-    /// The files and folders that are links.
-    pub links: HashSet<PathBuf>,
-    /// Those of the files that cannot be read, with the reason.
-    pub unusable: BTreeMap<PathBuf, &'static str>,
-    /// The warnings about files that make no whole case.
-    pub unpaired: Vec<String>,
-}
-
 pub(super) fn is_suite(folder: &Path) -> bool {
-    folder.join(SETTINGS_FILE).symlink_metadata().is_ok() || kattis::is_package(folder)
+    folder.join(SETTINGS_FILE).symlink_metadata().is_ok() || formats::of_folder(folder).is_some()
 }
 
 /// The listing of `start`, which lies in the suite at `root`, then one for each suite below it.
-/// A Kattis package below it is not entered: it knows where its cases are.
+/// A folder in a known format is not entered, since its loader knows where its cases are.
 pub(super) fn walk(
     origin: &Origin,
     root: &Path,
@@ -65,7 +50,7 @@ pub(super) fn walk(
         }
         let name = entry.file_name().to_string_lossy();
         let is_own_suite = is_suite(entry.path());
-        if (is_ignored_name(&name) && name != cph::FOLDER)
+        if formats::is_ignored(&name)
             || name == "casejudge-found"
             || origin.skips(entry.path())
             || (!is_own_suite && holds_no_cases(origin, entry.path(), &name, warnings))
@@ -78,7 +63,7 @@ pub(super) fn walk(
             listing.links.insert(entry.path().to_owned());
         }
         if is_own_suite {
-            if kattis::is_package(entry.path()) {
+            if formats::of_folder(entry.path()).is_some() {
                 entries.skip_current_dir();
             }
             inside.push((depth, listings.len()));
@@ -91,10 +76,9 @@ pub(super) fn walk(
 impl Listing {
     fn add_file(&mut self, entry: DirEntry) {
         let name = entry.file_name().to_string_lossy();
-        if cph::is_problem(&name)
-            && entry.path().parent().is_some_and(|it| it.ends_with(cph::FOLDER))
-        {
-            return self.problems.push(entry.into_path());
+        let is_in = |folder| entry.path().parent().is_some_and(|it| it.ends_with(folder));
+        if formats::of_file(&name).is_some_and(|format| is_in(format.folder)) {
+            return self.suite_files.push(entry.into_path());
         }
         if is_ignored_name(&name) || (name == "a.out" && is_compiled(entry.path())) {
             return;

@@ -21,3 +21,9 @@ pub(crate) fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
     detector.feed(bytes, true);
     detector.guess(None, Utf8Detection::Allow)
 }
+
+/// Decodes UTF-8, or else the legacy encoding that the bytes seem to be in.
+pub(crate) fn decode_any(bytes: &[u8]) -> String {
+    let legacy = |_| guess_encoding(bytes).decode(bytes).0.into_owned();
+    str::from_utf8(bytes).map_or_else(legacy, str::to_owned)
+}

@@ -4,9 +4,11 @@ use anyhow::{Context, Result};
 
 use super::finding::{Finding, Status};
 use crate::build::Builder;
-use crate::judge::{Job, Problem, Tool};
+use crate::check::Role;
+use crate::judge::{Job, Problem};
 use crate::model::units::count;
-use crate::model::{CaseResult, ProgramSpec, Run, Verdict};
+use crate::model::{CaseResult, Run, Verdict};
+use crate::settings::ProgramSpec;
 
 /// The reference, or else every solver of the puzzle.
 pub(super) fn jobs<'a>(
@@ -20,8 +22,8 @@ pub(super) fn jobs<'a>(
         None => solvers.map(|solver| ProgramSpec::Builtin(solver.name.to_owned())).collect(),
     };
     let job = |spec| {
-        let recipe = Tool::plan(spec, problem, builder).context("the reference")?;
-        Ok(Job { problem, name: Tool::title("reference", spec), recipe, cases: cases.to_vec() })
+        let recipe = builder.plan(spec, &problem.settings.tools).context("the reference")?;
+        Ok(Job { problem, name: Role::Reference.title(spec), recipe, cases: cases.to_vec() })
     };
     specs.iter().map(job).collect()
 }
@@ -34,8 +36,8 @@ pub(super) fn findings(run: &Run) -> Vec<Finding> {
             return only(Status::Ok, format!("{title} agrees on {}", count(run.total, "case")));
         }
         (Verdict::Skip, _) => return only(Status::Unchecked, "no case is fit to judge".to_owned()),
-        (_, Some(words)) => {
-            return only(Status::Error, format!("{title} does not compile:\n{words}"));
+        (_, Some(output)) => {
+            return only(Status::Error, format!("{title} does not compile:\n{output}"));
         }
         _ => {}
     }

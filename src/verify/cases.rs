@@ -30,7 +30,7 @@ pub(super) fn check(
     let validators = Validators::new(problem, builder, &Runner::new(options.cancel.clone()))?;
     let progress = Progress::new("validating", cases.len() as u64);
     let work = |worker: &Worker<'_>, case| examine(case, problem, &validators, &worker.runner);
-    let results = OrderedMap::hire(options, work, |workers| {
+    let results = OrderedMap::scope(options, work, |workers| {
         let mut results = Vec::new();
         for result in workers.map(cases.iter()) {
             match result {
@@ -70,22 +70,22 @@ pub(super) fn check(
 fn examine(
     case: &Case,
     problem: &Problem,
-    validators: &Validators,
+    validators: &Validators<'_>,
     runner: &Runner,
 ) -> Result<Examined> {
     let case = LoadedCase::load(case, problem)?;
     let mut hasher = blake3::Hasher::new();
     hasher.update(&case.input.len().to_le_bytes()).update_reader(case.input.reader())?;
     // An interactor may keep its secret in the answer file.
-    if let Some(answer) = case.answer.as_ref().filter(|_| problem.is_interactive()) {
+    if let Some(answer) = case.answer().filter(|_| problem.is_interactive()) {
         hasher.update_reader(answer.reader())?;
     }
-    let rejection = validators.rejection(runner, &case.input, case.rules)?;
+    let rejection = validators.rejection(runner, &case)?;
     Ok(Examined { digest: hasher.finalize(), rejection })
 }
 
 fn lacks_answer(case: &Case, problem: &Problem) -> bool {
-    case.answer.is_none() && !problem.is_interactive()
+    case.answer().is_none() && !problem.is_interactive()
 }
 
 fn pairs(problem: &Problem) -> Vec<Finding> {
@@ -104,13 +104,15 @@ fn pairs(problem: &Problem) -> Vec<Finding> {
 
 /// Groups are scored apart, and samples are shown, so those may repeat the cases of others.
 fn duplicates(problem: &Problem, digests: Vec<(&Case, blake3::Hash)>) -> Vec<Finding> {
-    let is_package = problem.suite.package.is_some();
     let (mut faults, mut notes) = (Vec::new(), Vec::new());
     let add = |alike: &mut Vec<_>, (case, _)| alike.push(case);
     for (_, alike) in gather(digests, |&(_, digest)| digest, add) {
         let mut places = HashSet::new();
         let is_meant = alike.iter().all(|&case: &&Case| {
-            places.insert((case.group, case.input.parent().filter(|_| is_package)))
+            places.insert((
+                case.group,
+                case.path().parent().filter(|_| problem.suite.folders_share_inputs),
+            ))
         });
         let names = some_of(alike.iter().map(|case| &case.name), MOST_NAMES);
         match (alike.len(), is_meant) {
@@ -131,7 +133,7 @@ fn duplicates(problem: &Problem, digests: Vec<(&Case, blake3::Hash)>) -> Vec<Fin
     findings
 }
 
-fn all_valid(validators: &Validators) -> Finding {
+fn all_valid(validators: &Validators<'_>) -> Finding {
     match &validators.titles()[..] {
         [] => Finding::new(Status::Unchecked, "inputs", "no validator was run; pass --validator"),
         titles => Finding::new(Status::Ok, "inputs", format!("valid by {}", titles.join(" and "))),

@@ -3,7 +3,6 @@
 mod answers;
 mod cases;
 mod draw;
-mod expectation;
 mod finding;
 mod programs;
 mod requirements;
@@ -13,7 +12,7 @@ use anyhow::Result;
 pub(crate) use draw::draw;
 pub(crate) use finding::{Finding, Status};
 
-use self::programs::Example;
+use self::programs::Planned;
 use crate::build::Builder;
 use crate::judge::{Job, Options, Problem};
 use crate::model::Run;
@@ -23,7 +22,7 @@ pub(crate) struct Verification<'a> {
     /// To be judged: the references, then the examples.
     pub jobs: Vec<Job<'a>>,
     findings: Vec<Finding>,
-    examples: Vec<Example>,
+    examples: Vec<Planned>,
     /// Some cases were left out, so a wrong program may pass the rest.
     is_partial: bool,
 }

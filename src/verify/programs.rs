@@ -1,31 +1,28 @@
 //! Whether each example program gets the verdict of its folder.
 
-use std::fs::File;
-use std::path::Path;
-
 use anyhow::Result;
 
 use super::finding::{Finding, MOST_NAMES, Status};
-use super::requirements::{Requirement, Requirements, Shortfall};
+use super::requirements::Shortfall;
 use crate::build::Builder;
 use crate::judge::{Job, Problem};
 use crate::model::summary::{gather, show_points};
 use crate::model::units::{count, show_millis, some_of, without_trailing_zeros};
-use crate::model::{CaseResult, ProgramSpec, Run, Verdict};
-use crate::suite::{self, Submission, is_accepted_folder};
-use crate::text::excerpt;
+use crate::model::{CaseResult, Run, Verdict};
+use crate::settings::ProgramSpec;
+use crate::suite::{Example, Requirement};
 
 /// With less room than this, a slower machine may well fail a right program.
 const SAFE_MARGIN: f64 = 2.0;
 
-pub(super) enum Example {
-    Judged(Submission, Vec<Requirement>),
+pub(super) enum Planned {
+    Judged { is_accepted: bool, requirements: Vec<Requirement> },
     PassedOver(Finding),
 }
 
-impl Example {
+impl Planned {
     pub(super) fn is_judged(&self) -> bool {
-        matches!(self, Self::Judged(..))
+        matches!(self, Self::Judged { .. })
     }
 }
 
@@ -35,48 +32,36 @@ pub(super) fn plan<'a>(
     cases: &[usize],
     builder: &Builder,
     jobs: &mut Vec<Job<'a>>,
-) -> Result<Vec<Example>> {
-    let requirements = Requirements::read(&problem.suite)?;
-    let mut example = |submission: Submission| {
-        let (name, path, own) = (&submission.name, &submission.path, requirements.of(&submission));
-        let unchecked = |why| Example::PassedOver(Finding::new(Status::Unchecked, name, why));
-        if own.is_empty() {
-            return unchecked("it is in no folder named for a verdict, such as wrong_answer");
-        }
-        if cases.is_empty() {
-            return unchecked("no case is fit to judge");
-        }
-        if is_python_2(path) {
-            return unchecked("it is written in Python 2");
-        }
-        match builder.plan(&ProgramSpec::Path(path.clone()), &problem.settings) {
+) -> Result<Vec<Planned>> {
+    let plan = |Example { name, path, is_accepted, requirements }| {
+        let unchecked = |why| Planned::PassedOver(Finding::new(Status::Unchecked, &name, why));
+        let requirements = match requirements {
+            Err(why) => return unchecked(why),
+            Ok(_) if cases.is_empty() => return unchecked("no case is fit to judge"),
+            Ok(requirements) => requirements,
+        };
+        match builder.plan(&ProgramSpec::Path(path.clone()), &problem.settings.programs) {
             Ok(recipe) => {
-                jobs.push(Job { problem, name: name.clone(), recipe, cases: cases.to_vec() });
-                Example::Judged(submission, own)
+                jobs.push(Job { problem, name, recipe, cases: cases.to_vec() });
+                Planned::Judged { is_accepted, requirements }
             }
-            Err(reason) => Example::PassedOver(Finding::unusable(name, path, &reason, problem)),
+            Err(reason) => Planned::PassedOver(Finding::unusable(&name, &path, &reason, problem)),
         }
     };
-    Ok(suite::submissions(&problem.suite)?.into_iter().map(&mut example).collect())
-}
-
-/// Older packages say so in the first line, and Python 3 would find false faults in them.
-fn is_python_2(path: &Path) -> bool {
-    let first_line = || File::open(path).map(|file| excerpt::head(file, 1).text);
-    path.is_file() && first_line().is_ok_and(|it| it.starts_with("#!") && it.contains("python2"))
+    Ok(problem.suite.examples()?.into_iter().map(plan).collect())
 }
 
 /// `runs` has one for each example that was judged.
-pub(super) fn findings(examples: Vec<Example>, runs: &[Run], is_partial: bool) -> Vec<Finding> {
+pub(super) fn findings(examples: Vec<Planned>, runs: &[Run], is_partial: bool) -> Vec<Finding> {
     let (mut runs, mut findings, mut accepted) = (runs.iter(), Vec::new(), Vec::new());
     for example in examples {
         match example {
-            Example::PassedOver(finding) => findings.push(finding),
-            Example::Judged(submission, requirements) => {
+            Planned::PassedOver(finding) => findings.push(finding),
+            Planned::Judged { is_accepted, requirements } => {
                 let run = runs.next().expect("each job has a run");
                 let (status, text) = assess(run, &requirements, is_partial);
-                findings.push(Finding::new(status, &submission.name, text));
-                if is_accepted_folder(&submission.folder) && run.verdict == Verdict::Ac {
+                findings.push(Finding::new(status, &run.program, text));
+                if is_accepted && run.verdict == Verdict::Ac {
                     accepted.push(run);
                 }
             }
@@ -88,15 +73,15 @@ pub(super) fn findings(examples: Vec<Example>, runs: &[Run], is_partial: bool) -
 
 fn assess(run: &Run, requirements: &[Requirement], is_partial: bool) -> (Status, String) {
     if let Some(case) = run.cases.iter().find(|case| case.verdict.is_undecided()) {
-        let words = run.message.as_deref().or(case.message.as_deref()).unwrap_or_default();
-        return (Status::Error, format!("not checked: {}: {words}", case.name));
+        let message = run.message.as_deref().or(case.message.as_deref()).unwrap_or_default();
+        return (Status::Error, format!("not checked: {}: {message}", case.name));
     }
     if run.verdict == Verdict::Ce {
         return match requirements.iter().any(Requirement::admits_compile_error) {
             true => (Status::Ok, "CE".to_owned()),
             false => {
-                let words = run.message.as_deref().unwrap_or_default();
-                (Status::Fault, format!("does not compile:\n{words}"))
+                let message = run.message.as_deref().unwrap_or_default();
+                (Status::Fault, format!("does not compile:\n{message}"))
             }
         };
     }

@@ -3,6 +3,7 @@
 mod gradebook;
 mod intake;
 mod outputs;
+mod resolver;
 mod resume;
 
 use std::io::{Cursor, Write};

@@ -259,7 +259,15 @@ fn watch_reruns_after_a_save_with_the_last_failure_first() {
 #[test]
 fn every_command_has_an_example_and_completes() {
     let folder = Folder::new();
-    let script = folder.casejudge(&["completions", "bash"]);
+    let completed = |line: &str| {
+        let words = Vec::from_iter(line.split(' '));
+        let (at, last, before) = (words.len() - 1, words[words.len() - 1], words[words.len() - 2]);
+        let script = format!(
+            "source <({BINARY} completions bash); COMP_WORDS=({line}); COMP_CWORD={at}; \
+             _casejudge casejudge {last} {before}; printf '%s\\n' \"${{COMPREPLY[@]}}\""
+        );
+        Said::by(Command::new("bash").args(["-c", &script])).stdout
+    };
     for command in [
         "run",
         "grade",
@@ -277,14 +285,22 @@ fn every_command_has_an_example_and_completes() {
             .exits(0)
             .says("Example")
             .says(&format!("casejudge {command}"));
-        script.says(command);
+        let offered = completed(&format!("casejudge {}", &command[..command.len() - 1]));
+        assert_eq!(offered, format!("{command}\n"));
     }
-    let complete = "COMP_WORDS=(casejudge run --time-l); COMP_CWORD=2; _casejudge casejudge --time-l run; echo $COMPREPLY";
-    Said::by(
-        Command::new("bash")
-            .args(["-c", &format!("source <({BINARY} completions bash); {complete}")]),
-    )
-    .says("--time-limit");
+    assert_eq!(completed("casejudge run --time-l"), "--time-limit\n");
+    assert_eq!(completed("casejudge stress --gen"), "--generator\n");
+}
+
+#[test]
+fn the_debug_log_tells_what_was_found_chosen_and_run() {
+    let folder = one_case("1", "1");
+    folder.write("work/sol\x1b.sh", "#!/bin/sh\ncat");
+    let mut command = folder.command(&["run", "suite", "work", "--json", "-"]);
+    Said::by(&mut command).gives("AC").never_says("debug");
+    let said = Said::by(command.env("CASEJUDGE_LOG", "1"));
+    said.gives("AC").says("reading suite as plain").says("chose sol").says("reusing the build");
+    said.says("starting [").says("Exited(0)").says("case 1: AC").never_says("\x1b");
 }
 
 #[test]

@@ -1,10 +1,12 @@
 //! A scratch folder to run the judge in, and checks on what it said.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{Seek, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::sync::Mutex;
 
 use serde_json::Value;
 
@@ -22,12 +24,29 @@ pub(crate) fn has(tool: &str) -> bool {
     found || skip(&format!("{tool} is not installed"))
 }
 
-/// Says that a test cannot run here, past the test runner's capture, and returns false.
+/// Records that a test cannot run here, and returns false. The test runner cannot skip a test that
+/// has started, so the skipped ones are listed after its own summary.
 pub(crate) fn skip(reason: &str) -> bool {
+    static SKIPPED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    extern "C" fn list() {
+        let skipped = SKIPPED.lock().unwrap();
+        let lines = String::from_iter(skipped.iter().map(|line| format!("    {line}\n")));
+        let _ = writeln!(
+            std::io::stderr(),
+            "{} skipped, and counted as passed above:\n{lines}",
+            skipped.len()
+        );
+    }
     assert!(std::env::var_os("CI").is_none(), "cannot skip under CI: {reason}");
-    let thread = std::thread::current();
-    let line = format!("skipped {}: {reason}\n", thread.name().unwrap_or("a test"));
-    std::io::stderr().write_all(line.as_bytes()).unwrap();
+    let mut skipped = SKIPPED.lock().unwrap();
+    if skipped.is_empty() {
+        #[allow(unsafe_code)]
+        // SAFETY: the function only reads a static and writes to standard error.
+        unsafe {
+            libc::atexit(list)
+        };
+    }
+    skipped.insert(format!("{}: {reason}", std::thread::current().name().unwrap_or("a test")));
     false
 }
 
@@ -92,8 +111,14 @@ impl Folder {
         command.args(arguments).current_dir(self.0.path());
         command.env("CASEJUDGE_CACHE", concat!(env!("CARGO_TARGET_TMPDIR"), "/cache"));
         command.env("XDG_CONFIG_HOME", self.path(".config"));
-        for name in ["GITHUB_ACTIONS", "CLICOLOR_FORCE", "NO_COLOR", "COLUMNS", "CASEJUDGE_SANDBOX"]
-        {
+        for name in [
+            "GITHUB_ACTIONS",
+            "CLICOLOR_FORCE",
+            "NO_COLOR",
+            "COLUMNS",
+            "CASEJUDGE_SANDBOX",
+            "CASEJUDGE_LOG",
+        ] {
             command.env_remove(name);
         }
         command

@@ -10,7 +10,7 @@ use super::side::{Pair, spaces_matter};
 use super::spot::{Difference, Spot};
 use super::tolerance::Tolerance;
 use super::{is_blank, is_space, lookalike};
-use crate::model::{Comparison, Mode};
+use crate::model::{Comparison, Diagnostic, Mode};
 
 /// Tried in this order. Nobody would call a larger error rounding.
 const TOLERANCES: [f64; 8] = [0.0, 1e-12, 1e-9, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2];
@@ -25,17 +25,20 @@ struct Cause {
     looser: Option<Comparison>,
 }
 
-pub(super) fn hints(pair: &Pair, difference: &Difference) -> io::Result<Vec<String>> {
-    let mut hints = Vec::from_iter(lookalike::cause(pair, difference)?);
+pub(super) fn hints(pair: &Pair, difference: &Difference) -> io::Result<Vec<Diagnostic>> {
+    let mut hints = Vec::from_iter(lookalike::cause(pair, difference)?.map(Diagnostic::from));
     if let Some(Cause { cause, certain, looser }) = cause_of(difference) {
         match accepting(pair, looser)? {
             Some(accepting) => {
                 let flags = flags(&difference.how, &accepting);
                 let more =
                     if Some(accepting) == looser { "" } else { ", among other small things" };
-                hints.push(format!("{cause}{more}; {flags} would accept this output"));
+                hints.push(
+                    Diagnostic::from(cause + more)
+                        .advice(format!("; {flags} would accept this output")),
+                );
             }
-            None => hints.extend(certain.then_some(cause)),
+            None => hints.extend(certain.then(|| cause.into())),
         }
     }
     Ok(hints)

@@ -20,7 +20,7 @@ mod tolerance;
 
 use std::io;
 
-use crate::model::{Comparison, Diff};
+use crate::model::{Comparison, Diagnostic, Diff};
 use crate::text::Content;
 use side::Pair;
 use spot::Difference;
@@ -28,7 +28,7 @@ use spot::Difference;
 #[derive(Debug, PartialEq)]
 pub(crate) struct Mismatch {
     /// The first line says where and what. Each further line is a hint at the cause.
-    pub message: String,
+    pub message: Diagnostic,
     pub diff: Diff,
 }
 
@@ -57,9 +57,9 @@ fn mismatch(pair: &Pair, how: &Comparison) -> io::Result<Option<Mismatch>> {
         return Ok(None);
     }
     let Some(difference) = Difference::find(pair, how)? else { return Ok(None) };
-    let mut lines = vec![message::headline(&difference)];
-    lines.extend(hints::hints(pair, &difference)?);
-    Ok(Some(Mismatch { message: lines.join("\n"), diff: diff::around(&difference) }))
+    let headline = message::headline(&difference).into();
+    let message = hints::hints(pair, &difference)?.into_iter().fold(headline, Diagnostic::hint);
+    Ok(Some(Mismatch { message, diff: diff::around(&difference) }))
 }
 
 /// White space as C's `isspace` has it. Rust's `is_ascii_whitespace` leaves out the vertical tab.

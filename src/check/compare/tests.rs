@@ -141,6 +141,7 @@ proptest! {
         prop_assert_eq!(found.is_none(), model(&answer, &output, &how));
         prop_assert_eq!(&in_chunks(answer.as_ref(), output.as_ref(), &how, chunks), &found);
         let Some(Mismatch { message, diff }) = found else { return Ok(()) };
+        let message = message.to_string();
         prop_assert_ne!(diff.expected.text, diff.actual.text);
         for hint in message.lines().filter_map(|line| line.strip_suffix(" would accept this output")) {
             let looser = with_flags(how, hint.rsplit("; ").next().unwrap());
@@ -154,6 +155,7 @@ proptest! {
         how in comparisons(),
     ) {
         if let Some(Mismatch { message, .. }) = in_chunks(&texts[0], &texts[1], &how, [2, 3]) {
+            let message = message.to_string();
             prop_assert!(message.starts_with("line "));
             prop_assert!(!message.contains(|c: char| c.is_control() && c != '\n'), "{:?}", message);
         }
@@ -223,7 +225,7 @@ fn a_program_may_print_a_bom_and_cr_but_not_utf16() {
         let how = Comparison { mode, ..Comparison::default() };
         assert_eq!(in_chunks(utf16, b"\xef\xbb\xbf6\r\n", &how, [1, 1]), None);
         assert_eq!(in_chunks(utf16, utf16, &how, [1, 1]), None);
-        let message = in_chunks(b"6\n", utf16, &how, [1, 1]).unwrap().message;
+        let message = in_chunks(b"6\n", utf16, &how, [1, 1]).unwrap().message.to_string();
         assert!(message.ends_with("the output is in UTF-16; print UTF-8"), "{message}");
     }
 }

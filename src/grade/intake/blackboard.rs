@@ -3,9 +3,11 @@
 use std::fs::File;
 use std::io::Read;
 
-use super::{Entry, Student, as_text, files};
+use super::student::Student;
+use crate::build::Entry;
 use crate::model::summary::gather;
 use crate::model::units::count;
+use crate::text::decode_any;
 
 const TIME: &[u8] = b"_0000-00-00-00-00-00";
 const LONGEST_RECEIPT: u64 = 1 << 20;
@@ -75,7 +77,7 @@ fn student(owner: &str, likely_user: &str, uploads: &[(Upload<'_>, &Entry)]) -> 
 
 fn read(receipt: &Entry) -> Option<String> {
     let mut bytes = Vec::new();
-    let file = files::is_plain(&receipt.path).then(|| File::open(&receipt.path))?.ok()?;
+    let file = receipt.is_plain_file().then(|| File::open(&receipt.path))?.ok()?;
     file.take(LONGEST_RECEIPT).read_to_end(&mut bytes).ok()?;
-    Some(as_text(&bytes))
+    Some(decode_any(&bytes))
 }

@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use super::layouts::SHORTEST_ID;
-use super::{Entry, Student, is_number};
+use super::student::{SHORTEST_ID, Student};
+use crate::build::Entry;
 use crate::model::summary::gather;
+use crate::model::units::is_number;
 
 /// What stands for the attachment where a student typed a text or gave an address.
 const TYPED: [&str; 2] = ["text.html", "link.html"];

@@ -4,14 +4,13 @@ use std::collections::HashSet;
 use std::fmt;
 use std::path::Path;
 
-use super::{Entry, Student, blackboard, canvas, files, is_folder, is_number};
-use crate::build::Languages;
+use super::student::{SHORTEST_ID, Student};
+use super::{blackboard, canvas};
+use crate::build::{Entry, Languages};
 use crate::model::summary::gather;
+use crate::model::units::is_number;
 
 const MOODLE_MARK: &str = "_assignsubmission_";
-/// A shorter number in a file's name is more likely a problem's than a student's.
-pub(super) const SHORTEST_ID: usize = 6;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Layout {
     Canvas,
@@ -140,9 +139,9 @@ fn owner<'a>(entry: &'a Entry, languages: &Languages) -> &'a str {
     let is_surname = || {
         languages.of(Path::new(&entry.name)).is_none()
             && !OF_PROGRAMS.contains(&extension)
-            && files::kind(&entry.path).is_some()
+            && entry.program_kind().is_some()
     };
-    if is_folder(&entry.path) || is_surname() {
+    if entry.is_folder() || is_surname() {
         return &entry.name;
     }
     stem.strip_suffix(".tar").unwrap_or(stem)

@@ -1,11 +1,11 @@
-//! Who is running now, so that a doubtful time can be measured again with the machine to itself.
+//! A gate that lets work run side by side, or alone so that a doubtful time can be measured again.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{PoisonError, RwLock};
 
 #[derive(Default)]
 pub(crate) struct ExclusiveGate {
-    floor: RwLock<()>,
+    lock: RwLock<()>,
     running: AtomicUsize,
     started: AtomicUsize,
 }
@@ -13,7 +13,7 @@ pub(crate) struct ExclusiveGate {
 impl ExclusiveGate {
     /// Does `work` beside others. Also returns whether any other work overlapped it.
     pub(crate) fn shared<T>(&self, work: impl FnOnce() -> T) -> (T, bool) {
-        let _floor = self.floor.read().unwrap_or_else(PoisonError::into_inner);
+        let _lock = self.lock.read().unwrap_or_else(PoisonError::into_inner);
         let ticket = self.started.fetch_add(1, Ordering::SeqCst) + 1;
         let others = self.running.fetch_add(1, Ordering::SeqCst);
         let result = work();
@@ -23,7 +23,7 @@ impl ExclusiveGate {
 
     /// Waits for the work under way to end, and holds new work back.
     pub(crate) fn alone<T>(&self, work: impl FnOnce() -> T) -> T {
-        let _floor = self.floor.write().unwrap_or_else(PoisonError::into_inner);
+        let _lock = self.lock.write().unwrap_or_else(PoisonError::into_inner);
         work()
     }
 }

@@ -1,84 +1,49 @@
 //! Workers that share the builds and the cases of many jobs.
 
-use std::num::NonZeroUsize;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Result, anyhow};
+use super::job_state::{JobState, Next, Schedule};
+use super::{ExclusiveGate, Options, catch_panic};
+use crate::build::{BuildFailure, Builder, Fault, Program};
+use crate::judge::{Job, JobResult, LoadedCase, Worker};
+use crate::model::{CaseResult, Diagnostic, Run, Verdict};
+use crate::run::{Cancelled, Runner};
 
-use super::job_state::{Stage, Step, Task, forget_after_first_failure};
-use super::{ExclusiveGate, LoadedCase, Problem, Worker};
-use crate::build::{Builder, Built, Program, Recipe};
-use crate::model::{CaseResult, Run, Verdict};
-use crate::run::{Cancel, Cancelled, Runner};
-use crate::suite::Case;
-
-/// One program on some cases of one suite.
-pub(crate) struct Job<'a> {
-    pub problem: &'a Problem,
-    pub name: String,
-    pub recipe: Recipe,
-    /// Indices into the suite's cases, in the order to run them.
-    pub cases: Vec<usize>,
-}
-
-impl Job<'_> {
-    /// The files that its results depend on.
-    pub(crate) fn files(&self) -> impl Iterator<Item = PathBuf> {
-        let Problem { suite, checker, interactor, .. } = self.problem;
-        let tools = checker.iter().chain(interactor).map(|tool| &tool.program.recipe);
-        let programs = tools.chain([&self.recipe]).flat_map(Recipe::files).cloned();
-        let cases = suite.cases.iter().flat_map(Case::files).cloned();
-        let own = cases.chain([suite.root.join("problem.toml")]);
-        // A zip's unpacked files are gone after the run; the zip itself stands for them.
-        programs.chain(own.filter(|_| suite._unpacked.is_none()))
-    }
-}
-
-#[derive(Clone)]
-pub(crate) struct Options {
-    pub jobs: usize,
-    /// After a program's first failure, skip its later cases.
-    pub fail_fast: bool,
-    pub cancel: Cancel,
-}
-
-impl Options {
-    /// Without `jobs`, one for each core.
-    pub(crate) fn new(jobs: Option<NonZeroUsize>, cancel: Cancel) -> Self {
-        let jobs = jobs.or_else(|| std::thread::available_parallelism().ok());
-        Self { jobs: jobs.map_or(1, usize::from), fail_fast: false, cancel }
-    }
-}
-
-/// Hears of progress, on the workers' threads and in no fixed order. Jobs are given by their index.
+/// Is told of progress, on the workers' threads and in no fixed order. Jobs go by their index.
 pub(crate) trait Observer: Sync {
     fn building(&self, _job: usize) {}
     fn built(&self, _job: usize) {}
     fn case_done(&self, _job: usize, _case: &CaseResult) {}
-    fn run_done(&self, _job: usize, _run: &Run) {}
 }
 
 impl Observer for () {}
 
-/// Returns a run for each job, with its cases in the suite's order however many workers there are.
+/// Returns a run for each job, which is the same however many workers there are.
 pub(crate) fn judge_all(
     jobs: &[Job<'_>],
     builder: &Builder,
     options: &Options,
     observer: &dyn Observer,
 ) -> Vec<Run> {
-    let state = State { tasks: jobs.iter().map(Task::new).collect(), first_open: 0 };
-    let pool = Pool {
-        jobs,
-        builder,
-        options,
-        observer,
-        state: Mutex::new(state),
-        built: Condvar::new(),
-        gate: ExclusiveGate::default(),
+    let results = run_jobs(jobs, builder, options, observer, &|_, _| {});
+    jobs.iter().zip(results).map(|(job, result)| job.to_run(result)).collect()
+}
+
+/// Calls `on_finished` with each job's result as soon as it is complete.
+pub(crate) fn run_jobs(
+    jobs: &[Job<'_>],
+    builder: &Builder,
+    options: &Options,
+    observer: &dyn Observer,
+    on_finished: &(dyn Fn(usize, &JobResult) + Sync),
+) -> Vec<JobResult> {
+    let state = |job: &Job<'_>| {
+        let ranks = job.cases.iter().map(|&case| (job.problem.suite.cases[case].hidden, case));
+        JobState::new(&job.name, ranks.collect())
     };
+    let schedule = Mutex::new(Schedule::new(jobs.iter().map(state).collect(), options.fail_fast));
+    let (changed, gate) = Default::default();
+    let pool = Pool { jobs, builder, options, observer, on_finished, schedule, changed, gate };
     let workers = options.jobs.min(jobs.iter().map(|job| job.cases.len()).sum());
     std::thread::scope(|scope| {
         for _ in 1..workers {
@@ -87,14 +52,7 @@ pub(crate) fn judge_all(
         }
         pool.work();
     });
-    let mut tasks = std::mem::take(&mut pool.lock().tasks);
-    if options.fail_fast {
-        forget_after_first_failure(jobs, &mut tasks);
-    }
-    jobs.iter()
-        .zip(&mut tasks)
-        .map(|(job, task)| task.run.take().unwrap_or_else(|| task.conclude(job)))
-        .collect()
+    pool.schedule.into_inner().unwrap_or_else(PoisonError::into_inner).into_results()
 }
 
 struct Pool<'a> {
@@ -102,151 +60,90 @@ struct Pool<'a> {
     builder: &'a Builder,
     options: &'a Options,
     observer: &'a dyn Observer,
-    state: Mutex<State>,
-    built: Condvar,
+    on_finished: &'a (dyn Fn(usize, &JobResult) + Sync),
+    schedule: Mutex<Schedule<Arc<Program>>>,
+    /// Wakes the workers that wait for a build.
+    changed: Condvar,
     gate: ExclusiveGate,
 }
 
-struct State {
-    tasks: Vec<Task>,
-    /// No task before this one has anything left to start.
-    first_open: usize,
-}
-
 impl Pool<'_> {
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lock(&self) -> MutexGuard<'_, Schedule<Arc<Program>>> {
+        self.schedule.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn work(&self) {
-        let worker = Worker {
-            runner: Runner::new(self.options.cancel.clone()),
-            gate: &self.gate,
-            jobs: self.options.jobs,
-        };
-        while let Some((job, step)) = self.next_step() {
-            match step {
-                Step::Build => self.build(job, &worker),
-                Step::Case(position, program) => self.judge(job, position, &program, &worker),
-            }
-        }
-    }
-
-    /// Earlier jobs go first, so that each is finished, and can be stored, as soon as possible.
-    fn next_step(&self) -> Option<(usize, Step)> {
-        let mut state = self.lock();
+        let runner = Runner::new(self.options.cancel.clone());
+        let worker = Worker { runner, gate: &self.gate, jobs: self.options.jobs };
         while !self.options.cancel.is_set() {
-            while matches!(state.tasks.get(state.first_open)?.stage, Stage::Closed) {
-                state.first_open += 1;
+            let next = {
+                let mut schedule = self.lock();
+                match schedule.next() {
+                    Next::Wait => {
+                        drop(self.changed.wait(schedule));
+                        continue;
+                    }
+                    next => next,
+                }
+            };
+            match next {
+                Next::Build(job) => self.build(job, &worker),
+                Next::Case(job, position, program) => self.judge(job, position, &program, &worker),
+                Next::Wait | Next::Done => return,
             }
-            let first = state.first_open;
-            if let Some(found) = state
-                .tasks
-                .iter_mut()
-                .enumerate()
-                .skip(first)
-                .find_map(|(job, task)| Some((job, task.take_step()?)))
-            {
-                return Some(found);
-            }
-            state = self.built.wait(state).unwrap_or_else(PoisonError::into_inner);
         }
-        None
     }
 
     fn build(&self, index: usize, worker: &Worker<'_>) {
         let job = &self.jobs[index];
         self.observer.building(index);
         let (built, _) =
-            self.gate.shared(|| guarded(|| self.builder.build(&job.recipe, &worker.runner)));
+            self.gate.shared(|| catch_panic(|| self.builder.build(&job.recipe, &worker.runner)));
         self.observer.built(index);
-        let mut stage = Stage::Closed;
-        let failure = match built {
-            Ok(Built::Ready(program)) => {
-                stage = Stage::Ready(Arc::new(program));
-                None
-            }
-            Ok(Built::Rejected(words)) => {
-                Some((Verdict::Ce, "the program does not compile".to_owned(), words))
-            }
-            Err(error) if error.is::<Cancelled>() => None,
-            Err(error) => {
-                Some((Verdict::Je, first_line(&format!("{error:#}")), format!("{error:#}")))
-            }
-        };
-        {
-            let task = &mut self.lock().tasks[index];
-            if matches!(task.stage, Stage::Building) {
-                task.stage = stage;
-            }
-            task.message = failure.as_ref().map(|(.., words)| words.clone());
-        }
-        self.built.notify_all();
-        let Some((verdict, message, _)) = failure else { return };
-        for (position, &case) in job.cases.iter().enumerate() {
-            self.record(
-                index,
-                position,
-                CaseResult::new(
-                    job.problem.suite.cases[case].name.clone(),
-                    verdict,
-                    Some(message.clone()),
-                ),
+        let (program, failure) = match built {
+            Ok(Ok(program)) => (Some(Arc::new(program)), None),
+            Ok(Err(failure)) => (None, Some(failure)),
+            Err(error) if error.is::<Cancelled>() => (None, None),
+            Err(error) => (
                 None,
-            );
-        }
+                Some(BuildFailure {
+                    fault: Fault::Judge,
+                    message: Diagnostic::of_causes(error.chain()),
+                }),
+            ),
+        };
+        self.lock().built(index, program, failure.clone());
+        self.changed.notify_all();
+        let Some(failure) = failure else { return };
+        (0..job.cases.len())
+            .for_each(|position| self.record(index, position, failure.case_result(), None));
     }
 
     fn judge(&self, index: usize, position: usize, program: &Program, worker: &Worker<'_>) {
-        let job = &self.jobs[index];
-        let case = &job.problem.suite.cases[job.cases[position]];
-        let result = match guarded(|| {
-            worker.judge(job.problem, program, &LoadedCase::load(case, job.problem)?)
-        }) {
-            Ok(result) => result,
-            Err(error) if error.is::<Cancelled>() => return,
-            Err(error) => {
-                CaseResult::new(case.name.clone(), Verdict::Je, Some(format!("{error:#}")))
-            }
-        };
-        self.record(index, position, result, Some(program));
+        let Job { problem, cases, .. } = &self.jobs[index];
+        let case = &problem.suite.cases[cases[position]];
+        let result =
+            match catch_panic(|| worker.judge(problem, program, &LoadedCase::load(case, problem)?))
+            {
+                Ok(result) => result,
+                Err(error) if error.is::<Cancelled>() => return,
+                Err(error) => {
+                    CaseResult::new(case.name.clone(), Verdict::Je, Some(format!("{error:#}")))
+                }
+            };
+        self.record(index, position, result, program.runnable.level().map(|level| level.name()));
     }
 
-    fn record(&self, index: usize, position: usize, result: CaseResult, program: Option<&Program>) {
-        let job = &self.jobs[index];
-        self.observer.case_done(index, &result);
-        let mut state = self.lock();
-        if self.options.fail_fast && result.verdict != Verdict::Ac {
-            let same_program = self
-                .jobs
-                .iter()
-                .zip(&mut state.tasks)
-                .skip(index)
-                .filter(|(later, _)| later.name == job.name);
-            same_program.for_each(|(_, task)| task.stage = Stage::Closed);
-            self.built.notify_all();
+    fn record(&self, job: usize, position: usize, result: CaseResult, sandbox: Option<&str>) {
+        self.observer.case_done(job, &result);
+        let finished = self.lock().record(job, position, result, sandbox);
+        if self.options.fail_fast {
+            self.changed.notify_all();
         }
-        let task = &mut state.tasks[index];
-        if task.sandbox.is_none() {
-            task.sandbox =
-                program.and_then(|program| program.runnable.level()).map(|level| level.name());
-        }
-        task.keep(job.cases[position], position, result);
-        if task.finished == job.cases.len() && !self.options.fail_fast {
-            let run = task.conclude(job);
-            drop(state);
-            self.observer.run_done(index, &run);
-            self.lock().tasks[index].run = Some(run);
+        // Storing a result takes a while, so the schedule is not locked meanwhile.
+        if let Some(result) = finished {
+            (self.on_finished)(job, &result);
+            self.lock().give_back(job, result);
         }
     }
-}
-
-/// A bug in the judge costs one step, not the whole run.
-pub(super) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|_| Err(anyhow!("the judge panicked; please report this")))
-}
-
-fn first_line(text: &str) -> String {
-    text.lines().next().unwrap_or_default().to_owned()
 }

@@ -1,125 +1,208 @@
-//! How far one job has come, and the run that it ends as.
+//! What to start next, and what has been found so far. It starts nothing itself.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::collections::{BTreeSet, HashSet};
 
-use super::Job;
-use crate::build::Program;
-use crate::model::units::{KIB, millis};
+use crate::build::BuildFailure;
+use crate::judge::JobResult;
 use crate::model::{CaseResult, Run, Verdict};
 
-pub(super) struct Task {
-    pub stage: Stage,
-    /// By position in the job.
-    results: Vec<Option<CaseResult>>,
-    started: usize,
-    pub finished: usize,
-    /// By position in the job.
-    hidden: Vec<bool>,
-    /// The cases whose evidence is kept, ranked as [`Run::settle`] ranks them: whether each is
-    /// hidden, its index in the suite, and then its position.
-    detailed: BTreeSet<(bool, usize, usize)>,
-    pub message: Option<String>,
-    pub sandbox: Option<&'static str>,
-    pub run: Option<Run>,
+/// `P` is a built program.
+pub(super) struct Schedule<P> {
+    jobs: Vec<JobState<P>>,
+    /// No job before this one has anything left to start.
+    first_open: usize,
+    fail_fast: bool,
 }
 
-pub(super) enum Stage {
+#[derive(Debug, PartialEq)]
+pub(super) enum Next<P> {
+    Build(usize),
+    /// A job, the position of a case in it, and its program.
+    Case(usize, usize, P),
+    /// There is nothing to start until a build ends.
+    Wait,
+    Done,
+}
+
+pub(super) struct JobState<P> {
+    program_name: String,
+    stage: Stage<P>,
+    result: JobResult,
+    started: usize,
+    finished: usize,
+    /// For each case, whether it is hidden and its index in the suite. The lowest keep their evidence.
+    ranks: Vec<(bool, usize)>,
+    /// The rank and position of each case that still has its evidence.
+    detailed: BTreeSet<((bool, usize), usize)>,
+}
+
+enum Stage<P> {
     Unbuilt,
     Building,
-    Ready(Arc<Program>),
+    Ready(P),
     /// Nothing more is to be started.
     Closed,
 }
 
-pub(super) enum Step {
-    Build,
-    Case(usize, Arc<Program>),
-}
-
-/// Other workers may have got further before the failure was known. Dropping what they found makes
-/// the results the same for any number of workers.
-pub(super) fn forget_after_first_failure(jobs: &[Job<'_>], tasks: &mut [Task]) {
-    let mut failed = BTreeSet::new();
-    for (job, task) in jobs.iter().zip(tasks) {
-        for result in &mut task.results {
-            if failed.contains(&job.name) {
-                *result = None;
-            } else if result.as_ref().is_some_and(|result| result.verdict != Verdict::Ac) {
-                failed.insert(&job.name);
-            }
-        }
-    }
-}
-
-impl Task {
-    pub(super) fn new(job: &Job<'_>) -> Self {
+impl<P> JobState<P> {
+    pub(super) fn new(program_name: &str, ranks: Vec<(bool, usize)>) -> Self {
         Self {
-            stage: if job.cases.is_empty() { Stage::Closed } else { Stage::Unbuilt },
-            results: vec![None; job.cases.len()],
+            program_name: program_name.to_owned(),
+            stage: if ranks.is_empty() { Stage::Closed } else { Stage::Unbuilt },
+            result: JobResult { cases: vec![None; ranks.len()], ..JobResult::default() },
             started: 0,
             finished: 0,
-            hidden: job.cases.iter().map(|&case| job.problem.suite.hides(case)).collect(),
+            ranks,
             detailed: BTreeSet::new(),
-            message: None,
-            sandbox: None,
-            run: None,
         }
     }
+}
 
-    pub(super) fn take_step(&mut self) -> Option<Step> {
-        let (step, stage) = match &self.stage {
-            Stage::Building | Stage::Closed => return None,
-            Stage::Unbuilt => (Step::Build, Some(Stage::Building)),
-            Stage::Ready(program) => {
-                self.started += 1;
-                (
-                    Step::Case(self.started - 1, program.clone()),
-                    (self.started == self.results.len()).then_some(Stage::Closed),
-                )
+impl<P: Clone> Schedule<P> {
+    pub(super) fn new(jobs: Vec<JobState<P>>, fail_fast: bool) -> Self {
+        Self { jobs, first_open: 0, fail_fast }
+    }
+
+    /// Earlier jobs go first, so that each is finished, and can be stored, as soon as possible.
+    pub(super) fn next(&mut self) -> Next<P> {
+        while self.jobs.get(self.first_open).is_some_and(|job| matches!(job.stage, Stage::Closed)) {
+            self.first_open += 1;
+        }
+        for (index, job) in self.jobs.iter_mut().enumerate().skip(self.first_open) {
+            match &job.stage {
+                Stage::Building | Stage::Closed => {}
+                Stage::Unbuilt => {
+                    job.stage = Stage::Building;
+                    return Next::Build(index);
+                }
+                Stage::Ready(program) => {
+                    let next = Next::Case(index, job.started, program.clone());
+                    job.started += 1;
+                    if job.started == job.ranks.len() {
+                        job.stage = Stage::Closed;
+                    }
+                    return next;
+                }
             }
-        };
-        if let Some(stage) = stage {
-            self.stage = stage;
         }
-        Some(step)
+        if self.first_open < self.jobs.len() { Next::Wait } else { Next::Done }
     }
 
-    pub(super) fn keep(&mut self, case: usize, position: usize, result: CaseResult) {
-        if result.detail.is_some() {
-            self.detailed.insert((self.hidden[position], case, position));
+    pub(super) fn built(&mut self, job: usize, program: Option<P>, failure: Option<BuildFailure>) {
+        let job = &mut self.jobs[job];
+        if matches!(job.stage, Stage::Building) {
+            job.stage = program.map_or(Stage::Closed, Stage::Ready);
         }
-        self.results[position] = Some(result);
-        self.finished += 1;
-        if self.detailed.len() > Run::MOST_DETAILS
-            && let Some((.., last)) = self.detailed.pop_last()
-            && let Some(result) = &mut self.results[last]
+        job.result.build_failure = failure;
+    }
+
+    /// Lends out the job's result if this case completes it. Return it with [`Self::give_back`].
+    pub(super) fn record(
+        &mut self,
+        index: usize,
+        position: usize,
+        result: CaseResult,
+        sandbox: Option<&str>,
+    ) -> Option<JobResult> {
+        if self.fail_fast && result.verdict != Verdict::Ac {
+            let name = self.jobs[index].program_name.clone();
+            let same_program = self.jobs[index..].iter_mut().filter(|job| job.program_name == name);
+            same_program.for_each(|job| job.stage = Stage::Closed);
+        }
+        let job = &mut self.jobs[index];
+        if job.result.sandbox.is_none() {
+            job.result.sandbox = sandbox.map(str::to_owned);
+        }
+        job.detailed.extend(result.detail.is_some().then_some((job.ranks[position], position)));
+        job.result.cases[position] = Some(result);
+        if job.detailed.len() > Run::MOST_DETAILS
+            && let Some((_, last)) = job.detailed.pop_last()
+            && let Some(result) = &mut job.result.cases[last]
         {
             result.detail = None;
         }
+        job.finished += 1;
+        (job.finished == job.ranks.len()).then(|| std::mem::take(&mut job.result))
     }
 
-    pub(super) fn conclude(&mut self, job: &Job<'_>) -> Run {
-        let suite = &job.problem.suite;
-        let mut results: Vec<_> =
-            job.cases.iter().copied().zip(std::mem::take(&mut self.results)).collect();
-        results.sort_unstable_by_key(|&(case, _)| case);
-        let cases = results.into_iter().map(|(case, result)| {
-            let case = &suite.cases[case];
-            let result =
-                result.unwrap_or_else(|| CaseResult::new(case.name.clone(), Verdict::Skip, None));
-            CaseResult { group: case.group.map(|group| suite.groups[group].name.clone()), ..result }
-        });
-        let mut run = Run {
-            message: self.message.take(),
-            sandbox: self.sandbox.map(str::to_owned),
-            time_limit_ms: Some(millis(job.recipe.limits.time)),
-            memory_limit_kib: Some(job.recipe.limits.memory / KIB),
-            groups: suite.groups.clone(),
-            cases: cases.collect(),
-            ..Run::new(suite.name.clone(), job.name.clone())
+    pub(super) fn give_back(&mut self, job: usize, result: JobResult) {
+        self.jobs[job].result = result;
+    }
+
+    /// Other workers may have got further before a failure was known. Under `fail_fast`, dropping
+    /// what they found makes the results the same for any number of workers.
+    pub(super) fn into_results(mut self) -> Vec<JobResult> {
+        let mut failed = HashSet::new();
+        for job in self.jobs.iter_mut().filter(|_| self.fail_fast) {
+            for case in &mut job.result.cases {
+                if failed.contains(&job.program_name) {
+                    *case = None;
+                } else if case.as_ref().is_some_and(|case| case.verdict != Verdict::Ac) {
+                    failed.insert(job.program_name.clone());
+                }
+            }
+        }
+        self.jobs.into_iter().map(|job| job.result).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn schedule(jobs: &[(&str, usize)], fail_fast: bool) -> Schedule<()> {
+        let job = |&(name, cases)| {
+            JobState::new(name, (0..cases).map(|case| (case == 0, case)).collect())
         };
-        run.settle();
-        run
+        Schedule::new(jobs.iter().map(job).collect(), fail_fast)
+    }
+
+    /// Returns whether the job is finished.
+    fn record(schedule: &mut Schedule<()>, job: usize, position: usize, verdict: Verdict) -> bool {
+        let detail = (verdict != Verdict::Ac).then(Box::default);
+        let result = CaseResult { detail, ..CaseResult::new(String::new(), verdict, None) };
+        schedule.record(job, position, result, None).map(|it| schedule.give_back(job, it)).is_some()
+    }
+
+    #[test]
+    fn the_earliest_built_job_goes_first_and_idle_workers_build_ahead() {
+        let mut schedule = schedule(&[("a", 2), ("none", 0), ("b", 1), ("c", 1)], false);
+        assert_eq!([schedule.next(), schedule.next()], [Next::Build(0), Next::Build(2)]);
+        schedule.built(2, Some(()), None);
+        schedule.built(0, Some(()), None);
+        let steps = [
+            Next::Case(0, 0, ()),
+            Next::Case(0, 1, ()),
+            Next::Case(2, 0, ()),
+            Next::Build(3),
+            Next::Wait,
+        ];
+        assert_eq!([(); 5].map(|()| schedule.next()), steps);
+        schedule.built(3, None, None);
+        assert_eq!(schedule.next(), Next::Done);
+        assert_eq!([1, 0].map(|case| record(&mut schedule, 0, case, Verdict::Wa)), [false, true]);
+    }
+
+    #[test]
+    fn fail_fast_stops_one_program_and_forgets_what_ran_ahead() {
+        let mut schedule = schedule(&[("a", 3), ("b", 1), ("a", 1)], true);
+        assert_eq!(schedule.next(), Next::Build(0));
+        schedule.built(0, Some(()), None);
+        let _ = [schedule.next(), schedule.next()];
+        record(&mut schedule, 0, 1, Verdict::Ac);
+        record(&mut schedule, 0, 0, Verdict::Wa);
+        assert_eq!([schedule.next(), schedule.next()], [Next::Build(1), Next::Wait]);
+        let judged = Vec::from_iter(schedule.into_results()[0].cases.iter().map(Option::is_some));
+        assert_eq!(judged, [true, false, false]);
+    }
+
+    #[test]
+    fn evidence_is_kept_for_the_first_visible_failures_in_whatever_order_they_end() {
+        let cases = Run::MOST_DETAILS + 2;
+        let mut schedule = schedule(&[("a", cases)], false);
+        (0..cases).rev().for_each(|case| _ = record(&mut schedule, 0, case, Verdict::Wa));
+        let results = schedule.into_results().remove(0).cases;
+        let bare = (0..cases).filter(|&case| results[case].as_ref().unwrap().detail.is_none());
+        assert_eq!(Vec::from_iter(bare), [0, cases - 1]);
     }
 }

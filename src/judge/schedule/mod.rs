@@ -1,8 +1,39 @@
+//! Spreading work over threads.
+
 mod exclusive_gate;
 mod job_pool;
 mod job_state;
 mod ordered_map;
-use super::{LoadedCase, Problem, Worker};
-pub(crate) use exclusive_gate::ExclusiveGate;
-pub(crate) use job_pool::{Job, Observer, Options, judge_all};
+
+use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use anyhow::{Result, anyhow};
+
+pub(super) use exclusive_gate::ExclusiveGate;
+pub(crate) use job_pool::{Observer, judge_all, run_jobs};
 pub(crate) use ordered_map::OrderedMap;
+
+use crate::run::Cancel;
+
+#[derive(Clone)]
+pub(crate) struct Options {
+    pub jobs: usize,
+    /// After a program's first failure, skip its later cases.
+    pub fail_fast: bool,
+    pub cancel: Cancel,
+}
+
+impl Options {
+    /// Without `jobs`, one for each core.
+    pub(crate) fn new(jobs: Option<NonZeroUsize>, cancel: Cancel) -> Self {
+        let jobs = jobs.or_else(|| std::thread::available_parallelism().ok());
+        Self { jobs: jobs.map_or(1, usize::from), fail_fast: false, cancel }
+    }
+}
+
+/// Turns a panic into an error, so that a bug in the judge costs one step and not the whole run.
+fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(anyhow!("the judge panicked; please report this")))
+}

@@ -7,17 +7,17 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail};
 
-use super::job_pool::guarded;
-use super::{ExclusiveGate, Options, Worker};
+use super::{ExclusiveGate, Options, catch_panic};
+use crate::judge::Worker;
 use crate::run::{Cancel, Runner};
 
 /// Its workers, and so their sandboxes, last from one batch of tasks to the next.
 pub(crate) struct OrderedMap<'a, T, R> {
-    orders: Sender<Order<T, R>>,
+    requests: Sender<Request<T, R>>,
     pub options: &'a Options,
 }
 
-struct Order<T, R> {
+struct Request<T, R> {
     task: T,
     abandoned: Cancel,
     reply: Sender<Result<R>>,
@@ -25,29 +25,29 @@ struct Order<T, R> {
 
 /// Dropping it stops the tasks that were started ahead.
 struct Batch<'a, I, T, R> {
-    crew: &'a OrderedMap<'a, T, R>,
+    workers: &'a OrderedMap<'a, T, R>,
     tasks: I,
     replies: VecDeque<Receiver<Result<R>>>,
     abandoned: Cancel,
 }
 
 impl<T: Send, R: Send> OrderedMap<'_, T, R> {
-    /// Gives `direct` a crew that does `work`.
-    pub(crate) fn hire<V>(
+    /// Starts workers that do `work`, and keeps them for as long as `body` runs.
+    pub(crate) fn scope<V>(
         options: &Options,
         work: impl Fn(&Worker<'_>, T) -> Result<R> + Sync,
-        direct: impl FnOnce(&OrderedMap<'_, T, R>) -> Result<V>,
+        body: impl FnOnce(&OrderedMap<'_, T, R>) -> Result<V>,
     ) -> Result<V> {
-        let (orders, queue) = mpsc::channel::<Order<T, R>>();
+        let (requests, queue) = mpsc::channel::<Request<T, R>>();
         let (queue, gate) = (Mutex::new(queue), ExclusiveGate::default());
-        let next_order = || queue.lock().unwrap_or_else(PoisonError::into_inner).recv();
+        let next_request = || queue.lock().unwrap_or_else(PoisonError::into_inner).recv();
         let serve = || {
             let runner = Runner::new(Cancel::default());
             let mut worker = Worker { runner, gate: &gate, jobs: options.jobs };
-            while let Ok(Order { task, abandoned, reply }) = next_order() {
+            while let Ok(Request { task, abandoned, reply }) = next_request() {
                 if !abandoned.is_set() {
                     worker.runner.cancel = abandoned;
-                    let _ = reply.send(guarded(|| work(&worker, task)));
+                    let _ = reply.send(catch_panic(|| work(&worker, task)));
                 }
             }
         };
@@ -56,14 +56,14 @@ impl<T: Send, R: Send> OrderedMap<'_, T, R> {
             start().context("cannot start a thread")?;
             // With fewer threads than asked for, the work only takes longer.
             let _ = (1..options.jobs).try_for_each(|_| start().map(drop));
-            direct(&OrderedMap { orders, options })
+            body(&OrderedMap { requests, options })
         })
     }
 
     /// Takes tasks only a little ahead of the results, so the two may be endless.
     pub(crate) fn map(&self, tasks: impl Iterator<Item = T>) -> impl Iterator<Item = Result<R>> {
         let (replies, abandoned) = (VecDeque::new(), Cancel::default());
-        Batch { crew: self, tasks: tasks.fuse(), replies, abandoned }
+        Batch { workers: self, tasks: tasks.fuse(), replies, abandoned }
     }
 }
 
@@ -71,14 +71,18 @@ impl<I: Iterator<Item = T>, T, R> Iterator for Batch<'_, I, T, R> {
     type Item = Result<R>;
 
     fn next(&mut self) -> Option<Result<R>> {
-        while self.replies.len() < 2 * self.crew.options.jobs
+        while self.replies.len() < 2 * self.workers.options.jobs
             && let Some(task) = self.tasks.next()
         {
             let (reply, receiver) = mpsc::channel();
-            let _ = self.crew.orders.send(Order { task, abandoned: self.abandoned.clone(), reply });
+            let _ = self.workers.requests.send(Request {
+                task,
+                abandoned: self.abandoned.clone(),
+                reply,
+            });
             self.replies.push_back(receiver);
         }
-        Some(wait_for(&self.replies.pop_front()?, &self.crew.options.cancel))
+        Some(wait_for(&self.replies.pop_front()?, &self.workers.options.cancel))
     }
 }
 

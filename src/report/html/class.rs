@@ -114,7 +114,7 @@ mod tests {
         let mut run = Run::new("suite".into(), name.into());
         let case = |(index, &verdict)| CaseResult::new(format!("case-{index}"), verdict, None);
         run.cases = verdicts.iter().enumerate().map(case).collect();
-        run.settle();
+        run.summarize();
         run
     }
 

@@ -12,7 +12,7 @@ use rustix::fs::{FileType, Mode, OFlags};
 
 use super::DEVICES;
 use crate::sandbox::messages::Setup;
-use crate::sandbox::{Level, sys};
+use crate::sandbox::{Lack, Level, sys};
 
 const EXECUTE: u64 = 1 << 0;
 const WRITE_FILE: u64 = 1 << 1;
@@ -54,7 +54,7 @@ impl Rules {
         let mut rules = Self::new(writable)?;
         match setup.level {
             Level::Basic => rules.scopes = 0,
-            _ => ensure!(rules.scopes != 0, "Landlock confines signals only since Linux 6.12"),
+            _ => ensure!(rules.scopes != 0, Lack::SignalScopes),
         }
         for path in setup.access.readable.iter().map(Path::new).chain(HARMLESS_PROC.map(Path::new))
         {
@@ -68,7 +68,7 @@ impl Rules {
     }
 
     fn new(writable: &[PathBuf]) -> Result<Self> {
-        let version = sys::landlock_version().context("Landlock is not available")?;
+        let version = sys::landlock_version().context(Lack::Landlock)?;
         // Version 2 added the right to move files between folders, and 3 the right to truncate.
         let handled = EVERYTHING >> (3 - version.clamp(1, 3));
         let scopes = if version >= FIRST_VERSION_WITH_SCOPES { SCOPES } else { 0 };

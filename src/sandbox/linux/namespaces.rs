@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use rustix::process::{getegid, geteuid};
 use rustix::thread::UnshareFlags;
 
-use crate::sandbox::sys;
+use crate::sandbox::{Lack, sys};
 
 /// The next child of this process becomes the first of a new PID namespace.
 pub(super) fn enter() -> Result<()> {
@@ -17,7 +17,7 @@ pub(super) fn enter() -> Result<()> {
     if user.is_root() && sys::unshare(namespaces).is_ok() {
         return Ok(());
     }
-    let forbidden = "user namespaces are not allowed";
+    let forbidden = Lack::UserNamespaces;
     sys::unshare(namespaces | UnshareFlags::NEWUSER).context(forbidden)?;
     fs::write("/proc/self/setgroups", "deny").context(forbidden)?;
     fs::write("/proc/self/uid_map", format!("{0} {0} 1", user.as_raw())).context(forbidden)?;

@@ -17,7 +17,7 @@ use super::DEVICES;
 use crate::model::units::MIB;
 use crate::sandbox::access::TEMPORARY;
 use crate::sandbox::messages::Setup;
-use crate::sandbox::sys;
+use crate::sandbox::{Lack, sys};
 use crate::text::show_path;
 
 const WORKING: &str = "/casejudge-work";
@@ -43,7 +43,7 @@ pub(super) fn writable() -> Vec<PathBuf> {
 
 /// Builds the file system and moves this process into it.
 pub(super) fn build(setup: &Setup) -> Result<Scratch> {
-    let refused = "mounts are not allowed";
+    let refused = Lack::Mounts;
     mount::mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)
         .context(refused)?;
     // Stacked on `/`, the new root hides nothing yet: absolute paths still lead to the machine's
@@ -74,7 +74,7 @@ pub(super) fn build(setup: &Setup) -> Result<Scratch> {
         MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC,
         None,
     )
-    .context("a private /proc is not allowed")?;
+    .context(Lack::PrivateProc)?;
     sys::make_read_only().context("read-only mounts need Linux 5.12")?;
 
     let scratch = Scratch::mount(setup).context("cannot mount the working folder")?;

@@ -44,7 +44,7 @@ impl Reader<'_> {
 
 fn failure(input: Vec<u8>) -> Failure {
     let result = CaseResult::new(String::new(), Verdict::Wa, None);
-    Failure { input, answer: Content::EMPTY, result, seed: None, is_narrow: false }
+    Failure { input, answer: Content::EMPTY.into(), result, seed: None, is_narrow: false }
 }
 
 fn shrunk_by(jobs: usize, input: &str, test: impl Fn(&str) -> Option<bool> + Sync) -> String {
@@ -58,7 +58,7 @@ fn shrunk_by(jobs: usize, input: &str, test: impl Fn(&str) -> Option<bool> + Syn
         })
     };
     let options = Options { jobs, fail_fast: false, cancel: Cancel::default() };
-    let shrunk = OrderedMap::hire(&options, work, |workers| {
+    let shrunk = OrderedMap::scope(&options, work, |workers| {
         let mut shrinker = Shrinker::new(workers, failure(input.into()), Duration::from_secs(600));
         shrink(&mut shrinker).map(|()| current(&shrinker))
     });

@@ -1,0 +1,75 @@
+//! How to get a program, with every tool that it needs found.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+
+use super::Sources;
+use super::command::CommandLine;
+use super::source_program::SourceProgram;
+use crate::model::Limits;
+use crate::puzzles::Solver;
+use crate::run::Function;
+
+#[derive(Clone)]
+pub(crate) struct Recipe {
+    /// With the language's allowance.
+    pub limits: Limits,
+    /// What the resolver left out.
+    pub notes: Vec<String>,
+    /// Says that other files might be the program instead.
+    pub doubt: Option<String>,
+    pub(super) kind: Kind,
+}
+
+#[derive(Clone)]
+pub(super) enum Kind {
+    Function(Function),
+    Builtin(&'static Solver),
+    Command(CommandLine),
+    Source(Arc<SourceProgram>),
+}
+
+impl Recipe {
+    pub(super) fn new(kind: Kind, limits: Limits) -> Self {
+        Self { limits, kind, notes: Vec::new(), doubt: None }
+    }
+
+    pub(crate) fn of_function(function: Function, limits: Limits) -> Self {
+        Self::new(Kind::Function(function), limits)
+    }
+
+    /// A built-in solver's failure is the judge's own.
+    pub(crate) fn is_builtin(&self) -> bool {
+        matches!(self.kind, Kind::Builtin(_))
+    }
+
+    pub(crate) fn sources(&self) -> Option<&Sources> {
+        match &self.kind {
+            Kind::Source(program) => Some(&program.sources),
+            _ => None,
+        }
+    }
+
+    /// The user's files that it is made of.
+    pub(crate) fn files(&self) -> &[PathBuf] {
+        match &self.kind {
+            Kind::Source(program) => &program.sources.read_from,
+            Kind::Command(command) => &command.own,
+            Kind::Function(_) | Kind::Builtin(_) => &[],
+        }
+    }
+
+    /// Names the program by its content and its build commands: the same on every machine.
+    pub(crate) fn digest(&self) -> Result<String> {
+        let mut digest = crate::text::Digest::default();
+        match &self.kind {
+            Kind::Function(_) => bail!("a function has no content to name it by"),
+            Kind::Builtin(solver) => digest.add(solver.name),
+            Kind::Command(command) => command.add_to(&mut digest)?,
+            Kind::Source(program) => program.add_to(&mut digest),
+        }
+        Ok(digest.finish())
+    }
+}

@@ -1,0 +1,156 @@
+//! A file that was handed in: first by its name and path, then with its content.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::build::references::{self, Syntax};
+use crate::build::{Language, Languages, java};
+use crate::model::Diagnostic;
+use crate::model::units::MIB;
+use crate::text::{ProgramKind, clean, decode_any, program_kind};
+
+/// A file, folder or link, and what to call it.
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub name: String,
+    pub path: PathBuf,
+}
+
+pub(crate) struct SourceFile {
+    /// Its path within the program.
+    pub name: String,
+    /// Where it was read from. A file from a zip is no longer there.
+    pub path: PathBuf,
+    pub bytes: Vec<u8>,
+    /// A header, a script, a binary or data has none.
+    pub language: Option<Language>,
+}
+
+impl Entry {
+    /// Returns a folder's entries in the order of their names.
+    pub(crate) fn list(folder: &Path) -> std::io::Result<Vec<Self>> {
+        let mut entries = Vec::new();
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            let name = decode_any(entry.file_name().as_encoded_bytes()).nfc().collect();
+            entries.push(Self { name, path: entry.path() });
+        }
+        entries.sort_by(|a, b| (&a.name, &a.path).cmp(&(&b.name, &b.path)));
+        Ok(entries)
+    }
+
+    /// A link to a folder does not count as one.
+    pub(crate) fn is_folder(&self) -> bool {
+        self.path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir())
+    }
+
+    /// Opening anything else could follow a link, or wait for ever on a pipe.
+    pub(crate) fn is_plain_file(&self) -> bool {
+        self.path.symlink_metadata().is_ok_and(|metadata| metadata.is_file())
+    }
+
+    pub(crate) fn program_kind(&self) -> Option<ProgramKind> {
+        self.is_plain_file().then(|| program_kind(&self.path))?
+    }
+
+    pub(super) fn size(&self) -> u64 {
+        self.path.metadata().map_or(0, |metadata| metadata.len())
+    }
+
+    /// Returns its text for a quick look, or nothing if it is large.
+    pub(super) fn text(&self) -> String {
+        let bytes = (self.size() < MIB).then(|| fs::read(&self.path).ok()).flatten();
+        String::from_utf8_lossy(&clean(&bytes.unwrap_or_default())).into_owned()
+    }
+
+    pub(super) fn has_content(&self) -> bool {
+        self.size() >= MIB || !self.text().trim_ascii().is_empty()
+    }
+
+    pub(super) fn read(&self, language: Option<&Language>) -> Result<SourceFile, Diagnostic> {
+        let Self { name, path } = self.clone();
+        let bytes = fs::read(&path).map_err(|error| format!("cannot read {name}: {error}"))?;
+        Ok(SourceFile { name, path, bytes, language: language.cloned() })
+    }
+
+    /// Returns the paths that it imports or includes.
+    pub(super) fn references(&self, languages: &Languages) -> Vec<String> {
+        let syntax = languages.of(self.name.as_ref()).map_or(Syntax::C, |language| language.syntax);
+        references::of(syntax, &self.name, &self.text())
+    }
+}
+
+impl SourceFile {
+    pub(super) fn text(&self) -> String {
+        String::from_utf8_lossy(&clean(&self.bytes)).into_owned()
+    }
+
+    pub(super) fn is_blank(&self) -> bool {
+        clean(&self.bytes).trim_ascii().is_empty()
+    }
+
+    pub(super) fn is_companion(&self) -> bool {
+        self.language.is_none() && is_companion(&self.name)
+    }
+
+    /// A file without a language may be a header, so it is read as C.
+    pub(super) fn syntax(&self) -> Syntax {
+        self.language.as_ref().map_or(Syntax::C, |language| language.syntax)
+    }
+
+    pub(super) fn references(&self) -> Vec<String> {
+        references::of(self.syntax(), &self.name, &self.text())
+    }
+
+    /// Returns the name by which other files know it. Course systems rename Java files freely.
+    pub(super) fn proper_name(&self) -> String {
+        let class =
+            (self.syntax() == Syntax::Java).then(|| java::outline(&self.text()).public_class);
+        let folder = &self.name[..self.name.len() - file_name(&self.name).len()];
+        class.flatten().map_or_else(|| self.name.clone(), |class| format!("{folder}{class}.java"))
+    }
+}
+
+/// Whether a file that no compiler is given belongs to the program all the same.
+pub(super) fn is_companion(name: &str) -> bool {
+    is_header(name) || file_name(name) == "package.json"
+}
+
+pub(super) fn is_header(name: &str) -> bool {
+    ["h", "hpp", "hh", "hxx", "inc", "ipp", "tcc"].contains(&&*extension(name))
+}
+
+pub(super) fn file_name(name: &str) -> &str {
+    name.rsplit('/').next().unwrap_or_default()
+}
+
+pub(super) fn extension(name: &str) -> String {
+    Path::new(name).extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+pub(super) fn stem(name: &str) -> &str {
+    Path::new(name).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+}
+
+/// Returns the folder that all of `names` lie in, with its closing slash.
+pub(super) fn common_folder<'a>(mut names: impl Iterator<Item = &'a str> + Clone) -> &'a str {
+    let first = names.next().unwrap_or_default();
+    let mut folders = first.rmatch_indices('/').map(|(end, _)| &first[..=end]);
+    folders.find(|folder| names.clone().all(|name| name.starts_with(folder))).unwrap_or_default()
+}
+
+/// Whether one of `words` stands by itself in a file's name, as in `test_a.py` or `BFSTest.java`.
+pub(super) fn has_word(name: &str, words: &[&str]) -> bool {
+    let stem = stem(name);
+    let is_word_at = |start: usize, word: &str| {
+        let (before, rest) = stem.split_at(start);
+        let Some((found, after)) = rest.split_at_checked(word.len()) else { return false };
+        found.eq_ignore_ascii_case(word)
+            && !after.starts_with(char::is_lowercase)
+            && (!before.ends_with(char::is_alphabetic)
+                || (found.starts_with(char::is_uppercase) && found.ends_with(char::is_lowercase)))
+    };
+    stem.char_indices().any(|(start, _)| words.iter().any(|word| is_word_at(start, word)))
+}

@@ -1,0 +1,158 @@
+//! Every file of one submission, with its zips opened.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use super::file::{Entry, extension, file_name};
+use crate::archive::{self, Budget};
+use crate::model::Diagnostic;
+use crate::model::units::MIB;
+use crate::text::{folder_of, is_ignored_name, scratch_folder};
+
+/// For all the zips of one submission together.
+const BUDGET: Budget = Budget { bytes: 256 * MIB, entries: 20_000 };
+const MOST_NESTED_ZIPS: usize = 3;
+const UNREAD_ARCHIVES: [&str; 9] = ["rar", "7z", "tar", "gz", "tgz", "xz", "bz2", "alz", "egg"];
+pub(super) const LIBRARIES: &str = "node_modules";
+
+/// Whose files they are, which decides how far they are trusted.
+#[derive(Clone, Copy)]
+pub(crate) enum Owner<'a> {
+    /// Links are followed, but no data is taken from these secret folders.
+    User(&'a BTreeSet<PathBuf>),
+    /// Links are never followed.
+    Student,
+}
+
+impl Owner<'_> {
+    /// The judge copies files outside the sandbox, so it must not copy an answer for the program.
+    pub(super) fn may_read_as_data(self, entry: &Entry) -> bool {
+        let Self::User(secret) = self else { return true };
+        entry.path.canonicalize().is_ok_and(|real| !secret.contains(folder_of(&real)))
+    }
+}
+
+pub(super) struct Listing {
+    /// Plain files, named by their path in the submission. A zip counts as a folder.
+    pub files: Vec<Entry>,
+    /// The files of installed libraries, which are never the program.
+    pub libraries: Vec<Entry>,
+    /// What could not be looked into, and why.
+    pub unread: Vec<Diagnostic>,
+    unpacked: Vec<TempDir>,
+    budget: Budget,
+}
+
+impl Listing {
+    /// An error is the machine's, never the student's.
+    pub(super) fn of(entries: &[Entry], owner: Owner<'_>) -> anyhow::Result<Self> {
+        let (files, libraries, unread, unpacked) = Default::default();
+        let mut listing = Self { files, libraries, unread, unpacked, budget: BUDGET };
+        // The names came from inside other names, so they might be `..`.
+        let renamed = |entry: &Entry| (Entry { name: plain_name(&entry.name), ..entry.clone() }, 0);
+        let mut pending = Vec::from_iter(entries.iter().rev().map(renamed));
+        while let Some((entry, depth)) = pending.pop() {
+            let is_zip = extension(&entry.name) == "zip" && entry.is_plain_file();
+            let opened = if is_zip {
+                listing.unpack(&entry.path, depth)?
+            } else {
+                listing.take(&entry, owner)
+            };
+            match opened {
+                Ok(inner) => pending.extend(inner.into_iter().rev().map(|Entry { name, path }| {
+                    (
+                        Entry { name: format!("{}/{name}", entry.name), path },
+                        depth + usize::from(is_zip),
+                    )
+                })),
+                Err(cause) => listing.unread.push(Diagnostic::from(entry.name + ": ").then(cause)),
+            }
+        }
+        Ok(listing)
+    }
+
+    /// Adds a file to the listing, or returns what a folder holds.
+    fn take(&mut self, entry: &Entry, owner: Owner<'_>) -> Result<Vec<Entry>, Diagnostic> {
+        if entry.is_folder() {
+            return contents(&entry.path);
+        }
+        let path = match owner {
+            Owner::Student if entry.path.is_symlink() => {
+                return Err("it is a link, and links are not followed".into());
+            }
+            Owner::Student => entry.path.clone(),
+            Owner::User(_) => {
+                real_file(&entry.path).ok_or("it is not a file of the kind that its name says")?
+            }
+        };
+        let entry = Entry { name: entry.name.clone(), path };
+        if !entry.is_plain_file() {
+            return Err("it is not a plain file".into());
+        }
+        if UNREAD_ARCHIVES.contains(&extension(&entry.name).as_str()) {
+            return Err(archive::unsupported("of archives only zips are opened".to_owned()));
+        }
+        let is_library = entry.name.split('/').any(|part| part == LIBRARIES);
+        if is_library { &mut self.libraries } else { &mut self.files }.push(entry);
+        Ok(Vec::new())
+    }
+
+    /// Returns what a zip holds. `depth` counts the zips around it.
+    fn unpack(
+        &mut self,
+        zip: &Path,
+        depth: usize,
+    ) -> anyhow::Result<Result<Vec<Entry>, Diagnostic>> {
+        if depth == MOST_NESTED_ZIPS {
+            return Ok(Err(archive::unsupported(format!("it lies inside {depth} other zips"))));
+        }
+        let folder = scratch_folder()?;
+        let entries = match archive::unpack_with_dead_links(zip, folder.path(), &mut self.budget) {
+            Ok(()) => contents(folder.path()),
+            // The outermost cause names a temporary path.
+            Err(error) => Err(Diagnostic::of_causes(error.chain().skip(1))),
+        };
+        self.unpacked.push(folder);
+        Ok(entries)
+    }
+
+    pub(super) fn why_no_program(&self) -> Diagnostic {
+        if !self.unread.is_empty() {
+            let causes = self.unread.iter().take(5).cloned();
+            return causes.fold("no program was found".into(), |all: Diagnostic, it| {
+                all.then("; ").then(it)
+            });
+        }
+        let filled = self.files.iter().filter(|entry| entry.has_content());
+        match &Vec::from_iter(filled.map(|entry| file_name(&entry.name)))[..] {
+            [] => "the submission is empty".into(),
+            names => {
+                format!("no program was found in a known language, only {}", super::few(names))
+                    .into()
+            }
+        }
+    }
+}
+
+/// Returns a folder's entries, without backups, hidden files and virtual environments.
+pub(in crate::build) fn contents(folder: &Path) -> Result<Vec<Entry>, Diagnostic> {
+    let mut entries = Entry::list(folder).map_err(|error| error.to_string())?;
+    entries.retain(|Entry { name, path }| {
+        (!is_ignored_name(name) || name == LIBRARIES)
+            && path.join("pyvenv.cfg").symlink_metadata().is_err()
+    });
+    Ok(entries)
+}
+
+/// Follows a link, unless it changes the extension: a header must not be a link to an answer.
+pub(super) fn real_file(path: &Path) -> Option<PathBuf> {
+    let real = if path.is_symlink() { path.canonicalize().ok()? } else { path.to_owned() };
+    (real.is_file() && real.extension() == path.extension()).then_some(real)
+}
+
+fn plain_name(name: &str) -> String {
+    let name = name.replace(['/', '\0'], "_");
+    if name.is_empty() || name.starts_with('.') { format!("_{name}") } else { name }
+}

@@ -1,0 +1,78 @@
+//! One student's program, the key under which its results are stored, and the mark that it gets.
+
+use anyhow::{Result, bail};
+
+use super::intake::Student;
+use crate::build::{Builder, Languages, Owner, Recipe, Resolution, resolve};
+use crate::judge::Problem;
+use crate::model::Run;
+use crate::settings::ProgramSettings;
+use crate::text::Digest;
+
+pub(crate) struct Submission(Resolution);
+
+pub(crate) struct Mark<'a> {
+    pub student: &'a Student,
+    pub(super) submission: Submission,
+    /// Without a program it has no cases, and its message says why.
+    pub run: Run,
+}
+
+impl Submission {
+    /// Also returns how to build it, or why it cannot be judged. The outer error is the machine's.
+    pub(super) fn open(
+        student: &Student,
+        languages: &Languages,
+        builder: &Builder,
+        settings: &ProgramSettings,
+    ) -> Result<(Self, Result<Recipe>)> {
+        let (mut resolution, choice) = resolve(&student.handed_in, Owner::Student, languages)?;
+        let recipe = choice.map_err(Into::into).and_then(|choice| match &choice.doubt {
+            Some(doubt) => bail!("{doubt}"),
+            None => builder.plan_resolved(&resolution, &choice, languages, settings),
+        });
+        resolution.data.clear();
+        Ok((Self(resolution), recipe))
+    }
+
+    /// Returns each file's path in the submission, and its content.
+    pub(super) fn files(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.0.files.iter().map(|file| (file.name.as_str(), &file.bytes[..]))
+    }
+
+    pub(super) fn names(&self) -> Vec<&str> {
+        self.files().map(|(name, _)| name).collect()
+    }
+
+    /// The key is the same on every machine. Cases are no part of it, as a record holds each under
+    /// its own digest.
+    pub(super) fn key(
+        &self,
+        recipe: &Recipe,
+        problem: &Problem,
+        builder: &Builder,
+    ) -> Result<String> {
+        let mut digest = Digest::default();
+        digest.add(recipe.digest()?);
+        digest.add(problem.settings_digest(recipe)?);
+        // A script's errors quote its name, which may be that of a classmate with the same script.
+        digest.add(self.names().join("\0"));
+        // What a program could reach may have helped it or hindered it.
+        digest.add([u8::from(builder.policy.is_isolated)]);
+        builder
+            .policy
+            .allow_read
+            .iter()
+            .for_each(|path| digest.add(path.as_os_str().as_encoded_bytes()));
+        Ok(digest.finish())
+    }
+}
+
+impl Mark<'_> {
+    /// Returns all that the teacher should know beside the mark, and first why there is none.
+    pub(crate) fn note(&self) -> String {
+        let why_blank = self.run.score.is_none().then(|| self.run.why_blank());
+        let notes = self.student.notes.iter().chain(&self.submission.0.notes).map(String::as_str);
+        Vec::from_iter(why_blank.into_iter().chain(notes)).join("; ")
+    }
+}

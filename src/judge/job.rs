@@ -1,0 +1,92 @@
+//! One program on some cases of one suite, and the one place where its run is assembled.
+
+use std::path::PathBuf;
+
+use super::Problem;
+use crate::build::{BuildFailure, Fault, Recipe};
+use crate::model::units::{KIB, millis};
+use crate::model::{CaseResult, Run, Verdict};
+use crate::suite::Case;
+
+#[derive(Clone)]
+pub(crate) struct Job<'a> {
+    pub problem: &'a Problem,
+    pub name: String,
+    pub recipe: Recipe,
+    /// Indices into the suite's cases, in the order to run them.
+    pub cases: Vec<usize>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct JobResult {
+    /// In the order of the job's cases. A case that was not judged has none.
+    pub cases: Vec<Option<CaseResult>>,
+    pub build_failure: Option<BuildFailure>,
+    pub sandbox: Option<String>,
+}
+
+impl Job<'_> {
+    /// Returns the files that its results depend on.
+    pub(crate) fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let Problem { suite, checker, interactor, .. } = self.problem;
+        let tools = checker.iter().chain(interactor).map(|tool| &tool.program.recipe);
+        let programs = tools.chain([&self.recipe]).flat_map(Recipe::files).cloned();
+        let cases = suite.cases.iter().flat_map(Case::files).cloned();
+        let own = cases.chain([suite.root.join("problem.toml")]);
+        // A zip's unpacked files are gone after the run; the zip itself stands for them.
+        programs.chain(own.filter(|_| suite.unpacked.is_none()))
+    }
+
+    /// Assembles the run, with the cases in the suite's order and under its names and groups.
+    pub(crate) fn to_run(&self, result: JobResult) -> Run {
+        let suite = &self.problem.suite;
+        let named = |(result, &case): (Option<CaseResult>, &usize)| {
+            let Case { name, group, hidden, .. } = &suite.cases[case];
+            let result =
+                result.unwrap_or_else(|| CaseResult::new(String::new(), Verdict::Skip, None));
+            let group = group.map(|group| suite.groups[group].name.clone());
+            CaseResult { name: name.clone(), group, hidden: *hidden, ..result }
+        };
+        let mut cases = Vec::from_iter(result.cases.into_iter().zip(&self.cases).map(named));
+        if !self.cases.is_sorted() {
+            let mut order = Vec::from_iter(self.cases.iter().zip(cases));
+            order.sort_unstable_by_key(|&(index, _)| index);
+            cases = order.into_iter().map(|(_, case)| case).collect();
+        }
+        let messages = result.build_failure.map(|failure| failure.message.to_messages());
+        let (message, student_message) = messages.unwrap_or_default();
+        let mut run = Run {
+            message,
+            student_message,
+            sandbox: result.sandbox,
+            time_limit_ms: Some(millis(self.recipe.limits.time)),
+            memory_limit_kib: Some(self.recipe.limits.memory / KIB),
+            cases,
+            ..self.problem.empty_run(&self.name)
+        };
+        run.summarize();
+        run
+    }
+}
+
+impl Problem {
+    /// Returns a run that has no cases, and so no score.
+    pub(crate) fn empty_run(&self, program: &str) -> Run {
+        let mut run = Run::new(self.suite.name.clone(), program.to_owned());
+        run.groups.clone_from(&self.suite.groups);
+        run.summarize();
+        run.withhold_score();
+        run
+    }
+}
+
+impl BuildFailure {
+    /// Returns the result that it gives every case.
+    pub(crate) fn case_result(&self) -> CaseResult {
+        let (verdict, message) = match self.fault {
+            Fault::Judge => (Verdict::Je, self.message.headline()),
+            _ => (Verdict::Ce, "the program does not compile".to_owned()),
+        };
+        CaseResult::new(String::new(), verdict, Some(message))
+    }
+}

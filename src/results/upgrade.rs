@@ -1,0 +1,18 @@
+//! Filling in the fields that results of the first release lack.
+
+use crate::model::CaseResult;
+
+/// That release kept advice for the operator in the message alone. Its wording is fixed for good.
+const ADVICE: [&str; 3] = [", or pass --", "; --", "the sandbox may be the cause: "];
+
+pub(crate) fn upgrade_case(case: &mut CaseResult) {
+    case.hidden |= case.group.is_none() && crate::suite::is_hidden_name(&case.name);
+    if case.student_message.is_none()
+        && case.hints().any(|hint| ADVICE.iter().any(|it| hint.contains(it)))
+    {
+        let advice_at = |hint: &str| ADVICE.iter().filter_map(|start| hint.find(start)).min();
+        let hints = case.hints().map(|hint| &hint[..advice_at(hint).unwrap_or(hint.len())]);
+        let lines = [case.headline()].into_iter().chain(hints.filter(|hint| !hint.is_empty()));
+        case.student_message = Some(Vec::from_iter(lines).join("\n"));
+    }
+}

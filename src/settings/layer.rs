@@ -1,0 +1,157 @@
+//! Every setting, declared once as both a key of `problem.toml` and a flag of the same name.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::values::{self, Allowance, LanguageSettings, ProgramSpec, Protocol};
+use crate::model::Mode;
+use crate::model::units::{parse_duration, parse_size};
+
+/// Makes [`Layer`] of all the settings, and a struct of flags for each section, since commands
+/// take different sections. A setting's comment is its help, and `=` names its reader in `values`.
+macro_rules! settings {
+    ($($flags:ident($heading:expr) {
+        $(#[doc = $help:literal] #[arg($($arg:tt)*)] $key:ident: $kind:ty = $reader:literal,)*
+    })*) => {
+        /// What one source states. A setting that it leaves open falls through to the next layer.
+        #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+        #[serde(default)]
+        pub(crate) struct Layer {
+            $($(#[serde(deserialize_with = $reader)] pub $key: Option<$kind>,)*)*
+            #[serde(deserialize_with = "values::text")]
+            pub puzzle: Option<String>,
+            /// Changes to rows of the language table, and new rows, by name.
+            pub language: BTreeMap<String, LanguageSettings>,
+        }
+
+        impl Layer {
+            fn or(self, mut base: Self) -> Self {
+                base.language.extend(self.language);
+                let (puzzle, language) = (self.puzzle.or(base.puzzle), base.language);
+                Self { $($($key: self.$key.or(base.$key),)*)* puzzle, language }
+            }
+        }
+
+        $(#[derive(clap::Args)]
+        pub(crate) struct $flags {
+            $(#[doc = $help] #[arg(long, help_heading = $heading, $($arg)*)] $key: Option<$kind>,)*
+        }
+
+        impl $flags {
+            pub(crate) fn layer(&self) -> Layer {
+                Layer { $($key: Clone::clone(&self.$key),)* ..Layer::default() }
+            }
+        })*
+    };
+}
+
+settings! {
+    LimitFlags("Limits") {
+        /// CPU time, like 2, 1.5s or 500ms [default: 2s]
+        #[arg(short, value_name = "TIME", value_parser = parse_duration)]
+        time_limit: Duration = "values::duration",
+        /// Elapsed time [default: twice the CPU time plus 1s]
+        #[arg(value_name = "TIME", value_parser = parse_duration)]
+        wall_limit: Duration = "values::duration",
+        /// Peak resident memory, like 256, 256MiB or 1G [default: 256MiB]
+        #[arg(short, value_name = "SIZE", value_parser = parse_size)]
+        memory_limit: u64 = "values::size",
+        /// Size of each output stream [default: 64MiB, or twice the answer]
+        #[arg(value_name = "SIZE", value_parser = parse_size)]
+        output_limit: u64 = "values::size",
+        /// Processes and threads at once [default: 256]
+        #[arg(value_name = "N", value_parser = values::parse_count)]
+        process_limit: u64 = "values::count",
+        /// Bytes in the working folder [default: 64MiB]
+        #[arg(value_name = "SIZE", value_parser = parse_size)]
+        disk_limit: u64 = "values::size",
+        /// Files in the working folder [default: 1000]
+        #[arg(value_name = "N", value_parser = values::parse_count)]
+        file_limit: u64 = "values::count",
+        /// Extra time and memory for slower languages [default: none]
+        #[arg(value_name = "PRESET")]
+        allowance: Allowance = "values::choice",
+    }
+    ComparisonFlags("Comparison") {
+        /// What must be equal [default: lines]
+        #[arg(value_name = "MODE")]
+        compare: Mode = "values::choice",
+        /// Accept numbers within this absolute or relative error; implies --compare tokens
+        #[arg(value_name = "ERROR", value_parser = values::parse_tolerance, allow_hyphen_values = true)]
+        tolerance: f64 = "values::amount",
+        /// Accept numbers that differ from the answer by at most this
+        #[arg(value_name = "ERROR", value_parser = values::parse_tolerance, allow_hyphen_values = true)]
+        abs_tolerance: f64 = "values::amount",
+        /// Accept numbers that differ by at most this fraction of the answer
+        #[arg(value_name = "ERROR", value_parser = values::parse_tolerance, allow_hyphen_values = true)]
+        rel_tolerance: f64 = "values::amount",
+        /// Take A to Z as equal to a to z
+        #[arg(num_args = 0, default_missing_value = "true")]
+        ignore_case: bool = "values::switch",
+    }
+    CheckerFlags("Checkers and files") {
+        /// A program that decides whether an output is right
+        #[arg(value_name = "PROGRAM", value_hint = clap::ValueHint::AnyPath)]
+        checker: ProgramSpec = "values::text",
+        /// A program that talks to the one being judged
+        #[arg(value_name = "PROGRAM", value_hint = clap::ValueHint::AnyPath)]
+        interactor: ProgramSpec = "values::text",
+        /// How the checker or interactor is called [default: testlib, if it includes testlib.h]
+        #[arg(value_name = "NAME")]
+        protocol: Protocol = "values::choice",
+        /// CPU time of the checker or interactor [default: 10s]
+        #[arg(value_name = "TIME", value_parser = parse_duration)]
+        checker_time_limit: Duration = "values::duration",
+        /// The program reads this file in its working folder
+        #[arg(value_name = "NAME", value_parser = values::parse_file_name)]
+        input_file: String = "values::file_name",
+        /// The program writes this file in its working folder
+        #[arg(value_name = "NAME", value_parser = values::parse_file_name)]
+        output_file: String = "values::file_name",
+        /// Feed inputs untouched, with any BOM and CR
+        #[arg(num_args = 0, default_missing_value = "true")]
+        raw_input: bool = "values::switch",
+    }
+    GeneratorFlags(None::<&str>) {
+        /// A program that prints an input for the seed in its argument [default: the suite's own]
+        #[arg(value_name = "PROGRAM", value_hint = clap::ValueHint::AnyPath)]
+        generator: ProgramSpec = "values::text",
+    }
+    TrustedFlags(None::<&str>) {
+        /// A program whose answers are right [default: the suite's own]
+        #[arg(value_name = "PROGRAM", value_hint = clap::ValueHint::AnyPath)]
+        reference: ProgramSpec = "values::text",
+        /// A program that reads an input and exits with 0 if it is valid [default: the suite's own]
+        #[arg(value_name = "PROGRAM", value_hint = clap::ValueHint::AnyPath)]
+        validator: ProgramSpec = "values::text",
+    }
+}
+
+impl Layer {
+    /// Returns these settings, with `base` filling in what they leave open.
+    pub(crate) fn over(self, mut base: Self) -> Self {
+        // A stricter comparison must not be loosened by what remains of a laxer one further down.
+        if self.has_tolerance() || matches!(self.compare, Some(Mode::Lines | Mode::Exact)) {
+            (base.tolerance, base.abs_tolerance, base.rel_tolerance) = (None, None, None);
+        }
+        if self.compare == Some(Mode::Exact) {
+            base.ignore_case = None;
+        }
+        self.or(base)
+    }
+
+    pub(super) fn has_tolerance(&self) -> bool {
+        self.tolerance.or(self.abs_tolerance).or(self.rel_tolerance).is_some()
+    }
+
+    pub(crate) fn states_comparison(&self) -> bool {
+        self.compare.is_some() || self.has_tolerance() || self.ignore_case.is_some()
+    }
+
+    /// Whether it asks for both a tolerance and a comparison that takes none.
+    pub(crate) fn has_useless_tolerance(&self) -> bool {
+        self.compare.is_some_and(|mode| mode != self.comparison().mode)
+    }
+}

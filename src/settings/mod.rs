@@ -1,0 +1,130 @@
+//! How a suite is judged.
+//!
+//! Flags, `problem.toml` and a format's own files each state a [`Layer`]. The layers are stacked,
+//! and resolved once into [`Settings`], which nothing changes afterwards.
+
+mod layer;
+pub(crate) mod values;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+pub(crate) use layer::{
+    CheckerFlags, ComparisonFlags, GeneratorFlags, Layer, LimitFlags, TrustedFlags,
+};
+pub(crate) use values::{Allowance, LanguageSettings, ProgramSpec, Protocol};
+
+use crate::model::units::GIB;
+use crate::model::{Comparison, Limits, Mode};
+
+#[derive(Debug)]
+pub(crate) struct Settings {
+    pub puzzle: Option<String>,
+    /// For the programs that are judged.
+    pub programs: ProgramSettings,
+    /// For the checker, the interactor, the generator, the reference and the validators.
+    pub tools: ProgramSettings,
+    /// The output limit, if it was stated. Otherwise it grows with the answer.
+    pub output_limit: Option<u64>,
+    pub comparison: Comparison,
+    pub checker: Option<ProgramSpec>,
+    pub interactor: Option<ProgramSpec>,
+    pub protocol: Option<Protocol>,
+    pub input_file: Option<String>,
+    pub output_file: Option<String>,
+    pub raw_input: bool,
+    pub generator: Option<ProgramSpec>,
+    pub reference: Option<ProgramSpec>,
+    pub validator: Option<ProgramSpec>,
+}
+
+/// What decides how a program is built and limited. All of it ends up in the program's recipe.
+#[derive(Debug)]
+pub(crate) struct ProgramSettings {
+    pub limits: Limits,
+    pub allowance: Option<Allowance>,
+    pub languages: BTreeMap<String, LanguageSettings>,
+}
+
+impl Layer {
+    /// Fills in the defaults.
+    pub(crate) fn resolve(self) -> Settings {
+        let comparison = self.comparison();
+        // There is no `..` here, so a new setting does not compile until it is resolved.
+        let Self {
+            time_limit,
+            wall_limit,
+            memory_limit,
+            output_limit,
+            process_limit,
+            disk_limit,
+            file_limit,
+            compare: _,
+            tolerance: _,
+            abs_tolerance: _,
+            rel_tolerance: _,
+            ignore_case: _,
+            allowance,
+            checker,
+            interactor,
+            protocol,
+            checker_time_limit,
+            input_file,
+            output_file,
+            raw_input,
+            generator,
+            reference,
+            validator,
+            puzzle,
+            language,
+        } = self;
+        let time = time_limit.unwrap_or(Limits::DEFAULT.time);
+        let base = Limits::new(time, memory_limit.unwrap_or(Limits::DEFAULT.memory));
+        let limits = Limits {
+            wall: wall_limit.unwrap_or(base.wall),
+            output: output_limit.unwrap_or(base.output),
+            processes: process_limit.unwrap_or(base.processes),
+            disk: disk_limit.unwrap_or(base.disk),
+            files: file_limit.unwrap_or(base.files),
+            ..base
+        };
+        // A reference is often a brute force, and a checker may solve the case too.
+        let tool_time = checker_time_limit.unwrap_or(Duration::from_secs(10).max(time * 5));
+        let tool_limits = Limits {
+            output: limits.output.max(GIB / 4),
+            ..Limits::new(tool_time, limits.memory.max(2 * GIB))
+        };
+        Settings {
+            tools: ProgramSettings {
+                limits: tool_limits,
+                allowance: None,
+                languages: language.clone(),
+            },
+            programs: ProgramSettings { limits, allowance, languages: language },
+            raw_input: raw_input.unwrap_or(false),
+            puzzle,
+            output_limit,
+            comparison,
+            checker,
+            interactor,
+            protocol,
+            input_file,
+            output_file,
+            generator,
+            reference,
+            validator,
+        }
+    }
+
+    pub(crate) fn comparison(&self) -> Comparison {
+        Comparison {
+            mode: match self.compare.unwrap_or_default() {
+                Mode::Lines | Mode::Exact if self.has_tolerance() => Mode::Tokens,
+                mode => mode,
+            },
+            abs_tolerance: self.abs_tolerance.or(self.tolerance),
+            rel_tolerance: self.rel_tolerance.or(self.tolerance),
+            ignore_case: self.ignore_case.unwrap_or(false),
+        }
+    }
+}

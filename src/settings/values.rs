@@ -1,0 +1,181 @@
+//! The kinds of value that settings take, and how each is read from a flag or from TOML.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::ValueEnum;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
+use toml::Value;
+
+use crate::model::units::{parse_duration, parse_size};
+use crate::text::{decode, is_plain_name};
+
+/// A program as the user named it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum ProgramSpec {
+    /// An executable, a source file or a folder of sources.
+    Path(PathBuf),
+    /// `builtin:NAME`
+    Builtin(String),
+    /// `-c 'WORDS'`
+    Command(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Protocol {
+    Testlib,
+    Kattis,
+    Cms,
+    Simple,
+}
+
+/// A preset of extra time and memory for slower languages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Allowance {
+    None,
+    Baekjoon,
+}
+
+/// A `[language.NAME]` table.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub(crate) struct LanguageSettings {
+    #[serde(deserialize_with = "extensions")]
+    pub extensions: Option<Vec<String>>,
+    pub compile: Option<String>,
+    pub flags: Option<String>,
+    pub run: Option<String>,
+    #[serde(deserialize_with = "factor")]
+    pub time_factor: Option<f64>,
+    #[serde(deserialize_with = "extra_time")]
+    pub extra_time: Option<Duration>,
+    #[serde(deserialize_with = "factor")]
+    pub memory_factor: Option<f64>,
+    #[serde(deserialize_with = "extra_memory")]
+    pub extra_memory: Option<u64>,
+}
+
+impl<T: Into<OsString>> From<T> for ProgramSpec {
+    fn from(argument: T) -> Self {
+        let argument = argument.into();
+        match argument.to_str().and_then(|text| text.strip_prefix("builtin:")) {
+            Some(name) => Self::Builtin(name.to_owned()),
+            None => Self::Path(argument.into()),
+        }
+    }
+}
+
+impl ProgramSpec {
+    /// A file goes by its name alone, which is the same on every machine.
+    pub(crate) fn short_name(&self) -> String {
+        let name = if let Self::Path(path) = self { Path::file_name(path) } else { None };
+        name.map_or_else(|| self.to_string(), |name| decode(name.as_encoded_bytes()))
+    }
+}
+
+impl fmt::Display for ProgramSpec {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Path(path) => path.display().fmt(formatter),
+            Self::Builtin(name) => write!(formatter, "builtin:{name}"),
+            Self::Command(line) => line.fmt(formatter),
+        }
+    }
+}
+
+pub(super) fn parse_count(text: &str) -> Result<u64, String> {
+    let count = text.trim().parse().ok().filter(|count| (1..=1_000_000_000).contains(count));
+    count.ok_or_else(|| "give a whole number from 1 to 1000000000".to_owned())
+}
+
+pub(super) fn parse_tolerance(text: &str) -> Result<f64, &'static str> {
+    let valid = text.parse().ok().filter(|error: &f64| error.is_finite() && *error >= 0.0);
+    valid.ok_or("expected a number that is zero or more, such as 0.001 or 1e-6")
+}
+
+pub(super) fn parse_file_name(name: &str) -> Result<String, String> {
+    let plain = is_plain_name(name).then(|| name.to_owned());
+    plain.ok_or_else(|| format!("{name:?} is not a plain file name; give one without a folder, like input.txt"))
+}
+
+pub(crate) fn parse_amount(text: &str) -> Result<f64, String> {
+    let amount = text.trim().parse().ok().filter(|amount| (0.0..=1e15).contains(amount));
+    amount
+        .map(f64::abs)
+        .ok_or_else(|| format!("{text:?} is no amount; give a number from 0 to 1e15"))
+}
+
+fn parse_factor(text: &str) -> Result<f64, String> {
+    let factor = parse_amount(text).ok().filter(|factor| (0.01..=100.0).contains(factor));
+    factor.ok_or_else(|| "give a number from 0.01 to 100".to_owned())
+}
+
+/// Like `parse`, but zero is allowed too.
+fn or_zero<T: Default>(text: &str, parse: fn(&str) -> Result<T, String>) -> Result<T, String> {
+    let is_zero = text.trim_end_matches(char::is_alphabetic).trim().parse() == Ok(0.0);
+    if is_zero { Ok(T::default()) } else { parse(text) }
+}
+
+/// Makes a TOML reader of each parser. A number reads the same with and without quotes.
+macro_rules! readers {
+    ($($name:ident: $kind:ty = $parse:expr;)*) => {$(
+        pub(crate) fn $name<'a, D: Deserializer<'a>>(from: D) -> Result<Option<$kind>, D::Error> {
+            let text = match Value::deserialize(from)? {
+                Value::String(text) => text,
+                Value::Float(number) => number.to_string(),
+                other => other.to_string(),
+            };
+            ($parse)(&text).map(Some).map_err(Error::custom)
+        }
+    )*};
+}
+
+readers! {
+    duration: Duration = parse_duration;
+    size: u64 = parse_size;
+    count: u64 = parse_count;
+    amount: f64 = parse_amount;
+    factor: f64 = parse_factor;
+    file_name: String = parse_file_name;
+    extra_time: Duration = |text| or_zero(text, parse_duration);
+    extra_memory: u64 = |text| or_zero(text, parse_size);
+}
+
+pub(crate) fn text<'a, D: Deserializer<'a>, T: From<String>>(
+    from: D,
+) -> Result<Option<T>, D::Error> {
+    let text = String::deserialize(from).map_err(|_| Error::custom("give text in quotes"))?;
+    Ok(Some(text.into()))
+}
+
+/// Reads one text, or a list of them.
+pub(crate) fn texts<'a, D: Deserializer<'a>>(from: D) -> Result<Option<Vec<String>>, D::Error> {
+    let value = Value::deserialize(from)?;
+    let items = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
+    let texts: Option<_> = items.iter().map(|item| item.as_str().map(str::to_owned)).collect();
+    texts.map(Some).ok_or_else(|| Error::custom("give text in quotes"))
+}
+
+fn extensions<'a, D: Deserializer<'a>>(from: D) -> Result<Option<Vec<String>>, D::Error> {
+    let without_dot = |text: &String| text.trim_start_matches('.').to_owned();
+    Ok(texts(from)?.map(|texts| texts.iter().map(without_dot).collect()))
+}
+
+pub(crate) fn switch<'a, D: Deserializer<'a>>(from: D) -> Result<Option<bool>, D::Error> {
+    Option::deserialize(from).map_err(|_| Error::custom("give true or false, without quotes"))
+}
+
+pub(crate) fn choice<'a, D: Deserializer<'a>, T: ValueEnum>(
+    from: D,
+) -> Result<Option<T>, D::Error> {
+    let value = Value::deserialize(from)?;
+    T::from_str(value.as_str().unwrap_or_default(), false).map(Some).map_err(|_| {
+        let choices = T::value_variants().iter().filter_map(T::to_possible_value);
+        let names = Vec::from_iter(choices.map(|choice| format!("{:?}", choice.get_name())));
+        Error::custom(format!("give one of {}", names.join(", ")))
+    })
+}

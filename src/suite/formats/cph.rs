@@ -1,0 +1,65 @@
+//! Tests saved by the editor extension Competitive Programming Helper.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
+use serde::Deserialize;
+
+use super::{FileFormat, suite_of};
+use crate::model::units::{parse_duration, parse_size};
+use crate::settings::Layer;
+use crate::suite::origin::{file_name, read_text};
+use crate::suite::{Case, Source, Suite};
+
+pub(super) const FORMAT: FileFormat =
+    FileFormat { name: "cph", detect: |name| name.ends_with(".prob"), folder: ".cph", load };
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Problem {
+    tests: Vec<Test>,
+    time_limit: Option<f64>,
+    memory_limit: Option<f64>,
+    #[serde(default)]
+    interactive: bool,
+}
+
+#[derive(Deserialize)]
+struct Test {
+    input: String,
+    #[serde(default)]
+    output: String,
+}
+
+fn load(file: &Path, shown: &str) -> Result<Suite> {
+    let problem: Problem = serde_json::from_str(&read_text(file, shown)?)
+        .with_context(|| format!("{shown} is not a CPH problem"))?;
+    // Zero stands for no limit given.
+    let given = |limit: Option<f64>| limit.filter(|&limit| limit != 0.0);
+    let time = given(problem.time_limit).map(|ms| parse_duration(&format!("{ms}ms")));
+    let memory = given(problem.memory_limit).map(|megabytes| parse_size(&megabytes.to_string()));
+    let settings = Layer {
+        time_limit: time.transpose().map_err(|cause| anyhow!("{shown}: timeLimit: {cause}"))?,
+        memory_limit: memory
+            .transpose()
+            .map_err(|cause| anyhow!("{shown}: memoryLimit: {cause}"))?,
+        ..Layer::default()
+    };
+
+    let case = |(number, test): (usize, Test)| {
+        // An empty box was never filled in, and one side of a dialogue is no answer.
+        let has_answer = !test.output.is_empty() && !problem.interactive;
+        let answer = has_answer.then(|| Source::Text(test.output.into()));
+        Case::new(number.to_string(), Source::Text(test.input.into()), answer)
+    };
+    let name = source_name(&file_name(file)).to_owned();
+    Ok(Suite { name, ..suite_of((1..).zip(problem.tests).map(case).collect(), settings) })
+}
+
+/// `.A.cpp_DIGEST.prob` holds the tests of `A.cpp`.
+fn source_name(file: &str) -> &str {
+    let stem = file.trim_end_matches(".prob").trim_start_matches('.');
+    let is_digest =
+        |text: &str| text.len() == 32 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    stem.rsplit_once('_').filter(|(_, digest)| is_digest(digest)).map_or(stem, |(name, _)| name)
+}

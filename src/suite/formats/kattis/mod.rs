@@ -1,0 +1,150 @@
+//! Kattis problem packages, legacy and 2025-09.
+
+mod data;
+mod legacy_scoring;
+mod problem;
+mod rules;
+mod scoring;
+mod yaml;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Error, Result, anyhow};
+
+use self::data::{Inherited, Reader};
+use self::rules::Rules;
+use super::plain::pair;
+use super::submissions::{self, Strictness};
+use super::{FolderFormat, Loading, suite_of};
+use crate::model::units::show_duration;
+use crate::model::{Group, Limits};
+use crate::suite::listing::Listing;
+use crate::suite::origin::{Origin, name_in};
+use crate::suite::walk::walk;
+use crate::suite::{Suite, groups};
+
+pub(super) const FORMAT: FolderFormat = FolderFormat { name: "kattis", detect: is_package, load };
+
+fn is_package(folder: &Path) -> bool {
+    let has = |name: &&str| folder.join(name).symlink_metadata().is_ok();
+    // Other judges have a problem.yaml too, and the oldest packages have none.
+    has(&"data")
+        && ["data/secret", "data/sample"].iter().any(has)
+        && ["problem.yaml", "domjudge-problem.ini", ".timelimit", "output_validators"]
+            .iter()
+            .any(has)
+}
+
+/// Scoring needs the whole package, so it is read whichever part was asked for.
+fn load(Loading { origin, listing, toml, warnings }: &mut Loading<'_>) -> Result<Suite> {
+    let root = listing.root.clone();
+    let problem = problem::read(origin, &root, warnings)?;
+    if toml.settings.time_limit.or(problem.settings.time_limit).is_none() {
+        let (shown, default) = (origin.show(&root), show_duration(Limits::DEFAULT.time));
+        warnings
+            .push(format!("{shown} states no time limit, so it is {default} unless -t sets one"));
+    }
+    // Cases outside `data/`, such as those that `stress` saved, are listed only when asked for.
+    let data = root.join("data");
+    listing.files.retain(|file| !file.starts_with(&data));
+    let mut extra_cases = pair(origin, listing, warnings)?;
+
+    list_data(origin, listing, &data, warnings)?;
+    let is_yaml = |file: &&PathBuf| file.extension().is_some_and(|end| end == "yaml");
+    let reader = Reader {
+        origin,
+        data: &data,
+        yamls: listing.files.iter().filter(is_yaml).cloned().collect(),
+    };
+    let mut cases = pair(origin, listing, warnings)?;
+    let tree = reader.tree(&cases)?;
+
+    let is_scored = problem.is_scoring && (toml.groups.is_empty() || problem.has_validator);
+    let parts = match is_scored.then(|| scoring::parts(&problem, &tree)) {
+        Some(Ok(parts)) => parts,
+        // Groups of the user's own are the way round scoring that cannot be expressed.
+        Some(Err(error)) if toml.groups.is_empty() => return Err(error),
+        _ => Vec::new(),
+    };
+    let mut full_scores = vec![None; cases.len()];
+    let mut groups = Vec::new();
+    for scoring::Part { name, points, scoring, cases: members, full_score } in parts {
+        let hidden = members.iter().any(|&index| cases[index].hidden);
+        for index in members {
+            (cases[index].group, full_scores[index]) = (Some(groups.len()), full_score);
+        }
+        groups.push(Group { name, points, scoring, hidden, score: None });
+    }
+
+    let mut suite = suite_of(Vec::new(), problem.settings.clone());
+    let rules = Rules {
+        problem: &problem,
+        reader: &reader,
+        overrides: &toml.settings,
+        full_scores: &full_scores,
+    };
+    rules.hand_down(&tree, &Inherited::default(), &mut cases, &mut suite.rules)?;
+    if !extra_cases.is_empty() {
+        let secret = tree.child("secret").unwrap_or(&tree);
+        extra_cases.iter_mut().for_each(|case| case.rules = suite.rules.len());
+        suite.rules.push(rules.of(&Inherited::default().and(&tree.yaml).and(&secret.yaml), None)?);
+        cases.append(&mut extra_cases);
+    }
+    groups::hide_with_their_cases(&mut toml.groups, &cases);
+    cases.retain(|case| case.path().starts_with(&origin.folder));
+    if !problem.is_legacy {
+        suite.read_examples = |root| submissions::read(root, Strictness::Strict);
+    }
+    Ok(Suite { groups, cases, validators: problem.validators, folders_share_inputs: true, ..suite })
+}
+
+/// Adds to `listing` the files that programs are judged on, and the settings above them.
+fn list_data(
+    origin: &Origin,
+    listing: &mut Listing,
+    data: &Path,
+    warnings: &mut Vec<String>,
+) -> Result<()> {
+    if data.is_symlink() {
+        listing.links.insert(data.to_owned());
+    }
+    let mut strays = Vec::new();
+    for below in walk(origin, &listing.root, data, warnings)? {
+        listing.links.extend(below.links);
+        listing.unusable.extend(below.unusable);
+        for file in below.files {
+            let name = name_in(data, &file);
+            let (top, rest) = name.split_once('/').unwrap_or(("", &name));
+            match top {
+                "sample" | "secret" if rest.contains(".files/") => {
+                    return Err(unsupported(
+                        &origin.show(&file),
+                        "giving a case a `.files` folder",
+                    ));
+                }
+                "sample" | "secret" => listing.files.push(file),
+                "" if rest.ends_with(".yaml") => listing.files.push(file),
+                // These test the validators.
+                _ if top.starts_with("invalid_") || top.starts_with("valid_") || top == "bad" => {}
+                _ if rest.ends_with(".in") => strays.push(file),
+                _ => {}
+            }
+        }
+    }
+    if !strays.is_empty() {
+        strays.sort();
+        let shown = origin.show_some(strays.iter().map(PathBuf::as_path));
+        let warning =
+            format!("not judged: {shown}; a package's cases go in data/sample or data/secret");
+        warnings.push(warning.clone());
+        listing.unpaired.push(warning);
+    }
+    Ok(())
+}
+
+fn unsupported(place: &str, feature: &str) -> Error {
+    anyhow!("{place}: {feature} is not supported, so the package is refused rather than misjudged")
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,197 @@
+//! What a package says of the whole problem: its type, limits and programs.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+
+use super::unsupported;
+use super::yaml::Yaml;
+use crate::model::Mode;
+use crate::model::units::{MIB, parse_duration, parse_size};
+use crate::settings::{Layer, ProgramSpec, Protocol};
+use crate::suite::Validator;
+use crate::suite::origin::{Origin, file_name, read_text};
+use crate::text::is_ignored_name;
+
+// The format leaves these to the system, and names these values as typical.
+const MEMORY_LIMIT: u64 = 2048 * MIB;
+const OUTPUT_LIMIT: u64 = 8 * MIB;
+
+const KEYS: &str = "problem_format_version type name uuid version author credits source source_url \
+    license rights_owner embargo_until limits validation validator_flags grading scoring keywords \
+    languages allow_file_writing constants";
+const LIMIT_KEYS: &str = "time_limit time_multiplier time_multipliers time_safety_margin \
+    time_resolution memory output code compilation_time compilation_memory validation_time \
+    validation_memory validation_output validation_passes";
+
+pub(super) struct Package {
+    pub yaml: Yaml,
+    pub settings: Layer,
+    pub validators: Vec<Validator>,
+    pub is_legacy: bool,
+    pub is_scoring: bool,
+    pub has_validator: bool,
+    /// The legacy `validation: custom score`.
+    pub validator_scores: bool,
+}
+
+pub(super) fn read(origin: &Origin, root: &Path, warnings: &mut Vec<String>) -> Result<Package> {
+    let yaml = Yaml::read(origin, &root.join("problem.yaml"))?;
+    let is_legacy = match yaml.text("problem_format_version")?.as_deref() {
+        None | Some("legacy" | "legacy-icpc") => true,
+        Some("2025-09" | "2025-09-draft" | "2023-07" | "2023-07-draft" | "draft") => false,
+        Some(other) => {
+            return Err(unsupported(&yaml.shown, &format!("the format version {other:?}")));
+        }
+    };
+    yaml.refuse_unknown_keys(KEYS)?;
+    refuse_features(origin, root, &yaml)?;
+    let kinds = [
+        kinds(&yaml, "type", &["pass-fail", "scoring", "interactive"])?,
+        kinds(&yaml, "validation", &["default", "custom", "score", "interactive"])?,
+    ]
+    .concat();
+    let is = |kind: &str| kinds.iter().any(|word| word == kind);
+    if yaml.words("languages")?.iter().any(|language| language != "all") {
+        warnings.push(format!(
+            "{}: `languages` is not enforced; check the language yourself",
+            yaml.shown
+        ));
+    }
+
+    let needs_validator = is("custom") || is("interactive");
+    let mut validator = output_validator(origin, root)?;
+    if needs_validator && validator.is_none() {
+        bail!("{} asks for an output validator, but the package has none; add it", yaml.shown);
+    }
+    if let Some(unused) = validator.take_if(|_| is_legacy && !needs_validator) {
+        let (unused, yaml) = (origin.show(&unused), &yaml.shown);
+        warnings
+            .push(format!("{unused} is not used; to use it, put `validation: custom` in {yaml}"));
+    }
+    let has_validator = validator.is_some();
+    let program = validator.map(ProgramSpec::Path);
+    let (checker, interactor) = if is("interactive") { (None, program) } else { (program, None) };
+
+    let limits = yaml.inner("limits")?;
+    limits.refuse_unknown_keys(LIMIT_KEYS)?;
+    let older_time_limit = older_time_limit(origin, root, has_validator)?;
+    let settings = Layer {
+        time_limit: limits.parse("time_limit", parse_duration)?.or(older_time_limit),
+        memory_limit: limits.parse("memory", parse_size)?.or(Some(MEMORY_LIMIT)),
+        output_limit: limits.parse("output", parse_size)?.or(Some(OUTPUT_LIMIT)),
+        compare: Some(Mode::Tokens),
+        ignore_case: Some(true),
+        raw_input: Some(true),
+        checker,
+        interactor,
+        protocol: has_validator.then_some(Protocol::Kattis),
+        ..Layer::default()
+    };
+    let validators = programs(origin, root, &["input_validators", "input_format_validators"])?;
+    Ok(Package {
+        settings,
+        validators: validators.into_iter().map(input_validator).collect(),
+        is_legacy,
+        is_scoring: is("scoring"),
+        has_validator,
+        validator_scores: is("score"),
+        yaml,
+    })
+}
+
+fn input_validator(path: PathBuf) -> Validator {
+    let success_codes = match path.extension().is_some_and(|end| end == "ctd" || end == "viva") {
+        true => Err("casejudge does not run Checktestdata or VIVA files"),
+        false => Ok(&[42][..]),
+    };
+    Validator { path, success_codes }
+}
+
+fn kinds(yaml: &Yaml, key: &str, supported: &[&str]) -> Result<Vec<String>> {
+    let words = yaml.words(key)?;
+    match words.iter().find(|word| !supported.contains(&word.as_str())) {
+        Some(word) => Err(unsupported(&yaml.shown, &format!("`{key}: {word}`"))),
+        None => Ok(words),
+    }
+}
+
+fn refuse_features(origin: &Origin, root: &Path, yaml: &Yaml) -> Result<()> {
+    if yaml.inner("constants")?.keys().next().is_some() {
+        return Err(unsupported(&yaml.shown, "`constants`"));
+    }
+    for (folder, feature) in
+        [("include", "included code"), ("static_validator", "a static validator")]
+    {
+        if !programs(origin, root, &[folder])?.is_empty() {
+            return Err(unsupported(&origin.show(&root.join(folder)), feature));
+        }
+    }
+    Ok(())
+}
+
+fn output_validator(origin: &Origin, root: &Path) -> Result<Option<PathBuf>> {
+    let mut validators = programs(origin, root, &["output_validators"])?;
+    // This folder is itself the program, though drafts of the format put the program inside it.
+    match &programs(origin, root, &["output_validator"])?[..] {
+        [] => {}
+        [only] if !only.ends_with("build") && !only.ends_with("run") => {
+            validators.push(only.clone())
+        }
+        _ => validators.push(root.join("output_validator")),
+    }
+    if validators.len() > 1 {
+        let shown = origin.show_some(validators.iter().map(PathBuf::as_path));
+        return Err(unsupported(&shown, "running several output validators"));
+    }
+    Ok(validators.pop())
+}
+
+/// What lies in those of `folders` that exist.
+fn programs(origin: &Origin, root: &Path, folders: &[&str]) -> Result<Vec<PathBuf>> {
+    let mut programs = Vec::new();
+    for folder in folders.iter().map(|folder| root.join(folder)) {
+        if folder.symlink_metadata().is_ok() {
+            let entries = fs::read_dir(&folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+            let entries =
+                entries.with_context(|| format!("cannot read {}", origin.show(&folder)))?;
+            programs.extend(entries.iter().map(fs::DirEntry::path));
+        }
+    }
+    programs.retain(|path| !is_ignored_name(&file_name(path)));
+    programs.sort();
+    Ok(programs)
+}
+
+/// From `.timelimit`, or else DOMjudge's own file.
+fn older_time_limit(origin: &Origin, root: &Path, has_validator: bool) -> Result<Option<Duration>> {
+    let read = |name: &str| {
+        let (path, shown) = (root.join(name), origin.show(&root.join(name)));
+        let text = path.exists().then(|| read_text(&path, &shown)).transpose()?;
+        anyhow::Ok((text.unwrap_or_default(), shown))
+    };
+    let parse =
+        |text, shown| parse_duration(text).map(Some).map_err(|cause| anyhow!("{shown}: {cause}"));
+    let (ini, ini_shown) = read("domjudge-problem.ini")?;
+    let value = |wanted: &str| {
+        let mut pairs = ini.lines().filter_map(|line| line.split(';').next()?.split_once('='));
+        let (_, value) = pairs.rfind(|(key, _)| key.trim() == wanted)?;
+        Some(value.trim().trim_matches(['\'', '"'])).filter(|value| !value.is_empty())
+    };
+    for key in ["special_run", "special_compare"] {
+        if value(key).is_some() && !has_validator {
+            return Err(unsupported(
+                &ini_shown,
+                &format!("`{key}`, a program outside the package,"),
+            ));
+        }
+    }
+    let (text, shown) = read(".timelimit")?;
+    match (text.trim(), value("timelimit")) {
+        ("", None) => Ok(None),
+        ("", Some(text)) => parse(text, ini_shown),
+        (text, _) => parse(text, shown),
+    }
+}

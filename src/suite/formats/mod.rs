@@ -1,0 +1,79 @@
+//! A loader for each format of suite. Nothing outside this folder knows a format.
+
+mod cph;
+mod kattis;
+mod plain;
+mod submissions;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+pub(super) use self::plain::{LOOKED_FOR, PLAIN};
+pub(crate) use self::plain::{is_case_file, is_hidden_name};
+use super::listing::Listing;
+use super::origin::Origin;
+use super::problem_toml::ProblemToml;
+use super::{Case, CaseRules, Suite};
+use crate::settings::Layer;
+
+/// A folder that none of these detects is read as [`PLAIN`].
+const FOLDER_FORMATS: &[FolderFormat] = &[kattis::FORMAT];
+const FILE_FORMATS: &[FileFormat] = &[cph::FORMAT];
+
+/// A format whose suite is a folder. The walk stays out of it, as the loader knows where to look.
+pub(super) struct FolderFormat {
+    pub name: &'static str,
+    pub detect: fn(folder: &Path) -> bool,
+    pub load: fn(&mut Loading<'_>) -> Result<Suite>,
+}
+
+/// A format whose suite is one file. It takes the settings of the folder's suite around it.
+pub(super) struct FileFormat {
+    pub name: &'static str,
+    pub detect: fn(file_name: &str) -> bool,
+    /// The hidden folder in which a walk finds such files.
+    pub folder: &'static str,
+    pub load: fn(file: &Path, shown: &str) -> Result<Suite>,
+}
+
+/// What a folder's loader works with.
+pub(super) struct Loading<'a> {
+    pub origin: &'a Origin,
+    /// The suite's root, and the files that the walk found.
+    pub listing: &'a mut Listing,
+    /// Its settings and groups are put over the loader's afterwards.
+    pub toml: &'a mut ProblemToml,
+    pub warnings: &'a mut Vec<String>,
+}
+
+pub(super) fn of_folder(folder: &Path) -> Option<&'static FolderFormat> {
+    FOLDER_FORMATS.iter().find(|format| (format.detect)(folder))
+}
+
+pub(super) fn of_file(name: &str) -> Option<&'static FileFormat> {
+    FILE_FORMATS.iter().find(|format| (format.detect)(name))
+}
+
+/// Whether a file or folder is passed over in the search for cases.
+pub(super) fn is_ignored(name: &str) -> bool {
+    crate::text::is_ignored_name(name) && FILE_FORMATS.iter().all(|format| format.folder != name)
+}
+
+/// Returns a suite for a loader to add to. Discovery gives it its root, name and secret paths.
+fn suite_of(cases: Vec<Case>, settings: Layer) -> Suite {
+    Suite {
+        name: String::new(),
+        root: PathBuf::new(),
+        settings,
+        groups: Vec::new(),
+        cases,
+        rules: vec![CaseRules::default()],
+        validators: Vec::new(),
+        read_examples: |root| submissions::read(root, submissions::Strictness::Lenient),
+        folders_share_inputs: false,
+        secret: Vec::new(),
+        unpaired: Vec::new(),
+        unpacked: None,
+    }
+}

@@ -1,0 +1,191 @@
+//! The ways in which judges name inputs and answers.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use crate::model::units::is_number;
+use crate::text::is_template;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Role {
+    Input,
+    Answer,
+}
+
+/// What a file's path says it is. An input and an answer with the same key make a case.
+pub(super) struct Claim<'a> {
+    pub key: Cow<'a, str>,
+    pub role: Role,
+}
+
+pub(super) struct Layout {
+    pub claim: fn(path: &str) -> Option<Claim<'_>>,
+    /// What a claimed file amounts to when no layout finds its partner.
+    pub alone: fn(path: &str) -> Alone,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Alone {
+    HalfACase,
+    /// Worth a warning, but too likely a scratch file to fail the run.
+    Doubtful,
+    Unrelated,
+}
+
+/// Each layout is tried on the files that those before it left unpaired.
+pub(super) const LAYOUTS: [Layout; 5] = [
+    Layout { claim: by_extension, alone: unless_template },
+    Layout { claim: by_inner_extension, alone: |_| Alone::HalfACase },
+    Layout { claim: by_folder, alone: if_numbered },
+    Layout { claim: by_word, alone: if_numbered },
+    Layout { claim: polygon, alone: if_a_number },
+];
+
+pub(crate) const LOOKED_FOR: &str = "NAME.in or NAME.inp beside NAME.out, .ans, .sol or .ok; \
+    01 beside 01.a; task.in.1 beside task.out.1; input1.txt beside output1.txt; \
+    folders in/ and out/; .cph/*.prob; a Kattis package";
+
+/// The name of the case whose input is at `path`.
+pub(super) fn case_name(path: &str) -> String {
+    match by_inner_extension(path) {
+        Some(claim) => claim.key.into_owned(),
+        None => split_extension(path).0.to_owned(),
+    }
+}
+
+/// Whether some layout would take the file for an input or an answer.
+pub(crate) fn is_case_file(path: &Path) -> bool {
+    let name = path.to_string_lossy();
+    let fits = |layout: &Layout| {
+        (layout.claim)(&name).is_some() && (layout.alone)(&name) != Alone::Unrelated
+    };
+    // Polygon's inputs may have any name.
+    LAYOUTS.iter().any(fits) || (path.extension().is_none() && path.with_extension("a").is_file())
+}
+
+/// `x.in`, `x.out`
+fn by_extension(path: &str) -> Option<Claim<'_>> {
+    let (stem, extension) = split_extension(path);
+    Some(Claim { key: stem.into(), role: role_of_extension(extension)? })
+}
+
+/// COCI's `task.in.1a`, and `x.in.txt` as Notepad saves it.
+fn by_inner_extension(path: &str) -> Option<Claim<'_>> {
+    let (rest, last) = split_extension(path);
+    let is_text = last.eq_ignore_ascii_case("txt");
+    if !is_text && (!last.starts_with(|first: char| first.is_ascii_digit()) || last == "7z") {
+        return None;
+    }
+    let claim = by_extension(rest)?;
+    Some(if is_text {
+        claim
+    } else {
+        Claim { key: format!("{}.{last}", claim.key).into(), ..claim }
+    })
+}
+
+/// `in/01.txt`, `out/01.txt`; `input/input0.txt`, `output/output0.txt`
+fn by_folder(path: &str) -> Option<Claim<'_>> {
+    let (stem, extension) = split_extension(path);
+    if !is_data(extension) && role_of_extension(extension).is_none() {
+        return None;
+    }
+    let (folders, stem) = split_folder(stem);
+    let mut folders: Vec<&str> = folders.split('/').collect();
+    let at = folders.iter().rposition(|folder| role_of_word(folder).is_some())?;
+    let role = role_of_word(std::mem::take(&mut folders[at]))?;
+    let stem = without_role_word(stem).map_or_else(|| stem.to_owned(), |(_, rest)| rest);
+    Some(Claim { key: format!("{}{stem}", folders.join("/")).into(), role })
+}
+
+/// `input000.txt`, `output000.txt`; `sample_in_1.txt`, `sample_out_1.txt`
+fn by_word(path: &str) -> Option<Claim<'_>> {
+    let (stem, extension) = split_extension(path);
+    let is_number = is_number(extension);
+    if !is_data(extension) && !is_number {
+        return None;
+    }
+    let (folder, stem) = split_folder(if is_number { path } else { stem });
+    let (role, rest) = without_role_word(stem)?;
+    Some(Claim { key: format!("{folder}{rest}").into(), role })
+}
+
+/// `01`, `01.a`
+fn polygon(path: &str) -> Option<Claim<'_>> {
+    match split_extension(path) {
+        (stem, "") => Some(Claim { key: stem.into(), role: Role::Input }),
+        (stem, "a" | "A") => Some(Claim { key: stem.into(), role: Role::Answer }),
+        _ => None,
+    }
+}
+
+fn unless_template(path: &str) -> Alone {
+    let stem = split_folder(split_extension(path).0).1;
+    if is_template(stem) { Alone::Unrelated } else { Alone::HalfACase }
+}
+
+fn if_numbered(path: &str) -> Alone {
+    let (folder, stem) = split_folder(split_extension(path).0);
+    if stem.eq_ignore_ascii_case("readme") {
+        Alone::Unrelated
+    } else if path.contains(|digit: char| digit.is_ascii_digit())
+        || folder.split('/').any(|folder| role_of_word(folder).is_some())
+    {
+        Alone::HalfACase
+    } else {
+        Alone::Doubtful
+    }
+}
+
+fn if_a_number(path: &str) -> Alone {
+    let stem = split_folder(split_extension(path).0).1;
+    match stem {
+        // What a mistyped `2>&1` leaves behind. Polygon's own names have two digits.
+        "1" | "2" => Alone::Doubtful,
+        _ if is_number(stem) => Alone::HalfACase,
+        _ => Alone::Unrelated,
+    }
+}
+
+fn role_of_extension(extension: &str) -> Option<Role> {
+    role_among(extension, &["in", "inp"], &["out", "ans", "sol", "ok"])
+}
+
+fn role_of_word(word: &str) -> Option<Role> {
+    let answers = ["out", "output", "outputs", "ans", "answer", "answers", "expected"];
+    role_among(word, &["in", "input", "inputs"], &answers)
+}
+
+fn role_among(word: &str, inputs: &[&str], answers: &[&str]) -> Option<Role> {
+    let among = |words: &[&str]| words.iter().any(|known| known.eq_ignore_ascii_case(word));
+    if among(inputs) { Some(Role::Input) } else { among(answers).then_some(Role::Answer) }
+}
+
+/// Takes out the first run of letters that names a role.
+fn without_role_word(stem: &str) -> Option<(Role, String)> {
+    let mut start = 0;
+    for run in stem.as_bytes().chunk_by(|a, b| a.is_ascii_alphabetic() == b.is_ascii_alphabetic()) {
+        let end = start + run.len();
+        if let Some(role) = role_of_word(&stem[start..end]) {
+            return Some((role, [&stem[..start], &stem[end..]].concat()));
+        }
+        start = end;
+    }
+    None
+}
+
+fn is_data(extension: &str) -> bool {
+    ["", "txt", "dat"].iter().any(|known| known.eq_ignore_ascii_case(extension))
+}
+
+fn split_extension(path: &str) -> (&str, &str) {
+    match path.bytes().rposition(|byte| byte == b'.' || byte == b'/') {
+        Some(at) if path.as_bytes()[at] == b'.' => (&path[..at], &path[at + 1..]),
+        _ => (path, ""),
+    }
+}
+
+/// The folder keeps its closing slash.
+fn split_folder(path: &str) -> (&str, &str) {
+    path.split_at(path.rfind('/').map_or(0, |at| at + 1))
+}

@@ -1,0 +1,102 @@
+//! Example programs in `submissions/VERDICT/`, as Kattis packages and plain suites keep them.
+
+mod folders;
+mod yaml;
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use globset::GlobMatcher;
+use serde_json::Value;
+
+use crate::model::Verdict;
+use crate::suite::origin::{file_name, read_yaml};
+use crate::suite::{Example, Requirement};
+use crate::text::{excerpt, is_ignored_name, natural_order, show_path};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Strictness {
+    /// A program that is too slow may also be wrong on other cases, and so on.
+    Lenient,
+    Strict,
+}
+
+/// Returns the examples in natural order.
+pub(super) fn read(root: &Path, strictness: Strictness) -> Result<Vec<Example>> {
+    let (top, file) = (root.join("submissions"), root.join(yaml::FILE));
+    let stated = if file.is_file() { read_yaml(&file, yaml::FILE)? } else { Value::Null };
+    let stated = yaml::parse(&stated).context(yaml::FILE)?;
+    let example = |folder: &str, name: String, path: PathBuf| Example {
+        is_accepted: folders::of_folder(folder).is_some_and(|it| it.required == [Verdict::Ac]),
+        requirements: match requirements(folder, &name, &stated, strictness) {
+            none if none.is_empty() => {
+                Err("it is in no folder named for a verdict, such as wrong_answer")
+            }
+            _ if is_python_2(&path) => Err("it is written in Python 2"),
+            some => Ok(some),
+        },
+        name,
+        path,
+    };
+    let mut examples = Vec::new();
+    for (folder, path) in if top.is_dir() { entries(&top)? } else { Vec::new() } {
+        if path.is_dir() {
+            let inside = entries(&path)?.into_iter();
+            examples.extend(
+                inside.map(|(name, path)| example(&folder, format!("{folder}/{name}"), path)),
+            );
+        } else if path != file {
+            examples.push(example("", folder, path));
+        }
+    }
+    Ok(examples)
+}
+
+fn requirements(
+    folder: &str,
+    name: &str,
+    stated: &[(GlobMatcher, Vec<Requirement>)],
+    strictness: Strictness,
+) -> Vec<Requirement> {
+    let mut of_folder = folders::of_folder(folder).map(|row| {
+        let tolerated = if strictness == Strictness::Strict { &[] } else { row.tolerated };
+        Requirement {
+            permitted: Some([&[Verdict::Ac], row.required, tolerated].concat()),
+            required: Some(row.required.to_vec()),
+            is_partial: row.is_partial,
+            ..Requirement::default()
+        }
+    });
+    let demands_anything = |it: &&Requirement| {
+        it.permitted.is_some()
+            || it.required.is_some()
+            || it.score.is_some()
+            || it.unchecked.is_some()
+    };
+    let mut all = Vec::new();
+    for (glob, own) in stated.iter().filter(|(glob, _)| yaml::covers(glob, name)) {
+        // Under the folder's very name, keys replace the folder's instead of adding to them.
+        if let Some(usual) = of_folder.as_mut().filter(|_| glob.glob().glob() == folder) {
+            usual.permitted.take_if(|_| own[0].permitted.is_some());
+            usual.required.take_if(|_| own[0].required.is_some());
+        }
+        all.extend(own.iter().filter(demands_anything).cloned());
+    }
+    of_folder.into_iter().chain(all).collect()
+}
+
+/// Older packages say so in the first line, and Python 3 would find false faults in them.
+fn is_python_2(path: &Path) -> bool {
+    let first_line = || File::open(path).map(|file| excerpt::head(file, 1).text);
+    path.is_file() && first_line().is_ok_and(|it| it.starts_with("#!") && it.contains("python2"))
+}
+
+fn entries(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
+    let entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    let entries = entries.with_context(|| format!("cannot read {}", show_path(folder)))?;
+    let mut named = Vec::from_iter(entries.iter().map(|it| (file_name(&it.path()), it.path())));
+    named.retain(|(name, _)| !is_ignored_name(name));
+    named.sort_by(|a, b| natural_order(&a.0, &b.0));
+    Ok(named)
+}

@@ -1,0 +1,18 @@
+//! The files that lie in one suite.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
+
+#[derive(Default)]
+pub(super) struct Listing {
+    pub root: PathBuf,
+    pub files: Vec<PathBuf>,
+    /// The files that are each a suite of its own.
+    pub suite_files: Vec<PathBuf>,
+    /// The files and folders that are links.
+    pub links: HashSet<PathBuf>,
+    /// Those of the files that cannot be read, with the reason.
+    pub unusable: BTreeMap<PathBuf, &'static str>,
+    /// The warnings about files that make no whole case.
+    pub unpaired: Vec<String>,
+}
