@@ -99,7 +99,9 @@ pub(super) fn parse_tolerance(text: &str) -> Result<f64, &'static str> {
 
 pub(super) fn parse_file_name(name: &str) -> Result<String, String> {
     let plain = is_plain_name(name).then(|| name.to_owned());
-    plain.ok_or_else(|| format!("{name:?} is not a plain file name; give one without a folder, like input.txt"))
+    plain.ok_or_else(|| {
+        format!("{name:?} is not a plain file name; give one without a folder, like input.txt")
+    })
 }
 
 pub(crate) fn parse_amount(text: &str) -> Result<f64, String> {

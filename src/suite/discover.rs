@@ -55,7 +55,7 @@ pub(crate) fn discover_with(
         let suite = load_folder(&origin, &mut listing, &mut found.warnings)?;
         listing.suite_files.sort();
         for file in &listing.suite_files {
-            found.suites.extend(load_file(&origin, file, &suite.settings)?);
+            found.suites.extend(load_file(&origin, file, &suite.settings, &mut found.warnings)?);
         }
         let was_meant =
             !is_alone && suite.root.starts_with(&origin.folder) && listing.suite_files.is_empty();
@@ -143,10 +143,15 @@ fn load_folder(
 }
 
 /// Loads a suite that is one file. The `settings` of the suite around it win over its own.
-fn load_file(origin: &Origin, file: &Path, settings: &Layer) -> Result<Option<Suite>> {
+fn load_file(
+    origin: &Origin,
+    file: &Path,
+    settings: &Layer,
+    warnings: &mut Vec<String>,
+) -> Result<Option<Suite>> {
     let Some(format) = formats::of_file(&file_name(file)) else { return Ok(None) };
     log::debug!("reading {} as {}", origin.show(file), format.name);
-    let suite = (format.load)(file, &origin.show(file))?;
+    let suite = (format.load)(file, &origin.show(file), warnings)?;
     let root = folder_of(file).to_owned();
     let mut secret = vec![root.canonicalize()?, folder_of(&file.canonicalize()?).to_owned()];
     secret.extend(origin.archive.clone());

@@ -41,12 +41,15 @@ fn a_sleeper_is_called_idle_even_after_the_right_output() {
     });
 }
 
+/// It ends when its own CPU clock shows this, so it is just over 1 s however busy the machine is.
+const JUST_OVER: &str = "burn 1002";
+
 #[test]
 fn a_close_case_is_run_again_alone_but_only_after_company() {
     each(&["full"], |machine| {
-        machine.deeds(&["burn 520", "sleep 300"]);
+        machine.deeds(&[JUST_OVER, "sleep 300"]);
         for (jobs, close) in [("2", true), ("1", false)] {
-            let said = machine.judge_rogue(&["-t", "500ms", "--wall-limit", "15", "-j", jobs]);
+            let said = machine.judge_rogue(&["-t", "1s", "--wall-limit", "15", "-j", jobs]);
             said.gives("TLE AC").never_says("was stopped");
             assert_eq!(said.json()["runs"][0]["cases"][0]["close"] == true, close);
         }
@@ -57,13 +60,14 @@ fn a_close_case_is_run_again_alone_but_only_after_company() {
 fn the_second_run_of_a_close_case_is_the_one_that_counts() {
     each(&["none"], |machine| {
         let (mark, rogue) = (machine.path("mark"), machine.path("rogue"));
+        // With `exec`, the shell's own time is on the clock that the program reads.
         let body = format!(
-            "read deed; [ -e {mark} ] && [ \"$deed\" = 'burn 520' ] && deed=nothing\n[ \"$deed\" = 'burn 520' ] && : > {mark}\necho $deed | {rogue}"
+            "read deed; [ \"$deed\" = '{JUST_OVER}' ] && {{ [ -e {mark} ] && deed=nothing; : > {mark}; }}\necho $deed > deed; exec {rogue} < deed"
         );
         machine.folder.script("slow-once", &body);
-        machine.deeds(&["burn 520\n", "sleep 300\n"]);
+        machine.deeds(&[format!("{JUST_OVER}\n"), "sleep 300\n".to_owned()]);
         let said =
-            machine.judge(&["suite", "slow-once", "-t", "500ms", "--wall-limit", "15", "-j", "2"]);
+            machine.judge(&["suite", "slow-once", "-t", "1s", "--wall-limit", "15", "-j", "2"]);
         assert_eq!(said.gives("AC AC").json()["runs"][0]["cases"][0]["close"], true);
     });
 }

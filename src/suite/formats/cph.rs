@@ -31,7 +31,7 @@ struct Test {
     output: String,
 }
 
-fn load(file: &Path, shown: &str) -> Result<Suite> {
+fn load(file: &Path, shown: &str, _: &mut Vec<String>) -> Result<Suite> {
     let problem: Problem = serde_json::from_str(&read_text(file, shown)?)
         .with_context(|| format!("{shown} is not a CPH problem"))?;
     // Zero stands for no limit given.

@@ -34,7 +34,7 @@ pub(super) struct FileFormat {
     pub detect: fn(file_name: &str) -> bool,
     /// The hidden folder in which a walk finds such files.
     pub folder: &'static str,
-    pub load: fn(file: &Path, shown: &str) -> Result<Suite>,
+    pub load: fn(file: &Path, shown: &str, warnings: &mut Vec<String>) -> Result<Suite>,
 }
 
 /// What a folder's loader works with.
