@@ -1,26 +1,35 @@
-//! Filling in the sheet that the teacher exported from Canvas or Moodle.
+//! Filling in the teacher's sheet: a Canvas export, a Moodle worksheet or one of their own.
 
+mod canvas;
 mod columns;
+mod join;
+mod kind;
+mod mark_column;
+mod maximum;
+mod moodle;
+mod names;
+mod numbers;
 mod sheet;
+mod target;
 
 use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use unicode_normalization::UnicodeNormalization;
 
-use self::columns::{Target, number, plain_id};
+use self::join::normal_id;
+use self::mark_column::EXEMPT;
+use self::names::row_has_name;
+use self::numbers::number;
 use self::sheet::Sheet;
+use self::target::Target;
 use super::{Class, Mark};
 use crate::model::summary::show_mark;
 use crate::model::units::{count, without_trailing_zeros};
 use crate::text::show_path;
 
-/// Canvas's cells for a student who is excused, or was not given the assignment.
-const EXEMPT: [&str; 2] = ["EX", "N/A"];
-
-/// What the teacher said of the sheet, where it does not speak for itself.
+/// The values of `--gradebook-column`, `--gradebook-id` and `--gradebook-max`.
 pub(crate) struct GradebookOptions {
     pub column: Option<String>,
     pub id: Option<String>,
@@ -35,29 +44,36 @@ pub(crate) struct Gradebook {
 pub(crate) struct Filled {
     pub bytes: Vec<u8>,
     pub summary: String,
-    /// Lists of students for the teacher's attention, each under its heading.
+    /// What needs the teacher's attention, as lists under their headings.
     pub lists: Vec<(&'static str, Vec<String>)>,
 }
 
 impl Gradebook {
+    /// Fails if the sheet leaves it unclear where the marks go, or has no row for any submission.
     pub(crate) fn read(path: &Path, class: &Class, options: &GradebookOptions) -> Result<Self> {
         let read = || {
             let sheet = Sheet::parse(&fs::read(path)?)?;
-            anyhow::Ok(Self { target: columns::find(&sheet, class, options)?, sheet })
+            anyhow::Ok(Self { target: Target::find(&sheet, class, options)?, sheet })
         };
         read().with_context(|| format!("the gradebook {}", show_path(path)))
     }
 
-    /// A student without a mark keeps whatever their cell held.
+    /// Writes the marks into a copy of the sheet. A student without a mark keeps their old cell.
     pub(crate) fn fill(&self, marks: &[Mark<'_>]) -> Result<Filled> {
-        let Target { rows, column, title, most, .. } = &self.target;
-        let mut by_id: HashMap<String, Vec<&Mark<'_>>> = HashMap::new();
-        marks.iter().for_each(|it| by_id.entry(plain_id(&it.student.id)).or_default().push(it));
-        let (mut sheet, mut filled) = (self.sheet.clone(), 0);
-        let [mut absent, mut kept, mut changed, mut strangers] = [const { Vec::new() }; 4];
-        for (row, id) in rows {
-            let (who, old) = (self.who(*row), self.sheet.cell(*row, *column));
-            let mark = match by_id.get(id).map(Vec::as_slice) {
+        let Target { join, column, title, maximum, decimal_mark, .. } = &self.target;
+        let mut marks_by_id: HashMap<String, Vec<&Mark<'_>>> = HashMap::new();
+        for mark in marks {
+            marks_by_id.entry(normal_id(&mark.student.id)).or_default().push(mark);
+        }
+        let mut rows_with_id: HashMap<&str, usize> = HashMap::new();
+        join.rows.iter().for_each(|(_, id)| *rows_with_id.entry(id).or_default() += 1);
+
+        let (mut sheet, mut written) = (self.sheet.clone(), Vec::new());
+        let [mut absent, mut kept, mut locked, mut replaced, mut misnamed, mut too_high] =
+            [const { Vec::new() }; 6];
+        for (row, id) in &join.rows {
+            let (who, old) = (self.sheet.describe(*row, *column), self.sheet.cell(*row, *column));
+            let mark = match marks_by_id.get(id).map(Vec::as_slice) {
                 Some([mark]) => mark,
                 Some(_) => {
                     kept.push(format!("{who}: several submissions have this id"));
@@ -68,12 +84,13 @@ impl Gradebook {
                     continue;
                 }
             };
-            if rows.iter().any(|(other, same)| same == id && other != row) {
+            if rows_with_id[id.as_str()] > 1 {
                 kept.push(format!("{who}: several rows have the id {id}"));
                 continue;
             }
-            if self.target.participants.is_some() && !self.names(*row, mark) {
-                strangers.push(format!("{who}: handed in as {}", mark.student.name));
+            let name = &mark.student.name;
+            if join.checks_names && !row_has_name(&self.sheet.rows[*row], join.column, name) {
+                misnamed.push(format!("{who}: handed in as {name}"));
                 continue;
             }
             let Some(new) = self.cell_for(mark) else { continue };
@@ -81,66 +98,54 @@ impl Gradebook {
                 kept.push(format!("{who}: the cell says {old}"));
                 continue;
             }
-            if !old.is_empty() && number(old) != number(&new) {
-                changed.push(format!("{who}: {old} became {new}"));
+            if self.target.locked_rows.contains(row) {
+                locked.push(format!("{who}: earned {new}"));
+                continue;
             }
-            sheet.set(*row, *column, new);
-            filled += 1;
+            let value = decimal_mark.read(&new);
+            if !old.is_empty() && number(old, Some(*decimal_mark)) != value {
+                replaced.push(format!("{who}: {old} became {new}"));
+            }
+            if self.target.upload_limit.is_some_and(|limit| value > Some(limit)) {
+                too_high.push(format!("{who}: {new}"));
+            }
+            sheet.set(*row, *column, new.clone());
+            written.push(new);
         }
-        let is_unlisted = |mark: &&Mark<'_>| {
-            let own = plain_id(&mark.student.id);
-            !rows.iter().any(|(_, id)| *id == own)
-        };
-        let unlisted = marks.iter().filter(is_unlisted).map(|mark| mark.student.label()).collect();
+        let has_no_row =
+            |mark: &&Mark<'_>| !rows_with_id.contains_key(&*normal_id(&mark.student.id));
+        let unlisted = marks.iter().filter(has_no_row).map(|mark| mark.student.label()).collect();
         let lists = vec![
             ("Handed in, but not in the gradebook", unlisted),
             ("In the gradebook, but with no submission", absent),
             ("Left as they were in the gradebook", kept),
-            ("Marks that replace others in the gradebook", changed),
-            ("Same id, other name, as with a group; left as they were", strangers),
+            ("Left as they were, since the grade is locked or overridden in Moodle", locked),
+            ("Marks that replace others in the gradebook", replaced),
+            ("Same id, other name, as with a group; left as they were", misnamed),
+            ("Above the worksheet's maximum, so Moodle will skip them", too_high),
+            ("Check the decimal mark", Vec::from_iter(self.decimal_mark_notice(&written))),
         ];
-        let (filled, most) = (count(filled, "mark"), without_trailing_zeros(*most, 2));
-        let summary = format!("{filled} out of {most} in the column \"{title}\"");
+        let (filled, maximum) = (count(written.len(), "mark"), without_trailing_zeros(*maximum, 2));
+        let summary = format!("{filled} out of {maximum} in the column \"{title}\"");
         Ok(Filled { bytes: sheet.to_bytes()?, summary, lists })
     }
 
     fn cell_for(&self, mark: &Mark<'_>) -> Option<String> {
-        let most = self.target.most;
+        let Target { maximum, decimal_mark, .. } = self.target;
         let share = Some(mark.run.score? / mark.run.max_score).filter(|it| it.is_finite())?;
-        let text = show_mark(share * most, most);
-        Some(if self.target.has_decimal_comma { text.replace('.', ",") } else { text })
+        Some(decimal_mark.write(&show_mark(share * maximum, maximum)))
     }
 
-    /// Both systems begin a row with the name and the id, in one order or the other.
-    fn who(&self, row: usize) -> String {
-        let cells = self.sheet.rows[row].iter().take(self.target.column).map(|it| it.trim());
-        Vec::from_iter(cells.filter(|cell| !cell.is_empty()).take(2)).join(" / ")
-    }
-
-    /// Whether the row has the student's name, or the word for a participant who is anonymous.
-    fn names(&self, row: usize, mark: &Mark<'_>) -> bool {
-        let letters = |text: &str| {
-            String::from_iter(text.to_lowercase().nfc().filter(|letter| letter.is_alphabetic()))
-        };
-        let sorted = |text: &str| {
-            let mut letters = Vec::from_iter(text.chars());
-            letters.sort_unstable();
-            letters
-        };
-        let (name, own_numbers) = (letters(&mark.student.name), numbers(&mark.student.name));
-        self.sheet.rows[row].iter().enumerate().any(|(column, cell)| {
-            // A member of `Team 2` did not hand in as `Team 1`.
-            let numbers_fit = self.target.participants == Some(column)
-                || numbers(cell).iter().all(|number| own_numbers.contains(number));
-            let own = letters(cell);
-            let is_most_of_it = own.len() * 2 > name.len() && name.contains(&own);
-            // The family name may come first in one and last in the other.
-            let is_reordered = !name.is_empty() && sorted(&own) == sorted(&name);
-            cell.trim() == mark.student.name || (numbers_fit && (is_most_of_it || is_reordered))
+    /// Returns a notice if a mark has decimals and the column did not show how to write them.
+    fn decimal_mark_notice(&self, written: &[String]) -> Option<String> {
+        let Target { title, decimal_mark, is_decimal_mark_inferred, .. } = &self.target;
+        let example = written.iter().find(|cell| cell.contains(['.', ',']))?;
+        is_decimal_mark_inferred.then(|| {
+            format!(
+                "\"{title}\" does not show one, so {example} has a {}; to change that, type a \
+                 number with decimals into the column and run this again",
+                decimal_mark.name()
+            )
         })
     }
-}
-
-fn numbers(text: &str) -> Vec<&str> {
-    text.split(|it: char| !it.is_ascii_digit()).filter(|digits| !digits.is_empty()).collect()
 }

@@ -46,9 +46,28 @@ impl Sheet {
         header_of(&self.rows)
     }
 
-    /// Without the spaces around it; empty where the row is short.
+    /// Returns the cell without the spaces around it. A cell past the end of its row is empty.
     pub(super) fn cell(&self, row: usize, column: usize) -> &str {
         self.rows[row].get(column).map_or("", |cell| cell.trim())
+    }
+
+    /// Returns the row's first cell that is not empty.
+    pub(super) fn label(&self, row: usize) -> &str {
+        self.filled_cells(row, usize::MAX).next().unwrap_or_default()
+    }
+
+    /// Names a student by two cells before the column `end`. Canvas and Moodle both begin a row
+    /// with the name and the id, in one order or the other.
+    pub(super) fn describe(&self, row: usize, end: usize) -> String {
+        Vec::from_iter(self.filled_cells(row, end).take(2)).join(" / ")
+    }
+
+    fn filled_cells(&self, row: usize, end: usize) -> impl Iterator<Item = &str> {
+        self.rows[row].iter().take(end).map(|cell| cell.trim()).filter(|cell| !cell.is_empty())
+    }
+
+    pub(super) fn has_semicolons(&self) -> bool {
+        self.delimiter == b';'
     }
 
     pub(super) fn set(&mut self, row: usize, column: usize, text: String) {
@@ -78,12 +97,12 @@ impl Sheet {
 fn split(text: &str, delimiter: u8) -> Vec<Vec<String>> {
     let mut reader = csv::ReaderBuilder::new();
     let reader = reader.delimiter(delimiter).has_headers(false).flexible(true);
-    // Valid text in memory leaves the reader nothing to fail on.
+    // The reader cannot fail, because the text is valid UTF-8 and rows may differ in length.
     let rows = reader.from_reader(text.as_bytes()).into_records().flatten();
     rows.map(|row| row.iter().map(str::to_owned).collect()).collect()
 }
 
-/// The first row that is too full to be a title.
+/// Returns the first row that is over half as full as the fullest, so a title above is skipped.
 fn header_of(rows: &[Vec<String>]) -> Option<usize> {
     let filled = |row: &Vec<String>| row.iter().filter(|cell| !cell.trim().is_empty()).count();
     let fullest = rows.iter().map(filled).max()?;

@@ -1,0 +1,180 @@
+//! Finding the column of ids, and so each student's row.
+
+use std::collections::HashSet;
+
+use anyhow::{Result, bail, ensure};
+
+use super::columns::{Columns, assignment_name};
+use super::kind::Kind;
+use super::names::row_has_name;
+use super::numbers::split_prefix;
+use crate::grade::intake::{Class, Layout};
+use crate::model::units::some_of;
+
+/// The headers under which a plain file's name or a Blackboard user is looked for, in lower case.
+pub(super) const ID_TITLES: [&str; 8] = [
+    "id",
+    "sis user id",
+    "sis login id",
+    "integration id",
+    "id number",
+    "username",
+    "student id",
+    "email address",
+];
+
+/// Intake takes a number of this length in a file's name for the student's id.
+const STUDENT_NUMBER_DIGITS: usize = 6;
+
+/// How many ids of each side a message shows.
+const SAMPLES: usize = 3;
+
+pub(super) struct Join {
+    pub column: usize,
+    /// Each row that has an id, with that id as [`normal_id`] gives it.
+    pub rows: Vec<(usize, String)>,
+    /// Whether a row must also have the submission's name. Moodle numbers groups and participants
+    /// separately, so an id alone can match by chance.
+    pub checks_names: bool,
+}
+
+impl Join {
+    /// Fails unless at least one submission has a row. `named` is the value of `--gradebook-id`.
+    pub(super) fn find(
+        columns: Columns<'_>,
+        kind: &Kind,
+        class: &Class,
+        named: Option<&str>,
+    ) -> Result<Self> {
+        let wanted = class.students.iter().map(|student| normal_id(&student.id)).collect();
+        let participants = kind.worksheet().map(|worksheet| worksheet.participants);
+        let search = Search { columns, class, participants, wanted };
+        let column = match named {
+            Some(name) => columns.named(name, "--gradebook-id")?,
+            None => search.id_column()?,
+        };
+        let checks_names = participants == Some(column) && class.layout == Layout::Moodle;
+        let join = Self { column, rows: search.ids(column), checks_names };
+        search.require_match(&join)?;
+        Ok(join)
+    }
+}
+
+struct Search<'a> {
+    columns: Columns<'a>,
+    class: &'a Class,
+    participants: Option<usize>,
+    /// The ids in the download.
+    wanted: HashSet<String>,
+}
+
+impl Search<'_> {
+    /// Returns the column's ids in the form that fits the download best: the whole cell, the part
+    /// of an address before the `@`, or the student number in `s20260001`.
+    fn ids(&self, column: usize) -> Vec<(usize, String)> {
+        let cells = || self.columns.cells(column);
+        let normal = |(row, id): (usize, &str)| (row, normal_id(id));
+        let numbers = split_prefix(cells()).unwrap_or_default().into_iter();
+        if self.participants == Some(column) {
+            return numbers.map(normal).collect();
+        }
+        let logins = cells().map(|(row, cell)| (row, cell.split('@').next().unwrap_or(cell)));
+        let numbers = numbers.filter(|(_, digits)| digits.len() >= STUDENT_NUMBER_DIGITS);
+        let forms: [Vec<_>; 3] = [
+            numbers.map(normal).collect(),
+            logins.map(normal).collect(),
+            cells().map(normal).collect(),
+        ];
+        // Of equally good forms this takes the last, which is the whole cell.
+        forms.into_iter().max_by_key(|ids| self.matched(ids).len()).unwrap_or_default()
+    }
+
+    fn matched(&self, ids: &[(usize, String)]) -> Vec<(usize, String)> {
+        ids.iter().filter(|(_, id)| self.wanted.contains(id)).cloned().collect()
+    }
+
+    fn matches(&self, column: usize) -> Vec<(usize, String)> {
+        self.matched(&self.ids(column))
+    }
+
+    fn has_most_ids(&self, column: usize) -> bool {
+        self.matches(column).len() * 2 > self.wanted.len()
+    }
+
+    /// A system's download carries that system's own ids, which any other column matches by chance.
+    fn id_column(&self) -> Result<usize> {
+        let (columns, layout) = (self.columns, self.class.layout);
+        let titled = |titles| columns.all().filter(move |&it| columns.is_titled(it, titles));
+        let mut candidates: Vec<_> = match layout {
+            Layout::Moodle => self.participants.into_iter().collect(),
+            Layout::Canvas if self.participants.is_some() => Vec::new(),
+            Layout::Canvas => titled(&["id"]).collect(),
+            _ => self.participants.into_iter().chain(titled(&ID_TITLES)).collect(),
+        };
+        if candidates.is_empty() && layout != Layout::Moodle && self.participants.is_none() {
+            // The headers may be translated. The ids stand before the first assignment.
+            let before =
+                columns.all().take_while(|&it| assignment_name(columns.title(it)).is_none());
+            candidates = before.filter(|&column| self.has_most_ids(column)).collect();
+        }
+        let most = candidates.iter().map(|&column| self.matches(column).len()).max();
+        candidates.retain(|&column| Some(self.matches(column).len()) == most);
+        match candidates[..] {
+            [first, ..] if candidates.iter().all(|&it| self.matches(it) == self.matches(first)) => {
+                Ok(first)
+            }
+            _ => bail!(
+                "cannot tell which column holds the ids of {layout} ({}); name it with \
+                 --gradebook-id:{}",
+                self.sample_of_download(),
+                columns.list(columns.all())
+            ),
+        }
+    }
+
+    fn sample_of_download(&self) -> String {
+        some_of(self.class.students.iter().map(|student| &student.id), SAMPLES)
+    }
+
+    fn require_match(&self, join: &Join) -> Result<()> {
+        let (columns, title) = (self.columns, self.columns.title(join.column));
+        let matched = self.matched(&join.rows);
+        if matched.is_empty() {
+            let cells = Vec::from_iter(columns.cells(join.column).map(|(_, cell)| cell));
+            let sample =
+                if cells.is_empty() { "nothing".into() } else { some_of(cells.iter(), SAMPLES) };
+            let likely = Vec::from_iter(columns.all().filter(|&it| self.has_most_ids(it)));
+            bail!(
+                "no submission has a row in it: the download has the ids {}, and its column \
+                 {title:?} has {sample}\nexport the sheet of this course and assignment, or name \
+                 the column of ids with --gradebook-id:{}",
+                self.sample_of_download(),
+                if likely.is_empty() { columns.list(columns.all()) } else { columns.list(likely) }
+            );
+        }
+        let is_named = |(row, id): &(usize, String)| {
+            let mut owners = self.class.students.iter().filter(|it| normal_id(&it.id) == *id);
+            owners.any(|it| row_has_name(&columns.sheet.rows[*row], join.column, &it.name))
+        };
+        ensure!(
+            !join.checks_names || matched.iter().any(is_named),
+            "no submission has a row in it: the download has {}, and the rows with such ids have \
+             other names: {}\ndownload the worksheet of this assignment; if groups handed in, \
+             leave out --gradebook and copy the marks from grades.csv",
+            some_of(self.class.students.iter().map(|student| student.label()), SAMPLES),
+            some_of(
+                matched.iter().map(|(row, _)| columns.sheet.describe(*row, usize::MAX)),
+                SAMPLES
+            )
+        );
+        Ok(())
+    }
+}
+
+/// Returns the id without what a spreadsheet adds to numbers or drops from them, in lower case.
+pub(super) fn normal_id(id: &str) -> String {
+    let id = id.trim();
+    let bare = id.trim_start_matches(['\'', '=']).trim_matches('"');
+    let bare = bare.strip_suffix(".0").unwrap_or(bare);
+    bare.parse::<u128>().map_or_else(|_| id.to_lowercase(), |number| number.to_string())
+}

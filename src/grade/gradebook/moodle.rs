@@ -1,0 +1,121 @@
+//! The layout of Moodle's grading worksheet.
+//!
+//! Every header is translated, so columns are found by their cells and their order: the participant
+//! comes first, and the grade is followed by the maximum or the scale, an optional workflow state,
+//! and whether the grade can be changed.
+
+use std::collections::HashSet;
+
+use super::columns::Columns;
+use super::numbers::{is_numeric, split_prefix};
+use crate::grade::intake::Layout;
+
+/// The words under `Grade can be changed` in widely used languages, in lower case.
+const YES: &str = "yes ja oui sí si sì sim bai tak ano áno da igen kyllä jah jā taip já evet ya \
+                   có да так ναι כן نعم بله हाँ ใช่ 예 네 はい 是";
+const NO: &str = "no nein nee nej nei non não ez nie ne nu nem ei nē hayır tidak không \
+                  нет ні не όχι לא لا خیر नहीं ไม่ ไม่ใช่ 아니오 아니요 いいえ 否";
+
+pub(super) struct Worksheet {
+    /// The column with cells like `Participant 12`.
+    pub participants: usize,
+    pub grade: Option<usize>,
+    /// Whether the grades are the names in a scale, such as `Pass` and `Fail`, instead of points.
+    pub has_scale: bool,
+    /// The rows that Moodle skips on upload, because their grade is locked or overridden.
+    pub locked_rows: HashSet<usize>,
+    /// The rows of the participants.
+    rows: Vec<usize>,
+}
+
+impl Worksheet {
+    pub(super) fn detect(columns: Columns<'_>, download: Layout) -> Option<Self> {
+        let identifier = columns.titled("identifier");
+        let first = columns.all().find(|&column| !columns.title(column).is_empty());
+        let participants = identifier.or(first)?;
+        // Where another column is `ID`, this one has names such as `Student 1`.
+        if identifier.is_none() && columns.titled("id").is_some_and(|id| id != participants) {
+            return None;
+        }
+        let rows = Vec::from_iter(split_prefix(columns.cells(participants))?.iter().map(|it| it.0));
+        let cells = Cells { columns, rows: &rows };
+        let grade = columns.titled("grade").or_else(|| cells.translated_grade());
+        let can_change =
+            columns.titled("grade can be changed").or_else(|| cells.can_change_after(grade?));
+        // Logins such as `s1001` look like participants too, so it takes a second sign.
+        if identifier.is_none() && can_change.is_none() && download != Layout::Moodle {
+            return None;
+        }
+        let is_locked =
+            |&row: &usize| can_change.is_some_and(|it| is_among(NO, columns.sheet.cell(row, it)));
+        let locked_rows = rows.iter().copied().filter(is_locked).collect();
+        let has_scale = grade.is_some_and(|grade| cells.is_scale(grade + 1));
+        Some(Self { participants, grade, has_scale, locked_rows, rows })
+    }
+
+    /// Returns the cell with the maximum, which is the same in every participant's row.
+    pub(super) fn maximum<'a>(&self, columns: Columns<'a>, grade: usize) -> Option<&'a str> {
+        let column = columns.titled("maximum grade").unwrap_or(grade + 1);
+        Cells { columns, rows: &self.rows }.shared(column).filter(|cell| is_numeric(cell))
+    }
+}
+
+/// The participants' cells, without any row that the teacher added.
+struct Cells<'a, 'rows> {
+    columns: Columns<'a>,
+    rows: &'rows [usize],
+}
+
+impl<'a> Cells<'a, '_> {
+    /// Returns the different texts in the column, leaving out empty cells.
+    fn distinct(&self, column: usize) -> Vec<&'a str> {
+        let cells = self.rows.iter().map(|&row| self.columns.sheet.cell(row, column));
+        Vec::from_iter(HashSet::<_>::from_iter(cells.filter(|cell| !cell.is_empty())))
+    }
+
+    /// Returns the text that every participant has in the column.
+    fn shared(&self, column: usize) -> Option<&'a str> {
+        let cell = |&row: &usize| self.columns.sheet.cell(row, column);
+        let first = cell(self.rows.first()?);
+        self.rows.iter().all(|row| cell(row) == first).then_some(first)
+    }
+
+    fn translated_grade(&self) -> Option<usize> {
+        let is_maximum = |column| self.shared(column).is_some_and(is_numeric);
+        let takes_points = |column: usize| {
+            is_maximum(column + 1)
+                && !is_maximum(column + 2)
+                && self.distinct(column).into_iter().all(is_numeric)
+        };
+        let is_confirmed = |&column: &usize| self.can_change_after(column).is_some();
+        let fits = |&it: &usize| takes_points(it) || (self.is_scale(it + 1) && is_confirmed(&it));
+        let mut candidates = Vec::from_iter(self.columns.all().filter(fits));
+        if candidates.len() > 1 {
+            // A department's number can be the same for everyone, as the maximum is.
+            candidates.retain(is_confirmed);
+        }
+        candidates.first().copied().filter(|_| candidates.len() == 1)
+    }
+
+    /// Moodle lists a scale's names in one cell, each on its own line.
+    fn is_scale(&self, column: usize) -> bool {
+        let is_last = column + 1 == self.columns.all().end;
+        self.columns.is_titled(column, &["scale"])
+            || (!is_last && self.shared(column).is_some_and(|cell| cell.contains('\n')))
+    }
+
+    fn can_change_after(&self, grade: usize) -> Option<usize> {
+        [grade + 2, grade + 3].into_iter().find(|&column| {
+            let words = self.distinct(column);
+            let is_filled = |&row: &usize| !self.columns.sheet.cell(row, column).is_empty();
+            words.len() <= 2
+                && words.iter().any(|word| is_among(YES, word) || is_among(NO, word))
+                && self.rows.iter().all(is_filled)
+        })
+    }
+}
+
+fn is_among(words: &str, cell: &str) -> bool {
+    let cell = cell.to_lowercase();
+    words.split(' ').any(|word| word == cell)
+}

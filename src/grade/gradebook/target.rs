@@ -1,0 +1,73 @@
+//! Deciding, before anything is judged, which cells get the marks and how they are written.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+
+use super::columns::Columns;
+use super::join::Join;
+use super::kind::Kind;
+use super::mark_column::MarkColumns;
+use super::numbers::{DecimalMark, number};
+use super::sheet::Sheet;
+use super::{GradebookOptions, maximum};
+use crate::grade::intake::Class;
+
+pub(super) struct Target {
+    pub join: Join,
+    pub column: usize,
+    pub title: String,
+    pub maximum: f64,
+    pub decimal_mark: DecimalMark,
+    /// Whether a plain sheet's column left the decimal mark open, so the teacher should check it.
+    pub is_decimal_mark_inferred: bool,
+    /// The rows that Moodle skips on upload.
+    pub locked_rows: HashSet<usize>,
+    /// The worksheet's own maximum. Moodle skips a mark above it.
+    pub upload_limit: Option<f64>,
+}
+
+impl Target {
+    pub(super) fn find(sheet: &Sheet, class: &Class, options: &GradebookOptions) -> Result<Self> {
+        let columns = Columns::of(sheet)?;
+        let kind = Kind::of(columns, class.layout);
+        let mut join = Join::find(columns, &kind, class, options.id.as_deref())?;
+        // Where the ids come first, the label `Points possible` stands among them.
+        join.rows.retain(|&(row, _)| !maximum::is_maximum_row(columns, row));
+        let mark_columns = MarkColumns { columns, kind: &kind, join: &join, options };
+        let column = mark_columns.choose()?;
+        let stated = maximum::stated(columns, &kind, &join, column);
+
+        // Only marks are evidence of the decimal mark: a section `1,2` or a room `3.14` is not.
+        let cells = |column| columns.cells(column).map(|(_, cell)| cell);
+        let in_column =
+            DecimalMark::shown_by_all(stated).or_else(|| DecimalMark::shown_by_all(cells(column)));
+        let shown = in_column.or_else(|| {
+            DecimalMark::shown_by_all(mark_columns.usable().into_iter().flat_map(cells))
+        });
+        // Canvas and Moodle read a point in every language. Spreadsheets separate cells with
+        // semicolons where the comma is the decimal mark.
+        let is_plain = matches!(kind, Kind::Plain);
+        let usual = if is_plain && sheet.has_semicolons() {
+            DecimalMark::Comma
+        } else {
+            DecimalMark::Point
+        };
+
+        let maximum = match options.most {
+            Some(maximum) => maximum,
+            None => maximum::read(columns, &join, column, stated, shown)?,
+        };
+        let worksheet = kind.worksheet();
+        Ok(Self {
+            join,
+            column,
+            title: columns.title(column).to_owned(),
+            maximum,
+            decimal_mark: shown.unwrap_or(usual),
+            is_decimal_mark_inferred: is_plain && in_column.is_none(),
+            locked_rows: worksheet.map(|it| it.locked_rows.clone()).unwrap_or_default(),
+            upload_limit: worksheet.and(stated).and_then(|cell| number(cell, shown)),
+        })
+    }
+}
