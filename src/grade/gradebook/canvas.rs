@@ -27,11 +27,10 @@ impl Export {
     pub(super) fn detect(columns: Columns<'_>) -> Option<Self> {
         let sheet = columns.sheet;
         let points_row = columns.rows().find(|&row| {
-            let label = sheet.label(row);
             // Canvas indents the label, which tells the row even if it has been translated.
             let is_indented = sheet.rows[row].first().is_some_and(|it| it.starts_with("    "));
-            label.eq_ignore_ascii_case("points possible")
-                || (is_indented && !label.is_empty() && sheet.cell(row, 1).is_empty())
+            sheet.rows[row].iter().any(|cell| cell.trim().eq_ignore_ascii_case("points possible"))
+                || (is_indented && !sheet.cell(row, 0).is_empty() && sheet.cell(row, 1).is_empty())
         });
         let has_assignment = columns.all().any(|it| assignment_name(columns.title(it)).is_some());
         let has_ids = columns.titled("id").and(columns.titled("sis login id")).is_some();

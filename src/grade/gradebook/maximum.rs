@@ -8,7 +8,7 @@ use super::kind::Kind;
 use super::numbers::{DecimalMark, is_numeric, number};
 use crate::model::units::some_of;
 
-/// The labels of a row that can only be the maximum, as [`label`] gives them.
+/// The labels of a row that can only be the maximum, as [`normal_label`] gives them.
 const LABELS: [&str; 14] = [
     "points possible",
     "possible points",
@@ -45,14 +45,15 @@ pub(super) fn stated<'a>(
 }
 
 fn stated_in_plain_sheet<'a>(columns: Columns<'a>, join: &Join, column: usize) -> Option<&'a str> {
-    let mut labelled = columns.cells(column).filter(|&(row, _)| is_maximum_row(columns, row));
+    let mut labelled = columns.cells(column).filter(|&(row, _)| is_maximum_row(columns, join, row));
     if let Some((_, first)) = labelled.next() {
         return labelled.all(|(_, cell)| cell == first).then_some(first);
     }
     // Below the students, or beside a row such as `Average`, `Max` is likely to be a statistic.
     let [(row, cell)] = numbers_without_id(columns, join, column)[..] else { return None };
     let is_above_students = join.rows.first().is_some_and(|(first, _)| row < *first);
-    (is_above_students && UNCLEAR_LABELS.contains(&label(columns, row).as_str())).then_some(cell)
+    let label = normal_label(columns.sheet.label(row));
+    (is_above_students && UNCLEAR_LABELS.contains(&label.as_str())).then_some(cell)
 }
 
 /// Returns the value of the `stated` cell, or an error that asks for `--gradebook-max`.
@@ -80,13 +81,20 @@ pub(super) fn read(
     )
 }
 
-pub(super) fn is_maximum_row(columns: Columns<'_>, row: usize) -> bool {
-    LABELS.contains(&label(columns, row).as_str())
+fn is_maximum_row(columns: Columns<'_>, join: &Join, row: usize) -> bool {
+    match columns.sheet.cell(row, join.column) {
+        "" => columns.sheet.rows[row].iter().any(|cell| is_label(cell)),
+        id => is_label(id),
+    }
 }
 
-/// Returns the row's label in lower case and without punctuation.
-fn label(columns: Columns<'_>, row: usize) -> String {
-    let label = columns.sheet.label(row).to_lowercase();
+pub(super) fn is_label(cell: &str) -> bool {
+    LABELS.contains(&normal_label(cell).as_str())
+}
+
+/// Returns the cell in lower case and without punctuation.
+fn normal_label(cell: &str) -> String {
+    let label = cell.to_lowercase();
     let words = label.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
     Vec::from_iter(words).join(" ")
 }

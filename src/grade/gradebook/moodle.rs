@@ -32,11 +32,8 @@ impl Worksheet {
     pub(super) fn detect(columns: Columns<'_>, download: Layout) -> Option<Self> {
         let identifier = columns.titled("identifier");
         let first = columns.all().find(|&column| !columns.title(column).is_empty());
-        let participants = identifier.or(first)?;
-        // Where another column is `ID`, this one has names such as `Student 1`.
-        if identifier.is_none() && columns.titled("id").is_some_and(|id| id != participants) {
-            return None;
-        }
+        // Some languages call it `ID`. Beside such a column, `Student 1` in the first is a name.
+        let participants = identifier.or(columns.titled("id")).or(first)?;
         let rows = Vec::from_iter(split_prefix(columns.cells(participants))?.iter().map(|it| it.0));
         let cells = Cells { columns, rows: &rows };
         let grade = columns.titled("grade").or_else(|| cells.translated_grade());
@@ -104,13 +101,14 @@ impl<'a> Cells<'a, '_> {
             || (!is_last && self.shared(column).is_some_and(|cell| cell.contains('\n')))
     }
 
+    /// Finds the column of `Yes` and `No`, which the workflow state may push one to the right.
     fn can_change_after(&self, grade: usize) -> Option<usize> {
         [grade + 2, grade + 3].into_iter().find(|&column| {
             let words = self.distinct(column);
-            let is_filled = |&row: &usize| !self.columns.sheet.cell(row, column).is_empty();
+            let is_filled = |&&row: &&usize| !self.columns.sheet.cell(row, column).is_empty();
             words.len() <= 2
                 && words.iter().any(|word| is_among(YES, word) || is_among(NO, word))
-                && self.rows.iter().all(is_filled)
+                && self.rows.iter().filter(is_filled).count() * 2 > self.rows.len()
         })
     }
 }

@@ -51,9 +51,9 @@ impl Sheet {
         self.rows[row].get(column).map_or("", |cell| cell.trim())
     }
 
-    /// Returns the row's first cell that is not empty.
+    /// Returns the row's first cell that has a letter in it.
     pub(super) fn label(&self, row: usize) -> &str {
-        self.filled_cells(row, usize::MAX).next().unwrap_or_default()
+        self.filled_cells(row, usize::MAX).find(|it| it.contains(char::is_alphabetic)).unwrap_or("")
     }
 
     /// Names a student by two cells before the column `end`. Canvas and Moodle both begin a row

@@ -33,7 +33,7 @@ impl Target {
         let kind = Kind::of(columns, class.layout);
         let mut join = Join::find(columns, &kind, class, options.id.as_deref())?;
         // Where the ids come first, the label `Points possible` stands among them.
-        join.rows.retain(|&(row, _)| !maximum::is_maximum_row(columns, row));
+        join.rows.retain(|(_, id)| !maximum::is_label(id));
         let mark_columns = MarkColumns { columns, kind: &kind, join: &join, options };
         let column = mark_columns.choose()?;
         let stated = maximum::stated(columns, &kind, &join, column);

@@ -187,6 +187,7 @@ fn a_plain_sheets_maximum_comes_only_from_a_row_that_says_so() {
     }
     let grouped = sheet("Out of,,\"1,000\"\n", "C,20260003,7.5\n");
     fills(&folder, &grouped, &LAB, ["1000", "500"]);
+    fills(&folder, "Lab,ID,Name\n8,,Out of\n<1>,20260001,A\n<2>,20260002,B\n", &LAB, ["8", "4"]);
     let ids_first = "Student ID,Lab\nPoints possible,8\n20260001,<1>\n20260002,<2>\n";
     fills(&folder, ids_first, &LAB, ["8", "4"]).never_says("no submission");
 }
