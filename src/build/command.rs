@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::stamps::Stamps;
 use super::toolchain::{
     InstalledTool, anchored, family, is_executable, is_interpreter, is_on_path,
 };
@@ -33,6 +34,8 @@ pub(super) struct CommandLine {
     pub search_first: Vec<PathBuf>,
     /// The user's own files among the arguments.
     pub own: Vec<PathBuf>,
+    /// The files that it runs from, as they were before anything took their digest.
+    pub stamps: Stamps,
     /// The installed program that it starts, unless it starts one of the user's.
     pub tool: Option<InstalledTool>,
 }
@@ -89,6 +92,7 @@ impl CommandLine {
         let path = anchored(path);
         self.argv.push(path.clone().into());
         self.readable.push(path.clone());
+        self.stamps.add(&path);
         self.own.push(path);
     }
 

@@ -19,7 +19,7 @@ struct Row {
     flags: &'static str,
     run: &'static str,
     install: &'static str,
-    /// The least source that compiles. If even it fails, the compiler is at fault.
+    /// The least program that loads the language's runtime. If even it fails, the machine is at fault.
     trivial: &'static str,
     syntax: Syntax,
     /// Another language whose sources its compiler takes too.
@@ -37,7 +37,7 @@ const C: Row = Row {
     flags: "-O2 -std=gnu17 -pthread -DONLINE_JUDGE",
     run: "{binary}",
     install: "GCC (Debian and Ubuntu: gcc)",
-    trivial: "int main() {}",
+    trivial: "int main(void) { return 0; }\n",
     syntax: Syntax::C,
     also_builds: "",
     baekjoon: NO_EXTRA,
@@ -64,7 +64,7 @@ const JAVA: Row = Row {
     flags: "",
     run: "java {jvm} -cp {out} {class}",
     install: "a JDK (Debian and Ubuntu: default-jdk-headless)",
-    trivial: "class Main {}",
+    trivial: "public class Main { public static void main(String[] arguments) {} }",
     syntax: Syntax::Java,
     also_builds: "",
     baekjoon: (2.0, 1, 2.0, 16),
@@ -78,6 +78,7 @@ const TABLE: &[Row] = &[
         compile: "g++ {includes} -o {binary} {sources} {flags}",
         flags: "-O2 -std=gnu++17 -pthread -DONLINE_JUDGE",
         install: "G++ (Debian and Ubuntu: g++)",
+        trivial: "int main() { void *volatile it = operator new(1); operator delete(it); }\n",
         also_builds: "c",
         ..C
     },
@@ -132,7 +133,7 @@ const TABLE: &[Row] = &[
         compile: "kotlinc {flags} -include-runtime -d {binary}.jar {sources}",
         run: "java {jvm} -jar {binary}.jar",
         install: "the Kotlin compiler and a JDK",
-        trivial: "fun main() {}",
+        trivial: "fun main(arguments: Array<String>) { arguments.toList() }",
         syntax: Syntax::Package,
         ..JAVA
     },
@@ -256,6 +257,17 @@ impl Language {
             firsts.map(String::as_str).filter(|word| !word.starts_with('{')).collect();
         tools.dedup();
         tools
+    }
+
+    /// Whether the user has changed how it is built.
+    pub(super) fn is_customised(&self) -> bool {
+        self.own.compile.is_some() || self.own.flags.is_some()
+    }
+
+    /// Whether the user's `run` names other code, which may ask more of a program than to start.
+    pub(super) fn is_run_by_a_harness(&self) -> bool {
+        let is_other_code = |word: &String| !word.starts_with('-') && !word.contains('{');
+        self.own.run.is_some() && self.run[1..].iter().any(is_other_code)
     }
 
     /// Whether it can build sources of the language `name`.

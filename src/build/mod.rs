@@ -14,7 +14,9 @@ mod resolve;
 mod sandbox_policy;
 mod source_program;
 mod sources;
+mod stamps;
 mod toolchain;
+mod trivial;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -30,6 +32,7 @@ pub(crate) use toolchain::Toolchains;
 
 use self::command::CommandLine;
 use self::recipe::Kind;
+use self::stamps::Stamps;
 use crate::model::Diagnostic;
 use crate::run::{Executable, Function, Runnable, Runner};
 use crate::settings::ProgramSpec;
@@ -50,6 +53,8 @@ pub(crate) struct Program {
     pub recipe: Recipe,
     /// Keeps the build from being evicted while it is in use.
     cache_entry: Option<cache::Entry>,
+    /// The files that it runs from.
+    stamps: Stamps,
 }
 
 #[derive(Clone)]
@@ -94,17 +99,18 @@ impl Builder {
         recipe: &Recipe,
         runner: &Runner,
     ) -> Result<Result<Program, BuildFailure>> {
-        let ready = |runnable, cache_entry| {
-            Ok(Ok(Program { runnable, recipe: recipe.clone(), cache_entry }))
+        let ready = |runnable, cache_entry, stamps| {
+            Ok(Ok(Program { runnable, recipe: recipe.clone(), cache_entry, stamps }))
         };
+        let in_process = |function| ready(Runnable::InProcess(function), None, Stamps::default());
         let (command, entry) = match &recipe.kind {
-            Kind::Function(function) => return ready(Runnable::InProcess(function.clone()), None),
+            Kind::Function(function) => return in_process(function.clone()),
             &Kind::Builtin(solver) if !self.subprocess => {
                 let solve = move |board: &[u8]| {
                     Ok([(solver.solve)(board).context("the case is invalid")?.answer(), "\n"]
                         .concat())
                 };
-                return ready(Runnable::InProcess(Function(Arc::new(solve))), None);
+                return in_process(Function(Arc::new(solve)));
             }
             Kind::Builtin(solver) => (CommandLine::of_solver(solver.name)?, None),
             Kind::Command(command) => (command.clone(), None),
@@ -113,7 +119,8 @@ impl Builder {
                 Err(failure) => return Ok(Err(failure)),
             },
         };
-        ready(Runnable::Process(self.executable(command)?), entry)
+        let stamps = command.stamps.clone();
+        ready(Runnable::Process(self.executable(command)?), entry, stamps)
     }
 
     fn executable(&self, command: CommandLine) -> Result<Arc<Executable>> {
@@ -123,6 +130,12 @@ impl Builder {
 }
 
 impl Program {
+    /// Fails if a file that it runs from is no longer the one that its digest names.
+    #[allow(dead_code)]
+    pub(crate) fn check_unchanged(&self) -> Result<()> {
+        self.stamps.check()
+    }
+
     /// Puts the user's own paths in the place of the copies', which tracebacks would show.
     pub(crate) fn restore_paths(&self, text: &str) -> String {
         let Some((entry, sources)) = self.cache_entry.as_ref().zip(self.recipe.sources()) else {

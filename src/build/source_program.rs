@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::cache::Entry;
 use super::command::CommandLine;
+use super::stamps::Stamps;
 use super::toolchain::InstalledTool;
 use super::{Language, MissingTool, SandboxPolicy, Sources, Toolchains};
 use crate::model::Limits;
@@ -45,6 +46,19 @@ impl SourceProgram {
         };
         let tools = language.tools().into_iter().map(find).collect::<Result<_>>()?;
         Ok(Self { language, sources, tools })
+    }
+
+    /// Returns the least program of its language, with the same tools.
+    pub(super) fn trivial(&self) -> Option<Self> {
+        let language = self.language.clone();
+        let name = Path::new("Main").with_extension(language.extensions.first()?);
+        let sources = Sources::of_text(name, language.trivial?);
+        Some(Self { language, sources, tools: self.tools.clone() })
+    }
+
+    /// Returns the installed tool that runs it.
+    pub(super) fn interpreter(&self) -> Option<&InstalledTool> {
+        self.tools.iter().find(|(name, _)| *name == self.language.run[0]).map(|(_, tool)| tool)
     }
 
     pub(super) fn add_to(&self, digest: &mut Digest) {
@@ -86,6 +100,12 @@ impl SourceProgram {
                 && policy.is_loosened()
                 && !policy.secret.contains(*origin)
         });
+        let mut stamps = Stamps::default();
+        let origin = origin.filter(|_| self.sources.are_still_in_place(&mut stamps));
+        if origin.is_none() {
+            stamps = Stamps::default();
+            stamps.add(&entry.path);
+        }
         let copies = entry.path.join(COPIES);
         let sources = origin.and(self.sources.folder()).unwrap_or(&copies);
         let mut command = self.fill(
@@ -95,7 +115,7 @@ impl SourceProgram {
         );
         command.readable.push(entry.path.clone());
         command.readable.extend(origin.cloned());
-        command
+        CommandLine { stamps, ..command }
     }
 
     pub(super) fn fill(

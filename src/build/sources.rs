@@ -8,9 +8,11 @@ use anyhow::{Result, bail};
 
 use super::references::{Syntax, any_names, includes};
 use super::resolve::Resolution;
+use super::stamps::Stamps;
 use super::{Language, java};
 use crate::text::folder_of;
 
+#[derive(Clone, Default)]
 pub(crate) struct Sources {
     /// The user's own file or folder that was named, as an absolute path.
     pub(super) origin: Option<PathBuf>,
@@ -68,6 +70,27 @@ impl Sources {
             sources.arrange_java()?;
         }
         Ok(sources)
+    }
+
+    /// One source of the judge's own.
+    pub(super) fn of_text(name: PathBuf, text: &str) -> Self {
+        Self {
+            files: BTreeMap::from([(name.clone(), text.into())]),
+            units: vec![name.clone()],
+            main: name,
+            class: "Main".to_owned(),
+            ..Self::default()
+        }
+    }
+
+    /// Whether the user's files still hold what was read from them. They are added to `stamps`.
+    pub(super) fn are_still_in_place(&self, stamps: &mut Stamps) -> bool {
+        let Some(folder) = self.folder() else { return false };
+        self.files.iter().all(|(name, bytes)| {
+            let path = folder.join(name);
+            stamps.add(&path);
+            std::fs::read(path).is_ok_and(|now| now == *bytes)
+        })
     }
 
     /// Returns the user's folder that the files' names are relative to.
