@@ -1,6 +1,6 @@
 //! What is wrong with a board.
 
-/// Why a text is not a valid board. It displays as the place, the cause and the mend.
+/// Why a text is not a valid board. It displays as the place, the cause and the remedy.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}, column {column}: {message}")]
 pub struct BoardError {

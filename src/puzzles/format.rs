@@ -9,13 +9,13 @@ use crate::text::{character_lengths, clean, decode, visible};
 
 /// What makes a board valid for one puzzle.
 pub(super) struct Format {
-    /// How many rows, and how many columns.
+    /// The allowed number of rows, and of columns.
     pub sides: RangeInclusive<usize>,
-    /// What may fill any number of cells, beside [`EMPTY`].
+    /// The symbols that may fill any number of cells, besides [`EMPTY`].
     pub terrain: &'static [u8],
-    /// What a board holds exactly one of, each with its name.
+    /// The symbols that a board holds exactly one of, each with its name.
     pub pieces: &'static [(u8, &'static str)],
-    /// What the whole border must be.
+    /// The symbol that must fill the whole border, if there is one.
     pub border: Option<u8>,
 }
 
@@ -33,8 +33,8 @@ impl Line<'_> {
         BoardError::new(self.number, offset + 1, message)
     }
 
-    /// Where the next word at or after `from` starts and ends.
-    fn word(self, from: usize) -> (usize, usize) {
+    /// Where the next token at or after `from` starts and ends.
+    fn token(self, from: usize) -> (usize, usize) {
         let start = self.bytes.len() - self.bytes[from..].trim_ascii_start().len();
         let length = self.bytes[start..].iter().take_while(|b| !b.is_ascii_whitespace()).count();
         (start, start + length)
@@ -59,8 +59,8 @@ impl Format {
         self.terrain.iter().chain(&[EMPTY]).for_each(|&plain| is_plain[usize::from(plain)] = true);
         for row in 0..rows {
             last = lines.next().ok_or_else(|| {
-                let (found, mend) = (count(row, "row"), "add the rest or correct the size");
-                let message = format!("the grid ends after {found} of {rows}; {mend}");
+                let (found, advice) = (count(row, "row"), "add the rest or correct the size");
+                let message = format!("the grid ends after {found} of {rows}; {advice}");
                 BoardError::new(last.number + 1, 1, message)
             })?;
             self.read_row(last, row, &is_plain, &mut grid)?;
@@ -68,7 +68,7 @@ impl Format {
         if let Some(extra) = lines.next() {
             let rows = count(rows, "row");
             let message = format!("text follows the grid's {rows}; remove it or correct the size");
-            return Err(extra.error(extra.word(0).0, message));
+            return Err(extra.error(extra.token(0).0, message));
         }
         match self.missing_piece(&grid) {
             Some((piece, name)) => {
@@ -96,28 +96,28 @@ impl Format {
         let (columns, end) = self.read_side(line, end, "columns")?;
         if end < line.bytes.len() {
             let message = "text follows the size; start the grid on the next line";
-            return Err(line.error(line.word(end).0, message.to_owned()));
+            return Err(line.error(line.token(end).0, message.to_owned()));
         }
         Ok((rows, columns))
     }
 
-    /// A number of rows or columns, and where it ends.
+    /// Reads a number of rows or columns, and returns it with the offset of its end.
     fn read_side(&self, line: Line, from: usize, what: &str) -> Result<(usize, usize), BoardError> {
-        let (start, end) = line.word(from);
-        let word = &line.bytes[start..end];
-        let side = str::from_utf8(word).ok().and_then(|word| word.parse().ok());
+        let (start, end) = line.token(from);
+        let token = &line.bytes[start..end];
+        let side = str::from_utf8(token).ok().and_then(|token| token.parse().ok());
         if let Some(side) = side.filter(|side| self.sides.contains(side)) {
             return Ok((side, end));
         }
-        let (shown, mend) = (quote(word, 20), "start with a line `ROWS COLUMNS`, such as `5 7`");
-        let digits = word.strip_prefix(b"-").unwrap_or(word);
-        let message = if word.is_empty() {
-            format!("the number of {what} is missing; {mend}")
+        let (shown, advice) = (quote(token, 20), "start with a line `ROWS COLUMNS`, such as `5 7`");
+        let digits = token.strip_prefix(b"-").unwrap_or(token);
+        let message = if token.is_empty() {
+            format!("the number of {what} is missing; {advice}")
         } else if digits.iter().all(u8::is_ascii_digit) {
             let (least, most) = (self.sides.start(), self.sides.end());
             format!("the number of {what}, {shown}, is out of range; use {least} to {most}")
         } else {
-            format!("{shown} is not a number of {what}; {mend}")
+            format!("{shown} is not a number of {what}; {advice}")
         };
         Err(line.error(start, message))
     }
@@ -132,10 +132,8 @@ impl Format {
         let columns = grid.columns;
         let wrong_length = |offset, fault: &str| {
             let cells = count(columns, "cell");
-            line.error(
-                offset,
-                format!("the row is too {fault}; give it {cells} or correct the size"),
-            )
+            let message = format!("the row is too {fault}; give it {cells} or correct the size");
+            line.error(offset, message)
         };
         let mut column = 0;
         for (offset, &byte) in line.bytes.iter().enumerate() {

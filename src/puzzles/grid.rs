@@ -32,8 +32,7 @@ impl Grid {
         self.cells[row * self.columns + column]
     }
 
-    /// The row and column of a cell.
-    pub(super) fn place(&self, cell: usize) -> (usize, usize) {
+    pub(super) fn coordinates(&self, cell: usize) -> (usize, usize) {
         (cell / self.columns, cell % self.columns)
     }
 
@@ -41,8 +40,15 @@ impl Grid {
         memchr::memchr(piece, &self.cells).expect("a valid board holds each of its pieces")
     }
 
-    pub(super) fn all(&self, symbol: u8) -> Vec<usize> {
+    pub(super) fn find_all(&self, symbol: u8) -> Vec<usize> {
         memchr::memchr_iter(symbol, &self.cells).collect()
+    }
+
+    /// Returns a copy with `symbol` in these cells.
+    pub(super) fn with(&self, cells: &[usize], symbol: u8) -> Self {
+        let mut copy = self.clone();
+        cells.iter().for_each(|&cell| copy.cells[cell] = symbol);
+        copy
     }
 
     pub(super) fn is_border(&self, row: usize, column: usize) -> bool {

@@ -1,6 +1,6 @@
 //! The built-in puzzles. Each has a folder of its own and an entry in [`PUZZLES`].
 //!
-//! Whatever takes a board takes the file's raw bytes and cleans them itself.
+//! Each function that takes a board takes the file's raw bytes, and cleans them itself.
 
 mod error;
 mod flood;
@@ -32,13 +32,13 @@ pub(crate) struct Puzzle {
     pub time_limit: Duration,
     /// In bytes.
     pub memory_limit: u64,
-    /// The first is the tuned default.
+    /// The first is the fast one, and the default.
     pub solvers: &'static [Solver],
     pub validate: fn(&[u8]) -> Result<(), BoardError>,
-    /// The valid board of a seed: the same on every platform and in every release.
+    /// Returns the valid board of a seed, which is the same on every platform and in every release.
     pub generate: fn(u64) -> String,
-    /// Valid, strictly simpler boards, in the order to try them. An invalid board has none.
-    pub smaller: fn(&[u8]) -> Vec<String>,
+    /// Returns valid, strictly simpler boards, in the order to try them. An invalid board has none.
+    pub shrink: fn(&[u8]) -> Vec<String>,
     pub explain: fn(&[u8]) -> Result<Explanation, BoardError>,
 }
 

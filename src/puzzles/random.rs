@@ -35,7 +35,7 @@ impl Random {
 
     /// Puts `symbol` on one empty cell, if there is any.
     pub(super) fn put(&mut self, grid: &mut Grid, symbol: u8) {
-        let empty = grid.all(EMPTY);
+        let empty = grid.find_all(EMPTY);
         if !empty.is_empty() {
             grid.cells[self.pick(&empty)] = symbol;
         }

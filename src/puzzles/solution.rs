@@ -11,11 +11,11 @@ pub struct Solution {
 }
 
 impl Solution {
-    /// The answer is the length of `play`, or `hopeless` if there is no play.
-    pub(super) fn new(play: Option<Vec<Direction>>, hopeless: &'static str) -> Self {
+    /// The answer is the length of `play`, or `no_win` if there is no play.
+    pub(super) fn new(play: Option<Vec<Direction>>, no_win: &'static str) -> Self {
         match play {
             Some(moves) => Self { answer: moves.len().to_string().into(), moves },
-            None => Self { answer: hopeless.into(), moves: Vec::new() },
+            None => Self { answer: no_win.into(), moves: Vec::new() },
         }
     }
 

@@ -1,6 +1,6 @@
-//! The tuned solver: a row is one `u64`, so both fronts advance by shifts and masks.
+//! The fast solver: a row is one `u64`, so the water and the hedgehog advance by shifts and masks.
 
-use super::{DEN, FORMAT, HEDGEHOG, HOPELESS, LONGEST_SIDE, ROCK, WATER};
+use super::{DEN, FORMAT, HEDGEHOG, LONGEST_SIDE, NO_ESCAPE, ROCK, WATER};
 use crate::puzzles::grid::Grid;
 use crate::puzzles::{BoardError, Direction, Solution};
 
@@ -8,19 +8,19 @@ use crate::puzzles::{BoardError, Direction, Solution};
 type Cells = [u64; LONGEST_SIDE + 2];
 
 pub(super) fn solve(input: &[u8]) -> Result<Solution, BoardError> {
-    Ok(Solution::new(shortest_escape(&FORMAT.parse(input)?), HOPELESS))
+    Ok(Solution::new(shortest_escape(&FORMAT.parse(input)?), NO_ESCAPE))
 }
 
 pub(super) fn shortest_escape(grid: &Grid) -> Option<Vec<Direction>> {
     let (den_row, den_bit) = locate(grid, DEN);
     let (start_row, start_bit) = locate(grid, HEDGEHOG);
-    let mut water = Front::new(select(grid, |symbol| symbol == WATER));
-    let mut hedgehog = Front::new([0; _]);
+    let mut water = Frontier::new(cells_where(grid, |symbol| symbol == WATER));
+    let mut hedgehog = Frontier::new([0; _]);
     (hedgehog.cells[start_row], hedgehog.rows) = (start_bit, 1 << start_row);
 
-    // Each cell goes to the front that reaches it first. Water need not follow the hedgehog into
+    // Each cell goes to the frontier that reaches it first. Water need not follow the hedgehog into
     // its cells: from there it would come later than the hedgehog everywhere.
-    let mut free = select(grid, |symbol| (symbol != ROCK) & (symbol != WATER));
+    let mut free = cells_where(grid, |symbol| (symbol != ROCK) & (symbol != WATER));
     free[den_row] &= !den_bit;
     free[start_row] &= !start_bit;
 
@@ -42,19 +42,19 @@ pub(super) fn shortest_escape(grid: &Grid) -> Option<Vec<Direction>> {
 }
 
 /// The cells that were reached in the last minute.
-struct Front {
+struct Frontier {
     cells: Cells,
     /// A bit for each row that holds any, so a minute in a long corridor costs three rows, not 50.
     rows: u64,
 }
 
-impl Front {
+impl Frontier {
     fn new(cells: Cells) -> Self {
         let rows = cells.iter().rev().fold(0, |rows, &row| rows << 1 | u64::from(row != 0));
         Self { cells, rows }
     }
 
-    /// The cells of `row` that have a neighbour in this front.
+    /// The cells of `row` that have a neighbour in this frontier.
     fn beside(&self, row: usize) -> u64 {
         self.cells[row - 1] | self.cells[row + 1] | self.cells[row] << 1 | self.cells[row] >> 1
     }
@@ -97,11 +97,11 @@ fn walk_back(reached: &[Cells; 3], minutes: usize, mut row: usize, mut bit: u64)
 }
 
 fn locate(grid: &Grid, piece: u8) -> (usize, u64) {
-    let (row, column) = grid.place(grid.find(piece));
+    let (row, column) = grid.coordinates(grid.find(piece));
     (row + 1, 1 << column)
 }
 
-fn select(grid: &Grid, wanted: impl Fn(u8) -> bool) -> Cells {
+fn cells_where(grid: &Grid, wanted: impl Fn(u8) -> bool) -> Cells {
     let mut cells: Cells = [0; _];
     for (bits, row) in cells[1..].iter_mut().zip(grid.cells.chunks(grid.columns)) {
         *bits = row.iter().rev().fold(0, |bits, &symbol| bits << 1 | u64::from(wanted(symbol)));

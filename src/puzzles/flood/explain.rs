@@ -1,7 +1,7 @@
 //! The quickest escape minute by minute, or why there is none.
 
 use super::bits::shortest_escape;
-use super::{DEN, FORMAT, HEDGEHOG, HOPELESS, ROCK, WATER};
+use super::{DEN, FORMAT, HEDGEHOG, NO_ESCAPE, ROCK, WATER};
 use crate::model::units::count;
 use crate::model::{Explanation, Frame};
 use crate::puzzles::grid::{EMPTY, Grid};
@@ -15,44 +15,44 @@ const FEWEST_FRAMES: usize = 4;
 
 pub(super) fn explain(input: &[u8]) -> Result<Explanation, BoardError> {
     let grid = FORMAT.parse(input)?;
-    let scene = Scene { floods_at: grid.distances(&grid.all(WATER), &[ROCK, DEN]), grid };
-    if let Some(play) = shortest_escape(&scene.grid) {
+    let timeline =
+        Timeline { floods_at: grid.distances(&grid.find_all(WATER), &[ROCK, DEN]), grid };
+    if let Some(play) = shortest_escape(&timeline.grid) {
         let summary = format!("The hedgehog reaches the den in {}.", count(play.len(), "minute"));
-        return Ok(scene.show(summary, &play, false));
+        return Ok(timeline.show(summary, &play));
     }
 
-    let mut dry = scene.grid.clone();
-    dry.all(WATER).into_iter().for_each(|cell| dry.cells[cell] = EMPTY);
+    let dry = timeline.grid.with(&timeline.grid.find_all(WATER), EMPTY);
     let Some(play) = shortest_escape(&dry) else {
         let summary =
-            format!("The answer is {HOPELESS}: rock walls the hedgehog off from the den.");
-        return Ok(scene.show(summary, &[], false));
+            format!("The answer is {NO_ESCAPE}: rock walls the hedgehog off from the den.");
+        return Ok(timeline.show(summary, &[]));
     };
-    let route = scene.route(&play);
+    let route = timeline.route(&play);
     let minute = (0..route.len())
-        .find(|&minute| scene.is_wet(route[minute], minute))
+        .find(|&minute| timeline.is_wet(route[minute], minute))
         .expect("a way that stays dry would be an escape");
-    let (row, column) = dry.place(route[minute]);
-    let state = match scene.floods_at[route[minute]] {
+    let (row, column) = dry.coordinates(route[minute]);
+    let state = match timeline.floods_at[route[minute]] {
         Some(flooded) if flooded == minute => "floods in that same minute",
         _ => "is already under water",
     };
     let summary = format!(
-        "The answer is {HOPELESS}: water cuts every way to the den. It cuts this shortest one at \
+        "The answer is {NO_ESCAPE}: water cuts every way to the den. It cuts this shortest one at \
          minute {minute}, when the next cell (row {}, column {}) {state}.",
         row + 1,
         column + 1,
     );
-    Ok(scene.show(summary, &play[..minute], true))
+    Ok(timeline.show(summary, &play[..minute]))
 }
 
-struct Scene {
+struct Timeline {
     grid: Grid,
     /// The minute in which each cell floods, if it ever does.
     floods_at: Vec<Option<usize>>,
 }
 
-impl Scene {
+impl Timeline {
     fn is_wet(&self, cell: usize, minute: usize) -> bool {
         self.floods_at[cell].is_some_and(|flooded| flooded <= minute)
     }
@@ -66,13 +66,14 @@ impl Scene {
         route
     }
 
-    /// With `is_cut`, the last step of `play` is the one that the water forbids.
-    fn show(&self, mut summary: String, play: &[Direction], is_cut: bool) -> Explanation {
+    /// Draws `play`, whose last step leads either into the den or into water.
+    fn show(&self, mut summary: String, play: &[Direction]) -> Explanation {
         let (route, last) = (self.route(play), play.len());
-        let room = (MOST_CELLS_DRAWN / self.grid.cells.len()).clamp(FEWEST_FRAMES, MOST_FRAMES);
+        let most_frames =
+            (MOST_CELLS_DRAWN / self.grid.cells.len()).clamp(FEWEST_FRAMES, MOST_FRAMES);
         let mut minutes: Vec<_> = (0..=last).collect();
-        if minutes.len() > room + 1 {
-            let (from, to) = (room / 2, last - room / 2);
+        if minutes.len() > most_frames + 1 {
+            let (from, to) = (most_frames / 2, last - most_frames / 2);
             summary += &format!(" Minutes {from} to {to} are left out.");
             minutes.drain(from..=to);
         }
@@ -80,10 +81,10 @@ impl Scene {
             let Some(step) = minute.checked_sub(1) else {
                 return self.grid.frame("start".to_owned());
             };
-            let (cell, event) = match (minute == last, is_cut) {
-                (true, true) => (route[step], " is flooded"),
-                (true, false) => (route[minute], ", home"),
-                (false, _) => (route[minute], ""),
+            let (cell, event) = match route[minute] {
+                cell if minute < last => (cell, ""),
+                cell if self.is_wet(cell, minute) => (route[step], " is flooded"),
+                den => (den, ", home"),
             };
             self.draw(minute, cell, format!("{minute}: {}{event}", play[step]))
         });
@@ -91,8 +92,7 @@ impl Scene {
     }
 
     fn draw(&self, minute: usize, hedgehog: usize, caption: String) -> Frame {
-        let mut drawn = self.grid.clone();
-        drawn.cells[self.grid.find(HEDGEHOG)] = EMPTY;
+        let mut drawn = self.grid.with(&[self.grid.find(HEDGEHOG)], EMPTY);
         for (cell, symbol) in drawn.cells.iter_mut().enumerate() {
             if self.is_wet(cell, minute) {
                 *symbol = WATER;

@@ -14,7 +14,7 @@ pub(super) fn generate(seed: u64) -> String {
         0..3 => (scattered(random, 1..=5), false),
         3..5 => (scattered(random, 1..=12), false),
         5..9 => (scattered(random, 2..=9), true),
-        9..11 => (parted(random), random.chance(20)),
+        9..11 => (split_by_wall(random), random.chance(20)),
         11 => (scattered(random, 1..=LONGEST_SIDE), random.chance(50)),
         12..16 => (largest(random), random.chance(60)),
         16 => (winding(random, 3..=16), true),
@@ -22,7 +22,7 @@ pub(super) fn generate(seed: u64) -> String {
     };
     if is_race {
         for _ in 0..random.pick(&[0, 1, 1, 1, 1, 2, 2, 3]) {
-            add_rival(random, &mut grid);
+            add_racing_water(random, &mut grid);
         }
     } else if random.chance(25) {
         let water = random.pick(&[10, 30, 90]);
@@ -30,7 +30,7 @@ pub(super) fn generate(seed: u64) -> String {
     } else {
         (0..random.below(5)).for_each(|_| random.put(&mut grid, WATER));
     }
-    turned(random, &grid).text()
+    reoriented(random, &grid).text()
 }
 
 fn scattered(random: &mut Random, sides: RangeInclusive<usize>) -> Grid {
@@ -43,7 +43,7 @@ fn scattered(random: &mut Random, sides: RangeInclusive<usize>) -> Grid {
 }
 
 /// A wall runs through the den, so what water lies behind it must stay there.
-fn parted(random: &mut Random) -> Grid {
+fn split_by_wall(random: &mut Random) -> Grid {
     let (rows, columns) = (random.within(4..=9), random.within(1..=5));
     let wall = random.within(1..=2);
     let mut grid = Grid::from_fn(rows, columns, |row, _| if row == wall { ROCK } else { EMPTY });
@@ -90,30 +90,31 @@ fn winding(random: &mut Random, sides: RangeInclusive<usize>) -> Grid {
     });
     let distances = grid.distances(&[0], &[ROCK]);
     let farthest = (0..distances.len()).max_by_key(|&cell| distances[cell]).unwrap_or_default();
-    // Beside the corridor, the den lets water come from far ahead.
-    let rocks = grid.all(ROCK);
+    // With the den in a wall, water can come from further along the corridor.
+    let rocks = grid.find_all(ROCK);
     let beside = rocks.get(random.below(rocks.len() / 2)).filter(|_| random.chance(50));
     grid.cells[*beside.unwrap_or(&farthest)] = DEN;
-    // The corner stays free for water on the hedgehog's heels.
+    // The corner stays free, so that water can start right behind the hedgehog.
     grid.cells[1] = HEDGEHOG;
     grid
 }
 
 /// Adds water that comes to the den's side within a minute of the hedgehog.
-fn add_rival(random: &mut Random, grid: &mut Grid) {
+fn add_racing_water(random: &mut Random, grid: &mut Grid) {
     let (start, den) = (grid.find(HEDGEHOG), grid.find(DEN));
     let mut distances = grid.distances(&[den], &[ROCK]);
     if random.chance(60) {
         // Aim at the very cell from which the hedgehog would enter, not at any side of the den.
         let from_start = grid.distances(&[start], &[ROCK, DEN]);
-        let gates = grid.neighbours(den).filter_map(|gate| Some((from_start[gate]?, gate)));
-        if let Some((_, gate)) = gates.min() {
-            distances = grid.distances(&[gate], &[ROCK, DEN]);
+        let entrances =
+            grid.neighbours(den).filter_map(|entrance| Some((from_start[entrance]?, entrance)));
+        if let Some((_, entrance)) = entrances.min() {
+            distances = grid.distances(&[entrance], &[ROCK, DEN]);
         }
     }
     let Some(minutes) = distances[start] else { return random.put(grid, WATER) };
     let wanted = (minutes + random.pick(&[0, 1, 1, 2, 2, 2])).saturating_sub(1);
-    let mut cells = grid.all(EMPTY);
+    let mut cells = grid.find_all(EMPTY);
     cells.retain(|&cell| distances[cell] == Some(wanted));
     if !cells.is_empty() {
         grid.cells[random.pick(&cells)] = WATER;
@@ -121,7 +122,7 @@ fn add_rival(random: &mut Random, grid: &mut Grid) {
 }
 
 /// Mirrored and transposed at random, so that no direction is favoured.
-fn turned(random: &mut Random, grid: &Grid) -> Grid {
+fn reoriented(random: &mut Random, grid: &Grid) -> Grid {
     let [flips_rows, flips_columns, transposes] = [(); 3].map(|()| random.chance(50));
     let symbol = |row, column| {
         let row = if flips_rows { grid.rows - 1 - row } else { row };

@@ -1,21 +1,21 @@
 //! The plain solver: a map of the water for every minute, then a breadth-first search.
-//! It shares only the parser with the tuned one.
+//! It shares only the parser with the fast one.
 
 use std::collections::VecDeque;
 
-use super::{DEN, FORMAT, HEDGEHOG, HOPELESS, ROCK, WATER};
+use super::{DEN, FORMAT, HEDGEHOG, NO_ESCAPE, ROCK, WATER};
 use crate::puzzles::grid::Grid;
 use crate::puzzles::{BoardError, Direction, Solution};
 
 pub(super) fn solve(input: &[u8]) -> Result<Solution, BoardError> {
-    Ok(Solution::new(search(&FORMAT.parse(input)?), HOPELESS))
+    Ok(Solution::new(search(&FORMAT.parse(input)?), NO_ESCAPE))
 }
 
 /// Which cells are under water in each minute, until it stops spreading.
 fn water_layers(grid: &Grid) -> Vec<Vec<bool>> {
     let mut layers = Vec::new();
     let mut now: Vec<_> = grid.cells.iter().map(|&symbol| symbol == WATER).collect();
-    let mut newly_wet = grid.all(WATER);
+    let mut newly_wet = grid.find_all(WATER);
     loop {
         layers.push(now.clone());
         for cell in std::mem::take(&mut newly_wet) {

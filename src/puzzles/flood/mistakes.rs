@@ -122,7 +122,7 @@ pub(super) fn simulate(grid: &Grid, mistake: Option<Mistake>) -> Option<usize> {
 fn flood_times(grid: &Grid, mistake: Option<Mistake>) -> Vec<usize> {
     let is = |wanted| mistake == Some(wanted);
     let mut floods_at = vec![usize::MAX; grid.cells.len()];
-    let mut sources = grid.all(WATER);
+    let mut sources = grid.find_all(WATER);
     sources.iter().for_each(|&source| floods_at[source] = 0);
     match mistake {
         Some(FirstSources(kept)) => sources.truncate(kept),
@@ -162,10 +162,10 @@ fn steps(grid: &Grid, cell: usize, mover: Mover, mistake: Option<Mistake>) -> Ve
     }
     cells.retain(|&next| match mistake {
         _ if grid.cells[next] == ROCK => is(CrossesRock(mover)),
-        Some(LosesRow50(who)) if who == mover => grid.place(next).0 < 49,
-        Some(LosesColumn50(who)) if who == mover => grid.place(next).1 < 49,
-        Some(SkipsFirstRow(who)) if who == mover => grid.place(next).0 > 0,
-        Some(SkipsFirstColumn(who)) if who == mover => grid.place(next).1 > 0,
+        Some(LosesRow50(who)) if who == mover => grid.coordinates(next).0 < 49,
+        Some(LosesColumn50(who)) if who == mover => grid.coordinates(next).1 < 49,
+        Some(SkipsFirstRow(who)) if who == mover => grid.coordinates(next).0 > 0,
+        Some(SkipsFirstColumn(who)) if who == mover => grid.coordinates(next).1 > 0,
         _ => true,
     });
     cells

@@ -21,7 +21,7 @@ const HEDGEHOG: u8 = b'S';
 const DEN: u8 = b'D';
 
 const LONGEST_SIDE: usize = 50;
-const HOPELESS: &str = "KAKTUS";
+const NO_ESCAPE: &str = "KAKTUS";
 
 const FORMAT: Format = Format {
     sides: 1..=LONGEST_SIDE,
@@ -40,6 +40,6 @@ pub(super) const PUZZLE: Puzzle = Puzzle {
     ],
     validate: |input| FORMAT.parse(input).map(drop),
     generate: generate::generate,
-    smaller: |input| shrink::smaller(&FORMAT, Some(WATER), input),
+    shrink: |input| shrink::candidates(&FORMAT, Some(WATER), input),
     explain: explain::explain,
 };

@@ -4,10 +4,14 @@ use super::mistakes::{self, Mistake};
 use super::*;
 use crate::model::Explanation;
 use crate::puzzles::grid::Grid;
-use crate::puzzles::test_support::{Trial, board};
+use crate::puzzles::test_support::{PuzzleTest, board};
 
-const TRIAL: Trial<Mistake> =
-    Trial { puzzle: PUZZLE, format: FORMAT, simulate: mistakes::simulate, wins: mistakes::wins };
+const TEST: PuzzleTest<Mistake> = PuzzleTest {
+    puzzle: PUZZLE,
+    format: FORMAT,
+    simulate: mistakes::simulate,
+    wins: mistakes::wins,
+};
 
 /// The summary, and each frame on one line.
 fn explained(rows: &str) -> (String, Vec<String>) {
@@ -16,20 +20,15 @@ fn explained(rows: &str) -> (String, Vec<String>) {
 }
 
 #[test]
-fn the_suite_catches_every_mistake() {
-    assert_eq!(TRIAL.survivors(mistakes::all(), TRIAL.suite().into_iter()), []);
-}
-
-#[test]
-fn the_solvers_agree_on_the_suite() {
-    TRIAL.suite().iter().for_each(|board| TRIAL.check_solvers(board));
+fn the_suite_catches_every_mistake_and_the_solvers_agree_on_it() {
+    TEST.check_suite(mistakes::all());
 }
 
 #[test]
 fn a_few_hundred_seeds_expose_every_mistake() {
     for first in [0, 1_000_000] {
         let boards = (first..first + 500).map(PUZZLE.generate);
-        assert_eq!(TRIAL.survivors(mistakes::all(), boards), []);
+        assert_eq!(TEST.unexposed(mistakes::all(), boards), []);
     }
 }
 
@@ -52,10 +51,8 @@ fn an_explanation_says_why_there_is_no_escape() {
         ),
     ] {
         let (summary, frames) = explained(rows);
-        assert!(
-            summary.starts_with("The answer is KAKTUS") && summary.contains(reason),
-            "{summary}"
-        );
+        assert!(summary.starts_with("The answer is KAKTUS"), "{summary}");
+        assert!(summary.contains(reason), "{summary}");
         assert!(frames.last().unwrap().ends_with(last_frame), "{frames:?}");
     }
 }
@@ -71,7 +68,7 @@ fn a_long_explanation_names_the_minutes_left_out() {
 fn the_most_crowded_board_offers_a_few_thousand_smaller_ones() {
     let mut grid = Grid::from_fn(50, 50, |row, column| [ROCK, WATER][(row + column) % 2]);
     (grid.cells[60], grid.cells[2400]) = (HEDGEHOG, DEN);
-    assert!((2498..4000).contains(&(PUZZLE.smaller)(grid.text().as_bytes()).len()));
+    assert!((2498..4000).contains(&(PUZZLE.shrink)(grid.text().as_bytes()).len()));
 }
 
 /// Unlike the generator's boards, these favour nothing.
@@ -90,7 +87,7 @@ proptest! {
     #[test]
     fn the_solvers_agree_and_their_plays_win(seed: u64, board in any_board()) {
         for board in [(PUZZLE.generate)(seed), board] {
-            TRIAL.check_solvers(&board);
+            TEST.check_solvers(&board);
             let summary = (PUZZLE.explain)(board.as_bytes()).unwrap().summary;
             prop_assert!(summary.contains(bits::solve(board.as_bytes()).unwrap().answer()));
         }
@@ -102,9 +99,9 @@ proptest! {
 
     #[test]
     fn common_mistakes_shrink_to_8_cells(seed in 0..u64::MAX / 2, board in any_board()) {
-        TRIAL.check_smaller(&board);
+        TEST.check_shrink_candidates(&board);
         for mistake in [Mistake::StepsIntoFlood, Mistake::WaterEntersDen] {
-            prop_assert!(TRIAL.shrunk(mistake, seed).cells.len() <= 8);
+            prop_assert!(TEST.shrunk(mistake, seed).cells.len() <= 8);
         }
     }
 }

@@ -1,6 +1,6 @@
-//! The tuned solver: breadth-first over the pair of positions, with a table of where marbles stop.
+//! The fast solver: breadth-first over the pair of positions, with a table of where marbles stop.
 
-use super::{BLUE, FORMAT, HOLE, HOPELESS, LONGEST_SIDE, MOST_TILTS, RED, WALL};
+use super::{BLUE, FORMAT, HOLE, LONGEST_SIDE, MOST_TILTS, NO_WIN, RED, WALL};
 use crate::puzzles::grid::Grid;
 use crate::puzzles::{BoardError, Direction, Solution};
 
@@ -8,7 +8,7 @@ const MOST_CELLS: usize = LONGEST_SIDE * LONGEST_SIDE;
 
 pub(super) fn solve(input: &[u8]) -> Result<Solution, BoardError> {
     let grid = FORMAT.parse(input)?;
-    Ok(Solution::new(Slides::new(&grid).shortest_win(MOST_TILTS), HOPELESS))
+    Ok(Solution::new(TiltTable::new(&grid).shortest_win(MOST_TILTS), NO_WIN))
 }
 
 /// The cells of both marbles. One that has fallen stays on the hole's cell.
@@ -18,24 +18,24 @@ pub(super) struct Marbles {
     pub blue: u8,
 }
 
-pub(super) struct Slides {
+pub(super) struct TiltTable {
     pub start: Marbles,
     pub hole: u8,
     columns: usize,
-    /// By direction and cell: where a lone marble comes to rest.
+    /// Where a lone marble comes to rest, by direction and starting cell.
     stops: [[u8; MOST_CELLS]; 4],
 }
 
-/// A position in the search, and the tilt that led to it from the visit at index `parent`.
+/// A position in the search, and the tilt that led to it from the node at index `parent`.
 #[derive(Clone, Copy)]
-struct Visit {
+struct Node {
     marbles: Marbles,
     parent: u16,
     tilts: u16,
     direction: Direction,
 }
 
-impl Slides {
+impl TiltTable {
     pub(super) fn new(grid: &Grid) -> Self {
         let mut stops = [[0; MOST_CELLS]; 4];
         for direction in Direction::ALL {
@@ -79,11 +79,11 @@ impl Slides {
         // For each cell of red, a bit for each cell of blue.
         let mut seen = [0u128; MOST_CELLS];
         seen[usize::from(self.start.red)] = 1 << self.start.blue;
-        let mut visits = Vec::with_capacity(128);
-        visits.push(Visit { marbles: self.start, parent: 0, tilts: 0, direction: Direction::Up });
+        let mut nodes = Vec::with_capacity(128);
+        nodes.push(Node { marbles: self.start, parent: 0, tilts: 0, direction: Direction::Up });
 
         let mut parent = 0;
-        while let Some(&from) = visits.get(usize::from(parent))
+        while let Some(&from) = nodes.get(usize::from(parent))
             && usize::from(from.tilts) < most_tilts
         {
             for direction in Direction::ALL {
@@ -93,11 +93,11 @@ impl Slides {
                     continue;
                 }
                 *seen |= bit;
-                let visit = Visit { marbles, parent, tilts: from.tilts + 1, direction };
+                let node = Node { marbles, parent, tilts: from.tilts + 1, direction };
                 if marbles.red == self.hole {
-                    return Some(play_to(visit, &visits));
+                    return Some(play_to(node, &nodes));
                 }
-                visits.push(visit);
+                nodes.push(node);
             }
             parent += 1;
         }
@@ -105,11 +105,11 @@ impl Slides {
     }
 }
 
-fn play_to(mut visit: Visit, visits: &[Visit]) -> Vec<Direction> {
-    let mut play = vec![visit.direction; usize::from(visit.tilts)];
+fn play_to(mut node: Node, nodes: &[Node]) -> Vec<Direction> {
+    let mut play = vec![node.direction; usize::from(node.tilts)];
     for direction in play.iter_mut().rev() {
-        *direction = visit.direction;
-        visit = visits[usize::from(visit.parent)];
+        *direction = node.direction;
+        node = nodes[usize::from(node.parent)];
     }
     play
 }

@@ -1,6 +1,6 @@
-//! The plain solver: depth-first to ten tilts. It shares only the parser with the tuned one.
+//! The plain solver: depth-first to ten tilts. It shares only the parser with the fast one.
 
-use super::{BLUE, FORMAT, HOLE, HOPELESS, MOST_TILTS, RED, WALL};
+use super::{BLUE, FORMAT, HOLE, MOST_TILTS, NO_WIN, RED, WALL};
 use crate::puzzles::grid::Grid;
 use crate::puzzles::{BoardError, Direction, Solution};
 
@@ -11,7 +11,7 @@ pub(super) fn solve(input: &[u8]) -> Result<Solution, BoardError> {
     let grid = FORMAT.parse(input)?;
     let mut search = Search { grid: &grid, play: Vec::new(), best: None };
     search.explore(Some(grid.find(RED)), Some(grid.find(BLUE)));
-    Ok(Solution::new(search.best, HOPELESS))
+    Ok(Solution::new(search.best, NO_WIN))
 }
 
 struct Search<'a> {

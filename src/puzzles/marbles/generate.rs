@@ -4,12 +4,12 @@
 
 use std::ops::RangeInclusive;
 
-use super::bfs::Slides;
+use super::bfs::TiltTable;
 use super::{BLUE, FORMAT, HOLE, LONGEST_SIDE, MOST_TILTS, RED, WALL};
 use crate::puzzles::grid::{EMPTY, Grid};
 use crate::puzzles::random::Random;
 
-/// Bounds the time spent steering one board.
+/// This bounds the time that [`hill_climbed`] spends on one board.
 const MOST_EDITS: usize = 400;
 
 pub(super) fn generate(seed: u64) -> String {
@@ -19,9 +19,9 @@ pub(super) fn generate(seed: u64) -> String {
         3..5 => scattered(random, 3..=LONGEST_SIDE),
         5 => scattered(random, LONGEST_SIDE..=LONGEST_SIDE),
         6..9 => in_one_line(random),
-        9..14 => steered(random, 5..=LONGEST_SIDE, 3..=MOST_TILTS - 1),
-        14..19 => steered(random, 7..=LONGEST_SIDE, MOST_TILTS..=MOST_TILTS + 1),
-        _ => steered(random, LONGEST_SIDE..=LONGEST_SIDE, MOST_TILTS - 1..=MOST_TILTS + 4),
+        9..14 => hill_climbed(random, 5..=LONGEST_SIDE, 3..=MOST_TILTS - 1),
+        14..19 => hill_climbed(random, 7..=LONGEST_SIDE, MOST_TILTS..=MOST_TILTS + 1),
+        _ => hill_climbed(random, LONGEST_SIDE..=LONGEST_SIDE, MOST_TILTS - 1..=MOST_TILTS + 4),
     };
     grid.text()
 }
@@ -68,21 +68,21 @@ fn in_one_line(random: &mut Random) -> Grid {
     grid
 }
 
-/// Edits a board at random, keeping each edit that takes its best play no further from a goal.
-fn steered(
+/// Edits a board at random, keeping each edit that takes the length of its best play no further
+/// from a goal drawn from `tilts`.
+fn hill_climbed(
     random: &mut Random,
     sides: RangeInclusive<usize>,
     tilts: RangeInclusive<usize>,
 ) -> Grid {
     let goal = random.within(tilts);
-    let miss = |grid: &Grid| {
-        Slides::new(grid)
-            .shortest_win(usize::MAX)
-            .map_or(usize::MAX, |play| play.len().abs_diff(goal))
+    let distance = |grid: &Grid| {
+        let play = TiltTable::new(grid).shortest_win(usize::MAX);
+        play.map_or(usize::MAX, |play| play.len().abs_diff(goal))
     };
     let mut grid = scattered(random, sides);
-    let inside = FORMAT.blank(grid.rows, grid.columns).all(EMPTY);
-    let mut best = miss(&grid);
+    let inside = FORMAT.blank(grid.rows, grid.columns).find_all(EMPTY);
+    let mut best = distance(&grid);
     for _ in 0..MOST_EDITS {
         if best == 0 {
             break;
@@ -93,9 +93,9 @@ fn steered(
             WALL => edited.cells[cell] = EMPTY,
             _ => edited.cells.swap(cell, grid.find(random.pick(&[HOLE, RED, BLUE]))),
         }
-        let edited_miss = miss(&edited);
-        if edited_miss <= best {
-            (grid, best) = (edited, edited_miss);
+        let edited_distance = distance(&edited);
+        if edited_distance <= best {
+            (grid, best) = (edited, edited_distance);
         }
     }
     grid

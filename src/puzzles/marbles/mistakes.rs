@@ -113,8 +113,8 @@ fn tilt(grid: &Grid, from: Pair, way: Direction, mistake: Option<Mistake>) -> Pa
         grid.step(cell, way).filter(|&next| match mistake {
             _ if grid.cells[next] == WALL => false,
             Some(StartCellsBlock) => !matches!(grid.cells[next], RED | BLUE),
-            Some(LosesLastRow) => grid.place(next).0 < 8,
-            Some(LosesLastColumn) => grid.place(next).1 < 8,
+            Some(LosesLastRow) => grid.coordinates(next).0 < 8,
+            Some(LosesLastColumn) => grid.coordinates(next).1 < 8,
             _ => true,
         })
     };

@@ -22,7 +22,7 @@ const BLUE: u8 = b'B';
 
 const LONGEST_SIDE: usize = 10;
 const MOST_TILTS: usize = 10;
-const HOPELESS: &str = "-1";
+const NO_WIN: &str = "-1";
 
 const FORMAT: Format = Format {
     sides: 3..=LONGEST_SIDE,
@@ -41,6 +41,6 @@ pub(super) const PUZZLE: Puzzle = Puzzle {
     ],
     validate: |input| FORMAT.parse(input).map(drop),
     generate: generate::generate,
-    smaller: |input| shrink::smaller(&FORMAT, None, input),
+    shrink: |input| shrink::candidates(&FORMAT, None, input),
     explain: explain::explain,
 };

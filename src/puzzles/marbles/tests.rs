@@ -2,10 +2,14 @@ use proptest::prelude::*;
 
 use super::mistakes::{self, Mistake};
 use super::*;
-use crate::puzzles::test_support::{Trial, board};
+use crate::puzzles::test_support::{PuzzleTest, board};
 
-const TRIAL: Trial<Mistake> =
-    Trial { puzzle: PUZZLE, format: FORMAT, simulate: mistakes::simulate, wins: mistakes::wins };
+const TEST: PuzzleTest<Mistake> = PuzzleTest {
+    puzzle: PUZZLE,
+    format: FORMAT,
+    simulate: mistakes::simulate,
+    wins: mistakes::wins,
+};
 
 fn explained(rows: &str) -> (String, Vec<String>) {
     let explanation = (PUZZLE.explain)(board(rows).as_bytes()).unwrap();
@@ -13,13 +17,8 @@ fn explained(rows: &str) -> (String, Vec<String>) {
 }
 
 #[test]
-fn the_suite_catches_every_mistake() {
-    assert_eq!(TRIAL.survivors(mistakes::all(), TRIAL.suite().into_iter()), []);
-}
-
-#[test]
-fn the_solvers_agree_on_the_suite() {
-    TRIAL.suite().iter().for_each(|board| TRIAL.check_solvers(board));
+fn the_suite_catches_every_mistake_and_the_solvers_agree_on_it() {
+    TEST.check_suite(mistakes::all());
 }
 
 #[test]
@@ -52,7 +51,7 @@ proptest! {
 
     #[test]
     fn the_solvers_agree_and_their_plays_win(seed: u64) {
-        TRIAL.check_solvers(&(PUZZLE.generate)(seed));
+        TEST.check_solvers(&(PUZZLE.generate)(seed));
     }
 }
 
@@ -62,12 +61,12 @@ proptest! {
     #[test]
     fn a_few_hundred_seeds_expose_every_mistake(first in 0..u64::MAX / 2) {
         let boards = (first..first + 300).map(PUZZLE.generate);
-        prop_assert_eq!(TRIAL.survivors(mistakes::all(), boards), []);
+        prop_assert_eq!(TEST.unexposed(mistakes::all(), boards), []);
     }
 
     #[test]
     fn both_falling_shrinks_to_20_cells(seed in 0..u64::MAX / 2) {
-        TRIAL.check_smaller(&(PUZZLE.generate)(seed));
-        prop_assert!(TRIAL.shrunk(Mistake::BothFallWins, seed).cells.len() <= 20);
+        TEST.check_shrink_candidates(&(PUZZLE.generate)(seed));
+        prop_assert!(TEST.shrunk(Mistake::BothFallWins, seed).cells.len() <= 20);
     }
 }
