@@ -10,24 +10,23 @@ pub(crate) struct Counterexample {
     /// The seed that failed first, and in which run.
     pub first: Option<(u64, u64)>,
     pub end: End,
-    /// In bytes.
+    /// The size of the first failing input, in bytes.
     pub(super) first_size: usize,
     pub(super) method: Method,
     /// How many candidates a tool failed on, and how it failed on the first.
-    pub(super) unjudged: Option<(usize, String)>,
-    /// It passed when it was run once more.
+    pub(super) tool_errors: Option<(usize, String)>,
+    /// The program passed this input when it was run once more.
     pub(super) is_flaky: bool,
 }
 
 pub(super) enum Method {
     Shrunk,
-    /// For want of a validator, it is the smallest of this many generated inputs.
-    Chosen(u64),
-    /// It is not text.
-    Untouched,
+    /// There is no validator, so the smallest of this many generated inputs was kept.
+    ShortestOf(u64),
+    NotText,
 }
 
-/// Whatever ends the shrinking, the best input so far is kept.
+/// Why shrinking stopped. In every case the best input so far is kept.
 pub(crate) enum End {
     Finished,
     OutOfTime,
@@ -47,16 +46,14 @@ impl Counterexample {
                 lines.push(format!("Shrunk from {} to {bytes}.", self.first_size));
             }
             Method::Shrunk => lines.push(format!("No input under {bytes} was found to fail so.")),
-            Method::Chosen(seen) => lines.extend([
+            Method::ShortestOf(runs) => lines.extend([
                 format!(
-                    "Kept the smallest failing input of {seen} generated: {bytes}, from seed {}.",
+                    "Kept the smallest failing input of {runs} generated: {bytes}, from seed {}.",
                     self.failure.seed.unwrap_or_default()
                 ),
                 "It is not shrunk, as there is no validator; pass --validator.".to_owned(),
             ]),
-            Method::Untouched => {
-                lines.push("It is not shrunk, as it is not UTF-8 text.".to_owned())
-            }
+            Method::NotText => lines.push("It is not shrunk, as it is not UTF-8 text.".to_owned()),
         }
         let cut_short = match self.end {
             End::Finished => None,
@@ -69,12 +66,12 @@ impl Counterexample {
     }
 
     pub(crate) fn warnings(&self) -> Vec<String> {
-        let unjudged = self.unjudged.iter().map(|(number, first)| {
+        let tool_errors = self.tool_errors.iter().map(|(number, first)| {
             let inputs = count(*number, "smaller input");
             format!("{inputs} could not be judged; the validator may be too lenient\n{first}")
         });
         let flaky = "the program passed this input when run again; it is near a limit, \
                      or depends on chance or on uninitialised memory";
-        unjudged.chain(self.is_flaky.then(|| flaky.to_owned())).collect()
+        tool_errors.chain(self.is_flaky.then(|| flaky.to_owned())).collect()
     }
 }

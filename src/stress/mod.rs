@@ -24,6 +24,9 @@ use crate::judge::{Options, OrderedMap, Worker};
 use crate::run::Cancelled;
 use crate::suite::Case;
 
+/// With no validator, this many seeds after the first failure are searched for a smaller one.
+const FURTHER_SEEDS: usize = 300;
+
 /// Where the failing input is to come from.
 pub(crate) enum Start<'a> {
     Seeds(Seeds),
@@ -41,7 +44,7 @@ pub(crate) fn stress(
     shrink_time: Duration,
     options: &Options,
 ) -> Result<StressResult> {
-    let work = |worker: &Worker<'_>, input_| tester.test(worker, input_);
+    let work = |worker: &Worker<'_>, input| tester.test(worker, input);
     OrderedMap::scope(options, work, |workers| {
         let (failure, passed) = match start {
             Start::Seeds(seeds) => search::first_failure(workers, seeds)?,
@@ -55,13 +58,13 @@ pub(crate) fn stress(
         let shrunk = match (tester.problem.puzzle, start) {
             (Some(puzzle), _) => shrinker.shrink_board(puzzle),
             (None, Start::Seeds(seeds)) if !tester.tools.can_validate() => {
-                let mut seen = passed.runs + 1;
-                let chosen = shrinker.choose_among(seeds.after(seen), &mut seen);
-                method = Method::Chosen(seen);
-                chosen
+                let mut runs = passed.runs + 1;
+                let kept = shrinker.keep_shortest(seeds.after(runs).take(FURTHER_SEEDS), &mut runs);
+                method = Method::ShortestOf(runs);
+                kept
             }
             _ if str::from_utf8(&shrinker.best.input).is_err() => {
-                method = Method::Untouched;
+                method = Method::NotText;
                 Ok(())
             }
             _ => text::shrink(&mut shrinker),
@@ -69,9 +72,9 @@ pub(crate) fn stress(
         let has_changed = shrinker.best.input.len() < first_size;
         let mut is_flaky = false;
         let confirmed = shrunk.and_then(|()| {
-            // A case that is still whole has its own answer, which the reference may be too slow for.
+            // An unshrunk case is not run again, as the reference may be too slow for it.
             if has_changed || first.is_some() {
-                let again = TestInput::Input(shrinker.best.input.clone());
+                let again = TestInput::Bytes(shrinker.best.input.clone());
                 let tested = workers.map(std::iter::once(again)).next().transpose()?;
                 is_flaky = matches!(tested, Some(Tested::Passed(_)));
             }
@@ -83,9 +86,10 @@ pub(crate) fn stress(
             Err(error) if error.is::<Cancelled>() => End::Interrupted,
             Err(error) => End::Failed(error),
         };
-        let Shrinker { best: mut failure, unjudged, .. } = shrinker;
+        let Shrinker { best: mut failure, tool_errors, .. } = shrinker;
         tester.explain(&mut failure);
-        let found = Counterexample { failure, first, first_size, method, end, unjudged, is_flaky };
+        let found =
+            Counterexample { failure, first, first_size, method, end, tool_errors, is_flaky };
         Ok(StressResult::Failed(Box::new(found)))
     })
 }

@@ -1,18 +1,17 @@
 //! Keeping a failure as an ordinary case.
 
 use std::fs;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::Failure;
-use crate::text::show_path;
-use crate::text::write_new;
+use super::tester::{Failure, read_all};
+use crate::text::{show_path, write_new};
 
 const LONGEST_NAME: usize = 60;
 
-/// Fails now rather than after the search. Changes nothing on disk.
+/// Checks before the search that a case can be saved in `folder`. It changes nothing on disk.
 pub(crate) fn check_folder(folder: &Path) -> Result<()> {
     let absolute = std::path::absolute(folder)?;
     let nearest = absolute.ancestors().find(|path| path.symlink_metadata().is_ok());
@@ -24,7 +23,7 @@ pub(crate) fn check_folder(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Writes `NAME.in` and `NAME.out`, with a number after a name that is taken. Returns the first.
+/// Writes `NAME.in` and `NAME.out`, numbered if the name is taken, and returns the input's path.
 pub(crate) fn save(failure: &Failure, folder: &Path, name: &str) -> Result<PathBuf> {
     let plain = |character: char| if character.is_alphanumeric() { character } else { '-' };
     let name = String::from_iter(name.chars().map(plain));
@@ -32,23 +31,19 @@ pub(crate) fn save(failure: &Failure, folder: &Path, name: &str) -> Result<PathB
     let name = String::from_iter(name.chars().skip(excess));
     let name = name.trim_start_matches('-');
     let write = || {
-        let mut answer = Vec::new();
-        failure.answer.reader().read_to_end(&mut answer)?;
+        let answer = read_all(&failure.answer)?;
         fs::create_dir_all(folder)?;
-        let mut stem = name.to_owned();
-        for number in 2.. {
-            let input = folder.join(format!("{stem}.in"));
-            if write_pair(&input, &failure.input, &answer)? {
-                break;
-            }
-            stem = format!("{name}-{number}");
+        let (mut path, mut number) = (folder.join(format!("{name}.in")), 1);
+        while !write_pair(&path, &failure.input, &answer)? {
+            number += 1;
+            path = folder.join(format!("{name}-{number}.in"));
         }
-        io::Result::Ok(folder.join(format!("{stem}.in")))
+        io::Result::Ok(path)
     };
     write().with_context(|| format!("cannot save in {}", show_path(folder)))
 }
 
-/// Whether the pair is there now: written, or found with the same content.
+/// Returns whether both files are there now, newly written or found with the same content.
 fn write_pair(path: &Path, input: &[u8], answer: &[u8]) -> io::Result<bool> {
     let answer_path = path.with_extension("out");
     let holds = |path: &Path, bytes| path.is_file() && fs::read(path).is_ok_and(|old| old == bytes);

@@ -6,23 +6,18 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 
 use super::meter::Meter;
-use super::tester::{Failure, TestInput, Tested};
-use crate::judge::OrderedMap;
+use super::tester::{Failure, TestInput, Tested, Workers};
 use crate::model::units::count;
 use crate::run::Cancelled;
 use crate::suite::Case;
 
-/// With no validator, so many seeds after the first failure are searched for a smaller one.
-const FURTHER_SEEDS: usize = 300;
-
-/// Consecutive seeds, until either bound is reached.
+/// Consecutive seeds from `first`, until `runs` or `time` is used up.
 pub(crate) struct Seeds {
     pub first: u64,
     pub runs: Option<u64>,
     pub time: Option<Duration>,
 }
 
-/// What the program passed.
 #[derive(Default)]
 pub(crate) struct PassedRuns {
     pub runs: u64,
@@ -31,26 +26,23 @@ pub(crate) struct PassedRuns {
 }
 
 impl Seeds {
-    fn from(&self, runs_done: u64) -> impl Iterator<Item = u64> {
-        (runs_done..self.runs.unwrap_or(u64::MAX)).map(|run| self.first.wrapping_add(run))
-    }
-
     pub(super) fn after(&self, runs_done: u64) -> impl Iterator<Item = u64> {
-        self.from(runs_done).take(FURTHER_SEEDS)
+        (runs_done..self.runs.unwrap_or(u64::MAX)).map(|run| self.first.wrapping_add(run))
     }
 }
 
 /// Results come in the order of their seeds, so the number of workers cannot change which is first.
 pub(super) fn first_failure(
-    workers: &OrderedMap<'_, TestInput, Tested>,
+    workers: &Workers<'_>,
     seeds: &Seeds,
 ) -> Result<(Option<Failure>, PassedRuns)> {
-    let mut meter = Meter::new("searching", seeds.runs, seeds.time);
-    let has_time = meter.clock();
+    let meter = Meter::new("searching", seeds.runs, seeds.time);
     // A run that has begun is waited for: it may be the one that hangs.
-    let in_time = seeds.from(0).take_while(|&seed| seed == seeds.first || has_time());
+    let in_time = seeds.after(0).take_while(|&seed| seed == seeds.first || meter.has_time_left());
     let (mut passed, mut digests) = (PassedRuns::default(), HashSet::new());
-    for tested in workers.map(in_time.map(|seed| TestInput::Seed(seed, usize::MAX))) {
+    for tested in
+        workers.map(in_time.map(|seed| TestInput::Seed { seed, shorter_than: usize::MAX }))
+    {
         match tested {
             Ok(Tested::Failed(failure)) => return Ok((Some(*failure), passed)),
             Ok(Tested::Passed(digest)) => drop(digests.insert(digest)),
@@ -70,10 +62,7 @@ pub(super) fn first_failure(
     Ok((None, PassedRuns { distinct_inputs: digests.len(), ..passed }))
 }
 
-pub(super) fn failure_on(
-    workers: &OrderedMap<'_, TestInput, Tested>,
-    case: &Case,
-) -> Result<Option<Failure>> {
+pub(super) fn failure_on(workers: &Workers<'_>, case: &Case) -> Result<Option<Failure>> {
     let tested = workers.map(std::iter::once(TestInput::Case(case.clone()))).next().transpose();
     match tested.with_context(|| format!("case {}", case.name))? {
         Some(Tested::Failed(failure)) => Ok(Some(*failure)),

@@ -1,14 +1,13 @@
 //! The smallest failure so far, and the testing of candidates to replace it.
 
-use std::cell::{Cell, RefCell};
-use std::collections::{HashSet, VecDeque};
+use std::cell::Cell;
+use std::collections::HashSet;
 use std::time::Duration;
 
 use anyhow::Result;
 
 use super::meter::Meter;
-use super::tester::{Failure, TestInput, Tested, digest};
-use crate::judge::OrderedMap;
+use super::tester::{Failure, TestInput, Tested, Workers, digest};
 use crate::model::units::count;
 use crate::puzzles::Puzzle;
 use crate::run::Cancelled;
@@ -20,104 +19,99 @@ pub(super) struct OutOfTime;
 pub(super) struct Shrinker<'a> {
     pub best: Failure,
     /// How many candidates a tool failed on, and how it failed on the first.
-    pub unjudged: Option<(usize, String)>,
-    workers: &'a OrderedMap<'a, TestInput, Tested>,
-    /// Digests. What workers tried ahead of a success is left out, as that depends on their number.
+    pub tool_errors: Option<(usize, String)>,
+    workers: &'a Workers<'a>,
+    /// The digests of the candidates whose results were used. Those that workers ran ahead are
+    /// left out, because they depend on the number of workers.
     tried: HashSet<u64>,
     meter: Meter,
 }
 
 impl<'a> Shrinker<'a> {
-    pub(super) fn new(
-        workers: &'a OrderedMap<'a, TestInput, Tested>,
-        best: Failure,
-        time: Duration,
-    ) -> Self {
+    pub(super) fn new(workers: &'a Workers<'a>, best: Failure, time: Duration) -> Self {
         let meter = Meter::new("shrinking", None, Some(time));
-        Self { best, unjudged: None, workers, tried: HashSet::new(), meter }
+        Self { best, tool_errors: None, workers, tried: HashSet::new(), meter }
     }
 
-    /// For work between trials, which on a large input can itself take long.
+    /// Fails if shrinking must stop. On a large input, making candidates can itself take long.
     pub(super) fn check_time(&self) -> Result<()> {
         self.workers.options.cancel.check()?;
-        if self.meter.clock()() { Ok(()) } else { Err(OutOfTime.into()) }
+        if self.meter.has_time_left() { Ok(()) } else { Err(OutOfTime.into()) }
     }
 
     pub(super) fn shrink_board(&mut self, puzzle: &Puzzle) -> Result<()> {
-        while self.adopt_first((puzzle.smaller)(&self.best.input), usize::MAX)?.is_some() {}
+        let candidates = |best: &Failure| (puzzle.shrink)(&best.input).into_iter().enumerate();
+        while self.adopt_first(candidates(&self.best), usize::MAX)?.is_some() {}
         Ok(())
     }
 
-    /// Adopts the first candidate that fails as the best does, and returns its position.
-    /// It gives up after `patience` invalid candidates in a row.
+    /// Adopts the first of the numbered candidates that fails as the best does, and returns its
+    /// number. It gives up after `most_invalid` invalid candidates in a row.
     pub(super) fn adopt_first(
         &mut self,
-        candidates: impl IntoIterator<Item = String>,
-        patience: usize,
+        candidates: impl Iterator<Item = (usize, String)>,
+        most_invalid: usize,
     ) -> Result<Option<usize>> {
-        let (has_time, was_cut) = (self.meter.clock(), Cell::new(false));
-        let (known, mut offered) = (std::mem::take(&mut self.tried), HashSet::new());
-        let under_way = RefCell::new(VecDeque::new());
-        let in_time = candidates.into_iter().take_while(|_| {
-            was_cut.set(!has_time());
-            !was_cut.get()
+        let (mut started, mut offered, mut has_time) = (Vec::new(), HashSet::new(), true);
+        let in_time = candidates.take_while(|_| {
+            has_time = self.meter.has_time_left();
+            has_time
         });
-        let tasks = in_time.enumerate().filter_map(|(position, candidate)| {
+        let inputs = in_time.filter_map(|(number, candidate)| {
             let digest = digest(candidate.as_bytes());
-            let is_new = !known.contains(&digest) && offered.insert(digest);
-            is_new.then(|| {
-                under_way.borrow_mut().push_back((position, digest));
-                TestInput::Input(candidate.into_bytes())
+            (!self.tried.contains(&digest) && offered.insert(digest)).then(|| {
+                started.push((number, digest));
+                TestInput::Bytes(candidate.into_bytes())
             })
         });
-        let (mut adopted, mut invalid_in_a_row) = (None, 0);
-        for tested in self.workers.map(tasks) {
-            let (position, digest) = under_way.borrow_mut().pop_front().unwrap_or_default();
-            self.tried.insert(digest);
+        let (mut finished, mut invalid_in_a_row, mut is_adopted) = (0, 0, false);
+        for tested in self.workers.map(inputs) {
+            finished += 1;
             invalid_in_a_row =
                 if matches!(tested, Ok(Tested::Invalid(_))) { invalid_in_a_row + 1 } else { 0 };
             match tested {
-                Ok(tested) => adopted = self.consider(tested).then_some(position),
+                Ok(tested) => is_adopted = adopt_if_alike(&mut self.best, tested, &self.meter),
                 Err(error) if error.is::<Cancelled>() => return Err(error),
                 // A validator may let through what the reference was never meant to get.
-                Err(error) => self.unjudged.get_or_insert_with(|| (0, format!("{error:#}"))).0 += 1,
+                Err(error) => self.tool_errors.get_or_insert((0, format!("{error:#}"))).0 += 1,
             }
-            if adopted.is_some() || invalid_in_a_row >= patience {
+            if is_adopted || invalid_in_a_row >= most_invalid {
                 break;
             }
         }
-        let new = std::mem::replace(&mut self.tried, known);
-        self.tried.extend(new);
-        if was_cut.get() { Err(OutOfTime.into()) } else { Ok(adopted) }
+        self.tried.extend(started[..finished].iter().map(|&(_, digest)| digest));
+        let adopted = is_adopted.then(|| started[finished - 1].0);
+        if has_time { Ok(adopted) } else { Err(OutOfTime.into()) }
     }
 
-    /// Keeps the shortest failing input of these seeds, and counts them into `seen`.
-    pub(super) fn choose_among(
+    /// Keeps the shortest failing input of these seeds, and counts each seed in `runs`.
+    pub(super) fn keep_shortest(
         &mut self,
         seeds: impl Iterator<Item = u64>,
-        seen: &mut u64,
+        runs: &mut u64,
     ) -> Result<()> {
         let shortest = Cell::new(self.best.input.len());
-        for tested in self.workers.map(seeds.map(|seed| TestInput::Seed(seed, shortest.get()))) {
+        let inputs = seeds.map(|seed| TestInput::Seed { seed, shorter_than: shortest.get() });
+        for tested in self.workers.map(inputs) {
             match tested? {
                 Tested::Failed(failure) if failure.input.len() >= shortest.get() => {}
-                tested => drop(self.consider(tested)),
+                tested => drop(adopt_if_alike(&mut self.best, tested, &self.meter)),
             }
             shortest.set(self.best.input.len());
-            *seen += 1;
+            *runs += 1;
             self.check_time()?;
         }
         Ok(())
     }
+}
 
-    /// A narrow time-out is passed over, or shrinking would end on an input that fails by chance.
-    fn consider(&mut self, tested: Tested) -> bool {
-        self.meter.tick(&format!("at {}", count(self.best.input.len(), "byte")));
-        let Tested::Failed(failure) = tested else { return false };
-        let is_alike = failure.result.verdict == self.best.result.verdict && !failure.is_narrow;
-        if is_alike {
-            self.best = *failure;
-        }
-        is_alike
+/// A borderline TLE is passed over, or shrinking would end on an input that fails by chance.
+fn adopt_if_alike(best: &mut Failure, tested: Tested, meter: &Meter) -> bool {
+    meter.tick(&format!("at {}", count(best.input.len(), "byte")));
+    let Tested::Failed(failure) = tested else { return false };
+    let is_alike = failure.result.verdict == best.result.verdict && !failure.is_borderline;
+    if is_alike {
+        *best = *failure;
     }
+    is_alike
 }

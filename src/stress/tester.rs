@@ -1,6 +1,6 @@
 //! Testing the program on one input: generate it, validate it, solve it, judge it.
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::build::{Builder, Program};
 use crate::check::Role;
-use crate::judge::{LoadedCase, Problem, Tool, Validators, Worker};
+use crate::judge::{LoadedCase, OrderedMap, Problem, Tool, Validators, Worker};
 use crate::model::units::millis;
 use crate::model::{CaseResult, Channel, Verdict};
 use crate::run::Runner;
@@ -19,11 +19,11 @@ use crate::text::{Content, clean};
 /// Of several accepted programs, one in these languages makes the quickest reference.
 const QUICK_EXTENSIONS: [&str; 5] = ["c", "cc", "cpp", "rs", "go"];
 
-/// The programs that serve the search.
+/// The trusted programs that make, validate and solve inputs.
 pub(crate) struct Tools<'a> {
-    /// Without one, the puzzle generates.
+    /// Without one, the built-in puzzle generates the inputs.
     generator: Option<Tool>,
-    /// An interactor needs none.
+    /// An interactive problem has none, as its interactor decides.
     pub reference: Option<Tool>,
     pub validators: Validators<'a>,
 }
@@ -36,16 +36,18 @@ pub(crate) struct Tester<'a> {
     pub rules: usize,
 }
 
+pub(super) type Workers<'a> = OrderedMap<'a, TestInput, Tested>;
+
+/// A seed's input passes unjudged unless it has fewer bytes than `shorter_than`. A case is judged
+/// by its own answer, if it has one.
 pub(super) enum TestInput {
-    /// The input of this seed; it is judged only if it is shorter than so many bytes.
-    Seed(u64, usize),
-    Input(Vec<u8>),
-    /// Judged by its own answer, if it has one.
+    Seed { seed: u64, shorter_than: usize },
+    Bytes(Vec<u8>),
     Case(Case),
 }
 
 pub(super) enum Tested {
-    /// With a digest of the input.
+    /// It holds the digest of the input.
     Passed(u64),
     Invalid(String),
     Failed(Box<Failure>),
@@ -56,8 +58,8 @@ pub(crate) struct Failure {
     pub answer: Arc<Content>,
     pub result: CaseResult,
     pub seed: Option<u64>,
-    /// It is only just too slow, and may well pass next time.
-    pub is_narrow: bool,
+    /// The program was only just too slow, and may well pass next time.
+    pub is_borderline: bool,
 }
 
 impl<'a> Tools<'a> {
@@ -80,16 +82,14 @@ impl<'a> Tools<'a> {
             _ if problem.is_interactive() => None,
             Some(reference) => Some(reference.clone()),
             None if problem.puzzle.is_some() => Some(problem.builtin()?),
-            None => Some(accepted_program(problem, program, builder)?),
+            None => Some(accepted_example(problem, program, builder)?),
         };
         let build = |role, spec: Option<&ProgramSpec>| {
             spec.map(|spec| Tool::new(role, spec, settings, builder, runner)).transpose()
         };
+        let generator = settings.generator.as_ref().filter(|_| must_generate);
         Ok(Self {
-            generator: build(
-                Role::Generator,
-                settings.generator.as_ref().filter(|_| must_generate),
-            )?,
+            generator: build(Role::Generator, generator)?,
             reference: build(Role::Reference, reference.as_ref())?,
             validators: Validators::new(problem, builder, runner)?,
         })
@@ -100,21 +100,22 @@ impl<'a> Tools<'a> {
     }
 }
 
-fn accepted_program(
+/// Chooses an accepted example program as the reference, other than the program under test.
+fn accepted_example(
     problem: &Problem,
-    own: &ProgramSpec,
+    tested: &ProgramSpec,
     builder: &Builder,
 ) -> Result<ProgramSpec> {
-    let is_own = |path: &Path| match own {
-        ProgramSpec::Path(own) => own.canonicalize().ok() == path.canonicalize().ok(),
+    let is_tested = |path: &Path| match tested {
+        ProgramSpec::Path(tested) => tested.canonicalize().ok() == path.canonicalize().ok(),
         _ => false,
     };
+    let is_quick =
+        |path: &Path| QUICK_EXTENSIONS.iter().any(|it| path.extension() == Some(it.as_ref()));
     let mut accepted = problem.suite.examples()?;
-    accepted.retain(|it| it.is_accepted && !is_own(&it.path));
-    accepted.sort_by_key(|it| {
-        !it.path.extension().is_some_and(|own| QUICK_EXTENSIONS.iter().any(|quick| own == *quick))
-    });
-    let mut specs = accepted.into_iter().map(|it| ProgramSpec::Path(it.path));
+    accepted.retain(|example| example.is_accepted && !is_tested(&example.path));
+    accepted.sort_by_key(|example| !is_quick(&example.path));
+    let mut specs = accepted.into_iter().map(|example| ProgramSpec::Path(example.path));
     specs.find(|spec| builder.plan(spec, &problem.settings.tools).is_ok()).with_context(|| {
         format!(
             "suite {} has no reference; pass --reference with a program whose answers are right, \
@@ -125,12 +126,12 @@ fn accepted_program(
 }
 
 impl Tester<'_> {
-    /// An error is never the program's fault.
+    /// An `Err` means that a tool or the judge failed, never the program.
     pub(super) fn test(&self, worker: &Worker<'_>, input: TestInput) -> Result<Tested> {
         match input {
-            TestInput::Input(input) => self.judge(worker, self.case_of(input)),
+            TestInput::Bytes(input) => self.judge(worker, self.case_of(input)),
             TestInput::Case(case) => self.judge(worker, LoadedCase::load(&case, self.problem)?),
-            TestInput::Seed(seed, shorter_than) => {
+            TestInput::Seed { seed, shorter_than } => {
                 self.test_seed(worker, seed, shorter_than).with_context(|| format!("seed {seed}"))
             }
         }
@@ -138,7 +139,9 @@ impl Tester<'_> {
 
     fn test_seed(&self, worker: &Worker<'_>, seed: u64, shorter_than: usize) -> Result<Tested> {
         let mut input = match (&self.tools.generator, self.problem.puzzle) {
-            (Some(own), _) => bytes(&own.generate(&worker.runner, vec![seed.to_string().into()])?)?,
+            (Some(tool), _) => {
+                read_all(&tool.generate(&worker.runner, vec![seed.to_string().into()])?)?
+            }
             (None, Some(puzzle)) => (puzzle.generate)(seed).into_bytes(),
             (None, None) => bail!("there is no generator"),
         };
@@ -166,7 +169,7 @@ impl Tester<'_> {
         if let (None, Some(reference)) = (case.answer(), &self.tools.reference) {
             case.expect(&Channel::Stdout, Arc::new(reference.solve(worker, &case)?));
         }
-        let input = bytes(&case.input)?;
+        let input = read_all(&case.input)?;
         let result = worker.judge(self.problem, self.program, &case)?;
         if result.verdict == Verdict::Ac {
             return Ok(Tested::Passed(digest(&input)));
@@ -175,11 +178,11 @@ impl Tester<'_> {
             bail!("{}", result.message.unwrap_or_default());
         }
         let limits = self.program.recipe.limits;
-        let is_narrow = result.verdict == Verdict::Tle
+        let is_borderline = result.verdict == Verdict::Tle
             && result.cpu_ms < 0.98 * millis(limits.kill_time())
             && result.wall_ms < millis(limits.wall);
         let answer = case.answer().cloned().unwrap_or(Arc::new(Content::EMPTY));
-        Ok(Tested::Failed(Box::new(Failure { input, answer, result, seed: None, is_narrow })))
+        Ok(Tested::Failed(Box::new(Failure { input, answer, result, seed: None, is_borderline })))
     }
 
     /// The judge explains only wrong answers, but a small board helps with any failure.
@@ -190,7 +193,7 @@ impl Tester<'_> {
     }
 }
 
-fn bytes(content: &Content) -> Result<Vec<u8>> {
+pub(super) fn read_all(content: &Content) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     content.reader().read_to_end(&mut bytes)?;
     Ok(bytes)

@@ -1,8 +1,9 @@
-//! A sequence of items in an input, and how to take some out while all that describes it stays true.
+//! A sequence of items in an input, and how to remove some while counts and indices stay right.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::page::{Place, TokenLines};
+use super::token_lines::{Place, TokenLines};
 
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct List {
@@ -11,20 +12,21 @@ pub(super) struct List {
     pub count: Option<Place>,
     /// An item may lie in several sequences: in parallel arrays, or as a column in a grid's rows.
     pub sequences: Vec<Sequence>,
-    /// The lines of each item, as the first line of each and the end of the last.
+    /// If items are blocks of lines: the first line of each, and then the end of the last.
     pub blocks: Vec<usize>,
     pub renumber: Renumber,
 }
 
-/// A sequence or the blocks may be one item short, as a tree's edges are. The first item is then not in them.
+/// A sequence or the blocks may be one item short, as a tree's edges are. They then lack the first.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Sequence {
     /// The tokens from here to the line's end.
     Tokens(Place),
+    /// The characters of this token.
     Characters(Place),
 }
 
-/// What else must change when items go.
+/// Which other numbers must change when items are removed.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Renumber {
     #[default]
@@ -36,71 +38,78 @@ pub(super) enum Renumber {
 }
 
 impl List {
-    pub(super) fn without<'a>(&self, page: &TokenLines<'a>, run: Range<usize>) -> TokenLines<'a> {
-        let within = |len: usize| {
-            let lack = self.len - len;
-            let start = run.start.saturating_sub(lack);
-            start..len.min(start + run.len())
+    /// Whether the input lists the items. It may only count them, as it does a graph's vertices.
+    pub(super) fn is_written_out(&self) -> bool {
+        !self.sequences.is_empty() || !self.blocks.is_empty()
+    }
+
+    pub(super) fn sequence_lines(&self) -> impl Iterator<Item = usize> {
+        self.sequences.iter().map(|&(Sequence::Tokens(at) | Sequence::Characters(at))| at.0)
+    }
+
+    /// Returns the text of `input` without these items of the list.
+    pub(super) fn without(&self, input: &TokenLines<'_>, chunk: Range<usize>) -> String {
+        let chunk_in = |len: usize| {
+            let missing = self.len - len;
+            let start = chunk.start.saturating_sub(missing);
+            start..len.min(start + chunk.len())
         };
-        let mut cut = page.clone();
+        let mut smaller = input.clone();
         if let Some(count) = self.count {
-            cut.set(count, self.len - run.len());
+            smaller.set(count, self.len - chunk.len());
         }
-        let lines = match self.blocks.len().checked_sub(1).map(within) {
+        let lines = match self.blocks.len().checked_sub(1).map(chunk_in) {
             Some(blocks) => self.blocks[blocks.start]..self.blocks[blocks.end],
             None => 0..0,
         };
         match self.renumber {
             Renumber::Nothing => {}
             Renumber::Positions => {
-                for (place, old) in self.positions(page) {
-                    let new =
-                        if old > run.end { old - run.len() } else { old.min(run.start.max(1)) };
-                    cut.set(place, new);
+                // A position inside the chunk moves to the item before it, or else to the first.
+                let before = chunk.start.max(1);
+                for (place, old) in self.positions(input) {
+                    let new = if old > chunk.end { old - chunk.len() } else { old.min(before) };
+                    smaller.set(place, new);
                 }
             }
             Renumber::Labels => {
-                let is_gone = |(line, position): Place| match self.sequences[..] {
-                    [Sequence::Tokens((_, first)), ..] => run.contains(&(position - first)),
+                let is_removed = |(line, position): Place| match self.sequences[..] {
+                    [Sequence::Tokens((_, first)), ..] => chunk.contains(&(position - first)),
                     _ => lines.contains(&line),
                 };
-                let labels = self.labels(page);
+                let labels = self.labels(input);
                 let first = labels.iter().map(|&(_, label)| label).min().unwrap_or(0);
-                let kept = || labels.iter().filter(|&&(place, _)| !is_gone(place));
-                let mut order = Vec::from_iter(kept().map(|&(_, label)| label));
-                order.sort_unstable();
-                order.dedup();
+                let kept = || labels.iter().filter(|&&(place, _)| !is_removed(place));
+                let order = distinct_labels(kept());
                 for &(place, label) in kept() {
-                    cut.set(place, first + order.partition_point(|&other| other < label));
+                    smaller.set(place, first + order.partition_point(|&other| other < label));
                 }
             }
         }
         for sequence in &self.sequences {
             match *sequence {
                 Sequence::Tokens((line, first)) => {
-                    let gone = within(page.width(line) - first);
-                    cut.lines[line].tokens.drain(first + gone.start..first + gone.end);
+                    let removed = chunk_in(input.width(line) - first);
+                    smaller.lines[line].tokens.drain(first + removed.start..first + removed.end);
                 }
                 Sequence::Characters(place) => {
-                    let mut characters = Vec::from_iter(page.token(place).chars());
-                    characters.drain(within(characters.len()));
-                    cut.set(place, String::from_iter(characters));
+                    let mut characters = Vec::from_iter(input.token(place).chars());
+                    characters.drain(chunk_in(characters.len()));
+                    smaller.set(place, String::from_iter(characters));
                 }
             }
         }
-        cut.lines.drain(lines);
-        cut
+        smaller.lines.drain(lines);
+        smaller.text()
     }
 
-    /// Whether the page has numbers that `renumber` would be right for.
-    pub(super) fn could_need(&self, renumber: Renumber, page: &TokenLines<'_>) -> bool {
+    /// Whether the input has numbers that `renumber` would be right for.
+    pub(super) fn could_need(&self, renumber: Renumber, input: &TokenLines<'_>) -> bool {
         match renumber {
-            Renumber::Nothing => !self.sequences.is_empty() || !self.blocks.is_empty(),
-            Renumber::Positions => self.blocks.is_empty() && self.positions(page).next().is_some(),
+            Renumber::Nothing => self.is_written_out(),
+            Renumber::Positions => self.blocks.is_empty() && self.positions(input).next().is_some(),
             Renumber::Labels => {
-                let mut labels = Vec::from_iter(self.labels(page).iter().map(|&(_, label)| label));
-                labels.sort_unstable();
-                labels.dedup();
+                let labels = distinct_labels(self.labels(input).iter());
                 labels.len() == self.len
                     && labels[0] <= 1
                     && labels[self.len - 1] < labels[0] + self.len
@@ -109,28 +118,28 @@ impl List {
     }
 
     /// The numbers in the sequences of tokens, or else in the first two columns of the blocks.
-    fn labels(&self, page: &TokenLines<'_>) -> Vec<(Place, usize)> {
-        let mut places = Vec::new();
-        match (&self.sequences[..], &self.blocks[..]) {
-            ([], [first, .., end]) => {
-                places.extend((*first..*end).flat_map(|line| page.places_in(line).take(2)));
+    fn labels(&self, input: &TokenLines<'_>) -> Vec<(Place, usize)> {
+        let places = match (&self.sequences[..], &self.blocks[..]) {
+            ([], &[first, .., end]) => {
+                (first..end).flat_map(|line| input.places_in(line).take(2)).collect()
             }
-            (&[Sequence::Tokens((line, first))], []) => {
-                places.extend(page.places_in(line).skip(first))
-            }
-            _ => {}
-        }
-        places.into_iter().filter_map(|place| Some((place, page.count(place)?))).collect()
+            (&[Sequence::Tokens((line, first))], []) => input.places_in(line).skip(first).collect(),
+            _ => Vec::new(),
+        };
+        places.into_iter().filter_map(|place| Some((place, input.count(place)?))).collect()
     }
 
-    /// The numbers that fit the list's length, in lines of several tokens after all its own.
-    fn positions(&self, page: &TokenLines<'_>) -> impl Iterator<Item = (Place, usize)> {
-        let own =
-            self.sequences.iter().map(|&(Sequence::Tokens(at) | Sequence::Characters(at))| at);
-        let first = own.chain(self.count).map(|(line, _)| line + 1).max().unwrap_or(0);
-        let lines = (first..page.lines.len()).filter(|&line| (2..=4).contains(&page.width(line)));
-        let numbers = lines.flat_map(|line| page.places_in(line));
-        let numbers = numbers.filter_map(|place| Some((place, page.count(place)?)));
+    /// The numbers that fit the list's length, in the lines of 2 to 4 tokens that follow the list.
+    fn positions(&self, input: &TokenLines<'_>) -> impl Iterator<Item = (Place, usize)> {
+        let own_lines = self.sequence_lines().chain(self.count.map(|(line, _)| line));
+        let first = own_lines.max().map_or(0, |line| line + 1);
+        let lines = (first..input.lines.len()).filter(|&line| (2..=4).contains(&input.width(line)));
+        let numbers = lines.flat_map(|line| input.places_in(line));
+        let numbers = numbers.filter_map(|place| Some((place, input.count(place)?)));
         numbers.filter(|&(_, number)| number <= self.len)
     }
+}
+
+fn distinct_labels<'a>(labels: impl Iterator<Item = &'a (Place, usize)>) -> Vec<usize> {
+    Vec::from_iter(BTreeSet::from_iter(labels.map(|&(_, label)| label)))
 }

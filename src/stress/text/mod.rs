@@ -1,27 +1,28 @@
-//! Shrinking an input of unknown format. Its structure is guessed, and the validator has the last word.
+//! Shrinking an input of unknown format. Its structure is guessed, and the validator
+//! rejects the candidates of a wrong guess.
 
 mod guess;
 mod list;
-mod page;
 #[cfg(test)]
 mod tests;
+mod token_lines;
 mod values;
 
 use anyhow::Result;
 
-use self::page::TokenLines;
+use self::token_lines::TokenLines;
 use super::shrinker::Shrinker;
 
-/// After so many invalid cuts in a row, the guess behind them is taken to be wrong.
-const PATIENCE: usize = 8;
+/// After this many invalid candidates in a row, the guess behind them is taken to be wrong.
+const MOST_INVALID: usize = 8;
 
 pub(super) fn shrink(shrinker: &mut Shrinker<'_>) -> Result<()> {
     loop {
-        let before = current(shrinker);
-        for size in
-            sizes(guess::lists(&TokenLines::parse(&before)).iter().map(|list| list.len).max())
-        {
-            cut(shrinker, size)?;
+        let before = best_text(shrinker);
+        let lists = guess::lists(&TokenLines::parse(&before));
+        let longest = lists.iter().map(|list| list.len).fold(1, usize::max);
+        for power in (0..=longest.ilog2()).rev() {
+            remove_chunks(shrinker, 1 << power)?;
         }
         values::simplify(shrinker)?;
         if shrinker.best.input == before.as_bytes() {
@@ -30,27 +31,22 @@ pub(super) fn shrink(shrinker: &mut Shrinker<'_>) -> Result<()> {
     }
 }
 
-fn current(shrinker: &Shrinker<'_>) -> String {
+fn best_text(shrinker: &Shrinker<'_>) -> String {
     String::from_utf8_lossy(&shrinker.best.input).into_owned()
 }
 
-/// The powers of two up to `most`, largest first.
-fn sizes(most: Option<usize>) -> impl Iterator<Item = usize> {
-    (0..=most.unwrap_or(1).max(1).ilog2()).rev().map(|power| 1 << power)
-}
-
-/// Takes runs of `size` items out of each list, from its end to its start.
-fn cut(shrinker: &mut Shrinker<'_>, size: usize) -> Result<()> {
+/// Removes chunks of `size` items from each list, working from its end to its start.
+fn remove_chunks(shrinker: &mut Shrinker<'_>, size: usize) -> Result<()> {
     let (mut lists_done, mut end) = (0, usize::MAX);
     'changed: loop {
-        let text = current(shrinker);
-        let page = TokenLines::parse(&text);
-        for list in guess::lists(&page).iter().skip(lists_done) {
+        let text = best_text(shrinker);
+        let input = TokenLines::parse(&text);
+        for list in guess::lists(&input).iter().skip(lists_done) {
             let last = if list.len < size { 0 } else { end.min(list.len) };
-            let runs = || (1..=last).rev().step_by(size).map(|end| end.saturating_sub(size)..end);
-            let candidates = runs().map(|run| list.without(&page, run).text());
-            if let Some(position) = adopt_first(shrinker, candidates, PATIENCE)? {
-                end = runs().nth(position).map_or(0, |run| run.start);
+            let chunks = || (1..=last).rev().step_by(size).map(|end| end.saturating_sub(size)..end);
+            let candidates = chunks().map(|chunk| list.without(&input, chunk));
+            if let Some(position) = adopt_simpler(shrinker, candidates, MOST_INVALID)? {
+                end = chunks().nth(position).map_or(0, |chunk| chunk.start);
                 continue 'changed;
             }
             (lists_done, end) = (lists_done + 1, usize::MAX);
@@ -59,23 +55,18 @@ fn cut(shrinker: &mut Shrinker<'_>, size: usize) -> Result<()> {
     }
 }
 
-/// Tries only candidates that are shorter, or else earlier in a fixed order, so shrinking ends.
-fn adopt_first(
+/// Adopts the first candidate that still fails, and returns its position. It tries only those that
+/// are shorter, or else earlier in a fixed order, so that shrinking ends.
+fn adopt_simpler(
     shrinker: &mut Shrinker<'_>,
     candidates: impl Iterator<Item = String>,
-    patience: usize,
+    most_invalid: usize,
 ) -> Result<Option<usize>> {
-    let best = current(shrinker);
+    let best = best_text(shrinker);
     let rank = |byte: u8| (byte != b'.', byte);
     let is_simpler = |text: &str| {
         let by_content = || text.bytes().map(rank).cmp(best.bytes().map(rank));
         text.len().cmp(&best.len()).then_with(by_content).is_lt()
     };
-    let mut positions = Vec::new();
-    let simpler = candidates.enumerate().filter(|(_, text)| is_simpler(text));
-    let simpler = simpler.map(|(position, text)| {
-        positions.push(position);
-        text
-    });
-    Ok(shrinker.adopt_first(simpler, patience)?.map(|index| positions[index]))
+    shrinker.adopt_first(candidates.enumerate().filter(|(_, text)| is_simpler(text)), most_invalid)
 }

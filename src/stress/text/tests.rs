@@ -12,7 +12,8 @@ use crate::run::Cancel;
 use crate::stress::tester::{Failure, TestInput, Tested};
 use crate::text::Content;
 
-/// Reads an input line by line. It gives `None` for an invalid one, else whether the program fails.
+/// A validator and a program in one. It returns `None` for an invalid input, and otherwise whether
+/// the program fails on it.
 type Model = fn(&mut Reader<'_>) -> Option<bool>;
 
 struct Reader<'a>(std::str::Lines<'a>);
@@ -44,13 +45,13 @@ impl Reader<'_> {
 
 fn failure(input: Vec<u8>) -> Failure {
     let result = CaseResult::new(String::new(), Verdict::Wa, None);
-    Failure { input, answer: Content::EMPTY.into(), result, seed: None, is_narrow: false }
+    Failure { input, answer: Content::EMPTY.into(), result, seed: None, is_borderline: false }
 }
 
 fn shrunk_by(jobs: usize, input: &str, test: impl Fn(&str) -> Option<bool> + Sync) -> String {
     assert_eq!(test(input), Some(true), "the input must be valid and fail");
-    let work = |_: &Worker<'_>, input_| {
-        let TestInput::Input(input) = input_ else { unreachable!() };
+    let work = |_: &Worker<'_>, input| {
+        let TestInput::Bytes(input) = input else { unreachable!() };
         Ok(match test(str::from_utf8(&input)?) {
             None => Tested::Invalid(String::new()),
             Some(false) => Tested::Passed(0),
@@ -60,7 +61,7 @@ fn shrunk_by(jobs: usize, input: &str, test: impl Fn(&str) -> Option<bool> + Syn
     let options = Options { jobs, fail_fast: false, cancel: Cancel::default() };
     let shrunk = OrderedMap::scope(&options, work, |workers| {
         let mut shrinker = Shrinker::new(workers, failure(input.into()), Duration::from_secs(600));
-        shrink(&mut shrinker).map(|()| current(&shrinker))
+        shrink(&mut shrinker).map(|()| best_text(&shrinker))
     });
     shrunk.unwrap()
 }
@@ -123,14 +124,7 @@ fn parallel_arrays_and_matrices_lose_the_same_items() {
         |row| joined(" ", (0..20).map(|column| if (row, column) == (4, 15) { -8 } else { 9 }));
     let square: Model = |it| {
         let [n] = it.sizes()?;
-        Some(
-            (0..n)
-                .map(|_| it.row(n))
-                .collect::<Option<Vec<_>>>()?
-                .concat()
-                .iter()
-                .any(|&it| it < 0),
-        )
+        (0..n).try_fold(false, |fails, _| Some(it.row(n)?.iter().any(|&it| it < 0) || fails))
     };
     assert_eq!(shrunk(&format!("20\n{}\n", joined("\n", (0..20).map(row))), square), "1\n-1\n");
 }
@@ -201,20 +195,13 @@ fn only_the_failing_test_of_many_is_kept() {
     let arrays: Model = |it| {
         (0..it.sizes::<1>()?[0]).try_fold(false, |fails, _| Some(repeats(&it.array()?) || fails))
     };
-    assert_eq!(
-        shrunk(&format!("30\n{}\n", joined("\n", (0..30).map(test))), arrays),
-        "1\n2\n0 0\n"
-    );
-    let edges = |i: i64| {
-        joined(
-            "\n",
-            (0..=i % 5).map(|j| format!("9 {}", if (i, j) == (13, 2) { 9 } else { j + 1 })),
-        )
+    let input = format!("30\n{}\n", joined("\n", (0..30).map(test)));
+    assert_eq!(shrunk(&input, arrays), "1\n2\n0 0\n");
+    let graph = |i: i64| {
+        let edge = |j| format!("9 {}", if (i, j) == (13, 2) { 9 } else { j + 1 });
+        format!("9 {}\n{}", i % 5 + 1, joined("\n", (0..=i % 5).map(edge)))
     };
-    let input = format!(
-        "20\n{}\n",
-        joined("\n", (0..20).map(|i| format!("9 {}\n{}", i % 5 + 1, edges(i))))
-    );
+    let input = format!("20\n{}\n", joined("\n", (0..20).map(graph)));
     let graphs: Model = |it| {
         (0..it.sizes::<1>()?[0]).try_fold(false, |fails, _| {
             let [n, m] = it.sizes()?;
@@ -242,11 +229,11 @@ proptest! {
 
     #[test]
     fn any_text_shrinks_without_a_panic(text in "([0-4 \n]|[0-4][ \n]|[-a가\r\t]){0,30}", salt in 0u64..3) {
-        let page = TokenLines::parse(&text);
-        prop_assert_eq!(&page.text(), &text);
-        for list in guess::lists(&page) {
+        let input = TokenLines::parse(&text);
+        prop_assert_eq!(&input.text(), &text);
+        for list in guess::lists(&input) {
             for (start, end) in (0..=list.len).flat_map(|end| (0..end).map(move |it| (it, end))).take(50) {
-                list.without(&page, start..end);
+                list.without(&input, start..end);
             }
         }
         let fails = |it: &str| it == text || crate::stress::tester::digest(it.as_bytes()) % 9 == salt;

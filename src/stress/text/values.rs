@@ -4,21 +4,21 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::Result;
 
-use super::page::{Place, TokenLines};
-use super::{PATIENCE, adopt_first, current, guess};
+use super::token_lines::{Place, TokenLines};
+use super::{MOST_INVALID, adopt_simpler, best_text, guess};
 use crate::stress::shrinker::Shrinker;
 
-/// More characters than this are only changed all alike.
+/// With more characters than this, equal ones are only changed together, never one by one.
 const MOST_SINGLE_CHARACTERS: usize = 100;
 
-/// No token comes or goes here, so places stay true throughout.
+/// No token is added or removed here, so each place stays valid throughout.
 pub(super) fn simplify(shrinker: &mut Shrinker<'_>) -> Result<()> {
-    let text = current(shrinker);
-    let page = TokenLines::parse(&text);
-    let lists = guess::lists(&page);
-    let counted = lists.iter().filter(|list| !list.sequences.is_empty() || !list.blocks.is_empty());
+    let text = best_text(shrinker);
+    let input = TokenLines::parse(&text);
+    let lists = guess::lists(&input);
+    let counted = lists.iter().filter(|list| list.is_written_out());
     let counts: HashSet<Place> = counted.filter_map(|list| list.count).collect();
-    let numbers = Vec::from_iter(page.places().filter(|&place| page.number(place).is_some()));
+    let numbers = Vec::from_iter(input.places().filter(|&place| input.number(place).is_some()));
     let data = Vec::from_iter(numbers.iter().copied().filter(|place| !counts.contains(place)));
 
     lower_at_once(shrinker, &data)?;
@@ -32,25 +32,25 @@ pub(super) fn simplify(shrinker: &mut Shrinker<'_>) -> Result<()> {
     simplify_strings(shrinker)
 }
 
-/// All to 0 or 1, or each to its rank, which keeps their order.
+/// Sets all the numbers to 0, or all to 1, or each to its rank, which keeps their order.
 fn lower_at_once(shrinker: &mut Shrinker<'_>, places: &[Place]) -> Result<()> {
-    let text = current(shrinker);
-    let page = TokenLines::parse(&text);
-    let values: BTreeSet<_> = places.iter().map(|&place| page.number(place)).collect();
+    let text = best_text(shrinker);
+    let input = TokenLines::parse(&text);
+    let values: BTreeSet<_> = places.iter().map(|&place| input.number(place)).collect();
     let values = Vec::from_iter(values);
-    let rank = |place| 1 + values.partition_point(|&value| value < page.number(place));
+    let rank = |place| 1 + values.partition_point(|&value| value < input.number(place));
     let changes: [&dyn Fn(Place) -> usize; 3] = [&|_| 0, &|_| 1, &rank];
-    let changed = changes.iter().map(|new| page.with(places.iter().map(|&at| (at, new(at)))));
-    adopt_first(shrinker, changed, PATIENCE).map(drop)
+    let changed = changes.iter().map(|new| input.text_with(places.iter().map(|&at| (at, new(at)))));
+    adopt_simpler(shrinker, changed, MOST_INVALID).map(drop)
 }
 
 fn lower_equal_ones(shrinker: &mut Shrinker<'_>, places: &[Place]) -> Result<()> {
     if places.len() < 2 {
         return Ok(());
     }
-    let text = current(shrinker);
-    let (page, mut equal) = (TokenLines::parse(&text), BTreeMap::<_, Vec<_>>::new());
-    places.iter().for_each(|&place| equal.entry(page.number(place)).or_default().push(place));
+    let text = best_text(shrinker);
+    let (input, mut equal) = (TokenLines::parse(&text), BTreeMap::<_, Vec<_>>::new());
+    places.iter().for_each(|&place| equal.entry(input.number(place)).or_default().push(place));
     shrinker.check_time()?;
     equal.values().filter(|places| places.len() > 1).try_for_each(|places| lower(shrinker, places))
 }
@@ -58,12 +58,13 @@ fn lower_equal_ones(shrinker: &mut Shrinker<'_>, places: &[Place]) -> Result<()>
 /// Moves numbers that are equal towards zero: to a small value if that will do, or else by bisection.
 fn lower(shrinker: &mut Shrinker<'_>, places: &[Place]) -> Result<()> {
     shrinker.check_time()?;
-    let text = current(shrinker);
-    let page = TokenLines::parse(&text);
-    let Some(number) = page.number(places[0]) else { return Ok(()) };
+    let text = best_text(shrinker);
+    let input = TokenLines::parse(&text);
+    let Some(number) = input.number(places[0]) else { return Ok(()) };
     let mut adopt = |values: &[i128]| {
-        let changed = values.iter().map(|value| page.with(places.iter().map(|&at| (at, value))));
-        adopt_first(shrinker, changed, usize::MAX)
+        let changed =
+            values.iter().map(|value| input.text_with(places.iter().map(|&at| (at, value))));
+        adopt_simpler(shrinker, changed, usize::MAX)
     };
     let (mut sign, mut high, mut low) = (number.signum(), number.abs(), 3);
     let small =
@@ -87,15 +88,16 @@ fn lower(shrinker: &mut Shrinker<'_>, places: &[Place]) -> Result<()> {
 
 fn simplify_strings(shrinker: &mut Shrinker<'_>) -> Result<()> {
     loop {
-        let text = current(shrinker);
-        let page = &TokenLines::parse(&text);
-        let strings = Vec::from_iter(page.places().filter(|&place| page.number(place).is_none()));
+        let text = best_text(shrinker);
+        let input = &TokenLines::parse(&text);
+        let strings = Vec::from_iter(input.places().filter(|&place| input.number(place).is_none()));
         let characters = || {
-            let of = |&at: &Place| page.token(at).char_indices().map(move |(i, old)| (at, i, old));
+            let of = |&at: &Place| input.token(at).char_indices().map(move |(i, old)| (at, i, old));
             strings.iter().flat_map(of)
         };
         let replaced = |old: char, new: char| {
-            page.with(strings.iter().map(|&at| (at, page.token(at).replace(old, &new.to_string()))))
+            let change = |&at: &Place| (at, input.token(at).replace(old, &new.to_string()));
+            input.text_with(strings.iter().map(change))
         };
         let distinct = BTreeSet::from_iter(characters().map(|(.., old)| old));
         let alike =
@@ -103,18 +105,18 @@ fn simplify_strings(shrinker: &mut Shrinker<'_>) -> Result<()> {
         let is_short = characters().count() <= MOST_SINGLE_CHARACTERS;
         let single = characters().filter(|_| is_short).flat_map(|(place, index, old)| {
             plainer(old).take(1).map(move |new| {
-                let mut token = page.token(place).to_owned();
+                let mut token = input.token(place).to_owned();
                 token.replace_range(index..index + old.len_utf8(), &new.to_string());
-                page.with([(place, token)].into_iter())
+                input.text_with([(place, token)].into_iter())
             })
         });
-        if adopt_first(shrinker, alike.chain(single), 4 * PATIENCE)?.is_none() {
+        if adopt_simpler(shrinker, alike.chain(single), 4 * MOST_INVALID)?.is_none() {
             return Ok(());
         }
     }
 }
 
-/// The first two of its kind; a grid's empty cell for a symbol.
+/// Returns the first two letters or digits of the same kind, or a grid's empty cell for a symbol.
 fn plainer(character: char) -> impl Iterator<Item = char> {
     let choices = match character {
         'a'..='z' => "ab",

@@ -16,15 +16,15 @@ pub(super) struct Line<'a> {
     /// Single spaces separate them, so two spaces enclose an empty token and nothing is lost.
     pub tokens: Vec<Cow<'a, str>>,
     /// White space after the last token.
-    trail: &'a str,
+    trailing: &'a str,
 }
 
 impl<'a> TokenLines<'a> {
     pub(super) fn parse(text: &'a str) -> Self {
         let line = |line: &'a str| {
-            let (content, trail) = line.split_at(line.trim_end().len());
+            let (content, trailing) = line.split_at(line.trim_end().len());
             let tokens = content.split(' ').filter(|_| !content.is_empty());
-            Line { tokens: tokens.map(Cow::Borrowed).collect(), trail }
+            Line { tokens: tokens.map(Cow::Borrowed).collect(), trailing }
         };
         let lines = text.split_terminator('\n').map(line).collect();
         Self { lines, has_final_newline: text.ends_with('\n') }
@@ -33,7 +33,7 @@ impl<'a> TokenLines<'a> {
     pub(super) fn text(&self) -> String {
         let mut text = String::new();
         for line in &self.lines {
-            text.extend([&line.tokens.join(" "), line.trail, "\n"]);
+            text.extend([&line.tokens.join(" "), line.trailing, "\n"]);
         }
         if !self.has_final_newline {
             text.pop();
@@ -41,8 +41,15 @@ impl<'a> TokenLines<'a> {
         text
     }
 
+    /// The number of tokens in a line.
     pub(super) fn width(&self, line: usize) -> usize {
         self.lines[line].tokens.len()
+    }
+
+    /// Tells apart kinds of line by their width, and by whether they start with a number.
+    pub(super) fn shape(&self, line: usize) -> Option<(usize, bool)> {
+        let width = self.lines.get(line)?.tokens.len();
+        Some((width, width > 0 && self.count((line, 0)).is_some()))
     }
 
     pub(super) fn places_in(&self, line: usize) -> impl Iterator<Item = Place> + use<> {
@@ -73,10 +80,13 @@ impl<'a> TokenLines<'a> {
         self.lines[line].tokens[position] = token.to_string().into();
     }
 
-    /// The text with these tokens replaced.
-    pub(super) fn with<T: ToString>(&self, changes: impl Iterator<Item = (Place, T)>) -> String {
-        let mut page = self.clone();
-        changes.for_each(|(place, token)| page.set(place, token));
-        page.text()
+    /// Returns the text with these tokens replaced.
+    pub(super) fn text_with<T: ToString>(
+        &self,
+        changes: impl Iterator<Item = (Place, T)>,
+    ) -> String {
+        let mut changed = self.clone();
+        changes.for_each(|(place, token)| changed.set(place, token));
+        changed.text()
     }
 }
