@@ -27,9 +27,9 @@ const ETC_PREFIXES: &[&str] = &[
     "crypto-policies",
 ];
 
-/// The sandbox has its own of these, so the machine's are never let in.
+/// The sandbox has its own of these, so the machine's are never readable.
 const REPLACED: &[&str] = &["/proc", "/dev"];
-/// The sandbox has its own of these too, but single entries of the machine's can be let in.
+/// The sandbox has its own of these too, but single entries of the machine's can be made readable.
 pub(super) const TEMPORARY: &[&str] = &["/tmp", "/dev/shm"];
 
 const MOST_LINKS: usize = 40;
@@ -41,29 +41,27 @@ pub(crate) struct Access {
     pub(super) readable: Vec<OsString>,
     /// The symbolic links on the way to them, with their targets.
     pub(super) links: BTreeMap<OsString, OsString>,
-    /// Folders that were let in entry by entry, because a secret lies below.
+    /// Folders that were allowed entry by entry, because a secret lies below.
     pub(super) listable: Vec<OsString>,
 }
 
 impl Access {
-    /// Lets in the system and `wanted`, but nothing of `secret` (real paths) beyond what `wanted`
+    /// Allows the system and `wanted`, but nothing of `secret` (real paths) beyond what `wanted`
     /// names inside it. Paths that do not exist are passed over.
     pub(crate) fn new(wanted: &[PathBuf], secret: &BTreeSet<PathBuf>) -> Result<Self> {
         let mut builder = Builder { secret, access: Self::default(), readable: BTreeSet::new() };
         for path in system_paths().iter().chain(wanted) {
             let Some(real) = builder.follow_links(path) else { continue };
             refuse_secret(&real, secret)?;
-            builder.let_in(real);
+            builder.allow(real);
         }
         Ok(builder.finish())
     }
 
     /// Fails where [`Self::new`] would, without the work of it.
     pub(crate) fn check(wanted: &[PathBuf], secret: &BTreeSet<PathBuf>) -> Result<()> {
-        wanted
-            .iter()
-            .filter_map(|path| path.canonicalize().ok())
-            .try_for_each(|real| refuse_secret(&real, secret))
+        let mut real_paths = wanted.iter().filter_map(|path| path.canonicalize().ok());
+        real_paths.try_for_each(|real| refuse_secret(&real, secret))
     }
 }
 
@@ -81,11 +79,8 @@ fn system_paths() -> Vec<PathBuf> {
     let is_needed = |name: &OsString| {
         ETC_PREFIXES.iter().any(|prefix| name.as_encoded_bytes().starts_with(prefix.as_bytes()))
     };
-    let etc = fs::read_dir("/etc")
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter(|entry| is_needed(&entry.file_name()));
+    let etc = fs::read_dir("/etc").into_iter().flatten().flatten();
+    let etc = etc.filter(|entry| is_needed(&entry.file_name()));
     let others = SYSTEM.iter().chain(&["/etc/ssl/openssl.cnf"]).map(PathBuf::from);
     others.chain(etc.map(|entry| entry.path())).collect()
 }
@@ -121,7 +116,8 @@ impl Builder<'_> {
         None
     }
 
-    fn let_in(&mut self, path: PathBuf) {
+    /// Makes `path` readable: whole, or entry by entry if it holds a secret or a temporary folder.
+    fn allow(&mut self, path: PathBuf) {
         let is_below = |roots: &[&str]| roots.iter().any(|root| path.starts_with(root));
         if self.secret.contains(&path) || (is_below(REPLACED) && !is_below(TEMPORARY)) {
             return;
@@ -137,7 +133,7 @@ impl Builder<'_> {
         for entry in fs::read_dir(&path).into_iter().flatten().flatten() {
             match fs::read_link(entry.path()) {
                 Ok(target) => drop(self.access.links.insert(entry.path().into(), target.into())),
-                Err(_) => self.let_in(entry.path()),
+                Err(_) => self.allow(entry.path()),
             }
         }
         self.access.listable.push(path.into());

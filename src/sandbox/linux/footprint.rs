@@ -16,7 +16,7 @@ const PIECE: usize = if cfg!(debug_assertions) { 4 * 1024 } else { 32 * 1024 };
 pub(in crate::sandbox) struct Footprint {
     code: Vec<sys::Code>,
     _tracker: Option<OwnedFd>,
-    /// Opened early: once confined, the spawner could not open it.
+    /// It is opened early because, once confined, the spawner could not open it.
     clear_refs: Option<File>,
 }
 
@@ -25,8 +25,8 @@ impl Footprint {
         let code = sys::loaded_code();
         let _tracker = sys::fault_singly(&code).ok();
         if _tracker.is_none() {
-            code.iter()
-                .for_each(|code| code.cut_into_pieces(PIECE.max(rustix::param::page_size())));
+            let size = PIECE.max(rustix::param::page_size());
+            code.iter().for_each(|code| code.cut_into_pieces(size));
         }
         let clear_refs = File::options().write(true).open("/proc/self/clear_refs").ok();
         Self { code, _tracker, clear_refs }

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use rustix::fs::{FileType, Mode, OFlags};
+use rustix::io::Errno;
 
 use super::DEVICES;
 use crate::sandbox::messages::Setup;
@@ -41,7 +42,7 @@ pub(super) struct Rules {
 }
 
 impl Rules {
-    /// The private root holds only what may be read, so Landlock is a second lock on the same door.
+    /// The private root holds only what may be read, so Landlock is only a second line of defence.
     pub(super) fn for_private_root(writable: &[PathBuf]) -> Result<Self> {
         let mut rules = Self::new(writable)?;
         rules.allow("/", READ)?;
@@ -83,17 +84,15 @@ impl Rules {
     }
 
     fn allow(&mut self, path: impl AsRef<Path>, rights: u64) -> Result<()> {
+        let opened = rustix::fs::open(path.as_ref(), OFlags::PATH | OFlags::CLOEXEC, Mode::empty());
+        if matches!(opened, Err(Errno::NOENT | Errno::ACCESS)) {
+            return Ok(());
+        }
         let opened =
-            match rustix::fs::open(path.as_ref(), OFlags::PATH | OFlags::CLOEXEC, Mode::empty()) {
-                Err(rustix::io::Errno::NOENT | rustix::io::Errno::ACCESS) => return Ok(()),
-                opened => opened
-                    .context("cannot open every readable path; name fewer with --allow-read")?,
-            };
+            opened.context("cannot open every readable path; name fewer with --allow-read")?;
         let is_folder = FileType::from_raw_mode(rustix::fs::fstat(&opened)?.st_mode).is_dir();
-        self.paths.push((
-            opened,
-            rights & if is_folder { self.handled } else { self.handled & FILE_RIGHTS },
-        ));
+        let possible = if is_folder { self.handled } else { self.handled & FILE_RIGHTS };
+        self.paths.push((opened, rights & possible));
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! A private file system that holds only what a program may see.
 
-use std::fs::{self, File};
+use std::fs::{self, File, FileType};
 use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::fs::symlink;
@@ -48,33 +48,23 @@ pub(super) fn build(setup: &Setup) -> Result<Scratch> {
         .context(refused)?;
     // Stacked on `/`, the new root hides nothing yet: absolute paths still lead to the machine's
     // files, and relative ones now lead into the new root.
-    let root = tmpfs(&[], "/").context(refused)?;
+    let root = mount_tmpfs(&[], "/").context(refused)?;
     rustix::process::fchdir(&root)?;
 
     for path in setup.access.readable.iter().map(Path::new).chain(DEVICES.map(Path::new)) {
-        let_in(path).with_context(|| format!("cannot mount {}", show_path(path)))?;
+        bind_into_root(path).with_context(|| format!("cannot mount {}", show_path(path)))?;
     }
-    let links =
-        setup.access.links.iter().map(|(link, target)| (Path::new(link), Path::new(target)));
-    for (link, target) in STREAM_LINKS
-        .map(|(link, target)| (Path::new(link), Path::new(target)))
-        .into_iter()
-        .chain(links)
-    {
+    let streams = STREAM_LINKS.map(|(link, target)| (Path::new(link), Path::new(target)));
+    let links = setup.access.links.iter().map(|(link, target)| (link.as_ref(), target.as_ref()));
+    for (link, target) in streams.into_iter().chain(links) {
         // A link that is in the way of another, or that lies in /proc, is not needed.
-        let _ = with_parents(inside(link), |link| symlink(target, link));
+        let _ = with_parents(in_new_root(link), |link| symlink(target, link));
     }
     for folder in [WORKING, "/proc"].iter().chain(TEMPORARY) {
-        fs::create_dir_all(inside(folder.as_ref()))?;
+        fs::create_dir_all(in_new_root(folder.as_ref()))?;
     }
-    mount::mount(
-        "proc",
-        "proc",
-        "proc",
-        MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC,
-        None,
-    )
-    .context(Lack::PrivateProc)?;
+    let flags = MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC;
+    mount::mount("proc", "proc", "proc", flags, None).context(Lack::PrivateProc)?;
     sys::make_read_only().context("read-only mounts need Linux 5.12")?;
 
     let scratch = Scratch::mount(setup).context("cannot mount the working folder")?;
@@ -82,7 +72,7 @@ pub(super) fn build(setup: &Setup) -> Result<Scratch> {
     Ok(scratch)
 }
 
-fn inside(path: &Path) -> &Path {
+fn in_new_root(path: &Path) -> &Path {
     path.strip_prefix("/").unwrap_or(path)
 }
 
@@ -93,19 +83,21 @@ fn with_parents(path: &Path, make: impl Fn(&Path) -> io::Result<()>) -> io::Resu
     })
 }
 
-fn let_in(path: &Path) -> io::Result<()> {
+fn create_mount_point(point: &Path, kind: FileType) -> io::Result<()> {
+    if kind.is_dir() { fs::create_dir(point) } else { File::create(point).map(drop) }
+}
+
+fn bind_into_root(path: &Path) -> io::Result<()> {
     // What has vanished since, or what the user cannot reach either, is simply absent.
     let Ok(metadata) = fs::metadata(path) else { return Ok(()) };
-    with_parents(inside(path), |point| {
-        if metadata.is_dir() { fs::create_dir(point) } else { File::create(point).map(drop) }
-    })?;
-    match mount::mount_bind_recursive(path, inside(path)) {
+    with_parents(in_new_root(path), |point| create_mount_point(point, metadata.file_type()))?;
+    match mount::mount_bind_recursive(path, in_new_root(path)) {
         Err(rustix::io::Errno::NOENT) => Ok(()),
         mounted => Ok(mounted?),
     }
 }
 
-fn tmpfs(options: &[(&str, u64)], point: impl AsRef<Path>) -> io::Result<OwnedFd> {
+fn mount_tmpfs(options: &[(&str, u64)], point: impl AsRef<Path>) -> io::Result<OwnedFd> {
     let context = mount::fsopen("tmpfs", FsOpenFlags::FSOPEN_CLOEXEC)?;
     for (name, value) in options {
         mount::fsconfig_set_string(&context, *name, value.to_string())?;
@@ -128,19 +120,23 @@ impl Scratch {
         let size = bytes + files * rustix::param::page_size() as u64 + MIB;
         let inodes =
             2 * files + (setup.access.readable.len() + setup.access.links.len()) as u64 + 16;
-        let stage = inside(STAGE.as_ref());
-        let mounted = tmpfs(&[("size", size), ("nr_inodes", inodes)], stage)?;
+        let stage = in_new_root(STAGE.as_ref());
+        let mounted = mount_tmpfs(&[("size", size), ("nr_inodes", inodes)], stage)?;
         // The working folder comes last, as it covers the stage.
         for (number, folder) in writable().iter().enumerate().rev() {
             let source = stage.join(number.to_string());
             rustix::fs::mkdir(&source, Mode::RWXU)?;
-            cover(inside(folder), &source, folder == Path::new(WORKING))?;
+            if folder == Path::new(WORKING) {
+                mount::mount_bind(&source, in_new_root(folder))?;
+            } else {
+                cover_keeping_entries(in_new_root(folder), &source)?;
+            }
         }
         let stats = rustix::fs::fstatfs(&mounted)?;
         Ok(Self { mount: mounted, files_at_start: stats.f_files - stats.f_ffree })
     }
 
-    /// Bytes and files.
+    /// Returns how many bytes and how many files are in use.
     pub(super) fn used(&self) -> (u64, u64) {
         let Ok(stats) = rustix::fs::fstatfs(&self.mount) else { return (0, 0) };
         let files = (stats.f_files - stats.f_ffree).saturating_sub(self.files_at_start);
@@ -148,12 +144,11 @@ impl Scratch {
     }
 }
 
-/// Mounts `source` over `folder`. Unless it is to be `empty`, what was let in below `folder` is
-/// mounted on top again, where a program can neither change nor remove it.
-fn cover(folder: &Path, source: &Path, empty: bool) -> io::Result<()> {
+/// Mounts `source` over `folder`. The readable paths below `folder` are mounted on top again,
+/// where a program can neither change nor remove them.
+fn cover_keeping_entries(folder: &Path, source: &Path) -> io::Result<()> {
     let covered = File::open(folder)?;
-    let entries =
-        if empty { Vec::new() } else { fs::read_dir(folder)?.collect::<io::Result<_>>()? };
+    let entries: Vec<_> = fs::read_dir(folder)?.collect::<io::Result<_>>()?;
     mount::mount_bind(source, folder)?;
     for entry in entries {
         let flags = OpenTreeFlags::OPEN_TREE_CLONE
@@ -161,11 +156,7 @@ fn cover(folder: &Path, source: &Path, empty: bool) -> io::Result<()> {
             | OpenTreeFlags::AT_RECURSIVE
             | OpenTreeFlags::AT_SYMLINK_NOFOLLOW;
         let Ok(tree) = mount::open_tree(&covered, entry.file_name(), flags) else { continue };
-        if entry.file_type()?.is_dir() {
-            fs::create_dir(entry.path())?
-        } else {
-            drop(File::create(entry.path())?)
-        }
+        create_mount_point(&entry.path(), entry.file_type()?)?;
         attach(&tree, &entry.path()).or_else(|error| {
             if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) }
         })?;

@@ -89,8 +89,8 @@ const METADATA: &[c_long] = &[
     SYS_inotify_add_watch,
 ];
 
-/// Their first argument names a process.
-const AIMED: &[c_long] = &[
+/// The first argument of these calls is a process id.
+const TAKING_PID: &[c_long] = &[
     SYS_prlimit64,
     SYS_sched_setaffinity,
     SYS_sched_setscheduler,
@@ -107,8 +107,9 @@ const NEW_NAMESPACES: c_int = CLONE_NEWUSER
     | CLONE_NEWCGROUP;
 
 struct Architecture {
-    verification: u32,
-    /// Older twins of `METADATA`.
+    /// The kernel's `AUDIT_ARCH_*` value.
+    audit_arch: u32,
+    /// Older calls that do the same as those in `METADATA`.
     metadata: &'static [c_long],
     /// The calls that open a file, each with the position of its flags.
     opens: &'static [(c_long, u32)],
@@ -116,13 +117,13 @@ struct Architecture {
 
 #[cfg(target_arch = "x86_64")]
 const ARCHITECTURE: Option<Architecture> = Some(Architecture {
-    verification: 0xC000_003E,
+    audit_arch: 0xC000_003E,
     metadata: &[SYS_chmod, SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat],
     opens: &[(SYS_openat, 2), (SYS_open, 1)],
 });
 #[cfg(target_arch = "aarch64")]
 const ARCHITECTURE: Option<Architecture> =
-    Some(Architecture { verification: 0xC000_00B7, metadata: &[], opens: &[(SYS_openat, 2)] });
+    Some(Architecture { audit_arch: 0xC000_00B7, metadata: &[], opens: &[(SYS_openat, 2)] });
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 const ARCHITECTURE: Option<Architecture> = None;
 
@@ -133,39 +134,35 @@ enum When {
     IsNot(c_int),
 }
 
-const WHOLE: c_int = -1;
+const ALL_BITS: c_int = -1;
 
 pub(super) fn install(level: Level) -> Result<()> {
     let architecture = ARCHITECTURE.context("the sandbox supports only x86-64 and AArch64")?;
-    let mut filter = Filter::new(architecture.verification);
+    let mut filter = Filter::new(architecture.audit_arch);
     filter.refuse(FORBIDDEN, EPERM);
     filter.refuse(ABSENT, ENOSYS);
     filter.refuse(EXTENDED_ATTRIBUTES, EOPNOTSUPP);
     filter.refuse_if(SYS_clone, 0, NEW_NAMESPACES, When::IsNot(0), EPERM);
     // A datagram pair could send to any named socket. Only streams and packet streams are let through.
-    filter.refuse_if(SYS_socketpair, 0, WHOLE, When::IsNot(AF_UNIX), EPERM);
-    filter.refuse_if(
-        SYS_socketpair,
-        1,
-        0xf & !(SOCK_STREAM ^ SOCK_SEQPACKET),
-        When::IsNot(SOCK_STREAM),
-        EPERM,
-    );
+    filter.refuse_if(SYS_socketpair, 0, ALL_BITS, When::IsNot(AF_UNIX), EPERM);
+    let type_bits = 0xf & !(SOCK_STREAM ^ SOCK_SEQPACKET);
+    filter.refuse_if(SYS_socketpair, 1, type_bits, When::IsNot(SOCK_STREAM), EPERM);
     // Only the requests for terminals and descriptors; others can change a file's attributes.
     filter.refuse_if(SYS_ioctl, 1, !0xff, When::IsNot(0x5400), ENOTTY);
 
-    // In a PID namespace the only stranger is the spawner, number 1. Elsewhere only 0, "myself", is safe.
-    let stranger = if level.has_namespaces() { When::Is(1) } else { When::IsNot(0) };
-    AIMED.iter().for_each(|&call| filter.refuse_if(call, 0, WHOLE, stranger, EPERM));
-    filter.refuse_if(SYS_setpriority, 0, WHOLE, When::IsNot(PRIO_PROCESS as c_int), EPERM);
-    filter.refuse_if(SYS_setpriority, 1, WHOLE, stranger, EPERM);
+    // In a PID namespace the only outside process is the spawner, PID 1. Elsewhere only 0, the
+    // caller itself, is safe.
+    let outside_pid = if level.has_namespaces() { When::Is(1) } else { When::IsNot(0) };
+    TAKING_PID.iter().for_each(|&call| filter.refuse_if(call, 0, ALL_BITS, outside_pid, EPERM));
+    filter.refuse_if(SYS_setpriority, 0, ALL_BITS, When::IsNot(PRIO_PROCESS as c_int), EPERM);
+    filter.refuse_if(SYS_setpriority, 1, ALL_BITS, outside_pid, EPERM);
 
     if !level.has_namespaces() {
         filter.refuse(METADATA, EPERM);
         filter.refuse(architecture.metadata, EPERM);
         // It would fill the disk faster than a sample could notice; libc writes zeros instead.
         filter.refuse(&[SYS_fallocate], EOPNOTSUPP);
-        filter.refuse_if(SYS_kill, 0, WHOLE, When::Is(-1), EPERM);
+        filter.refuse_if(SYS_kill, 0, ALL_BITS, When::Is(-1), EPERM);
         // Before Landlock 3, opening without the right to write could still truncate.
         for &(call, flags) in architecture.opens {
             for mode in [O_RDONLY, O_ACCMODE & 3] {
@@ -186,11 +183,11 @@ const AUDIT_ARCHITECTURE: u32 = 4;
 const ARGUMENTS: u32 = 16;
 
 impl Filter {
-    fn new(verification: u32) -> Self {
+    fn new(audit_arch: u32) -> Self {
         let mut filter = Self(Vec::new());
         // Another architecture's calls have other numbers, and would slip past every rule.
         filter.load(AUDIT_ARCHITECTURE);
-        filter.push(BPF_JMP | BPF_JEQ | BPF_K, verification, 1, 0);
+        filter.push(BPF_JMP | BPF_JEQ | BPF_K, audit_arch, 1, 0);
         filter.push(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS, 0, 0);
         filter.load(NUMBER);
         filter.push(BPF_JMP | BPF_JGT | BPF_K, LAST_KNOWN as u32, 0, 1);
