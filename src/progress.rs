@@ -12,15 +12,15 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::report::{clip_name, inert, terminal_width};
 
-/// Also the wait before the first drawing, so that a quick run shows no bar at all.
-const REDRAW: Duration = Duration::from_millis(100);
+/// This is also the wait before the first drawing, so that a quick run shows no bar at all.
+const REDRAW_PERIOD: Duration = Duration::from_millis(100);
 const SECONDS_BETWEEN_LINES: u64 = 10;
 const TEMPLATE: &str = "{prefix:.bold} {bar:16.cyan/dim} {pos}/{len} {wide_msg}";
 
 /// A bar on a terminal, and elsewhere a plain line now and then. Dropping it clears the bar.
 pub(crate) struct Progress {
     counts: Arc<Counts>,
-    live: Option<Live>,
+    live: Option<LiveBar>,
     /// Seconds from the start at which the next plain line is due.
     next_line: AtomicU64,
 }
@@ -35,10 +35,10 @@ struct Counts {
     status: Mutex<String>,
 }
 
-struct Live {
+struct LiveBar {
     bar: ProgressBar,
     stop: mpsc::Sender<()>,
-    painter: JoinHandle<()>,
+    thread: JoinHandle<()>,
 }
 
 impl Progress {
@@ -51,7 +51,7 @@ impl Progress {
             failed: AtomicU64::new(0),
             status: Mutex::default(),
         });
-        let live = io::stderr().is_terminal().then(|| Live::start(counts.clone())).flatten();
+        let live = io::stderr().is_terminal().then(|| LiveBar::start(counts.clone())).flatten();
         Self { counts, live, next_line: AtomicU64::new(SECONDS_BETWEEN_LINES) }
     }
 
@@ -75,7 +75,7 @@ impl Progress {
         }
     }
 
-    /// Says what is going on besides, such as `compiling sol.cpp`; empty for nothing.
+    /// Shows what else is going on, such as `compiling sol.cpp`. An empty status clears it.
     pub(crate) fn set_status(&self, status: &str) {
         *self.counts.status.lock().unwrap_or_else(PoisonError::into_inner) = inert(status).into();
         self.print_line_if_due();
@@ -97,15 +97,15 @@ impl Progress {
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        if let Some(Live { bar, stop, painter }) = self.live.take() {
+        if let Some(LiveBar { bar, stop, thread }) = self.live.take() {
             drop(stop);
-            let _ = painter.join();
+            let _ = thread.join();
             bar.finish_and_clear();
         }
     }
 }
 
-impl Live {
+impl LiveBar {
     fn start(counts: Arc<Counts>) -> Option<Self> {
         let style = ProgressStyle::with_template(TEMPLATE).ok()?.progress_chars("━╸─");
         let label = clip_name(&counts.label, terminal_width() / 4);
@@ -115,13 +115,13 @@ impl Live {
         }
         let (stop, stopped) = mpsc::channel();
         let drawn = bar.clone();
-        let paint = move || {
-            while stopped.recv_timeout(REDRAW) == Err(RecvTimeoutError::Timeout) {
+        let redraw = move || {
+            while stopped.recv_timeout(REDRAW_PERIOD) == Err(RecvTimeoutError::Timeout) {
                 drawn.set_position(counts.done.load(Relaxed));
                 drawn.set_message(counts.remarks());
             }
         };
-        Some(Self { bar, stop, painter: thread::Builder::new().spawn(paint).ok()? })
+        Some(Self { bar, stop, thread: thread::Builder::new().spawn(redraw).ok()? })
     }
 }
 

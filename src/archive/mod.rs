@@ -1,9 +1,9 @@
-//! Unpacking zips that strangers made.
+//! Unpacking untrusted zips.
 
 mod links;
 mod names;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufReader, ErrorKind, Read};
 use std::os::unix::fs::OpenOptionsExt;
@@ -12,13 +12,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use zip::{CompressionMethod, ZipArchive};
 
+use self::links::Links;
 use crate::model::Diagnostic;
 use crate::model::units::{GIB, show_size};
 use crate::text::show_path;
 
 const LONGEST_LINK: u64 = 4096;
 
-/// What may still be unpacked. One budget can serve a zip and the zips within it.
+/// How much may still be unpacked. One budget can serve a zip and the zips within it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Budget {
     pub bytes: u64,
@@ -43,45 +44,44 @@ impl Budget {
 }
 
 /// Unpacks `zip` into a folder that is new or empty. After an error the folder may hold a part of it.
-/// Only the outermost layer of an error names `zip`.
+/// Only the outermost context of an error names `zip`.
 pub(crate) fn unpack(zip: &Path, into: &Path, budget: &mut Budget) -> Result<()> {
-    let links = unpack_files(zip, into, budget)?;
-    // Links come last, so that nothing is ever written through one.
-    links::create(into, &links).with_context(|| cannot_unpack(zip))
+    unpack_with(zip, into, budget, links::create)
 }
 
 /// Like [`unpack`], but no link is a reason to refuse the zip: each is made to lead nowhere.
 pub(crate) fn unpack_with_dead_links(zip: &Path, into: &Path, budget: &mut Budget) -> Result<()> {
-    let links = unpack_files(zip, into, budget)?;
-    links::create_dead(into, &links).with_context(|| cannot_unpack(zip))
+    unpack_with(zip, into, budget, links::create_dead)
 }
 
-fn unpack_files(zip: &Path, into: &Path, budget: &mut Budget) -> Result<links::Links> {
-    let mut unpacking = Unpacking { into, limit: *budget, budget, folders: HashSet::new() };
-    unpacking.run(zip).with_context(|| cannot_unpack(zip))
+type CreateLinks = fn(&Path, &Links) -> Result<()>;
+
+fn unpack_with(zip: &Path, into: &Path, budget: &mut Budget, create: CreateLinks) -> Result<()> {
+    let mut unpacker = Unpacker { into, limit: *budget, budget, folders: HashSet::new() };
+    // Links come last, so that nothing is ever written through one.
+    let unpacked = unpacker.write_entries(zip).and_then(|links| create(into, &links));
+    unpacked.with_context(|| format!("cannot unpack {}", show_path(zip)))
 }
 
-fn cannot_unpack(zip: &Path) -> String {
-    format!("cannot unpack {}", show_path(zip))
-}
-
-struct Unpacking<'a> {
+struct Unpacker<'a> {
     into: &'a Path,
     budget: &'a mut Budget,
+    /// The budget at the start, which errors name.
     limit: Budget,
     folders: HashSet<PathBuf>,
 }
 
-impl Unpacking<'_> {
-    fn run(&mut self, zip: &Path) -> Result<links::Links> {
+impl Unpacker<'_> {
+    /// Writes the files and folders, and returns the links that are still to be made.
+    fn write_entries(&mut self, zip: &Path) -> Result<Links> {
         let mut archive = open(zip)?;
-        self.check_declarations(&archive)?;
+        self.check_directory(&archive)?;
         let names = names::decode(&archive)?;
-        let paths = names.iter().map(|name| names::inside(name)).collect::<Result<Vec<_>>>()?;
+        let paths = names.iter().map(|name| names::to_path(name)).collect::<Result<Vec<_>>>()?;
         fs::create_dir_all(self.into)?;
         // A link that is already there could be written through.
         ensure!(fs::read_dir(self.into)?.next().is_none(), "the folder to hold it is not empty");
-        let mut links = BTreeMap::new();
+        let mut links = Links::new();
         for (index, (name, path)) in names.iter().zip(paths).enumerate() {
             if path.starts_with("__MACOSX") || path.as_os_str().is_empty() {
                 continue;
@@ -98,18 +98,19 @@ impl Unpacking<'_> {
                 let mut target = Vec::new();
                 entry.take(LONGEST_LINK).read_to_end(&mut target).with_context(in_entry)?;
                 if links.insert(path, names::link_target(&target)).is_some() {
-                    return Err(collision(ErrorKind::AlreadyExists.into()).context(in_entry()));
+                    return Err(name_collision(ErrorKind::AlreadyExists.into()).context(in_entry()));
                 }
             } else {
-                let is_program = entry.unix_mode().is_some_and(|mode| mode & 0o100 != 0);
-                self.write_file(&path, entry, is_program).with_context(in_entry)?;
+                let is_executable = entry.unix_mode().is_some_and(|mode| mode & 0o100 != 0);
+                let mode = if is_executable { 0o755 } else { 0o644 };
+                self.write_file(&path, entry, mode).with_context(in_entry)?;
             }
         }
         Ok(links)
     }
 
-    /// Refuses at once what the archive itself admits to.
-    fn check_declarations(&self, archive: &Archive) -> Result<()> {
+    /// Refuses, before anything is written, an archive whose own directory shows it to be unusable.
+    fn check_directory(&self, archive: &Archive) -> Result<()> {
         ensure!(!archive.has_duplicate_names(), "two entries have the same name; pack it again");
         let mut declared = *self.budget;
         for index in 0..archive.len() {
@@ -131,19 +132,16 @@ impl Unpacking<'_> {
         let missing: Vec<_> = path.ancestors().take_while(is_missing).collect();
         for folder in missing.into_iter().rev() {
             self.budget.spend(0, 1, self.limit)?;
-            fs::create_dir(self.into.join(folder)).map_err(collision)?;
+            fs::create_dir(self.into.join(folder)).map_err(name_collision)?;
             self.folders.insert(folder.to_owned());
         }
         Ok(())
     }
 
-    fn write_file(&mut self, path: &Path, content: impl Read, is_program: bool) -> Result<()> {
-        let mut file = File::options()
-            .write(true)
-            .create_new(true)
-            .mode(if is_program { 0o755 } else { 0o644 })
-            .open(self.into.join(path))
-            .map_err(collision)?;
+    fn write_file(&mut self, path: &Path, content: impl Read, mode: u32) -> Result<()> {
+        let mut options = File::options();
+        options.write(true).create_new(true).mode(mode);
+        let mut file = options.open(self.into.join(path)).map_err(name_collision)?;
         // Declared sizes can lie, and what a broken entry wrote counts too.
         let allowed = self.budget.bytes.saturating_add(1);
         let mut content = content.take(allowed);
@@ -157,7 +155,7 @@ impl Unpacking<'_> {
 type Archive = ZipArchive<BufReader<File>>;
 
 fn open(zip: &Path) -> Result<Archive> {
-    const OTHERS: &[(&[u8], &str)] = &[
+    const OTHER_FORMATS: &[(&[u8], &str)] = &[
         (b"Rar!", "rar"),
         (b"7z\xbc\xaf", "7z"),
         (b"\x1f\x8b", "gzip"),
@@ -170,7 +168,7 @@ fn open(zip: &Path) -> Result<Archive> {
     let file = File::open(zip)?;
     let mut start = Vec::new();
     (&file).take(8).read_to_end(&mut start)?;
-    if let Some((_, format)) = OTHERS.iter().find(|(magic, _)| start.starts_with(magic)) {
+    if let Some((_, format)) = OTHER_FORMATS.iter().find(|(magic, _)| start.starts_with(magic)) {
         bail!(unsupported(format!("it is a {format} archive, and only zips are read")));
     }
     ZipArchive::new(BufReader::new(file))
@@ -181,7 +179,7 @@ pub(crate) fn unsupported(reason: String) -> Diagnostic {
     Diagnostic::from(reason).advice("; unpack it yourself")
 }
 
-fn collision(error: io::Error) -> anyhow::Error {
+fn name_collision(error: io::Error) -> anyhow::Error {
     match error.kind() {
         ErrorKind::AlreadyExists => anyhow!("another entry has the same name; rename one"),
         _ => error.into(),

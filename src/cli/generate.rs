@@ -4,15 +4,13 @@ use std::fs;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, Result, ensure};
 
-use super::Exit;
-use super::exit::print;
+use super::exit::{Exit, print};
 use crate::model::units::{MIB, count};
 use crate::puzzles::{self, Puzzle};
 use crate::suite::read_text;
-use crate::text::show_path;
-use crate::text::write_new;
+use crate::text::{show_path, write_new};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -33,7 +31,7 @@ pub(super) struct Args {
     out: Option<PathBuf>,
 }
 
-pub(super) fn execute(args: Args) -> anyhow::Result<Exit> {
+pub(super) fn execute(args: Args) -> Result<Exit> {
     let puzzle = puzzles::puzzle(&args.puzzle)?;
     let Some(folder) = args.out else { return print(&(puzzle.generate)(args.seed)) };
     let last = (args.seed.checked_add(u64::from(args.count) - 1))
@@ -55,10 +53,10 @@ fn each_file(
     puzzle: &Puzzle,
     seeds: RangeInclusive<u64>,
     folder: &Path,
-    visit: fn(&Path, &str) -> anyhow::Result<()>,
-) -> anyhow::Result<()> {
+    visit: fn(&Path, &str) -> Result<()>,
+) -> Result<()> {
     let settings = folder.join("problem.toml");
-    if !names_puzzle(&settings, puzzle) {
+    if !is_suite_of(&settings, puzzle) {
         let (name, seconds) = (puzzle.name, puzzle.time_limit.as_secs_f64());
         let memory = puzzle.memory_limit / MIB;
         let text = format!(
@@ -76,28 +74,25 @@ fn each_file(
 }
 
 /// Whether the folder is already a suite of this puzzle, whose settings are then kept as they are.
-fn names_puzzle(settings: &Path, puzzle: &Puzzle) -> bool {
-    let named = || {
-        let table: toml::Table = read_text(settings, &show_path(settings)).ok()?.parse().ok()?;
-        Some(table.get("puzzle")?.as_str()? == puzzle.name)
-    };
-    named().unwrap_or(false)
+fn is_suite_of(settings: &Path, puzzle: &Puzzle) -> bool {
+    let text = read_text(settings, &show_path(settings)).ok();
+    let table = text.and_then(|text| text.parse::<toml::Table>().ok()).unwrap_or_default();
+    table.get("puzzle").and_then(toml::Value::as_str) == Some(puzzle.name)
 }
 
-fn refuse_if_different(path: &Path, content: &str) -> anyhow::Result<()> {
+fn refuse_if_different(path: &Path, content: &str) -> Result<()> {
     if path.symlink_metadata().is_err() {
         return Ok(());
     }
     let shown = show_path(path);
-    let is_same = path
-        .metadata()
-        .is_ok_and(|old| old.is_file() && old.len() == content.len() as u64)
+    let is_same_size = |old: fs::Metadata| old.is_file() && old.len() == content.len() as u64;
+    let is_same = path.metadata().is_ok_and(is_same_size)
         && fs::read(path).with_context(|| format!("cannot read {shown}"))? == content.as_bytes();
     ensure!(is_same, "{shown} exists and differs; move it away or choose another --out");
     Ok(())
 }
 
-fn add_file(path: &Path, content: &str) -> anyhow::Result<()> {
+fn add_file(path: &Path, content: &str) -> Result<()> {
     let is_new = write_new(path, content.as_bytes())
         .with_context(|| format!("cannot write {}", show_path(path)))?;
     if is_new { Ok(()) } else { refuse_if_different(path, content) }

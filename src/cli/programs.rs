@@ -11,14 +11,11 @@ use super::judging::JudgingFlags;
 use crate::settings::ProgramSpec;
 
 pub(super) fn specs(paths: &[PathBuf], commands: &[String]) -> Vec<ProgramSpec> {
-    paths
-        .iter()
-        .map(ProgramSpec::from)
-        .chain(commands.iter().cloned().map(ProgramSpec::Command))
-        .collect()
+    let commands = commands.iter().cloned().map(ProgramSpec::Command);
+    paths.iter().map(ProgramSpec::from).chain(commands).collect()
 }
 
-/// Files go by their names alone, which are the same on every machine, unless two share one.
+/// A file is named without its folder, which differs between machines, unless two share a name.
 pub(super) fn names(specs: &[ProgramSpec]) -> Vec<String> {
     let name = |(index, spec): (usize, &ProgramSpec)| {
         let repeats =
@@ -34,49 +31,44 @@ pub(super) fn names(specs: &[ProgramSpec]) -> Vec<String> {
 /// `casejudge run SUITE PROGRAM`, with those of this command's flags that bear on a verdict.
 pub(super) fn rerun_command(suite: &Path, program: Option<&ProgramSpec>) -> String {
     let path = |path: &Path| {
-        quote(if path.to_string_lossy().starts_with('-') {
-            Path::new(".").join(path)
-        } else {
-            path.to_owned()
-        })
+        let looks_like_flag = path.to_string_lossy().starts_with('-');
+        if looks_like_flag { quote(Path::new(".").join(path)) } else { quote(path) }
     };
-    let mut words = vec!["casejudge run".to_owned(), path(suite)];
-    words.extend(program.map(|program| match program {
+    let mut argv = vec!["casejudge run".to_owned(), path(suite)];
+    argv.extend(program.map(|program| match program {
         ProgramSpec::Path(file) => path(file),
         ProgramSpec::Builtin(_) => program.to_string(),
         ProgramSpec::Command(line) => format!("-c {}", quote(line)),
     }));
     let all = Cli::command().get_matches();
-    let Some((_, given)) = all.subcommand() else { return words.join(" ") };
+    let Some((_, given)) = all.subcommand() else { return argv.join(" ") };
     for flag in JudgingFlags::augment_args(clap::Command::new("")).get_arguments() {
         let (id, Some(long)) = (flag.get_id().as_str(), flag.get_long()) else { continue };
-        if ["jobs", "filter"].contains(&id)
-            || given.value_source(id) != Some(ValueSource::CommandLine)
-        {
+        let is_given = || given.value_source(id) == Some(ValueSource::CommandLine);
+        if ["jobs", "filter"].contains(&id) || !is_given() {
             continue;
         }
-        match flag.get_action().takes_values()
-            && flag.get_num_args().is_none_or(|count| count.takes_values())
-        {
-            true => words
-                .extend(given.get_raw(id).into_iter().flatten().map(|value| option(long, value))),
-            false => words.push(format!("--{long}")),
+        let may_have_values = flag.get_num_args().is_none_or(|count| count.takes_values());
+        if flag.get_action().takes_values() && may_have_values {
+            argv.extend(given.get_raw(id).into_iter().flatten().map(|value| option(long, value)));
+        } else {
+            argv.push(format!("--{long}"));
         }
     }
-    words.join(" ")
+    argv.join(" ")
 }
 
 pub(super) fn option(long: &str, value: impl AsRef<OsStr>) -> String {
-    let joint = if value.as_ref().as_encoded_bytes().starts_with(b"-") { '=' } else { ' ' };
-    format!("--{long}{joint}{}", quote(value))
+    let separator = if value.as_ref().as_encoded_bytes().starts_with(b"-") { '=' } else { ' ' };
+    format!("--{long}{separator}{}", quote(value))
 }
 
-/// One word for a shell. Bytes that cannot be shown are spelled out, in the `$'...'` of bash and zsh.
-pub(super) fn quote(word: impl AsRef<OsStr>) -> String {
-    let word = word.as_ref();
-    let showable = word.to_str().filter(|text| crate::text::visible(text) == **text);
+/// Quotes one argument for a shell. Bytes that cannot be shown use the `$'...'` of bash and zsh.
+pub(super) fn quote(argument: impl AsRef<OsStr>) -> String {
+    let argument = argument.as_ref();
+    let showable = argument.to_str().filter(|text| crate::text::visible(text) == **text);
     match showable.and_then(|text| shlex::try_quote(text).ok()) {
         Some(quoted) => quoted.into_owned(),
-        None => format!("$'{}'", word.as_encoded_bytes().escape_ascii()),
+        None => format!("$'{}'", argument.as_encoded_bytes().escape_ascii()),
     }
 }

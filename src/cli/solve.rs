@@ -12,7 +12,7 @@ use crate::puzzles;
 use crate::report::{draw_explanation, terminal_width};
 use crate::text::show_path;
 
-/// Far more than any board needs, and an end to endless input.
+/// This is far more than any board needs, and stops the reading of an endless input.
 const LARGEST_INPUT: u64 = 16 * MIB;
 
 #[derive(clap::Args)]

@@ -10,53 +10,51 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use walkdir::{DirEntry, WalkDir};
 
 use super::exit::{Exit, report_error};
 use crate::judge::Job;
 use crate::run::Cancel;
+use crate::text::is_ignored_name;
 
 const PERIOD: Duration = Duration::from_millis(100);
 
 /// Inode, size and change time of each file, or `None` while it is missing.
 type Stamps = BTreeMap<PathBuf, Option<(u64, u64, i64, i64)>>;
 
-/// Calls `round` until interrupted, each time that something has changed.
+/// Calls `round` after each change, until interrupted. A round reports its jobs to its argument.
 pub(super) fn repeat(
     suite: &Path,
     programs: &[PathBuf],
     cancel: &Cancel,
     mut round: impl FnMut(&mut dyn FnMut(&[Job<'_>])) -> Result<Exit>,
 ) -> Result<Exit> {
-    let mut inputs = stamps(programs.iter().cloned());
-    let is_own = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !crate::text::is_ignored_name(&entry.file_name().to_string_lossy())
+    let mut judged = stamps(programs.iter().cloned());
+    let is_watched = |entry: &DirEntry| {
+        entry.depth() == 0 || !is_ignored_name(&entry.file_name().to_string_lossy())
     };
-    let everything = || {
-        let roots = programs.iter().map(PathBuf::as_path).chain([suite]);
-        let entries = roots.flat_map(|root| {
-            walkdir::WalkDir::new(root).into_iter().filter_entry(is_own).flatten()
-        });
-        stamps(
-            entries.filter(|entry| !entry.file_type().is_dir()).map(walkdir::DirEntry::into_path),
-        )
+    let walk = |root| WalkDir::new(root).into_iter().filter_entry(is_watched).flatten();
+    let stamp_all = || {
+        let entries = programs.iter().map(PathBuf::as_path).chain([suite]).flat_map(walk);
+        stamps(entries.filter(|entry| !entry.file_type().is_dir()).map(DirEntry::into_path))
     };
-    let again = |old: &Stamps| stamps(old.keys().cloned());
+    let restamp = |old: &Stamps| stamps(old.keys().cloned());
     while !cancel.is_set() {
         // What is judged is stamped first, so that a save during the round counts.
-        inputs = again(&inputs);
-        if let Err(error) = round(&mut |jobs| inputs = stamps(jobs.iter().flat_map(Job::files))) {
+        judged = restamp(&judged);
+        if let Err(error) = round(&mut |jobs| judged = stamps(jobs.iter().flat_map(Job::files))) {
             report_error(&error);
         }
         let _ = writeln!(std::io::stderr(), "\nwatching for changes; press Ctrl-C to stop");
-        // The rest is stamped last, so that a report written into the suite's folder does not.
-        let mut seen = (inputs.clone(), everything());
+        // The rest is stamped last, so that a report written into the suite's folder is no change.
+        let mut seen = (judged.clone(), stamp_all());
         let mut has_changed = false;
         let mut pause = PERIOD;
         // An editor saves in several steps, so wait for one quiet period after a change.
         while !cancel.is_set() {
             std::thread::sleep(pause);
             let started = Instant::now();
-            let now = (again(&inputs), everything());
+            let now = (restamp(&judged), stamp_all());
             pause = PERIOD.max(started.elapsed() * 4);
             if now == seen && has_changed {
                 break;

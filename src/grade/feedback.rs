@@ -27,44 +27,45 @@ pub(super) fn render(mark: &Mark<'_>) -> String {
         lines.push(format!("Files: {}", submission.names().join(", ")));
     }
     lines.push(String::new());
-    let mut evidence = String::new();
+    let mut drawings = String::new();
     if run.score.is_some() {
         lines.push(format!("Score: {}", show_points(run.score, run.max_score)));
         lines.extend(run.groups.iter().map(|group| {
             let remark = if group.hidden { " (its cases are hidden)" } else { "" };
             format!("  {}: {}{remark}", group.name, show_points(group.score, group.points))
         }));
-        evidence = outcome(run, &mut lines);
+        drawings = describe_cases(run, &mut lines);
     } else if run.total == 0 && run.verdict != Verdict::Je {
         lines.push(format!("There is no mark yet: {}.", run_message_for_students(run)));
         lines.push("Please contact the course staff.".to_owned());
     } else {
         // The reason may quote a hidden case.
-        lines.push(
-            "There is no mark yet: judging did not finish. That is no fault of yours.".into(),
-        );
+        let line = "There is no mark yet: judging did not finish. That is no fault of yours.";
+        lines.push(line.to_owned());
     }
     let line = |line: &String| format!("{}\n", visible(&line.replace('\t', "    ")));
-    lines.iter().map(line).chain([evidence]).collect()
+    lines.iter().map(line).chain([drawings]).collect()
 }
 
-/// Adds the overview to `lines`, and returns the drawings of the first failures.
-fn outcome(run: &Run, lines: &mut Vec<String>) -> String {
+/// Adds the compile error or the list of failed cases to `lines`, and returns the drawings of the
+/// first failures.
+fn describe_cases(run: &Run, lines: &mut Vec<String>) -> String {
     lines.push(String::new());
     if run.verdict == Verdict::Ce {
         lines.push("The program did not compile:".to_owned());
         lines.extend(run_message_for_students(run).lines().map(|line| format!("  {line}")));
         return String::new();
     }
-    let open: Vec<&CaseResult> = run.cases.iter().filter(|case| !run.hides(case)).collect();
-    let failed: Vec<&CaseResult> = open.iter().copied().filter(|case| case.went_wrong()).collect();
-    if !open.is_empty() {
-        let noun = if open.len() < run.total { "visible case" } else { "case" };
-        lines.push(format!("Passed {} of {}.", open.len() - failed.len(), count(open.len(), noun)));
+    let shown: Vec<&CaseResult> = run.cases.iter().filter(|case| !run.hides(case)).collect();
+    let failed: Vec<&CaseResult> = shown.iter().copied().filter(|case| case.went_wrong()).collect();
+    if !shown.is_empty() {
+        let noun = if shown.len() < run.total { "visible case" } else { "case" };
+        let passed = shown.len() - failed.len();
+        lines.push(format!("Passed {passed} of {}.", count(shown.len(), noun)));
     }
-    lines.extend(
-        failed.iter().map(|case| format!("  {}: {}", case.name, case.verdict.description())),
-    );
+    for case in &failed {
+        lines.push(format!("  {}: {}", case.name, case.verdict.description()));
+    }
     let draw =
         |case: &&CaseResult| format!("\n{}", unstyled(&draw_failure(&for_students(case), WIDTH)));
     failed.iter().take(MOST_SHOWN_IN_FULL).map(draw).collect()

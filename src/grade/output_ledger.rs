@@ -8,13 +8,12 @@ use std::path::{Component, Path};
 use anyhow::{Context, Result, ensure};
 
 use super::Store;
-use crate::text::replace_file;
-use crate::text::{Digest, show_path};
+use crate::text::{Digest, replace_file, show_path};
 
 const LEDGER: &str = "written.json";
 const EDITED: &str = "edited";
-/// How [`replace_file`] begins the names of its drafts.
-const DRAFT: &str = ".casejudge-";
+/// How [`replace_file`] begins the names of its temporary files.
+const TEMPORARY_PREFIX: &str = ".casejudge-";
 
 /// For each path, the digests of what we may have left there: one, or more after a kill.
 type Ledger = BTreeMap<String, BTreeSet<String>>;
@@ -50,9 +49,9 @@ impl<'a> OutputLedger<'a> {
         Ok(())
     }
 
-    /// Makes `files` the only ones of ours, touching none that is right already. Returns warnings.
+    /// Brings `files` up to date, removes our other files, and returns warnings.
     pub(super) fn replace_with(mut self, files: &[(String, Cow<'_, [u8]>)]) -> Result<Vec<String>> {
-        let (mut wanted, mut due, mut warnings) = (Ledger::new(), Vec::new(), Vec::new());
+        let (mut wanted, mut to_write, mut warnings) = (Ledger::new(), Vec::new(), Vec::new());
         for (name, content) in files {
             let digest = digest(content);
             let found = self.digest_on_disk(name);
@@ -61,30 +60,31 @@ impl<'a> OutputLedger<'a> {
                 warnings.push(format!("{name} has been edited, and is left as it is"));
             } else if found.is_none_or(|found| !only.contains(&found)) {
                 self.check(name)?;
-                due.push((name, content));
+                to_write.push((name, content));
             }
             wanted.insert(name.clone(), only);
         }
         let stale =
             Vec::from_iter(self.ledger.keys().filter(|it| !wanted.contains_key(*it)).cloned());
-        for name in due.iter().map(|(name, _)| *name).chain(&stale) {
+        for name in to_write.iter().map(|(name, _)| *name).chain(&stale) {
             warnings.extend(self.set_aside_if_edited(name)?);
         }
         stale.iter().try_for_each(|name| self.remove(name))?;
 
-        // The claim comes first, so that after a kill no file of ours looks like the user's.
+        // The ledger is saved first, so that after a kill no file of ours looks like the user's.
         let mut claimed = wanted.clone();
-        for (name, _) in &due {
+        for (name, _) in &to_write {
             let earlier = self.ledger.get(*name).into_iter().flatten().cloned();
             claimed.entry((*name).clone()).or_default().extend(earlier);
         }
         self.save(claimed)?;
         let mut folders = HashSet::new();
-        for (name, content) in due {
+        for (name, content) in to_write {
             let path = self.store.folder.join(name);
             let folder = path.parent().unwrap_or(&path);
             if folders.insert(folder.to_owned()) {
-                prepare(folder).with_context(|| format!("cannot make {}", show_path(folder)))?;
+                prepare_folder(folder)
+                    .with_context(|| format!("cannot make {}", show_path(folder)))?;
             }
             replace_file(&path, |out| out.write_all(content))?;
         }
@@ -97,20 +97,18 @@ impl<'a> OutputLedger<'a> {
         path.is_file().then(|| fs::read(path).ok()).flatten().map(|bytes| digest(&bytes))
     }
 
-    /// A teacher's own words in a file of ours must outlive the next grading.
+    /// Moves a file of ours that a teacher has edited, so that the edits survive. Returns a warning.
     fn set_aside_if_edited(&self, name: &str) -> Result<Option<String>> {
         let is_ours = |found: &String| self.ledger.get(name).is_some_and(|it| it.contains(found));
         if self.digest_on_disk(name).as_ref().is_none_or(is_ours) {
             return Ok(None);
         }
-        let places =
-            (1..).map(|number| self.store.folder.join(format!("{EDITED}/{number}/{name}")));
-        let place = places.into_iter().find(|place| place.symlink_metadata().is_err());
-        let place = place.unwrap_or_default();
-        fs::create_dir_all(place.parent().unwrap_or(&place))
-            .and_then(|()| fs::rename(self.store.folder.join(name), &place))
-            .with_context(|| format!("cannot move {name} to {}", show_path(&place)))?;
-        Ok(Some(format!("{name} was edited and is out of date; it is now {}", show_path(&place))))
+        let mut paths = (1..).map(|n| self.store.folder.join(format!("{EDITED}/{n}/{name}")));
+        let moved = paths.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
+        fs::create_dir_all(moved.parent().unwrap_or(&moved))
+            .and_then(|()| fs::rename(self.store.folder.join(name), &moved))
+            .with_context(|| format!("cannot move {name} to {}", show_path(&moved)))?;
+        Ok(Some(format!("{name} was edited and is out of date; it is now {}", show_path(&moved))))
     }
 
     fn remove(&self, name: &str) -> Result<()> {
@@ -128,22 +126,22 @@ impl<'a> OutputLedger<'a> {
 
     fn save(&mut self, ledger: Ledger) -> Result<()> {
         if ledger != self.ledger {
-            replace_file(&self.store.state(LEDGER), |out| {
-                Ok(serde_json::to_writer(out, &ledger)?)
-            })?;
+            let path = self.store.state(LEDGER);
+            replace_file(&path, |out| Ok(serde_json::to_writer(out, &ledger)?))?;
             self.ledger = ledger;
         }
         Ok(())
     }
 }
 
-/// Makes the folder, and clears it of drafts that a killed run left.
-fn prepare(folder: &Path) -> std::io::Result<()> {
+/// Makes the folder, and clears it of temporary files that a killed run left.
+fn prepare_folder(folder: &Path) -> std::io::Result<()> {
     fs::create_dir_all(folder)?;
     for entry in fs::read_dir(folder)?.flatten() {
         let name = entry.file_name();
-        let random = name.to_str().and_then(|name| name.strip_prefix(DRAFT)).unwrap_or_default();
-        if random.len() == 6 && random.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        let suffix =
+            name.to_str().and_then(|name| name.strip_prefix(TEMPORARY_PREFIX)).unwrap_or_default();
+        if suffix.len() == 6 && suffix.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
             let _ = fs::remove_file(entry.path());
         }
     }

@@ -27,10 +27,10 @@ pub(super) fn render(marks: &[Mark<'_>]) -> Result<Vec<u8>> {
     let mut table =
         csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::from(BOM));
     let groups = marks.iter().take(1).flat_map(|mark| &mark.run.groups);
-    let groups = groups.map(|group| as_text(&format!("group {}", group.name)));
+    let groups = groups.map(|group| escape_formulas(&format!("group {}", group.name)));
     table.write_record(COLUMNS.map(str::to_owned).into_iter().chain(groups))?;
     for mark in marks {
-        table.write_record(row(mark).iter().map(|cell| as_text(cell)))?;
+        table.write_record(row(mark).iter().map(|cell| escape_formulas(cell)))?;
     }
     Ok(table.into_inner()?)
 }
@@ -59,11 +59,11 @@ fn row(mark: &Mark<'_>) -> Vec<String> {
 
 /// An apostrophe goes wherever a spreadsheet could see a formula begin: at the start, and after a
 /// semicolon, which divides cells in much of the world.
-fn as_text(cell: &str) -> String {
-    const OPENERS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
-    let guarded = |part: &str| {
+fn escape_formulas(cell: &str) -> String {
+    const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+    let escape = |part: &str| {
         let start = part.trim_start_matches(|it: char| it.is_whitespace() || it == '"');
-        if start.starts_with(OPENERS) { format!("'{part}") } else { part.to_owned() }
+        if start.starts_with(FORMULA_STARTS) { format!("'{part}") } else { part.to_owned() }
     };
-    Vec::from_iter(visible(cell).split(';').map(guarded)).join(";")
+    Vec::from_iter(visible(cell).split(';').map(escape)).join(";")
 }

@@ -11,7 +11,7 @@ const LONGEST_SECONDS: f64 = 30.0 * 24.0 * 3600.0;
 const LARGEST_BYTES: f64 = (1u64 << 44) as f64;
 
 /// Splits `1.5 s` into its number and its lower-case unit.
-fn split(text: &str) -> Option<(f64, String)> {
+fn split_unit(text: &str) -> Option<(f64, String)> {
     let text = text.trim();
     let end = text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len());
     Some((text[..end].parse().ok()?, text[end..].trim().to_ascii_lowercase()))
@@ -20,7 +20,7 @@ fn split(text: &str) -> Option<(f64, String)> {
 /// A bare number is seconds.
 pub(crate) fn parse_duration(text: &str) -> Result<Duration, String> {
     let unreadable = || format!("{text:?} is not a time; write it like 2, 1.5s or 500ms");
-    let (number, unit) = split(text).ok_or_else(unreadable)?;
+    let (number, unit) = split_unit(text).ok_or_else(unreadable)?;
     let seconds = match unit.as_str() {
         "" | "s" | "sec" | "secs" | "second" | "seconds" => number,
         "µs" | "us" => number / 1e6,
@@ -38,7 +38,7 @@ pub(crate) fn parse_duration(text: &str) -> Result<Duration, String> {
 /// A bare number is MiB. Every unit is binary, as on online judges.
 pub(crate) fn parse_size(text: &str) -> Result<u64, String> {
     let unreadable = || format!("{text:?} is not a size; write it like 256, 256MiB, 64K or 1G");
-    let (number, unit) = split(text).ok_or_else(unreadable)?;
+    let (number, unit) = split_unit(text).ok_or_else(unreadable)?;
     let unit = match unit.as_str() {
         "b" => 1,
         "k" | "kb" | "kib" => KIB,
@@ -93,7 +93,7 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// `a, b, c and 9 more`, past `most` items. A single one more is named instead.
+/// Lists `most` items and counts the rest: `a, b, c and 9 more`. A single extra item is listed too.
 pub(crate) fn some_of(items: impl ExactSizeIterator<Item: ToString>, most: usize) -> String {
     let more = Some(items.len().saturating_sub(most)).filter(|&more| more > 1);
     let named = items.take(most + usize::from(more.is_none())).map(|item| item.to_string());

@@ -20,34 +20,27 @@ pub(crate) enum Verdict {
 }
 
 impl Verdict {
-    pub(crate) fn code(self) -> &'static str {
+    fn code_and_description(self) -> (&'static str, &'static str) {
         match self {
-            Self::Ac => "AC",
-            Self::Wa => "WA",
-            Self::Tle => "TLE",
-            Self::Mle => "MLE",
-            Self::Ole => "OLE",
-            Self::Re => "RE",
-            Self::Ce => "CE",
-            Self::Skip => "SKIP",
-            Self::Na => "NA",
-            Self::Je => "JE",
+            Self::Ac => ("AC", "accepted"),
+            Self::Wa => ("WA", "wrong answer"),
+            Self::Tle => ("TLE", "time limit exceeded"),
+            Self::Mle => ("MLE", "memory limit exceeded"),
+            Self::Ole => ("OLE", "output limit exceeded"),
+            Self::Re => ("RE", "runtime error"),
+            Self::Ce => ("CE", "compile error"),
+            Self::Skip => ("SKIP", "not run"),
+            Self::Na => ("NA", "no answer to check against"),
+            Self::Je => ("JE", "judge error"),
         }
     }
 
+    pub(crate) fn code(self) -> &'static str {
+        self.code_and_description().0
+    }
+
     pub(crate) fn description(self) -> &'static str {
-        match self {
-            Self::Ac => "accepted",
-            Self::Wa => "wrong answer",
-            Self::Tle => "time limit exceeded",
-            Self::Mle => "memory limit exceeded",
-            Self::Ole => "output limit exceeded",
-            Self::Re => "runtime error",
-            Self::Ce => "compile error",
-            Self::Skip => "not run",
-            Self::Na => "no answer to check against",
-            Self::Je => "judge error",
-        }
+        self.code_and_description().1
     }
 
     /// The program itself is to blame.

@@ -9,7 +9,7 @@ use crate::text::visible;
 
 // A results file may hold excerpts of any size, and a diff takes quadratic time.
 const MOST_LINES: usize = 40;
-const MOST_WORDS: usize = 400;
+const MOST_TOKENS: usize = 400;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Side {
@@ -20,7 +20,7 @@ pub(super) enum Side {
 
 pub(super) struct Row {
     pub side: Side,
-    /// None where this side has no line to set against the other's.
+    /// This is `None` if this side has no line to set against the other's.
     pub number: Option<u64>,
     pub glyphs: Vec<Glyph>,
     /// Stands in for a line that is absent or empty.
@@ -52,62 +52,44 @@ impl Side {
 pub(super) fn rows(diff: &Diff) -> Vec<Row> {
     let exact = diff.spaces_matter;
     let (expected, actual) = (lines(&diff.expected, exact), lines(&diff.actual, exact));
-    let (mut rows, mut differed) = (Vec::new(), false);
     let (mut expected_left, mut actual_left) = (expected.len(), actual.len());
-    for (wanted, got) in pair_up(&expected, &actual) {
+    let mut rows: Vec<Row> = Vec::new();
+    for (expected, actual) in pair_up(&expected, &actual) {
         // Past the end of an excerpt that was cut, nothing is known of that side.
         let unknown =
             (expected_left == 0 && diff.expected.cut) || (actual_left == 0 && diff.actual.cut);
-        if unknown && differed {
+        if unknown && rows.iter().any(|row| row.side != Side::Both) {
             break;
         }
-        expected_left -= usize::from(wanted.is_some());
-        actual_left -= usize::from(got.is_some());
-        match (wanted, got) {
-            (Some(wanted), Some(got)) if wanted.text == got.text => {
-                rows.push(row(Side::Both, got, &[], exact));
-                continue;
+        expected_left -= usize::from(expected.is_some());
+        actual_left -= usize::from(actual.is_some());
+        match (expected, actual) {
+            (Some(expected), Some(actual)) if expected.text == actual.text => {
+                rows.push(row(Side::Both, actual, &[], exact));
             }
-            (Some(wanted), Some(got)) => {
-                let (missing, extra) = differences(wanted.text, got.text);
-                let spaces =
-                    exact || wanted.text.split_whitespace().eq(got.text.split_whitespace());
-                rows.push(row(Side::Expected, wanted, &missing, spaces));
-                rows.push(row(Side::Actual, got, &extra, spaces));
+            (Some(expected), Some(actual)) => {
+                let (missing, extra) = differences(expected.text, actual.text);
+                let show_spaces =
+                    exact || expected.text.split_whitespace().eq(actual.text.split_whitespace());
+                rows.push(row(Side::Expected, expected, &missing, show_spaces));
+                rows.push(row(Side::Actual, actual, &extra, show_spaces));
             }
-            (Some(wanted), None) => {
-                rows.push(row(Side::Expected, wanted, &[], exact));
-                rows.push(absent(Side::Actual));
+            // "No line" is said once below a stretch of missing lines, and once above extra ones.
+            (Some(expected), None) => {
+                rows.pop_if(|last| last.number.is_none());
+                rows.extend([row(Side::Expected, expected, &[], exact), absent(Side::Actual)]);
             }
-            (None, Some(got)) => {
-                rows.push(absent(Side::Expected));
-                rows.push(row(Side::Actual, got, &[], exact));
+            (None, Some(actual)) => {
+                let last_expected = rows.iter().rfind(|row| row.side != Side::Actual);
+                if last_expected.is_none_or(|row| row.number.is_some()) {
+                    rows.push(absent(Side::Expected));
+                }
+                rows.push(row(Side::Actual, actual, &[], exact));
             }
             (None, None) => {}
         }
-        differed = true;
     }
-    gather_unmatched(rows)
-}
-
-/// Says "no line" once for a stretch of lines that only one side has.
-fn gather_unmatched(rows: Vec<Row>) -> Vec<Row> {
-    let mut gathered: Vec<Row> = Vec::with_capacity(rows.len());
-    let mut rows = rows.into_iter();
-    let mut lacking = None;
-    while let Some(first) = rows.next() {
-        let second = if first.side == Side::Both { None } else { rows.next() };
-        let pair = [Some(first), second];
-        let lacks = pair.iter().flatten().find(|row| row.number.is_none()).map(|row| row.side);
-        let repeated = lacks.is_some() && lacks == lacking;
-        if repeated && lacks == Some(Side::Actual) {
-            gathered.pop();
-        }
-        let skip = usize::from(repeated && lacks == Some(Side::Expected));
-        gathered.extend(pair.into_iter().flatten().skip(skip));
-        lacking = lacks;
-    }
-    gathered
+    rows
 }
 
 fn lines(excerpt: &Excerpt, exact: bool) -> Vec<Line<'_>> {
@@ -119,9 +101,9 @@ fn lines(excerpt: &Excerpt, exact: bool) -> Vec<Line<'_>> {
 
 type Pair<'a> = (Option<Line<'a>>, Option<Line<'a>>);
 
-/// Sets line against line, unless a missing or extra line explains more of the difference.
+/// Pairs lines by their position, unless a missing or extra line explains more of the difference.
 fn pair_up<'a>(expected: &[Line<'a>], actual: &[Line<'a>]) -> Vec<Pair<'a>> {
-    let in_step = |left: &[Line<'a>], right: &[Line<'a>]| -> Vec<Pair<'a>> {
+    let by_position = |left: &[Line<'a>], right: &[Line<'a>]| -> Vec<Pair<'a>> {
         let pair = |index| (left.get(index).copied(), right.get(index).copied());
         (0..left.len().max(right.len())).map(pair).collect()
     };
@@ -129,19 +111,19 @@ fn pair_up<'a>(expected: &[Line<'a>], actual: &[Line<'a>]) -> Vec<Pair<'a>> {
     let shifted: Vec<Pair> =
         capture_diff_slices(Algorithm::Myers, &texts(expected), &texts(actual))
             .iter()
-            .flat_map(|step| in_step(&expected[step.old_range()], &actual[step.new_range()]))
+            .flat_map(|step| by_position(&expected[step.old_range()], &actual[step.new_range()]))
             .collect();
-    let straight = in_step(expected, actual);
-    let faults = |pairs: &[Pair<'a>]| {
+    let straight = by_position(expected, actual);
+    let mismatches = |pairs: &[Pair<'a>]| {
         let text = |line: Option<Line<'a>>| line.map(|line| line.text);
-        pairs.iter().filter(|&&(wanted, got)| text(wanted) != text(got)).count()
+        pairs.iter().filter(|&&(left, right)| text(left) != text(right)).count()
     };
-    if faults(&shifted) < faults(&straight) { shifted } else { straight }
+    if mismatches(&shifted) < mismatches(&straight) { shifted } else { straight }
 }
 
-/// The byte ranges of each line that the other lacks.
-fn differences(wanted: &str, got: &str) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
-    let (left, right) = (words(wanted), words(got));
+/// Returns the byte ranges of each line that the other lacks.
+fn differences(expected: &str, actual: &str) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
+    let (left, right) = (tokens(expected), tokens(actual));
     let steps: Vec<_> = if left.len() == right.len() {
         let unlike = (0..left.len()).filter(|&index| left[index] != right[index]);
         unlike.map(|index| (index..index + 1, index..index + 1)).collect()
@@ -150,48 +132,45 @@ fn differences(wanted: &str, got: &str) -> (Vec<Range<usize>>, Vec<Range<usize>>
         let unlike = steps.filter(|step| step.tag() != DiffTag::Equal);
         unlike.map(|step| (step.old_range(), step.new_range())).collect()
     };
-    let bytes = |words: &[&str], range: Range<usize>| {
-        let offset = |end| words[..end].iter().map(|word: &&str| word.len()).sum::<usize>();
+    let bytes = |tokens: &[&str], range: Range<usize>| {
+        let offset = |end| tokens[..end].iter().map(|token: &&str| token.len()).sum::<usize>();
         offset(range.start)..offset(range.end)
     };
-    let ranges = steps.into_iter().map(|(old, new)| (bytes(&left, old), bytes(&right, new)));
-    ranges.map(|(old, new)| narrow(wanted, old, got, new)).unzip()
+    let narrowed = |(old, new)| {
+        let (old, new) = (bytes(&left, old), bytes(&right, new));
+        let (prefix, suffix) = common_ends(&expected[old.clone()], &actual[new.clone()]);
+        (old.start + prefix..old.end - suffix, new.start + prefix..new.end - suffix)
+    };
+    steps.into_iter().map(narrowed).unzip()
 }
 
-/// Leaves out what two long words share at either end. A short word reads best marked whole.
-fn narrow(
-    wanted: &str,
-    old: Range<usize>,
-    got: &str,
-    new: Range<usize>,
-) -> (Range<usize>, Range<usize>) {
+/// How many bytes two long tokens share at each end. A short token reads best marked whole.
+fn common_ends(left: &str, right: &str) -> (usize, usize) {
     fn shared(left: impl Iterator<Item = char>, right: impl Iterator<Item = char>) -> usize {
         left.zip(right).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum()
     }
-    if old.len().max(new.len()) <= 4 {
-        return (old, new);
+    if left.len().max(right.len()) <= 4 {
+        return (0, 0);
     }
-    let (left, right) = (&wanted[old.clone()], &got[new.clone()]);
-    let start = shared(left.chars(), right.chars());
-    let end = shared(left[start..].chars().rev(), right[start..].chars().rev());
-    (old.start + start..old.end - end, new.start + start..new.end - end)
+    let prefix = shared(left.chars(), right.chars());
+    (prefix, shared(left[prefix..].chars().rev(), right[prefix..].chars().rev()))
 }
 
-/// Words, and each white space character by itself.
-fn words(line: &str) -> Vec<&str> {
-    let mut words = Vec::new();
+/// Splits a line into tokens and single white space characters.
+fn tokens(line: &str) -> Vec<&str> {
+    let mut tokens = Vec::new();
     let mut rest = line;
     while let Some(first) = rest.chars().next() {
         let end = match rest.find(char::is_whitespace) {
-            _ if words.len() == MOST_WORDS => rest.len(),
+            _ if tokens.len() == MOST_TOKENS => rest.len(),
             Some(0) => first.len_utf8(),
             Some(end) => end,
             None => rest.len(),
         };
-        words.push(&rest[..end]);
+        tokens.push(&rest[..end]);
         rest = &rest[end..];
     }
-    words
+    tokens
 }
 
 fn row(side: Side, line: Line, marks: &[Range<usize>], show_spaces: bool) -> Row {

@@ -14,12 +14,12 @@ use crate::text::Content;
 
 type Solve = dyn Fn(&[u8]) -> Result<String> + Send + Sync;
 
-/// From an input to its output.
+/// A solver that is a Rust function from an input to its output.
 #[derive(Clone)]
 pub(crate) struct Function(pub Arc<Solve>);
 
 impl Function {
-    /// A refusal or a panic is the judge's error, and ends this run only.
+    /// An error or a panic in the function is a judge error, and ends only this run.
     pub(crate) fn run(&self, input: &Content) -> Result<Execution> {
         let mut large = Vec::new();
         let input = match input {
@@ -30,24 +30,19 @@ impl Function {
         let output = catch_unwind(AssertUnwindSafe(|| self.0(input)));
         let (wall, cpu) = (started.elapsed(), thread_cpu_time().saturating_sub(cpu_before));
         let output = output.map_err(|panic| {
-            let message = panic
-                .downcast_ref::<String>()
-                .map(String::as_str)
-                .or(panic.downcast_ref::<&str>().copied());
+            let formatted = panic.downcast_ref::<String>().map(String::as_str);
+            let message = formatted.or(panic.downcast_ref::<&str>().copied());
             anyhow!("the solver panicked: {}", message.unwrap_or("no message"))
         })??;
-        Ok(Execution {
-            facts: Facts {
-                ending: Ending::Exited(0),
-                breach: None,
-                cpu: cpu.min(wall),
-                wall,
-                memory: None,
-            },
-            stdout: Content::Memory(output.into_bytes()),
-            stderr: Content::EMPTY,
-            files: Vec::new(),
-        })
+        let facts = Facts {
+            ending: Ending::Exited(0),
+            breach: None,
+            cpu: cpu.min(wall),
+            wall,
+            memory: None,
+        };
+        let stdout = Content::Memory(output.into_bytes());
+        Ok(Execution { facts, stdout, stderr: Content::EMPTY, files: Vec::new() })
     }
 }
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use rustix::event::PollFlags;
-use rustix::fs::{Mode, OFlags};
+use rustix::fs::{Mode, OFlags, openat};
 use rustix::io::Errno;
 
 use super::capture::{OutputPipe, PIPE_SIZE, wait};
@@ -17,8 +17,8 @@ use crate::model::Breach;
 use crate::sandbox;
 use crate::text::{Content, Spool};
 
-/// How long the program's end is kept from the interactor. One that objects within this time
-/// objects to what the program said, not to its having stopped.
+/// How long the end of the program's output is kept from the interactor. An interactor that
+/// rejects within this time rejects what the program wrote, not that it stopped.
 const GRACE: Duration = Duration::from_millis(100);
 
 /// How the interactor is connected to the program.
@@ -49,55 +49,63 @@ pub(crate) fn interact(
     wiring: Wiring<'_>,
     is_final: impl Fn(&Session<'_>, &Execution) -> bool,
 ) -> Result<Interaction> {
-    let mut judge = match wiring {
+    let mut interactor = match wiring {
         Wiring::Streams => Party::on_streams(interactor, arguments)?,
         Wiring::Fifos { from_program, to_program, input } => {
             Party::on_fifos(interactor, arguments, [from_program, to_program], input)?
         }
     };
-    let mut solver = Party::on_streams(program, &[])?;
+    let mut program = Party::on_streams(program, &[])?;
     let mut transcript = Transcript::default();
     let mut output_closed_at: Option<Instant> = None;
     let mut interactor_was_first = false;
 
-    while solver.execution.is_none() || judge.execution.is_none() {
-        let ([a, b, c, d, e], [f, g, h, i, j]) = (solver.awaited(&judge), judge.awaited(&solver));
+    while program.execution.is_none() || interactor.execution.is_none() {
+        let ([a, b, c, d, e], [f, g, h, i, j]) =
+            (program.awaited(&interactor), interactor.awaited(&program));
         let events = wait([a, b, c, d, e, f, g, h, i, j], Cancel::PERIOD)?;
-        solver.session.cancel().check()?;
-        solver.step(&events[..5], &mut judge, |chunk| transcript.record("> ", chunk))?;
-        if judge.step(&events[5..], &mut solver, |chunk| transcript.record("< ", chunk))? {
-            interactor_was_first = judge.input_pipe.is_some() || judge.closed_input;
-            if judge.execution.as_ref().is_some_and(|execution| is_final(judge.session, execution))
-                && interactor_was_first
-            {
-                solver.session.sandbox().stop();
+        program.session.cancel().check()?;
+        program.step(&events[..5], &mut interactor, |chunk| transcript.record("> ", chunk))?;
+        if interactor.step(&events[5..], &mut program, |chunk| transcript.record("< ", chunk))? {
+            interactor_was_first = interactor.input_pipe.is_some() || interactor.closed_input;
+            let is_over =
+                interactor.execution.as_ref().is_some_and(|it| is_final(interactor.session, it));
+            if is_over && interactor_was_first {
+                program.session.sandbox().stop();
             }
         }
-        if judge.has_closed_output() && solver.pending_input.is_empty() {
-            solver.input_pipe = None;
+        if interactor.has_closed_output() && program.pending_input.is_empty() {
+            program.input_pipe = None;
         }
-        if solver.has_closed_output() && judge.pending_input.is_empty() {
+        if program.has_closed_output() && interactor.pending_input.is_empty() {
             let since = output_closed_at.get_or_insert_with(Instant::now);
-            let ended_well =
-                solver.execution.as_ref().is_some_and(|execution| execution.facts.is_success());
-            if ended_well || since.elapsed() >= GRACE {
-                judge.input_pipe = None;
+            let succeeded = program.execution.as_ref().is_some_and(|it| it.facts.is_success());
+            if succeeded || since.elapsed() >= GRACE {
+                interactor.input_pipe = None;
             }
         }
     }
-    let (Some(program), Some(interactor)) = (solver.execution, judge.execution) else {
+    let (Some(program), Some(interactor)) = (program.execution, interactor.execution) else {
         bail!("the interaction did not end")
     };
     Ok(Interaction { program, interactor, interactor_was_first, transcript: transcript.text.0 })
 }
 
+struct Pipes {
+    /// What the process writes to the other side.
+    output: OutputPipe,
+    stderr: OutputPipe,
+    /// With FIFOs, stdout is separate from `output`.
+    stdout: Option<OutputPipe>,
+}
+
 /// One of the two processes.
 struct Party<'s, 'r> {
     session: &'s mut Session<'r>,
-    /// While it runs: its output to the other side, its stderr, and with FIFOs its stdout.
-    pipes: Option<(OutputPipe, OutputPipe, Option<OutputPipe>)>,
+    /// This is `None` once the process has ended.
+    pipes: Option<Pipes>,
     input_pipe: Option<File>,
-    /// It closed its own input.
+    /// The process closed its own input.
     closed_input: bool,
     pending_input: Vec<u8>,
     execution: Option<Execution>,
@@ -107,10 +115,10 @@ impl<'s, 'r> Party<'s, 'r> {
     fn on_streams(session: &'s mut Session<'r>, arguments: &[OsString]) -> Result<Self> {
         let (stdin, input_pipe) = io::pipe()?;
         rustix::io::ioctl_fionbio(&input_pipe, true)?;
-        let (output, stdout) = OutputPipe::new(session.limits.output, Breach::Stdout)?;
-        let (errors, stderr) = OutputPipe::new(session.limits.output, Breach::Stderr)?;
-        session.launch(arguments, [stdin.as_fd(), stdout.as_fd(), stderr.as_fd()])?;
-        Ok(Self::new(session, (output, errors, None), Some(input_pipe.into())))
+        let (output, stdout_end) = OutputPipe::new(session.limits.output, Breach::Stdout)?;
+        let (stderr, stderr_end) = OutputPipe::new(session.limits.output, Breach::Stderr)?;
+        session.launch(arguments, [stdin.as_fd(), stdout_end.as_fd(), stderr_end.as_fd()])?;
+        Ok(Self::new(session, Pipes { output, stderr, stdout: None }, Some(input_pipe.into())))
     }
 
     fn on_fifos(
@@ -120,24 +128,16 @@ impl<'s, 'r> Party<'s, 'r> {
         input: &Content,
     ) -> Result<Self> {
         let folder = session.sandbox().folder()?.try_clone_to_owned()?;
-        let open = |name: &str, mode: OFlags| {
-            rustix::fs::openat(
-                &folder,
-                name,
-                mode | OFlags::NONBLOCK | OFlags::NOFOLLOW | OFlags::CLOEXEC,
-                Mode::empty(),
-            )
-        };
+        let flags = OFlags::NONBLOCK | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+        let open = |name, mode: OFlags| openat(&folder, name, mode | flags, Mode::empty());
         session.sandbox().make_fifo(incoming)?;
         session.sandbox().make_fifo(outgoing)?;
-        let output =
-            OutputPipe::on(open(outgoing, OFlags::RDONLY)?, session.limits.output, Breach::Stdout);
-        let (result, stdout) = OutputPipe::new(session.limits.output, Breach::Stdout)?;
-        let (errors, stderr) = OutputPipe::new(session.limits.output, Breach::Stderr)?;
-        session.launch(
-            arguments,
-            [sandbox::input_file(input.reader())?.as_fd(), stdout.as_fd(), stderr.as_fd()],
-        )?;
+        let limit = session.limits.output;
+        let output = OutputPipe::on(open(outgoing, OFlags::RDONLY)?, limit, Breach::Stdout);
+        let (stdout, stdout_end) = OutputPipe::new(limit, Breach::Stdout)?;
+        let (stderr, stderr_end) = OutputPipe::new(limit, Breach::Stderr)?;
+        let stdin = sandbox::input_file(input.reader())?;
+        session.launch(arguments, [stdin.as_fd(), stdout_end.as_fd(), stderr_end.as_fd()])?;
         // A FIFO opens for writing only once it has a reader. The interactor's limits bound the wait.
         let input_pipe = loop {
             match open(incoming, OFlags::WRONLY) {
@@ -150,14 +150,10 @@ impl<'s, 'r> Party<'s, 'r> {
                 break None;
             }
         };
-        Ok(Self::new(session, (output, errors, Some(result)), input_pipe))
+        Ok(Self::new(session, Pipes { output, stderr, stdout: Some(stdout) }, input_pipe))
     }
 
-    fn new(
-        session: &'s mut Session<'r>,
-        pipes: (OutputPipe, OutputPipe, Option<OutputPipe>),
-        input_pipe: Option<OwnedFd>,
-    ) -> Self {
+    fn new(session: &'s mut Session<'r>, pipes: Pipes, input_pipe: Option<OwnedFd>) -> Self {
         Self {
             session,
             pipes: Some(pipes),
@@ -169,21 +165,19 @@ impl<'s, 'r> Party<'s, 'r> {
     }
 
     fn has_closed_output(&self) -> bool {
-        self.pipes.as_ref().is_none_or(|(output, ..)| output.awaited().is_none())
+        self.pipes.as_ref().is_none_or(|pipes| pipes.output.awaited().is_none())
     }
 
     fn awaited(&self, other: &Party<'_, '_>) -> [Option<(BorrowedFd<'_>, PollFlags)>; 5] {
-        let Some((output, errors, result)) = &self.pipes else { return [None; 5] };
+        let Some(Pipes { output, stderr, stdout }) = &self.pipes else { return [None; 5] };
+        let input_pipe = self.input_pipe.as_ref().filter(|_| !self.pending_input.is_empty());
         [
             Some((self.session.sandbox().as_fd(), PollFlags::IN)),
             // A party that does not read holds the other up, as a plain pipe would.
             output.awaited().filter(|_| other.pending_input.len() < PIPE_SIZE),
-            errors.awaited(),
-            result.as_ref().and_then(OutputPipe::awaited),
-            self.input_pipe
-                .as_ref()
-                .filter(|_| !self.pending_input.is_empty())
-                .map(|input_pipe| (input_pipe.as_fd(), PollFlags::OUT)),
+            stderr.awaited(),
+            stdout.as_ref().and_then(OutputPipe::awaited),
+            input_pipe.map(|pipe| (pipe.as_fd(), PollFlags::OUT)),
         ]
     }
 
@@ -195,7 +189,7 @@ impl<'s, 'r> Party<'s, 'r> {
         mut record: impl FnMut(&[u8]) -> io::Result<()>,
     ) -> Result<bool> {
         self.deliver_input();
-        let Some((mut output, mut errors, mut result)) = self.pipes.take() else {
+        let Some(Pipes { mut output, mut stderr, mut stdout }) = self.pipes.take() else {
             return Ok(false);
         };
         let mut relay = |output: &mut OutputPipe, events: PollFlags| {
@@ -206,14 +200,14 @@ impl<'s, 'r> Party<'s, 'r> {
             })
         };
         relay(&mut output, events[1])?;
-        errors.keep(events[2])?;
-        result.iter_mut().try_for_each(|result| result.keep(events[3]))?;
-        if output.breach().or(errors.breach()).is_some() {
+        stderr.keep(events[2])?;
+        stdout.iter_mut().try_for_each(|stdout| stdout.keep(events[3]))?;
+        if output.breach().or(stderr.breach()).is_some() {
             self.session.sandbox().stop();
         } else if events[0].is_empty()
             || events[2..4].iter().any(|events| events.contains(PollFlags::IN))
         {
-            self.pipes = Some((output, errors, result));
+            self.pipes = Some(Pipes { output, stderr, stdout });
             return Ok(false);
         }
         // The end of its output may still be in the pipe.
@@ -223,7 +217,7 @@ impl<'s, 'r> Party<'s, 'r> {
             relay(&mut output, events)?;
         }
         self.pending_input.clear();
-        self.execution = Some(self.session.finish(result.unwrap_or(output), errors)?);
+        self.execution = Some(self.session.finish(stdout.unwrap_or(output), stderr)?);
         Ok(true)
     }
 
@@ -233,12 +227,8 @@ impl<'s, 'r> Party<'s, 'r> {
         if self.pending_input.is_empty() {
             return;
         }
-        match self
-            .input_pipe
-            .as_ref()
-            .filter(|_| self.execution.is_none())
-            .map(|mut input_pipe| input_pipe.write(&self.pending_input))
-        {
+        let input_pipe = self.input_pipe.as_ref().filter(|_| self.execution.is_none());
+        match input_pipe.map(|mut pipe| pipe.write(&self.pending_input)) {
             Some(Ok(written)) => drop(self.pending_input.drain(..written)),
             Some(Err(error)) if error.kind() != io::ErrorKind::BrokenPipe => {}
             broken => {
@@ -252,22 +242,22 @@ impl<'s, 'r> Party<'s, 'r> {
 #[derive(Default)]
 struct Transcript {
     text: Spool,
-    /// The mark of whoever is in the middle of a line.
+    /// The prefix of the party that is in the middle of a line.
     mid_line: Option<&'static str>,
 }
 
 impl Transcript {
-    fn record(&mut self, mark: &'static str, chunk: &[u8]) -> io::Result<()> {
-        let mut marked = Vec::new();
+    fn record(&mut self, prefix: &'static str, chunk: &[u8]) -> io::Result<()> {
+        let mut prefixed = Vec::new();
         for line in chunk.split_inclusive(|&byte| byte == b'\n') {
             match self.mid_line {
-                Some(writer) if writer == mark => {}
-                Some(_) => write!(marked, "\n{mark}")?,
-                None => marked.extend_from_slice(mark.as_bytes()),
+                Some(writer) if writer == prefix => {}
+                Some(_) => write!(prefixed, "\n{prefix}")?,
+                None => prefixed.extend_from_slice(prefix.as_bytes()),
             }
-            marked.extend_from_slice(line);
-            self.mid_line = (!line.ends_with(b"\n")).then_some(mark);
+            prefixed.extend_from_slice(line);
+            self.mid_line = (!line.ends_with(b"\n")).then_some(prefix);
         }
-        self.text.write_all(&marked)
+        self.text.write_all(&prefixed)
     }
 }

@@ -32,7 +32,7 @@ impl<R: Read> Cleaned<R> {
         if !self.after_cr && memchr::memchr(b'\r', chunk).is_none() {
             return chunk.len();
         }
-        // No branch depends on a byte: short lines would be mispredicted one by one.
+        // No branch depends on a byte, as the CPU would mispredict the end of each short line.
         let (mut length, mut after_cr) = (0, self.after_cr);
         for index in 0..chunk.len() {
             let byte = chunk[index];

@@ -3,7 +3,7 @@
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{EUC_KR, Encoding};
 
-/// A BOM decides; else a guess. A few Korean syllables are too few for statistics, so bytes that
+/// Follows a BOM, or else guesses. A few Korean syllables are too few for statistics, so bytes that
 /// are nothing but common Hangul in CP949 are taken as that.
 pub(crate) fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
     if let Some((encoding, _)) = Encoding::for_bom(bytes) {

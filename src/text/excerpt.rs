@@ -21,12 +21,8 @@ pub(crate) fn head(source: impl Read, most: usize) -> Excerpt {
 /// The last `most` lines.
 pub(crate) fn tail(mut source: impl Read, most: usize) -> Excerpt {
     let (mut bytes, mut lines_before) = (Vec::new(), 0);
-    while source
-        .by_ref()
-        .take(4 * MOST_BYTES_READ)
-        .read_to_end(&mut bytes)
-        .is_ok_and(|read| read > 0)
-    {
+    let chunk_size = 4 * MOST_BYTES_READ;
+    while source.by_ref().take(chunk_size).read_to_end(&mut bytes).is_ok_and(|read| read > 0) {
         let excess = bytes.len().saturating_sub(MOST_BYTES_READ as usize);
         lines_before += memchr::memchr_iter(b'\n', &bytes[..excess]).count();
         bytes.drain(..excess);
@@ -37,6 +33,7 @@ pub(crate) fn tail(mut source: impl Read, most: usize) -> Excerpt {
     Excerpt { first_line: (lines_before + skipped + 1) as u64, text, cut: false }
 }
 
+/// Decodes a line and cuts it to [`WIDEST_LINE`] characters, keeping its line end.
 pub(crate) fn shorten(line: &[u8]) -> String {
     let text = decode(line);
     let content = text.trim_end_matches('\n');

@@ -1,4 +1,4 @@
-//! Telling a program by its first bytes.
+//! Recognising a program by its first bytes.
 
 use std::fs::File;
 use std::io::Read;
@@ -8,7 +8,7 @@ use std::path::Path;
 pub(crate) enum ProgramKind {
     /// It has a `#!` line.
     Script,
-    /// For Linux, macOS or Windows.
+    /// It is an executable for Linux, macOS or Windows.
     Binary,
 }
 

@@ -1,19 +1,19 @@
-//! The order in which people count: 1, 2, 10.
+//! Natural sort order: 1, 2, 10.
 
 use std::cmp::Ordering;
 
-/// Numbers by value, letters whatever their case, and a folder's cases together.
+/// Compares numbers by value and letters whatever their case, and keeps a folder's cases together.
 /// Only equal names compare as equal.
 pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
     let (a, b) = (a.as_bytes(), b.as_bytes());
     // Names in a suite share most of their length. Skip that, back to the start of a number.
     let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
     let start = a[..shared].iter().rposition(|byte| !byte.is_ascii_digit()).map_or(0, |at| at + 1);
-    pieces(&a[start..]).cmp(pieces(&b[start..])).then_with(|| a.cmp(b))
+    sort_keys(&a[start..]).cmp(sort_keys(&b[start..])).then_with(|| a.cmp(b))
 }
 
-/// Each number as (`0`, its length, its digits), and each other byte as its rank.
-fn pieces(name: &[u8]) -> impl Iterator<Item = (u8, usize, &[u8])> {
+/// The key of a number is (`0`, its length, its digits), and that of any other byte is its rank.
+fn sort_keys(name: &[u8]) -> impl Iterator<Item = (u8, usize, &[u8])> {
     name.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(|piece| match piece[0] {
         b'0'..=b'9' => {
             let digits = &piece[piece.iter().take_while(|&&digit| digit == b'0').count()..];

@@ -10,7 +10,7 @@ use crate::report::align::{self, Glyph, Row, Side};
 /// Whole lines of at most `width` columns, with `^` under what differs.
 pub(crate) fn draw_diff(diff: &Diff, width: usize) -> String {
     let mut rows = align::rows(diff);
-    rows.iter_mut().for_each(defuse);
+    rows.iter_mut().for_each(escape_ci_commands);
     let highest = rows.iter().filter_map(|row| row.number).max().unwrap_or(1);
     let digits = highest.to_string().len();
     let room = width.saturating_sub("expected ".len() + digits + " │ ".width()).max(12);
@@ -26,12 +26,12 @@ pub(crate) fn draw_diff(diff: &Diff, width: usize) -> String {
             Side::Expected => rows.get(index + 1).filter(|next| next.side == Side::Actual),
             Side::Actual => rows[..index].last().filter(|last| last.side == Side::Expected),
         };
-        let skip = scroll([Some(row), partner].into_iter().flatten(), room);
+        let skip = glyphs_to_skip([Some(row), partner].into_iter().flatten(), room);
         let (text, carets) = draw_glyphs(row, skip, room);
         drawing += &format!("{} {text}{}\n", gutter(row.side, row.number), paint(DIM, row.remark));
         // One row of carets serves a pair, unless only the expected line has anything to point at.
-        let pointed_below = row.side == Side::Expected && partner.is_some_and(has_marks);
-        if !carets.is_empty() && !pointed_below {
+        let has_carets_below = row.side == Side::Expected && partner.is_some_and(has_difference);
+        if !carets.is_empty() && !has_carets_below {
             let carets = paint(colour(row.side).bold(), carets);
             drawing += &format!("{} {carets}\n", gutter(Side::Both, None));
         }
@@ -53,7 +53,7 @@ fn colour(side: Side) -> anstyle::Style {
     }
 }
 
-fn has_marks(row: &Row) -> bool {
+fn has_difference(row: &Row) -> bool {
     row.glyphs.iter().any(|glyph| glyph.differs)
 }
 
@@ -62,7 +62,7 @@ fn columns(glyphs: &[Glyph]) -> usize {
 }
 
 /// Spells out the `[` that would complete a CI runner's command.
-fn defuse(row: &mut Row) {
+fn escape_ci_commands(row: &mut Row) {
     let mut before = String::new();
     for glyph in &mut row.glyphs {
         if glyph.shown == "[" && opens_command(&before) {
@@ -72,11 +72,11 @@ fn defuse(row: &mut Row) {
     }
 }
 
-/// How many characters to leave out on the left, so that the first difference is in view.
-fn scroll<'a>(rows: impl Iterator<Item = &'a Row>, room: usize) -> usize {
-    let first_mark =
+/// How many glyphs to leave out on the left, so that the first difference is in view.
+fn glyphs_to_skip<'a>(rows: impl Iterator<Item = &'a Row>, room: usize) -> usize {
+    let before_difference =
         |row: &'a Row| Some(&row.glyphs[..row.glyphs.iter().position(|glyph| glyph.differs)?]);
-    match rows.filter_map(first_mark).min_by_key(|before| before.len()) {
+    match rows.filter_map(before_difference).min_by_key(|before| before.len()) {
         Some(before) if columns(before) + 8 > room => {
             let mut kept = 0;
             let overflows = |glyph: &Glyph| {

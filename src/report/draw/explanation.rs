@@ -19,14 +19,14 @@ pub(crate) fn draw_explanation(explanation: &Explanation, width: usize) -> Strin
         board.unwrap_or(0).max(clip(&frame.caption, WIDEST_CAPTION).width())
     };
     let column = explanation.frames.iter().map(needed).max().unwrap_or(0).min(width);
-    let abreast = ((width + GAP.len()) / (column + GAP.len())).max(1);
-    for band in explanation.frames.chunks(abreast) {
+    let frames_per_band = ((width + GAP.len()) / (column + GAP.len())).max(1);
+    for band in explanation.frames.chunks(frames_per_band) {
         let captions: Vec<_> = band.iter().map(|frame| wrap(&frame.caption, column)).collect();
         let board = |frame: &Frame| frame.rows.iter().map(|row| clip(row, column)).collect();
         let boards: Vec<_> = band.iter().map(board).collect();
         drawing.push('\n');
         drawing.extend(side_by_side(&captions, column).map(|line| paint(BOLD, line) + "\n"));
-        drawing.extend(side_by_side(&boards, column).map(|line| dim_scenery(&line) + "\n"));
+        drawing.extend(side_by_side(&boards, column).map(|line| dim_terrain(&line) + "\n"));
     }
     drawing
 }
@@ -40,12 +40,12 @@ fn side_by_side(blocks: &[Vec<String>], column: usize) -> impl Iterator<Item = S
 }
 
 /// Makes the pieces stand out from walls and floor.
-fn dim_scenery(line: &str) -> String {
+fn dim_terrain(line: &str) -> String {
     let characters: Vec<char> = line.chars().collect();
-    let is_scenery = |character: &char| matches!(character, '#' | '.' | ' ');
-    let stretches = characters.chunk_by(|left, right| is_scenery(left) == is_scenery(right));
+    let is_terrain = |character: &char| matches!(character, '#' | '.' | ' ');
+    let stretches = characters.chunk_by(|left, right| is_terrain(left) == is_terrain(right));
     let painted = |stretch: &[char]| {
-        paint(if is_scenery(&stretch[0]) { DIM } else { BOLD }, String::from_iter(stretch))
+        paint(if is_terrain(&stretch[0]) { DIM } else { BOLD }, String::from_iter(stretch))
     };
     stretches.map(painted).collect()
 }

@@ -10,7 +10,7 @@ use crate::report::phrases;
 
 const INDENT: &str = "  ";
 
-/// Whole lines of at most `width` columns, but for the command, which must stay fit to paste.
+/// Draws lines of at most `width` columns. Only the rerun command is left whole, to be pasted.
 pub(crate) fn draw_failure(case: &CaseResult, width: usize) -> String {
     let mut drawing = draw_rule(case.verdict, &case.name, &phrases::measures(case), width);
     if case.message.is_some() {
@@ -27,20 +27,20 @@ pub(crate) fn draw_failure(case: &CaseResult, width: usize) -> String {
 }
 
 /// `── WA edge/2 ────── wrong answer, 1 ms ──`
-pub(crate) fn draw_rule(verdict: Verdict, name: &str, aside: &str, width: usize) -> String {
+pub(crate) fn draw_rule(verdict: Verdict, name: &str, remark: &str, width: usize) -> String {
     let room =
         width.saturating_sub("── ".width() + verdict.code().len() + " ".len() + " ──".width());
     let name = clip_name(name, room);
     let left = room.saturating_sub(name.width());
     let label = format!("{} {}", paint(style::of_verdict(verdict), verdict), paint(BOLD, name));
-    let (rule, below) = match left.checked_sub(aside.width() + 4) {
-        Some(spare) => (format!("{} {aside} ──", "─".repeat(spare + 2)), String::new()),
-        None => ("─".repeat(left + 2), hang(INDENT, INDENT.len(), aside, width)),
+    let (rule, below) = match left.checked_sub(remark.width() + 4) {
+        Some(spare) => (format!("{} {remark} ──", "─".repeat(spare + 2)), String::new()),
+        None => ("─".repeat(left + 2), hang(INDENT, INDENT.len(), remark, width)),
     };
     format!("{} {label} {}\n{below}", paint(DIM, "──"), paint(DIM, rule))
 }
 
-/// The first `most` lines of a compiler's or the judge's words.
+/// Draws the first `most` lines of a compiler's output or of a judge error.
 pub(crate) fn draw_message(message: &str, most: usize, width: usize) -> String {
     let wrapped = |line: &str| wrap(&line.replace('\t', "    "), width.saturating_sub(4));
     let lines: Vec<String> = message.lines().flat_map(wrapped).collect();
@@ -48,8 +48,8 @@ pub(crate) fn draw_message(message: &str, most: usize, width: usize) -> String {
     let mut drawing: String =
         lines.iter().take(most).map(|line| format!("{bar} {line}\n")).collect();
     if lines.len() > most {
-        drawing +=
-            &format!("{bar} {}\n", paint(DIM, format_args!("… {} more", lines.len() - most)));
+        let rest = paint(DIM, format_args!("… {} more", lines.len() - most));
+        drawing += &format!("{bar} {rest}\n");
     }
     drawing
 }
@@ -58,8 +58,8 @@ fn draw_detail(detail: &Detail, width: usize) -> String {
     let mut sections = Vec::new();
     sections.extend(detail.input.iter().map(|input| ("input", draw_excerpt(input, width))));
     sections.extend(detail.diff.iter().map(|diff| ("difference", draw_diff(diff, width))));
-    sections
-        .extend(phrases::traces(detail).map(|(label, text)| (label, draw_excerpt(text, width))));
+    let traces = phrases::traces(detail);
+    sections.extend(traces.map(|(label, text)| (label, draw_excerpt(text, width))));
     let explanation = detail.explanation.iter();
     sections.extend(explanation.map(|why| ("explanation", draw_explanation(why, width))));
     sections.extend(detail.rerun.iter().map(|command| ("rerun", format!("{}\n", inert(command)))));

@@ -9,7 +9,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 use crate::text::visible;
 
 /// A CI runner obeys these wherever they stand in a line of its log, once a `[` follows.
-const COMMAND_OPENERS: [&str; 2] = ["##", "##vso"];
+const CI_COMMAND_PREFIXES: [&str; 2] = ["##", "##vso"];
 
 /// `COLUMNS`, or the width of the terminal, or 80.
 pub(crate) fn terminal_width() -> usize {
@@ -23,15 +23,15 @@ pub(crate) fn terminal_width() -> usize {
 
 /// Whether a `[` after this text would begin a command to a CI runner.
 pub(crate) fn opens_command(before: &str) -> bool {
-    COMMAND_OPENERS.iter().any(|opener| before.ends_with(opener))
+    CI_COMMAND_PREFIXES.iter().any(|prefix| before.ends_with(prefix))
 }
 
-/// One line that neither a terminal nor a CI runner will act on.
+/// Escapes text into one line that neither a terminal nor a CI runner will act on.
 pub(crate) fn inert(text: &str) -> Cow<'_, str> {
     let mut text = visible(text);
     if text.contains('[') {
-        for opener in COMMAND_OPENERS {
-            text = text.replace(&format!("{opener}["), &format!("{opener}\\x5B")).into();
+        for prefix in CI_COMMAND_PREFIXES {
+            text = text.replace(&format!("{prefix}["), &format!("{prefix}\\x5B")).into();
         }
     }
     if text.trim_start().starts_with("::") {
@@ -41,7 +41,7 @@ pub(crate) fn inert(text: &str) -> Cow<'_, str> {
 }
 
 /// The longest start of `text` that fits `width` columns.
-fn fitting(text: &str, width: usize) -> &str {
+fn fitting_prefix(text: &str, width: usize) -> &str {
     let mut used = 0;
     let overflows = |&(_, character): &(usize, char)| {
         used += character.width().unwrap_or(0);
@@ -50,26 +50,26 @@ fn fitting(text: &str, width: usize) -> &str {
     &text[..text.char_indices().find(overflows).map_or(text.len(), |(end, _)| end)]
 }
 
-/// Inert, and cut at the end to fit.
+/// Escapes `text` with [`inert`], and cuts its end to fit.
 pub(crate) fn clip(text: &str, width: usize) -> String {
     let text = inert(text);
     if text.width() <= width {
         return text.into_owned();
     }
-    format!("{}…", fitting(&text, width.saturating_sub(1)))
+    format!("{}…", fitting_prefix(&text, width.saturating_sub(1)))
 }
 
-/// Filled with spaces up to `width`.
+/// Fills `text` with spaces up to `width` columns.
 pub(crate) fn pad(text: &str, width: usize) -> String {
     format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
 }
 
-/// Inert lines that fit, broken at spaces where there are any.
+/// Escapes `text` with [`inert`], and breaks it into lines that fit, at spaces if there are any.
 pub(crate) fn wrap(text: &str, width: usize) -> Vec<String> {
     let text = inert(text);
     let (mut rest, mut lines) = (&*text, Vec::new());
     loop {
-        let mut line = fitting(rest, width.max(2));
+        let mut line = fitting_prefix(rest, width.max(2));
         if line.len() < rest.len() && !rest[line.len()..].starts_with(' ') {
             line = line.rfind(' ').filter(|&end| end > 0).map_or(line, |end| &line[..end]);
         }
@@ -81,19 +81,19 @@ pub(crate) fn wrap(text: &str, width: usize) -> Vec<String> {
     }
 }
 
-/// Inert, and cut in the middle to fit: names tend to differ at their ends.
+/// Escapes `name` with [`inert`], and cuts its middle to fit, as names tend to differ at their ends.
 pub(crate) fn clip_name(name: &str, width: usize) -> String {
     let name = inert(name);
     if name.width() <= width {
         return name.into_owned();
     }
-    let start = fitting(&name, width / 3);
+    let start = fitting_prefix(&name, width / 3);
     let reversed: String = name.chars().rev().collect();
-    let end = fitting(&reversed, width.saturating_sub(start.width() + 1));
+    let end = fitting_prefix(&reversed, width.saturating_sub(start.width() + 1));
     format!("{start}…{}", &name[name.len() - end.len()..])
 }
 
-/// `text` wrapped to the right of `label`, which may be styled and takes `indent` columns.
+/// Wraps `text` to the right of `label`, which may be styled and takes `indent` columns.
 pub(crate) fn hang(label: &str, indent: usize, text: &str, width: usize) -> String {
     let lines = wrap(text, width.saturating_sub(indent));
     format!("{label}{}\n", lines.join(&format!("\n{}", " ".repeat(indent))))
