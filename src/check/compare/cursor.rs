@@ -1,4 +1,4 @@
-//! A buffered place in a stream. Unlike `BufReader` it knows its offset and can look ahead.
+//! A buffered reader. Unlike `BufReader` it knows its offset and can look ahead.
 
 use std::io::{self, ErrorKind, Read};
 
@@ -24,9 +24,9 @@ impl<'a> Cursor<'a> {
         self.base + self.start as u64
     }
 
-    /// Some of the bytes ahead. Empty only at the end.
+    /// Returns the bytes that are read but not consumed. They are empty only at the end.
     #[inline]
-    pub(super) fn ahead(&mut self) -> io::Result<&[u8]> {
+    pub(super) fn buffered(&mut self) -> io::Result<&[u8]> {
         if self.start == self.end {
             self.read_more()?;
         }
@@ -35,7 +35,7 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub(super) fn peek(&mut self) -> io::Result<Option<u8>> {
-        Ok(self.ahead()?.first().copied())
+        Ok(self.buffered()?.first().copied())
     }
 
     #[inline]
@@ -47,7 +47,7 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub(super) fn skip_while(&mut self, skipped: impl Fn(u8) -> bool) -> io::Result<Option<u8>> {
         loop {
-            let ahead = self.ahead()?;
+            let ahead = self.buffered()?;
             let count = ahead.iter().position(|&byte| !skipped(byte)).unwrap_or(ahead.len());
             let (next, ended) = (ahead.get(count).copied(), ahead.is_empty());
             self.consume(count);
@@ -65,7 +65,7 @@ impl<'a> Cursor<'a> {
     ) -> io::Result<()> {
         while self.offset() < offset {
             let left = offset - self.offset();
-            let ahead = self.ahead()?;
+            let ahead = self.buffered()?;
             let count = left.min(ahead.len() as u64) as usize;
             if count == 0 {
                 break;
@@ -89,7 +89,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Returns false at the end.
+    /// Refills the buffer. Returns false at the end of the stream.
     #[cold]
     fn read_more(&mut self) -> io::Result<bool> {
         self.buffer.copy_within(self.start..self.end, 0);

@@ -2,7 +2,7 @@
 
 use super::number::Number;
 
-/// The size of a number, without its sign.
+/// The absolute value of a number.
 pub(super) struct Decimal {
     /// Least significant first.
     digits: Vec<u8>,
@@ -11,7 +11,7 @@ pub(super) struct Decimal {
 }
 
 impl Decimal {
-    pub(super) fn size(number: &Number) -> Self {
+    pub(super) fn magnitude(number: &Number) -> Self {
         let significand = number.text.iter().take_while(|byte| !byte.eq_ignore_ascii_case(&b'e'));
         let digits = significand.filter(|byte| byte.is_ascii_digit()).map(|digit| digit - b'0');
         let mut digits: Vec<u8> = digits.collect();
@@ -25,17 +25,17 @@ impl Decimal {
 
     pub(super) fn distance(from: &Number, to: &Number) -> Self {
         let sign = if from.negative == to.negative { -1 } else { 1 };
-        let (from, to) = (Self::size(from), Self::size(to));
+        let (from, to) = (Self::magnitude(from), Self::magnitude(to));
         let (small, large) = if from.at_most(&to) { (from, to) } else { (to, from) };
         let places = small.places_with(&large);
         let sums = places.clone().map(|place| large.digit(place) + sign * small.digit(place));
-        Self::carried(sums.map(i128::from), places.start)
+        Self::with_carries(sums.map(i128::from), places.start)
     }
 
     /// Multiplied by `factor` × 10^`exponent`.
     pub(super) fn times(&self, factor: u64, exponent: i32) -> Self {
         let products = self.digits.iter().map(|&digit| i128::from(digit) * i128::from(factor));
-        Self::carried(products, self.exponent + exponent)
+        Self::with_carries(products, self.exponent + exponent)
     }
 
     pub(super) fn at_most(&self, other: &Self) -> bool {
@@ -53,8 +53,8 @@ impl Decimal {
         format!("0{digits}e{}", self.exponent).parse().unwrap_or(f64::NAN)
     }
 
-    /// From one value for each place, which may lie outside 0 to 9. Their total is not negative.
-    fn carried(mut values: impl Iterator<Item = i128>, exponent: i32) -> Self {
+    /// Takes one value for each place and carries what lies outside 0 to 9. The total must not be negative.
+    fn with_carries(mut values: impl Iterator<Item = i128>, exponent: i32) -> Self {
         let (mut digits, mut carry) = (Vec::new(), 0);
         while let Some(value) = values.next().or((carry > 0).then_some(0)) {
             digits.push((value + carry).rem_euclid(10) as u8);

@@ -5,16 +5,16 @@
 use std::io;
 
 use super::decimal::Decimal;
+use super::difference::{Difference, Snippet};
 use super::number::Number;
-use super::side::{Pair, spaces_matter};
-use super::spot::{Difference, Spot};
+use super::texts::{Texts, spaces_matter};
 use super::tolerance::Tolerance;
 use super::{is_blank, is_space, lookalike};
 use crate::model::{Comparison, Diagnostic, Mode};
 
-/// Tried in this order. Nobody would call a larger error rounding.
+/// The tolerances that a hint may suggest, smallest first. A larger error is not rounding.
 const TOLERANCES: [f64; 8] = [0.0, 1e-12, 1e-9, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2];
-/// Each attempt may read both sides whole.
+/// How many looser comparisons are tried. Each may read both sides whole.
 const MOST_ATTEMPTS: usize = 8;
 
 /// A reason for a difference, and the comparison that would overlook it.
@@ -25,30 +25,24 @@ struct Cause {
     looser: Option<Comparison>,
 }
 
-pub(super) fn hints(pair: &Pair, difference: &Difference) -> io::Result<Vec<Diagnostic>> {
-    let mut hints = Vec::from_iter(lookalike::cause(pair, difference)?.map(Diagnostic::from));
-    if let Some(Cause { cause, certain, looser }) = cause_of(difference) {
-        match accepting(pair, looser)? {
-            Some(accepting) => {
-                let flags = flags(&difference.how, &accepting);
-                let more =
-                    if Some(accepting) == looser { "" } else { ", among other small things" };
-                hints.push(
-                    Diagnostic::from(cause + more)
-                        .advice(format!("; {flags} would accept this output")),
-                );
-            }
-            None => hints.extend(certain.then(|| cause.into())),
-        }
+pub(super) fn hints(texts: &Texts, difference: &Difference) -> io::Result<Vec<Diagnostic>> {
+    let mut hints = Vec::from_iter(lookalike::cause(texts, difference)?.map(Diagnostic::from));
+    let Some(Cause { cause, certain, looser }) = cause_of(difference) else { return Ok(hints) };
+    if let Some(accepting) = accepting(texts, looser)? {
+        let more = if Some(accepting) == looser { "" } else { ", among other small things" };
+        let advice = format!("; {} would accept this output", flags(&difference.how, &accepting));
+        hints.push(Diagnostic::from(cause + more).advice(advice));
+    } else if certain {
+        hints.push(cause.into());
     }
     Ok(hints)
 }
 
 /// Loosens the comparison for one difference after another, until the output passes.
-fn accepting(pair: &Pair, mut looser: Option<Comparison>) -> io::Result<Option<Comparison>> {
+fn accepting(texts: &Texts, mut looser: Option<Comparison>) -> io::Result<Option<Comparison>> {
     for _ in 0..MOST_ATTEMPTS {
         let Some(how) = looser else { break };
-        match Difference::find(pair, &how)? {
+        match Difference::find(texts, &how)? {
             None => return Ok(Some(how)),
             Some(next) => looser = cause_of(&next).and_then(|cause| cause.looser),
         }
@@ -65,7 +59,9 @@ fn flags(given: &Comparison, looser: &Comparison) -> String {
         let name = if looser.mode == Mode::Lines { "lines" } else { "tokens" };
         flags.push(format!("--compare {name}"));
     }
-    flags.extend(tolerance.map(|tolerance| format!("--tolerance {}", figure(tolerance, 1))));
+    flags.extend(
+        tolerance.map(|tolerance| format!("--tolerance {}", significant_digits(tolerance, 1))),
+    );
     flags.extend((looser.ignore_case != given.ignore_case).then(|| "--ignore-case".to_owned()));
     flags.join(" ")
 }
@@ -94,12 +90,12 @@ fn rounding(Difference { how, expected, actual }: &Difference) -> Option<Cause> 
     let (wanted, got) = (Number::parse(tokens.0)?, Number::parse(tokens.1)?);
     let distance = Decimal::distance(&wanted, &got);
     let error = distance.to_f64();
-    let relative = error / Decimal::size(&wanted).to_f64();
+    let relative = error / Decimal::magnitude(&wanted).to_f64();
     let fractional = wanted.exponent != 0 || got.exponent != 0;
     let rounded = distance.is_zero() || fractional && (relative <= 0.02 || error <= 1e-6);
     // An error just past a tolerance must not be rounded to look like it.
     let digits = if tolerance.is_some() { 6 } else { 2 };
-    let (shown, share) = (figure(error, digits), figure(relative, digits));
+    let (shown, share) = (significant_digits(error, digits), significant_digits(relative, digits));
     let cause = if distance.is_zero() {
         "the number is the same but written differently".to_owned()
     } else if !error.is_normal() || !rounded && tolerance.is_none() {
@@ -117,14 +113,14 @@ fn rounding(Difference { how, expected, actual }: &Difference) -> Option<Cause> 
 }
 
 fn white_space(Difference { how, expected, actual }: &Difference) -> Option<Cause> {
-    let one_has = |test: &dyn Fn(&Spot) -> bool| match (test(expected), test(actual)) {
+    let one_has = |test: &dyn Fn(&Snippet) -> bool| match (test(expected), test(actual)) {
         (true, false) => Some(("answer", "output")),
         (false, true) => Some(("output", "answer")),
         _ => None,
     };
-    let rest_is_blank = |spot: &Spot| !spot.more_after && is_blank(&spot.window[spot.at..]);
-    let line_is_over = |spot: &Spot| is_blank(&spot.window[spot.at..spot.line_range().end]);
-    let both = |test: &dyn Fn(&Spot) -> bool| test(expected) && test(actual);
+    let rest_is_blank = |side: &Snippet| !side.more_after && is_blank(&side.window[side.at..]);
+    let line_is_over = |side: &Snippet| is_blank(&side.window[side.at..side.line_range().end]);
+    let both = |test: &dyn Fn(&Snippet) -> bool| test(expected) && test(actual);
     let strict = spaces_matter(how.mode);
 
     let (cause, certain) = if how.mode == Mode::Tokens {
@@ -132,12 +128,12 @@ fn white_space(Difference { how, expected, actual }: &Difference) -> Option<Caus
     } else if strict && let Some((one, _)) = one_has(&starts_with_bom) {
         (format!("the {one} starts with a byte order mark"), true)
     } else if strict && both(&line_is_over) {
-        let within_line = |spot: &Spot| spot.byte().is_some_and(|byte| !b"\r\n".contains(&byte));
+        let within_line = |side: &Snippet| side.byte().is_some_and(|byte| !b"\r\n".contains(&byte));
         let cause = if let Some((one, _)) = one_has(&within_line) {
             format!("the {one} has white space at the line's end")
-        } else if let Some((one, other)) = one_has(&|spot| spot.byte() == Some(b'\r')) {
+        } else if let Some((one, other)) = one_has(&|side| side.byte() == Some(b'\r')) {
             format!("the {one} has a CR at the line's end and the {other} does not")
-        } else if let Some((one, _)) = one_has(&|spot| spot.byte().is_none() && !spot.ended) {
+        } else if let Some((one, _)) = one_has(&|side| side.byte().is_none() && !side.ended) {
             format!("the {one} has no newline at its end")
         } else if both(&rest_is_blank) {
             "the white space at the end differs".to_owned()
@@ -147,7 +143,7 @@ fn white_space(Difference { how, expected, actual }: &Difference) -> Option<Caus
         (cause, true)
     } else if one_has(&line_is_over).is_some() {
         ("the line breaks differ".to_owned(), false)
-    } else if [expected, actual].iter().any(|spot| spot.byte().is_some_and(is_space)) {
+    } else if [expected, actual].iter().any(|side| side.byte().is_some_and(is_space)) {
         ("the spacing differs".to_owned(), false)
     } else {
         return None;
@@ -156,12 +152,12 @@ fn white_space(Difference { how, expected, actual }: &Difference) -> Option<Caus
     Some(Cause { cause, certain, looser: Some(Comparison { mode, ..*how }) })
 }
 
-fn starts_with_bom(spot: &Spot) -> bool {
-    !spot.more_before && spot.at == 0 && encoding_rs::Encoding::for_bom(&spot.window).is_some()
+fn starts_with_bom(side: &Snippet) -> bool {
+    !side.more_before && side.at == 0 && encoding_rs::Encoding::for_bom(&side.window).is_some()
 }
 
-/// So many significant digits, with an exponent where zeros would be hard to count.
-fn figure(value: f64, digits: usize) -> String {
+/// Formats `value` to `digits` significant digits, with an exponent where zeros would be hard to count.
+fn significant_digits(value: f64, digits: usize) -> String {
     let rounded: f64 = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
     if rounded == 0.0 || (1e-3..1e6).contains(&rounded) {
         rounded.to_string()

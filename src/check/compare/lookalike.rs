@@ -5,10 +5,10 @@ use std::io;
 use encoding_rs::Encoding;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
+use super::difference::{Difference, Snippet};
 use super::is_space;
 use super::message::show;
-use super::side::Pair;
-use super::spot::{Difference, Spot};
+use super::texts::Texts;
 use crate::text::{decode, visible};
 
 /// A short word is too little to guess an encoding from, but the other side shows what it must
@@ -28,9 +28,9 @@ const LEGACY_ENCODINGS: [(&Encoding, &str); 11] = [
 ];
 const LONGEST_PROMPT_SHOWN: usize = 30;
 
-pub(super) fn cause(pair: &Pair, difference: &Difference) -> io::Result<Option<String>> {
+pub(super) fn cause(texts: &Texts, difference: &Difference) -> io::Result<Option<String>> {
     let Difference { how, expected, actual } = difference;
-    match (pair.answer.stays_utf16(how.mode)?, pair.output.stays_utf16(how.mode)?) {
+    match (texts.answer.stays_utf16(how.mode)?, texts.output.stays_utf16(how.mode)?) {
         (false, true) => return Ok(Some("the output is in UTF-16; print UTF-8".to_owned())),
         (true, false) => return Ok(Some("the answer is in UTF-16; save it as UTF-8".to_owned())),
         (true, true) => return Ok(None),
@@ -45,37 +45,34 @@ pub(super) fn cause(pair: &Pair, difference: &Difference) -> io::Result<Option<S
         .or_else(|| prompt(expected, actual)))
 }
 
-type Named<'a> = (&'a str, &'a Spot);
+type Named<'a> = (&'a str, &'a Snippet);
 
-fn legacy_encoding((name, spot): Named, (other_name, other): Named) -> Option<String> {
-    let text = str::from_utf8(other.token()).ok().filter(|_| spot.token() != other.token())?;
+fn legacy_encoding((name, side): Named, (other_name, other): Named) -> Option<String> {
+    let text = str::from_utf8(other.token()).ok().filter(|_| side.token() != other.token())?;
     let decodes = |(encoding, _): &(&'static Encoding, _)| {
-        let decoded = encoding.decode_without_bom_handling_and_without_replacement(spot.token());
+        let decoded = encoding.decode_without_bom_handling_and_without_replacement(side.token());
         decoded.is_some_and(|decoded| decoded == text)
     };
     let (_, encoding) = LEGACY_ENCODINGS.into_iter().find(decodes)?;
     Some(format!("the same word, but the {name} is in {encoding} and the {other_name} in UTF-8"))
 }
 
-fn normal_form(expected: &Spot, actual: &Spot) -> Option<String> {
+fn normal_form(expected: &Snippet, actual: &Snippet) -> Option<String> {
     let (wanted, got) =
         (str::from_utf8(expected.token()).ok()?, str::from_utf8(actual.token()).ok()?);
     let form = |text| if is_nfc(text) { "composed (NFC)" } else { "not composed (as in NFD)" };
-    (is_nfc(wanted) != is_nfc(got) && wanted.nfc().eq(got.nfc())).then(|| {
-        format!(
-            "the same letters, but the answer is {} and the output is {}",
-            form(wanted),
-            form(got)
-        )
+    let forms = (form(wanted), form(got));
+    (forms.0 != forms.1 && wanted.nfc().eq(got.nfc())).then(|| {
+        format!("the same letters, but the answer is {} and the output is {}", forms.0, forms.1)
     })
 }
 
-fn invisible((name, spot): Named) -> Option<String> {
-    let rest = &spot.window[spot.character_start()..];
+fn invisible((name, side): Named) -> Option<String> {
+    let rest = &side.window[side.character_start()..];
     let character = rest.utf8_chunks().next()?.valid().chars().next()?;
     let text = character.to_string();
     // A byte order mark has a hint of its own, which names a flag.
-    let is_bom = character == '\u{feff}' && spot.at == 0;
+    let is_bom = character == '\u{feff}' && side.at == 0;
     let hides = character.is_whitespace() || visible(&text) != text;
     if rest.starts_with(b"\x1b[") {
         Some(format!("the {name} has a terminal escape code here, as is used for colour"))
@@ -87,8 +84,8 @@ fn invisible((name, spot): Named) -> Option<String> {
 }
 
 /// Words before the whole rest of the answer, or before its line.
-fn prompt(expected: &Spot, actual: &Spot) -> Option<String> {
-    let rest = |spot: &Spot| words(&spot.window[spot.line_range().start..]);
+fn prompt(expected: &Snippet, actual: &Snippet) -> Option<String> {
+    let rest = |side: &Snippet| words(&side.window[side.line_range().start..]);
     let whole = !expected.more_after && !actual.more_after;
     let extra = text_before(&words(expected.line()), &words(actual.line()))
         .or_else(|| text_before(&rest(expected), &rest(actual)).filter(|_| whole))

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::side::spaces_matter;
-use super::spot::{Difference, Spot};
+use super::difference::{Difference, Snippet};
+use super::texts::spaces_matter;
 use super::{is_blank, is_space};
 use crate::model::Mode;
 use crate::text::{character_lengths, decode, visible};
@@ -23,37 +23,39 @@ enum Unit {
 
 pub(super) fn headline(difference: &Difference) -> String {
     let Difference { how, expected, actual } = difference;
-    let line = actual.place.line;
+    let line = actual.position.line;
     if actual.ended {
-        let wanted = alone(expected, how.mode);
-        let line = if how.mode == Mode::Tokens { line } else { expected.place.line };
-        return match (actual.window.is_empty(), !actual.more_before && is_blank(&actual.window)) {
-            (true, _) => format!("line {line}: expected {wanted}, got no output"),
-            (_, true) => format!("line {line}: expected {wanted}, got only white space"),
-            _ => format!("line {}: expected {wanted}, but the output ended", expected.place.line),
+        let wanted = leftover(expected, how.mode);
+        let blank = !actual.more_before && is_blank(&actual.window);
+        let line = if blank && how.mode == Mode::Tokens { line } else { expected.position.line };
+        let got = match (blank, actual.window.is_empty()) {
+            (_, true) => "got no output",
+            (true, _) => "got only white space",
+            _ => "but the output ended",
         };
+        return format!("line {line}: expected {wanted}, {got}");
     }
     if expected.ended {
-        return format!("line {line}: expected no more output, got {}", alone(actual, how.mode));
+        return format!("line {line}: expected no more output, got {}", leftover(actual, how.mode));
     }
 
     let unit = unit(&[expected, actual], how.mode);
     let mut place = format!("line {line}");
     match unit {
         Unit::Token if actual.token() != actual.line().trim_ascii() => {
-            place += &format!(", token {}", actual.place.token);
+            place += &format!(", token {}", actual.position.token);
         }
         Unit::Characters => place += &format!(", {}", column(actual)),
         _ => {}
     }
-    if expected.place.line != line {
-        place += &format!(" (line {} of the answer)", expected.place.line);
+    if expected.position.line != line {
+        place += &format!(" (line {} of the answer)", expected.position.line);
     }
-    let mut texts = [expected, actual].map(|spot| text(spot, unit, how.mode));
+    let mut texts = [expected, actual].map(|side| text(side, unit, how.mode));
     if texts[0] == texts[1] {
-        // Only a line end can differ, then.
-        for (text, spot) in texts.iter_mut().zip([expected, actual]) {
-            text.extend((spot.byte() == Some(b'\n')).then_some('\n'));
+        // The quotes are equal, so the difference is a line end. Show it.
+        for (text, side) in texts.iter_mut().zip([expected, actual]) {
+            text.extend((side.byte() == Some(b'\n')).then_some('\n'));
         }
     }
     let quoted = texts.iter().any(|text| needs_quotes(text));
@@ -62,9 +64,14 @@ pub(super) fn headline(difference: &Difference) -> String {
 }
 
 /// `window[range]` with at most `before` characters before the difference and `after` from it on.
-pub(super) fn shortened(spot: &Spot, range: Range<usize>, before: usize, after: usize) -> String {
-    let middle = spot.character_start().clamp(range.start, range.end);
-    let (head, tail) = (&spot.window[range.start..middle], &spot.window[middle..range.end]);
+pub(super) fn shortened(
+    side: &Snippet,
+    range: Range<usize>,
+    before: usize,
+    after: usize,
+) -> String {
+    let middle = side.character_start().clamp(range.start, range.end);
+    let (head, tail) = (&side.window[range.start..middle], &side.window[middle..range.end]);
     let head_lengths: Vec<usize> = character_lengths(head).collect();
     let start = head.len() - head_lengths.iter().rev().take(before).sum::<usize>();
     let end = character_lengths(tail).take(after).sum();
@@ -81,37 +88,37 @@ pub(super) fn show(text: &str, quoted: bool) -> String {
     }
 }
 
-fn column(spot: &Spot) -> String {
-    let start = spot.character_start();
-    let before = &spot.window[spot.line_range().start..start];
+fn column(side: &Snippet) -> String {
+    let start = side.character_start();
+    let before = &side.window[side.line_range().start..start];
     // The window's edge may split one character. More faults than that, and it is not UTF-8.
     let faults = before.utf8_chunks().map(|chunk| chunk.invalid().len()).sum::<usize>();
-    if faults > if spot.more_before { 3 } else { 0 } {
-        format!("byte {}", spot.place.byte)
+    if faults > if side.more_before { 3 } else { 0 } {
+        format!("byte {}", side.position.byte)
     } else {
-        format!("column {}", spot.place.column - u64::from(start < spot.at))
+        format!("column {}", side.position.column - u64::from(start < side.at))
     }
 }
 
-/// What one side holds where the other has ended.
-fn alone(spot: &Spot, mode: Mode) -> String {
-    let text = text(spot, unit(&[spot], mode), mode);
+/// Quotes what one side holds where the other has ended.
+fn leftover(side: &Snippet, mode: Mode) -> String {
+    let text = text(side, unit(&[side], mode), mode);
     show(&text, needs_quotes(&text))
 }
 
 /// The largest unit that is short enough to read and shows the difference.
-fn unit(spots: &[&Spot], mode: Mode) -> Unit {
-    let all = |test: fn(&Spot) -> bool| spots.iter().all(|spot| test(spot));
-    let tokens_differ = match spots {
+fn unit(sides: &[&Snippet], mode: Mode) -> Unit {
+    let all = |test: fn(&Snippet) -> bool| sides.iter().all(|side| test(side));
+    let tokens_differ = match sides {
         [expected, actual] => expected.token() != actual.token(),
         _ => true,
     };
-    let in_token = spots.iter().any(|spot| spot.byte().is_some_and(|byte| !is_space(byte)));
-    if mode != Mode::Tokens && all(|spot| spot.line().len() <= LONGEST_QUOTE) {
+    let in_token = sides.iter().any(|side| side.byte().is_some_and(|byte| !is_space(byte)));
+    if mode != Mode::Tokens && all(|side| side.line().len() <= LONGEST_QUOTE) {
         Unit::Line
     } else if in_token
         && tokens_differ
-        && all(|spot| (1..=LONGEST_QUOTE).contains(&spot.token().len()))
+        && all(|side| (1..=LONGEST_QUOTE).contains(&side.token().len()))
     {
         Unit::Token
     } else {
@@ -119,14 +126,14 @@ fn unit(spots: &[&Spot], mode: Mode) -> Unit {
     }
 }
 
-fn text(spot: &Spot, unit: Unit, mode: Mode) -> String {
+fn text(side: &Snippet, unit: Unit, mode: Mode) -> String {
     match unit {
-        Unit::Line if spaces_matter(mode) => decode(spot.line()),
-        Unit::Line => decode(spot.line().trim_ascii_end()),
-        Unit::Token => decode(spot.token()),
+        Unit::Line if spaces_matter(mode) => decode(side.line()),
+        Unit::Line => decode(side.line().trim_ascii_end()),
+        Unit::Token => decode(side.token()),
         Unit::Characters => {
-            let range = if mode == Mode::Tokens { spot.token_range() } else { spot.line_range() };
-            shortened(spot, range, QUOTED_AROUND, QUOTED_AROUND)
+            let range = if mode == Mode::Tokens { side.token_range() } else { side.line_range() };
+            shortened(side, range, QUOTED_AROUND, QUOTED_AROUND)
         }
     }
 }

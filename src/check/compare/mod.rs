@@ -1,29 +1,29 @@
 //! Comparing an output with its answer, in constant memory.
 //!
-//! `search` finds the first difference and keeps no records on the way, so a right output is
+//! `scan` finds the first difference and keeps no records on the way, so a right output is
 //! judged at nearly the speed of reading it. Only a wrong one is read again, to explain it.
 
+mod collapse_spaces;
 mod cursor;
 mod decimal;
 mod diff;
+mod difference;
 mod hints;
 mod lookalike;
 mod message;
 mod number;
-mod search;
-mod side;
-mod spot;
-mod squeeze;
+mod scan;
 #[cfg(test)]
 mod tests;
+mod texts;
 mod tolerance;
 
 use std::io;
 
 use crate::model::{Comparison, Diagnostic, Diff};
 use crate::text::Content;
-use side::Pair;
-use spot::Difference;
+use difference::Difference;
+use texts::Texts;
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Mismatch {
@@ -38,7 +38,7 @@ pub(crate) fn compare(
     output: &Content,
     how: &Comparison,
 ) -> io::Result<Option<Mismatch>> {
-    mismatch(&Pair::new(answer, output), how)
+    mismatch(&Texts::new(answer, output), how)
 }
 
 /// Like [`compare`], for an output that was saved as a file and so is cleaned as the answer is.
@@ -47,18 +47,18 @@ pub(crate) fn compare_files(
     actual: &Content,
     how: &Comparison,
 ) -> io::Result<Option<Mismatch>> {
-    let mut pair = Pair::new(expected, actual);
-    pair.output.decodes_utf16 = true;
-    mismatch(&pair, how)
+    let mut texts = Texts::new(expected, actual);
+    texts.output.decodes_utf16 = true;
+    mismatch(&texts, how)
 }
 
-fn mismatch(pair: &Pair, how: &Comparison) -> io::Result<Option<Mismatch>> {
-    if search::same_bytes(pair)? {
+fn mismatch(texts: &Texts, how: &Comparison) -> io::Result<Option<Mismatch>> {
+    if scan::same_bytes(texts)? {
         return Ok(None);
     }
-    let Some(difference) = Difference::find(pair, how)? else { return Ok(None) };
+    let Some(difference) = Difference::find(texts, how)? else { return Ok(None) };
     let headline = message::headline(&difference).into();
-    let message = hints::hints(pair, &difference)?.into_iter().fold(headline, Diagnostic::hint);
+    let message = hints::hints(texts, &difference)?.into_iter().fold(headline, Diagnostic::hint);
     Ok(Some(Mismatch { message, diff: diff::around(&difference) }))
 }
 

@@ -6,7 +6,7 @@
 pub(super) const LONGEST_NUMBER: usize = 10_000;
 const LARGEST_EXPONENT: i32 = 9_999;
 
-/// So many digits always fit in a `u64`.
+/// This many digits always fit in a `u64`.
 const SHORT_DIGITS: usize = 19;
 
 pub(super) const POWERS_OF_TEN: [u64; SHORT_DIGITS + 1] = {
@@ -34,7 +34,7 @@ impl<'a> Number<'a> {
         Self::read(token).filter(|number| number.text.len() == token.len())
     }
 
-    /// Rounded twice at most.
+    /// Converts with at most two roundings, which `Tolerance` allows for.
     pub(super) fn to_f64(self) -> Option<f64> {
         let divisor =
             usize::try_from(-self.exponent).ok().and_then(|power| POWERS_OF_TEN.get(power));

@@ -90,9 +90,9 @@ fn in_chunks(
     chunks: [usize; 2],
 ) -> Option<Mismatch> {
     let (answer, output) = (Content::Memory(answer.into()), Content::Memory(output.into()));
-    let mut pair = Pair::new(&answer, &output);
-    [pair.answer.chunk, pair.output.chunk] = chunks;
-    mismatch(&pair, how).unwrap()
+    let mut texts = Texts::new(&answer, &output);
+    [texts.answer.chunk, texts.output.chunk] = chunks;
+    mismatch(&texts, how).unwrap()
 }
 
 fn whole(answer: &str, output: &str, how: &Comparison) -> Option<Mismatch> {

@@ -16,18 +16,18 @@ pub(super) struct Tolerance {
 struct Bound {
     digits: u64,
     exponent: i32,
-    rough: f64,
+    as_f64: f64,
 }
 
 impl Bound {
-    /// No bound admits equal numbers only, as every other bound does too.
+    /// A missing bound is zero, which admits only equal numbers.
     fn new(bound: Option<f64>) -> Self {
-        let rough = bound.filter(|bound| bound.is_finite() && *bound > 0.0).unwrap_or(0.0);
+        let as_f64 = bound.filter(|bound| bound.is_finite() && *bound > 0.0).unwrap_or(0.0);
         // The shortest decimal that reads as this `f64` is the one that the user typed.
-        let text = format!("{rough:e}");
+        let text = format!("{as_f64:e}");
         let exact = Number::parse(text.as_bytes()).and_then(|n| Some((n.digits?, n.exponent)));
         let (digits, exponent) = exact.expect("an f64 prints in 17 digits or fewer");
-        Self { digits, exponent, rough }
+        Self { digits, exponent, as_f64 }
     }
 }
 
@@ -47,7 +47,7 @@ impl Tolerance {
         numbers.is_some_and(|(wanted, got)| self.admits_number(wanted, got))
     }
 
-    /// Three ways, the quickest first.
+    /// Tries machine integers, then `f64`, then long arithmetic, in order of speed.
     #[inline(always)]
     pub(super) fn admits_number(&self, wanted: Number, got: Number) -> bool {
         match self.admits_short(wanted, got) {
@@ -76,12 +76,12 @@ impl Tolerance {
 
     fn clearly_admits(&self, wanted: Number, got: Number) -> bool {
         let (Some(wanted), Some(got)) = (wanted.to_f64(), got.to_f64()) else { return false };
-        let bound = self.absolute.rough.max(self.relative.rough * wanted.abs());
+        let bound = self.absolute.as_f64.max(self.relative.as_f64 * wanted.abs());
         // More than all the rounding here can add up to, underflow included.
-        let doubt = (wanted.abs() + got.abs() + bound) * 4.0 * f64::EPSILON
-            + (1.0 + self.relative.rough + wanted.abs()) * f64::MIN_POSITIVE;
+        let margin = (wanted.abs() + got.abs() + bound) * 4.0 * f64::EPSILON
+            + (1.0 + self.relative.as_f64 + wanted.abs()) * f64::MIN_POSITIVE;
         // Overflow makes the left side infinite or NaN, and the answer false.
-        (wanted - got).abs() + doubt < bound
+        (wanted - got).abs() + margin < bound
     }
 
     /// Exact, digit by digit.
@@ -89,7 +89,8 @@ impl Tolerance {
         let error = Decimal::distance(&wanted, &got);
         let within =
             |bound: &Bound, of: Decimal| error.at_most(&of.times(bound.digits, bound.exponent));
-        within(&self.absolute, Decimal::one()) || within(&self.relative, Decimal::size(&wanted))
+        within(&self.absolute, Decimal::one())
+            || within(&self.relative, Decimal::magnitude(&wanted))
     }
 }
 

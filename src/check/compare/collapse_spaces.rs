@@ -11,24 +11,24 @@ use super::is_space;
 
 const BLOCK: usize = 64;
 
-pub(super) struct Squeezed<R> {
+pub(super) struct CollapsedSpaces<R> {
     source: Chain<R, &'static [u8]>,
     /// The last byte of the previous chunk, then room for the next chunk.
     raw: Vec<u8>,
 }
 
-impl<R: Read> Squeezed<R> {
+impl<R: Read> CollapsedSpaces<R> {
     pub(super) fn new(source: R) -> Self {
         Self { source: source.chain(b" "), raw: vec![b' '] }
     }
 }
 
-impl<R: Read> Read for Squeezed<R> {
+impl<R: Read> Read for CollapsedSpaces<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.raw.resize(1 + buffer.len(), 0);
         loop {
             let read = self.source.read(&mut self.raw[1..])?;
-            let kept = squeeze(&mut self.raw[..=read], buffer);
+            let kept = collapse(&mut self.raw[..=read], buffer);
             self.raw[0] = self.raw[read];
             if kept > 0 || read == 0 {
                 return Ok(kept);
@@ -37,8 +37,8 @@ impl<R: Read> Read for Squeezed<R> {
     }
 }
 
-/// Squeezes what follows the first byte of `raw` into `target`, and returns the length.
-fn squeeze(raw: &mut [u8], target: &mut [u8]) -> usize {
+/// Collapses what follows the first byte of `raw` into `target`, and returns the length.
+fn collapse(raw: &mut [u8], target: &mut [u8]) -> usize {
     for byte in raw.iter_mut() {
         *byte = if is_space(*byte) { b' ' } else { *byte };
     }
@@ -69,12 +69,12 @@ fn squeeze(raw: &mut [u8], target: &mut [u8]) -> usize {
     length
 }
 
-/// Where in `text` the byte at `offset` of its squeezed form came from.
+/// Where in `text` the byte at `offset` of its collapsed form came from.
 pub(super) fn original_offset(mut text: Cursor, mut offset: u64) -> io::Result<u64> {
     let mut previous = b' ';
     loop {
         let start = text.offset();
-        let chunk = text.ahead()?;
+        let chunk = text.buffered()?;
         let Some(&last) = chunk.last() else { return Ok(start) };
         let kept = count_pairs(previous, chunk, is_kept);
         if kept > offset {

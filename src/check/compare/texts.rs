@@ -4,20 +4,20 @@ use std::io::{self, Read};
 
 use encoding_rs::{Encoding, UTF_8};
 
+use super::collapse_spaces::CollapsedSpaces;
 use super::cursor::Cursor;
-use super::squeeze::Squeezed;
 use crate::model::{Comparison, Mode};
 use crate::text::{Cleaned, Content};
 
 /// Small enough that both sides stay in the processor's cache.
 const CHUNK: usize = 64 * 1024;
 
-pub(super) struct Pair<'a> {
-    pub answer: Side<'a>,
-    pub output: Side<'a>,
+pub(super) struct Texts<'a> {
+    pub answer: Text<'a>,
+    pub output: Text<'a>,
 }
 
-pub(super) struct Side<'a> {
+pub(super) struct Text<'a> {
     pub content: &'a Content,
     /// An editor may save a file as UTF-16, but a program that prints it is wrong.
     pub decodes_utf16: bool,
@@ -25,16 +25,16 @@ pub(super) struct Side<'a> {
     pub chunk: usize,
 }
 
-impl<'a> Pair<'a> {
+impl<'a> Texts<'a> {
     pub(super) fn new(answer: &'a Content, output: &'a Content) -> Self {
         Self {
-            answer: Side { content: answer, decodes_utf16: true, chunk: CHUNK },
-            output: Side { content: output, decodes_utf16: false, chunk: CHUNK },
+            answer: Text { content: answer, decodes_utf16: true, chunk: CHUNK },
+            output: Text { content: output, decodes_utf16: false, chunk: CHUNK },
         }
     }
 }
 
-impl<'a> Side<'a> {
+impl<'a> Text<'a> {
     pub(super) fn raw(&self) -> Cursor<'a> {
         self.cursor(Box::new(self.content.reader()))
     }
@@ -46,8 +46,11 @@ impl<'a> Side<'a> {
 
     /// The text with letter case and, between tokens, spacing made uniform where they do not count.
     pub(super) fn compared(&self, how: &Comparison) -> io::Result<Cursor<'a>> {
-        let text = match how.mode {
-            Mode::Tokens => Box::new(Squeezed::new(self.text_with_any_line_ends()?)),
+        let raw = self.content.reader();
+        let text: Box<dyn Read> = match how.mode {
+            // Line ends are about to be collapsed, so only a BOM makes cleaning worth its time.
+            Mode::Tokens if self.bom()?.is_none() => Box::new(CollapsedSpaces::new(raw)),
+            Mode::Tokens => Box::new(CollapsedSpaces::new(self.text(Mode::Tokens)?)),
             mode => self.text(mode)?,
         };
         Ok(self.cursor(if how.ignore_case { Box::new(Lowercase(text)) } else { text }))
@@ -65,14 +68,6 @@ impl<'a> Side<'a> {
         } else {
             Box::new(Cleaned::new(self.content.reader()))
         })
-    }
-
-    /// Saves rewriting line ends that are about to be squeezed away.
-    fn text_with_any_line_ends(&self) -> io::Result<Box<dyn Read + 'a>> {
-        match self.bom()? {
-            None => Ok(Box::new(self.content.reader())),
-            Some(_) => self.text(Mode::Tokens),
-        }
     }
 
     fn bom(&self) -> io::Result<Option<(&'static Encoding, usize)>> {

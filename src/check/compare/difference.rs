@@ -1,37 +1,38 @@
-//! Reading both sides again for the place of a difference and the text around it.
+//! Reading both sides again for the position of a difference and the text around it.
 
 use std::io;
 use std::ops::Range;
 
-use super::search::{Stop, first_difference};
-use super::side::{Pair, Side, spaces_matter};
-use super::squeeze::{count_pairs, original_offset};
+use super::collapse_spaces::{count_pairs, original_offset};
+use super::scan::{Stop, first_difference};
+use super::texts::{Text, Texts, spaces_matter};
 use super::{is_blank, is_space};
 use crate::model::{Comparison, Mode};
 
 /// How many bytes are kept on either side of a difference.
-const REACH: u64 = 32 * 1024;
+const WINDOW_RADIUS: u64 = 32 * 1024;
 
 pub(super) struct Difference {
     pub how: Comparison,
-    pub expected: Spot,
-    pub actual: Spot,
+    pub expected: Snippet,
+    pub actual: Snippet,
 }
 
-pub(super) struct Spot {
+/// One side of a difference.
+pub(super) struct Snippet {
     /// The text around the difference, which is at `window[at]` or at the window's end.
     pub window: Vec<u8>,
     pub at: usize,
     /// Whether the text goes on outside the window.
     pub more_before: bool,
     pub more_after: bool,
-    /// This side has nothing more to set against the other.
+    /// This side has run out, and the other has not.
     pub ended: bool,
-    pub place: Place,
+    pub position: Position,
 }
 
 /// All counted from 1.
-pub(super) struct Place {
+pub(super) struct Position {
     pub line: u64,
     /// Within the line, in characters and in bytes.
     pub column: u64,
@@ -42,43 +43,43 @@ pub(super) struct Place {
 }
 
 impl Difference {
-    pub(super) fn find(pair: &Pair, how: &Comparison) -> io::Result<Option<Self>> {
-        let Some([expected, actual]) = first_difference(pair, how)? else { return Ok(None) };
-        let expected = Spot::read(&pair.answer, how.mode, expected)?;
-        let actual = Spot::read(&pair.output, how.mode, actual)?;
+    pub(super) fn find(texts: &Texts, how: &Comparison) -> io::Result<Option<Self>> {
+        let Some([expected, actual]) = first_difference(texts, how)? else { return Ok(None) };
+        let expected = Snippet::read(&texts.answer, how.mode, expected)?;
+        let actual = Snippet::read(&texts.output, how.mode, actual)?;
         Ok(Some(Self { how: *how, expected, actual }))
     }
 }
 
-impl Spot {
-    fn read(side: &Side, mode: Mode, stop: Stop) -> io::Result<Self> {
+impl Snippet {
+    fn read(source: &Text, mode: Mode, stop: Stop) -> io::Result<Self> {
         let offset = match mode {
             // A side that ran out is shown at its last token, not in the white space after it.
             Mode::Tokens if stop.ended && stop.offset == 0 => 0,
             Mode::Tokens => {
-                original_offset(side.shown(mode)?, stop.offset - u64::from(stop.ended))?
+                original_offset(source.shown(mode)?, stop.offset - u64::from(stop.ended))?
             }
             _ => stop.offset,
         };
-        let mut text = side.shown(mode)?;
-        let mut place = Place::start_of(1);
+        let mut text = source.shown(mode)?;
+        let mut position = Position::start_of(1);
         let mut window = Vec::new();
-        text.advance_to(offset.saturating_sub(REACH), |piece| place.pass(piece))?;
+        text.advance_to(offset.saturating_sub(WINDOW_RADIUS), |piece| position.advance(piece))?;
         text.advance_to(offset, |piece| window.extend_from_slice(piece))?;
-        place.pass(&window);
+        position.advance(&window);
         let at = window.len();
-        text.advance_to(offset + REACH, |piece| window.extend_from_slice(piece))?;
-        let (more_before, more_after) = (offset > REACH, text.peek()?.is_some());
-        let mut spot = Self { window, at, more_before, more_after, ended: stop.ended, place };
-        let line_start = spot.line_range().start;
-        let rest = &spot.window[line_start..];
+        text.advance_to(offset + WINDOW_RADIUS, |piece| window.extend_from_slice(piece))?;
+        let (more_before, more_after) = (offset > WINDOW_RADIUS, text.peek()?.is_some());
+        let mut side = Self { window, at, more_before, more_after, ended: stop.ended, position };
+        let line_start = side.line_range().start;
+        let rest = &side.window[line_start..];
         if spaces_matter(mode) {
             // A last line that is cut short is a wrong line, not a missing one.
-            spot.ended = rest.is_empty();
+            side.ended = rest.is_empty();
         } else if mode == Mode::Lines {
-            spot.ended |= (line_start > 0 || !more_before) && !more_after && is_blank(rest);
+            side.ended |= (line_start > 0 || !more_before) && !more_after && is_blank(rest);
         }
-        Ok(spot)
+        Ok(side)
     }
 
     pub(super) fn byte(&self) -> Option<u8> {
@@ -118,12 +119,12 @@ impl Spot {
     }
 }
 
-impl Place {
+impl Position {
     fn start_of(line: u64) -> Self {
         Self { line, column: 1, byte: 1, token: 1, previous: b'\n' }
     }
 
-    fn pass(&mut self, mut piece: &[u8]) {
+    fn advance(&mut self, mut piece: &[u8]) {
         if let Some(last_end) = memchr::memrchr(b'\n', piece) {
             let line = self.line + memchr::memchr_iter(b'\n', piece).count() as u64;
             *self = Self::start_of(line);

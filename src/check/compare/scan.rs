@@ -5,12 +5,12 @@ use std::io;
 use super::cursor::Cursor;
 use super::is_space;
 use super::number::{LONGEST_NUMBER, Number};
-use super::side::Pair;
+use super::texts::Texts;
 use super::tolerance::Tolerance;
 use crate::model::{Comparison, Mode};
 use crate::text::Content;
 
-/// Where one side differs from the other, in the text of `Side::compared`.
+/// Where one side differs from the other, in the text of `Text::compared`.
 #[derive(Clone, Copy)]
 pub(super) struct Stop {
     pub offset: u64,
@@ -18,19 +18,19 @@ pub(super) struct Stop {
     pub ended: bool,
 }
 
-/// The answer's, then the output's.
+/// The stop in the answer and the stop in the output, or `None` if they do not differ.
 type Stops = Option<[Stop; 2]>;
 
-pub(super) fn same_bytes(pair: &Pair) -> io::Result<bool> {
-    match (pair.answer.content, pair.output.content) {
+pub(super) fn same_bytes(texts: &Texts) -> io::Result<bool> {
+    match (texts.answer.content, texts.output.content) {
         (answer, output) if answer.len() != output.len() => Ok(false),
         (Content::Memory(answer), Content::Memory(output)) => Ok(answer == output),
-        _ => Ok(by_bytes(&mut pair.answer.raw(), &mut pair.output.raw())?.is_none()),
+        _ => Ok(by_bytes(&mut texts.answer.raw(), &mut texts.output.raw())?.is_none()),
     }
 }
 
-pub(super) fn first_difference(pair: &Pair, how: &Comparison) -> io::Result<Stops> {
-    let (answer, output) = (&mut pair.answer.compared(how)?, &mut pair.output.compared(how)?);
+pub(super) fn first_difference(texts: &Texts, how: &Comparison) -> io::Result<Stops> {
+    let (answer, output) = (&mut texts.answer.compared(how)?, &mut texts.output.compared(how)?);
     match (how.mode, Tolerance::of(how)) {
         (Mode::Lines, _) => by_lines(answer, output),
         (_, Some(tolerance)) => by_numbers(answer, output, &tolerance),
@@ -40,7 +40,7 @@ pub(super) fn first_difference(pair: &Pair, how: &Comparison) -> io::Result<Stop
 
 fn by_bytes(answer: &mut Cursor, output: &mut Cursor) -> io::Result<Stops> {
     loop {
-        let (expected, actual) = (answer.ahead()?, output.ahead()?);
+        let (expected, actual) = (answer.buffered()?, output.buffered()?);
         let length = expected.len().min(actual.len());
         // `memcmp` is faster than `common_prefix`, but does not say where the difference is.
         if length == 0 || expected[..length] != actual[..length] {
@@ -79,7 +79,7 @@ fn by_numbers(
     loop {
         // Two short cuts through what is buffered. Each stops between tokens.
         skip_close_numbers(answer, output, tolerance)?;
-        let (expected, actual) = (answer.ahead()?, output.ahead()?);
+        let (expected, actual) = (answer.buffered()?, output.buffered()?);
         let common = &expected[..common_prefix(expected, actual)];
         if let Some(last_space) = common.iter().rposition(|&byte| is_space(byte)) {
             answer.consume(last_space + 1);
@@ -105,7 +105,7 @@ fn skip_close_numbers(
     output: &mut Cursor,
     tolerance: &Tolerance,
 ) -> io::Result<()> {
-    let (all_expected, all_actual) = (answer.ahead()?, output.ahead()?);
+    let (all_expected, all_actual) = (answer.buffered()?, output.buffered()?);
     let (mut expected, mut actual) = (all_expected, all_actual);
     while let Some(wanted) = Number::read(expected)
         && let Some(got) = Number::read(actual)
@@ -142,7 +142,7 @@ fn skip_token(answer: &mut Cursor, output: &mut Cursor, tolerance: &Tolerance) -
     }
 }
 
-/// Where the cursors stand, unless both have reached the end.
+/// Returns where the cursors stand, or `None` if both have reached the end.
 fn stops(answer: &mut Cursor, output: &mut Cursor) -> io::Result<Stops> {
     let stop = |side: &mut Cursor| {
         io::Result::Ok(Stop { ended: side.peek()?.is_none(), offset: side.offset() })
@@ -154,7 +154,7 @@ fn stops(answer: &mut Cursor, output: &mut Cursor) -> io::Result<Stops> {
 #[inline]
 fn skip_common(answer: &mut Cursor, output: &mut Cursor) -> io::Result<()> {
     loop {
-        let (expected, actual) = (answer.ahead()?, output.ahead()?);
+        let (expected, actual) = (answer.buffered()?, output.buffered()?);
         let (common, both) = (common_prefix(expected, actual), expected.len().min(actual.len()));
         answer.consume(common);
         output.consume(common);
