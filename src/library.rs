@@ -46,7 +46,8 @@ pub fn solver(name: &str) -> Option<Solve> {
 ///
 /// # Errors
 ///
-/// If the suite cannot be read, has no case, or needs a checker or an interactor.
+/// If the suite cannot be read, has no case, or needs a checker or an interactor, or if it holds
+/// another judge's settings and no `problem.toml`.
 pub fn judge(
     suite: impl AsRef<Path>,
     solve: impl Fn(&str) -> String + Send + Sync + 'static,
@@ -58,7 +59,8 @@ pub fn judge(
 }
 
 fn judge_function(path: &Path, function: Function) -> anyhow::Result<Summary> {
-    let found = suite::discover(path, &[])?;
+    let found = suite::discover(path, Default::default())?;
+    ensure!(found.refused.is_empty(), suite::Refused::error(&found.refused));
     let builder = Builder::new(SandboxPolicy::default())?;
     let options = Options::new(None, Cancel::default());
     let runner = Runner::new(options.cancel.clone());
@@ -85,17 +87,14 @@ fn judge_function(path: &Path, function: Function) -> anyhow::Result<Summary> {
         recipe: Recipe::of_function(function.clone(), problem.settings.programs.limits),
         cases: (0..problem.suite.cases.len()).collect(),
     }));
-    Ok(Summary {
-        results: Results::new(judge_all(&jobs, &builder, &options, &())),
-        warnings: found.warnings,
-    })
+    let runs = judge_all(&jobs, &builder, &options, &());
+    Ok(Summary { results: Results { warnings: found.warnings, ..Results::new(runs) } })
 }
 
 /// What [`judge`] found. It displays as the terminal report, without colours.
 #[derive(Debug)]
 pub struct Summary {
     results: Results,
-    warnings: Vec<String>,
 }
 
 impl Summary {
@@ -113,7 +112,7 @@ impl Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for warning in &self.warnings {
+        for warning in &self.results.warnings {
             writeln!(formatter, "warning: {}", report::inert(warning))?;
         }
         let view = View { verbosity: Verbosity::Normal, width: 80 };

@@ -19,6 +19,8 @@ pub(crate) enum Destination {
     Stderr,
     /// A FIFO, a device or an open descriptor: written into, never replaced.
     Stream(PathBuf),
+    /// GitHub's job summary, which earlier commands of the step may have written to.
+    StepSummary(PathBuf),
     /// The real path, so that two spellings of it are equal.
     File(PathBuf),
 }
@@ -33,6 +35,13 @@ impl Destination {
             Ok(metadata) => Self::existing(path, &metadata),
             Err(error) if error.kind() == ErrorKind::NotFound => Self::file(path),
             Err(error) => Err(error.into()),
+        };
+        let summary = std::env::var_os("GITHUB_STEP_SUMMARY").map(PathBuf::from);
+        let checked = match (checked, summary.and_then(|path| Self::file(&path).ok())) {
+            (Ok(Self::File(own)), Some(Self::File(summary))) if own == summary => {
+                Ok(Self::StepSummary(own))
+            }
+            (checked, _) => checked,
         };
         checked.with_context(|| format!("cannot write {}", show_path(path)))
     }
@@ -99,6 +108,9 @@ impl Destination {
                 let file = File::options().append(true).open(path);
                 (file.map(|file| Box::new(file) as _), show_path(path))
             }
+            Self::StepSummary(path) => {
+                (open_summary(path).map(|it| Box::new(it) as _), show_path(path))
+            }
         };
         let written = stream
             .map(BufWriter::new)
@@ -108,4 +120,13 @@ impl Destination {
             written => written.with_context(|| format!("cannot write {name}")),
         }
     }
+}
+
+fn open_summary(path: &Path) -> io::Result<File> {
+    let mut file = File::options().append(true).create(true).open(path)?;
+    // What is there may lack its last line end, which would swallow our heading.
+    if file.metadata()?.len() > 0 {
+        file.write_all(b"\n")?;
+    }
+    Ok(file)
 }

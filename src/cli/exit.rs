@@ -2,10 +2,12 @@
 
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anstyle::{AnsiColor, Style};
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 
+use crate::model::units::count;
 use crate::report::inert;
 
 /// In rising order: the highest that applies wins.
@@ -38,8 +40,45 @@ pub(super) fn report_error(error: &anyhow::Error) -> Exit {
     Exit::Error
 }
 
+fn warnings_so_far() -> MutexGuard<'static, Vec<String>> {
+    static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    WARNINGS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Prints a warning, and keeps it for the reports and `--strict`. A repeated one is dropped.
 pub(super) fn warn(message: &str) {
-    say("warning", AnsiColor::Yellow.on_default().bold(), message);
+    let mut warnings = warnings_so_far();
+    if !warnings.iter().any(|earlier| earlier == message) {
+        say("warning", AnsiColor::Yellow.on_default().bold(), message);
+        warnings.push(message.to_owned());
+    }
+}
+
+pub(super) fn warnings() -> Vec<String> {
+    warnings_so_far().clone()
+}
+
+/// Starts afresh, as each round of `--watch` does.
+pub(super) fn forget_warnings() {
+    warnings_so_far().clear();
+}
+
+#[derive(clap::Args)]
+pub(super) struct StrictFlag {
+    /// Exit with 2 if there is any warning; reports are still written
+    #[arg(long)]
+    strict: bool,
+}
+
+impl StrictFlag {
+    /// Returns how the command ends, now that all its warnings are known.
+    pub(super) fn apply(&self, exit: Exit) -> Exit {
+        let warnings = warnings_so_far().len();
+        if !self.strict || warnings == 0 {
+            return exit;
+        }
+        exit.max(report_error(&anyhow!("--strict fails on {}", count(warnings, "warning"))))
+    }
 }
 
 pub(super) fn note(message: &str) {

@@ -6,17 +6,18 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::Exit;
-use super::exit::warn;
+use super::exit::{StrictFlag, warn};
 use super::judging::{self, JudgingFlags, Request};
 use super::live::Live;
 use crate::build::Languages;
-use crate::grade::{self, Class, Gradebook, GradebookOptions, IntakeContext, Mark, Marking, Store};
+use crate::grade::{
+    self, Class, Gradebook, GradebookOptions, IntakeContext, Layout, Mark, Marking, Store,
+};
 use crate::model::Shard;
 use crate::model::summary::gather;
 use crate::model::units::count;
 use crate::report::inert;
 use crate::text::show_path;
-use crate::{sandbox, suite};
 
 const GRADEBOOK: &str = "Gradebook";
 
@@ -34,6 +35,9 @@ pub(super) struct Args {
     /// The folder for marks, feedback and reports
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// How the submissions are named [default: guessed from the names]
+    #[arg(long, value_name = "NAME")]
+    layout: Option<Layout>,
     /// Judge only part K of N of the students; a last run without it writes the marks
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
@@ -51,6 +55,8 @@ pub(super) struct Args {
     #[arg(value_parser = points)]
     gradebook_max: Option<f64>,
     #[command(flatten)]
+    strict: StrictFlag,
+    #[command(flatten)]
     judging: JudgingFlags,
 }
 
@@ -61,14 +67,13 @@ fn points(text: &str) -> Result<f64, &'static str> {
 
 pub(super) fn execute(args: Args) -> Result<Exit> {
     let cancel = judging::begin()?;
-    let is_filtered = !args.judging.filter.is_empty();
     ensure!(
-        !is_filtered || args.gradebook.is_none(),
+        args.judging.filter.is_empty() || args.gradebook.is_none(),
         "--filter gives marks for only some cases, which are not for uploading; leave out \
          --filter or --gradebook"
     );
     let inputs = args.check_inputs()?;
-    args.check_sandbox()?;
+    args.judging.require_sandbox()?;
     let store = Store::open(&args.out)?;
     grade::check_room(&store, &inputs, args.gradebook.is_some())?;
     let scratch = crate::text::scratch_folder()?;
@@ -82,15 +87,10 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     )?;
     setup.builder.builds_many = true;
     let problem = setup.only_problem("grade")?;
-    let mut all_cases = problem.suite.cases.len();
-    if is_filtered {
-        let mut suites = suite::discover(&args.suite, &private)?.suites.into_iter();
-        let whole = suites.find(|suite| suite.name == problem.suite.name);
-        all_cases = whole.map_or(all_cases, |suite| suite.cases.len());
-    }
     let foreign = inputs.iter().chain(&private).filter_map(|path| path.canonicalize().ok());
     let languages = Languages::new(&problem.settings.programs.languages)?;
-    let context = IntakeContext { scratch, foreign: foreign.collect(), languages };
+    let context =
+        IntakeContext { scratch, foreign: foreign.collect(), languages, layout: args.layout };
     let class = Class::read(&args.submissions, &context)?;
     class.warnings.iter().for_each(|warning| warn(warning));
     let gradebook = args.read_gradebook(&class)?;
@@ -107,6 +107,13 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     drop(live);
     let marks = marking.into_marks(&runs);
 
+    let (covered, name) = (problem.suite.cases.len(), &problem.suite.name);
+    if let Some((_, all)) = setup.suites_found.iter().find(|it| it.0 == *name && covered < it.1) {
+        warn(&format!(
+            "these marks cover only {covered} of {all} cases; for the final ones, run it again \
+             without --filter"
+        ));
+    }
     let interrupted = cancel.is_set();
     match args.shard {
         Some(shard) => {
@@ -114,13 +121,6 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
             say(&format!("\nThis was part {shard}. After all parts, run it once without --shard."));
         }
         None => args.deliver(&store, &marks, gradebook.as_ref(), interrupted)?,
-    }
-    let covered = problem.suite.cases.len();
-    if covered < all_cases {
-        warn(&format!(
-            "these marks cover only {covered} of {all_cases} cases; for the final ones, run it \
-             again without --filter"
-        ));
     }
     if interrupted {
         warn("interrupted; what is finished is kept, and the same command carries on");
@@ -132,7 +132,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         "{} could not be judged, through no fault of theirs; mend the cause and run this again",
         count(undecided, "student")
     );
-    Ok(Exit::Passed)
+    Ok(args.strict.apply(Exit::Passed))
 }
 
 impl Args {
@@ -156,21 +156,6 @@ impl Args {
         Ok(inputs)
     }
 
-    fn check_sandbox(&self) -> Result<()> {
-        if self.judging.no_sandbox {
-            return Ok(());
-        }
-        let protection = sandbox::protection()?;
-        ensure!(
-            protection.level.is_sandbox(),
-            "there is no sandbox here, so students' programs could do whatever you can{}\n\
-             see `casejudge doctor`, or pass --no-sandbox to grade all the same",
-            String::from_iter(protection.reasons().iter().map(|obstacle| format!("\n{obstacle}")))
-        );
-        judging::warn_of_weak_protection();
-        Ok(())
-    }
-
     fn read_gradebook(&self, class: &Class) -> Result<Option<Gradebook>> {
         let options = GradebookOptions {
             column: self.gradebook_column.clone(),
@@ -191,7 +176,8 @@ impl Args {
         let sheet = filled.as_ref().map(|filled| filled.bytes.clone());
         let has_sheet = || self.out.join("gradebook.csv").exists();
         let had_sheet = has_sheet();
-        let mut warnings = grade::publish(store, marks, sheet, interrupted)?;
+        let mut warnings =
+            grade::publish(store, marks, sheet, interrupted, judging::final_warnings())?;
         if had_sheet && !has_sheet() {
             warnings.push(
                 "gradebook.csv was removed, lest it hold old marks; --gradebook fills it again"

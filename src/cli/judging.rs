@@ -2,17 +2,17 @@
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::Once;
 
 use anyhow::{Context, Result, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::exit::{note, warn};
+use super::exit::{self, note, report_error, warn};
 use crate::build::{self, Builder, Recipe};
 use crate::judge::{self, Options, Problem};
-use crate::run::{Cancel, Runner};
+use crate::run::{Cancel, Cancelled, Runner};
 use crate::sandbox;
 use crate::settings::{CheckerFlags, ComparisonFlags, Layer, LimitFlags, ProgramSpec};
-use crate::suite::{self, EmptySuite, Suite};
+use crate::suite::{self, DiscoveryOptions, EmptySuite, Refused, Suite};
 
 const RUNNING: &str = "Running";
 
@@ -30,7 +30,7 @@ pub(super) struct JudgingFlags {
     subprocess: bool,
     /// Do not isolate programs; limits still apply
     #[arg(help_heading = RUNNING, long)]
-    pub no_sandbox: bool,
+    no_sandbox: bool,
     /// Let programs read this file or folder too
     #[arg(help_heading = RUNNING, long, value_name = "PATH")]
     allow_read: Vec<PathBuf>,
@@ -43,6 +43,14 @@ pub(super) struct JudgingFlags {
     /// Judge with the limits, comparison and checker of this other suite
     #[arg(help_heading = RUNNING, long, value_name = "SUITE")]
     pub settings_from: Option<PathBuf>,
+    /// Read the suite as this format; plain judges it despite another judge's settings
+    #[arg(help_heading = RUNNING, long, value_name = "NAME", value_parser = format_name())]
+    format: Option<&'static str>,
+}
+
+fn format_name() -> impl TypedValueParser<Value = &'static str> {
+    PossibleValuesParser::new(suite::format_names())
+        .try_map(|name| suite::format_names().find(|known| *known == name).ok_or("no such format"))
 }
 
 /// What a command adds to the judging flags.
@@ -62,8 +70,10 @@ pub(super) struct Setup {
     pub problems: Vec<Problem>,
     pub builder: Builder,
     pub options: Options,
-    /// How many suites there were before `--filter`.
-    pub suites_found: usize,
+    /// The suites that cannot be judged. Their errors have been printed.
+    pub refused: Vec<Refused>,
+    /// The name of each suite and its number of cases, before `--filter`.
+    pub suites_found: Vec<(String, usize)>,
     /// The suite of `--settings-from`, whose checker may lie in an unpacked zip.
     _settings_suite: Option<Suite>,
 }
@@ -78,18 +88,33 @@ impl JudgingFlags {
         let Request { programs, private, settings, if_empty } = request;
         let flags = [self.limits.layer(), self.comparison.layer(), self.checker.layer()];
         let flags = check_tolerance(flags.into_iter().fold(settings, Layer::over))?;
-        let mut found = suite::discover_with(suite, private, if_empty)?;
-        let _settings_suite = self.settings_from.as_deref().map(settings_suite).transpose()?;
+        let has_limits = flags.time_limit.is_some() || flags.memory_limit.is_some();
+        let options = DiscoveryOptions {
+            skipped: private,
+            if_empty,
+            format: self.format,
+            has_limits: has_limits || self.settings_from.is_some(),
+        };
+        let mut found = suite::discover(suite, options)?;
+        let _settings_suite = self.settings_from.as_deref();
+        let _settings_suite = _settings_suite
+            .map(|path| settings_suite(path, has_limits || self.format.is_some()))
+            .transpose()
+            .context("--settings-from")?;
         if let Some(settings_suite) = &_settings_suite {
             found.suites.iter_mut().for_each(|suite| suite.take_settings_of(settings_suite));
         }
         found.warnings.drain(..).for_each(|warning| warn(&warning));
-        let suites_found = found.suites.len();
+        let suites_found =
+            found.suites.iter().map(|it| (it.name.clone(), it.cases.len())).collect();
+        let mut refused = std::mem::take(&mut found.refused);
+        refused.iter().for_each(|suite| _ = report_error(&suite.reason));
         // Cases that the filter leaves out are secret all the same.
         let named: Vec<PathBuf> = programs.iter().flat_map(build::files_named).collect();
         let mut policy =
             judge::sandbox_policy(&found.suites, !self.no_sandbox, &self.allow_read, &named)?;
         private.iter().for_each(|path| policy.hide(path));
+        refused.iter().for_each(|suite| policy.hide(&suite.root));
         if !self.filter.is_empty() {
             suite::filter(&mut found, &self.filter)?;
             found.warnings.iter().for_each(|warning| warn(warning));
@@ -98,11 +123,18 @@ impl JudgingFlags {
         builder.subprocess = self.subprocess;
 
         let (defaults, runner) = (user_settings()?, Runner::new(cancel.clone()));
-        let problems = found
-            .suites
-            .into_iter()
-            .map(|suite| Problem::new(suite, &flags, &defaults, &builder, &runner));
-        let problems: Vec<Problem> = problems.collect::<Result<_>>()?;
+        let (is_alone, mut problems) = (found.suites.len() == 1 && refused.is_empty(), Vec::new());
+        for suite in found.suites {
+            let (name, root) = (suite.name.clone(), suite.root.clone());
+            match Problem::new(suite, &flags, &defaults, &builder, &runner) {
+                Ok(problem) => problems.push(problem),
+                Err(error) if is_alone || error.is::<Cancelled>() => return Err(error),
+                Err(reason) => {
+                    report_error(&reason);
+                    refused.push(Refused { name, root, reason });
+                }
+            }
+        }
         for problem in
             problems.iter().filter(|problem| problem.has_checker() && flags.states_comparison())
         {
@@ -112,7 +144,23 @@ impl JudgingFlags {
             ));
         }
         let options = Options::new(self.jobs, cancel.clone());
-        Ok(Setup { problems, builder, options, suites_found, _settings_suite })
+        Ok(Setup { problems, builder, options, refused, suites_found, _settings_suite })
+    }
+
+    /// Refuses to run students' programs without a sandbox, unless the user asked for that.
+    pub(super) fn require_sandbox(&self) -> Result<()> {
+        if self.no_sandbox {
+            return Ok(());
+        }
+        let protection = sandbox::protection()?;
+        ensure!(
+            protection.level.is_sandbox(),
+            "there is no sandbox here, so students' programs could do whatever you can{}\n\
+             see `casejudge doctor`, or pass --no-sandbox to grade all the same",
+            String::from_iter(protection.reasons().iter().map(|obstacle| format!("\n{obstacle}")))
+        );
+        warn_of_weak_protection();
+        Ok(())
     }
 }
 
@@ -124,11 +172,12 @@ pub(super) fn check_tolerance(flags: Layer) -> Result<Layer> {
     Ok(flags)
 }
 
-fn settings_suite(path: &Path) -> Result<Suite> {
-    let found = suite::discover_with(path, &[], EmptySuite::Allowed);
-    let mut suites = found.context("--settings-from")?.suites;
-    let only = suites.pop().filter(|_| suites.is_empty());
-    only.context("--settings-from takes one suite, but found several; name the folder of one")
+fn settings_suite(path: &Path, has_limits: bool) -> Result<Suite> {
+    let options =
+        DiscoveryOptions { if_empty: EmptySuite::Allowed, has_limits, ..Default::default() };
+    let mut found = suite::discover(path, options)?;
+    let only = found.suites.pop().filter(|_| found.suites.is_empty() && found.refused.is_empty());
+    only.context("it takes one suite, but found several; name the folder of one")
 }
 
 impl Setup {
@@ -142,9 +191,9 @@ impl Setup {
 
     /// The one suite of a command that takes no more.
     pub(super) fn only_problem(&self, command: &str) -> Result<&Problem> {
-        let [problem] = &self.problems[..] else {
-            let names =
-                Vec::from_iter(self.problems.iter().map(|problem| problem.suite.name.as_str()));
+        let ([problem], []) = (&self.problems[..], &self.refused[..]) else {
+            let names = self.problems.iter().map(|problem| problem.suite.name.as_str());
+            let names = Vec::from_iter(names.chain(self.refused.iter().map(|it| it.name.as_str())));
             anyhow::bail!(
                 "{command} takes one suite, but found {}; name the folder of one",
                 names.join(", ")
@@ -164,11 +213,13 @@ pub(super) fn user_settings() -> Result<Layer> {
     Ok(Layer { language, ..Layer::default() })
 }
 
-/// Readies the process for judging. Ctrl-C and SIGTERM set the flag that it returns.
+/// Readies the process for judging. Ctrl-C, SIGTERM and SIGHUP set the flag that it returns.
 pub(super) fn begin() -> Result<Cancel> {
-    use signal_hook::consts::{SIGINT, SIGTERM};
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
     let cancel = Cancel::default();
-    for signal in [SIGINT, SIGTERM] {
+    // `nohup` asks that the command outlive its terminal.
+    let hang_up = (is_ignored(SIGHUP) == Some(false)).then_some(SIGHUP);
+    for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up) {
         signal_hook::flag::register(signal, cancel.0.clone()).context("cannot handle signals")?;
     }
     // Each worker holds a few descriptors for each of its sandboxes.
@@ -180,14 +231,27 @@ pub(super) fn begin() -> Result<Cancel> {
     Ok(cancel)
 }
 
-/// Says, once, that programs run with less than full protection. It is known only once one has started.
+/// Whether the process inherited `signal` as ignored. Only Linux tells without `unsafe` code.
+fn is_ignored(signal: i32) -> Option<bool> {
+    let status = std::fs::read("/proc/self/status").ok()?;
+    let status = String::from_utf8_lossy(&status);
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
+    Some(u128::from_str_radix(mask.trim(), 16).ok()? >> (signal - 1) & 1 == 1)
+}
+
+/// Warns if programs run with less than full protection. That is known only once one has started.
 pub(super) fn warn_of_weak_protection() {
-    static WARNED: Once = Once::new();
     let Some(protection) = sandbox::protection_in_use() else { return };
     let Some(lack) = protection.level.gives_up() else { return };
-    WARNED.call_once(|| {
-        let (level, reasons) = (protection.level.name(), protection.reasons().join("; "));
-        let reasons = if reasons.is_empty() { "the sandbox needs Linux" } else { &reasons };
-        warn(&format!("the sandbox level is \"{level}\", not \"full\": {lack}\n{reasons}; see `casejudge doctor`"));
-    });
+    let (level, reasons) = (protection.level.name(), protection.reasons().join("; "));
+    let reasons = if reasons.is_empty() { "the sandbox needs Linux" } else { &reasons };
+    warn(&format!(
+        "the sandbox level is \"{level}\", not \"full\": {lack}\n{reasons}; see `casejudge doctor`"
+    ));
+}
+
+/// Returns the warnings for the reports, once judging has ended.
+pub(super) fn final_warnings() -> Vec<String> {
+    warn_of_weak_protection();
+    exit::warnings()
 }

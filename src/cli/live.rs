@@ -1,6 +1,6 @@
 //! Showing the judge's progress while it works.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use super::judging::warn_of_weak_protection;
@@ -18,13 +18,14 @@ pub(super) struct Live<'a> {
     /// From when failures are noted as they happen.
     notes_from: Instant,
     notes: AtomicUsize,
+    is_first_case: AtomicBool,
 }
 
 impl<'a> Live<'a> {
     pub(super) fn new(label: &str, jobs: &'a [Job<'a>], is_eager: bool) -> Self {
         let progress = Progress::new(label, jobs.iter().map(|job| job.cases.len() as u64).sum());
         let notes_from = Instant::now() + if is_eager { Duration::ZERO } else { PATIENCE };
-        Self { jobs, progress, notes_from, notes: AtomicUsize::new(0) }
+        Self { jobs, progress, notes_from, notes: AtomicUsize::new(0), is_first_case: true.into() }
     }
 
     /// For commands in which failures are nothing to remark on.
@@ -43,7 +44,9 @@ impl Observer for Live<'_> {
     }
 
     fn case_done(&self, job: usize, case: &CaseResult) {
-        warn_of_weak_protection();
+        if self.is_first_case.swap(false, Ordering::Relaxed) {
+            warn_of_weak_protection();
+        }
         self.progress.advance(case.verdict == crate::model::Verdict::Ac);
         if case.detail.is_some()
             && Instant::now() >= self.notes_from

@@ -148,9 +148,13 @@ impl OutputFlags {
 impl Outputs {
     /// Refuses, before any judging, a report that cannot hold this many programs.
     pub(super) fn check_programs(&self, programs: usize) -> anyhow::Result<()> {
-        let is_asked = self.outputs.iter().any(|output| output.format == Format::Gradescope);
-        ensure!(programs < 2 || !is_asked, gradescope::ONE_PROGRAM);
+        ensure!(programs < 2 || !self.is_for_students(), gradescope::ONE_PROGRAM);
         Ok(())
+    }
+
+    /// Whether a report is asked for that grades a student's program.
+    pub(super) fn is_for_students(&self) -> bool {
+        self.outputs.iter().any(|output| output.format == Format::Gradescope)
     }
 
     /// Refuses to put anything but results in the place of the results at `path`.

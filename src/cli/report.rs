@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::exit::{Exit, warn};
+use super::exit::{Exit, warn, warnings};
 use super::outputs::OutputFlags;
+use crate::model::Results;
 use crate::results::load_together;
 
 const EXAMPLES: &str = "\
@@ -25,5 +26,6 @@ pub(super) struct Args {
 pub(super) fn execute(args: Args) -> anyhow::Result<Exit> {
     let outputs = args.outputs.prepare()?;
     args.files.iter().try_for_each(|path| outputs.protect_results(path))?;
-    outputs.deliver(&load_together(&args.files, warn)?)
+    let results = load_together(&args.files, warn)?;
+    outputs.deliver(&Results { warnings: warnings(), ..results })
 }

@@ -5,15 +5,16 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Exit;
+use super::exit::{Exit, StrictFlag, forget_warnings};
 use super::judging::{self, JudgingFlags, Request, Setup};
 use super::live::Live;
 use super::outputs::OutputFlags;
 use super::{programs, watch};
 use crate::judge::{self, Job, Options};
-use crate::model::{Results, Run, Shard, Verdict};
+use crate::model::{Identity, Results, Run, Shard, Verdict};
 use crate::run::Cancel;
 use crate::settings::ProgramSpec;
+use crate::suite::Refused;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -39,6 +40,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
     #[command(flatten)]
+    strict: StrictFlag,
+    #[command(flatten)]
     judging: JudgingFlags,
     #[command(flatten)]
     outputs: OutputFlags,
@@ -52,8 +55,12 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let cancel = judging::begin()?;
     let specs = programs::specs(&args.programs, &args.commands);
     outputs.check_programs(specs.len())?;
+    if outputs.is_for_students() {
+        args.judging.require_sandbox()?;
+    }
     if !args.watch {
-        return outputs.deliver(&args.judge(&specs, &Failures::new(), &cancel, &mut |_| {})?);
+        let results = args.judge(&specs, &Failures::new(), &cancel, &mut |_| {})?;
+        return Ok(args.strict.apply(outputs.deliver(&results)?));
     }
     args.suite.metadata().map_err(|_| {
         anyhow::anyhow!(
@@ -63,6 +70,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     })?;
     let mut failures = Failures::new();
     watch::repeat(&args.suite, &args.programs, &cancel, |watch_files| {
+        forget_warnings();
         let results = args.judge(&specs, &failures, &cancel, watch_files)?;
         let failed = |run: &Run| {
             Vec::from_iter(
@@ -111,14 +119,28 @@ impl Args {
             self.add_rerun_commands(
                 run,
                 specs.get(index % specs.len().max(1)),
-                setup.suites_found > 1,
+                setup.suites_found.len() > 1,
             );
             if identity.is_some() {
                 run.identity = identity;
                 run.withhold_score();
             }
         }
-        Ok(Results { shard: self.shard, interrupted: cancel.is_set(), ..Results::new(runs) })
+        runs.extend(setup.refused.iter().flat_map(|suite| self.refused_runs(suite, specs)));
+        let (interrupted, warnings) = (cancel.is_set(), judging::final_warnings());
+        Ok(Results { shard: self.shard, interrupted, warnings, ..Results::new(runs) })
+    }
+
+    /// Returns a run without cases for each program, so that no report passes over the suite.
+    fn refused_runs(&self, suite: &Refused, specs: &[ProgramSpec]) -> Vec<Run> {
+        let names = if specs.is_empty() { vec!["builtin".into()] } else { programs::names(specs) };
+        let run = |program| Run {
+            verdict: Verdict::Je,
+            message: Some(format!("{:#}", suite.reason)),
+            identity: self.shard.map(|_| Identity::default()),
+            ..Run::new(suite.name.clone(), program)
+        };
+        names.into_iter().map(run).collect()
     }
 
     fn jobs<'a>(

@@ -199,7 +199,9 @@ impl Args {
 
     /// Asks discovery what `run` will make of the saved case, as the folder may lie in some suite.
     fn rerun_command(&self, problem: &Problem, program: &ProgramSpec, input: &Path) -> String {
-        let suites = suite::discover(&self.save, &[]).map(|found| found.suites).unwrap_or_default();
+        let suites = suite::discover(&self.save, Default::default())
+            .map(|found| found.suites)
+            .unwrap_or_default();
         let real = input.canonicalize().ok();
         let saved = suites.iter().find_map(|suite| {
             let mut named_alike =

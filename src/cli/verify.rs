@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::Exit;
-use super::exit::print;
+use super::exit::{StrictFlag, print};
 use super::judging::{self, JudgingFlags, Request};
 use super::live::Live;
 use crate::judge::{self, Problem};
@@ -23,6 +23,8 @@ pub(super) struct Args {
     #[command(flatten)]
     trusted: TrustedFlags,
     #[command(flatten)]
+    strict: StrictFlag,
+    #[command(flatten)]
     judging: JudgingFlags,
 }
 
@@ -34,7 +36,8 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     for problem in &setup.problems {
         let verification =
             Verification::begin(problem, args.is_part_of(problem), &setup.builder, &setup.options);
-        verifications.push(verification.with_context(|| format!("suite {}", problem.suite.name))?);
+        cancel.check()?;
+        verifications.push(verification.unwrap_or_else(|error| Verification::failed(&error)));
     }
     let counts = Vec::from_iter(verifications.iter().map(|verification| verification.jobs.len()));
     let jobs = Vec::from_iter(
@@ -52,13 +55,15 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
             verification.conclude(&Vec::from_iter(runs.by_ref().take(count))),
         ));
     }
-    print(&verify::draw(&suites, terminal_width()))?;
+    print(&verify::draw(&suites, setup.refused.len(), terminal_width()))?;
+    judging::warn_of_weak_protection();
     let exits = suites.iter().flat_map(|(_, findings)| findings).map(|it| match it.status {
         Status::Error => Exit::Error,
         Status::Fault => Exit::Failed,
         Status::Ok | Status::Note | Status::Unchecked => Exit::Passed,
     });
-    Ok(exits.max().unwrap_or(Exit::Passed))
+    let least = if setup.refused.is_empty() { Exit::Passed } else { Exit::Error };
+    Ok(args.strict.apply(exits.fold(least, Exit::max)))
 }
 
 impl Args {

@@ -16,7 +16,7 @@ mod table;
 pub(crate) use gradebook::{Gradebook, GradebookOptions};
 #[cfg(any(test, fuzzing))]
 pub(crate) use intake::check_names;
-pub(crate) use intake::{Class, IntakeContext};
+pub(crate) use intake::{Class, IntakeContext, Layout};
 pub(crate) use marking::Marking;
 pub(crate) use outputs::{check_room, publish};
 pub(crate) use store::Store;

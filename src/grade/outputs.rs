@@ -35,15 +35,16 @@ pub(crate) fn check_room(store: &Store, inputs: &[&Path], has_gradebook: bool) -
     [GRADES, RESULTS, REPORT].into_iter().chain(gradebook).try_for_each(|name| written.check(name))
 }
 
-/// Brings every output up to date, and returns warnings.
+/// Brings every output up to date, with `warnings` in the reports. Returns its own warnings.
 pub(crate) fn publish(
     store: &Store,
     marks: &[Mark<'_>],
     gradebook: Option<Vec<u8>>,
     interrupted: bool,
+    warnings: Vec<String>,
 ) -> Result<Vec<String>> {
     let runs = marks.iter().map(|mark| mark.run.clone()).collect();
-    let results = Results { interrupted, ..Results::new(runs) };
+    let results = Results { interrupted, warnings, ..Results::new(runs) };
     let (mut data, mut page) = (Vec::new(), Vec::new());
     json::write(&results, &mut data)?;
     html::write_class(&results, &mut page)?;

@@ -9,7 +9,7 @@ use crate::check::Role;
 use crate::model::Comparison;
 use crate::run::Runner;
 use crate::settings::{Layer, ProgramSpec, Protocol, Settings};
-use crate::suite::{CaseRules, Suite};
+use crate::suite::{Case, CaseRules, Suite};
 
 pub(crate) struct Problem {
     pub suite: Suite,
@@ -60,6 +60,11 @@ impl Problem {
 
     pub(crate) fn is_interactive(&self) -> bool {
         self.interactor.is_some()
+    }
+
+    /// Whether judging the case would give `NA`. Only an interactor by itself needs no answer.
+    pub(crate) fn lacks_answer(&self, case: &Case) -> bool {
+        case.answer().is_none() && (self.checker.is_some() || !self.is_interactive())
     }
 
     /// Whether a checker or an interactor decides in the place of a comparison.

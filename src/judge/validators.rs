@@ -9,7 +9,7 @@ use super::{LoadedCase, Problem, Tool};
 use crate::build::Builder;
 use crate::check::Role;
 use crate::model::Invocation;
-use crate::run::Runner;
+use crate::run::{Cancelled, Runner};
 use crate::settings::ProgramSpec;
 use crate::suite::Validator;
 
@@ -40,9 +40,10 @@ impl<'a> Validators<'a> {
         }
         for Validator { path, success_codes } in &problem.suite.validators {
             let spec = ProgramSpec::Path(path.clone());
-            let plan = |codes| builder.plan(&spec, &settings.tools).map(|_| codes);
-            match success_codes.map_err(Error::msg).and_then(plan) {
-                Ok(codes) => tools.push((build(&spec)?, codes, Some(path))),
+            // One that does not build may be only a helper's source, and must not stop the others.
+            match success_codes.map_err(Error::msg).and_then(|codes| Ok((build(&spec)?, codes))) {
+                Ok((tool, codes)) => tools.push((tool, codes, Some(path))),
+                Err(error) if error.is::<Cancelled>() => return Err(error),
                 Err(reason) => unusable.push((path.clone(), reason)),
             }
         }

@@ -8,6 +8,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::score::tidy;
+use super::summary::by_group;
 use super::{Detail, Group, Scoring, Verdict};
 
 pub(crate) const FORMAT: u32 = 1;
@@ -22,6 +23,9 @@ pub(crate) struct Results {
     #[serde(default, skip_serializing_if = "is_false")]
     pub interrupted: bool,
     pub runs: Vec<Run>,
+    /// What the command warned of. They are for whoever runs the judge, not for students.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 /// One program on one suite.
@@ -83,7 +87,7 @@ pub(crate) struct CaseResult {
 }
 
 /// Digests of what a run depends on, the same on every machine.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Identity {
     pub suite: String,
     pub program: String,
@@ -106,7 +110,7 @@ fn is_false(value: &bool) -> bool {
 
 impl Results {
     pub(crate) fn new(runs: Vec<Run>) -> Self {
-        Self { format: FORMAT, shard: None, interrupted: false, runs }
+        Self { format: FORMAT, shard: None, interrupted: false, runs, warnings: Vec::new() }
     }
 }
 
@@ -155,7 +159,9 @@ impl Run {
         }
         let mut detailed = Vec::from_iter(0..self.cases.len());
         detailed.retain(|&case| self.cases[case].detail.is_some());
-        detailed.sort_by_key(|&case| self.hides(&self.cases[case]));
+        let is_hidden = self.hidden_test();
+        detailed.sort_by_cached_key(|&case| is_hidden(&self.cases[case]));
+        drop(is_hidden);
         detailed.iter().skip(Self::MOST_DETAILS).for_each(|&case| self.cases[case].detail = None);
     }
 
@@ -171,8 +177,9 @@ impl Run {
             return;
         }
         let mut total = 0.0;
+        let members = by_group(&self.cases);
         for group in &mut self.groups {
-            let cases = self.cases.iter().filter(|case| case.group.as_ref() == Some(&group.name));
+            let cases = members.get(&*group.name).into_iter().flatten().copied();
             let earned = group.scoring.earned(group.points, cases);
             // Points such as 100/3 are not tidy, and full marks must equal them all the same.
             group.score = Some(if earned < group.points { tidy(earned) } else { group.points });

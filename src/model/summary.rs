@@ -1,6 +1,6 @@
 //! Figures that several reports share.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use super::units::without_trailing_zeros;
@@ -48,6 +48,12 @@ pub(crate) fn gather<T, K: Clone + Eq + std::hash::Hash, V: Default>(
         add(&mut gathered[place].1, item);
     }
     gathered
+}
+
+/// Returns the cases of each group, by its name.
+pub(crate) fn by_group(cases: &[CaseResult]) -> HashMap<&str, Vec<&CaseResult>> {
+    let groups = gather(cases, |case| case.group.as_deref(), Vec::push);
+    groups.into_iter().filter_map(|(name, cases)| Some((name?, cases))).collect()
 }
 
 /// Every case that any of `runs` has.
@@ -147,10 +153,17 @@ impl Run {
         Some(Usage { total_ms, median_ms: low.midpoint(high), slowest, peak_kib })
     }
 
-    /// Whether `case` must be kept from students. A group that the run does not list is hidden.
+    /// Returns a test of whether a case must be kept from students. A group that the run does not
+    /// list is hidden.
+    pub(crate) fn hidden_test(&self) -> impl Fn(&CaseResult) -> bool {
+        let open = self.groups.iter().filter(|group| !group.hidden);
+        let open: HashSet<&String> = open.map(|group| &group.name).collect();
+        move |case| case.group.as_ref().map_or(case.hidden, |name| !open.contains(name))
+    }
+
+    /// Applies [`Self::hidden_test`] to a single case.
     pub(crate) fn hides(&self, case: &CaseResult) -> bool {
-        let is_open = |name| self.groups.iter().any(|group| group.name == name && !group.hidden);
-        case.group.as_deref().map_or(case.hidden, |name| !is_open(name))
+        self.hidden_test()(case)
     }
 
     /// Why it has no cases or no score, in one line.

@@ -1,4 +1,4 @@
-//! Failures as GitHub Actions workflow commands.
+//! Warnings and failures as GitHub Actions workflow commands.
 
 use super::draw::layout::{clip, inert};
 use super::phrases;
@@ -38,7 +38,9 @@ pub(crate) fn draw(results: &Results, findings: &[GateFinding]) -> String {
         });
         whole.into_iter().chain(cases)
     });
-    gates.take(MOST).chain(runs.take(MOST)).collect()
+    let warnings =
+        results.warnings.iter().map(|text| command("warning", "casejudge", text.lines()));
+    warnings.take(MOST).chain(gates.take(MOST)).chain(runs.take(MOST)).collect()
 }
 
 fn command<'a>(level: &str, title: &str, lines: impl Iterator<Item = &'a str>) -> String {

@@ -8,7 +8,7 @@ use super::draw::layout::inert;
 use super::draw::{draw_failure, draw_message, unstyled};
 use super::students::{for_students, run_message_for_students};
 use super::{json, phrases};
-use crate::model::summary::show_points;
+use crate::model::summary::{by_group, show_points};
 use crate::model::{CaseResult, Results, Run, Verdict};
 
 pub(crate) const ONE_PROGRAM: &str = "Gradescope takes the results of one program; give only one";
@@ -29,6 +29,14 @@ struct Submission {
     stdout_visibility: &'static str,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     tests: Vec<Test>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    extra_data: Option<ExtraData>,
+}
+
+/// The service keeps this, and shows it to no student.
+#[derive(Serialize)]
+struct ExtraData {
+    warnings: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -41,6 +49,20 @@ struct Test {
     output: String,
     output_format: &'static str,
     visibility: &'static str,
+}
+
+impl Test {
+    fn new(name: &str, points: Option<Points>, passed: bool, output: String) -> Self {
+        Self {
+            name: inert(name).into_owned(),
+            name_format: TEXT,
+            points,
+            status: if passed { "passed" } else { "failed" },
+            output,
+            output_format: TEXT,
+            visibility: "visible",
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -66,12 +88,20 @@ pub(crate) fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
         visibility: "visible",
         stdout_visibility: "hidden",
         tests: Vec::new(),
+        extra_data: (!results.warnings.is_empty())
+            .then(|| ExtraData { warnings: results.warnings.clone() }),
     };
     if score.is_some() {
         submission.output = runs.iter().map(overview).collect();
         for run in runs {
             let prefix = if runs.len() > 1 { format!("{}: ", run.suite) } else { String::new() };
             submission.tests.extend(tests(run, &prefix));
+        }
+        // A warning may name a hidden case, so only the staff see this test.
+        if !results.warnings.is_empty() {
+            let lines = phrases::warnings(results).map(|warning| format!("{}\n", inert(&warning)));
+            let test = Test::new("warnings for the course staff", None, false, lines.collect());
+            submission.tests.push(Test { visibility: "hidden", ..test });
         }
     }
     json::write_value(&submission, out)
@@ -89,28 +119,23 @@ fn overview(run: &Run) -> String {
 }
 
 fn tests(run: &Run, prefix: &str) -> Vec<Test> {
-    let test = |name: &str, points, passed, output| Test {
-        name: inert(&format!("{prefix}{name}")).into_owned(),
-        name_format: TEXT,
-        points,
-        status: if passed { "passed" } else { "failed" },
-        output,
-        output_format: TEXT,
-        visibility: "visible",
+    let test = |name: &str, points, passed, output| {
+        Test::new(&format!("{prefix}{name}"), points, passed, output)
     };
+    let (members, is_hidden) = (by_group(&run.cases), run.hidden_test());
     let groups = run.groups.iter().map(|group| {
         let points = Points { score: group.score.unwrap_or(0.0), max_score: group.points };
-        let mut cases = run.cases.iter().filter(|case| case.group.as_ref() == Some(&group.name));
+        let mut cases = members.get(&*group.name).into_iter().flatten();
         let passed = cases.all(|case| case.verdict == Verdict::Ac);
         let output = if group.hidden { "The cases of this group are hidden." } else { "" };
         test(&format!("group {}", group.name), Some(points), passed, output.to_owned())
     });
     let share = run.groups.is_empty().then(|| run.max_score / run.total as f64);
-    let cases = run.cases.iter().filter(|case| !run.hides(case)).map(|case| {
+    let cases = run.cases.iter().filter(|case| !is_hidden(case)).map(|case| {
         let points = share.map(|share| Points { score: share * case.credit(), max_score: share });
         test(&case.name, points, case.verdict == Verdict::Ac, evidence(case))
     });
-    let hidden = Vec::from_iter(run.cases.iter().filter(|case| run.hides(case)));
+    let hidden = Vec::from_iter(run.cases.iter().filter(|case| is_hidden(case)));
     let rest = share.filter(|_| !hidden.is_empty()).map(|share| {
         let credit: f64 = hidden.iter().map(|case| case.credit()).sum();
         let points = Points { score: share * credit, max_score: share * hidden.len() as f64 };

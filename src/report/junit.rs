@@ -17,6 +17,11 @@ const MESSAGE_LINES: usize = 200;
 pub(crate) fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     let mut report = Report::new("casejudge");
     report.add_test_suites(results.runs.iter().map(suite));
+    // The format has no place for text that concerns the whole report.
+    if let Some(first) = report.test_suites.first_mut().filter(|_| !results.warnings.is_empty()) {
+        let lines = phrases::warnings(results).map(|it| format!("warning: {}\n", inert(&it)));
+        first.set_system_out(String::from_iter(lines));
+    }
     report.set_time(elapsed(results.runs.iter().flat_map(|run| &run.cases)));
     let mut xml = Vec::new();
     report.serialize(&mut xml).map_err(io::Error::other)?;
@@ -34,7 +39,10 @@ fn suite(run: &Run) -> TestSuite {
     if let Some(message) = &message {
         suite.set_system_err(message);
     }
-    for case in &run.cases {
+    // A suite that was refused has no cases, and would look like a pass without one.
+    let refusal = (run.cases.is_empty() && run.verdict.is_undecided())
+        .then(|| CaseResult::new(run.suite.clone(), run.verdict, run.message.clone()));
+    for case in run.cases.iter().chain(&refusal) {
         // Most servers show only what a test case holds, so the first to fail carries the message.
         let status = status(case, message.take_if(|_| case.went_wrong()));
         let mut test = TestCase::new(inert(&case.name), status);

@@ -15,6 +15,7 @@ const MOST_RUNS: usize = 500;
 const RUNS_IN_FULL: usize = 10;
 const FAILURES_IN_FULL: usize = 3;
 const MOST_ROWS: usize = 25;
+const WIDEST_WARNING: usize = 1000;
 const MESSAGE_LINES: usize = 50;
 
 pub(crate) fn write(
@@ -25,6 +26,11 @@ pub(crate) fn write(
     writeln!(out, "## casejudge results\n")?;
     if let Some(caveat) = phrases::caveat(results) {
         writeln!(out, "> {caveat}\n")?;
+    }
+    if !results.warnings.is_empty() {
+        let item =
+            |warning: String| format!("- **Warning:** {}", code_up_to(&warning, WIDEST_WARNING));
+        bounded(out, phrases::warnings(results).map(item), MOST_ROWS)?;
     }
     writeln!(
         out,
@@ -110,7 +116,11 @@ fn fence(text: &str, least: usize) -> String {
 
 /// Only in code is text safe from links, mentions and emoji as well as from markup.
 fn code(text: &str) -> String {
-    let text = clip(text, 2 * WIDTH);
+    code_up_to(text, 2 * WIDTH)
+}
+
+fn code_up_to(text: &str, width: usize) -> String {
+    let text = clip(text, width);
     let fence = fence(&text, 1);
     let space = if fence.len() > 1 || text.is_empty() { " " } else { "" };
     format!("{fence}{space}{text}{space}{fence}")

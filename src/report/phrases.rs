@@ -48,6 +48,11 @@ pub(super) fn caveat(results: &Results) -> Option<String> {
     Some(format!("This is part {shard}; casejudge report merges the parts and scores them."))
 }
 
+/// Returns each warning as one line.
+pub(super) fn warnings(results: &Results) -> impl Iterator<Item = String> {
+    results.warnings.iter().map(|warning| warning.replace('\n', "; "))
+}
+
 /// What the program did, by label, in the order in which it is shown after the input and the diff.
 pub(super) fn traces(detail: &Detail) -> impl Iterator<Item = (&'static str, &Excerpt)> {
     let traces = [

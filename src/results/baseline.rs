@@ -11,9 +11,14 @@ const SLOWER_FACTOR: f64 = 2.0;
 const SLOWER_MS: f64 = 20.0;
 
 pub(super) fn compare(old: &Results, new: &Results) -> Vec<GateFinding> {
-    let mut findings = Vec::new();
+    let (mut findings, old_suites) = (Vec::new(), old.by_suite());
+    // A run is compared with the same program's, or else with the suite's only run.
+    let alone = old_suites.iter().filter(|(_, runs)| runs.len() == 1);
+    let alone: HashMap<&str, &Run> = alone.map(|(suite, runs)| (*suite, runs[0])).collect();
+    let by_name: HashMap<_, &Run> =
+        old.runs.iter().rev().map(|run| ((&run.suite, &run.program), run)).collect();
     for run in new.runs.iter().filter(|run| run.total > 0 && run.verdict != Verdict::Ce) {
-        let before = counterpart(old, run);
+        let before = by_name.get(&(&run.suite, &run.program)).or(alone.get(&*run.suite));
         if before.is_none() {
             let text = format!("{} is not in the baseline, so every failure is new", run.title());
             findings.push(GateFinding { holds: None, text, items: Vec::new() });
@@ -21,22 +26,14 @@ pub(super) fn compare(old: &Results, new: &Results) -> Vec<GateFinding> {
         let cases = before.map_or(&[][..], |before| &before.cases);
         findings.extend(compare_cases(cases, run, new.shard.is_none()));
     }
-    for (suite, _) in old.by_suite() {
-        if new.runs.iter().all(|run| run.suite != suite) {
+    let new_suites: HashSet<&str> = new.runs.iter().map(|run| &*run.suite).collect();
+    for (suite, _) in old_suites {
+        if !new_suites.contains(suite) {
             let text = format!("the baseline has the suite {suite}, which these results lack");
             findings.push(GateFinding::gate(false, text));
         }
     }
     findings
-}
-
-/// The same program on the same suite; or the suite's only program, whatever its name was.
-fn counterpart<'a>(old: &'a Results, run: &Run) -> Option<&'a Run> {
-    let on_suite: Vec<&Run> = old.runs.iter().filter(|old| old.suite == run.suite).collect();
-    match on_suite[..] {
-        [only] => Some(only),
-        _ => on_suite.into_iter().find(|old| old.program == run.program),
-    }
 }
 
 fn compare_cases(before: &[CaseResult], run: &Run, is_whole: bool) -> Vec<GateFinding> {

@@ -1,6 +1,6 @@
 //! Several results files as one: the parts of a split run, or whole runs side by side.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::{bail, ensure};
@@ -17,7 +17,7 @@ struct File {
     results: Results,
 }
 
-/// `warn` hears of each file that was set aside.
+/// `warn` hears the files' own warnings, and of each file that was set aside.
 pub(crate) fn load_together(paths: &[PathBuf], warn: impl Fn(&str)) -> anyhow::Result<Results> {
     let (mut files, mut cut) = (Vec::new(), Vec::new());
     for path in paths {
@@ -27,6 +27,7 @@ pub(crate) fn load_together(paths: &[PathBuf], warn: impl Fn(&str)) -> anyhow::R
             Err(error) => return Err(error),
         }
     }
+    files.iter().flat_map(|file| &file.results.warnings).for_each(|warning| warn(warning));
     let count = files.iter().find_map(|file| file.results.shard).map(|shard| shard.count);
     let mut unfinished = Vec::new();
     for (name, error) in cut {
@@ -45,19 +46,25 @@ pub(crate) fn load_together(paths: &[PathBuf], warn: impl Fn(&str)) -> anyhow::R
 }
 
 fn side_by_side(mut files: Vec<File>) -> Results {
-    for index in (1..files.len()).rev() {
-        if files[..index].iter().any(|file| file.results == files[index].results) {
-            files.remove(index);
-        }
-    }
+    // A file that is given twice counts once. Only files with the same first run can be equal.
+    let mut earlier: HashMap<String, Vec<&Results>> = HashMap::new();
+    let is_new = files.iter().map(|File { results, .. }| {
+        let alike = earlier.entry(results.runs[0].title()).or_default();
+        let is_new = !alike.contains(&results);
+        alike.push(results);
+        is_new
+    });
+    let mut is_new = Vec::from_iter(is_new).into_iter();
+    files.retain(|_| is_new.next() == Some(true));
     let titles = files.iter().flat_map(|file| &file.results.runs).map(Run::title);
-    let mut shared = gather(titles, String::clone, |count: &mut usize, _| *count += 1);
-    shared.retain(|&(_, count)| count > 1 && files.len() > 1);
+    let uses = gather(titles, String::clone, |count: &mut usize, _| *count += 1);
+    let shared = uses.into_iter().filter(|&(_, count)| count > 1 && files.len() > 1);
+    let shared: HashSet<String> = shared.map(|(title, _)| title).collect();
     let mut together = Results::new(Vec::new());
     for File { name, results } in files {
         together.interrupted |= results.interrupted;
         for mut run in results.runs {
-            if shared.iter().any(|(title, _)| *title == run.title()) {
+            if shared.contains(&run.title()) {
                 run.program += &format!(" ({name})");
             }
             together.runs.push(run);

@@ -4,15 +4,17 @@ use std::collections::{HashMap, HashSet};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Error, Result, bail, ensure};
 
-use super::formats::{self, LOOKED_FOR, Loading, PLAIN};
+use super::formats::other_judges::{self, ForeignFile};
+use super::formats::{Formats, LOOKED_FOR, Loading, PLAIN};
 use super::listing::Listing;
 use super::origin::{Origin, file_name, name_in};
 use super::problem_toml::{self, ProblemToml};
 use super::secret::secret_paths;
 use super::walk::{is_suite, walk};
-use super::{Discovered, Suite, groups};
+use super::{Discovered, Refused, Suite, groups};
+use crate::model::summary::gather;
 use crate::settings::Layer;
 use crate::text::{folder_of, natural_order};
 
@@ -24,71 +26,115 @@ pub(crate) enum EmptySuite {
     Allowed,
 }
 
-/// Finds every suite in a folder or a zip. Below it, the folders `skipped` are not entered.
-pub(crate) fn discover(path: &Path, skipped: &[&Path]) -> Result<Discovered> {
-    discover_with(path, skipped, EmptySuite::Refused)
+#[derive(Clone, Copy, Default)]
+pub(crate) struct DiscoveryOptions<'a> {
+    /// Folders that hold no cases, and are not entered.
+    pub skipped: &'a [&'a Path],
+    pub if_empty: EmptySuite,
+    /// The format that the user named, in the place of detection.
+    pub format: Option<&'static str>,
+    /// The user stated the limits, so another judge's settings are only worth a warning.
+    pub has_limits: bool,
 }
 
-pub(crate) fn discover_with(
-    path: &Path,
-    skipped: &[&Path],
-    if_empty: EmptySuite,
-) -> Result<Discovered> {
-    let file =
-        path.file_name().filter(|_| formats::of_file(&file_name(path)).is_some() && path.is_file());
-    let folder = if file.is_some() { folder_of(path) } else { path };
-    let mut origin = Origin::open(folder, formats::is_ignored)?;
-    origin.skipped = skipped.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
+/// Finds every suite in a folder or a zip. It is an error if there is none that can be judged.
+pub(crate) fn discover(path: &Path, options: DiscoveryOptions<'_>) -> Result<Discovered> {
+    let formats = Formats(options.format);
+    let is_suite_file = match formats.named_file_format() {
+        Some(_) => path.extension().is_none_or(|end| !end.eq_ignore_ascii_case("zip")),
+        None => formats.of_file(&file_name(path)).is_some(),
+    };
+    let file = path.file_name().filter(|_| is_suite_file && path.is_file());
+    let mut origin = Origin::open(if file.is_some() { folder_of(path) } else { path })?;
+    origin.skipped = options.skipped.iter().filter_map(|it| it.canonicalize().ok()).collect();
+    origin.formats = formats;
     let root = enclosing_suite(&mut origin);
-    let mut found = Discovered { suites: Vec::new(), warnings: Vec::new() };
-    let mut listings =
-        if file.is_some() || (origin.folder == root && formats::of_folder(&root).is_some()) {
-            let suite_files = file.iter().map(|name| origin.folder.join(name)).collect();
-            vec![Listing { root: root.clone(), suite_files, ..Listing::default() }]
-        } else {
-            walk(&origin, &root, &origin.folder, &mut found.warnings)?
-        };
+    let mut found = Discovered::default();
+    let is_package = formats.named_folder_format().is_some()
+        || (origin.folder == root && formats.of_folder(&root).is_some());
+    let mut listings = if file.is_some() || is_package {
+        let suite_files = file.iter().map(|name| origin.folder.join(name)).collect();
+        vec![Listing { root, suite_files, ..Listing::default() }]
+    } else {
+        let mut listings = walk(&origin, &root, &origin.folder, &mut found.warnings)?;
+        listings[0].foreign_files.extend(other_judges::recognise_beside(&origin.folder));
+        listings
+    };
     listings.sort_by(|a, b| a.root.cmp(&b.root));
     let is_alone = listings.len() == 1;
     let mut empty = Vec::new();
     for mut listing in listings {
-        let suite = load_folder(&origin, &mut listing, &mut found.warnings)?;
-        listing.suite_files.sort();
-        for file in &listing.suite_files {
-            found.suites.extend(load_file(&origin, file, &suite.settings, &mut found.warnings)?);
-        }
-        let was_meant =
-            !is_alone && suite.root.starts_with(&origin.folder) && listing.suite_files.is_empty();
-        if !suite.cases.is_empty() {
-            found.suites.push(suite);
-        } else if if_empty == EmptySuite::Allowed {
-            empty.push(suite);
-        } else if was_meant && is_suite(&suite.root) {
-            let shown = origin.show(&suite.root);
-            // Judging the others alone would pass for judging them all.
-            let notes = String::from_iter(suite.unpaired.iter().map(|note| format!("\n{note}")));
-            bail!("the suite {shown} has no case; add some, or remove its settings{notes}");
+        let mut load = || {
+            let suite = load_folder(&origin, &mut listing, options, &mut found.warnings)?;
+            listing.suite_files.sort();
+            for file in &listing.suite_files {
+                match load_file(&origin, file, &suite.settings, &mut found.warnings) {
+                    Ok(suite) => found.suites.extend(suite),
+                    Err(reason) => found.refused.push(refused(&origin, file, reason)),
+                }
+            }
+            let was_meant = !is_alone
+                && suite.root.starts_with(&origin.folder)
+                && listing.suite_files.is_empty();
+            if !suite.cases.is_empty() {
+                found.suites.push(suite);
+            } else if options.if_empty == EmptySuite::Allowed {
+                empty.push(suite);
+            } else if was_meant && is_suite(&origin, &suite.root) {
+                // Judging the others in silence would pass for judging them all.
+                let (shown, gaps) = (origin.show(&suite.root), as_further_lines(&suite.gaps));
+                bail!("the suite {shown} has no case; add some, or remove its settings{gaps}");
+            }
+            Ok(())
+        };
+        if let Err(reason) = load() {
+            found.refused.push(refused(&origin, &listing.root, reason));
         }
     }
     found.suites.retain(|suite| !suite.cases.is_empty());
-    if found.suites.is_empty() && !empty.is_empty() {
-        let is_only_one = empty.len() == 1;
-        found.suites.extend(empty.into_iter().filter(|suite| is_only_one || is_suite(&suite.root)));
-    }
     if found.suites.is_empty() {
-        let notes: String = found.warnings.iter().map(|warning| format!("\n{warning}")).collect();
-        bail!("no case found in {}{notes}\nlooked for: {LOOKED_FOR}", origin.show(&origin.folder));
+        ensure!(found.refused.is_empty(), Refused::error(&found.refused));
+        let is_only_one = empty.len() == 1;
+        empty.retain(|suite| is_only_one || is_suite(&origin, &suite.root));
+        found.suites = empty;
     }
+    ensure!(
+        !found.suites.is_empty(),
+        "no case found in {}{}\nlooked for: {LOOKED_FOR}",
+        origin.show(&origin.folder),
+        as_further_lines(&found.warnings)
+    );
     tell_apart(&origin, &mut found.suites);
     found.suites.sort_by(|a, b| natural_order(&a.name, &b.name));
     Ok(found)
+}
+
+fn as_further_lines(notes: &[String]) -> String {
+    notes.iter().map(|note| format!("\n{note}")).collect()
+}
+
+fn refused(origin: &Origin, root: &Path, reason: Error) -> Refused {
+    let is_below = root != origin.folder && root.starts_with(&origin.folder);
+    let name = if is_below { name_in(&origin.folder, root).into() } else { origin.name.clone() };
+    Refused { name, root: root.to_owned(), reason }
+}
+
+/// Returns a sentence for each other judge whose settings lie in the suite.
+fn unread_settings(origin: &Origin, listing: &mut Listing) -> Vec<String> {
+    listing.foreign_files.sort_by(|a, b| a.path.cmp(&b.path));
+    let by_judge = gather(&listing.foreign_files, |file| file.judge, Vec::push);
+    let sentence = |(judge, files): (&str, Vec<&ForeignFile>)| {
+        let shown = origin.show_some(files.iter().map(|file| file.path.as_path()));
+        format!("not read: {shown}, with settings for {judge}")
+    };
+    by_judge.into_iter().map(sentence).collect()
 }
 
 /// The root of the suite that the folder given belongs to, which may be the folder itself.
 fn enclosing_suite(origin: &mut Origin) -> PathBuf {
     const STICKY: u32 = 0o1000;
     let nearest = |folder: &Path| {
-        let root = folder.ancestors().find(|folder| is_suite(folder))?;
+        let root = folder.ancestors().find(|folder| is_suite(origin, folder))?;
         // Anyone can leave a file in a folder like /tmp, and settings can name programs to run.
         let is_public = || root.metadata().is_ok_and(|it| it.permissions().mode() & STICKY != 0);
         (root == folder || !is_public()).then(|| root.to_owned())
@@ -111,17 +157,38 @@ fn enclosing_suite(origin: &mut Origin) -> PathBuf {
 fn load_folder(
     origin: &Origin,
     listing: &mut Listing,
+    options: DiscoveryOptions<'_>,
     warnings: &mut Vec<String>,
 ) -> Result<Suite> {
     let root = listing.root.clone();
     let file = root.join(problem_toml::FILE);
-    let mut toml = match file.symlink_metadata() {
-        Ok(_) => problem_toml::read(&file, origin.show(&file))?,
-        Err(_) => ProblemToml::default(),
+    let has_toml = file.symlink_metadata().is_ok();
+    let mut toml = if has_toml {
+        problem_toml::read(&file, origin.show(&file))?
+    } else {
+        ProblemToml::default()
     };
-    let format = formats::of_folder(&root).unwrap_or(&PLAIN);
+    let formats = origin.formats;
+    let format = formats.named_folder_format().or(formats.of_folder(&root)).unwrap_or(&PLAIN);
+    if formats.named_file_format().is_some() {
+        listing.files.clear();
+    }
     log::debug!("reading {} as {}", origin.show(&root), format.name);
     let mut suite = (format.load)(&mut Loading { origin, listing, toml: &mut toml, warnings })?;
+    let unread = unread_settings(origin, listing);
+    if !(unread.is_empty() || has_toml || options.has_limits || options.format == Some(PLAIN.name))
+    {
+        let way_on = if suite.cases.is_empty() {
+            "no case was found either; make the cases with that judge's tools, or write each as \
+             NAME.in and NAME.out"
+        } else {
+            "to judge the cases that are there, state the limits and any checker with -t, -m and \
+             --checker or in a problem.toml, or pass --format plain"
+        };
+        bail!("{}\n{way_on}", unread.join("\n"));
+    }
+    let advice = "check that the cases, the limits and the checker are the ones meant";
+    warnings.extend(unread.iter().map(|sentence| format!("{sentence}; {advice}")));
     if toml.groups.is_empty() {
         groups::drop_empty(&mut suite.groups, &mut suite.cases);
     } else {
@@ -136,7 +203,7 @@ fn load_folder(
         secret: secret_paths(origin, listing, &suite.cases)?,
         root,
         settings: toml.settings.over(suite.settings),
-        unpaired: std::mem::take(&mut listing.unpaired),
+        gaps: std::mem::take(&mut listing.gaps),
         unpacked: origin.unpacked.clone(),
         ..suite
     })
@@ -149,7 +216,8 @@ fn load_file(
     settings: &Layer,
     warnings: &mut Vec<String>,
 ) -> Result<Option<Suite>> {
-    let Some(format) = formats::of_file(&file_name(file)) else { return Ok(None) };
+    let format = origin.formats.named_file_format().or(origin.formats.of_file(&file_name(file)));
+    let Some(format) = format else { return Ok(None) };
     log::debug!("reading {} as {}", origin.show(file), format.name);
     let suite = (format.load)(file, &origin.show(file), warnings)?;
     let root = folder_of(file).to_owned();

@@ -16,6 +16,26 @@ pub(super) struct GroupRule {
     pub place: String,
 }
 
+/// Returns the indexes of each rule's cases, in order. A pattern is tried only on the names that
+/// start as it does, since there may be thousands of both.
+fn members(rules: &[GroupRule], cases: &[Case]) -> Vec<Vec<usize>> {
+    let mut names = Vec::from_iter(cases.iter().map(|case| case.name.as_str()).zip(0..));
+    names.sort_unstable();
+    let of_rule = |rule: &GroupRule| {
+        let mut members = Vec::new();
+        for pattern in &rule.patterns {
+            let start = pattern.fixed_start();
+            let later = &names[names.partition_point(|&(name, _)| name < start)..];
+            let candidates = later.iter().take_while(|(name, _)| name.starts_with(start));
+            members.extend(candidates.filter(|(name, _)| pattern.covers(name)).map(|it| it.1));
+        }
+        members.sort_unstable();
+        members.dedup();
+        members
+    };
+    rules.iter().map(of_rule).collect()
+}
+
 /// A group may be empty only if `cases` are not the whole suite; it is then left out.
 pub(super) fn assign(
     rules: Vec<GroupRule>,
@@ -23,13 +43,11 @@ pub(super) fn assign(
     is_whole: bool,
 ) -> Result<Vec<Group>> {
     cases.iter_mut().for_each(|case| case.group = None);
-    for (index, GroupRule { group, patterns, place, .. }) in rules.iter().enumerate() {
-        let mut is_empty = true;
-        for case in cases.iter_mut() {
-            if !patterns.iter().any(|pattern| pattern.covers(&case.name)) {
-                continue;
-            }
-            is_empty = false;
+    let members = members(&rules, cases);
+    for (index, (GroupRule { group, place, .. }, members)) in rules.iter().zip(members).enumerate()
+    {
+        for &member in &members {
+            let case = &mut cases[member];
             if let Some(other) = case.group.replace(index) {
                 bail!(
                     "{place}: the groups {:?} and {:?} overlap in the case {}; \
@@ -41,7 +59,7 @@ pub(super) fn assign(
             }
         }
         ensure!(
-            !(is_empty && is_whole),
+            !(members.is_empty() && is_whole),
             "{place}: the group {:?} is empty; its `name` must be a folder of the suite, \
              or its `cases` a glob over names like {:?}",
             group.name,
@@ -55,9 +73,12 @@ pub(super) fn assign(
 
 /// Hides each group that holds a hidden case, unless its table says otherwise.
 pub(super) fn hide_with_their_cases(rules: &mut [GroupRule], cases: &[Case]) {
-    for GroupRule { group, patterns, .. } in rules.iter_mut().filter(|rule| !rule.states_hidden) {
-        let mut hidden = cases.iter().filter(|case| case.hidden);
-        group.hidden = hidden.any(|case| patterns.iter().any(|it| it.covers(&case.name)));
+    if rules.is_empty() {
+        return;
+    }
+    let members = members(rules, cases);
+    for (rule, members) in rules.iter_mut().zip(members).filter(|(rule, _)| !rule.states_hidden) {
+        rule.group.hidden = members.iter().any(|&member| cases[member].hidden);
     }
 }
 

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
+use super::formats::other_judges::ForeignFile;
+
 #[derive(Default)]
 pub(super) struct Listing {
     pub root: PathBuf,
@@ -13,6 +15,7 @@ pub(super) struct Listing {
     pub links: HashSet<PathBuf>,
     /// Those of the files that cannot be read, with the reason.
     pub unusable: BTreeMap<PathBuf, &'static str>,
-    /// The warnings about files that make no whole case.
-    pub unpaired: Vec<String>,
+    pub foreign_files: Vec<ForeignFile>,
+    /// What keeps the suite from being complete.
+    pub gaps: Vec<String>,
 }

@@ -13,13 +13,13 @@ mod secret;
 mod types;
 mod walk;
 
-pub(crate) use discover::{EmptySuite, discover, discover_with};
+pub(crate) use discover::{DiscoveryOptions, EmptySuite, discover};
 pub(crate) use example::{Example, Requirement};
 pub(crate) use filter::filter;
-pub(crate) use formats::{is_case_file, is_hidden_name};
+pub(crate) use formats::{format_names, is_case_file, is_hidden_name};
 pub(crate) use origin::read_text;
 pub(crate) use problem_toml::read_languages;
-pub(crate) use types::{Case, CaseRules, Discovered, Source, Suite, Validator};
+pub(crate) use types::{Case, CaseRules, Discovered, Refused, Source, Suite, Validator};
 
 #[cfg(test)]
 mod tests;

@@ -9,10 +9,12 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use tempfile::TempDir;
 use unicode_normalization::UnicodeNormalization;
 
+use super::formats::{self, Formats};
 use crate::archive::{self, Budget};
 use crate::model::units::some_of;
 use crate::text::{clean, decode, scratch_folder, show_path};
 
+#[derive(Default)]
 pub(super) struct Origin {
     /// What to search, as an absolute path.
     pub folder: PathBuf,
@@ -25,23 +27,22 @@ pub(super) struct Origin {
     pub unpacked: Option<Arc<TempDir>>,
     /// Real paths of folders that are known to hold no cases.
     pub skipped: Vec<PathBuf>,
+    pub formats: Formats,
 }
 
 impl Origin {
-    /// `is_ignored` tells the names that do not count as content of a zip.
-    pub(super) fn open(path: &Path, is_ignored: fn(&str) -> bool) -> Result<Self> {
+    pub(super) fn open(path: &Path) -> Result<Self> {
         let unreadable = || format!("cannot open the suite {}", show_path(path));
         let metadata = fs::metadata(path).with_context(unreadable)?;
         if !metadata.is_dir() {
-            return Self::unpack(path, is_ignored);
+            return Self::unpack(path);
         }
         let folder = absolute(path).with_context(unreadable)?;
         let name = file_name(&folder);
-        let (given, skipped) = (path.to_owned(), Vec::new());
-        Ok(Self { folder, given, name, archive: None, unpacked: None, skipped })
+        Ok(Self { folder, given: path.to_owned(), name, ..Self::default() })
     }
 
-    fn unpack(zip: &Path, is_ignored: fn(&str) -> bool) -> Result<Self> {
+    fn unpack(zip: &Path) -> Result<Self> {
         let unpacked = scratch_folder()?;
         let mut folder = unpacked.path().canonicalize()?;
         if let Err(error) = archive::unpack(zip, &folder, &mut { Budget::SUITE }) {
@@ -56,7 +57,7 @@ impl Origin {
         let mut name = file_name(&zip.with_extension(""));
         let mut entries =
             fs::read_dir(&folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-        entries.retain(|path| !is_ignored(&file_name(path)));
+        entries.retain(|path| !formats::is_ignored(&file_name(path)));
         if let [only] = &entries[..]
             && only.is_dir()
         {
@@ -70,7 +71,7 @@ impl Origin {
             name,
             archive: Some(zip.canonicalize()?),
             unpacked: Some(Arc::new(unpacked)),
-            skipped: Vec::new(),
+            ..Self::default()
         })
     }
 

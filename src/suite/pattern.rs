@@ -5,6 +5,8 @@ use globset::{Glob, GlobMatcher};
 
 use super::origin::normalize;
 
+const SPECIAL: [char; 5] = ['*', '?', '[', '{', '\\'];
+
 pub(super) struct Pattern {
     pub text: String,
     glob: Option<GlobMatcher>,
@@ -19,12 +21,20 @@ impl Pattern {
 
     pub(super) fn glob(text: &str) -> Result<Self> {
         let mut pattern = Self::literal(text);
-        if pattern.text.contains(['*', '?', '[', '{', '\\']) {
+        if pattern.text.contains(SPECIAL) {
             let glob = Glob::new(&pattern.text)
                 .map_err(|error| anyhow!("{text:?} is not a glob: {}", error.kind()))?;
             pattern.glob = Some(glob.compile_matcher());
         }
         Ok(pattern)
+    }
+
+    /// Returns the text that every name it covers starts with.
+    pub(super) fn fixed_start(&self) -> &str {
+        match self.glob {
+            Some(_) => self.text.split(SPECIAL).next().unwrap_or_default().trim_end_matches('/'),
+            None => &self.text,
+        }
     }
 
     /// Whether `name`, or a folder that it lies in, matches.

@@ -28,7 +28,7 @@ fn every_real_place_of_a_case_is_secret() {
     symlink("../../file/1.out", top.join("s/a/1.out")).unwrap();
     symlink("../folder", top.join("s/more")).unwrap();
     symlink("s", top.join("alias")).unwrap();
-    let found = discover(&top.join("alias"), &[]).unwrap();
+    let found = discover(&top.join("alias"), Default::default()).unwrap();
     assert_eq!(found.suites[0].secret, ["file", "folder/b", "s", "s/a"].map(|name| top.join(name)));
 }
 
@@ -45,7 +45,7 @@ fn a_package_names_its_validators_and_their_arguments() {
         ("data/secret/test_group.yaml", group),
         ("data/secret/1.in", ""),
     ]);
-    let suite = &discover(&top, &[]).unwrap().suites[0];
+    let suite = &discover(&top, Default::default()).unwrap().suites[0];
     assert_eq!(suite.settings.interactor, Some(ProgramSpec::Path(top.join("output_validator"))));
     let ([grammar, program], rules) = (&suite.validators[..], &suite.rules[suite.cases[0].rules])
     else {
@@ -77,7 +77,7 @@ proptest! {
     ) {
         let files: Vec<_> = names.iter().map(|name| (&**name, &**name)).collect();
         let (_folder, top) = folder(&files);
-        let told = match discover(&top, &[]) {
+        let told = match discover(&top, Default::default()) {
             Ok(found) => format!("{found:?}"),
             Err(error) => error.to_string(),
         };

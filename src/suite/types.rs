@@ -9,12 +9,29 @@ use crate::model::{Channel, Expectation, Group, Invocation};
 use crate::settings::Layer;
 
 /// Everything under one SUITE argument.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Discovered {
     /// In natural order of their names.
     pub suites: Vec<Suite>,
     /// Files that look like cases but are not judged, and the like: one sentence each, with the mend.
     pub warnings: Vec<String>,
+    /// The suites that cannot be judged. They do not stop the others.
+    pub refused: Vec<Refused>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Refused {
+    pub name: String,
+    pub root: PathBuf,
+    pub reason: anyhow::Error,
+}
+
+impl Refused {
+    /// Returns one error that gives the reasons of all.
+    pub(crate) fn error(all: &[Self]) -> anyhow::Error {
+        let reasons = Vec::from_iter(all.iter().map(|suite| format!("{:#}", suite.reason)));
+        anyhow::Error::msg(reasons.join("\n"))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -39,8 +56,9 @@ pub(crate) struct Suite {
     /// Real paths that no judged program may read: the root, each folder that holds a case file or
     /// the target of a linked one, and the archive.
     pub secret: Vec<PathBuf>,
-    /// Those of the warnings that name files of this suite which make no whole case.
-    pub unpaired: Vec<String>,
+    /// What keeps it from being complete, such as an answer without an input. `run` warns of each,
+    /// and `verify` counts each as a fault.
+    pub gaps: Vec<String>,
     /// Keeps a zip's files on disk for as long as the suite is in use.
     pub unpacked: Option<Arc<tempfile::TempDir>>,
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use walkdir::{DirEntry, WalkDir};
 
-use super::formats;
+use super::formats::{self, other_judges};
 use super::listing::Listing;
 use super::origin::Origin;
 use super::problem_toml::FILE as SETTINGS_FILE;
@@ -15,8 +15,9 @@ use crate::text::{is_compiled, is_ignored_name};
 /// Links to links can spell out more paths than could ever be walked, with no loop among them.
 const MOST_LINKS_TO_A_FOLDER: usize = 100;
 
-pub(super) fn is_suite(folder: &Path) -> bool {
-    folder.join(SETTINGS_FILE).symlink_metadata().is_ok() || formats::of_folder(folder).is_some()
+pub(super) fn is_suite(origin: &Origin, folder: &Path) -> bool {
+    folder.join(SETTINGS_FILE).symlink_metadata().is_ok()
+        || origin.formats.of_folder(folder).is_some()
 }
 
 /// The listing of `start`, which lies in the suite at `root`, then one for each suite below it.
@@ -45,11 +46,13 @@ pub(super) fn walk(
         };
         if !entry.file_type().is_dir() {
             refuse_misnamed_settings(origin, &entry)?;
-            listing.add_file(entry);
+            listing.foreign_files.extend(other_judges::recognise(entry.path()));
+            listing.add_file(origin, entry);
             continue;
         }
         let name = entry.file_name().to_string_lossy();
-        let is_own_suite = is_suite(entry.path());
+        listing.foreign_files.extend(other_judges::recognise_in_hidden(entry.path()));
+        let is_own_suite = is_suite(origin, entry.path());
         if formats::is_ignored(&name)
             || name == "casejudge-found"
             || origin.skips(entry.path())
@@ -63,7 +66,7 @@ pub(super) fn walk(
             listing.links.insert(entry.path().to_owned());
         }
         if is_own_suite {
-            if formats::of_folder(entry.path()).is_some() {
+            if origin.formats.of_folder(entry.path()).is_some() {
                 entries.skip_current_dir();
             }
             inside.push((depth, listings.len()));
@@ -74,10 +77,10 @@ pub(super) fn walk(
 }
 
 impl Listing {
-    fn add_file(&mut self, entry: DirEntry) {
+    fn add_file(&mut self, origin: &Origin, entry: DirEntry) {
         let name = entry.file_name().to_string_lossy();
         let is_in = |folder| entry.path().parent().is_some_and(|it| it.ends_with(folder));
-        if formats::of_file(&name).is_some_and(|format| is_in(format.folder)) {
+        if origin.formats.of_file(&name).is_some_and(|format| is_in(format.folder)) {
             return self.suite_files.push(entry.into_path());
         }
         if is_ignored_name(&name) || (name == "a.out" && is_compiled(entry.path())) {
@@ -123,7 +126,7 @@ fn refuse_misnamed_settings(origin: &Origin, file: &DirEntry) -> Result<()> {
     Ok(())
 }
 
-/// Whether a folder is known to hold programs or their litter.
+/// Whether a folder is known to hold programs or what their tools leave behind.
 fn holds_no_cases(origin: &Origin, folder: &Path, name: &str, warnings: &mut Vec<String>) -> bool {
     match name {
         "target" => {

@@ -47,7 +47,7 @@ pub(super) fn check(
     for (index, (case, result)) in cases.iter().zip(results).enumerate() {
         digests.extend(result.as_ref().ok().map(|examined| (case, examined.digest)));
         match result.map(|examined| examined.rejection) {
-            Ok(None) if lacks_answer(case, problem) => {}
+            Ok(None) if problem.lacks_answer(case) => {}
             Ok(None) => sound.push(index),
             Ok(Some(rejection)) => invalid.push(format!("{} is invalid: {rejection}", case.name)),
             Err(error) => errors.push(format!("{}: {error:#}", case.name)),
@@ -84,14 +84,10 @@ fn examine(
     Ok(Examined { digest: hasher.finalize(), rejection })
 }
 
-fn lacks_answer(case: &Case, problem: &Problem) -> bool {
-    case.answer().is_none() && !problem.is_interactive()
-}
-
 fn pairs(problem: &Problem) -> Vec<Finding> {
-    let lone = problem.suite.cases.iter().filter(|case| lacks_answer(case, problem));
+    let lone = problem.suite.cases.iter().filter(|case| problem.lacks_answer(case));
     let lone = Vec::from_iter(lone.map(|case| case.name.as_str()));
-    let mut faults = problem.suite.unpaired.clone();
+    let mut faults = problem.suite.gaps.clone();
     if !lone.is_empty() {
         let names = some_of(lone.iter(), MOST_NAMES);
         faults.push(format!("no answer for {names}; add it or remove the input"));

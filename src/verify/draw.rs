@@ -10,7 +10,7 @@ use crate::suite::Suite;
 const MOST_LINES: usize = 12;
 const INDENT: usize = "  not checked  ".len();
 
-pub(crate) fn draw(suites: &[(&Suite, Vec<Finding>)], width: usize) -> String {
+pub(crate) fn draw(suites: &[(&Suite, Vec<Finding>)], refused: usize, width: usize) -> String {
     let mut drawing = String::new();
     for (suite, findings) in suites {
         let cases = count(suite.cases.len(), "case");
@@ -21,10 +21,11 @@ pub(crate) fn draw(suites: &[(&Suite, Vec<Finding>)], width: usize) -> String {
     let all = || suites.iter().flat_map(|(_, findings)| findings);
     let [faults, errors, unchecked] = [Status::Fault, Status::Error, Status::Unchecked]
         .map(|status| all().filter(|finding| finding.status == status).count());
-    let style = if faults + errors == 0 { GOOD } else { BAD };
+    let style = if faults + errors + refused == 0 { GOOD } else { BAD };
     let found = if faults == 0 { "No fault".to_owned() } else { count(faults, "fault") };
     let mut parts = vec![format!("{found} found")];
     parts.extend((errors > 0).then(|| count(errors, "error")));
+    parts.extend((refused > 0).then(|| format!("{} refused", count(refused, "suite"))));
     parts.extend((unchecked > 0).then(|| format!("{unchecked} not checked")));
     format!("{drawing}{}\n", paint(style.bold(), parts.join(", ")))
 }

@@ -47,6 +47,12 @@ impl<'a> Verification<'a> {
         Ok(Self { jobs, findings, examples, is_partial })
     }
 
+    /// Stands for a check that could not begin, so that the other suites are still checked.
+    pub(crate) fn failed(error: &anyhow::Error) -> Self {
+        let findings = vec![Finding::new(Status::Error, "not checked", format!("{error:#}"))];
+        Self { jobs: Vec::new(), findings, examples: Vec::new(), is_partial: false }
+    }
+
     /// `runs` has one for each of the jobs.
     pub(crate) fn conclude(mut self, runs: &[Run]) -> Vec<Finding> {
         let references = runs.len() - self.examples.iter().filter(|it| it.is_judged()).count();

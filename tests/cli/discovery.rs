@@ -1,5 +1,7 @@
 //! Finding suites and cases: layouts, zips, `problem.toml`, groups and `--filter`.
 
+mod other_judges;
+
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::Write;
@@ -279,4 +281,45 @@ fn a_misnamed_problem_toml_is_not_overlooked() {
     let folder = Folder::new();
     folder.case("suite/1", "", "").write("suite/Problem.toml.txt", "time_limit = 1");
     folder.casejudge(&["run", "suite", "-c", "cat"]).exits(2).says("rename it to problem.toml");
+}
+
+#[test]
+fn format_names_the_loader() {
+    let folder = suite_of("data/secret/1.in, data/secret/1.ans, 2.in, 2.out");
+    let as_format = |suite, format| folder.judge(&[suite, "-c", "cat", "--format", format]);
+    assert_eq!(names(as_format("suite", "kattis").exits(0)), "data/secret/1");
+    folder.write("suite/problem.yaml", "type: multi-pass");
+    cat(&folder, "suite").exits(2).says("multi-pass");
+    assert_eq!(names(as_format("suite", "plain").exits(0)), "2, data/secret/1");
+    folder.write("saved.json", r#"{"tests": [{"input": "1", "output": "1"}]}"#);
+    as_format("saved.json", "cph").exits(0).gives("AC");
+    as_format("suite", "cph").exits(2).says("no case found");
+    as_format("suite", "katis").exits(2).says("plain, kattis, cph");
+}
+
+#[test]
+fn a_refused_suite_does_not_stop_its_siblings() {
+    for (file, text, cause) in [
+        ("problem.yaml", "type: multi-pass", "multi-pass"),
+        ("problem.toml", "timelimit = 1", "unknown key"),
+        ("problem.toml", "checker = 'data/secret/1.in'", "the checker"),
+    ] {
+        let folder = suite_of("a/data/secret/1.in, a/data/secret/1.ans, b/1.in, b/1.out");
+        folder.write("suite/b/problem.toml", "").write(format!("suite/a/{file}"), text);
+        assert_eq!(suites(cat(&folder, "suite").exits(2).gives("AC").says(cause)), "b, a");
+        folder.casejudge(&["verify", "suite"]).exits(2).says("b: 1 case").says("1 suite refused");
+        folder.casejudge(&["stress", "suite", "-c", "cat"]).exits(2).says("takes one suite");
+
+        for shard in ["1", "2"] {
+            let part = format!("{shard}/2");
+            folder
+                .casejudge(&["run", "suite", "-c", "cat", "--shard", &part, "--json", shard])
+                .exits(2);
+        }
+        folder
+            .casejudge(&["report", "1", "2", "--junit", "-"])
+            .exits(2)
+            .says("errors=\"1\"")
+            .says(cause);
+    }
 }

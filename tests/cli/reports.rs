@@ -7,6 +7,7 @@ mod gates;
 mod merging;
 mod page;
 mod terminal;
+mod warnings;
 
 use serde_json::{Value, json};
 

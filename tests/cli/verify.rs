@@ -180,3 +180,50 @@ fn the_built_in_suites_are_sound() {
             .says("both_fall.cpp: WA on 1 of 2 cases");
     }
 }
+
+#[test]
+fn a_package_needs_its_secret_cases() {
+    let folder = package("");
+    let list = "data:\n  secret:\n    data:\n      - a: gen.py 1\n      - b: {generate: gen.py 2}\n      - c:\n          data: {d: gen.py 3}\n";
+    verify(folder.write("s/generators/generators.yaml", list), &["--strict"]).exits(0);
+    folder.write("s/generators/generators.yaml", format!("{list}      - e: gen.py 4\n"));
+    verify(&folder, &[]).exits(2).says("generators.yaml, with settings for BAPCtools");
+    verify(&folder, &["-t", "1"]).exits(1).says("lacks cases");
+
+    for part in ["s/generators", "s/data/secret"] {
+        std::fs::remove_dir_all(folder.path(part)).unwrap();
+    }
+    verify(&folder, &[]).exits(1).says("has no secret case");
+    folder.script("a.sh", DOUBLES).judge(&["s", "a.sh"]).exits(0).says("has no secret case");
+    folder.judge(&["s/data/sample", "a.sh", "--strict"]).exits(0);
+}
+
+#[test]
+fn it_asks_for_an_answer_exactly_where_run_does() {
+    for (tools, is_needed) in [
+        ("", true),
+        ("checker = 'ok.sh'", true),
+        ("interactor = 'ok.sh'", false),
+        ("interactor = 'ok.sh'\nchecker = 'ok.sh'", true),
+    ] {
+        let folder = Folder::new();
+        folder.write("s/1.in", "1\n").script("s/ok.sh", "exit 0");
+        folder.write("s/problem.toml", format!("protocol = 'simple'\n{tools}"));
+        folder.judge(&["s", "-c", "true"]).gives(if is_needed { "NA" } else { "AC" });
+        verify(&folder, &[]).exits(is_needed.into());
+    }
+}
+
+#[test]
+fn a_stray_file_among_validators_stops_nothing() {
+    let folder = package("");
+    folder.script("s/input_validators/small.sh", "read n; [ $n -lt 3 ] && exit 42");
+    for name in ["README.md", "limits.h", "Makefile"] {
+        folder.write(format!("s/input_validators/{name}"), "x");
+    }
+    verify(&folder, &[]).exits(1).says("secret/3 is invalid").never_says("input_validators/");
+    if has("gcc") {
+        folder.write("s/input_validators/helper.c", "int helper;");
+        verify(&folder, &[]).exits(2).says("secret/3 is invalid").says("helper.c does not compile");
+    }
+}

@@ -4,6 +4,8 @@ use std::collections::HashSet;
 use std::fmt;
 use std::path::Path;
 
+use anyhow::{Result, ensure};
+
 use super::student::{SHORTEST_ID, Student};
 use super::{blackboard, canvas};
 use crate::build::{Entry, Languages};
@@ -11,7 +13,9 @@ use crate::model::summary::gather;
 use crate::model::units::is_number;
 
 const MOODLE_MARK: &str = "_assignsubmission_";
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+
+/// A new course system is a variant here, and an entry of [`SYSTEMS`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Layout {
     Canvas,
     Moodle,
@@ -31,7 +35,7 @@ impl fmt::Display for Layout {
 }
 
 impl Layout {
-    fn fits(self, name: &str) -> bool {
+    pub(super) fn fits(self, name: &str) -> bool {
         match self {
             Self::Canvas => canvas::parse(name).is_some(),
             Self::Moodle => name.contains(MOODLE_MARK),
@@ -46,6 +50,29 @@ const SYSTEMS: [Layout; 3] = [Layout::Moodle, Layout::Blackboard, Layout::Canvas
 
 pub(super) fn names_student(name: &str) -> bool {
     SYSTEMS.iter().any(|layout| layout.fits(name))
+}
+
+/// Returns the layout that the user `named`, or else the one that the names suggest.
+pub(super) fn choose(
+    named: Option<Layout>,
+    entries: &[Entry],
+    warnings: &mut Vec<String>,
+) -> Result<Layout> {
+    if let Some(layout) = named {
+        ensure!(
+            layout == Layout::Plain || entries.iter().any(|entry| layout.fits(&entry.name)),
+            "no submission is named as in {layout}; give another --layout, or leave it out"
+        );
+        return Ok(layout);
+    }
+    let layout = of(entries);
+    if layout != by_names(entries) {
+        warnings.push(format!(
+            "the names look like Canvas's, but one id would have several students' files, \
+             so they are read as {layout}; --layout settles it"
+        ));
+    }
+    Ok(layout)
 }
 
 pub(super) fn of(entries: &[Entry]) -> Layout {
@@ -71,12 +98,6 @@ pub(super) fn students(
     languages: &Languages,
     warnings: &mut Vec<String>,
 ) -> Vec<Student> {
-    if layout != by_names(&entries) {
-        warnings.push(format!(
-            "the names look like Canvas's, but one id would have several students' files, \
-             so they are read as {layout}"
-        ));
-    }
     let (named, others): (Vec<_>, Vec<_>) =
         entries.into_iter().partition(|entry| layout.fits(&entry.name));
     let mut students = match layout {
@@ -124,9 +145,11 @@ fn plain(entries: Vec<Entry>, languages: &Languages) -> Vec<Student> {
     };
     let by_owner = gather(entries, key, Vec::push);
     let numbers: Vec<_> = by_owner.iter().map(|(name, _)| long_number(name)).collect();
+    let uses =
+        gather(numbers.iter().flatten(), |number| **number, |uses: &mut usize, _| *uses += 1);
+    let unique: HashSet<&str> = uses.iter().filter(|it| it.1 == 1).map(|it| it.0).collect();
     let student = |((name, handed_in), number): (&(String, Vec<Entry>), &Option<&str>)| {
-        let is_unique = |_: &&str| numbers.iter().filter(|other| *other == number).count() == 1;
-        let id = number.filter(is_unique).unwrap_or(name).to_owned();
+        let id = number.filter(|number| unique.contains(number)).unwrap_or(name).to_owned();
         Student { name: name.clone(), id, handed_in: handed_in.clone(), ..Student::default() }
     };
     by_owner.iter().zip(&numbers).map(student).collect()

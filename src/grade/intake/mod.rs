@@ -35,6 +35,8 @@ pub(crate) struct IntakeContext<'a> {
     /// Real paths that are nobody's work even where they lie among it, such as the suite.
     pub foreign: Vec<PathBuf>,
     pub languages: Languages,
+    /// The layout that the user named, in the place of a guess.
+    pub layout: Option<Layout>,
 }
 
 impl Class {
@@ -51,18 +53,19 @@ impl Class {
         let mut entries = top_level(&folder, context, &mut warnings)?;
         while let [only] = &entries[..]
             && only.is_folder()
-            && layouts::of(&entries) == Layout::Plain
+            && !context.layout.unwrap_or_else(|| layouts::of(&entries)).fits(&only.name)
         {
             let inner = top_level(&only.path, context, &mut Vec::new())?;
             // Else the folder is the one student's own.
-            let is_class = layouts::by_names(&inner) != Layout::Plain
+            let is_class = context.layout.unwrap_or_else(|| layouts::by_names(&inner))
+                != Layout::Plain
                 || (is_zip && (inner.len() > 1 || inner.iter().any(Entry::is_folder)));
             if !is_class {
                 break;
             }
             entries = top_level(&only.path, context, &mut warnings)?;
         }
-        let layout = layouts::of(&entries);
+        let layout = layouts::choose(context.layout, &entries, &mut warnings)?;
         let mut students = layouts::students(layout, entries, &context.languages, &mut warnings);
         ensure!(
             !students.is_empty(),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use crate::model::{CaseResult, Diff, Excerpt, Explanation, Run};
+use crate::model::{CaseResult, Diff, Excerpt, Explanation, Run, Verdict};
 use crate::report::align;
 use crate::report::phrases;
 use crate::text::visible;
@@ -64,7 +64,7 @@ impl Evidence {
             let rerun =
                 |command: &String| Piece::Code { label: "rerun", text: visible(command).into() };
             pieces.extend(detail.rerun.iter().map(rerun));
-        } else {
+        } else if run.message.is_some() || case.verdict == Verdict::Ce {
             pieces.extend(run_message(run));
         }
         let about = format!("{}: {}", run.title(), phrases::measures(case));

@@ -2,6 +2,7 @@
 
 mod cph;
 mod kattis;
+pub(super) mod other_judges;
 mod plain;
 mod submissions;
 
@@ -47,12 +48,36 @@ pub(super) struct Loading<'a> {
     pub warnings: &'a mut Vec<String>,
 }
 
-pub(super) fn of_folder(folder: &Path) -> Option<&'static FolderFormat> {
-    FOLDER_FORMATS.iter().find(|format| (format.detect)(folder))
+/// Returns the names that `--format` takes.
+pub(crate) fn format_names() -> impl Iterator<Item = &'static str> {
+    let folders = [&PLAIN].into_iter().chain(FOLDER_FORMATS).map(|format| format.name);
+    folders.chain(FILE_FORMATS.iter().map(|format| format.name))
 }
 
-pub(super) fn of_file(name: &str) -> Option<&'static FileFormat> {
-    FILE_FORMATS.iter().find(|format| (format.detect)(name))
+/// The format that the user named, if any. No other is detected then.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Formats(pub Option<&'static str>);
+
+impl Formats {
+    fn allows(self, name: &str) -> bool {
+        self.0.is_none_or(|named| named == name)
+    }
+
+    pub(super) fn of_folder(self, folder: &Path) -> Option<&'static FolderFormat> {
+        FOLDER_FORMATS.iter().find(|format| self.allows(format.name) && (format.detect)(folder))
+    }
+
+    pub(super) fn of_file(self, name: &str) -> Option<&'static FileFormat> {
+        FILE_FORMATS.iter().find(|format| self.allows(format.name) && (format.detect)(name))
+    }
+
+    pub(super) fn named_folder_format(self) -> Option<&'static FolderFormat> {
+        FOLDER_FORMATS.iter().find(|format| self.0 == Some(format.name))
+    }
+
+    pub(super) fn named_file_format(self) -> Option<&'static FileFormat> {
+        FILE_FORMATS.iter().find(|format| self.0 == Some(format.name))
+    }
 }
 
 /// Whether a file or folder is passed over in the search for cases.
@@ -73,7 +98,7 @@ fn suite_of(cases: Vec<Case>, settings: Layer) -> Suite {
         read_examples: |root| submissions::read(root, submissions::Strictness::Lenient),
         folders_share_inputs: false,
         secret: Vec::new(),
-        unpaired: Vec::new(),
+        gaps: Vec::new(),
         unpacked: None,
     }
 }

@@ -358,3 +358,23 @@ fn a_second_version_under_a_students_number_is_not_a_second_student() {
     grade(&folder, &[]).exits(0).says("attention");
     assert_eq!(rows(&folder, "id|score"), ["20260002|", "20260003|100"]);
 }
+
+#[test]
+fn layout_overrides_a_wrong_guess() {
+    let folder = course();
+    folder.write("class/cs_101_4711_kim.sh", RIGHT).write("class/cs_101_4712_lee.sh", HALF);
+    grade(&folder, &[]).says("1 student, read as a Canvas download");
+    grade(&folder, &["--layout", "plain", "--strict"]).exits(0);
+    assert_eq!(rows(&folder, "student|score"), ["cs_101_4711_kim|100", "cs_101_4712_lee|50"]);
+    grade(&folder, &["--layout", "moodle"]).exits(2).says("no submission is named as in a Moodle");
+}
+
+#[test]
+fn a_named_layout_holds_inside_a_folder_and_among_other_files() {
+    let folder = course();
+    for name in ["kim_11_900_sol.sh", "x.sh", "y.sh"] {
+        folder.write(format!("class/download/{name}"), RIGHT);
+    }
+    grade(&folder, &["--layout", "canvas"]).exits(0).says("x.sh is not named as in a Canvas");
+    assert_eq!(rows(&folder, "student|id"), ["kim|11", "x|x", "y|y"]);
+}

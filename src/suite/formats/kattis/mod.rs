@@ -1,6 +1,7 @@
 //! Kattis problem packages, legacy and 2025-09.
 
 mod data;
+mod generators;
 mod legacy_scoring;
 mod problem;
 mod rules;
@@ -12,14 +13,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Error, Result, anyhow};
 
 use self::data::{Inherited, Reader};
+pub(super) use self::generators::lacks_generated_cases;
 use self::rules::Rules;
 use super::plain::pair;
 use super::submissions::{self, Strictness};
-use super::{FolderFormat, Loading, suite_of};
+use super::{FolderFormat, Loading, other_judges, suite_of};
 use crate::model::units::show_duration;
 use crate::model::{Group, Limits};
 use crate::suite::listing::Listing;
-use crate::suite::origin::{Origin, name_in};
+use crate::suite::origin::{Origin, file_name, name_in};
 use crate::suite::walk::walk;
 use crate::suite::{Suite, groups};
 
@@ -38,7 +40,8 @@ fn is_package(folder: &Path) -> bool {
 /// Scoring needs the whole package, so it is read whichever part was asked for.
 fn load(Loading { origin, listing, toml, warnings }: &mut Loading<'_>) -> Result<Suite> {
     let root = listing.root.clone();
-    let problem = problem::read(origin, &root, warnings)?;
+    let mut problem = problem::read(origin, &root, warnings)?;
+    problem.validators.retain(|validator| !is_stray(&validator.path));
     if toml.settings.time_limit.or(problem.settings.time_limit).is_none() {
         let (shown, default) = (origin.show(&root), show_duration(Limits::DEFAULT.time));
         warnings
@@ -58,6 +61,9 @@ fn load(Loading { origin, listing, toml, warnings }: &mut Loading<'_>) -> Result
     };
     let mut cases = pair(origin, listing, warnings)?;
     let tree = reader.tree(&cases)?;
+    if data.starts_with(&origin.folder) {
+        note_missing_cases(origin, listing, tree.child("secret").is_some(), warnings);
+    }
 
     let is_scored = problem.is_scoring && (toml.groups.is_empty() || problem.has_validator);
     let parts = match is_scored.then(|| scoring::parts(&problem, &tree)) {
@@ -96,6 +102,37 @@ fn load(Loading { origin, listing, toml, warnings }: &mut Loading<'_>) -> Result
         suite.read_examples = |root| submissions::read(root, Strictness::Strict);
     }
     Ok(Suite { groups, cases, validators: problem.validators, folders_share_inputs: true, ..suite })
+}
+
+/// A wrong program would pass what is left of an incomplete package.
+fn note_missing_cases(
+    origin: &Origin,
+    listing: &mut Listing,
+    has_secret_cases: bool,
+    warnings: &mut Vec<String>,
+) {
+    let shown = origin.show(&listing.root);
+    let list = other_judges::recognise(&listing.root.join(generators::FILE));
+    let gap = match &list {
+        Some(_) => {
+            format!("{shown} lacks cases that its {} lists; generate them", generators::FILE)
+        }
+        None if has_secret_cases => return,
+        None => format!("{shown} has no secret case; add some in data/secret"),
+    };
+    listing.foreign_files.extend(list);
+    warnings.push(gap.clone());
+    listing.gaps.push(gap);
+}
+
+/// Whether a file among validators is plainly no program, such as a README or a shared header.
+fn is_stray(path: &Path) -> bool {
+    const EXTENSIONS: [&str; 12] =
+        ["md", "txt", "rst", "pdf", "tex", "h", "hpp", "hh", "yaml", "yml", "json", "log"];
+    const NAMES: [&str; 5] = ["readme", "license", "copying", "makefile", "__init__.py"];
+    let name = file_name(path).to_lowercase();
+    let extension = name.rsplit_once('.').unwrap_or_default().1;
+    path.is_file() && (NAMES.contains(&&*name) || EXTENSIONS.contains(&extension))
 }
 
 /// Adds to `listing` the files that programs are judged on, and the settings above them.
@@ -137,7 +174,7 @@ fn list_data(
         let warning =
             format!("not judged: {shown}; a package's cases go in data/sample or data/secret");
         warnings.push(warning.clone());
-        listing.unpaired.push(warning);
+        listing.gaps.push(warning);
     }
     Ok(())
 }

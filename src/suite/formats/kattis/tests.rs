@@ -84,7 +84,7 @@ proptest! {
         let package = tempfile::tempdir().unwrap();
         fs::write(package.path().join("problem.yaml"), "type: scoring").unwrap();
         secret.write(&package.path().join("data/secret"));
-        let suite = match discover(package.path(), &[]) {
+        let suite = match discover(package.path(), Default::default()) {
             Ok(mut found) => found.suites.remove(0),
             Err(error) => {
                 prop_assert!(error.to_string().contains("`on_reject`"), "{error}");

@@ -14,14 +14,7 @@ use crate::suite::Suite;
 pub(in crate::suite) const PLAIN: FolderFormat =
     FolderFormat { name: "plain", detect: |_| true, load };
 
-fn load(Loading { origin, listing, toml, warnings }: &mut Loading<'_>) -> Result<Suite> {
-    let polygon = listing.root.join("problem.xml");
-    if toml.settings == Layer::default() && polygon.exists() {
-        warnings.push(format!(
-            "{} is not read; give its limits and checker as flags or in a problem.toml",
-            origin.show(&polygon)
-        ));
-    }
+fn load(Loading { origin, listing, warnings, .. }: &mut Loading<'_>) -> Result<Suite> {
     Ok(suite_of(pair(origin, listing, warnings)?, Layer::default()))
 }
 

@@ -62,7 +62,7 @@ pub(in crate::suite::formats) fn pair(
     });
     let cases = sort_and_check(origin, listing, cases.collect(), &mut unpaired)?;
     warnings.extend_from_slice(&unpaired);
-    listing.unpaired.extend(unpaired);
+    listing.gaps.extend(unpaired);
     Ok(cases)
 }
 
