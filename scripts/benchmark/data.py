@@ -1,5 +1,6 @@
 """The benchmarks' inputs, made in the current folder."""
 
+import json
 import random
 import subprocess
 from pathlib import Path
@@ -70,3 +71,43 @@ def submissions(count: int) -> Path:
             "}\n"
         )
     return folder
+
+
+def results(suites: int, programs: int, cases: int, groups: int) -> Path:
+    """Saved results in which every third case fails."""
+    scoring = {"points": 1, "scoring": "all", "hidden": False, "score": 0}
+    judged = [
+        {"name": f"c{case}", "verdict": "AC" if case % 3 else "WA", "cpu_ms": 1, "wall_ms": 2}
+        | ({"group": f"g{case % groups}"} if groups else {})
+        for case in range(cases)
+    ]
+    run = {
+        "verdict": "WA",
+        "passed": 0,
+        "total": cases,
+        "max_score": 100,
+        "groups": [{"name": f"g{group}"} | scoring for group in range(groups)],
+        "cases": judged,
+    }
+    runs = [
+        {"suite": f"s{suite}", "program": f"p{program}"} | run
+        for suite in range(suites)
+        for program in range(programs)
+    ]
+    path = Path(f"results-{suites}-{programs}-{cases}-{groups}.json")
+    path.write_text(json.dumps({"format": 1, "runs": runs}))
+    return path
+
+
+def grouped(count: int, glob: str) -> Path:
+    """A suite with a folder and a group for each case. `glob` follows the folder in `cases`."""
+    suite = Path(f"groups-{count}")
+    tables = []
+    for group in range(count):
+        folder = suite / f"g{group}"
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "1.in").touch()
+        (folder / "1.out").touch()
+        tables.append(f"[[group]]\ncases = 'g{group}{glob}'\npoints = 1\n")
+    (suite / "problem.toml").write_text("".join(tables))
+    return suite

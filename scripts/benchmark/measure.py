@@ -19,9 +19,11 @@ class Command:
     environment: dict[str, str] = field(default_factory=dict)
     one_core: bool = False
     before: Callable[[], None] | None = None
+    # Measure CPU time, which depends less on the machine's load than wall time does.
+    cpu_time: bool = False
 
     def seconds(self) -> float:
-        """Runs it in the current folder, checks how it ended, and returns its wall time."""
+        """Runs it in the current folder, checks how it ended, and returns its time."""
         if self.before:
             self.before()
         words = [str(word) for word in self.words]
@@ -35,13 +37,13 @@ class Command:
             actions = [(os.POSIX_SPAWN_DUP2, source, target) for source, target in streams]
             started = time.perf_counter()
             child = os.posix_spawnp(words[0], words, kept | self.environment, file_actions=actions)
-            _, status = os.waitpid(child, 0)
+            _, status, usage = os.wait4(child, 0)
             elapsed = time.perf_counter() - started
         os.sched_setaffinity(0, cores)
         said = Path("log").read_text(errors="replace")
         if os.waitstatus_to_exitcode(status) != self.exit_code or self.says not in said:
             sys.exit(f"{' '.join(words)} did not end as expected:\n{said[-2000:]}")
-        return elapsed
+        return usage.ru_utime + usage.ru_stime if self.cpu_time else elapsed
 
     def peak_mib(self) -> float:
         """Through GNU time, as a child of this script would start from the script's own peak."""

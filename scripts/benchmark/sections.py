@@ -5,6 +5,7 @@ import shutil
 import statistics
 import subprocess
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -178,3 +179,30 @@ class Bench:
             sys.exit("grade did not accept all 40 submissions")
         work = "Grading 40 C++ submissions, cold cache"
         row(work, found.value, "× as fast as a loop of g++ and diff", found.times(), at_least=4)
+
+    def growth(self) -> None:
+        """Ten times the work should take little more than ten times as long."""
+
+        def report(suites: int = 1, programs: int = 1, cases: int = 1, groups: int = 0) -> Command:
+            saved = data.results(suites, programs, cases, groups)
+            words: list[str | Path] = [self.judge, "report", saved, "--baseline", saved]
+            words += ["--json", "r.json", "--junit", "r.xml", "--markdown", "r.md"]
+            words += ["--html", "r.html", *(["--gradescope", "g.json"] if programs == 1 else [])]
+            return Command(words, says="no new failures", cpu_time=True)
+
+        def read_groups(count: int, glob: str) -> Command:
+            suite = data.grouped(count, glob)
+            words: list[str | Path] = [self.judge, "run", suite, "-c", "true", "--filter", "g0/1"]
+            return Command(words, says="1/1 passed", cpu_time=True)
+
+        kinds: dict[str, Callable[[int], Command]] = {
+            "`report --baseline`, 10,000 cases": lambda n: report(cases=n),
+            "The same, 10,000 programs": lambda n: report(programs=n, cases=3),
+            "The same, 10,000 suites": lambda n: report(suites=n, cases=3),
+            "The same, 10,000 groups": lambda n: report(cases=3 * n, groups=n),
+            "Reading 10,000 groups, each a folder": lambda n: read_groups(n, ""),
+            "Reading 10,000 groups, each a glob": lambda n: read_groups(n, "/*"),
+        }
+        for work, command in kinds.items():
+            found = ratio(command(10_000), command(1000), self.rounds)
+            row(work, found.value, "× the CPU time of 1,000", found.times(), at_most=12)
