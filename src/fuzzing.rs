@@ -2,7 +2,7 @@
 
 use crate::check::compare::compare;
 use crate::model::units::{parse_duration, parse_size, show_duration, show_size};
-use crate::model::{Comparison, Mode};
+use crate::model::{ClassroomGrader, ClassroomMethod, Comparison, Mode};
 use crate::text::{Content, clean};
 use crate::{grade, puzzles, report};
 
@@ -59,6 +59,23 @@ fn comparison(bytes: &[u8]) {
     assert!(!lines || tokens);
     assert!(is_accepted(Mode::Tokens, tolerance) || !tokens);
     assert!(is_accepted(Mode::TokensAndSpaces, tolerance) || !exact);
+
+    for mode in [Mode::Contains, Mode::Unordered] {
+        let is_plainly_accepted = is_accepted(mode, None);
+        assert!(is_plainly_accepted || !lines || answer == output);
+        // Only a search that is too long may fail, and texts as short as these cannot cause one.
+        assert!(bytes.len() > 200 || is_accepted(mode, tolerance) || !is_plainly_accepted);
+    }
+    // An answer may be no valid pattern, but that must be an error and never a panic.
+    let classroom = |method| Mode::Classroom(ClassroomGrader::Json, method);
+    let methods = [ClassroomMethod::Exact, ClassroomMethod::Contains, ClassroomMethod::Regex];
+    for mode in
+        [Mode::Regex, Mode::TrimmedLines, Mode::Vpl].into_iter().chain(methods.map(classroom))
+    {
+        let how = Comparison { mode, ignore_case: flags & 2 != 0, ..Comparison::default() };
+        let texts = [answer, output].map(|text| Content::Memory(text.into()));
+        assert!(compare(&texts[0], &texts[1], &how).is_ok() || mode.answers_are_patterns());
+    }
 
     // Nothing is accepted that differs in more than white space and letter case.
     let letters = |text: &[u8]| {

@@ -12,15 +12,72 @@ pub(crate) enum Mode {
     Tokens,
     /// Byte for byte.
     Exact,
+    /// Each line of the answer appears in the output, in order, whatever stands around it.
+    Contains,
+    /// The answer is a regular expression for the whole output.
+    Regex,
+    /// The same lines, as often, in any order.
+    Unordered,
     /// Tokens, and the same white space around them. Only a format's own settings choose it.
     #[value(skip)]
     TokensAndSpaces,
+    /// Equal once the whole text and each line are trimmed at both ends, as in CPH.
+    #[value(skip)]
+    TrimmedLines,
+    /// As one of GitHub Classroom's graders compares.
+    #[value(skip)]
+    #[cfg_attr(not(test), allow(dead_code, reason = "no loader chooses it"))]
+    Classroom(ClassroomGrader, ClassroomMethod),
+    /// As Moodle VPL compares. The answer's own form chooses numbers, words, exact text or a
+    /// regular expression. It may hold several, with [`Mode::VPL_SEPARATOR`] between them.
+    #[value(skip)]
+    #[cfg_attr(not(test), allow(dead_code, reason = "no loader chooses it"))]
+    Vpl,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(not(test), allow(dead_code, reason = "no loader chooses it"))]
+pub(crate) enum ClassroomGrader {
+    /// `education/autograding`, which reads `autograding.json`.
+    Json,
+    /// `autograding-io-grader`, a step of a workflow.
+    Workflow,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(not(test), allow(dead_code, reason = "no loader chooses it"))]
+pub(crate) enum ClassroomMethod {
+    Exact,
+    /// Called `included` in `autograding.json`.
+    Contains,
+    Regex,
+}
+
+impl Mode {
+    /// Separates the alternatives in one answer. VPL's own files cannot hold a NUL.
+    pub(crate) const VPL_SEPARATOR: &str = "\0";
+
+    /// Whether an answer describes right outputs and need not be one itself.
+    pub(crate) fn answers_are_patterns(self) -> bool {
+        match self {
+            Self::Lines | Self::Tokens | Self::Exact | Self::Unordered => false,
+            Self::TokensAndSpaces | Self::TrimmedLines => false,
+            Self::Contains | Self::Regex | Self::Vpl => true,
+            Self::Classroom(_, method) => method != ClassroomMethod::Exact,
+        }
+    }
+
+    pub(crate) fn takes_tolerance(self) -> bool {
+        matches!(self, Self::Tokens | Self::TokensAndSpaces | Self::Contains | Self::Unordered)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub(crate) struct Comparison {
     pub mode: Mode,
-    /// Either tolerance suffices, bound included. They apply in the two token modes.
+    /// Either tolerance suffices, bound included. They apply if [`Mode::takes_tolerance`].
     pub abs_tolerance: Option<f64>,
     pub rel_tolerance: Option<f64>,
     pub ignore_case: bool,

@@ -12,7 +12,7 @@ pub(crate) mod summary;
 pub(crate) mod units;
 mod verdict;
 
-pub(crate) use comparison::{Comparison, Mode};
+pub(crate) use comparison::{ClassroomGrader, ClassroomMethod, Comparison, Mode};
 pub(crate) use detail::{Detail, Diff, Excerpt, Explanation, Frame};
 pub(crate) use diagnostic::Diagnostic;
 pub(crate) use facts::{Breach, Ending, Facts};

@@ -1,5 +1,7 @@
 //! `casejudge compare`: what passes, what the message says, and which hints come with it.
 
+mod searching;
+
 use std::io::Write;
 use std::process::Stdio;
 

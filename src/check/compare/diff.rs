@@ -4,7 +4,7 @@ use super::difference::{Difference, Snippet};
 use super::is_blank;
 use super::message::shortened;
 use super::texts::spaces_matter;
-use crate::model::{Diff, Excerpt};
+use crate::model::{Diff, Excerpt, Mode};
 use crate::text::excerpt;
 
 const LINES_BEFORE: usize = 3;
@@ -15,7 +15,7 @@ const CHARACTERS_BEFORE: usize = 24;
 const CHARACTERS_AFTER: usize = 36;
 
 pub(super) fn around(difference: &Difference) -> Diff {
-    let Difference { how, expected, actual } = difference;
+    let Difference { how, expected, actual, .. } = difference;
     let sides = [(expected, actual), (actual, expected)];
     let [expected, actual] = if sides.iter().any(|(side, _)| side.line().len() > LONGEST_LINE) {
         // Stopping after as many tokens on each side keeps the cuts from looking like a difference.
@@ -30,7 +30,7 @@ pub(super) fn around(difference: &Difference) -> Diff {
         let context = alike.take(LINES_BEFORE).count();
         [whole_lines(expected, ends[0], context), whole_lines(actual, ends[1], context)]
     };
-    Diff { expected, actual, spaces_matter: spaces_matter(how.mode) }
+    Diff { expected, actual, spaces_matter: spaces_matter(how.mode) || how.mode == Mode::Regex }
 }
 
 /// Where the lines end that both sides have in common.

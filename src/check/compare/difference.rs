@@ -16,6 +16,8 @@ pub(super) struct Difference {
     pub how: Comparison,
     pub expected: Snippet,
     pub actual: Snippet,
+    /// The first line of the message, where "expected this, got that" does not say it.
+    pub headline: Option<String>,
 }
 
 /// One side of a difference.
@@ -43,15 +45,47 @@ pub(super) struct Position {
 }
 
 impl Difference {
-    pub(super) fn find(texts: &Texts, how: &Comparison) -> io::Result<Option<Self>> {
+    pub(super) fn scan(texts: &Texts, how: &Comparison) -> io::Result<Option<Self>> {
         let Some([expected, actual]) = first_difference(texts, how)? else { return Ok(None) };
         let expected = Snippet::read(&texts.answer, how.mode, expected)?;
         let actual = Snippet::read(&texts.output, how.mode, actual)?;
-        Ok(Some(Self { how: *how, expected, actual }))
+        Ok(Some(Self::new(how, expected, actual)))
+    }
+
+    pub(super) fn new(how: &Comparison, expected: Snippet, actual: Snippet) -> Self {
+        Self { how: *how, expected, actual, headline: None }
+    }
+
+    pub(super) fn with_headline(self, headline: String) -> Self {
+        Self { headline: Some(headline), ..self }
     }
 }
 
 impl Snippet {
+    /// Takes the snippet at `offset` from a text in memory. At its end, the text has run out.
+    pub(super) fn of(text: &[u8], offset: usize) -> Self {
+        let radius = WINDOW_RADIUS as usize;
+        let (start, end) = (offset.saturating_sub(radius), text.len().min(offset + radius));
+        let mut position = Position::start_of(1);
+        position.advance(&text[..offset]);
+        Self {
+            window: text[start..end].to_vec(),
+            at: offset - start,
+            more_before: start > 0,
+            more_after: end < text.len(),
+            ended: offset == text.len(),
+            position,
+        }
+    }
+
+    /// Drops the lines that follow, where a diff would wrongly mark them as different.
+    pub(super) fn without_later_lines(mut self) -> Self {
+        let end = self.line_range().end + 1;
+        self.more_after |= end < self.window.len();
+        self.window.truncate(end);
+        self
+    }
+
     fn read(source: &Text, mode: Mode, stop: Stop) -> io::Result<Self> {
         let offset = match mode {
             // A side that ran out is shown at its last token, not in the white space after it.

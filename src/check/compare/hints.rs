@@ -4,18 +4,22 @@
 
 use std::io;
 
+use clap::ValueEnum;
+
 use super::decimal::Decimal;
 use super::difference::{Difference, Snippet};
 use super::number::Number;
 use super::texts::{Texts, spaces_matter};
 use super::tolerance::Tolerance;
-use super::{is_blank, is_space, lookalike};
+use super::{find_difference, is_blank, is_space, lookalike};
 use crate::model::{Comparison, Diagnostic, Mode};
 
 /// The tolerances that a hint may suggest, smallest first. A larger error is not rounding.
 const TOLERANCES: [f64; 8] = [0.0, 1e-12, 1e-9, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2];
 /// How many looser comparisons are tried. Each may read both sides whole.
 const MOST_ATTEMPTS: usize = 8;
+/// Larger texts are not loaded into memory for the sake of a hint.
+const LARGEST_SEARCHED: u64 = 4 * 1024 * 1024;
 
 /// A reason for a difference, and the comparison that would overlook it.
 struct Cause {
@@ -26,42 +30,80 @@ struct Cause {
 }
 
 pub(super) fn hints(texts: &Texts, difference: &Difference) -> io::Result<Vec<Diagnostic>> {
+    let Difference { how, expected, actual, .. } = difference;
     let mut hints = Vec::from_iter(lookalike::cause(texts, difference)?.map(Diagnostic::from));
-    let Some(Cause { cause, certain, looser }) = cause_of(difference) else { return Ok(hints) };
-    if let Some(accepting) = accepting(texts, looser)? {
-        let more = if Some(accepting) == looser { "" } else { ", among other small things" };
-        let advice = format!("; {} would accept this output", flags(&difference.how, &accepting));
-        hints.push(Diagnostic::from(cause + more).advice(advice));
-    } else if certain {
-        hints.push(cause.into());
+    let prompt = lookalike::prompt(expected, actual)
+        .filter(|_| hints.is_empty() && !how.mode.answers_are_patterns());
+    let small = cause_of(difference);
+    let advice = |Cause { cause, looser, .. }: &Cause| {
+        let accepting = accepting(texts, *looser)?;
+        let more = if Some(accepting) == *looser { "" } else { ", among other small things" };
+        let advice = format!("; {} would accept this output", flags(how, &accepting));
+        Some(Diagnostic::from(format!("{cause}{more}")).advice(advice))
+    };
+    let in_another_mode =
+        || other_modes(texts, difference, prompt.as_deref()).iter().find_map(advice);
+    if let Some(hint) = small.as_ref().and_then(advice).or_else(in_another_mode) {
+        hints.push(hint);
+    } else {
+        let mend = "prompts and debug text belong on standard error";
+        hints.extend(prompt.map(|prompt| format!("{prompt}; {mend}").into()));
+        hints.extend(small.filter(|small| small.certain).map(|small| small.cause.into()));
     }
     Ok(hints)
 }
 
-/// Loosens the comparison for one difference after another, until the output passes.
-fn accepting(texts: &Texts, mut looser: Option<Comparison>) -> io::Result<Option<Comparison>> {
-    for _ in 0..MOST_ATTEMPTS {
-        let Some(how) = looser else { break };
-        match Difference::find(texts, &how)? {
-            None => return Ok(Some(how)),
-            Some(next) => looser = cause_of(&next).and_then(|cause| cause.looser),
-        }
+/// Returns the other modes that are worth a try, the strictest first.
+fn other_modes(texts: &Texts, difference: &Difference, prompt: Option<&str>) -> Vec<Cause> {
+    let (how, answer) = (difference.how, &difference.expected.window);
+    let size = texts.answer.content.len().max(texts.output.content.len());
+    if size > LARGEST_SEARCHED || matches!(how.mode, Mode::Classroom(..) | Mode::Vpl) {
+        return Vec::new();
     }
-    Ok(None)
+    let surrounded = prompt.unwrap_or("the output has other text around the lines of the answer");
+    let mut modes =
+        vec![(Mode::Unordered, "the lines are in another order"), (Mode::Contains, surrounded)];
+    if how.mode == Mode::Regex {
+        modes.insert(0, (Mode::Lines, "the output is the answer read as plain text"));
+    } else if Tolerance::of(&how).is_none() && answer.iter().any(|byte| b"\\[(*+?|".contains(byte))
+    {
+        // A dot alone does not make a pattern, or `125` would be said to match `1.5`.
+        modes.push((Mode::Regex, "the answer reads as a pattern that the output matches"));
+    }
+    modes.retain(|(mode, _)| *mode != how.mode);
+    let mut causes = Vec::from_iter(modes.into_iter().map(|(mode, cause)| Cause {
+        cause: cause.to_owned(),
+        certain: false,
+        looser: Some(Comparison { mode, ..how }),
+    }));
+    if how.mode.answers_are_patterns() && !how.ignore_case {
+        causes.insert(0, ignoring_case(&how));
+    }
+    causes
+}
+
+/// Loosens the comparison for one difference after another, until the output passes.
+fn accepting(texts: &Texts, mut looser: Option<Comparison>) -> Option<Comparison> {
+    for _ in 0..MOST_ATTEMPTS {
+        let how = looser?;
+        // A comparison that cannot be made, as with an answer that is no pattern, accepts nothing.
+        let Some(next) = find_difference(texts, &how).ok()? else { return Some(how) };
+        looser = cause_of(&next)?.looser;
+    }
+    None
 }
 
 fn flags(given: &Comparison, looser: &Comparison) -> String {
     let mut flags = Vec::new();
     let tolerances = |how: &Comparison| (how.abs_tolerance, how.rel_tolerance);
     let tolerance = looser.abs_tolerance.filter(|_| tolerances(looser) != tolerances(given));
-    // A tolerance implies `tokens`, unless the mode is one that takes a tolerance itself.
-    if looser.mode != given.mode && (tolerance.is_none() || spaces_matter(given.mode)) {
-        let name = if looser.mode == Mode::Lines { "lines" } else { "tokens" };
-        flags.push(format!("--compare {name}"));
-    }
-    flags.extend(
-        tolerance.map(|tolerance| format!("--tolerance {}", significant_digits(tolerance, 1))),
-    );
+    // Over `lines`, a tolerance implies `tokens`.
+    let implied = tolerance.is_some()
+        && looser.mode == Mode::Tokens
+        && matches!(given.mode, Mode::Lines | Mode::TrimmedLines);
+    let mode = looser.mode.to_possible_value().filter(|_| looser.mode != given.mode && !implied);
+    flags.extend(mode.map(|mode| format!("--compare {}", mode.get_name())));
+    flags.extend(tolerance.map(|error| format!("--tolerance {}", significant_digits(error, 1))));
     flags.extend((looser.ignore_case != given.ignore_case).then(|| "--ignore-case".to_owned()));
     flags.join(" ")
 }
@@ -70,17 +112,21 @@ fn cause_of(difference: &Difference) -> Option<Cause> {
     letter_case(difference).or_else(|| rounding(difference)).or_else(|| white_space(difference))
 }
 
-fn letter_case(Difference { how, expected, actual }: &Difference) -> Option<Cause> {
+fn letter_case(Difference { how, expected, actual, .. }: &Difference) -> Option<Cause> {
     let (wanted, got) = (expected.token(), actual.token());
     let applies = !how.ignore_case && !expected.ended && !actual.ended;
-    (applies && wanted != got && wanted.eq_ignore_ascii_case(got)).then(|| Cause {
-        cause: "the letter case differs".to_owned(),
-        certain: true,
-        looser: Some(Comparison { ignore_case: true, ..*how }),
-    })
+    (applies && wanted != got && wanted.eq_ignore_ascii_case(got)).then(|| ignoring_case(how))
 }
 
-fn rounding(Difference { how, expected, actual }: &Difference) -> Option<Cause> {
+fn ignoring_case(how: &Comparison) -> Cause {
+    let looser = Some(Comparison { ignore_case: true, ..*how });
+    Cause { cause: "the letter case differs".to_owned(), certain: true, looser }
+}
+
+fn rounding(Difference { how, expected, actual, .. }: &Difference) -> Option<Cause> {
+    if how.mode.answers_are_patterns() && !how.mode.takes_tolerance() {
+        return None;
+    }
     let tokens = (expected.token(), actual.token());
     let tolerance = Tolerance::of(how);
     let admitted = |tolerance: &Tolerance| tolerance.admits(tokens.0, tokens.1);
@@ -105,14 +151,14 @@ fn rounding(Difference { how, expected, actual }: &Difference) -> Option<Cause> 
     } else {
         format!("the number is off by {shown}")
     };
-    let mode = if how.mode == Mode::TokensAndSpaces { how.mode } else { Mode::Tokens };
+    let mode = if how.mode.takes_tolerance() { how.mode } else { Mode::Tokens };
     let within = |bound| Comparison { mode, abs_tolerance: bound, rel_tolerance: bound, ..*how };
     let mut candidates = TOLERANCES.into_iter().map(Some).map(within);
     let looser = candidates.find(|how| rounded && Tolerance::of(how).iter().any(admitted));
     Some(Cause { cause, certain: true, looser })
 }
 
-fn white_space(Difference { how, expected, actual }: &Difference) -> Option<Cause> {
+fn white_space(Difference { how, expected, actual, .. }: &Difference) -> Option<Cause> {
     let one_has = |test: &dyn Fn(&Snippet) -> bool| match (test(expected), test(actual)) {
         (true, false) => Some(("answer", "output")),
         (false, true) => Some(("output", "answer")),
@@ -123,7 +169,7 @@ fn white_space(Difference { how, expected, actual }: &Difference) -> Option<Caus
     let both = |test: &dyn Fn(&Snippet) -> bool| test(expected) && test(actual);
     let strict = spaces_matter(how.mode);
 
-    let (cause, certain) = if how.mode == Mode::Tokens {
+    let (cause, certain) = if !strict && !matches!(how.mode, Mode::Lines | Mode::TrimmedLines) {
         return None;
     } else if strict && let Some((one, _)) = one_has(&starts_with_bom) {
         (format!("the {one} starts with a byte order mark"), true)

@@ -1,4 +1,4 @@
-//! Causes that no flag overlooks: another encoding, characters that do not show, and prompts.
+//! Causes that are easy to miss: another encoding, characters that do not show, and prompts.
 
 use std::io;
 
@@ -29,7 +29,7 @@ const LEGACY_ENCODINGS: [(&Encoding, &str); 11] = [
 const LONGEST_PROMPT_SHOWN: usize = 30;
 
 pub(super) fn cause(texts: &Texts, difference: &Difference) -> io::Result<Option<String>> {
-    let Difference { how, expected, actual } = difference;
+    let Difference { how, expected, actual, .. } = difference;
     match (texts.answer.stays_utf16(how.mode)?, texts.output.stays_utf16(how.mode)?) {
         (false, true) => return Ok(Some("the output is in UTF-16; print UTF-8".to_owned())),
         (true, false) => return Ok(Some("the answer is in UTF-16; save it as UTF-8".to_owned())),
@@ -41,8 +41,7 @@ pub(super) fn cause(texts: &Texts, difference: &Difference) -> io::Result<Option
         .or_else(|| legacy_encoding(output, answer))
         .or_else(|| normal_form(expected, actual))
         .or_else(|| invisible(output))
-        .or_else(|| invisible(answer))
-        .or_else(|| prompt(expected, actual)))
+        .or_else(|| invisible(answer)))
 }
 
 type Named<'a> = (&'a str, &'a Snippet);
@@ -83,8 +82,8 @@ fn invisible((name, side): Named) -> Option<String> {
     }
 }
 
-/// Words before the whole rest of the answer, or before its line.
-fn prompt(expected: &Snippet, actual: &Snippet) -> Option<String> {
+/// Names the words that stand before the whole rest of the answer, or before its line.
+pub(super) fn prompt(expected: &Snippet, actual: &Snippet) -> Option<String> {
     let rest = |side: &Snippet| words(&side.window[side.line_range().start..]);
     let whole = !expected.more_after && !actual.more_after;
     let extra = text_before(&words(expected.line()), &words(actual.line()))
@@ -92,10 +91,7 @@ fn prompt(expected: &Snippet, actual: &Snippet) -> Option<String> {
         .filter(|_| !expected.ended && !actual.ended)?;
     let mut start: String = extra.chars().take(LONGEST_PROMPT_SHOWN).collect();
     start.extend((start.len() < extra.len()).then_some('…'));
-    Some(format!(
-        "{} comes before the answer; prompts and debug text belong on standard error",
-        show(&start, true)
-    ))
+    Some(format!("{} comes before the answer", show(&start, true)))
 }
 
 fn text_before(wanted: &str, got: &str) -> Option<String> {

@@ -22,7 +22,10 @@ enum Unit {
 }
 
 pub(super) fn headline(difference: &Difference) -> String {
-    let Difference { how, expected, actual } = difference;
+    let Difference { how, expected, actual, headline } = difference;
+    if let Some(headline) = headline {
+        return headline.clone();
+    }
     let line = actual.position.line;
     if actual.ended {
         let wanted = leftover(expected, how.mode);
@@ -80,6 +83,12 @@ pub(super) fn shortened(
     format!("{opening}{}{}{closing}", decode(&head[start..]), decode(&tail[..end]))
 }
 
+/// Quotes the line of the difference, or as much of it as is easy to read.
+pub(super) fn quote_line(side: &Snippet) -> String {
+    let after = LONGEST_QUOTE.saturating_sub(side.at - side.line_range().start).max(QUOTED_AROUND);
+    show(&shortened(side, side.line_range(), LONGEST_QUOTE, after), true)
+}
+
 pub(super) fn show(text: &str, quoted: bool) -> String {
     match text {
         "" => "an empty line".to_owned(),
@@ -88,7 +97,7 @@ pub(super) fn show(text: &str, quoted: bool) -> String {
     }
 }
 
-fn column(side: &Snippet) -> String {
+pub(super) fn column(side: &Snippet) -> String {
     let start = side.character_start();
     let before = &side.window[side.line_range().start..start];
     // The window's edge may split one character. More faults than that, and it is not UTF-8.

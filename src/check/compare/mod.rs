@@ -1,9 +1,13 @@
-//! Comparing an output with its answer, in constant memory.
+//! Comparing an output with its answer.
 //!
-//! `scan` finds the first difference and keeps no records on the way, so a right output is
-//! judged at nearly the speed of reading it. Only a wrong one is read again, to explain it.
+//! In the modes that read both from start to end, `scan` finds the first difference in constant
+//! memory and keeps no records on the way, so a right output is judged at nearly the speed of
+//! reading it. Only a wrong one is read again, to explain it. The other modes search, so they hold
+//! both texts in memory.
 
+mod boundary;
 mod collapse_spaces;
+mod contains;
 mod cursor;
 mod decimal;
 mod diff;
@@ -12,15 +16,18 @@ mod hints;
 mod lookalike;
 mod message;
 mod number;
+mod other_judges;
+mod regex;
 mod scan;
 #[cfg(test)]
 mod tests;
 mod texts;
 mod tolerance;
+mod unordered;
 
 use std::io;
 
-use crate::model::{Comparison, Diagnostic, Diff};
+use crate::model::{Comparison, Diagnostic, Diff, Mode};
 use crate::text::Content;
 use difference::Difference;
 use texts::Texts;
@@ -33,6 +40,8 @@ pub(crate) struct Mismatch {
 }
 
 /// Compares a program's output with the answer. `None` means that it is right.
+///
+/// An error is the judge's, such as an answer that is no valid regular expression.
 pub(crate) fn compare(
     answer: &Content,
     output: &Content,
@@ -53,13 +62,45 @@ pub(crate) fn compare_files(
 }
 
 fn mismatch(texts: &Texts, how: &Comparison) -> io::Result<Option<Mismatch>> {
-    if scan::same_bytes(texts)? {
+    let mut how = *how;
+    if how.abs_tolerance.or(how.rel_tolerance).is_some() {
+        if how.mode == Mode::TrimmedLines {
+            // A tolerance implies `tokens`, as it does over `lines`.
+            how.mode = Mode::Tokens;
+        } else if matches!(how.mode, Mode::Regex | Mode::Classroom(..) | Mode::Vpl) {
+            return Err(io::Error::other(
+                "a tolerance does not apply to a regular expression or to another grader's \
+                 comparison; leave it out, or use --compare tokens or --compare contains",
+            ));
+        }
+    }
+    if !how.mode.answers_are_patterns() && scan::same_bytes(texts)? {
         return Ok(None);
     }
-    let Some(difference) = Difference::find(texts, how)? else { return Ok(None) };
+    let Some(difference) = find_difference(texts, &how)? else { return Ok(None) };
     let headline = message::headline(&difference).into();
     let message = hints::hints(texts, &difference)?.into_iter().fold(headline, Diagnostic::hint);
     Ok(Some(Mismatch { message, diff: diff::around(&difference) }))
+}
+
+fn find_difference(texts: &Texts, how: &Comparison) -> io::Result<Option<Difference>> {
+    let in_memory = |read_as, find: fn(&[u8], &[u8], &Comparison) -> _| {
+        find(&texts.answer.load(read_as)?, &texts.output.load(read_as)?, how)
+    };
+    match how.mode {
+        Mode::Lines | Mode::Tokens | Mode::Exact | Mode::TokensAndSpaces => {
+            Difference::scan(texts, how)
+        }
+        Mode::Contains => in_memory(Mode::Lines, contains::difference),
+        Mode::Regex => in_memory(Mode::Lines, regex::difference),
+        Mode::Unordered => in_memory(Mode::Lines, unordered::difference),
+        Mode::TrimmedLines => in_memory(Mode::Exact, other_judges::cph::difference),
+        Mode::Vpl => in_memory(Mode::Exact, other_judges::vpl::difference),
+        Mode::Classroom(grader, method) => {
+            let [answer, output] = [&texts.answer, &texts.output].map(|it| it.load(Mode::Exact));
+            other_judges::classroom::difference(&answer?, &output?, how, grader, method)
+        }
+    }
 }
 
 /// White space as C's `isspace` has it. Rust's `is_ascii_whitespace` leaves out the vertical tab.
@@ -69,4 +110,13 @@ fn is_space(byte: u8) -> bool {
 
 fn is_blank(bytes: &[u8]) -> bool {
     bytes.iter().all(|&byte| is_space(byte))
+}
+
+/// Returns the index of the first byte from `start` on that is not white space, or the length.
+fn skip_spaces(text: &[u8], start: usize) -> usize {
+    start + text[start..].iter().take_while(|&&byte| is_space(byte)).count()
+}
+
+fn trim_end(text: &[u8]) -> &[u8] {
+    &text[..text.iter().rposition(|&byte| !is_space(byte)).map_or(0, |last| last + 1)]
 }

@@ -165,7 +165,7 @@ fn skip_common(answer: &mut Cursor, output: &mut Cursor) -> io::Result<()> {
 }
 
 #[inline]
-fn common_prefix(left: &[u8], right: &[u8]) -> usize {
+pub(super) fn common_prefix(left: &[u8], right: &[u8]) -> usize {
     let mut length = 0;
     for (left, right) in left.as_chunks().0.iter().zip(right.as_chunks().0) {
         let differing = u128::from_le_bytes(*left) ^ u128::from_le_bytes(*right);

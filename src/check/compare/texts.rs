@@ -1,16 +1,20 @@
 //! The answer and the output, and how each mode reads them.
 
+use std::borrow::Cow;
 use std::io::{self, Read};
 
 use encoding_rs::{Encoding, UTF_8};
 
 use super::collapse_spaces::CollapsedSpaces;
 use super::cursor::Cursor;
+use super::trim_end;
+use crate::model::units::show_size;
 use crate::model::{Comparison, Mode};
 use crate::text::{Cleaned, Content};
 
 /// Small enough that both sides stay in the processor's cache.
 const CHUNK: usize = 64 * 1024;
+const MOST_LOADED: u64 = 256 * 1024 * 1024;
 
 pub(super) struct Texts<'a> {
     pub answer: Text<'a>,
@@ -56,6 +60,19 @@ impl<'a> Text<'a> {
         Ok(self.cursor(if how.ignore_case { Box::new(Lowercase(text)) } else { text }))
     }
 
+    /// Reads the whole text into memory, cleaned as `mode` cleans it.
+    pub(super) fn load(&self, mode: Mode) -> io::Result<Vec<u8>> {
+        if self.content.len() > MOST_LOADED {
+            return Err(io::Error::other(format!(
+                "this comparison takes texts of at most {}; use a checker for larger ones",
+                show_size(MOST_LOADED)
+            )));
+        }
+        let mut bytes = Vec::with_capacity(self.content.len() as usize);
+        self.text(mode)?.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
     /// Whether the text stays in UTF-16 under this mode.
     pub(super) fn stays_utf16(&self, mode: Mode) -> io::Result<bool> {
         let decoded = self.decodes_utf16 && !spaces_matter(mode);
@@ -85,6 +102,19 @@ impl<'a> Text<'a> {
 /// Whether every byte of white space counts, so that nothing is cleaned.
 pub(super) fn spaces_matter(mode: Mode) -> bool {
     matches!(mode, Mode::Exact | Mode::TokensAndSpaces)
+}
+
+/// Returns `text` in lower case if letter case does not count. Its offsets stay the same.
+pub(super) fn fold_case<'a>(text: &'a [u8], how: &Comparison) -> Cow<'a, [u8]> {
+    if how.ignore_case { text.to_ascii_lowercase().into() } else { text.into() }
+}
+
+/// Returns each line's offset, and its text without the white space at its end.
+pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    text.split_inclusive(|&byte| byte == b'\n').scan(0, |next, line| {
+        *next += line.len();
+        Some((*next - line.len(), trim_end(line)))
+    })
 }
 
 struct Lowercase<R>(R);

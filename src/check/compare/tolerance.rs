@@ -3,9 +3,11 @@
 //! In binary floating point 1.1 − 1.0 exceeds 0.1, and two different long integers are equal.
 //! So `f64` is trusted only to pass a pair that is well within the bound.
 
+use std::io;
+
 use super::decimal::Decimal;
 use super::number::{Number, POWERS_OF_TEN};
-use crate::model::{Comparison, Mode};
+use crate::model::Comparison;
 
 pub(super) struct Tolerance {
     absolute: Bound,
@@ -33,8 +35,8 @@ impl Bound {
 
 impl Tolerance {
     pub(super) fn of(how: &Comparison) -> Option<Self> {
-        let applies = matches!(how.mode, Mode::Tokens | Mode::TokensAndSpaces)
-            && how.abs_tolerance.or(how.rel_tolerance).is_some();
+        let applies =
+            how.mode.takes_tolerance() && how.abs_tolerance.or(how.rel_tolerance).is_some();
         applies.then(|| Self {
             absolute: Bound::new(how.abs_tolerance),
             relative: Bound::new(how.rel_tolerance),
@@ -45,6 +47,15 @@ impl Tolerance {
     pub(super) fn admits(&self, expected: &[u8], actual: &[u8]) -> bool {
         let numbers = Number::parse(expected).zip(Number::parse(actual));
         numbers.is_some_and(|(wanted, got)| self.admits_number(wanted, got))
+    }
+
+    /// No answer that admits `got` is farther from it than this.
+    pub(super) fn reach(&self, got: f64) -> f64 {
+        let (absolute, relative) = (self.absolute.as_f64, self.relative.as_f64);
+        // Under a relative error of a half, the answer is at most twice as large as `got`.
+        let reach = if relative < 0.5 { 2.0 * relative * got.abs() } else { f64::INFINITY };
+        // The margin covers rounding, here and in sums of such numbers.
+        reach.max(absolute) * 1.001 + got.abs() * 1e-9 + 1e-300
     }
 
     /// Tries machine integers, then `f64`, then long arithmetic, in order of speed.
@@ -91,6 +102,38 @@ impl Tolerance {
             |bound: &Bound, of: Decimal| error.at_most(&of.times(bound.digits, bound.exponent));
         within(&self.absolute, Decimal::one())
             || within(&self.relative, Decimal::magnitude(&wanted))
+    }
+}
+
+/// A tolerance for the modes that try many pairings, which may take quadratic time.
+pub(super) struct LimitedTolerance {
+    pub tolerance: Tolerance,
+    /// Roughly in bytes looked at. Counting work, not time, gives one verdict on every machine.
+    work_left: usize,
+}
+
+impl LimitedTolerance {
+    pub(super) fn of(how: &Comparison, answer: &[u8], output: &[u8]) -> Option<Self> {
+        let work_left = 100_000_000 + 16 * (answer.len() + output.len());
+        Some(Self { tolerance: Tolerance::of(how)?, work_left })
+    }
+
+    /// Whether the texts are equal, or are numbers that are close enough.
+    pub(super) fn admits(&mut self, expected: &[u8], actual: &[u8]) -> io::Result<bool> {
+        self.spend(1 + expected.len() + actual.len())?;
+        let Some((wanted, got)) = Number::parse(expected).zip(Number::parse(actual)) else {
+            return Ok(expected == actual);
+        };
+        // Long arithmetic takes a step for each decimal place.
+        self.spend((wanted.exponent.unsigned_abs() + got.exponent.unsigned_abs()) as usize)?;
+        Ok(self.tolerance.admits_number(wanted, got))
+    }
+
+    pub(super) fn spend(&mut self, work: usize) -> io::Result<()> {
+        let cause = "there are too many ways to pair its numbers with the answer's within the \
+                     tolerance; use a checker";
+        self.work_left = self.work_left.checked_sub(work).ok_or_else(|| io::Error::other(cause))?;
+        Ok(())
     }
 }
 

@@ -6,10 +6,12 @@ use anyhow::{Context, Result, anyhow};
 use serde::Deserialize;
 
 use super::{FileFormat, suite_of};
+use crate::model::Mode;
 use crate::model::units::{parse_duration, parse_size};
 use crate::settings::Layer;
 use crate::suite::origin::{file_name, read_text};
 use crate::suite::{Case, Source, Suite};
+use crate::text::visible;
 
 pub(super) const FORMAT: FileFormat =
     FileFormat { name: "cph", detect: |name| name.ends_with(".prob"), folder: ".cph", load };
@@ -22,6 +24,7 @@ struct Problem {
     memory_limit: Option<f64>,
     #[serde(default)]
     interactive: bool,
+    custom_checker_path: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -31,7 +34,7 @@ struct Test {
     output: String,
 }
 
-fn load(file: &Path, shown: &str, _: &mut Vec<String>) -> Result<Suite> {
+fn load(file: &Path, shown: &str, warnings: &mut Vec<String>) -> Result<Suite> {
     let problem: Problem = serde_json::from_str(&read_text(file, shown)?)
         .with_context(|| format!("{shown} is not a CPH problem"))?;
     // Zero stands for no limit given.
@@ -43,8 +46,16 @@ fn load(file: &Path, shown: &str, _: &mut Vec<String>) -> Result<Suite> {
         memory_limit: memory
             .transpose()
             .map_err(|cause| anyhow!("{shown}: memoryLimit: {cause}"))?,
+        compare: Some(Mode::TrimmedLines),
         ..Layer::default()
     };
+    if let Some(checker) = problem.custom_checker_path.filter(|path| !path.trim().is_empty()) {
+        warnings.push(format!(
+            "{shown}: its checker {} is not used, as CPH calls checkers in a way of its own; \
+             outputs are compared with the answers unless you give --checker",
+            visible(checker.trim())
+        ));
+    }
 
     let case = |(number, test): (usize, Test)| {
         // An empty box was never filled in, and one side of a dialogue is no answer.

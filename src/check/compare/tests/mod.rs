@@ -1,5 +1,9 @@
 //! The streaming comparison against a plain model that holds everything in memory.
 
+mod other_judges;
+mod searching;
+
+use clap::ValueEnum;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -49,6 +53,7 @@ fn model(answer: &str, output: &str, how: &Comparison) -> bool {
         Mode::Lines => lines(&answer) == lines(&output),
         Mode::Tokens => same_tokens,
         Mode::TokensAndSpaces => same_tokens && answer.matches(SPACES).eq(output.matches(SPACES)),
+        mode => unreachable!("{mode:?} has a model of its own"),
     }
 }
 
@@ -115,8 +120,7 @@ fn with_flags(mut how: Comparison, flags: &str) -> Comparison {
     let mut words = flags.split(' ');
     while let Some(flag) = words.next() {
         match (flag, words.next()) {
-            ("--compare", Some("lines")) => how.mode = Mode::Lines,
-            ("--compare", Some("tokens")) => how.mode = Mode::Tokens,
+            ("--compare", Some(name)) => how.mode = Mode::from_str(name, false).unwrap(),
             ("--tolerance", Some(error)) => {
                 (how.abs_tolerance, how.rel_tolerance) = (error.parse().ok(), error.parse().ok());
                 how.mode = if how.mode == Mode::Lines { Mode::Tokens } else { how.mode };
@@ -145,7 +149,8 @@ proptest! {
         prop_assert_ne!(diff.expected.text, diff.actual.text);
         for hint in message.lines().filter_map(|line| line.strip_suffix(" would accept this output")) {
             let looser = with_flags(how, hint.rsplit("; ").next().unwrap());
-            prop_assert!(model(&answer, &output, &looser), "{}", message);
+            prop_assert!(whole(&answer, &output, &looser).is_none(), "{}", message);
+            prop_assert!(!MODES.contains(&looser.mode) || model(&answer, &output, &looser), "{}", message);
         }
     }
 
