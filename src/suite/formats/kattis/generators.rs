@@ -5,13 +5,13 @@ use std::path::Path;
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use crate::suite::origin::read_yaml;
-
 pub(super) const FILE: &str = "generators/generators.yaml";
 
-/// Whether the list at `path` names more samples or secret cases than the package has.
-pub(in crate::suite::formats) fn lacks_generated_cases(path: &Path) -> bool {
-    let (Ok(list), Some(root)) = (read_yaml(path, ""), path.ancestors().nth(2)) else {
+/// Whether the list `text`, from `path`, names more samples or secret cases than the package has.
+pub(in crate::suite::formats) fn lacks_generated_cases(path: &Path, text: &str) -> bool {
+    // A numbered case may have no name, and the parser takes no null as a key.
+    let list = serde_saphyr::from_str::<Value>(&text.replace("- :", "- '':"));
+    let (Ok(list), Some(root)) = (list, path.ancestors().nth(2)) else {
         return false;
     };
     ["sample", "secret"].into_iter().any(|name| {
