@@ -14,7 +14,7 @@ use crate::grade::{
     self, Class, Gradebook, GradebookOptions, IntakeContext, Layout, Mark, Marking, Store,
 };
 use crate::model::Shard;
-use crate::model::summary::gather;
+use crate::model::summary::count_verdicts;
 use crate::model::units::count;
 use crate::report::inert;
 use crate::text::show_path;
@@ -198,10 +198,8 @@ impl Args {
 
 fn summarise(marks: &[Mark<'_>], interrupted: bool) {
     let (marked, blank): (Vec<_>, Vec<_>) = marks.iter().partition(|it| it.run.score.is_some());
-    let mut verdicts = gather(&marked, |mark| mark.run.verdict, |sum: &mut usize, _| *sum += 1);
-    verdicts.sort_unstable();
-    let verdicts = verdicts.iter().map(|(verdict, sum)| format!("{sum} {verdict}"));
-    let verdicts = Vec::from_iter(verdicts.chain([format!("{} blank", blank.len())]));
+    let mut verdicts = count_verdicts(marked.iter().map(|mark| mark.run.verdict));
+    verdicts.push(format!("{} blank", blank.len()));
     say(&format!("{}: {}", count(marked.len(), "mark"), verdicts.join(", ")));
     let line = |mark: &&Mark<'_>| format!("{}: {}", mark.student.label(), mark.note());
     // Those whom an interruption left unjudged would bury the rest.

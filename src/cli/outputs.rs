@@ -123,10 +123,9 @@ impl OutputFlags {
                 outputs.push(Output { format, destination });
             }
         }
-        if let Some(path) =
-            self.baseline.as_deref().filter(|path| *path != Path::new("-") && !path.exists())
-        {
-            bail!(
+        if let Some(path) = &self.baseline {
+            ensure!(
+                path == Path::new("-") || path.exists(),
                 "--baseline: there is no {0}; make it by one run with --json {0} alone",
                 show_path(path)
             );

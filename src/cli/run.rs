@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::exit::{Exit, StrictFlag, forget_warnings};
 use super::judging::{self, JudgingFlags, Request, Setup};
@@ -15,6 +15,7 @@ use crate::model::{Identity, Results, Run, Shard, Verdict};
 use crate::run::Cancel;
 use crate::settings::ProgramSpec;
 use crate::suite::Refused;
+use crate::text::show_path;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -62,27 +63,19 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         let results = args.judge(&specs, &Failures::new(), &cancel, &mut |_| {})?;
         return Ok(args.strict.apply(outputs.deliver(&results)?));
     }
-    args.suite.metadata().map_err(|_| {
-        anyhow::anyhow!(
-            "{} does not exist; name a folder or a zip of cases",
-            crate::text::show_path(&args.suite)
-        )
-    })?;
+    let shown = show_path(&args.suite);
+    ensure!(args.suite.exists(), "{shown} does not exist; name a folder or a zip of cases");
     let mut failures = Failures::new();
     watch::repeat(&args.suite, &args.programs, &cancel, |watch_files| {
         forget_warnings();
         let results = args.judge(&specs, &failures, &cancel, watch_files)?;
-        let failed = |run: &Run| {
-            Vec::from_iter(
-                run.cases
-                    .iter()
-                    .filter(|case| case.verdict.is_failure())
-                    .map(|case| (run.suite.clone(), case.name.clone())),
-            )
-        };
         // A slip that stops the build says nothing new about which cases are hard.
         if results.runs.iter().all(|run| run.verdict != Verdict::Ce) {
-            failures = results.runs.iter().flat_map(failed).collect();
+            failures.clear();
+            for run in &results.runs {
+                let failed = run.cases.iter().filter(|case| case.verdict.is_failure());
+                failures.extend(failed.map(|case| (run.suite.clone(), case.name.clone())));
+            }
         }
         outputs.deliver(&results)
     })

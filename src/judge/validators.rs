@@ -32,11 +32,8 @@ impl<'a> Validators<'a> {
             |spec: &ProgramSpec| Tool::new(Role::Validator, spec, settings, builder, runner);
         let (mut tools, mut unusable) = (Vec::new(), Vec::new());
         if let Some(spec) = &settings.validator {
-            return Ok(Self {
-                problem,
-                tools: vec![(build(spec)?, SUCCESS_CODES, None)],
-                unusable,
-            });
+            tools.push((build(spec)?, SUCCESS_CODES, None));
+            return Ok(Self { problem, tools, unusable });
         }
         for Validator { path, success_codes } in &problem.suite.validators {
             let spec = ProgramSpec::Path(path.clone());

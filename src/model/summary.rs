@@ -1,6 +1,6 @@
 //! Figures that several reports share.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 
 use super::units::without_trailing_zeros;
@@ -48,6 +48,18 @@ pub(crate) fn gather<T, K: Clone + Eq + std::hash::Hash, V: Default>(
         add(&mut gathered[place].1, item);
     }
     gathered
+}
+
+/// Returns how often each item occurs, in sorted order.
+pub(crate) fn frequencies<T: Ord>(items: impl IntoIterator<Item = T>) -> BTreeMap<T, usize> {
+    let mut counts = BTreeMap::new();
+    items.into_iter().for_each(|item| *counts.entry(item).or_default() += 1);
+    counts
+}
+
+/// Returns phrases such as `10 AC` and `2 WA`.
+pub(crate) fn count_verdicts(verdicts: impl Iterator<Item = Verdict>) -> Vec<String> {
+    frequencies(verdicts).iter().map(|(verdict, count)| format!("{count} {verdict}")).collect()
 }
 
 /// Returns the cases of each group, by its name.
@@ -124,11 +136,7 @@ impl Run {
 
     /// `10 AC, 2 WA`
     pub(crate) fn verdict_counts(&self) -> String {
-        let count = |count: &mut usize, _| *count += 1;
-        let mut counts = gather(&self.cases, |case| case.verdict, count);
-        counts.sort_unstable();
-        let counts = counts.iter().map(|(verdict, count)| format!("{count} {verdict}"));
-        counts.collect::<Vec<_>>().join(", ")
+        count_verdicts(self.cases.iter().map(|case| case.verdict)).join(", ")
     }
 
     /// The pass rate of each folder that holds cases; `.` is the suite's own.

@@ -1,6 +1,6 @@
 //! Whether results are good enough.
 
-use super::{GateFinding, baseline};
+use super::baseline;
 use crate::model::{Results, Run, Verdict};
 
 /// With any gate given, the gates decide in place of "every case passes".
@@ -16,6 +16,20 @@ pub(crate) enum GateResult {
     Failed,
     /// Nothing is known of some program.
     Undecided,
+}
+
+/// What a gate reports about the results.
+pub(crate) struct GateFinding {
+    /// Whether the gate passed. It is `None` for a note that decides nothing.
+    pub holds: Option<bool>,
+    pub text: String,
+    pub items: Vec<String>,
+}
+
+impl GateFinding {
+    pub(super) fn gate(holds: bool, text: String) -> Self {
+        Self { holds: Some(holds), text, items: Vec::new() }
+    }
 }
 
 impl Gates {

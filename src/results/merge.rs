@@ -1,12 +1,12 @@
 //! Several results files as one: the parts of a split run, or whole runs side by side.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use anyhow::{bail, ensure};
 
 use super::load::{CutShort, load, recompute};
-use crate::model::summary::gather;
+use crate::model::summary::{frequencies, gather};
 use crate::model::{Results, Run, Shard, Verdict};
 use crate::text::show_path;
 
@@ -41,8 +41,7 @@ pub(crate) fn load_together(paths: &[PathBuf], warn: impl Fn(&str)) -> anyhow::R
     }
     let Some(count) = count else { return Ok(side_by_side(files)) };
     check_alike(&files)?;
-    let parts = choose_parts(files, count, unfinished, warn)?;
-    Ok(interleave(parts))
+    choose_parts(files, count, unfinished, warn).map(interleave)
 }
 
 fn side_by_side(mut files: Vec<File>) -> Results {
@@ -56,15 +55,13 @@ fn side_by_side(mut files: Vec<File>) -> Results {
     });
     let mut is_new = Vec::from_iter(is_new).into_iter();
     files.retain(|_| is_new.next() == Some(true));
-    let titles = files.iter().flat_map(|file| &file.results.runs).map(Run::title);
-    let uses = gather(titles, String::clone, |count: &mut usize, _| *count += 1);
-    let shared = uses.into_iter().filter(|&(_, count)| count > 1 && files.len() > 1);
-    let shared: HashSet<String> = shared.map(|(title, _)| title).collect();
+    let uses = frequencies(files.iter().flat_map(|file| &file.results.runs).map(Run::title));
+    let is_alone = files.len() == 1;
     let mut together = Results::new(Vec::new());
     for File { name, results } in files {
         together.interrupted |= results.interrupted;
         for mut run in results.runs {
-            if shared.contains(&run.title()) {
+            if !is_alone && uses[&run.title()] > 1 {
                 run.program += &format!(" ({name})");
             }
             together.runs.push(run);

@@ -1,20 +1,20 @@
 //! From the SUITE argument to its suites.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result, bail, ensure};
 
 use super::formats::other_judges::{self, ForeignFile};
-use super::formats::{Formats, LOOKED_FOR, Loading, PLAIN};
+use super::formats::{FileFormat, Formats, LOOKED_FOR, Loading, PLAIN};
 use super::listing::Listing;
 use super::origin::{Origin, file_name, name_in};
 use super::problem_toml::{self, ProblemToml};
 use super::secret::secret_paths;
 use super::walk::{is_suite, walk};
 use super::{Discovered, Refused, Suite, groups};
-use crate::model::summary::gather;
+use crate::model::summary::{frequencies, gather};
 use crate::settings::Layer;
 use crate::text::{folder_of, natural_order};
 
@@ -40,11 +40,10 @@ pub(crate) struct DiscoveryOptions<'a> {
 /// Finds every suite in a folder or a zip. It is an error if there is none that can be judged.
 pub(crate) fn discover(path: &Path, options: DiscoveryOptions<'_>) -> Result<Discovered> {
     let formats = Formats(options.format);
-    let is_suite_file = match formats.named_file_format() {
-        Some(_) => path.extension().is_none_or(|end| !end.eq_ignore_ascii_case("zip")),
-        None => formats.of_file(&file_name(path)).is_some(),
-    };
-    let file = path.file_name().filter(|_| is_suite_file && path.is_file());
+    let is_zip = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("zip"));
+    let format = formats.named_file_format().filter(|_| !is_zip);
+    let format = format.or(formats.of_file(&file_name(path))).filter(|_| path.is_file());
+    let file = path.file_name().zip(format);
     let mut origin = Origin::open(if file.is_some() { folder_of(path) } else { path })?;
     origin.skipped = options.skipped.iter().filter_map(|it| it.canonicalize().ok()).collect();
     origin.formats = formats;
@@ -53,7 +52,7 @@ pub(crate) fn discover(path: &Path, options: DiscoveryOptions<'_>) -> Result<Dis
     let is_package = formats.named_folder_format().is_some()
         || (origin.folder == root && formats.of_folder(&root).is_some());
     let mut listings = if file.is_some() || is_package {
-        let suite_files = file.iter().map(|name| origin.folder.join(name)).collect();
+        let suite_files = file.iter().map(|&(name, it)| (origin.folder.join(name), it)).collect();
         vec![Listing { root, suite_files, ..Listing::default() }]
     } else {
         let mut listings = walk(&origin, &root, &origin.folder, &mut found.warnings)?;
@@ -66,10 +65,10 @@ pub(crate) fn discover(path: &Path, options: DiscoveryOptions<'_>) -> Result<Dis
     for mut listing in listings {
         let mut load = || {
             let suite = load_folder(&origin, &mut listing, options, &mut found.warnings)?;
-            listing.suite_files.sort();
-            for file in &listing.suite_files {
-                match load_file(&origin, file, &suite.settings, &mut found.warnings) {
-                    Ok(suite) => found.suites.extend(suite),
+            listing.suite_files.sort_by(|a, b| a.0.cmp(&b.0));
+            for (file, format) in &listing.suite_files {
+                match load_file(&origin, file, format, &suite.settings, &mut found.warnings) {
+                    Ok(suite) => found.suites.push(suite),
                     Err(reason) => found.refused.push(refused(&origin, file, reason)),
                 }
             }
@@ -213,24 +212,22 @@ fn load_folder(
 fn load_file(
     origin: &Origin,
     file: &Path,
+    format: &FileFormat,
     settings: &Layer,
     warnings: &mut Vec<String>,
-) -> Result<Option<Suite>> {
-    let format = origin.formats.named_file_format().or(origin.formats.of_file(&file_name(file)));
-    let Some(format) = format else { return Ok(None) };
+) -> Result<Suite> {
     log::debug!("reading {} as {}", origin.show(file), format.name);
     let suite = (format.load)(file, &origin.show(file), warnings)?;
     let root = folder_of(file).to_owned();
     let mut secret = vec![root.canonicalize()?, folder_of(&file.canonicalize()?).to_owned()];
     secret.extend(origin.archive.clone());
     let (settings, unpacked) = (settings.clone().over(suite.settings), origin.unpacked.clone());
-    Ok(Some(Suite { root, settings, secret, unpacked, ..suite }))
+    Ok(Suite { root, settings, secret, unpacked, ..suite })
 }
 
 /// Gives suites that share a name their path instead, and if that is not enough a number.
 fn tell_apart(origin: &Origin, suites: &mut [Suite]) {
-    let mut uses: HashMap<String, usize> = HashMap::new();
-    suites.iter().for_each(|suite| *uses.entry(suite.name.clone()).or_default() += 1);
+    let uses = frequencies(suites.iter().map(|suite| suite.name.clone()));
     let mut taken = HashSet::new();
     for suite in suites {
         let is_below =

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
+use super::formats::FileFormat;
 use super::formats::other_judges::ForeignFile;
 
 #[derive(Default)]
@@ -10,7 +11,7 @@ pub(super) struct Listing {
     pub root: PathBuf,
     pub files: Vec<PathBuf>,
     /// The files that are each a suite of its own.
-    pub suite_files: Vec<PathBuf>,
+    pub suite_files: Vec<(PathBuf, &'static FileFormat)>,
     /// The files and folders that are links.
     pub links: HashSet<PathBuf>,
     /// Those of the files that cannot be read, with the reason.

@@ -80,8 +80,8 @@ impl Listing {
     fn add_file(&mut self, origin: &Origin, entry: DirEntry) {
         let name = entry.file_name().to_string_lossy();
         let is_in = |folder| entry.path().parent().is_some_and(|it| it.ends_with(folder));
-        if origin.formats.of_file(&name).is_some_and(|format| is_in(format.folder)) {
-            return self.suite_files.push(entry.into_path());
+        if let Some(format) = origin.formats.of_file(&name).filter(|it| is_in(it.folder)) {
+            return self.suite_files.push((entry.into_path(), format));
         }
         if is_ignored_name(&name) || (name == "a.out" && is_compiled(entry.path())) {
             return;

@@ -18,9 +18,12 @@ use crate::judge::{Job, Options, Problem};
 use crate::model::Run;
 
 /// One suite's check, once all is done that needs no judging.
+#[derive(Default)]
 pub(crate) struct Verification<'a> {
     /// To be judged: the references, then the examples.
     pub jobs: Vec<Job<'a>>,
+    /// How many of the jobs are references.
+    references: usize,
     findings: Vec<Finding>,
     examples: Vec<Planned>,
     /// Some cases were left out, so a wrong program may pass the rest.
@@ -38,25 +41,25 @@ impl<'a> Verification<'a> {
         let mut findings = Vec::new();
         let sound = cases::check(problem, builder, options, &mut findings)?;
         let mut jobs = answers::jobs(problem, &sound, builder)?;
+        let references = jobs.len();
         let examples = programs::plan(problem, &sound, builder, &mut jobs)?;
         if jobs.is_empty() && !problem.is_interactive() {
             let mend = "pass --reference, or put a right program in submissions/accepted";
             findings.push(Finding::new(Status::Unchecked, "answers", mend));
         }
         let is_partial = is_partial || sound.len() < problem.suite.cases.len();
-        Ok(Self { jobs, findings, examples, is_partial })
+        Ok(Self { jobs, references, findings, examples, is_partial })
     }
 
     /// Stands for a check that could not begin, so that the other suites are still checked.
     pub(crate) fn failed(error: &anyhow::Error) -> Self {
         let findings = vec![Finding::new(Status::Error, "not checked", format!("{error:#}"))];
-        Self { jobs: Vec::new(), findings, examples: Vec::new(), is_partial: false }
+        Self { findings, ..Self::default() }
     }
 
     /// `runs` has one for each of the jobs.
     pub(crate) fn conclude(mut self, runs: &[Run]) -> Vec<Finding> {
-        let references = runs.len() - self.examples.iter().filter(|it| it.is_judged()).count();
-        let (references, runs) = runs.split_at(references);
+        let (references, runs) = runs.split_at(self.references);
         self.findings.extend(references.iter().flat_map(answers::findings));
         self.findings.extend(programs::findings(self.examples, runs, self.is_partial));
         self.findings

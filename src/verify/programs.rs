@@ -20,12 +20,6 @@ pub(super) enum Planned {
     PassedOver(Finding),
 }
 
-impl Planned {
-    pub(super) fn is_judged(&self) -> bool {
-        matches!(self, Self::Judged { .. })
-    }
-}
-
 /// Adds a job for each example that can be judged.
 pub(super) fn plan<'a>(
     problem: &'a Problem,
@@ -104,8 +98,8 @@ fn assess(run: &Run, requirements: &[Requirement], is_partial: bool) -> (Status,
 /// Which cases catch it, a line for each verdict.
 fn outcome(run: &Run) -> Vec<String> {
     let all = count(run.total, "case");
-    if let Some(slowest) = slowest(run).filter(|_| run.verdict == Verdict::Ac) {
-        return vec![format!("AC on {all}, in at most {}", show_millis(slowest.cpu_ms))];
+    if let Some(usage) = run.usage().filter(|_| run.verdict == Verdict::Ac) {
+        return vec![format!("AC on {all}, in at most {}", show_millis(usage.slowest[0].cpu_ms))];
     }
     let by_verdict = gather(run.faults(), |case| case.verdict, Vec::push);
     let line = |(verdict, cases): (Verdict, Vec<&CaseResult>)| {
@@ -116,14 +110,10 @@ fn outcome(run: &Run) -> Vec<String> {
     by_verdict.into_iter().map(line).chain((!run.groups.is_empty()).then_some(points)).collect()
 }
 
-fn slowest(run: &Run) -> Option<&CaseResult> {
-    Some(run.usage()?.slowest[0])
-}
-
 /// Languages may have different limits, so the slowest program is the one nearest to its own.
 fn margin(accepted: &[&Run]) -> Option<Finding> {
     let measured = accepted.iter().filter_map(|&run| {
-        let (case, limit) = (slowest(run)?, run.time_limit_ms?);
+        let (case, limit) = (run.usage()?.slowest[0], run.time_limit_ms?);
         Some((limit / case.cpu_ms.max(0.1), limit, run, case))
     });
     let (margin, limit, run, case) = measured.min_by(|a, b| a.0.total_cmp(&b.0))?;

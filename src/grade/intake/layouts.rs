@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use super::student::{SHORTEST_ID, Student};
 use super::{blackboard, canvas};
 use crate::build::{Entry, Languages};
-use crate::model::summary::gather;
+use crate::model::summary::{frequencies, gather};
 use crate::model::units::is_number;
 
 const MOODLE_MARK: &str = "_assignsubmission_";
@@ -144,15 +144,12 @@ fn plain(entries: Vec<Entry>, languages: &Languages) -> Vec<Student> {
         long_number(name).filter(|number| owners.contains(*number)).unwrap_or(name).to_owned()
     };
     let by_owner = gather(entries, key, Vec::push);
-    let numbers: Vec<_> = by_owner.iter().map(|(name, _)| long_number(name)).collect();
-    let uses =
-        gather(numbers.iter().flatten(), |number| **number, |uses: &mut usize, _| *uses += 1);
-    let unique: HashSet<&str> = uses.iter().filter(|it| it.1 == 1).map(|it| it.0).collect();
-    let student = |((name, handed_in), number): (&(String, Vec<Entry>), &Option<&str>)| {
-        let id = number.filter(|number| unique.contains(number)).unwrap_or(name).to_owned();
+    let uses = frequencies(by_owner.iter().filter_map(|(name, _)| long_number(name)));
+    let student = |(name, handed_in): &(String, Vec<Entry>)| {
+        let id = long_number(name).filter(|number| uses[number] == 1).unwrap_or(name).to_owned();
         Student { name: name.clone(), id, handed_in: handed_in.clone(), ..Student::default() }
     };
-    by_owner.iter().zip(&numbers).map(student).collect()
+    by_owner.iter().map(student).collect()
 }
 
 fn owner<'a>(entry: &'a Entry, languages: &Languages) -> &'a str {

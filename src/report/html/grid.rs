@@ -50,16 +50,9 @@ impl Grid {
             name: text(&run.program),
             is_calm: is_dense && run.total > 0 && !run.cases.iter().any(CaseResult::went_wrong),
         };
-        let columns: Vec<Heading> = if is_dense {
-            cases.iter().map(of_case).collect()
-        } else {
-            runs.iter().map(of_run).collect()
-        };
-        let headings: Vec<Heading> = if is_dense {
-            runs.iter().map(of_run).collect()
-        } else {
-            cases.iter().map(of_case).collect()
-        };
+        let of_cases = Vec::from_iter(cases.iter().map(of_case));
+        let of_runs = Vec::from_iter(runs.iter().map(of_run));
+        let (columns, headings) = if is_dense { (of_cases, of_runs) } else { (of_runs, of_cases) };
         let mut cell = |row: usize, column: usize| {
             let (run, case) = if is_dense { (row, column) } else { (column, row) };
             let blank = Cell { is_in_calm_column: columns[column].is_calm, ..Cell::default() };

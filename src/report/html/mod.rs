@@ -23,15 +23,15 @@ use plot::Plot;
 const FEW_PROGRAMS: usize = 8;
 const MOST_FOLDERS: usize = 24;
 
-/// The template escapes markup; what it is given has been made inert already.
+/// The template escapes markup; `text` makes the rest inert.
 #[derive(Template)]
 #[template(path = "page.html", config = "src/report/html/askama.toml")]
-struct Page {
+struct Page<'a> {
     title: String,
     headline: String,
     caveat: Option<String>,
     warnings: Vec<String>,
-    runs: Vec<Overview>,
+    runs: Vec<Overview<'a>>,
     class: Option<Class>,
     suites: Vec<Suite>,
     /// JSON, from which the script builds a failure's view when it is asked for.
@@ -39,15 +39,9 @@ struct Page {
     nonce: String,
 }
 
-struct Overview {
-    verdict: Verdict,
-    program: String,
-    suite: String,
-    passed: usize,
-    total: usize,
-    percent: String,
+struct Overview<'a> {
+    run: &'a Run,
     counts: String,
-    score: String,
     /// Total, median and worst time, and peak memory.
     usage: [String; 4],
     /// Folders' pass rates and groups' scores.
@@ -120,7 +114,7 @@ fn headline(results: &Results, is_class: bool) -> String {
     }
 }
 
-fn overview(run: &Run, is_brief: bool, evidence: &mut Evidence) -> Overview {
+fn overview<'a>(run: &'a Run, is_brief: bool, evidence: &mut Evidence) -> Overview<'a> {
     let mut breakdown = Vec::new();
     if !is_brief && run.verdict != Verdict::Ce {
         let folders = Some(run.folders()).filter(|all| (2..=MOST_FOLDERS).contains(&all.len()));
@@ -137,14 +131,8 @@ fn overview(run: &Run, is_brief: bool, evidence: &mut Evidence) -> Overview {
         [total, median, worst, usage.peak_kib.map(phrases::memory).unwrap_or_default()]
     });
     Overview {
-        verdict: run.verdict,
-        program: text(&run.program),
-        suite: text(&run.suite),
-        passed: run.passed,
-        total: run.total,
-        percent: run.tally().percent(),
+        run,
         counts: if run.total == 0 { text(run.why_blank()) } else { run.verdict_counts() },
-        score: show_points(run.score, run.max_score),
         usage: usage.unwrap_or_default(),
         breakdown,
         evidence: evidence.add_run(run),
