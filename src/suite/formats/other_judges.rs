@@ -122,7 +122,9 @@ fn is_hydro(file: &Text<'_>) -> bool {
         unit.len() < value.len() && units.contains(&&*unit.to_lowercase())
     };
     file.has_key("checker_type interactor user_extra_files judge_extra_files")
+        || [".cc", ".cpp"].iter().any(|ending| file.value("checker").ends_with(ending))
         || has_unit("time", &["s", "ms"])
+        || (has_unit("time", &[""]) && file.has_key("memory"))
         || (has_unit("memory", &["k", "kb", "m", "mb", "g", "gb"])
             && ["default", "interactive"].contains(&file.value("type")))
         || (file.has_key("subtasks cases") && file.mentions("input:") && file.mentions(".in"))

@@ -14,6 +14,8 @@ fn each_judge_is_named_with_its_file() {
         ("DMOJ", "init.yml", "test_cases:\n- {in: 1.in, out: 1.out, points: 5}\n"),
         ("Hydro", "testdata/config.yaml", "time: '1.5s' # each case\n"),
         ("Hydro", "config.yaml", "subtasks:\n- cases:\n  - input: 1.in\n"),
+        ("Hydro", "config.yaml", "time: 1000\nmemory: 256\n"),
+        ("Hydro", "config.yaml", "checker: chk.cc\n"),
         ("UOJ", "problem.conf", "\u{feff}n_tests 1\r\n"),
         ("sinol", "config.yml", "title: Sum\ntime_limit: 1000\n"),
         ("Luogu", "config.yml", "1.in:\n  timeLimit: 1000\n"),

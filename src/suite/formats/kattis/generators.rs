@@ -10,7 +10,8 @@ pub(super) const FILE: &str = "generators/generators.yaml";
 /// Whether the list `text`, from `path`, names more samples or secret cases than the package has.
 pub(in crate::suite::formats) fn lacks_generated_cases(path: &Path, text: &str) -> bool {
     // A numbered case may have no name, and the parser takes no null as a key.
-    let list = serde_saphyr::from_str::<Value>(&text.replace("- :", "- '':"));
+    let text = text.replace("- ~:", "- '':").replace("- :", "- '':");
+    let list = serde_saphyr::from_str::<Value>(&text);
     let (Ok(list), Some(root)) = (list, path.ancestors().nth(2)) else {
         return false;
     };
