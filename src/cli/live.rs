@@ -8,8 +8,8 @@ use crate::judge::{Job, Observer};
 use crate::model::CaseResult;
 use crate::progress::Progress;
 
-/// The report follows a quicker run so soon that early word of its failures would only repeat it.
-const PATIENCE: Duration = Duration::from_secs(2);
+/// A shorter run ends so soon that notes of its failures would only repeat the report.
+const DELAY_BEFORE_NOTES: Duration = Duration::from_secs(2);
 const MOST_NOTES: usize = 5;
 
 pub(super) struct Live<'a> {
@@ -22,9 +22,10 @@ pub(super) struct Live<'a> {
 }
 
 impl<'a> Live<'a> {
-    pub(super) fn new(label: &str, jobs: &'a [Job<'a>], is_eager: bool) -> Self {
+    pub(super) fn new(label: &str, jobs: &'a [Job<'a>], notes_at_once: bool) -> Self {
         let progress = Progress::new(label, jobs.iter().map(|job| job.cases.len() as u64).sum());
-        let notes_from = Instant::now() + if is_eager { Duration::ZERO } else { PATIENCE };
+        let notes_from =
+            Instant::now() + if notes_at_once { Duration::ZERO } else { DELAY_BEFORE_NOTES };
         Self { jobs, progress, notes_from, notes: AtomicUsize::new(0), is_first_case: true.into() }
     }
 

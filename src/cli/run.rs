@@ -48,7 +48,7 @@ pub(super) struct Args {
     outputs: OutputFlags,
 }
 
-/// The suite's and the case's name.
+/// The cases that failed, each as its suite's name and its own.
 type Failures = HashSet<(String, String)>;
 
 pub(super) fn execute(args: Args) -> Result<Exit> {
@@ -69,7 +69,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     watch::repeat(&args.suite, &args.programs, &cancel, |watch_files| {
         forget_warnings();
         let results = args.judge(&specs, &failures, &cancel, watch_files)?;
-        // A slip that stops the build says nothing new about which cases are hard.
+        // A compile error says nothing about the cases, so the last failures still go first.
         if results.runs.iter().all(|run| run.verdict != Verdict::Ce) {
             failures.clear();
             for run in &results.runs {
@@ -82,7 +82,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
 }
 
 impl Args {
-    /// `note_files` hears which files the results will depend on, before any is judged.
+    /// Runs the cases of `first` before the others. Calls `note_files` with the jobs before judging.
     fn judge(
         &self,
         specs: &[ProgramSpec],

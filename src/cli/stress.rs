@@ -126,7 +126,7 @@ fn say(line: &str) -> Result<Exit> {
     print(&format!("{}\n", inert(line)))
 }
 
-/// By its name or its input file. A file from elsewhere is a case without an answer.
+/// Finds a case by its name or its input file. A file from elsewhere is a case without an answer.
 fn find_case(problem: &Problem, wanted: &Path) -> Result<Case> {
     let (cases, real) = (&problem.suite.cases, wanted.canonicalize().ok());
     let by_name = cases.iter().find(|case| Path::new(&case.name) == wanted);
@@ -212,11 +212,11 @@ impl Args {
         let is_judged_alike = saved.is_some_and(|(suite, _)| {
             suite.settings == own.settings && (own.rules.len() == 1 || suite.root == own.root)
         });
-        let mut words = vec![programs::rerun_command(&self.save, Some(program))];
+        let mut command_line = vec![programs::rerun_command(&self.save, Some(program))];
         if !is_judged_alike && self.judging.settings_from.is_none() {
-            words.push(programs::option("settings-from", &self.suite));
+            command_line.push(programs::option("settings-from", &self.suite));
         }
-        words.extend(saved.map(|(_, case)| programs::option("filter", &case.name)));
-        words.join(" ")
+        command_line.extend(saved.map(|(_, case)| programs::option("filter", &case.name)));
+        command_line.join(" ")
     }
 }

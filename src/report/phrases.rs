@@ -39,7 +39,7 @@ fn listed(parts: impl IntoIterator<Item = Option<String>>) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-/// Why the results are not the whole story, if they are not.
+/// Returns a note if the results are interrupted or only one shard.
 pub(super) fn caveat(results: &Results) -> Option<String> {
     if results.interrupted {
         return Some("Interrupted: the cases that were not reached count as SKIP.".to_owned());
@@ -82,7 +82,7 @@ pub(super) fn representative_failures(run: &Run, most: usize) -> Vec<&CaseResult
     ranked.into_iter().map(|(_, case)| case).collect()
 }
 
-/// The compiler's words, or why no case could be judged.
+/// Returns the compiler's output, or why no case could be judged.
 pub(super) fn run_message(run: &Run) -> Option<&str> {
     let of_case = || run.cases.iter().find(|case| case.verdict == Verdict::Ce)?.message.as_deref();
     run.message.as_deref().or_else(of_case)

@@ -51,7 +51,7 @@ fn compare_cases(before: &[CaseResult], run: &Run, is_whole: bool) -> Vec<GateFi
                 slower.push(format!("{name}: {is}, was {was}"));
             }
             (_, Verdict::Ac) => {}
-            (Some(old), now) if excuses(old) && !now.is_undecided() => {}
+            (Some(old), now) if is_known_failure(old) && !now.is_undecided() => {}
             (_, Verdict::Skip) => skipped.push(name.clone()),
             (Some(old), now) => failing.push(format!("{name}: {now}, was {}", old.verdict)),
             (None, now) => failing.push(format!("{name}: {now}, a new case")),
@@ -83,8 +83,8 @@ fn compare_cases(before: &[CaseResult], run: &Run, is_whole: bool) -> Vec<GateFi
     findings
 }
 
-/// A baseline that did not compile would otherwise excuse every failure.
-fn excuses(old: &CaseResult) -> bool {
+/// A compile error does not count, or such a baseline would excuse every failure.
+fn is_known_failure(old: &CaseResult) -> bool {
     old.verdict.is_failure() && old.verdict != Verdict::Ce
 }
 

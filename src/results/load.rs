@@ -88,10 +88,11 @@ fn check_figures(run: &Run) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// Derives the verdict and the scores from the cases, in the place of the stored ones.
 pub(super) fn recompute(run: &mut Run, is_shard: bool) {
     let claimed = run.verdict;
     run.summarize();
-    // With no cases to go by, the reason stands, but never a pass or a mark.
+    // A run without cases keeps its stored verdict, unless that claims a pass.
     if run.cases.is_empty() && claimed != Verdict::Ac {
         run.verdict = claimed;
     }

@@ -40,7 +40,7 @@ pub(crate) fn load_together(paths: &[PathBuf], warn: impl Fn(&str)) -> anyhow::R
         unfinished.push(format!("{name} is cut short"));
     }
     let Some(count) = count else { return Ok(side_by_side(files)) };
-    check_alike(&files)?;
+    check_same_run(&files)?;
     choose_parts(files, count, unfinished, warn).map(interleave)
 }
 
@@ -70,7 +70,7 @@ fn side_by_side(mut files: Vec<File>) -> Results {
     together
 }
 
-fn check_alike(files: &[File]) -> anyhow::Result<()> {
+fn check_same_run(files: &[File]) -> anyhow::Result<()> {
     for File { name, results } in files {
         ensure!(
             results.shard.is_some(),
@@ -83,13 +83,13 @@ fn check_alike(files: &[File]) -> anyhow::Result<()> {
         );
     }
     let first = &files[0];
-    let stranger = |file: &File| {
+    let mismatch = |file: &File| {
         let how = difference(&first.results, &file.results)?;
         Some(format!("{} was made {how} than {}", file.name, first.name))
     };
-    let strangers: Vec<String> = files.iter().filter_map(stranger).collect();
-    if !strangers.is_empty() {
-        bail!("these are not parts of one run; judge every part alike\n{}", strangers.join("\n"));
+    let mismatches: Vec<String> = files.iter().filter_map(mismatch).collect();
+    if !mismatches.is_empty() {
+        bail!("these are not parts of one run; judge every part alike\n{}", mismatches.join("\n"));
     }
     Ok(())
 }
@@ -116,8 +116,8 @@ fn difference(one: &Results, other: &Results) -> Option<&'static str> {
     })
 }
 
-/// Why a part cannot stand for its shard, if it cannot.
-fn flaw(results: &Results, shard: Shard) -> Option<String> {
+/// Returns why a part does not hold exactly the results of its shard, if it does not.
+fn why_incomplete(results: &Results, shard: Shard) -> Option<String> {
     if results.interrupted {
         return Some("was cut short by an interruption".to_owned());
     }
@@ -129,7 +129,7 @@ fn flaw(results: &Results, shard: Shard) -> Option<String> {
     })
 }
 
-/// One complete copy of each part, in order.
+/// Returns one complete copy of each part, in order.
 fn choose_parts(
     files: Vec<File>,
     count: usize,
@@ -139,8 +139,8 @@ fn choose_parts(
     let mut copies: BTreeMap<usize, Vec<File>> = BTreeMap::new();
     for file in files {
         let Some(shard) = file.results.shard else { continue };
-        match flaw(&file.results, shard) {
-            Some(flaw) => unfinished.push(format!("{} (part {shard}) {flaw}", file.name)),
+        match why_incomplete(&file.results, shard) {
+            Some(why) => unfinished.push(format!("{} (part {shard}) {why}", file.name)),
             None => copies.entry(shard.index).or_default().push(file),
         }
     }

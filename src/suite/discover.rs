@@ -103,7 +103,7 @@ pub(crate) fn discover(path: &Path, options: DiscoveryOptions<'_>) -> Result<Dis
         origin.show(&origin.folder),
         as_further_lines(&found.warnings)
     );
-    tell_apart(&origin, &mut found.suites);
+    make_names_unique(&origin, &mut found.suites);
     found.suites.sort_by(|a, b| natural_order(&a.name, &b.name));
     Ok(found)
 }
@@ -226,7 +226,7 @@ fn load_file(
 }
 
 /// Gives suites that share a name their path instead, and if that is not enough a number.
-fn tell_apart(origin: &Origin, suites: &mut [Suite]) {
+fn make_names_unique(origin: &Origin, suites: &mut [Suite]) {
     let uses = frequencies(suites.iter().map(|suite| suite.name.clone()));
     let mut taken = HashSet::new();
     for suite in suites {

@@ -10,7 +10,7 @@ use crate::model::units::count;
 use crate::model::{CaseResult, Run, Verdict};
 use crate::settings::ProgramSpec;
 
-/// The reference, or else every solver of the puzzle.
+/// Returns a job for the reference, or else one for every solver of the puzzle.
 pub(super) fn jobs<'a>(
     problem: &'a Problem,
     cases: &[usize],

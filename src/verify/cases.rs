@@ -14,7 +14,7 @@ use crate::run::{Cancelled, Runner};
 use crate::suite::Case;
 use crate::text::show_path;
 
-struct Examined {
+struct ExaminedInput {
     digest: blake3::Hash,
     rejection: Option<String>,
 }
@@ -42,13 +42,13 @@ pub(super) fn check(
         Ok(results)
     })?;
 
-    let (mut sound, mut digests) = (Vec::new(), Vec::new());
+    let (mut judgeable, mut digests) = (Vec::new(), Vec::new());
     let (mut invalid, mut errors) = (Vec::new(), Vec::new());
     for (index, (case, result)) in cases.iter().zip(results).enumerate() {
         digests.extend(result.as_ref().ok().map(|examined| (case, examined.digest)));
         match result.map(|examined| examined.rejection) {
             Ok(None) if problem.lacks_answer(case) => {}
-            Ok(None) => sound.push(index),
+            Ok(None) => judgeable.push(index),
             Ok(Some(rejection)) => invalid.push(format!("{} is invalid: {rejection}", case.name)),
             Err(error) => errors.push(format!("{}: {error:#}", case.name)),
         }
@@ -64,7 +64,7 @@ pub(super) fn check(
         let name = show_path(path.strip_prefix(&problem.suite.root).unwrap_or(path));
         Finding::unusable(&name, path, reason, problem)
     }));
-    Ok(sound)
+    Ok(judgeable)
 }
 
 fn examine(
@@ -72,7 +72,7 @@ fn examine(
     problem: &Problem,
     validators: &Validators<'_>,
     runner: &Runner,
-) -> Result<Examined> {
+) -> Result<ExaminedInput> {
     let case = LoadedCase::load(case, problem)?;
     let mut hasher = blake3::Hasher::new();
     hasher.update(&case.input.len().to_le_bytes()).update_reader(case.input.reader())?;
@@ -81,7 +81,7 @@ fn examine(
         hasher.update_reader(answer.reader())?;
     }
     let rejection = validators.rejection(runner, &case)?;
-    Ok(Examined { digest: hasher.finalize(), rejection })
+    Ok(ExaminedInput { digest: hasher.finalize(), rejection })
 }
 
 fn pairs(problem: &Problem) -> Vec<Finding> {
@@ -104,14 +104,14 @@ fn duplicates(problem: &Problem, digests: Vec<(&Case, blake3::Hash)>) -> Vec<Fin
     let add = |alike: &mut Vec<_>, (case, _)| alike.push(case);
     for (_, alike) in gather(digests, |&(_, digest)| digest, add) {
         let mut places = HashSet::new();
-        let is_meant = alike.iter().all(|&case: &&Case| {
+        let is_intended = alike.iter().all(|&case: &&Case| {
             places.insert((
                 case.group,
                 case.path().parent().filter(|_| problem.suite.folders_share_inputs),
             ))
         });
         let names = some_of(alike.iter().map(|case| &case.name), MOST_NAMES);
-        match (alike.len(), is_meant) {
+        match (alike.len(), is_intended) {
             (1, _) => {}
             (_, true) => notes.push(names),
             (_, false) => faults.push(format!("{names} have the same input; keep one")),

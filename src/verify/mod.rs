@@ -12,7 +12,7 @@ use anyhow::Result;
 pub(crate) use draw::draw;
 pub(crate) use finding::{Finding, Status};
 
-use self::programs::Planned;
+use self::programs::PlannedExample;
 use crate::build::Builder;
 use crate::judge::{Job, Options, Problem};
 use crate::model::Run;
@@ -25,7 +25,7 @@ pub(crate) struct Verification<'a> {
     /// How many of the jobs are references.
     references: usize,
     findings: Vec<Finding>,
-    examples: Vec<Planned>,
+    examples: Vec<PlannedExample>,
     /// Some cases were left out, so a wrong program may pass the rest.
     is_partial: bool,
 }
@@ -39,15 +39,15 @@ impl<'a> Verification<'a> {
         options: &Options,
     ) -> Result<Self> {
         let mut findings = Vec::new();
-        let sound = cases::check(problem, builder, options, &mut findings)?;
-        let mut jobs = answers::jobs(problem, &sound, builder)?;
+        let judgeable = cases::check(problem, builder, options, &mut findings)?;
+        let mut jobs = answers::jobs(problem, &judgeable, builder)?;
         let references = jobs.len();
-        let examples = programs::plan(problem, &sound, builder, &mut jobs)?;
+        let examples = programs::plan(problem, &judgeable, builder, &mut jobs)?;
         if jobs.is_empty() && !problem.is_interactive() {
             let mend = "pass --reference, or put a right program in submissions/accepted";
             findings.push(Finding::new(Status::Unchecked, "answers", mend));
         }
-        let is_partial = is_partial || sound.len() < problem.suite.cases.len();
+        let is_partial = is_partial || judgeable.len() < problem.suite.cases.len();
         Ok(Self { jobs, references, findings, examples, is_partial })
     }
 

@@ -15,9 +15,9 @@ use crate::suite::{Example, Requirement};
 /// With less room than this, a slower machine may well fail a right program.
 const SAFE_MARGIN: f64 = 2.0;
 
-pub(super) enum Planned {
+pub(super) enum PlannedExample {
     Judged { is_accepted: bool, requirements: Vec<Requirement> },
-    PassedOver(Finding),
+    Skipped(Finding),
 }
 
 /// Adds a job for each example that can be judged.
@@ -26,9 +26,9 @@ pub(super) fn plan<'a>(
     cases: &[usize],
     builder: &Builder,
     jobs: &mut Vec<Job<'a>>,
-) -> Result<Vec<Planned>> {
+) -> Result<Vec<PlannedExample>> {
     let plan = |Example { name, path, is_accepted, requirements }| {
-        let unchecked = |why| Planned::PassedOver(Finding::new(Status::Unchecked, &name, why));
+        let unchecked = |why| PlannedExample::Skipped(Finding::new(Status::Unchecked, &name, why));
         let requirements = match requirements {
             Err(why) => return unchecked(why),
             Ok(_) if cases.is_empty() => return unchecked("no case is fit to judge"),
@@ -37,21 +37,27 @@ pub(super) fn plan<'a>(
         match builder.plan(&ProgramSpec::Path(path.clone()), &problem.settings.programs) {
             Ok(recipe) => {
                 jobs.push(Job { problem, name, recipe, cases: cases.to_vec() });
-                Planned::Judged { is_accepted, requirements }
+                PlannedExample::Judged { is_accepted, requirements }
             }
-            Err(reason) => Planned::PassedOver(Finding::unusable(&name, &path, &reason, problem)),
+            Err(reason) => {
+                PlannedExample::Skipped(Finding::unusable(&name, &path, &reason, problem))
+            }
         }
     };
     Ok(problem.suite.examples()?.into_iter().map(plan).collect())
 }
 
 /// `runs` has one for each example that was judged.
-pub(super) fn findings(examples: Vec<Planned>, runs: &[Run], is_partial: bool) -> Vec<Finding> {
+pub(super) fn findings(
+    examples: Vec<PlannedExample>,
+    runs: &[Run],
+    is_partial: bool,
+) -> Vec<Finding> {
     let (mut runs, mut findings, mut accepted) = (runs.iter(), Vec::new(), Vec::new());
     for example in examples {
         match example {
-            Planned::PassedOver(finding) => findings.push(finding),
-            Planned::Judged { is_accepted, requirements } => {
+            PlannedExample::Skipped(finding) => findings.push(finding),
+            PlannedExample::Judged { is_accepted, requirements } => {
                 let run = runs.next().expect("each job has a run");
                 let (status, text) = assess(run, &requirements, is_partial);
                 findings.push(Finding::new(status, &run.program, text));
@@ -95,7 +101,7 @@ fn assess(run: &Run, requirements: &[Requirement], is_partial: bool) -> (Status,
     (status, lines.join("\n"))
 }
 
-/// Which cases catch it, a line for each verdict.
+/// Returns a line for each verdict, which names the cases that gave it.
 fn outcome(run: &Run) -> Vec<String> {
     let all = count(run.total, "case");
     if let Some(usage) = run.usage().filter(|_| run.verdict == Verdict::Ac) {

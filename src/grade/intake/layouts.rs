@@ -45,7 +45,7 @@ impl Layout {
     }
 }
 
-/// The most telling names first.
+/// The systems whose names are least likely to fit by chance come first.
 const SYSTEMS: [Layout; 3] = [Layout::Moodle, Layout::Blackboard, Layout::Canvas];
 
 pub(super) fn names_student(name: &str) -> bool {
@@ -66,7 +66,7 @@ pub(super) fn choose(
         return Ok(layout);
     }
     let layout = of(entries);
-    if layout != by_names(entries) {
+    if layout != of_most_names(entries) {
         warnings.push(format!(
             "the names look like Canvas's, but one id would have several students' files, \
              so they are read as {layout}; --layout settles it"
@@ -76,14 +76,14 @@ pub(super) fn choose(
 }
 
 pub(super) fn of(entries: &[Entry]) -> Layout {
-    match by_names(entries) {
+    match of_most_names(entries) {
         Layout::Canvas if canvas::would_merge_students(entries) => Layout::Plain,
         layout => layout,
     }
 }
 
-/// By most of the names, since a plain name can look like a system's by chance.
-pub(super) fn by_names(entries: &[Entry]) -> Layout {
+/// Returns the layout that at least half of the names fit, since a plain name can look like a system's by chance.
+pub(super) fn of_most_names(entries: &[Entry]) -> Layout {
     let is_likely = |layout: &Layout| {
         let fitting = entries.iter().filter(|entry| layout.fits(&entry.name)).count();
         fitting > 0 && fitting * 2 >= entries.len()

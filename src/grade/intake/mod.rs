@@ -18,7 +18,7 @@ use crate::archive::{self, Budget};
 use crate::build::{Entry, Languages};
 use crate::text::{is_ignored_name, natural_order, show_path};
 
-/// How the names start that are passed over without a word.
+/// Names that start with one of these are skipped without a warning.
 const SILENTLY_IGNORED: [&str; 5] = ["._", ".~lock.", ".DS_Store", ".git", "__MACOSX"];
 
 pub(crate) struct Class {
@@ -57,7 +57,7 @@ impl Class {
         {
             let inner = top_level(&only.path, context, &mut Vec::new())?;
             // Else the folder is the one student's own.
-            let is_class = context.layout.unwrap_or_else(|| layouts::by_names(&inner))
+            let is_class = context.layout.unwrap_or_else(|| layouts::of_most_names(&inner))
                 != Layout::Plain
                 || (is_zip && (inner.len() > 1 || inner.iter().any(Entry::is_folder)));
             if !is_class {

@@ -24,7 +24,7 @@ pub(super) struct Grid {
 pub(super) struct Heading {
     pub name: String,
     /// Nothing under it failed, so the filter may hide it.
-    pub is_calm: bool,
+    pub has_no_failure: bool,
 }
 
 pub(super) struct Row {
@@ -37,7 +37,7 @@ pub(super) struct Cell {
     pub verdict: Option<Verdict>,
     pub remark: String,
     pub evidence: Option<usize>,
-    pub is_in_calm_column: bool,
+    pub column_has_no_failure: bool,
 }
 
 impl Grid {
@@ -45,17 +45,21 @@ impl Grid {
         let is_dense = runs.len() > FEW_PROGRAMS;
         let mut cases = across(runs);
         let cases_left_out = shorten(&mut cases, if is_dense { MOST_COLUMNS } else { MOST_ROWS });
-        let of_case = |case: &Across| Heading { name: text(case.name), is_calm: is_calm(case) };
+        let of_case =
+            |case: &Across| Heading { name: text(case.name), has_no_failure: has_no_failure(case) };
         let of_run = |run: &&Run| Heading {
             name: text(&run.program),
-            is_calm: is_dense && run.total > 0 && !run.cases.iter().any(CaseResult::went_wrong),
+            has_no_failure: is_dense
+                && run.total > 0
+                && !run.cases.iter().any(CaseResult::went_wrong),
         };
         let of_cases = Vec::from_iter(cases.iter().map(of_case));
         let of_runs = Vec::from_iter(runs.iter().map(of_run));
         let (columns, headings) = if is_dense { (of_cases, of_runs) } else { (of_runs, of_cases) };
         let mut cell = |row: usize, column: usize| {
             let (run, case) = if is_dense { (row, column) } else { (column, row) };
-            let blank = Cell { is_in_calm_column: columns[column].is_calm, ..Cell::default() };
+            let blank =
+                Cell { column_has_no_failure: columns[column].has_no_failure, ..Cell::default() };
             let Some(case) = cases[case].results[run] else { return blank };
             Cell {
                 verdict: Some(case.verdict),
@@ -78,16 +82,16 @@ impl Grid {
     }
 }
 
-fn is_calm(case: &Across) -> bool {
+fn has_no_failure(case: &Across) -> bool {
     !case.results.iter().flatten().any(|case| case.went_wrong())
 }
 
 /// Keeps `most` cases in their order, failures before any that passed; says how many went.
 fn shorten(cases: &mut Vec<Across>, most: usize) -> usize {
     let before = cases.len();
-    let mut room = most.saturating_sub(cases.iter().filter(|case| !is_calm(case)).count());
+    let mut room = most.saturating_sub(cases.iter().filter(|case| !has_no_failure(case)).count());
     cases.retain(|case| {
-        !is_calm(case) || room.checked_sub(1).inspect(|left| room = *left).is_some()
+        !has_no_failure(case) || room.checked_sub(1).inspect(|left| room = *left).is_some()
     });
     cases.truncate(most);
     before - cases.len()

@@ -39,13 +39,13 @@ impl View {
         if self.verbosity == Verbosity::Verbose { usize::MAX } else { usual }
     }
 
-    fn aside(self, text: &str) -> String {
+    fn dim_note(self, text: &str) -> String {
         let lines = wrap(text, self.width.saturating_sub(2));
         lines.iter().map(|line| format!("  {}\n", paint(DIM, line))).collect()
     }
 
     fn left_out(self, what: &str) -> String {
-        self.aside(&format!("… and {what}; --verbose shows all"))
+        self.dim_note(&format!("… and {what}; --verbose shows all"))
     }
 }
 
@@ -74,12 +74,12 @@ fn title(runs: &[&Run], width: usize) -> String {
 }
 
 fn failures(results: &Results, view: View) -> Vec<String> {
-    let has_news =
+    let has_failure =
         |run: &&Run| phrases::run_message(run).is_some() || run.faults().next().is_some();
-    let troubled: Vec<&Run> = results.runs.iter().filter(has_news).collect();
-    let each = view.most((FAILURES_IN_FULL / troubled.len().max(1)).max(1));
+    let failed_runs: Vec<&Run> = results.runs.iter().filter(has_failure).collect();
+    let each = view.most((FAILURES_IN_FULL / failed_runs.len().max(1)).max(1));
     let (mut blocks, mut shown) = (Vec::new(), 0);
-    for run in troubled.iter().take(view.most(RUNS_IN_FULL)) {
+    for run in failed_runs.iter().take(view.most(RUNS_IN_FULL)) {
         if let Some(message) = phrases::run_message(run) {
             let rule = draw_rule(run.verdict, &run.title(), run.verdict.description(), view.width);
             blocks.push(rule + &draw_message(message, view.most(MESSAGE_LINES), view.width));
@@ -89,22 +89,22 @@ fn failures(results: &Results, view: View) -> Vec<String> {
         cases.retain(|case| run.message.is_none() || case.ran() || case.detail.is_some());
         shown += cases.len();
         for (index, case) in cases.into_iter().enumerate() {
-            let mut block = draw_failure(&without_long_play(case, view), view.width);
+            let mut block = draw_failure(&without_large_boards(case, view), view.width);
             if index == 0 && results.runs.len() > 1 {
                 block = format!("{}\n{block}", paint(BOLD, title(&[run], view.width)));
             }
             blocks.push(block);
         }
     }
-    let rest = troubled.iter().map(|run| run.faults().count()).sum::<usize>() - shown;
+    let rest = failed_runs.iter().map(|run| run.faults().count()).sum::<usize>() - shown;
     if rest > 0 && shown > 0 && view.verbosity != Verbosity::Verbose {
         blocks.push(view.left_out(&count(rest, "more failure")));
     }
     blocks
 }
 
-/// Large boards would push everything else off the screen, so only the words stay.
-fn without_long_play(case: &CaseResult, view: View) -> CaseResult {
+/// Large boards would push everything else off the screen, so only the summary stays.
+fn without_large_boards(case: &CaseResult, view: View) -> CaseResult {
     let mut case = case.clone();
     if let Some(why) = case.detail.as_mut().and_then(|detail| detail.explanation.as_mut())
         && draw_explanation(why, view.width).lines().count() > view.most(EXPLANATION_LINES)

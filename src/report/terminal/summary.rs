@@ -42,7 +42,7 @@ pub(super) fn draw(runs: &[&Run], view: View) -> String {
     }
     let conditions = phrases::conditions(runs[0]);
     if !conditions.is_empty() && runs.iter().all(|run| phrases::conditions(run) == conditions) {
-        drawing += &view.aside(&conditions);
+        drawing += &view.dim_note(&conditions);
     }
     drawing
 }

@@ -89,7 +89,7 @@ fn load(Loading { origin, listing, toml, warnings }: &mut Loading<'_>) -> Result
         overrides: &toml.settings,
         full_scores: &full_scores,
     };
-    rules.hand_down(&tree, &Inherited::default(), &mut cases, &mut suite.rules)?;
+    rules.assign_to_cases(&tree, &Inherited::default(), &mut cases, &mut suite.rules)?;
     if !extra_cases.is_empty() {
         let secret = tree.child("secret").unwrap_or(&tree);
         extra_cases.iter_mut().for_each(|case| case.rules = suite.rules.len());

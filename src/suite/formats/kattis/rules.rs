@@ -25,7 +25,7 @@ pub(super) struct Rules<'a> {
 
 impl Rules<'_> {
     /// Gives rules to every case in and below `folder`, and adds them to `all`.
-    pub(super) fn hand_down(
+    pub(super) fn assign_to_cases(
         &self,
         folder: &Folder,
         above: &Inherited,
@@ -46,7 +46,10 @@ impl Rules<'_> {
                 (None, None) => *shared.insert(add(&inherited)?),
             };
         }
-        folder.folders.iter().try_for_each(|below| self.hand_down(below, &inherited, cases, all))
+        folder
+            .folders
+            .iter()
+            .try_for_each(|below| self.assign_to_cases(below, &inherited, cases, all))
     }
 
     pub(super) fn of(&self, inherited: &Inherited, full_score: Option<f64>) -> Result<CaseRules> {

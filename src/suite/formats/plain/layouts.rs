@@ -21,11 +21,11 @@ pub(super) struct Claim<'a> {
 pub(super) struct Layout {
     pub claim: fn(path: &str) -> Option<Claim<'_>>,
     /// What a claimed file amounts to when no layout finds its partner.
-    pub alone: fn(path: &str) -> Alone,
+    pub if_unpaired: fn(path: &str) -> IfUnpaired,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Alone {
+pub(super) enum IfUnpaired {
     HalfACase,
     /// Worth a warning, but too likely a scratch file to fail the run.
     Doubtful,
@@ -34,11 +34,11 @@ pub(super) enum Alone {
 
 /// Each layout is tried on the files that those before it left unpaired.
 pub(super) const LAYOUTS: [Layout; 5] = [
-    Layout { claim: by_extension, alone: unless_template },
-    Layout { claim: by_inner_extension, alone: |_| Alone::HalfACase },
-    Layout { claim: by_folder, alone: if_numbered },
-    Layout { claim: by_word, alone: if_numbered },
-    Layout { claim: polygon, alone: if_a_number },
+    Layout { claim: by_extension, if_unpaired: unless_template },
+    Layout { claim: by_inner_extension, if_unpaired: |_| IfUnpaired::HalfACase },
+    Layout { claim: by_folder, if_unpaired: if_numbered },
+    Layout { claim: by_word, if_unpaired: if_numbered },
+    Layout { claim: polygon, if_unpaired: if_a_number },
 ];
 
 pub(crate) const LOOKED_FOR: &str = "NAME.in or NAME.inp beside NAME.out, .ans, .sol or .ok; \
@@ -57,7 +57,7 @@ pub(super) fn case_name(path: &str) -> String {
 pub(crate) fn is_case_file(path: &Path) -> bool {
     let name = path.to_string_lossy();
     let fits = |layout: &Layout| {
-        (layout.claim)(&name).is_some() && (layout.alone)(&name) != Alone::Unrelated
+        (layout.claim)(&name).is_some() && (layout.if_unpaired)(&name) != IfUnpaired::Unrelated
     };
     // Polygon's inputs may have any name.
     LAYOUTS.iter().any(fits) || (path.extension().is_none() && path.with_extension("a").is_file())
@@ -119,31 +119,31 @@ fn polygon(path: &str) -> Option<Claim<'_>> {
     }
 }
 
-fn unless_template(path: &str) -> Alone {
+fn unless_template(path: &str) -> IfUnpaired {
     let stem = split_folder(split_extension(path).0).1;
-    if is_template(stem) { Alone::Unrelated } else { Alone::HalfACase }
+    if is_template(stem) { IfUnpaired::Unrelated } else { IfUnpaired::HalfACase }
 }
 
-fn if_numbered(path: &str) -> Alone {
+fn if_numbered(path: &str) -> IfUnpaired {
     let (folder, stem) = split_folder(split_extension(path).0);
     if stem.eq_ignore_ascii_case("readme") {
-        Alone::Unrelated
+        IfUnpaired::Unrelated
     } else if path.contains(|digit: char| digit.is_ascii_digit())
         || folder.split('/').any(|folder| role_of_word(folder).is_some())
     {
-        Alone::HalfACase
+        IfUnpaired::HalfACase
     } else {
-        Alone::Doubtful
+        IfUnpaired::Doubtful
     }
 }
 
-fn if_a_number(path: &str) -> Alone {
+fn if_a_number(path: &str) -> IfUnpaired {
     let stem = split_folder(split_extension(path).0).1;
     match stem {
         // What a mistyped `2>&1` leaves behind. Polygon's own names have two digits.
-        "1" | "2" => Alone::Doubtful,
-        _ if is_number(stem) => Alone::HalfACase,
-        _ => Alone::Unrelated,
+        "1" | "2" => IfUnpaired::Doubtful,
+        _ if is_number(stem) => IfUnpaired::HalfACase,
+        _ => IfUnpaired::Unrelated,
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::layouts::{Alone, Claim, LAYOUTS, Layout, Role, case_name};
+use super::layouts::{Claim, IfUnpaired, LAYOUTS, Layout, Role, case_name};
 use crate::suite::listing::Listing;
 use crate::suite::origin::{Origin, name_in};
 use crate::suite::{Case, Source};
@@ -78,15 +78,15 @@ fn sort_and_check(
         let (first, second) = (origin.show(a.path()), origin.show(b.path()));
         bail!("{first} and {second} would both be the case {}; rename one", a.name);
     }
-    let trouble = |path: &Path| {
+    let problem = |path: &Path| {
         let reason = listing.unusable.get(path)?;
         Some(format!("{} {reason}; replace or remove it", origin.show(path)))
     };
     for case in &mut cases {
-        if let Some(message) = trouble(case.path()) {
+        if let Some(message) = problem(case.path()) {
             bail!(message);
         }
-        let unusable = case.files().find_map(|file| trouble(file));
+        let unusable = case.files().find_map(|file| problem(file));
         if let Some(message) = unusable {
             warnings.push(message);
             case.expectation.outputs.clear();
@@ -94,7 +94,7 @@ fn sort_and_check(
     }
     // Without an extension, it may have been a whole folder of cases.
     let lost = listing.unusable.keys().filter(|path| path.extension().is_none() && !path.exists());
-    warnings.extend(lost.filter_map(|path| trouble(path)));
+    warnings.extend(lost.filter_map(|path| problem(path)));
     Ok(cases)
 }
 
@@ -171,16 +171,16 @@ impl<'a> Pairing<'a> {
         for file in self.unpaired().collect::<Vec<_>>() {
             let name = &self.names[file];
             let reading =
-                |layout: &Layout| Some(((layout.claim)(name)?.role, (layout.alone)(name)));
+                |layout: &Layout| Some(((layout.claim)(name)?.role, (layout.if_unpaired)(name)));
             match LAYOUTS.iter().find_map(reading) {
-                None | Some((_, Alone::Unrelated)) => {}
+                None | Some((_, IfUnpaired::Unrelated)) => {}
                 _ if !name.ends_with(".in") && is_compiled(&self.files[file]) => {}
                 Some((Role::Answer, _)) => lone_answers.push(file),
-                Some((Role::Input, Alone::Doubtful)) => doubtful.push(file),
-                Some((Role::Input, Alone::HalfACase)) => self.add(file, None),
+                Some((Role::Input, IfUnpaired::Doubtful)) => doubtful.push(file),
+                Some((Role::Input, IfUnpaired::HalfACase)) => self.add(file, None),
             }
         }
-        for (mut files, trouble, mend) in [
+        for (mut files, problem, advice) in [
             (
                 take(&mut self.ambiguous),
                 "ambiguous, as they differ",
@@ -196,14 +196,14 @@ impl<'a> Pairing<'a> {
             if !files.is_empty() {
                 files.sort_by(|&a, &b| natural_order(&self.names[a], &self.names[b]));
                 let shown = self.origin.show_some(files.iter().map(|&file| &*self.files[file]));
-                warnings.push(format!("{trouble}: {shown}; {mend}"));
+                warnings.push(format!("{problem}: {shown}; {advice}"));
             }
         }
         self.pairs
     }
 }
 
-/// There, `.out` is only what the statement shows.
+/// In a Kattis package `.ans` is the answer, and `.out` is only what the statement shows.
 fn is_kattis_data(path: &Path) -> bool {
     path.ancestors()
         .any(|folder| folder.ends_with("data/sample") || folder.ends_with("data/secret"))
