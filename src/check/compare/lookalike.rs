@@ -9,6 +9,7 @@ use super::difference::{Difference, Snippet};
 use super::is_space;
 use super::message::show;
 use super::texts::Texts;
+use crate::model::Mode;
 use crate::text::{decode, visible};
 
 /// A short word is too little to guess an encoding from, but the other side shows what it must
@@ -41,7 +42,8 @@ pub(super) fn cause(texts: &Texts, difference: &Difference) -> io::Result<Option
         .or_else(|| legacy_encoding(output, answer))
         .or_else(|| normal_form(expected, actual))
         .or_else(|| invisible(output))
-        .or_else(|| invisible(answer)))
+        .or_else(|| invisible(answer))
+        .or_else(|| colour_in_line(actual).filter(|_| how.mode == Mode::Contains)))
 }
 
 type Named<'a> = (&'a str, &'a Snippet);
@@ -80,6 +82,12 @@ fn invisible((name, side): Named) -> Option<String> {
     } else {
         None
     }
+}
+
+/// Such a code ends in a letter, which joins the word or number after it.
+fn colour_in_line(output: &Snippet) -> Option<String> {
+    let cause = "the output has a terminal escape code in this line, as is used for colour";
+    memchr::memmem::find(output.line(), b"\x1b[").map(|_| cause.to_owned())
 }
 
 /// Names the words that stand before the whole rest of the answer, or before its line.

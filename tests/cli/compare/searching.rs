@@ -107,6 +107,7 @@ fn a_wrong_answer_names_the_mode_that_would_accept_it() {
         said.exits(1).says(&format!("; {flags} would accept")).never_says("standard error");
         compare(answer, output, flags).exits(0);
     }
+    compare("5\n", "\x1b[32m5\n", "--compare contains").exits(1).says("used for colour");
     compare("1.5\n", "125\n", "").exits(1).never_says("hint");
     compare("6\n7\n", "Enter n: 6\n8\n", "").says("comes before").never_says("would accept");
 }

@@ -1,4 +1,7 @@
 //! Moodle VPL. The form of the answer chooses one of four comparisons.
+//!
+//! VPL also tries just the output that it read after writing the last input. Where that starts
+//! depends on timing, so only the whole output is tried here.
 
 use std::io;
 use std::ops::Range;
@@ -10,8 +13,7 @@ use crate::check::compare::{is_space, regex, skip_spaces, trim_end};
 use crate::model::{Comparison, Mode};
 use crate::text::excerpt::shorten;
 
-/// VPL keeps only this much of the end of an output.
-const KEPT_BYTES: usize = 256 * 1024;
+const LARGEST_OUTPUT: usize = 256 * 1024;
 const RELATIVE_ERROR: f64 = 1e-4;
 
 enum Form<'a> {
@@ -30,21 +32,23 @@ pub(in crate::check::compare) fn difference(
     output: &[u8],
     how: &Comparison,
 ) -> io::Result<Option<Difference>> {
-    let (dropped, kept) = output.split_at(output.len().saturating_sub(KEPT_BYTES));
-    // What VPL drops stays in front, so that messages count lines from the true start.
-    let mut output = dropped.to_vec();
-    if kept.contains(&b'\n') {
-        output.extend(kept.iter().filter(|&&byte| byte != b'\r'));
-    } else {
-        output.extend(kept.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }));
+    if output.len() > LARGEST_OUTPUT {
+        let headline = "the output is over 256 KiB, which VPL does not accept".to_owned();
+        let difference = Difference::new(how, Snippet::of(answer, 0), Snippet::of(output, 0));
+        return Ok(Some(difference.with_headline(headline)));
     }
+    let output: Vec<u8> = if output.contains(&b'\n') {
+        output.iter().copied().filter(|&byte| byte != b'\r').collect()
+    } else {
+        output.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect()
+    };
     let alternatives =
         Vec::from_iter(answer.split(|byte| [*byte] == Mode::VPL_SEPARATOR.as_bytes()));
     let forms: Vec<Form> =
         alternatives.iter().map(|it| Form::of(it, how)).collect::<io::Result<_>>()?;
     let mut first = None;
     for (answer, form) in alternatives.iter().zip(forms) {
-        let Some(difference) = form.difference(answer, &output, dropped.len(), how)? else {
+        let Some(difference) = form.difference(answer, &output, how)? else {
             return Ok(None);
         };
         first = first.or(Some(difference));
@@ -83,12 +87,10 @@ impl<'a> Form<'a> {
         })
     }
 
-    /// Judges `output[from..]`.
     fn difference(
         self,
         answer: &[u8],
         output: &[u8],
-        from: usize,
         how: &Comparison,
     ) -> io::Result<Option<Difference>> {
         Ok(match self {
@@ -97,14 +99,14 @@ impl<'a> Form<'a> {
                 let output =
                     output.strip_suffix(b"\n").filter(|_| overlooks_line_end).unwrap_or(output);
                 let start = if at_end { output.len().saturating_sub(text.len()) } else { 0 };
-                unequal([(text, 0), (output, start.max(from))], how)
+                unequal([(text, 0), (output, start)], how)
             }
             Self::Regex { pattern, flags } => {
-                let is_match = posix_regex::is_match(pattern, &output[from..], flags)?;
+                let is_match = posix_regex::is_match(pattern, output, flags)?;
                 (!is_match).then(|| regex::no_match(answer, output, how))
             }
             Self::Numbers { at_end } => {
-                let sides = [(answer, numbers(answer, 0)), (output, numbers(output, from))];
+                let sides = [(answer, numbers(answer)), (output, numbers(output))];
                 let admits = |wanted: &[u8], got: &[u8]| {
                     Number::parse(wanted)
                         .zip(Number::parse(got))
@@ -114,8 +116,8 @@ impl<'a> Form<'a> {
             }
             Self::Words => {
                 let is_in_word = |byte: u8| byte.is_ascii_alphanumeric() || !byte.is_ascii();
-                let words = |text, from| runs(text, from, is_in_word, is_in_word);
-                let sides = [(answer, words(answer, 0)), (output, words(output, from))];
+                let words = |text| runs(text, is_in_word, is_in_word);
+                let sides = [(answer, words(answer)), (output, words(output))];
                 unequal_items("word", sides, true, <[u8]>::eq_ignore_ascii_case, how)
             }
         })
@@ -150,14 +152,9 @@ fn unequal_items(
     Some(Difference::new(how, expected, actual).with_headline(headline))
 }
 
-/// Returns the stretches of `text[from..]` that begin and go on with the given kinds of byte.
-fn runs(
-    text: &[u8],
-    mut from: usize,
-    begins: fn(u8) -> bool,
-    goes_on: fn(u8) -> bool,
-) -> Vec<Range<usize>> {
-    let mut runs = Vec::new();
+/// Returns the stretches of `text` that begin and go on with the given kinds of byte.
+fn runs(text: &[u8], begins: fn(u8) -> bool, goes_on: fn(u8) -> bool) -> Vec<Range<usize>> {
+    let (mut runs, mut from) = (Vec::new(), 0);
     while let Some(start) = (from..text.len()).find(|&index| begins(text[index])) {
         from = (start..text.len()).find(|&index| !goes_on(text[index])).unwrap_or(text.len());
         runs.push(start..from);
@@ -165,9 +162,9 @@ fn runs(
     runs
 }
 
-fn numbers(text: &[u8], from: usize) -> Vec<Range<usize>> {
+fn numbers(text: &[u8]) -> Vec<Range<usize>> {
     let begins = |byte| b"0123456789+-.".contains(&byte);
-    let mut runs = runs(text, from, begins, |byte| b"0123456789+-.eE".contains(&byte));
+    let mut runs = runs(text, begins, |byte| b"0123456789+-.eE".contains(&byte));
     runs.retain(|run| Number::parse(&text[run.clone()]).is_some());
     runs
 }

@@ -63,6 +63,7 @@ fn vpl_chooses_the_comparison_from_the_answer() {
         ("2.0", "2.0001", "2.0003"),
         ("0.0", "0.00009", "1"),
         ("", "no numbers", "1"),
+        ("end", "end", &format!("{} end", "x".repeat(256 * 1024))),
         ("Hello, world", "Say: HELLO\nworld!\n", "hello world again"),
         ("\"a b\"", "a b\r\n", "a b \n"),
         ("\"a\n\"", "a\n", "a"),
