@@ -62,6 +62,11 @@ pub(super) fn difference(
 fn find_equal(line: &[u8], text: &[u8], within: Range<usize>) -> io::Result<Option<usize>> {
     let stands_alone =
         |start: &usize| is_boundary(text, *start) && is_boundary(text, start + line.len());
+    // Most lines follow the last match directly, and building a finder costs more than a look.
+    let first = skip_spaces(text, within.start).min(within.end);
+    if text[first..within.end].starts_with(line) && stands_alone(&first) {
+        return Ok(Some(first + line.len()));
+    }
     let finder = memmem::Finder::new(line);
     let next = |from: usize| finder.find(&text[from..within.end]).map(|index| from + index);
     let start = match next(within.start) {

@@ -127,7 +127,8 @@ fn rounding(Difference { how, expected, actual, .. }: &Difference) -> Option<Cau
     if how.mode.answers_are_patterns() && !how.mode.takes_tolerance() {
         return None;
     }
-    let tokens = (expected.token(), actual.token());
+    let token = if how.mode == Mode::Contains { number_here } else { Snippet::token };
+    let tokens = (token(expected), token(actual));
     let tolerance = Tolerance::of(how);
     let admitted = |tolerance: &Tolerance| tolerance.admits(tokens.0, tokens.1);
     if expected.ended || actual.ended || tokens.0 == tokens.1 || tolerance.iter().any(admitted) {
@@ -156,6 +157,13 @@ fn rounding(Difference { how, expected, actual, .. }: &Difference) -> Option<Cau
     let mut candidates = TOLERANCES.into_iter().map(Some).map(within);
     let looser = candidates.find(|how| rounded && Tolerance::of(how).iter().any(admitted));
     Some(Cause { cause, certain: true, looser })
+}
+
+/// Returns the number at the difference, even if it is only part of a token, as in `sum=6.0`.
+fn number_here(side: &Snippet) -> &[u8] {
+    let before = side.window[..side.at].iter().rev();
+    let start = side.at - before.take_while(|byte| b"0123456789.-".contains(byte)).count();
+    Number::read(&side.window[start..]).map_or(&[], |number| number.text)
 }
 
 fn white_space(Difference { how, expected, actual, .. }: &Difference) -> Option<Cause> {

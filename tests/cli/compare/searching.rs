@@ -98,7 +98,7 @@ fn a_wrong_answer_names_the_mode_that_would_accept_it() {
     for (answer, output, given, flags) in [
         ("6\n", "Enter n: 6\n", "", "--compare contains"),
         ("yes\n", "Prime? YES\n", "", "--compare contains --ignore-case"),
-        ("6\n", "Enter n: 6.0\n", "", "--compare contains --tolerance 0"),
+        ("6\n", "Enter n:Area is:6.0\n", "", "--compare contains --tolerance 0"),
         ("a\nb\n", "b\na\n", "", "--compare unordered"),
         ("took \\d+ ms\n", "took 12 ms\n", "", "--compare regex"),
         ("1+1\n", "1+1\n", "--compare regex", "--compare lines"),
