@@ -1,9 +1,11 @@
 //! Finished builds, kept between runs and shared between concurrent ones.
 //!
 //! An entry is a folder that appears by a rename, so it is whole or absent. Whoever uses it holds a
-//! shared lock on it, and eviction takes only entries that nobody holds.
+//! shared lock on it, and eviction takes only entries that nobody holds. One that no longer matches
+//! its manifest is thrown away.
 
 use std::fs::{self, DirBuilder, File};
+use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -13,6 +15,8 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result, anyhow};
 use tempfile::TempDir;
 
+use super::manifest;
+use super::stamps::Stamps;
 use crate::model::units::{GIB, parse_size};
 use crate::text::show_path;
 
@@ -30,6 +34,8 @@ pub(super) struct Cache {
 
 pub(super) struct Entry {
     pub path: PathBuf,
+    /// Its files, as they were when they matched the manifest.
+    pub stamps: Stamps,
     _lock: File,
 }
 
@@ -61,7 +67,7 @@ impl Cache {
 
     pub(super) fn folder(&self) -> Result<&Path> {
         let own = || {
-            DirBuilder::new().recursive(true).mode(0o700).create(&self.location).ok()?;
+            make_private_folder(&self.location).ok()?;
             rustix::fs::access(&self.location, rustix::fs::Access::WRITE_OK).ok()?;
             Some((self.location.canonicalize().ok()?, None))
         };
@@ -82,28 +88,48 @@ impl Cache {
 
     pub(super) fn find(&self, key: &str) -> Result<Option<Entry>> {
         let path = self.folder()?.join(key);
-        let Ok(lock) = File::open(&path) else { return Ok(None) };
+        let lock = match File::open(&path) {
+            Ok(lock) => lock,
+            Err(error) => {
+                if error.kind() == io::ErrorKind::PermissionDenied {
+                    discard(&path);
+                }
+                return Ok(None);
+            }
+        };
         // Some network file systems have no locks. Eviction cannot take one there either.
         let _ = lock.lock_shared();
-        if path.metadata().ok().map(|now| now.ino()) != Some(lock.metadata()?.ino()) {
+        let inode = lock.metadata()?.ino();
+        let is_still_there = || path.metadata().is_ok_and(|now| now.ino() == inode);
+        let stamps = Stamps::of(&path);
+        let is_whole = manifest::holds(&path, key);
+        if !is_still_there() {
+            return Ok(None);
+        }
+        if !is_whole {
+            log::debug!("the build {} is damaged", path.display());
+            discard(&path);
             return Ok(None);
         }
         let _ = lock.set_modified(SystemTime::now());
-        Ok(Some(Entry { path, _lock: lock }))
+        Ok(Some(Entry { path, stamps, _lock: lock }))
     }
 
     pub(super) fn store(&self, key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<Entry> {
         let folder = self.folder()?;
         let failed = || format!("cannot store a build in {}", show_path(folder));
+        // It may have been deleted since the judge started.
+        make_private_folder(folder).with_context(failed)?;
         let unfinished =
             tempfile::Builder::new().prefix(UNFINISHED).tempdir_in(folder).with_context(failed)?;
         fill(unfinished.path()).with_context(failed)?;
+        manifest::write(unfinished.path(), key).with_context(failed)?;
         let lock = File::open(unfinished.path())?;
         let _ = lock.lock_shared();
         self.has_grown.store(true, Ordering::Relaxed);
         let path = folder.join(key);
         match fs::rename(unfinished.path(), &path) {
-            Ok(()) => Ok(Entry { path, _lock: lock }),
+            Ok(()) => Ok(Entry { stamps: Stamps::of(&path), path, _lock: lock }),
             // Another judge finished the same build first.
             Err(error) => self.find(key)?.ok_or(error).with_context(failed),
         }
@@ -134,11 +160,21 @@ impl Cache {
                 && let Ok(lock) = File::open(&path)
                 && lock.try_lock().is_ok()
             {
-                // Moved aside first, so that nobody finds half an entry.
-                let bin = tempfile::Builder::new().prefix(UNFINISHED).tempdir_in(folder);
-                let _ = bin.and_then(|bin| fs::rename(&path, bin.path().join("evicted")));
+                discard(&path);
             }
         }
+    }
+}
+
+fn make_private_folder(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// It is moved aside first, so that nobody finds half an entry.
+fn discard(path: &Path) {
+    let aside = path.with_file_name(format!("{UNFINISHED}{:x}", fastrand::u64(..)));
+    if fs::rename(path, &aside).is_ok() {
+        let _ = fs::remove_dir_all(&aside).or_else(|_| fs::remove_file(&aside));
     }
 }
 

@@ -32,6 +32,8 @@ pub(super) struct CommandLine {
     pub readable: Vec<PathBuf>,
     /// Folders for the front of `PATH`.
     pub search_first: Vec<PathBuf>,
+    /// Variables that it needs beyond the usual ones.
+    pub environment: Vec<(OsString, OsString)>,
     /// The user's own files among the arguments.
     pub own: Vec<PathBuf>,
     /// The files that it runs from, as they were before anything took their digest.
@@ -96,9 +98,10 @@ impl CommandLine {
         self.own.push(path);
     }
 
-    /// `-c 'WORDS'`
+    /// `-c 'WORDS'`. A word among `working_files` means the file in the program's working folder.
     pub(super) fn of_command(
         line: &str,
+        working_files: &[String],
         toolchains: &Toolchains,
         policy: &SandboxPolicy,
     ) -> Result<Self> {
@@ -121,20 +124,22 @@ impl CommandLine {
             Some(command) => command,
             None => Self::of_tool(&toolchains.find(first).ok_or_else(missing)?),
         };
+        let is_working_file =
+            |word: &str| working_files.iter().any(|name| name == word.trim_start_matches("./"));
         // Else a typo would fail every case, and look like the sandbox's doing.
         if let Some(script) = argv.get(1).filter(|_| is_interpreter(first.as_ref())) {
             let is_script = [".py", ".js", ".rb", ".pl"].iter().any(|end| script.ends_with(end));
             ensure!(
-                !is_script || Path::new(script).exists(),
+                !is_script || is_working_file(script) || Path::new(script).exists(),
                 "{script} does not exist; check its name"
             );
         }
         for (before, word) in argv.iter().zip(&argv[1..]) {
             let may_be_folder = word.contains('/') || CLASS_PATH_FLAGS.contains(&before.as_str());
             let path = Path::new(word);
-            if is_shareable_file(path, policy)
-                || (may_be_folder && is_shareable_folder(path, policy))
-            {
+            let is_shareable = is_shareable_file(path, policy)
+                || (may_be_folder && is_shareable_folder(path, policy));
+            if is_shareable && !is_working_file(word) {
                 command.push_own(path);
             } else {
                 command.argv.push(word.into());

@@ -1,21 +1,20 @@
 //! Running a compiler in the sandbox, on copies of the sources, and keeping what it makes.
 
-use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs::{self, OpenOptions};
 use std::io;
 use std::os::unix::fs::OpenOptionsExt;
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 
 use super::cache::Entry;
 use super::command::CommandLine;
-use super::languages::Language;
+use super::confirm::blames_machine;
+use super::recipe::Kind;
 use super::source_program::{COPIES, Places, SourceProgram};
-use super::{BuildFailure, Builder, Fault, Sources};
+use super::{BuildFailure, Builder, Fault, Recipe, Sources};
 use crate::model::units::{GIB, MIB};
 use crate::model::{Diagnostic, Limits, Verdict};
 use crate::run::{Runner, Session};
@@ -32,9 +31,8 @@ const MOST_LINES_SHOWN: usize = 60;
 
 /// Where the compiler writes, in its working folder.
 pub(super) const OUT: &str = ".out";
-/// The compile commands that are known to accept a trivial program.
-#[derive(Default)]
-pub(super) struct Checked(Mutex<HashSet<Vec<String>>>);
+/// Where an entry keeps what users should know of how it was built.
+const NOTE: &str = ".note";
 
 impl Builder {
     pub(super) fn compile(
@@ -42,65 +40,93 @@ impl Builder {
         program: &SourceProgram,
         runner: &Runner,
     ) -> Result<Result<Entry, BuildFailure>> {
-        let sources = &program.sources;
-        let mut key = program.tools_digest();
-        program.add_to(&mut key);
-        sources.files.keys().for_each(|name| key.add(name.as_os_str().as_encoded_bytes()));
-        // What a compiler made while it could read more must not serve a run where it could not.
-        key.add(format!("{} {:?}", self.policy.is_isolated, self.policy.allow_read));
-        let mut includes = vec![OsString::from("-I.")];
-        let mut readable = Vec::new();
-        if self.may_read_unseen_files(program) {
-            // The key cannot cover headers and libraries that the judge has not read.
-            key.add(fastrand::u128(..).to_le_bytes());
-            includes.extend(
-                sources.folder().into_iter().flat_map(|folder| ["-iquote".into(), folder.into()]),
-            );
-        }
-        let key = key.finish();
-        if let Some(entry) = self.cache.find(&key)? {
-            log::debug!("reusing the build {}", entry.path.display());
-            return Ok(Ok(entry));
-        }
+        let (sources, key) = (&program.sources, self.cache_key(program));
         let keep_sources = |folder: &Path| {
             let mut copied = sources.files.iter().filter(|_| program.language.is_interpreted());
             copied
                 .try_for_each(|(name, text)| write_file(&folder.join(COPIES).join(name), &text[..]))
         };
-        if program.language.compile.is_empty() {
-            return self.cache.store(&key, keep_sources).map(Ok);
+        let mut includes = vec![OsString::from("-I.")];
+        if let Some(folder) = sources.folder().filter(|_| self.may_read_unseen_files(program)) {
+            includes.extend(["-iquote".into(), folder.into()]);
         }
-        let header = self.precompiled_header(program, runner)?;
-        includes.extend(header.iter().flat_map(|header| ["-I".into(), header.path.clone().into()]));
-        readable.extend(header.iter().map(|header| header.path.clone()));
-
-        let mut command = program.fill(
-            &program.language.compile,
-            &Places { sources: ".".as_ref(), out: OUT.as_ref(), includes: &includes },
-            &LIMITS,
-        );
-        command.readable.extend(readable);
-        let files = sources.files.iter().map(|(name, text)| (name.as_path(), &text[..]));
-        let store = |session: &Session<'_>| {
-            self.cache.store(&key, |folder| {
-                keep_output(session, folder).and_then(|()| keep_sources(folder))
+        let attempt = |program: &SourceProgram, note: &str| {
+            // Without the header, a build only takes longer.
+            let header = self.precompiled_header(program, runner).unwrap_or(None);
+            self.run_compile_command(program, &includes, header.as_ref(), runner, |session| {
+                self.cache.store(&key, |folder| {
+                    keep_output(session, folder)?;
+                    keep_sources(folder)?;
+                    Ok(fs::write(folder.join(NOTE), note)?)
+                })
             })
         };
-        let mut built = self.run_compiler(command, files, runner, store)?;
-        if let Err(failure) = &mut built {
-            self.check_compiler(program, runner)?;
-            if let Some(hint) = self.missing_header_hint(sources) {
-                failure.message = failure.message.clone().hint(hint);
+        let built = match self.cache.find(&key)? {
+            Some(entry) => {
+                log::debug!("reusing the build {}", entry.path.display());
+                Ok(entry)
             }
+            None if program.language.compile.is_empty() => {
+                Ok(self.cache.store(&key, keep_sources)?)
+            }
+            None => self.in_some_standard(program, runner, attempt)?,
+        };
+        Ok(built.inspect(|entry| take_note(program, &entry.path)).map_err(|mut failure| {
+            if let Some(hint) = self.missing_header_hint(sources) {
+                failure.message = failure.message.hint(hint);
+            }
+            failure
+        }))
+    }
+
+    /// Takes the note of an earlier build, for a program whose stored results spare it a new one.
+    pub(crate) fn recall_note(&self, recipe: &Recipe) {
+        if let Kind::Source(program) = &recipe.kind
+            && program.language.standards.is_some()
+        {
+            take_note(program, &self.cache.location().join(self.cache_key(program)));
         }
-        Ok(built)
+    }
+
+    fn cache_key(&self, program: &SourceProgram) -> String {
+        let mut key = program.tools_digest();
+        program.add_to(&mut key);
+        key.add(program.language.compile.join("\0"));
+        key.add(program.language.choice_of_standards().unwrap_or_default());
+        program.sources.files.keys().for_each(|name| key.add(name.as_os_str().as_encoded_bytes()));
+        // What a compiler made while it could read more must not serve a run where it could not.
+        key.add(format!("{} {:?}", self.policy.is_isolated, self.policy.allow_read));
+        if self.may_read_unseen_files(program) {
+            // The key cannot cover headers and libraries that the judge has not read.
+            key.add(fastrand::u128(..).to_le_bytes());
+        }
+        key.finish()
+    }
+
+    /// Runs the language's compile command once. `header` is a precompiled one.
+    pub(super) fn run_compile_command<T>(
+        &self,
+        program: &SourceProgram,
+        includes: &[OsString],
+        header: Option<&Entry>,
+        runner: &Runner,
+        harvest: impl FnOnce(&Session<'_>) -> Result<T>,
+    ) -> Result<Result<T, BuildFailure>> {
+        let header = header.map(|header| header.path.clone());
+        let mut includes = includes.to_vec();
+        includes.extend(header.iter().flat_map(|header| ["-I".into(), header.into()]));
+        let places = Places { sources: ".".as_ref(), out: OUT.as_ref(), includes: &includes };
+        let mut command = program.fill(&program.language.compile, &places, &LIMITS);
+        command.readable.extend(header);
+        let files = program.sources.files.iter().map(|(name, text)| (name.as_path(), &text[..]));
+        self.run_compiler(command, files, runner, harvest)
     }
 
     fn missing_header_hint(&self, sources: &Sources) -> Option<Diagnostic> {
         if sources.includes("testlib.h") && !sources.has_file("testlib.h") {
             return Some("put a copy of testlib.h beside the source".into());
         }
-        let hint = "only headers beside or below a source are built with it, so give several sources as a folder";
+        let hint = "only files beside or below a source are built with it, so give a folder that holds them all";
         let hint = Diagnostic::from(hint).advice(format!("; {}", crate::check::SANDBOX_HINT));
         (sources.reaches_outside() && self.policy.is_isolated).then_some(hint)
     }
@@ -123,8 +149,10 @@ impl Builder {
         let compiler = self.executable(command)?;
         let mut session = runner.open(&compiler, LIMITS)?;
         session.make_folder(OUT)?;
+        let mut texts = Vec::new();
         for (name, text) in files {
             session.put(name, text)?;
+            texts.push(text);
         }
         let execution = session.run(&[], io::empty())?;
         if let Some(ruling) =
@@ -135,52 +163,23 @@ impl Builder {
                 MOST_LINES_SHOWN,
             );
             let output = said.text.trim_end().to_owned() + if said.cut { "\n…" } else { "" };
+            let message = format!("the compiler {}\n{output}", ruling.headline()).into();
+            if execution.facts.breach.is_none() && blames_machine(&execution.facts, &output, &texts)
+            {
+                return Ok(Err(BuildFailure { fault: Fault::Judge, message }));
+            }
             if ruling.verdict == Verdict::Re && !output.is_empty() {
                 return Ok(Err(BuildFailure { fault: Fault::Source, message: output.into() }));
             }
-            let message = format!("the compiler {}\n{output}", ruling.headline()).into();
             return Ok(Err(BuildFailure { fault: Fault::CompilerStopped, message }));
         }
         harvest(&session).map(Ok)
     }
+}
 
-    /// A broken compiler or a bad flag must not cost anyone their marks.
-    fn check_compiler(&self, program: &SourceProgram, runner: &Runner) -> Result<()> {
-        let Language { compile, trivial: Some(trivial), name, extensions, .. } = &program.language
-        else {
-            return Ok(());
-        };
-        let checked = || self.compilers.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if checked().contains(compile) {
-            return Ok(());
-        }
-        let file = PathBuf::from("Main").with_extension(
-            program.sources.main.extension().unwrap_or(extensions[0].as_ref()).to_ascii_lowercase(),
-        );
-        let template: Vec<String> = compile
-            .iter()
-            .map(|word| {
-                word.replace("{sources}", "{main}").replace("{main}", &file.to_string_lossy())
-            })
-            .collect();
-        let command = program.fill(
-            &template,
-            &Places { sources: ".".as_ref(), out: OUT.as_ref(), includes: &[] },
-            &LIMITS,
-        );
-        if let Err(BuildFailure { message, .. }) = self.run_compiler(
-            command,
-            [(file.as_path(), trivial.as_bytes())].into_iter(),
-            runner,
-            |_| Ok(()),
-        )? {
-            bail!(
-                "the compiler for {name} fails even on an empty program; check its installation and \
-                 flags, or try --allow-read PATH or --no-sandbox\n{message}"
-            );
-        }
-        checked().insert(compile.clone());
-        Ok(())
+fn take_note(program: &SourceProgram, entry: &Path) {
+    if let Some(note) = fs::read_to_string(entry.join(NOTE)).ok().filter(|it| !it.is_empty()) {
+        let _ = program.note.set(note);
     }
 }
 

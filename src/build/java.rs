@@ -8,6 +8,8 @@ pub(super) struct Outline {
     pub public_class: Option<String>,
     /// Each class with a `main` method, as `java` wants it named.
     pub main_classes: Vec<String>,
+    /// With a closing dot, unless it is empty.
+    pub package: String,
 }
 
 pub(super) fn outline(source: &str) -> Outline {
@@ -47,7 +49,7 @@ pub(super) fn outline(source: &str) -> Outline {
             _ => {}
         }
     }
-    outline
+    Outline { package, ..outline }
 }
 
 /// Returns the files in which the classes that a source uses would be.
@@ -64,12 +66,23 @@ pub(super) fn class_files(source: &str) -> Vec<String> {
     used.difference(&declared).map(|class| format!("{class}.java")).collect()
 }
 
-fn is_word(character: char) -> bool {
+/// Returns the packages that a source imports from, each with a closing dot.
+pub(super) fn imported_packages(source: &str) -> Vec<String> {
+    let tokens = tokens(source);
+    let imports = tokens.split(|&token| token == ";").filter_map(|it| it.strip_prefix(&["import"]));
+    let package = |import: &[&str]| {
+        let parts = import.strip_prefix(&["static"]).unwrap_or(import).iter().copied();
+        parts.take_while(|part| *part != "*" && !part.starts_with(char::is_uppercase)).collect()
+    };
+    imports.map(package).collect()
+}
+
+pub(super) fn is_word(character: char) -> bool {
     character.is_alphanumeric() || character == '_' || character == '$'
 }
 
 /// Words and punctuation, without comments and literals.
-fn tokens(mut rest: &str) -> Vec<&str> {
+pub(super) fn tokens(mut rest: &str) -> Vec<&str> {
     const SKIPPED: [(&str, &str); 5] =
         [("//", "\n"), ("/*", "*/"), ("\"\"\"", "\"\"\""), ("\"", "\""), ("'", "'")];
     let mut tokens = Vec::new();
@@ -114,7 +127,7 @@ mod tests {
                 "// {noise}\npackage a.b; /* {noise} */ class Help {{ String s = \"{noise}\"; char c = '\\''; Object o = Help.class; }}\n\
                  public final class Sol {{ static class Inner {{ public static void main(String[] a) {{}} }} }}"
             );
-            let expected = Outline { public_class: Some("Sol".into()), main_classes: vec!["a.b.Sol$Inner".into()] };
+            let expected = Outline { public_class: Some("Sol".into()), main_classes: vec!["a.b.Sol$Inner".into()], package: "a.b.".into() };
             prop_assert_eq!(outline(&source), expected);
         }
     }

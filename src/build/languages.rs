@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::references::Syntax;
+use super::standards::{Standard, Standards};
 use crate::model::Limits;
 use crate::model::units::MIB;
 use crate::settings::{Allowance, LanguageSettings, ProgramSettings};
@@ -17,6 +18,9 @@ struct Row {
     /// For an interpreted language, a check of the syntax.
     compile: &'static str,
     flags: &'static str,
+    /// A macro among the flags that stays defined when the user replaces them.
+    kept_macro: Option<&'static str>,
+    standards: Option<&'static Standards>,
     run: &'static str,
     install: &'static str,
     /// The least program that loads the language's runtime. If even it fails, the machine is at fault.
@@ -35,6 +39,8 @@ const C: Row = Row {
     extensions: &["c"],
     compile: "gcc {includes} -o {binary} {sources} {flags} -lm",
     flags: "-O2 -std=gnu17 -pthread -DONLINE_JUDGE",
+    kept_macro: Some("ONLINE_JUDGE"),
+    standards: None,
     run: "{binary}",
     install: "GCC (Debian and Ubuntu: gcc)",
     trivial: "int main(void) { return 0; }\n",
@@ -48,6 +54,8 @@ const PYTHON: Row = Row {
     extensions: &["py", "py3"],
     compile: "python3 -I -m py_compile {sources}",
     flags: "",
+    kept_macro: None,
+    standards: None,
     run: "python3 -B {flags} {main}",
     install: "Python 3 (Debian and Ubuntu: python3)",
     trivial: "pass",
@@ -62,6 +70,8 @@ const JAVA: Row = Row {
     compile: "javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData \
               -encoding UTF-8 -proc:none {flags} -d {out} {sources}",
     flags: "",
+    kept_macro: None,
+    standards: None,
     run: "java {jvm} -cp {out} {class}",
     install: "a JDK (Debian and Ubuntu: default-jdk-headless)",
     trivial: "public class Main { public static void main(String[] arguments) {} }",
@@ -77,6 +87,15 @@ const TABLE: &[Row] = &[
         extensions: &["cpp", "cc", "cxx", "c++", "C"],
         compile: "g++ {includes} -o {binary} {sources} {flags}",
         flags: "-O2 -std=gnu++17 -pthread -DONLINE_JUDGE",
+        standards: Some(&Standards {
+            usual: Standard { name: "C++17", flags: &["-std=gnu++17"] },
+            newer: &[
+                Standard { name: "C++26", flags: &["-std=gnu++26"] },
+                Standard { name: "C++23", flags: &["-std=gnu++2b"] },
+                Standard { name: "C++20", flags: &["-std=gnu++2a"] },
+            ],
+            options: &["-std=", "--std", "-ansi"],
+        }),
         install: "G++ (Debian and Ubuntu: g++)",
         trivial: "int main() { void *volatile it = operator new(1); operator delete(it); }\n",
         also_builds: "c",
@@ -87,6 +106,12 @@ const TABLE: &[Row] = &[
         extensions: &["rs"],
         compile: "rustc {flags} --crate-name main -o {binary} {main}",
         flags: "-O --edition 2021 -C strip=debuginfo",
+        kept_macro: None,
+        standards: Some(&Standards {
+            usual: Standard { name: "Rust 2021", flags: &["--edition", "2021"] },
+            newer: &[Standard { name: "Rust 2024", flags: &["--edition", "2024"] }],
+            options: &["--edition"],
+        }),
         install: "Rust (through rustup)",
         trivial: "fn main() {}",
         syntax: Syntax::Rust,
@@ -109,7 +134,10 @@ const TABLE: &[Row] = &[
         extensions: &["js", "mjs", "cjs"],
         compile: "node --check {main}",
         flags: "",
-        run: "node --stack-size={stack_kib} --max-old-space-size={memory_mib} {flags} {main}",
+        kept_macro: None,
+        standards: None,
+        run: "node --stack-size={stack_kib} --max-old-space-size={old_mib} \
+              --max-semi-space-size={young_mib} {flags} {main}",
         install: "Node.js (Debian and Ubuntu: nodejs)",
         trivial: "",
         syntax: Syntax::JavaScript,
@@ -121,6 +149,7 @@ const TABLE: &[Row] = &[
         extensions: &["go"],
         compile: "go build {flags} -o {binary} {sources}",
         flags: "",
+        kept_macro: None,
         install: "Go (Debian and Ubuntu: golang-go)",
         trivial: "package main\nfunc main() {}",
         syntax: Syntax::Package,
@@ -153,7 +182,7 @@ const SCRIPTED: Row = Row {
 };
 
 /// A small nursery, and a heap that grows on demand, keep resident memory near what is really in use.
-const JVM: &str = "-XX:+UseSerialGC -XX:-UsePerfData -Xmn16m -Xms24m -Xmx{memory_mib}m -XX:MinHeapFreeRatio=20 \
+const JVM: &str = "-XX:+UseSerialGC -XX:-UsePerfData -Xmn16m -Xms24m -Xmx{heap_mib}m -XX:MinHeapFreeRatio=20 \
     -Xss{stack_kib}k -Dfile.encoding=UTF-8 -Djava.io.tmpdir=. -DONLINE_JUDGE=true";
 
 #[derive(Clone, Debug)]
@@ -165,6 +194,13 @@ pub(crate) struct Language {
     pub(super) compile: Vec<String>,
     pub(super) run: Vec<String>,
     pub(super) flags: Vec<String>,
+    /// The compile command with `{flags}` still in it.
+    template: Vec<String>,
+    /// A macro that was added to the user's flags.
+    pub(super) added_macro: Option<&'static str>,
+    /// There are none to choose from where the user has named one.
+    pub(super) standards: Option<&'static Standards>,
+    pub(super) tries_newest_first: bool,
     pub(super) trivial: Option<&'static str>,
     pub(super) syntax: Syntax,
     also_builds: &'static str,
@@ -221,13 +257,19 @@ impl Language {
             let line = own.as_deref().or(standard).unwrap_or_default().replace("{jvm}", JVM);
             shlex::split(&line).with_context(|| format!("{line:?} has an unclosed quote"))
         };
-        let flags = argv(&own.flags, row.map(|row| row.flags))?;
-        let with_flags = |argv: Vec<String>| {
-            argv.into_iter()
-                .flat_map(|word| if word == "{flags}" { flags.clone() } else { vec![word] })
-                .collect::<Vec<_>>()
-        };
-        let run = with_flags(argv(&own.run, Some(row.map_or("{binary}", |row| row.run)))?);
+        let mut flags = argv(&own.flags, row.map(|row| row.flags))?;
+        let template = argv(&own.compile, row.map(|row| row.compile))?;
+        let words = || flags.iter().chain(&template);
+        let standards = row.and_then(|row| row.standards).filter(|standards| {
+            let mut stated = flags.iter().filter(|_| own.flags.is_some()).chain(&template);
+            template.iter().any(|word| word == "{flags}")
+                && !stated.any(|word| standards.options.iter().any(|it| word.starts_with(it)))
+        });
+        let added_macro =
+            row.and_then(|row| row.kept_macro).filter(|name| !words().any(|it| it.contains(name)));
+        flags.extend(added_macro.map(|name| format!("-D{name}")));
+        let run = argv(&own.run, Some(row.map_or("{binary}", |row| row.run)))?;
+        let run = with_flags(&run, &flags);
         ensure!(!run.is_empty(), "`run` is empty; give the command that starts the program");
         let extensions = own.extensions.clone().unwrap_or_else(|| {
             row.iter()
@@ -239,7 +281,11 @@ impl Language {
             name: name.to_owned(),
             extensions,
             install: row.map_or("it", |row| row.install),
-            compile: with_flags(argv(&own.compile, row.map(|row| row.compile))?),
+            compile: with_flags(&template, &flags),
+            template,
+            added_macro,
+            standards,
+            tries_newest_first: false,
             run,
             trivial: row.filter(|row| !row.extensions.is_empty()).map(|row| row.trivial),
             syntax: row.map_or(Syntax::Unknown, |row| row.syntax),
@@ -248,6 +294,21 @@ impl Language {
             own: own.clone(),
             flags,
         })
+    }
+
+    /// Returns the language with `standard` in the place of the usual one.
+    pub(super) fn in_standard(&self, standard: &Standard) -> Self {
+        let usual = self.standards.map_or(&[][..], |standards| standards.usual.flags);
+        let others = self.flags.iter().map(String::as_str).filter(|word| !usual.contains(word));
+        let flags = Vec::from_iter(others.chain(standard.flags.iter().copied()).map(str::to_owned));
+        Self { compile: with_flags(&self.template, &flags), flags, ..self.clone() }
+    }
+
+    /// Names the standards that are tried, in their order.
+    pub(super) fn choice_of_standards(&self) -> Option<String> {
+        let mut names = [self.standards?.usual.name, "newest"];
+        names.rotate_left(usize::from(self.tries_newest_first));
+        Some(names.join(", "))
     }
 
     /// The programs that its commands start.
@@ -300,4 +361,9 @@ impl Language {
         // A wall limit that the user chose grows by as much as the default one would.
         Limits { time, memory, wall: base.wall + time.saturating_sub(base.time) * 2, ..base }
     }
+}
+
+fn with_flags(template: &[String], flags: &[String]) -> Vec<String> {
+    let filled = |word| if word == "{flags}" { flags } else { std::slice::from_ref(word) };
+    template.iter().flat_map(filled).cloned().collect()
 }

@@ -3,11 +3,14 @@
 mod cache;
 mod command;
 mod compile;
+mod confirm;
 mod java;
 mod languages;
+mod manifest;
 mod opened_files;
 mod plan;
 mod precompiled;
+mod preload;
 mod recipe;
 mod references;
 mod resolve;
@@ -15,6 +18,7 @@ mod sandbox_policy;
 mod source_program;
 mod sources;
 mod stamps;
+mod standards;
 mod toolchain;
 mod trivial;
 
@@ -45,7 +49,6 @@ pub(crate) struct Builder {
     pub builds_many: bool,
     toolchains: Toolchains,
     cache: cache::Cache,
-    compilers: compile::Checked,
 }
 
 pub(crate) struct Program {
@@ -53,6 +56,7 @@ pub(crate) struct Program {
     pub recipe: Recipe,
     /// Keeps the build from being evicted while it is in use.
     cache_entry: Option<cache::Entry>,
+    _preload: Option<cache::Entry>,
     /// The files that it runs from.
     stamps: Stamps,
 }
@@ -69,7 +73,7 @@ pub(crate) struct BuildFailure {
 pub(crate) enum Fault {
     /// The compiler rejected the sources.
     Source,
-    /// The compiler hit a limit or was killed, which a busy machine may have caused.
+    /// The compiler hit a limit or crashed, which a busy machine may have caused.
     CompilerStopped,
     Judge,
 }
@@ -89,7 +93,6 @@ impl Builder {
             builds_many: false,
             toolchains: Toolchains::default(),
             cache,
-            compilers: compile::Checked::default(),
         })
     }
 
@@ -99,11 +102,12 @@ impl Builder {
         recipe: &Recipe,
         runner: &Runner,
     ) -> Result<Result<Program, BuildFailure>> {
-        let ready = |runnable, cache_entry, stamps| {
-            Ok(Ok(Program { runnable, recipe: recipe.clone(), cache_entry, stamps }))
+        let ready = |runnable, cache_entry, _preload, stamps| {
+            Ok(Ok(Program { runnable, recipe: recipe.clone(), cache_entry, _preload, stamps }))
         };
-        let in_process = |function| ready(Runnable::InProcess(function), None, Stamps::default());
-        let (command, entry) = match &recipe.kind {
+        let in_process =
+            |function| ready(Runnable::InProcess(function), None, None, Stamps::default());
+        let (mut command, entry) = match &recipe.kind {
             Kind::Function(function) => return in_process(function.clone()),
             &Kind::Builtin(solver) if !self.subprocess => {
                 let solve = move |board: &[u8]| {
@@ -119,12 +123,13 @@ impl Builder {
                 Err(failure) => return Ok(Err(failure)),
             },
         };
+        let preload = self.preload(&mut command)?;
         let stamps = command.stamps.clone();
-        ready(Runnable::Process(self.executable(command)?), entry, stamps)
+        ready(Runnable::Process(self.executable(command)?), entry, preload, stamps)
     }
 
     fn executable(&self, command: CommandLine) -> Result<Arc<Executable>> {
-        let profile = self.policy.profile(&command.readable, &command.search_first)?;
+        let profile = self.policy.profile(&command)?;
         Executable::new(command.argv, profile)
     }
 }

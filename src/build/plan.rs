@@ -19,9 +19,12 @@ impl Builder {
     pub(crate) fn plan(&self, spec: &ProgramSpec, settings: &ProgramSettings) -> Result<Recipe> {
         let kind = match spec {
             ProgramSpec::Builtin(name) => Kind::Builtin(puzzles::solver(name)?),
-            ProgramSpec::Command(line) => {
-                Kind::Command(CommandLine::of_command(line, &self.toolchains, &self.policy)?)
-            }
+            ProgramSpec::Command(line) => Kind::Command(CommandLine::of_command(
+                line,
+                &settings.working_files,
+                &self.toolchains,
+                &self.policy,
+            )?),
             ProgramSpec::Path(path) => {
                 return self.plan_path(path, settings).with_context(|| show_path(path));
             }
@@ -61,7 +64,8 @@ impl Builder {
             }
             _ => None,
         };
-        let (resolution, choice) = resolve::resolve_file(&origin, language)?;
+        let (resolution, choice) =
+            resolve::resolve_file(&origin, language, &languages, &self.policy.secret)?;
         self.plan_sources(&resolution, &choice, language.clone(), tool, settings)
     }
 
@@ -91,10 +95,11 @@ impl Builder {
         &self,
         resolution: &Resolution,
         choice: &Choice,
-        language: Language,
+        mut language: Language,
         tool: Option<InstalledTool>,
         settings: &ProgramSettings,
     ) -> Result<Recipe> {
+        language.tries_newest_first = settings.newest_standard_first;
         let (sources, limits) =
             (Sources::new(resolution, &choice.main, &language)?, language.limits(settings));
         log::debug!("chose {} of {:?}, as {}", choice.main, sources.files.keys(), language.name);

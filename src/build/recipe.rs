@@ -61,6 +61,19 @@ impl Recipe {
         }
     }
 
+    /// What users should know of how it was built, once it has been.
+    pub(crate) fn build_note(&self) -> Option<&str> {
+        let Kind::Source(program) = &self.kind else { return None };
+        program.note.get().map(String::as_str)
+    }
+
+    /// The standards that it may be built in, where there is a choice. They are no part of the
+    /// digest, which also names checkers: one that compiled before is still the same checker.
+    pub(crate) fn choice_of_standards(&self) -> Option<String> {
+        let Kind::Source(program) = &self.kind else { return None };
+        program.language.choice_of_standards()
+    }
+
     /// Names the program by its content and its build commands: the same on every machine.
     pub(crate) fn digest(&self) -> Result<String> {
         let mut digest = crate::text::Digest::default();

@@ -6,8 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::command::CommandLine;
 use super::toolchain::{SYSTEM_PATH, python_user_base};
 use crate::sandbox::{Access, Profile};
+
+const LIBRARY_PATH: &str = "LD_LIBRARY_PATH";
 
 #[derive(Default)]
 pub(crate) struct SandboxPolicy {
@@ -29,13 +32,12 @@ impl SandboxPolicy {
         !self.is_isolated || !self.allow_read.is_empty()
     }
 
-    pub(super) fn profile(
-        &self,
-        readable: &[PathBuf],
-        search_first: &[PathBuf],
-    ) -> Result<Profile> {
+    pub(super) fn profile(&self, command: &CommandLine) -> Result<Profile> {
+        let CommandLine { readable, search_first, environment: own, .. } = command;
         if !self.is_isolated {
-            return Ok(Profile { access: None, environment: std::env::vars_os().collect() });
+            let inherited = std::env::vars_os().filter(|it| own.iter().all(|own| own.0 != it.0));
+            let environment = inherited.chain(own.iter().cloned()).collect();
+            return Ok(Profile { access: None, environment });
         }
         let search = search_first
             .iter()
@@ -44,11 +46,41 @@ impl SandboxPolicy {
         let path = std::env::join_paths(search.chain(SYSTEM_PATH.map(Path::new)))?;
         let mut environment =
             vec![("PATH".into(), path), ("LANG".into(), OsString::from("C.UTF-8"))];
+        environment.extend_from_slice(own);
         if readable.iter().any(|path| path.ends_with("site-packages")) {
             environment
                 .extend(python_user_base().map(|base| ("PYTHONUSERBASE".into(), base.into())));
         }
-        let access = Access::new(&[readable, &self.allow_read].concat(), &self.secret)?;
-        Ok(Profile { access: Some(access), environment })
+        let mut readable = [&readable[..], &self.allow_read].concat();
+        // The distribution's tools find their libraries by themselves.
+        let is_distributed = |it: &PathBuf| it == Path::new("/usr/bin") || it == Path::new("/bin");
+        if search_first.is_empty() || !search_first.iter().all(is_distributed) {
+            let folders = library_folders();
+            readable.extend(folders.iter().flat_map(|folder| self.libraries_in(folder)));
+            if !folders.is_empty() {
+                environment.push((LIBRARY_PATH.into(), std::env::join_paths(folders)?));
+            }
+        }
+        Ok(Profile { access: Some(Access::new(&readable, &self.secret)?), environment })
     }
+
+    /// A folder that is not made for libraries may be a home or a project, so it is not let in whole.
+    fn libraries_in(&self, folder: &Path) -> Vec<PathBuf> {
+        let is_for_libraries = ["lib", "lib32", "lib64"].iter().any(|name| folder.ends_with(name));
+        if is_for_libraries && folder.canonicalize().is_ok_and(|it| !self.secret.contains(&it)) {
+            return vec![folder.to_owned()];
+        }
+        let is_library = |path: &PathBuf| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            (name.ends_with(".so") || name.contains(".so.")) && path.is_file()
+        };
+        let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+        entries.map(|entry| entry.path()).filter(is_library).collect()
+    }
+}
+
+/// Where the user's environment, such as an environment module, says that shared libraries are.
+fn library_folders() -> Vec<PathBuf> {
+    let folders = std::env::var_os(LIBRARY_PATH).unwrap_or_default();
+    std::env::split_paths(&folders).filter(|folder| folder.is_absolute()).collect()
 }

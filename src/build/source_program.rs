@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use anyhow::Result;
 
@@ -16,12 +17,16 @@ use crate::text::Digest;
 
 /// Where an entry keeps the UTF-8 copies of an interpreted program.
 pub(super) const COPIES: &str = ".sources";
+/// What the JVM and Node.js need outside their heaps, apart from tables that grow with the heap.
+const RUNTIME_MIB: u64 = 38;
 
 /// Sources, and the tools that build and run them.
 pub(super) struct SourceProgram {
     pub language: Language,
     pub sources: Sources,
     tools: Vec<(String, InstalledTool)>,
+    /// What users should know of how it was built.
+    pub note: OnceLock<String>,
 }
 
 impl SourceProgram {
@@ -45,7 +50,7 @@ impl SourceProgram {
             ))
         };
         let tools = language.tools().into_iter().map(find).collect::<Result<_>>()?;
-        Ok(Self { language, sources, tools })
+        Ok(Self { language, sources, tools, note: OnceLock::new() })
     }
 
     /// Returns the least program of its language, with the same tools.
@@ -53,7 +58,13 @@ impl SourceProgram {
         let language = self.language.clone();
         let name = Path::new("Main").with_extension(language.extensions.first()?);
         let sources = Sources::of_text(name, language.trivial?);
-        Some(Self { language, sources, tools: self.tools.clone() })
+        Some(Self { language, sources, tools: self.tools.clone(), note: OnceLock::new() })
+    }
+
+    /// Returns the same sources and tools with other commands.
+    pub(super) fn in_language(&self, language: Language) -> Self {
+        let (sources, tools) = (self.sources.clone(), self.tools.clone());
+        Self { language, sources, tools, note: OnceLock::new() }
     }
 
     /// Returns the installed tool that runs it.
@@ -70,7 +81,11 @@ impl SourceProgram {
             let all = [&self.sources.files[&self.sources.main]].into_iter().chain(files);
             return all.for_each(|bytes| digest.add(blake3::hash(bytes).as_bytes()));
         }
-        digest.add(self.language.compile.join("\0"));
+        // A macro that no source mentions changes nothing, so stored results stay valid without it.
+        let idle_flag = self.language.added_macro.filter(|name| !self.sources.mention(name));
+        let idle_flag = idle_flag.map(|name| format!("-D{name}"));
+        let words = self.language.compile.iter().filter(|&word| Some(word) != idle_flag.as_ref());
+        digest.add(Vec::from_iter(words.map(String::as_str)).join("\0"));
         digest.add(self.language.run.join("\0"));
         for (name, text) in &self.sources.files {
             digest.add(name.as_os_str().as_encoded_bytes());
@@ -81,7 +96,7 @@ impl SourceProgram {
     /// Starts a cache key, so that what other tools built is another build.
     pub(super) fn tools_digest(&self) -> Digest {
         let mut digest = Digest::default();
-        digest.add(env!("CARGO_PKG_VERSION"));
+        digest.add(concat!(env!("CARGO_PKG_VERSION"), " with manifests"));
         self.tools.iter().for_each(|(_, tool)| digest.add(tool.version()));
         digest
     }
@@ -103,8 +118,7 @@ impl SourceProgram {
         let mut stamps = Stamps::default();
         let origin = origin.filter(|_| self.sources.are_still_in_place(&mut stamps));
         if origin.is_none() {
-            stamps = Stamps::default();
-            stamps.add(&entry.path);
+            stamps = entry.stamps.clone();
         }
         let copies = entry.path.join(COPIES);
         let sources = origin.and(self.sources.folder()).unwrap_or(&copies);
@@ -115,7 +129,7 @@ impl SourceProgram {
         );
         command.readable.push(entry.path.clone());
         command.readable.extend(origin.cloned());
-        CommandLine { stamps, ..command }
+        CommandLine { stamps, tool: self.interpreter().cloned(), ..command }
     }
 
     pub(super) fn fill(
@@ -124,12 +138,20 @@ impl SourceProgram {
         places: &Places<'_>,
         limits: &Limits,
     ) -> CommandLine {
-        let values: [(&str, OsString); 6] = [
+        let memory = limits.memory / MIB;
+        // The limit is on the whole process, and a runtime fills all the heap that it is given.
+        let heap = memory.saturating_sub(RUNTIME_MIB + memory / 128).max(32);
+        let young = (memory / 32).clamp(2, 16);
+        let values: [(&str, OsString); 9] = [
             ("{main}", places.sources.join(&self.sources.main).into()),
             ("{out}", places.out.into()),
             ("{binary}", places.out.join("main").into()),
             ("{class}", self.sources.class.clone().into()),
-            ("{memory_mib}", (limits.memory / MIB).max(32).to_string().into()),
+            ("{memory_mib}", memory.max(32).to_string().into()),
+            ("{heap_mib}", heap.to_string().into()),
+            ("{young_mib}", young.to_string().into()),
+            // A copying collector keeps the young generation twice.
+            ("{old_mib}", (heap - 2 * young).to_string().into()),
             // A little less than the real stack, and no more than a JVM accepts.
             ("{stack_kib}", (limits.memory / KIB * 7 / 8).clamp(KIB, GIB / KIB).to_string().into()),
         ];

@@ -104,6 +104,10 @@ impl Sources {
         self.includes.iter().any(|(name, _)| Path::new(name).ends_with(header))
     }
 
+    pub(super) fn mention(&self, word: &str) -> bool {
+        self.files.values().any(|text| memchr::memmem::find(text, word.as_bytes()).is_some())
+    }
+
     pub(super) fn has_file(&self, name: &str) -> bool {
         self.files.keys().any(|file| any_names(&[name.to_owned()], &file.to_string_lossy()))
     }

@@ -33,11 +33,21 @@ impl Stamp {
 pub(super) struct Stamps(Vec<(PathBuf, Stamp)>);
 
 impl Stamps {
+    pub(super) fn of(path: &Path) -> Self {
+        let mut stamps = Self::default();
+        stamps.add(path);
+        stamps
+    }
+
     /// Adds a file, or every file below a folder.
     pub(super) fn add(&mut self, path: &Path) {
         let entries = walkdir::WalkDir::new(path).into_iter().flatten();
         let stamped = entries.filter_map(|it| Some((it.path().to_owned(), Stamp::of(it.path())?)));
         self.0.extend(stamped);
+    }
+
+    pub(super) fn extend(&mut self, other: &Self) {
+        self.0.extend_from_slice(&other.0);
     }
 
     pub(super) fn check(&self) -> Result<()> {

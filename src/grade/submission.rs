@@ -5,7 +5,7 @@ use anyhow::{Result, bail};
 use super::intake::Student;
 use crate::build::{Builder, Languages, Owner, Recipe, Resolution, resolve};
 use crate::judge::Problem;
-use crate::model::Run;
+use crate::model::{Run, Verdict};
 use crate::settings::ProgramSettings;
 use crate::text::Digest;
 
@@ -31,6 +31,7 @@ impl Submission {
             Some(doubt) => bail!("{doubt}"),
             None => builder.plan_resolved(&resolution, &choice, languages, settings),
         });
+        recipe.iter().for_each(|recipe| builder.recall_note(recipe));
         resolution.data.clear();
         Ok((Self(resolution), recipe))
     }
@@ -55,6 +56,7 @@ impl Submission {
         let mut digest = Digest::default();
         digest.add(recipe.digest()?);
         digest.add(problem.settings_digest(recipe)?);
+        recipe.choice_of_standards().inspect(|standards| digest.add(standards));
         // A script's errors quote its name, which may be that of a classmate with the same script.
         digest.add(self.names().join("\0"));
         // What a program could reach may have helped it or hindered it.
@@ -73,6 +75,8 @@ impl Mark<'_> {
     pub(crate) fn note(&self) -> String {
         let why_blank = self.run.score.is_none().then(|| self.run.why_blank());
         let notes = self.student.notes.iter().chain(&self.submission.0.notes).map(String::as_str);
-        Vec::from_iter(why_blank.into_iter().chain(notes)).join("; ")
+        let was_built = why_blank.is_none() && self.run.verdict != Verdict::Ce;
+        let build_note = self.run.message.as_deref().filter(|_| was_built);
+        Vec::from_iter(why_blank.into_iter().chain(notes).chain(build_note)).join("; ")
     }
 }

@@ -65,6 +65,10 @@ impl Job<'_> {
             ..self.problem.empty_run(&self.name)
         };
         run.summarize();
+        // Where there is no score, the message is the place for the reason.
+        if run.message.is_none() && run.score.is_some() {
+            run.message = self.recipe.build_note().map(str::to_owned);
+        }
         run
     }
 }

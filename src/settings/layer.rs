@@ -22,6 +22,10 @@ macro_rules! settings {
             $($(#[serde(deserialize_with = $reader)] pub $key: Option<$kind>,)*)*
             #[serde(deserialize_with = "values::text")]
             pub puzzle: Option<String>,
+            /// Try a source in its language's newest standard before the usual one. Only a format
+            /// states it.
+            #[serde(skip)]
+            pub newest_standard_first: bool,
             /// Changes to rows of the language table, and new rows, by name.
             pub language: BTreeMap<String, LanguageSettings>,
         }
@@ -30,7 +34,8 @@ macro_rules! settings {
             fn or(self, mut base: Self) -> Self {
                 base.language.extend(self.language);
                 let (puzzle, language) = (self.puzzle.or(base.puzzle), base.language);
-                Self { $($($key: self.$key.or(base.$key),)*)* puzzle, language }
+                let newest_standard_first = self.newest_standard_first || base.newest_standard_first;
+                Self { $($($key: self.$key.or(base.$key),)*)* puzzle, newest_standard_first, language }
             }
         }
 

@@ -44,6 +44,9 @@ pub(crate) struct ProgramSettings {
     pub limits: Limits,
     pub allowance: Option<Allowance>,
     pub languages: BTreeMap<String, LanguageSettings>,
+    pub newest_standard_first: bool,
+    /// The names of the input and output files in the working folder.
+    pub working_files: Vec<String>,
 }
 
 impl Layer {
@@ -76,6 +79,7 @@ impl Layer {
             reference,
             validator,
             puzzle,
+            newest_standard_first,
             language,
         } = self;
         let time = time_limit.unwrap_or(Limits::DEFAULT.time);
@@ -94,13 +98,16 @@ impl Layer {
             output: limits.output.max(GIB / 4),
             ..Limits::new(tool_time, limits.memory.max(2 * GIB))
         };
+        let for_programs = |limits, allowance| ProgramSettings {
+            limits,
+            allowance,
+            languages: language.clone(),
+            newest_standard_first,
+            working_files: input_file.iter().chain(&output_file).cloned().collect(),
+        };
         Settings {
-            tools: ProgramSettings {
-                limits: tool_limits,
-                allowance: None,
-                languages: language.clone(),
-            },
-            programs: ProgramSettings { limits, allowance, languages: language },
+            tools: for_programs(tool_limits, None),
+            programs: for_programs(limits, allowance),
             raw_input: raw_input.unwrap_or(false),
             puzzle,
             output_limit,

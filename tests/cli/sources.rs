@@ -1,5 +1,10 @@
 //! Source files and folders as programs, with real compilers in the sandbox.
 
+mod cache;
+mod compilers;
+mod runtimes;
+mod siblings;
+
 use std::fs;
 use std::process::Stdio;
 

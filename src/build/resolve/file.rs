@@ -60,7 +60,7 @@ impl Entry {
     }
 
     /// Returns its text for a quick look, or nothing if it is large.
-    pub(super) fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         let bytes = (self.size() < MIB).then(|| fs::read(&self.path).ok()).flatten();
         String::from_utf8_lossy(&clean(&bytes.unwrap_or_default())).into_owned()
     }

@@ -3,13 +3,16 @@
 //! It says what it chose, what it left out, and why it could not choose.
 
 mod data;
+mod declared_names;
 mod entry_point;
 mod file;
 mod listing;
+mod node_modules;
 mod other_candidates;
 mod own_scripts;
 mod selection;
 mod single_file;
+mod standard_names;
 mod support_files;
 
 use std::path::PathBuf;

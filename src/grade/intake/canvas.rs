@@ -1,5 +1,6 @@
 //! Canvas: `NAME[_LATE]_USERID_ATTACHMENTID_ORIGINAL`, or `[LATE_]anon_ID_ATTACHMENTID_ORIGINAL`.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
@@ -82,28 +83,72 @@ fn student(mut uploads: Vec<(Upload<'_>, &Entry)>) -> Student {
         is_late: Some(last.is_late),
         ..Student::default()
     };
+    let plain_files = uploads.iter().filter(|(_, entry)| entry.is_plain_file());
+    let texts = LazyCell::new(|| Vec::from_iter(plain_files.map(|(_, entry)| entry.text())));
+    let mut kept: Vec<(&Upload<'_>, String, Option<Suffix>)> = Vec::new();
     for (upload, entry) in &uploads {
-        let name = without_counter(&upload.original);
-        if upload.is_late != last.is_late || student.handed_in.iter().any(|kept| kept.name == name)
-        {
-            student.notes.push(format!("left out the earlier upload {}", upload.original));
-        } else {
-            student.handed_in.push(Entry { name, path: entry.path.clone() });
+        let original = &upload.original;
+        let (name, suffix) = match without_suffix(original) {
+            Some((name, suffix)) if !texts.iter().any(|text| imports(text, original)) => {
+                (name, Some(suffix))
+            }
+            _ => (original.clone(), None),
+        };
+        let is_replaced = kept.iter().any(|(later, its_name, its_suffix)| {
+            later.original == *original
+                || its_name == original
+                || (*its_name == name && *its_suffix == Some(Suffix::Uuid))
+        });
+        if upload.is_late != last.is_late || is_replaced {
+            student.notes.push(format!("left out the earlier upload {original}"));
+            continue;
         }
+        // Under one name the two are no program, so the mark stays blank unless they are equal.
+        if let Some((later, ..)) = kept.iter().find(|(_, its_name, _)| *its_name == name) {
+            let both = format!("{original} and {}", later.original);
+            student.notes.push(format!("{both} may be two parts or two attempts; remove one"));
+        }
+        student.handed_in.push(Entry { name: name.clone(), path: entry.path.clone() });
+        kept.push((upload, name, suffix));
     }
     student
 }
 
-/// Canvas renames a second `Main.java` to `Main-1.java`.
-fn without_counter(name: &str) -> String {
-    let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
-    let is_counter = |text: &str| is_number(text) && text.len() <= 2 && !text.starts_with('0');
-    match stem.rsplit_once('-') {
-        Some((plain, counter)) if !plain.is_empty() && is_counter(counter) => {
-            format!("{plain}{extension}")
-        }
-        _ => name.to_owned(),
-    }
+/// What Canvas adds to a name that the student has used before.
+#[derive(Clone, Copy, PartialEq)]
+enum Suffix {
+    /// `Main-1.java` to `Main-7.java`. Students name files so too.
+    Counter,
+    Uuid,
+}
+
+fn without_suffix(name: &str) -> Option<(String, Suffix)> {
+    const UUID: &str = "-xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+    let (stem, extension) = split_extension(name);
+    let before = |pattern: &str, is_digit: fn(&u8) -> bool| {
+        let (plain, end) = stem.split_at_checked(stem.len().checked_sub(pattern.len())?)?;
+        let fits = |(own, wanted)| if wanted == b'x' { is_digit(&own) } else { own == wanted };
+        (!plain.is_empty() && end.bytes().zip(pattern.bytes()).all(fits))
+            .then(|| format!("{plain}{extension}"))
+    };
+    let counted = || before("-x", |digit| (b'1'..=b'7').contains(digit));
+    let unique = before(UUID, u8::is_ascii_hexdigit).map(|name| (name, Suffix::Uuid));
+    unique.or_else(|| Some((counted()?, Suffix::Counter)))
+}
+
+/// Whether a source names the file in quotes or angle brackets, which shows that the name is the
+/// student's own.
+fn imports(text: &str, name: &str) -> bool {
+    let (stem, extension) = split_extension(name);
+    text.match_indices(stem).any(|(at, _)| {
+        let after = &text[at + stem.len()..];
+        text[..at].ends_with(['"', '\'', '<', '/'])
+            && after.strip_prefix(extension).unwrap_or(after).starts_with(['"', '\'', '>'])
+    })
+}
+
+fn split_extension(name: &str) -> (&str, &str) {
+    name.split_at(name.rfind('.').unwrap_or(name.len()))
 }
 
 #[cfg(test)]

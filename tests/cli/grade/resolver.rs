@@ -107,3 +107,27 @@ fn a_choice_by_name_alone_is_warned_of_and_gives_no_mark() {
     grade(&folder, &[]).exits(0).says("ambiguous");
     assert_eq!(rows(&folder, "score"), [""]);
 }
+
+#[test]
+fn only_canvass_own_renaming_is_undone() {
+    if !has("gcc") {
+        return;
+    }
+    let (folder, header) = (course(), "#define TWO 2");
+    let main = |header| format!("#include \"{header}\"\n{}", C.replace("* 2", "* TWO"));
+    folder
+        .write("class/a_11_901_main-7.c", main("two.h"))
+        .write("class/a_11_800_two-7.h", "#define TWO 3")
+        .write("class/a_11_902_two-7d2f6b0a-1c34-4a8e-8a61-2b9e5d4c3f22.h", header)
+        .write("class/b_12_903_main.c", main("lab-2.h"))
+        .write("class/b_12_904_lab-2.h", header)
+        .write("class/c_13_905_part-1.c", C)
+        .write("class/c_13_906_part-2.c", "int main() {}")
+        .write("class/d_14_907_main-1.c", main("lab-2.h"))
+        .write("class/d_14_801_lab-2.h", "#define TWO 3")
+        .write("class/d_14_908_lab-2-1.h", header)
+        .write("class/e_15_909_hw-12.c", C);
+    grade(&folder, &[]).exits(0).says("part-1.c and part-2.c may be two parts");
+    assert_eq!(rows(&folder, "score"), ["100", "100", "", "100", "100"]);
+    assert_eq!(rows(&folder, "files")[4], "hw-12.c");
+}

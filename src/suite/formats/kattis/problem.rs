@@ -85,6 +85,8 @@ pub(super) fn read(origin: &Origin, root: &Path, warnings: &mut Vec<String>) -> 
         compare: Some(Mode::Tokens),
         ignore_case: Some(true),
         raw_input: Some(true),
+        // Packages are written for judges that compile with the newest standard.
+        newest_standard_first: true,
         checker,
         interactor,
         protocol: has_validator.then_some(Protocol::Kattis),
