@@ -161,6 +161,18 @@ mod tests {
         #![proptest_config(crate::seeded(200))]
 
         #[test]
+        fn one_suffix_of_canvass_is_taken_off(
+            stem in "(a|가|-2|\\.){0,4}[a가]", counter in 0..20,
+            uuid in "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}",
+        ) {
+            let plain = |suffix: &str| without_suffix(&format!("{stem}{suffix}.c")).map(|it| it.0);
+            let name = Some(format!("{stem}.c"));
+            prop_assert_eq!(plain(""), None);
+            prop_assert_eq!(&plain(&format!("-{uuid}")), &name);
+            prop_assert_eq!(plain(&format!("-{counter}")), name.filter(|_| (1..=7).contains(&counter)));
+        }
+
+        #[test]
         fn a_name_reads_back_whatever_the_file_was_called(
             name in "[a-k가]{1,6}(_[a-k]{1,3})?[0-9]?|[0-9]{7}", id in "[1-9][0-9]{0,6}", is_late: bool,
             attachment in 1u64..1 << 50, original in "(13460|_|LATE|a| ){1,6}\\.py",
