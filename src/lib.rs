@@ -23,6 +23,7 @@ mod settings;
 mod stress;
 mod suite;
 mod text;
+mod update;
 mod verify;
 
 pub use library::{Summary, judge, solver};

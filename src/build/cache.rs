@@ -16,8 +16,8 @@ use anyhow::{Context, Result, anyhow};
 use tempfile::TempDir;
 
 use super::manifest;
-use super::stamps::Stamps;
 use crate::model::units::{GIB, parse_size};
+use crate::text::Stamps;
 use crate::text::show_path;
 
 const UNFINISHED: &str = ".unfinished-";

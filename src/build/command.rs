@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::stamps::Stamps;
 use super::toolchain::{
     InstalledTool, anchored, family, is_executable, is_interpreter, is_on_path,
 };
 use super::{MissingTool, SandboxPolicy, Toolchains};
+use crate::text::Stamps;
 use crate::text::{Digest, clean};
 
 const NATIVE_MAGIC: &[&[u8]] = if cfg!(target_vendor = "apple") {

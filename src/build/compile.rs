@@ -12,11 +12,10 @@ use anyhow::{Context, Result};
 use super::cache::Entry;
 use super::command::CommandLine;
 use super::confirm::blames_machine;
-use super::recipe::Kind;
 use super::source_program::{COPIES, Places, SourceProgram};
-use super::{BuildFailure, Builder, Fault, Recipe, Sources};
+use super::{BuildFailure, Builder, Fault, Sources};
 use crate::model::units::{GIB, MIB};
-use crate::model::{Diagnostic, Limits, Verdict};
+use crate::model::{Diagnostic, ExitRule, Limits, Verdict};
 use crate::run::{Runner, Session};
 use crate::text::excerpt;
 
@@ -79,15 +78,6 @@ impl Builder {
         }))
     }
 
-    /// Takes the note of an earlier build, for a program whose stored results spare it a new one.
-    pub(crate) fn recall_note(&self, recipe: &Recipe) {
-        if let Kind::Source(program) = &recipe.kind
-            && program.language.standards.is_some()
-        {
-            take_note(program, &self.cache.location().join(self.cache_key(program)));
-        }
-    }
-
     fn cache_key(&self, program: &SourceProgram) -> String {
         let mut key = program.tools_digest();
         program.add_to(&mut key);
@@ -146,7 +136,7 @@ impl Builder {
         runner: &Runner,
         harvest: impl FnOnce(&Session<'_>) -> Result<T>,
     ) -> Result<Result<T, BuildFailure>> {
-        let compiler = self.executable(command)?;
+        let compiler = std::sync::Arc::new(self.executable(command)?);
         let mut session = runner.open(&compiler, LIMITS)?;
         session.make_folder(OUT)?;
         let mut texts = Vec::new();
@@ -155,9 +145,12 @@ impl Builder {
             texts.push(text);
         }
         let execution = session.run(&[], io::empty())?;
-        if let Some(ruling) =
-            crate::check::execution_failure(&execution.facts, &LIMITS, 0, String::new)
-        {
+        if let Some(ruling) = crate::check::execution_failure(
+            &execution.facts,
+            &LIMITS,
+            ExitRule::SUCCESS,
+            String::new,
+        ) {
             let said = excerpt::head(
                 io::Read::chain(execution.stderr.reader(), execution.stdout.reader()),
                 MOST_LINES_SHOWN,
@@ -185,7 +178,7 @@ fn take_note(program: &SourceProgram, entry: &Path) {
 
 /// Copies what the compiler wrote to [`OUT`].
 pub(super) fn keep_output(session: &Session<'_>, folder: &Path) -> Result<()> {
-    session.list(OUT.as_ref()).into_iter().try_for_each(|name| {
+    session.list(OUT.as_ref())?.into_iter().try_for_each(|name| {
         let made = session.take(Path::new(OUT).join(&name));
         write_file(
             &folder.join(name),

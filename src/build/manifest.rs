@@ -10,9 +10,9 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::stamps::Stamp;
 use crate::model::units::MIB;
 use crate::text::Digest;
+use crate::text::Stamp;
 
 const FILE: &str = ".manifest";
 const LARGE: u64 = 16 * MIB;

@@ -17,7 +17,6 @@ mod resolve;
 mod sandbox_policy;
 mod source_program;
 mod sources;
-mod stamps;
 mod standards;
 mod toolchain;
 mod trivial;
@@ -36,10 +35,10 @@ pub(crate) use toolchain::Toolchains;
 
 use self::command::CommandLine;
 use self::recipe::Kind;
-use self::stamps::Stamps;
 use crate::model::Diagnostic;
 use crate::run::{Executable, Function, Runnable, Runner};
 use crate::settings::ProgramSpec;
+use crate::text::Stamps;
 
 pub(crate) struct Builder {
     pub policy: SandboxPolicy,
@@ -125,10 +124,11 @@ impl Builder {
         };
         let preload = self.preload(&mut command)?;
         let stamps = command.stamps.clone();
-        ready(Runnable::Process(self.executable(command)?), entry, preload, stamps)
+        let executable = self.executable(command)?.known_as(recipe.names());
+        ready(Runnable::Process(Arc::new(executable)), entry, preload, stamps)
     }
 
-    fn executable(&self, command: CommandLine) -> Result<Arc<Executable>> {
+    fn executable(&self, command: CommandLine) -> Result<Executable> {
         let profile = self.policy.profile(&command)?;
         Executable::new(command.argv, profile)
     }
@@ -136,7 +136,6 @@ impl Builder {
 
 impl Program {
     /// Fails if a file that it runs from is no longer the one that its digest names.
-    #[allow(dead_code)]
     pub(crate) fn check_unchanged(&self) -> Result<()> {
         self.stamps.check()
     }

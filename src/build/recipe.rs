@@ -61,6 +61,17 @@ impl Recipe {
         }
     }
 
+    /// What a shell line may call it: the name of its main file or of its folder, each without
+    /// and with the extension.
+    pub(crate) fn names(&self) -> Vec<String> {
+        let paths = match self.sources() {
+            Some(sources) => sources.origin.iter().chain([&sources.main]).collect(),
+            None => Vec::from_iter(self.files().first()),
+        };
+        let names = paths.into_iter().flat_map(|path| [path.file_stem(), path.file_name()]);
+        names.flatten().map(|name| name.to_string_lossy().into_owned()).collect()
+    }
+
     /// What users should know of how it was built, once it has been.
     pub(crate) fn build_note(&self) -> Option<&str> {
         let Kind::Source(program) = &self.kind else { return None };

@@ -8,12 +8,12 @@ use anyhow::Result;
 
 use super::cache::Entry;
 use super::command::CommandLine;
-use super::stamps::Stamps;
 use super::toolchain::InstalledTool;
 use super::{Language, MissingTool, SandboxPolicy, Sources, Toolchains};
 use crate::model::Limits;
 use crate::model::units::{GIB, KIB, MIB};
 use crate::text::Digest;
+use crate::text::Stamps;
 
 /// Where an entry keeps the UTF-8 copies of an interpreted program.
 pub(super) const COPIES: &str = ".sources";

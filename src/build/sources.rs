@@ -8,8 +8,8 @@ use anyhow::{Result, bail};
 
 use super::references::{Syntax, any_names, includes};
 use super::resolve::Resolution;
-use super::stamps::Stamps;
 use super::{Language, java};
+use crate::text::Stamps;
 use crate::text::folder_of;
 
 #[derive(Clone, Default)]

@@ -17,7 +17,6 @@ const IDLE_ARGUMENTS: [(&str, &str); 2] =
 impl Builder {
     /// Builds the trivial program that has the tools, commands and limits of `recipe`, if one is
     /// known. It exits with 0, and its standard output is empty.
-    #[allow(dead_code)]
     pub(crate) fn build_trivial(
         &self,
         recipe: &Recipe,

@@ -5,9 +5,10 @@ pub(crate) mod compare;
 mod hints;
 pub(crate) mod protocol;
 mod role;
+pub(crate) mod tool_fault;
 mod verdict;
 
 pub(crate) use blame::{Blame, Conversation, blame};
 pub(crate) use hints::{SANDBOX_HINT, Symptoms, hints};
 pub(crate) use role::Role;
-pub(crate) use verdict::{Ruling, execution_failure};
+pub(crate) use verdict::{OUT_OF_MEMORY, Ruling, execution_failure};

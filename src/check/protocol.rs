@@ -1,9 +1,10 @@
 //! What checkers and interactors are given, and what their answers mean.
 
-use crate::model::Verdict;
+use crate::model::{Ending, Verdict};
 use crate::settings::Protocol;
 
-use super::{Role, Ruling, SANDBOX_HINT};
+use super::tool_fault::ToolFault;
+use super::{Role, Ruling};
 
 // The files in a checker's working folder.
 pub(crate) const INPUT: &str = "input.txt";
@@ -12,13 +13,6 @@ pub(crate) const ANSWER: &str = "answer.txt";
 pub(crate) const FEEDBACK: &str = "feedback/";
 pub(crate) const FROM_PROGRAM: &str = "from-program";
 pub(crate) const TO_PROGRAM: &str = "to-program";
-
-// How runtimes report a checker's own fault. They then exit with a code that some protocols take for
-// a rejection. A failed assertion or a malformed number is left alone: that is how many reject.
-const MISSING_PARTS: [&str; 3] =
-    ["ModuleNotFoundError: ", "ImportError: ", "Error: Cannot find module "];
-const BUGS: [&str; 4] =
-    ["NameError: ", "UnboundLocalError: ", "FileNotFoundError: ", "ReferenceError: "];
 
 /// The files that the arguments name, in order.
 pub(crate) fn arguments(protocol: Protocol, role: Role) -> &'static [&'static str] {
@@ -44,17 +38,14 @@ pub(crate) struct Reply<'a> {
 /// The ruling, or how the reply breaks the protocol.
 pub(crate) fn read(protocol: Protocol, reply: &Reply<'_>) -> Result<Ruling, String> {
     let code = reply.code;
-    let reports = |faults: &[&str]| {
-        code != 0
-            && reply.stderr.lines().any(|line| faults.iter().any(|start| line.starts_with(start)))
-    };
-    if reports(&MISSING_PARTS) || (protocol == Protocol::Simple && matches!(code, 126 | 127)) {
-        return Err(format!(
-            "could not start; give one of several files as a folder\n{SANDBOX_HINT}"
-        ));
-    }
-    if reports(&BUGS) {
-        return Err("crashed".to_owned());
+    if protocol == Protocol::Simple {
+        // These are the codes that a shell gives for a command of its own.
+        if matches!(code, 126 | 127) {
+            return Err(ToolFault::MissingPart.describe());
+        }
+        if Ending::Exited(code).outside_signal().is_some() {
+            return Err(format!("exited with code {code}, as after a signal"));
+        }
     }
     let (credit, message) = match protocol {
         Protocol::Testlib => (testlib(code, &reply.stderr)?, reply.stderr.clone()),

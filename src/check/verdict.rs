@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use crate::model::units::{show_duration, show_size};
-use crate::model::{Breach, Diagnostic, Ending, Facts, Limits, Verdict};
+use crate::model::{Breach, Diagnostic, Ending, ExitRule, Facts, Limits, Verdict};
 
 /// How runtimes say that they were refused memory, which can happen before any of it is resident.
-const OUT_OF_MEMORY: [&str; 6] = [
+pub(crate) const OUT_OF_MEMORY: [&str; 6] = [
     "std::bad_alloc",
     "\nMemoryError",
     "java.lang.OutOfMemoryError",
@@ -49,18 +49,19 @@ impl Ruling {
 }
 
 /// Returns the failure that holds whatever the program printed: a broken limit, or else a crash.
+/// Where `exit` is not plain success, a wrong code is no crash, and is left to the caller.
 /// `stderr_excerpt` gives the start and end of its standard error.
 pub(crate) fn execution_failure(
     facts: &Facts,
     limits: &Limits,
-    expected_code: i32,
+    exit: ExitRule,
     stderr_excerpt: impl FnOnce() -> String,
 ) -> Option<Ruling> {
     if let Some(ruling) = broken_limit(facts, limits) {
         return Some(ruling);
     }
     let crash = match facts.ending {
-        Ending::Exited(code) if code == expected_code => return None,
+        Ending::Exited(0) => return None,
         Ending::Exited(code) => format!("exited with code {code}"),
         Ending::Signalled(libc::SIGXFSZ) => {
             let message = format!(
@@ -73,17 +74,13 @@ pub(crate) fn execution_failure(
         Ending::Stopped => "was stopped".to_owned(),
     };
     let stderr_excerpt = format!("\n{}", stderr_excerpt());
-    Some(if OUT_OF_MEMORY.iter().any(|sign| stderr_excerpt.contains(sign)) {
-        Ruling::new(
-            Verdict::Mle,
-            format!(
-                "asked for more memory than it could get; the limit is {}",
-                show_size(limits.memory)
-            ),
-        )
-    } else {
-        Ruling::new(Verdict::Re, crash)
-    })
+    if OUT_OF_MEMORY.iter().any(|sign| stderr_excerpt.contains(sign)) {
+        let limit = show_size(limits.memory);
+        let message = format!("asked for more memory than it could get; the limit is {limit}");
+        return Some(Ruling::new(Verdict::Mle, message));
+    }
+    let may_fail = exit != ExitRule::SUCCESS && matches!(facts.ending, Ending::Exited(_));
+    (!may_fail).then(|| Ruling::new(Verdict::Re, crash))
 }
 
 fn broken_limit(facts: &Facts, limits: &Limits) -> Option<Ruling> {

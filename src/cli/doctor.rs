@@ -7,7 +7,8 @@ use anyhow::Result;
 use super::exit::{Exit, print};
 use super::judging::user_settings;
 use crate::build::{Language, Languages, Toolchains};
-use crate::sandbox::{self, Protection};
+use crate::model::Limits;
+use crate::sandbox::{self, Level, Protection};
 use crate::text::{show_path, visible};
 
 #[derive(clap::Args)]
@@ -15,7 +16,9 @@ use crate::text::{show_path, visible};
 pub(super) struct Args {}
 
 pub(super) fn execute(_: Args) -> Result<Exit> {
-    let mut text = describe_protection(sandbox::protection()?);
+    let protection = sandbox::protection()?;
+    let mut text = describe_protection(protection);
+    text += &describe_shortages(protection.level);
     text += "\nLanguages\n";
     let languages = Languages::new(&user_settings()?.language)?;
     let toolchains = Toolchains::default();
@@ -48,6 +51,15 @@ fn describe_protection(Protection { level, obstacles }: &Protection) -> String {
         text += "  Judge only code that you trust here; `grade` needs --no-sandbox.\n";
     }
     text
+}
+
+fn describe_shortages(level: Level) -> String {
+    let shortages = sandbox::shortages(&Limits::DEFAULT, level);
+    if shortages.is_empty() {
+        return "\nInherited limits: none is tighter than the default limits.\n".to_owned();
+    }
+    let lines = shortages.iter().map(|it| format!("  {}\n", visible(&it.to_string())));
+    format!("\nInherited limits, under which a failure may be JE\n{}", String::from_iter(lines))
 }
 
 fn describe_tools(language: &Language, toolchains: &Toolchains) -> String {

@@ -11,7 +11,7 @@ use super::judging::{self, JudgingFlags, Request};
 use super::live::Live;
 use crate::build::Languages;
 use crate::grade::{
-    self, Class, Gradebook, GradebookOptions, IntakeContext, Layout, Mark, Marking, Store,
+    self, Class, Gradebook, GradebookOptions, IntakeContext, Layout, Mark, Marking, Reuse, Store,
 };
 use crate::model::Shard;
 use crate::model::summary::count_verdicts;
@@ -41,6 +41,9 @@ pub(super) struct Args {
     /// Judge only part K of N of the students; a last run without it writes the marks
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
+    /// Judge again every stored case that failed
+    #[arg(long)]
+    rejudge: bool,
     /// A Canvas or Moodle export, to be filled in as DIR/gradebook.csv
     #[arg(help_heading = GRADEBOOK, long, value_name = "FILE.csv")]
     gradebook: Option<PathBuf>,
@@ -97,8 +100,9 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
 
     let students = class.students.iter().enumerate();
     let students = students.filter(|&(at, _)| args.shard.is_none_or(|shard| shard.holds(at)));
+    let reuse = if args.rejudge { Reuse::Passes } else { Reuse::All };
     let marking =
-        Marking::plan(students.map(|(_, it)| it), problem, &setup.builder, &store, &cancel)?;
+        Marking::plan(students.map(|(_, it)| it), problem, &setup.builder, &store, reuse, &cancel)?;
     let waiting = marking.waiting();
     let found = count(class.students.len(), "student");
     say(&format!("{}: {found}, read as {}; {waiting} to judge", problem.suite.name, class.layout));

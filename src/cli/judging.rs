@@ -11,7 +11,7 @@ use crate::build::{self, Builder, Recipe};
 use crate::judge::{self, Options, Problem};
 use crate::run::{Cancel, Cancelled, Runner};
 use crate::sandbox;
-use crate::settings::{CheckerFlags, ComparisonFlags, Layer, LimitFlags, ProgramSpec};
+use crate::settings::{CaseFlags, CheckerFlags, ComparisonFlags, Layer, LimitFlags, ProgramSpec};
 use crate::suite::{self, DiscoveryOptions, EmptySuite, Refused, Suite};
 
 const RUNNING: &str = "Running";
@@ -24,6 +24,8 @@ pub(super) struct JudgingFlags {
     comparison: ComparisonFlags,
     #[command(flatten)]
     checker: CheckerFlags,
+    #[command(flatten)]
+    cases: CaseFlags,
 
     /// Run built-in solvers as child processes
     #[arg(help_heading = RUNNING, long)]
@@ -86,13 +88,19 @@ impl JudgingFlags {
         cancel: &Cancel,
     ) -> Result<Setup> {
         let Request { programs, private, settings, if_empty } = request;
-        let flags = [self.limits.layer(), self.comparison.layer(), self.checker.layer()];
+        let flags = [
+            self.limits.layer(),
+            self.comparison.layer(),
+            self.checker.layer(),
+            self.cases.layer(),
+        ];
         let flags = check_tolerance(flags.into_iter().fold(settings, Layer::over))?;
         let has_limits = flags.time_limit.is_some() || flags.memory_limit.is_some();
         let options = DiscoveryOptions {
             skipped: private,
             if_empty,
             format: self.format,
+            flags: Some(&flags),
             has_limits: has_limits || self.settings_from.is_some(),
         };
         let mut found = suite::discover(suite, options)?;
@@ -143,6 +151,9 @@ impl JudgingFlags {
                 "a checker or interactor judges {suite}, so the comparison flags do not"
             ));
         }
+        for problem in &problems {
+            problem.try_checker(&runner)?.iter().for_each(|warning| warn(warning));
+        }
         let options = Options::new(self.jobs, cancel.clone());
         Ok(Setup { problems, builder, options, refused, suites_found, _settings_suite })
     }
@@ -167,7 +178,7 @@ impl JudgingFlags {
 pub(super) fn check_tolerance(flags: Layer) -> Result<Layer> {
     ensure!(
         !flags.has_useless_tolerance(),
-        "a tolerance applies to tokens only; use --compare tokens or leave --compare out"
+        "a tolerance does not fit that comparison; use --compare tokens, contains or unordered, or leave --compare out"
     );
     Ok(flags)
 }
@@ -222,12 +233,10 @@ pub(super) fn begin() -> Result<Cancel> {
     for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up) {
         signal_hook::flag::register(signal, cancel.0.clone()).context("cannot handle signals")?;
     }
-    // Each worker holds a few descriptors for each of its sandboxes.
-    let limit = rustix::process::getrlimit(rustix::process::Resource::Nofile);
-    let _ = rustix::process::setrlimit(
-        rustix::process::Resource::Nofile,
-        rustix::process::Rlimit { current: limit.maximum, ..limit },
-    );
+    // With a handler, a file that outgrows `ulimit -f` gives an error and does not end the judge.
+    signal_hook::flag::register(libc::SIGXFSZ, Cancel::default().0)?;
+    sandbox::lift_soft_limits();
+    crate::run::watch_for_pauses();
     Ok(cancel)
 }
 

@@ -17,6 +17,7 @@ mod report;
 mod run;
 mod solve;
 mod stress;
+mod update;
 mod verify;
 mod watch;
 

@@ -9,7 +9,7 @@ use super::exit::{Exit, StrictFlag, forget_warnings};
 use super::judging::{self, JudgingFlags, Request, Setup};
 use super::live::Live;
 use super::outputs::OutputFlags;
-use super::{programs, watch};
+use super::{programs, update, watch};
 use crate::judge::{self, Job, Options};
 use crate::model::{Identity, Results, Run, Shard, Verdict};
 use crate::run::Cancel;
@@ -37,6 +37,9 @@ pub(super) struct Args {
     /// Judge again whenever a program or a case is saved
     #[arg(long)]
     watch: bool,
+    /// First write the program's outputs as the answers, where those are missing or differ
+    #[arg(long, conflicts_with_all = ["watch", "shard"])]
+    update: bool,
     /// Judge only part K of N; `casejudge report` merges the parts
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
@@ -58,6 +61,10 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     outputs.check_programs(specs.len())?;
     if outputs.is_for_students() {
         args.judging.require_sandbox()?;
+    }
+    if args.update {
+        let request = Request { programs: &specs, ..Request::default() };
+        update::write_answers(&args.judging.set_up(&args.suite, request, &cancel)?, &specs)?;
     }
     if !args.watch {
         let results = args.judge(&specs, &Failures::new(), &cancel, &mut |_| {})?;

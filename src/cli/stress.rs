@@ -100,6 +100,13 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     drop(runner);
     judging::warn_of_weak_protection();
 
+    if let Some(case) = case.as_ref().filter(|case| !case.is_plain()) {
+        anyhow::bail!(
+            "the case {} has more than an input and an answer, and only those can be shrunk; \
+             judge it with `casejudge run`",
+            case.name
+        );
+    }
     let (start, origin) = match &case {
         Some(case) => (Start::Case(case), format!("on {}", case.name)),
         None => {
@@ -113,7 +120,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     say(&format!("Testing {name} against {judge}, {origin}"))?;
     let rules = case.as_ref().map_or(problem.suite.usual_rules(), |case| case.rules);
     let tester = Tester { problem, program: &program, tools: &tools, rules };
-    match stress::stress(&tester, &start, args.shrink_time, &setup.options)? {
+    match stress::stress(&tester, &start, args.shrink_time, &setup.builder, &setup.options)? {
         StressResult::Passed(_) if case.is_some() => {
             say("It passes, so there is nothing to shrink.")
         }

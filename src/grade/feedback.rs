@@ -56,7 +56,8 @@ fn describe_cases(run: &Run, lines: &mut Vec<String>) -> String {
         lines.extend(run_message_for_students(run).lines().map(|line| format!("  {line}")));
         return String::new();
     }
-    let shown: Vec<&CaseResult> = run.cases.iter().filter(|case| !run.hides(case)).collect();
+    let is_hidden = run.hidden_test();
+    let shown: Vec<&CaseResult> = run.cases.iter().filter(|case| !is_hidden(case)).collect();
     let failed: Vec<&CaseResult> = shown.iter().copied().filter(|case| case.went_wrong()).collect();
     if !shown.is_empty() {
         let noun = if shown.len() < run.total { "visible case" } else { "case" };

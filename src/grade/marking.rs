@@ -15,6 +15,13 @@ use crate::judge::{self, Job, JobResult, Observer, Options, Problem};
 use crate::model::{CaseResult, Diagnostic, Run, Verdict};
 use crate::run::Cancel;
 
+/// Which stored results are taken as they are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reuse {
+    All,
+    Passes,
+}
+
 pub(crate) struct Marking<'a> {
     problem: &'a Problem,
     store: &'a Store,
@@ -34,6 +41,7 @@ impl<'a> Marking<'a> {
         problem: &'a Problem,
         builder: &Builder,
         store: &'a Store,
+        reuse: Reuse,
         cancel: &Cancel,
     ) -> Result<Self> {
         let (cases, settings) = (&problem.suite.cases, &problem.settings.programs);
@@ -48,7 +56,10 @@ impl<'a> Marking<'a> {
             let job = recipe.and_then(|recipe| {
                 let key = submission.key(&recipe, problem, builder)?;
                 Ok(*places.entry(key.clone()).or_insert_with(|| {
-                    let record = store.load(&key);
+                    let mut record = store.load(&key);
+                    if reuse == Reuse::Passes {
+                        record.forget_failures();
+                    }
                     let mut open = Vec::from_iter(
                         (0..cases.len()).filter(|&case| !record.knows(&digests[case])),
                     );
@@ -109,6 +120,8 @@ impl<'a> Marking<'a> {
     fn store(&self, job: usize, fresh: &JobResult) -> Result<()> {
         let (key, mut record) = self.records[job].clone();
         record.learn(fresh, self.jobs[job].cases.iter().map(|&case| &self.digests[case]));
+        let note = self.jobs[job].recipe.build_note().map(str::to_owned);
+        record.build_note = note.or(record.build_note);
         self.store.save(&key, &record)
     }
 
@@ -124,6 +137,9 @@ impl<'a> Marking<'a> {
         let is_unfinished = result.cases.iter().any(Option::is_none);
         let mut run =
             Job { cases: (0..self.digests.len()).collect(), ..job.clone() }.to_run(result);
+        if run.message.is_none() && run.score.is_some() {
+            run.message.clone_from(&self.records[index].1.build_note);
+        }
         if is_unfinished {
             run.verdict = Verdict::Skip;
             run.message = Some("grading was interrupted; run the same command again".to_owned());

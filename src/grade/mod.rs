@@ -17,7 +17,7 @@ pub(crate) use gradebook::{Gradebook, GradebookOptions};
 #[cfg(any(test, fuzzing))]
 pub(crate) use intake::check_names;
 pub(crate) use intake::{Class, IntakeContext, Layout};
-pub(crate) use marking::Marking;
+pub(crate) use marking::{Marking, Reuse};
 pub(crate) use outputs::{check_room, publish};
 pub(crate) use store::Store;
 pub(crate) use submission::Mark;

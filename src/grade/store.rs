@@ -33,6 +33,9 @@ pub(super) struct Record {
     /// The compiler's output, which settles every case.
     pub compile_error: Option<String>,
     pub sandbox: Option<String>,
+    /// What users should know of how it was built.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub build_note: Option<String>,
     /// By the digest of the case.
     pub cases: BTreeMap<String, CaseResult>,
 }
@@ -87,6 +90,11 @@ impl Store {
 impl Record {
     pub(super) fn knows(&self, case: &str) -> bool {
         self.compile_error.is_some() || self.cases.contains_key(case)
+    }
+
+    pub(super) fn forget_failures(&mut self) {
+        self.compile_error = None;
+        self.cases.retain(|_, case| case.verdict == Verdict::Ac);
     }
 
     /// Takes in the results of cases with these digests, but nothing that another try could change.

@@ -31,7 +31,6 @@ impl Submission {
             Some(doubt) => bail!("{doubt}"),
             None => builder.plan_resolved(&resolution, &choice, languages, settings),
         });
-        recipe.iter().for_each(|recipe| builder.recall_note(recipe));
         resolution.data.clear();
         Ok((Self(resolution), recipe))
     }

@@ -1,21 +1,21 @@
 //! One run of a program on one case, and the ruling on it.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use super::checker::Checker;
+use super::expectations::{Miss, rule_on};
 use super::{LoadedCase, Problem, Worker};
 use crate::build::Program;
-use crate::check::compare::compare;
 use crate::check::{Blame, Conversation, Ruling, blame, execution_failure};
 use crate::model::units::show_duration;
-use crate::model::{Channel, Diff, Invocation, Limits, Verdict};
+use crate::model::{Channel, Invocation, Limits, Verdict};
 use crate::run::{Execution, Runnable};
-use crate::text::{Content, excerpt, show_path};
+use crate::text::{Content, excerpt};
 
 pub(super) struct Attempt {
     pub execution: Execution,
     pub ruling: Ruling,
-    pub diff: Option<Diff>,
+    pub misses: Vec<Miss>,
     pub transcript: Option<Content>,
 }
 
@@ -31,16 +31,19 @@ impl Worker<'_> {
             return self.interact(interactor, problem, program, case, limits);
         }
         let execution = self.execute(program, case, limits)?;
-        let (ruling, diff) = match failure(&execution, case, &limits) {
-            failure if case.expectation.outputs.is_empty() => (without_answer(failure), None),
-            Some(crash) if crash.verdict == Verdict::Re && program.recipe.is_builtin() => (
-                Ruling::new(Verdict::Je, format!("the built-in solver {}", crash.headline())),
-                None,
-            ),
-            Some(failure) => (failure, None),
-            None => self.check_outputs(problem, case, &execution)?,
+        let mut misses = Vec::new();
+        let ruling = match failure(&execution, case, &limits) {
+            failure if case.expectation.is_empty() => without_answer(failure),
+            Some(crash) if crash.verdict == Verdict::Re && program.recipe.is_builtin() => {
+                Ruling::new(Verdict::Je, format!("the built-in solver {}", crash.headline()))
+            }
+            Some(failure) => failure,
+            None => {
+                misses = self.misses(problem, case, &execution)?;
+                rule_on(&misses, case)
+            }
         };
-        Ok(Attempt { execution, ruling, diff, transcript: None })
+        Ok(Attempt { execution, ruling, misses, transcript: None })
     }
 
     pub(super) fn execute(
@@ -62,35 +65,6 @@ impl Worker<'_> {
         Ok(execution)
     }
 
-    fn check_outputs(
-        &self,
-        problem: &Problem,
-        case: &LoadedCase<'_>,
-        execution: &Execution,
-    ) -> Result<(Ruling, Option<Diff>)> {
-        for (channel, expected) in &case.expectation.outputs {
-            let Some(output) = execution.output(channel) else {
-                return Ok((
-                    Ruling::new(Verdict::Wa, format!("the program {}", not_written(channel))),
-                    None,
-                ));
-            };
-            if let Some(checker) =
-                problem.checker.as_ref().filter(|_| *channel == case.answer_channel)
-            {
-                let ruling = checker.check(&self.runner, case, output)?;
-                if ruling.verdict != Verdict::Ac {
-                    return Ok((ruling, None));
-                }
-            } else if let Some(mismatch) =
-                compare(expected, output, &case.comparison).context("cannot compare the output")?
-            {
-                return Ok((Ruling::new(Verdict::Wa, mismatch.message), Some(mismatch.diff)));
-            }
-        }
-        Ok((Ruling::ACCEPTED, None))
-    }
-
     fn interact(
         &self,
         interactor: &Checker,
@@ -103,8 +77,10 @@ impl Worker<'_> {
             bail!("a solver that runs in-process cannot talk to an interactor");
         };
         let mut session = self.runner.open(executable, limits)?;
-        let (interaction, its_ruling, its_output) =
+        session.prepare(&case.invocation)?;
+        let (mut interaction, its_ruling, its_output) =
             interactor.interact(&self.runner, case, &mut session)?;
+        session.collect(&case.channels(), &mut interaction.program);
         let conversation = Conversation {
             program: interaction.program.facts,
             interactor: interaction.interactor.facts,
@@ -134,24 +110,23 @@ impl Worker<'_> {
                 its_ruling.or_worse(checker.check(&self.runner, case, &its_output)?)
             }
         };
-        Ok(Attempt {
-            execution: interaction.program,
-            ruling,
-            diff: None,
-            transcript: Some(interaction.transcript),
-        })
+        let (execution, transcript) = (interaction.program, Some(interaction.transcript));
+        let misses = if ruling.is_rejection() {
+            Vec::new()
+        } else {
+            self.misses(problem, case, &execution)?
+        };
+        let ruling = if misses.is_empty() { ruling } else { rule_on(&misses, case) };
+        Ok(Attempt { execution, ruling, misses, transcript })
     }
 }
 
-pub(super) fn not_written(channel: &Channel) -> String {
-    match channel {
-        Channel::File(name) => format!("did not write {}", show_path(name)),
-        Channel::Stdout => "printed nothing".to_owned(),
-    }
-}
-
-fn failure(execution: &Execution, case: &LoadedCase<'_>, limits: &Limits) -> Option<Ruling> {
-    execution_failure(&execution.facts, limits, case.expectation.exit_code, || {
+pub(super) fn failure(
+    execution: &Execution,
+    case: &LoadedCase<'_>,
+    limits: &Limits,
+) -> Option<Ruling> {
+    execution_failure(&execution.facts, limits, case.exit, || {
         let stderr = || execution.stderr.reader();
         format!("{}\n{}", excerpt::head(stderr(), 20).text, excerpt::tail(stderr(), 50).text)
     })

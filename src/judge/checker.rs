@@ -11,9 +11,10 @@ use crate::build::{Builder, Program};
 use crate::check::protocol::{
     self, ANSWER, FEEDBACK, FROM_PROGRAM, INPUT, OUTPUT, Reply, TO_PROGRAM,
 };
-use crate::check::{Role, Ruling, execution_failure};
+use crate::check::tool_fault::ToolFault;
+use crate::check::{OUT_OF_MEMORY, Role, Ruling, execution_failure};
 use crate::model::units::GIB;
-use crate::model::{Ending, Limits, Mode, Verdict};
+use crate::model::{Diagnostic, Ending, ExitRule, Limits, Mode, Verdict};
 use crate::run::{Executable, Execution, Interaction, Runnable, Runner, Session, Wiring, interact};
 use crate::settings::{ProgramSpec, Protocol, Settings};
 use crate::text::{Cleaned, Content, excerpt};
@@ -21,11 +22,21 @@ use crate::text::{Cleaned, Content, excerpt};
 const MOST_LINES_OF_MESSAGE: usize = 8;
 
 pub(super) struct Checker {
-    role: Role,
+    pub role: Role,
     pub protocol: Protocol,
     pub program: Program,
     executable: Arc<Executable>,
-    limits: Limits,
+    pub limits: Limits,
+}
+
+/// What came of one run of a checker or an interactor.
+pub(super) struct Response {
+    pub ruling: Ruling,
+    /// The start of each stream.
+    pub stdout: String,
+    pub stderr: String,
+    /// The end of its standard error.
+    pub last_words: String,
 }
 
 impl Checker {
@@ -60,14 +71,26 @@ impl Checker {
         case: &LoadedCase<'_>,
         output: &Content,
     ) -> Result<Ruling> {
-        let (mut session, arguments) = self.open(runner, case, self.limits)?;
-        let execution = if self.protocol == Protocol::Kattis {
+        let response = self.respond(runner, case, output, self.limits)?;
+        self.confirm(runner, case, output, response)
+    }
+
+    /// Runs it once on `output`. An interactor reads that as all that the program says.
+    pub(super) fn respond(
+        &self,
+        runner: &Runner,
+        case: &LoadedCase<'_>,
+        output: &Content,
+        limits: Limits,
+    ) -> Result<Response> {
+        let (mut session, arguments) = self.open(runner, case, limits)?;
+        let execution = if self.protocol == Protocol::Kattis || self.role == Role::Interactor {
             session.run(&arguments, output.reader())?
         } else {
             session.put(OUTPUT, output.reader())?;
             session.run(&arguments, io::empty())?
         };
-        Ok(self.ruling(&session, &execution, case))
+        Ok(self.response(&session, &execution, case, &|sign| may_quote(sign, case, output)))
     }
 
     /// Returns the interaction, the interactor's ruling, and the file that it wrote for a checker.
@@ -93,11 +116,16 @@ impl Checker {
             _ => Wiring::Streams,
         };
         let rejects = |session: &Session<'_>, execution: &Execution| {
-            self.ruling(session, execution, case).is_rejection()
+            self.response(session, execution, case, &|_| true).ruling.is_rejection()
         };
         let interaction = interact(program, &mut session, &arguments, wiring, rejects)?;
-        let ruling = self.ruling(&session, &interaction.interactor, case);
-        Ok((interaction, ruling, session.take(OUTPUT).unwrap_or(Content::EMPTY)))
+        let transcript = &interaction.transcript;
+        let is_quoted = |sign: &str| may_quote(sign, case, transcript);
+        let response = self.response(&session, &interaction.interactor, case, &is_quoted);
+        let for_checker = session.take(OUTPUT).unwrap_or(Content::EMPTY);
+        drop(session);
+        let ruling = self.confirm(runner, case, transcript, response)?;
+        Ok((interaction, ruling, for_checker))
     }
 
     fn open<'a>(
@@ -109,10 +137,7 @@ impl Checker {
         let session = runner.open(&self.executable, limits)?;
         session.put(INPUT, case.input.reader())?;
         match case.answer() {
-            Some(answer) if case.rules.raw_answer || case.comparison.mode == Mode::Exact => {
-                session.put(ANSWER, answer.reader())?
-            }
-            Some(answer) => session.put(ANSWER, Cleaned::new(answer.reader()))?,
+            Some(answer) => session.put(ANSWER, as_given(case, answer))?,
             None => session.put(ANSWER, io::empty())?,
         }
         if self.protocol == Protocol::Kattis {
@@ -126,60 +151,92 @@ impl Checker {
         Ok((session, arguments))
     }
 
-    fn ruling(
+    /// `is_quoted` tells whether words that it printed may have come from the program.
+    fn response(
         &self,
         session: &Session<'_>,
         execution: &Execution,
         case: &LoadedCase<'_>,
-    ) -> Ruling {
+        is_quoted: &dyn Fn(&str) -> bool,
+    ) -> Response {
         let feedback = |name: &str| {
             session.take(format!("{FEEDBACK}{name}")).map(|file| first_lines(file.reader()))
         };
-        match self.read_reply(execution, &session.limits, &feedback, case) {
-            Ok(ruling) => Ruling {
-                message: ruling
-                    .message
-                    .map(|message| first_lines(message.to_string().as_bytes()).into()),
-                ..ruling
-            },
-            Err(fault) => {
-                let stderr_excerpt =
-                    || excerpt::tail(execution.stderr.reader(), MOST_LINES_OF_MESSAGE).text;
-                let said = feedback("judgeerror.txt").unwrap_or_else(stderr_excerpt);
-                Ruling::new(Verdict::Je, format!("the {} {fault}\n{said}", self.role).trim_end())
-            }
-        }
-    }
-
-    fn read_reply(
-        &self,
-        execution: &Execution,
-        limits: &Limits,
-        feedback: &dyn Fn(&str) -> Option<String>,
-        case: &LoadedCase<'_>,
-    ) -> Result<Ruling, String> {
+        let stdout = first_lines(execution.stdout.reader());
         let stderr = excerpt::head(execution.stderr.reader(), usize::MAX).text;
-        let code = match (
-            execution_failure(&execution.facts, limits, 0, || stderr.clone()),
-            execution.facts.ending,
-        ) {
-            // An exit code is the protocol's business; limits and signals are not.
-            (None, Ending::Exited(code)) => code,
-            (Some(fault), Ending::Exited(code))
-                if fault.verdict == Verdict::Re && execution.facts.breach.is_none() =>
-            {
-                code
+        let last_words = excerpt::tail(execution.stderr.reader(), MOST_LINES_OF_MESSAGE).text;
+        let last_words = self.program.restore_paths(&last_words);
+        let errors = format!("{stderr}\n{last_words}");
+        let read = exit_code(execution, &session.limits, &errors, is_quoted).and_then(|code| {
+            let (stdout, stderr, full_score) =
+                (stdout.clone(), stderr.clone(), case.rules.full_score);
+            let reply = Reply { code, stdout, stderr, feedback: &feedback, full_score };
+            let ruling = protocol::read(self.protocol, &reply);
+            let gives_credit = ruling.as_ref().is_ok_and(|ruling| !ruling.is_rejection());
+            let shown = ToolFault::signs_in(&errors).find(|&(fault, sign)| {
+                (gives_credit || fault != ToolFault::Exception) && !is_quoted(sign)
+            });
+            shown.map_or(ruling, |(fault, _)| Err(fault.describe()))
+        });
+        let ruling = match read {
+            Ok(ruling) => {
+                let shorten = |message: Diagnostic| {
+                    first_lines(self.program.restore_paths(&message.to_string()).as_bytes()).into()
+                };
+                Ruling { message: ruling.message.map(shorten), ..ruling }
             }
-            (fault, _) => {
-                return Err(fault.map(|fault| fault.headline()).unwrap_or_default());
+            Err(fault) => {
+                self.error(&fault, &feedback("judgeerror.txt").unwrap_or(last_words.clone()))
             }
         };
-        let stdout = first_lines(execution.stdout.reader());
-        protocol::read(
-            self.protocol,
-            &Reply { code, stdout, stderr, feedback, full_score: case.rules.full_score },
-        )
+        Response { ruling, stdout, stderr, last_words }
     }
+
+    /// Returns the `JE` for a `fault` of its own, with what it `said`.
+    pub(super) fn error(&self, fault: &str, said: &str) -> Ruling {
+        Ruling::new(Verdict::Je, format!("the {} {fault}\n{said}", self.role).trim_end())
+    }
+}
+
+/// Reads the answer as a checker gets it.
+pub(super) fn as_given<'a>(case: &LoadedCase<'_>, answer: &'a Content) -> Box<dyn io::Read + 'a> {
+    if case.rules.raw_answer || case.comparison.mode == Mode::Exact {
+        Box::new(answer.reader())
+    } else {
+        Box::new(Cleaned::new(answer.reader()))
+    }
+}
+
+/// An exit code is the protocol's business; limits and signals are not.
+fn exit_code(
+    execution: &Execution,
+    limits: &Limits,
+    stderr: &str,
+    is_quoted: &dyn Fn(&str) -> bool,
+) -> Result<i32, String> {
+    let own_errors = || {
+        let quoted = OUT_OF_MEMORY.iter().map(|sign| sign.trim());
+        let quoted = quoted.filter(|sign| stderr.contains(sign) && is_quoted(sign));
+        quoted.fold(stderr.to_owned(), |stderr, sign| stderr.replace(sign, ""))
+    };
+    let facts = &execution.facts;
+    match (execution_failure(facts, limits, ExitRule::SUCCESS, own_errors), facts.ending) {
+        (None, Ending::Exited(code)) => Ok(code),
+        (Some(fault), Ending::Exited(code))
+            if fault.verdict == Verdict::Re && facts.breach.is_none() =>
+        {
+            Ok(code)
+        }
+        (fault, _) => Err(fault.map(|fault| fault.headline()).unwrap_or_default()),
+    }
+}
+
+/// Whether a checker may have taken `text` from the files that it was given. It is looked for word
+/// by word, since checkers often quote tokens.
+pub(super) fn may_quote(text: &str, case: &LoadedCase<'_>, output: &Content) -> bool {
+    let given = [output, &*case.input].into_iter().chain(case.answer().map(|it| &**it));
+    let words = || text.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
+    given.into_iter().any(|file| words().all(|word| file.contains(word)))
 }
 
 fn first_lines(text: impl io::Read) -> String {

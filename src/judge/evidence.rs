@@ -4,7 +4,8 @@ use super::attempt::Attempt;
 use super::{LoadedCase, Problem};
 use crate::build::Program;
 use crate::check::{Symptoms, hints};
-use crate::model::{Detail, Diagnostic, Excerpt, Verdict};
+use crate::model::{Channel, Detail, Diagnostic, Excerpt, OtherDiff, Verdict};
+use crate::suite::Part;
 use crate::text::{Content, excerpt};
 
 const INPUT_LINES: usize = 12;
@@ -19,7 +20,18 @@ pub(super) fn evidence(
     program: &Program,
     case: &LoadedCase<'_>,
 ) -> (Diagnostic, Detail) {
-    let Attempt { execution, ruling, diff, transcript } = attempt;
+    let Attempt { execution, ruling, misses, transcript } = attempt;
+    let shows_stderr = misses.iter().any(|miss| miss.part == Part::Output(Channel::Stderr));
+    let (mut diff, mut other_diffs) = (None, Vec::new());
+    for miss in misses {
+        match (miss.part, miss.diff) {
+            (Part::Output(Channel::Stdout), found) => diff = found,
+            (Part::Output(channel), Some(diff)) => {
+                other_diffs.push(OtherDiff { output: channel.to_string(), diff })
+            }
+            _ => {}
+        }
+    }
     let filled = |content: &&Content| content.len() > 0;
     let stderr = Some(&execution.stderr)
         .filter(filled)
@@ -28,22 +40,26 @@ pub(super) fn evidence(
     let (opened_input, opened_output) =
         program.recipe.sources().map(|sources| sources.opened_files()).unwrap_or_default();
     let start = excerpt::head(execution.stderr.reader(), usize::MAX);
+    let expects_a_file = case.channels().iter().any(|it| matches!(it, Channel::File(_)));
     let symptoms = Symptoms {
         unseen_stderr: &start.text,
         facts: &execution.facts,
         stderr: stderr.as_ref().map_or("", |stderr| &stderr.text),
         is_isolated: program.runnable.level().is_some_and(|level| level.is_sandbox()),
         is_interactive: problem.is_interactive(),
-        unserved_input: opened_input.filter(|_| problem.settings.input_file.is_none()),
-        unserved_output: opened_output
-            .filter(|_| problem.settings.output_file.is_none() && execution.stdout.len() == 0),
+        unserved_input: opened_input.filter(|_| case.invocation.files.is_empty()),
+        unserved_output: opened_output.filter(|_| !expects_a_file && execution.stdout.len() == 0),
     };
     let headline = ruling.message.clone().unwrap_or(ruling.verdict.description().into());
-    let message = hints(&ruling, &symptoms).into_iter().fold(headline, Diagnostic::hint);
+    let hints = hints(&ruling, &symptoms).into_iter().chain(case.advice_on(&Part::Invocation));
+    let message = hints.fold(headline, Diagnostic::hint);
     let explanation =
         (ruling.verdict == Verdict::Wa).then(|| problem.explain(&case.input)).flatten();
+    // An empty input says nothing where the case has arguments or files instead.
+    let shown_input = Some(&case.input).filter(|input| input.len() > 0 || case.is_plain());
     let detail = Detail {
-        input: Some(excerpt::head(case.input.reader(), INPUT_LINES)),
+        command: case.command_line(program.recipe.names().first().map_or("program", |name| name)),
+        input: shown_input.map(|input| excerpt::head(input.reader(), INPUT_LINES)),
         output: execution
             .output(&case.answer_channel)
             .filter(|output| diff.is_none() && filled(output))
@@ -54,7 +70,8 @@ pub(super) fn evidence(
             .map(|transcript| excerpt::tail(transcript.reader(), TRANSCRIPT_LINES)),
         rerun: None,
         diff,
-        stderr,
+        other_diffs,
+        stderr: stderr.filter(|_| !shows_stderr),
         explanation,
     };
     (message, detail)

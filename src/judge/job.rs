@@ -31,7 +31,8 @@ impl Job<'_> {
         let Problem { suite, checker, interactor, .. } = self.problem;
         let tools = checker.iter().chain(interactor).map(|tool| &tool.program.recipe);
         let programs = tools.chain([&self.recipe]).flat_map(Recipe::files).cloned();
-        let cases = suite.cases.iter().flat_map(Case::files).cloned();
+        let data = self.problem.data_files.iter().filter_map(|(_, source)| source.path());
+        let cases = suite.cases.iter().flat_map(Case::files).chain(data).cloned();
         let own = cases.chain([suite.root.join("problem.toml")]);
         // A zip's unpacked files are gone after the run; the zip itself stands for them.
         programs.chain(own.filter(|_| suite.unpacked.is_none()))

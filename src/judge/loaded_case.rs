@@ -1,16 +1,21 @@
 //! A case with its bytes loaded, and with the settings that shape its run applied.
 
 use std::borrow::Cow;
+use std::ffi::OsString;
 use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
 use super::Problem;
 use crate::model::units::KIB;
-use crate::model::{Channel, Comparison, Expectation, Invocation, Limits};
-use crate::suite::{Case, CaseRules, Source};
-use crate::text::{Cleaned, Content, clean, show_path};
+use crate::model::{Channel, Comparison, Diagnostic, ExitRule, Expectation, Invocation, Limits};
+use crate::suite::{Case, CaseRules, Part, Source, Suite};
+use crate::text::{Cleaned, Content, Stamps, clean, show_path};
+
+/// In an argument, it stands for the input as a file.
+pub(super) const INPUT_PLACEHOLDER: &str = "{input}";
 
 /// It comes from a suite or from a generator.
 pub(crate) struct LoadedCase<'a> {
@@ -18,30 +23,43 @@ pub(crate) struct LoadedCase<'a> {
     /// What checkers, validators and reports take as the input, however it reaches the program.
     pub input: Arc<Content>,
     pub rules: &'a CaseRules,
+    pub comparison: Comparison,
     pub(super) invocation: Invocation<Arc<Content>>,
     pub(super) expectation: Expectation<Arc<Content>>,
+    /// The case's own rule, or else the suite's.
+    pub(super) exit: ExitRule,
     /// Where the program leaves the output that the answer is for.
     pub(super) answer_channel: Channel,
-    pub(super) comparison: Comparison,
+    /// The files that a result must still belong to when the case has been judged.
+    pub(super) stamps: Stamps,
+    source: Option<(&'a Suite, &'a Case)>,
 }
 
 impl<'a> LoadedCase<'a> {
     pub(crate) fn load(case: &'a Case, problem: &'a Problem) -> Result<Self> {
         let Case { name, invocation, expectation, rules, .. } = case;
-        let mut stdin = invocation.stdin.as_ref().map_or(Ok(Content::EMPTY), open)?;
+        let mut stamps = problem.stamps_of(case);
+        let mut stdin =
+            invocation.stdin.as_ref().map_or(Ok(Content::EMPTY), |it| open(it, &mut stamps))?;
         if !problem.settings.raw_input {
             stdin = cleaned(stdin)?;
         }
-        let mut loaded = Self::of_input(name, stdin, *rules, problem);
-        loaded.invocation.arguments.clone_from(&invocation.arguments);
-        loaded.expectation.exit_code = expectation.exit_code;
+        let mut given =
+            Invocation { script: invocation.script.clone(), ..Invocation::reading(None) };
+        given.arguments.clone_from(&invocation.arguments);
         for (name, source) in &invocation.files {
-            loaded.invocation.files.push((name.clone(), Arc::new(open(source)?)));
+            given.files.push((name.clone(), Arc::new(open(source, &mut stamps)?)));
         }
+        let input_name =
+            invocation.stdin.as_ref().and_then(Source::path).and_then(|it| it.file_name());
+        let mut loaded =
+            Self::new(name, (input_name.map(Path::new), stdin), given, *rules, problem)?;
+        loaded.expectation.exit = expectation.exit;
+        loaded.exit = expectation.exit.unwrap_or(loaded.exit);
         for (channel, source) in &expectation.outputs {
-            loaded.expect(channel, Arc::new(open(source)?));
+            loaded.expect(channel, Arc::new(open(source, &mut stamps)?));
         }
-        Ok(loaded)
+        Ok(Self { stamps, source: Some((&problem.suite, case)), ..loaded })
     }
 
     /// Makes a case that expects nothing yet. `rules` is an index into the suite's.
@@ -50,25 +68,87 @@ impl<'a> LoadedCase<'a> {
         input: Content,
         rules: usize,
         problem: &'a Problem,
-    ) -> Self {
+    ) -> Result<Self> {
+        // A program may insist on the extension that the suite's own inputs have.
+        let model = problem.suite.cases.iter().find_map(|it| it.invocation.stdin.as_ref()?.path());
+        let file = Path::new("input")
+            .with_extension(model.and_then(|it| it.extension()).unwrap_or_default());
+        Self::new(name, (Some(&file), input), Invocation::reading(None), rules, problem)
+    }
+
+    /// Adds what the settings give every case to what the case has of its `own`.
+    fn new(
+        name: &'a str,
+        (input_name, input): (Option<&Path>, Content),
+        own: Invocation<Arc<Content>>,
+        rules: usize,
+        problem: &'a Problem,
+    ) -> Result<Self> {
         let (input, settings) = (Arc::new(input), &problem.settings);
-        let mut invocation = Invocation::reading(None);
-        match &settings.input_file {
-            Some(name) => invocation.files.push((name.into(), input.clone())),
+        let mut invocation = Invocation { script: own.script, ..Invocation::reading(None) };
+        for (name, source) in &problem.data_files {
+            invocation.files.push((name.clone(), Arc::new(open(source, &mut Stamps::default())?)));
+        }
+        invocation.files.extend(own.files);
+        let mut input_file = settings.input_file.as_ref().map(PathBuf::from);
+        // A script has its own arguments.
+        let shared = settings.arguments.iter().filter(|_| invocation.script.is_none());
+        for argument in shared.map(OsString::from).chain(own.arguments) {
+            invocation.arguments.push(match argument.to_str() {
+                Some(text) if text.contains(INPUT_PLACEHOLDER) => {
+                    let file =
+                        input_file.get_or_insert(input_name.unwrap_or("input".as_ref()).into());
+                    text.replace(INPUT_PLACEHOLDER, &file.to_string_lossy()).into()
+                }
+                _ => argument,
+            });
+        }
+        match input_file {
+            Some(name) => invocation.files.push((name, input.clone())),
             None => invocation.stdin = Some(input.clone()),
         }
-        Self {
+        let answer_channel = settings.output_file.as_ref();
+        Ok(Self {
             name,
             input,
             rules: &problem.suite.rules[rules],
+            comparison: problem.comparisons[rules],
             invocation,
             expectation: Expectation::printing(None),
-            answer_channel: settings
-                .output_file
-                .as_ref()
-                .map_or(Channel::Stdout, |it| Channel::File(it.into())),
-            comparison: problem.comparisons[rules],
+            exit: settings.exit_code,
+            answer_channel: answer_channel.map_or(Channel::Stdout, |it| Channel::File(it.into())),
+            stamps: Stamps::default(),
+            source: None,
+        })
+    }
+
+    /// Whether the case itself has no more than an input and an answer.
+    pub(super) fn is_plain(&self) -> bool {
+        self.source.is_none_or(|(_, case)| case.is_plain())
+    }
+
+    /// Returns the file that holds a part of it, by its path within the suite.
+    pub(super) fn file_of(&self, part: &Part) -> Option<String> {
+        let (suite, case) = self.source?;
+        let path = case.file_of(part)?;
+        Some(show_path(path.strip_prefix(&suite.root).unwrap_or(path)))
+    }
+
+    /// Says how to have a file overlooked that may not be meant as a part of the case.
+    pub(super) fn advice_on(&self, part: &Part) -> Option<Diagnostic> {
+        let (suite, case) = self.source?;
+        (suite.advice_on_stray_file)(case, part).map(Diagnostic::for_operator)
+    }
+
+    /// Returns the command as a shell would take it, if there is more to it than the program.
+    pub(super) fn command_line(&self, program: &str) -> Option<String> {
+        if let Some(script) = &self.invocation.script {
+            return Some(script.line.clone());
         }
+        let arguments =
+            Vec::from_iter(self.invocation.arguments.iter().map(|it| it.to_string_lossy()));
+        let line = shlex::try_join(arguments.iter().map(|it| &**it)).ok()?;
+        (!line.is_empty()).then(|| format!("./{program} {line}"))
     }
 
     /// What is expected on standard output is the answer, wherever the settings send that.
@@ -83,6 +163,13 @@ impl<'a> LoadedCase<'a> {
 
     /// Returns `limits` with the room that this case's size calls for.
     pub(super) fn limits(&self, problem: &Problem, mut limits: Limits) -> Limits {
+        if let Some(time) = self.rules.time_limit {
+            // Scaling keeps a language's allowance, and the room on the wall clock.
+            let share = time.div_duration_f64(problem.settings.programs.limits.time);
+            let waiting = limits.wall.saturating_sub(limits.time * 2);
+            limits.wall = (limits.wall - waiting).mul_f64(share) + waiting;
+            limits.time = limits.time.mul_f64(share);
+        }
         let expected = &self.expectation.outputs;
         if problem.settings.output_limit.is_none() {
             limits.output =
@@ -109,13 +196,18 @@ impl<'a> LoadedCase<'a> {
     }
 }
 
-fn open(source: &Source) -> Result<Content> {
-    match source {
-        Source::File(path) => {
-            Content::open(path).with_context(|| format!("cannot read {}", show_path(path)))
-        }
-        Source::Text(text) => Ok(Content::Memory(text.as_bytes().to_vec())),
+fn open(source: &Source, stamps: &mut Stamps) -> Result<Content> {
+    let path = match source {
+        Source::File(path) => path,
+        Source::Text(text) => return Ok(Content::Memory(text.as_bytes().to_vec())),
+    };
+    let content =
+        Content::open(path).with_context(|| format!("cannot read {}", show_path(path)))?;
+    // A large file is read again each time that it is used.
+    if matches!(content, Content::File { .. }) {
+        stamps.add(path);
     }
+    Ok(content)
 }
 
 fn cleaned(content: Content) -> io::Result<Content> {

@@ -2,7 +2,10 @@
 
 mod attempt;
 mod checker;
+mod control;
+mod disturbance;
 mod evidence;
+mod expectations;
 mod identity;
 mod job;
 mod loaded_case;

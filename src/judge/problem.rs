@@ -1,5 +1,9 @@
 //! A suite made ready for judging: its settings resolved and its checker built.
 
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Mutex;
+
 use anyhow::{Context, Result, ensure};
 
 use super::checker::Checker;
@@ -9,7 +13,8 @@ use crate::check::Role;
 use crate::model::Comparison;
 use crate::run::Runner;
 use crate::settings::{Layer, ProgramSpec, Protocol, Settings};
-use crate::suite::{Case, CaseRules, Suite};
+use crate::suite::{Case, CaseRules, Source, Suite};
+use crate::text::Stamps;
 
 pub(crate) struct Problem {
     pub suite: Suite,
@@ -19,6 +24,10 @@ pub(crate) struct Problem {
     pub(super) comparisons: Vec<Comparison>,
     pub(super) checker: Option<Checker>,
     pub(super) interactor: Option<Checker>,
+    /// What every working folder starts with.
+    pub(super) data_files: Vec<(PathBuf, Source)>,
+    /// The files that a digest has been taken of.
+    pub(super) digested: Mutex<HashMap<PathBuf, Stamps>>,
 }
 
 impl Problem {
@@ -55,7 +64,8 @@ impl Problem {
             !is_manager || checker.is_none(),
             "a cms interactor scores by itself; drop the checker"
         );
-        Ok(Self { suite, settings, puzzle, comparisons, checker, interactor })
+        let (data_files, digested) = (suite.data_files(&settings.files)?, Mutex::default());
+        Ok(Self { suite, settings, puzzle, comparisons, checker, interactor, data_files, digested })
     }
 
     pub(crate) fn is_interactive(&self) -> bool {
@@ -64,7 +74,11 @@ impl Problem {
 
     /// Whether judging the case would give `NA`. Only an interactor by itself needs no answer.
     pub(crate) fn lacks_answer(&self, case: &Case) -> bool {
-        case.answer().is_none() && (self.checker.is_some() || !self.is_interactive())
+        case.expectation.is_empty() && (self.checker.is_some() || !self.is_interactive())
+    }
+
+    pub(crate) fn compares_with_patterns(&self) -> bool {
+        self.suite.cases.iter().any(|case| self.comparisons[case.rules].mode.answers_are_patterns())
     }
 
     /// Whether a checker or an interactor decides in the place of a comparison.

@@ -1,7 +1,5 @@
 //! All that the judge knows of the built-in puzzles.
 
-use std::io::Read;
-
 use anyhow::{Context, Result, bail};
 
 use super::Problem;
@@ -39,9 +37,7 @@ impl Problem {
     /// Returns why the input is not a valid board, if the suite has a puzzle and it is not.
     pub(super) fn board_error(&self, input: &Content) -> Result<Option<String>> {
         let Some(puzzle) = self.puzzle else { return Ok(None) };
-        let mut board = Vec::new();
-        input.reader().read_to_end(&mut board)?;
-        Ok((puzzle.validate)(&board).err().map(|error| error.to_string()))
+        Ok((puzzle.validate)(&input.to_vec()?).err().map(|error| error.to_string()))
     }
 
     pub(super) fn explain(&self, input: &Content) -> Option<Explanation> {

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
-use super::attempt::not_written;
+use super::expectations::not_written;
 use super::{LoadedCase, Worker};
 use crate::build::{Builder, Program};
+use crate::check::tool_fault::ToolFault;
 use crate::check::{Role, execution_failure};
-use crate::model::{Ending, Invocation, Verdict};
+use crate::model::{Ending, ExitRule, Invocation, Verdict};
 use crate::run::{Execution, Runner};
 use crate::settings::{ProgramSpec, Settings};
 use crate::text::{Content, excerpt};
@@ -44,7 +45,8 @@ impl Tool {
 
     /// Returns what a generator prints.
     pub(crate) fn generate(&self, runner: &Runner, arguments: Vec<OsString>) -> Result<Content> {
-        Ok(self.run(runner, Invocation { arguments, ..Invocation::reading(None) })?.stdout)
+        let execution = self.run(runner, Invocation { arguments, ..Invocation::reading(None) })?;
+        self.check_stderr(&execution, |_, _| true).map(|()| execution.stdout)
     }
 
     /// Returns a reference's answer to the case.
@@ -53,7 +55,9 @@ impl Tool {
         limits.disk += limits.output + case.input.len();
         let execution =
             worker.execute(&self.program, case, limits).with_context(|| self.title.clone())?;
-        self.check_execution(&execution)?;
+        self.check_execution(&execution, case.exit)?;
+        // A right program may have to complain of a missing file.
+        self.check_stderr(&execution, |fault, _| fault == ToolFault::Exception)?;
         let answer = execution.output(&case.answer_channel);
         let answer = answer
             .with_context(|| format!("{} {}", self.title, not_written(&case.answer_channel)))?;
@@ -67,7 +71,14 @@ impl Tool {
         invocation: Invocation<Arc<Content>>,
         success_codes: &[i32],
     ) -> Result<Option<String>> {
+        let input = invocation.stdin.clone();
         let execution = self.run(runner, invocation)?;
+        let accepts =
+            matches!(execution.facts.ending, Ending::Exited(code) if success_codes.contains(&code));
+        self.check_stderr(&execution, |fault, sign| {
+            (accepts || fault != ToolFault::Exception)
+                && !input.as_ref().is_some_and(|input| input.contains(sign.trim()))
+        })?;
         let how = match execution.facts.ending {
             Ending::Exited(code) if success_codes.contains(&code) => return Ok(None),
             Ending::Exited(0) => {
@@ -88,13 +99,30 @@ impl Tool {
         let execution = runner
             .run(runnable, &invocation, &[], recipe.limits)
             .with_context(|| self.title.clone())?;
-        self.check_execution(&execution).map(|()| execution)
+        self.check_execution(&execution, ExitRule::SUCCESS).map(|()| execution)
     }
 
-    fn check_execution(&self, execution: &Execution) -> Result<()> {
+    /// Fails if its standard error shows a fault that `counts`, whatever its exit code.
+    fn check_stderr(
+        &self,
+        execution: &Execution,
+        counts: impl Fn(ToolFault, &str) -> bool,
+    ) -> Result<()> {
+        let last_words = excerpt::tail(execution.stderr.reader(), STDERR_LINES).text;
+        let stderr = excerpt::head(execution.stderr.reader(), usize::MAX).text + &last_words;
+        match ToolFault::signs_in(&stderr).find(|&(fault, sign)| counts(fault, sign)) {
+            Some((fault, _)) => {
+                let said = self.program.restore_paths(last_words.trim_end());
+                bail!("{} {}\n{said}", self.title, fault.describe())
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn check_execution(&self, execution: &Execution, exit: ExitRule) -> Result<()> {
         let stderr = || excerpt::tail(execution.stderr.reader(), STDERR_LINES).text;
         let Some(fault) =
-            execution_failure(&execution.facts, &self.program.recipe.limits, 0, stderr)
+            execution_failure(&execution.facts, &self.program.recipe.limits, exit, stderr)
         else {
             return Ok(());
         };

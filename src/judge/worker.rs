@@ -6,7 +6,7 @@ use super::attempt::Attempt;
 use super::evidence::evidence;
 use super::schedule::ExclusiveGate;
 use super::{LoadedCase, Problem};
-use crate::build::Program;
+use crate::build::{Builder, Program};
 use crate::model::units::{KIB, millis};
 use crate::model::{CaseResult, Ending, Limits, Verdict};
 use crate::run::{Runnable, Runner};
@@ -14,6 +14,7 @@ use crate::run::{Runnable, Runner};
 /// What one thread needs to judge cases.
 pub(crate) struct Worker<'a> {
     pub runner: Runner,
+    pub builder: &'a Builder,
     pub gate: &'a ExclusiveGate,
     /// How many workers share the machine.
     pub jobs: usize,
@@ -34,12 +35,22 @@ impl Worker<'_> {
             bail!("the case is invalid: {error}");
         }
         let limits = case.limits(problem, program.recipe.limits);
-        let run = || self.attempt(problem, program, case, limits);
+        let run = || self.undisturbed(&limits, || self.attempt(problem, program, case, limits));
         let (attempt, overlapped) = self.gate.shared(run);
-        let mut attempt = attempt?;
+        // A damaged program may not even start, so this explains more than the error does.
+        let mut attempt =
+            attempt.map_err(|error| program.check_unchanged().err().unwrap_or(error))?;
         let close = overlapped && self.may_have_been_slowed(&attempt, &limits);
         if close {
             attempt = self.gate.alone(run)?;
+        }
+        let attempt = self.confirm_failure(problem, program, &limits, attempt)?;
+        let tools = problem.checker.iter().chain(&problem.interactor).map(|tool| &tool.program);
+        tools.chain([program]).try_for_each(Program::check_unchanged)?;
+        case.stamps.check()?;
+        // A signal to the whole job reaches the program too, and may have changed what it printed.
+        if attempt.ruling.verdict != Verdict::Ac {
+            self.runner.cancel.check()?;
         }
 
         let facts = attempt.execution.facts;

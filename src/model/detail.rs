@@ -8,10 +8,16 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Detail {
+    /// The case's shell line, or the program with the case's arguments.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<Excerpt>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<Diff>,
+    /// For standard error and for files.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_diffs: Vec<OtherDiff>,
     /// The start of the output, where there is no diff to show.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub output: Option<Excerpt>,
@@ -45,6 +51,23 @@ pub(crate) struct Diff {
     pub actual: Excerpt,
     /// Spaces at a line's end and the line ends themselves count, so a report must show them.
     pub spaces_matter: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct OtherDiff {
+    /// Such as `standard error` or `the file out.txt`.
+    pub output: String,
+    #[serde(flatten)]
+    pub diff: Diff,
+}
+
+impl Detail {
+    /// Returns every diff, under a label.
+    pub(crate) fn diffs(&self) -> impl Iterator<Item = (String, &Diff)> {
+        let others = self.other_diffs.iter();
+        let others = others.map(|it| (format!("difference in {}", it.output), &it.diff));
+        self.diff.iter().map(|diff| ("difference".to_owned(), diff)).chain(others)
+    }
 }
 
 /// Why a puzzle's answer is what it is.

@@ -35,6 +35,25 @@ pub(crate) enum Ending {
     Stopped,
 }
 
+impl Ending {
+    /// Returns the signal that ended it, if that is one that people and schedulers send. Shells and
+    /// the JVM pass such a signal on as an exit code.
+    pub(crate) fn outside_signal(self) -> Option<i32> {
+        use libc::{SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+        self.signal()
+            .filter(|it| [SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM, SIGUSR1, SIGUSR2].contains(it))
+    }
+
+    /// Returns the signal that ended it or, by its exit code, the command that it ran.
+    pub(crate) fn signal(self) -> Option<i32> {
+        match self {
+            Self::Signalled(signal) => Some(signal),
+            Self::Exited(code) => (code > 128).then_some(code - 128),
+            Self::Stopped => None,
+        }
+    }
+}
+
 /// A broken limit, with the amount seen where [`Facts`] has no field for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Breach {

@@ -3,43 +3,133 @@
 //! `T` holds the bytes: a suite says where they are, and the judge has them loaded.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use serde::Serialize;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Invocation<T> {
     pub arguments: Vec<OsString>,
     /// Without it, standard input is empty.
     pub stdin: Option<T>,
-    /// Put into the working folder before the program starts.
+    /// Put into the working folder before the program starts. A name that ends in `/` is a folder.
     pub files: Vec<(PathBuf, T)>,
+    /// Run in the place of the program.
+    pub script: Option<Box<Script>>,
+}
+
+/// Shell lines that call the program by name.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Script {
+    /// Run first. What it prints, and how it ends, do not count.
+    pub setup: String,
+    pub line: String,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Expectation<T> {
-    pub exit_code: i32,
+    /// Without it, the suite's setting holds.
+    pub exit: Option<ExitRule>,
     pub outputs: Vec<(Channel, T)>,
+}
+
+/// Which exit codes are right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub(crate) enum ExitRule {
+    Code(u8),
+    Nonzero,
+    Any,
 }
 
 /// A place where a program leaves output.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Channel {
     Stdout,
+    Stderr,
     /// A file in the working folder.
     File(PathBuf),
 }
 
 impl<T> Invocation<T> {
     pub(crate) fn reading(stdin: Option<T>) -> Self {
-        Self { arguments: Vec::new(), stdin, files: Vec::new() }
+        Self { arguments: Vec::new(), stdin, files: Vec::new(), script: None }
+    }
+
+    /// Whether there is no more to it than standard input.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.arguments.is_empty() && self.files.is_empty() && self.script.is_none()
     }
 }
 
 impl<T> Expectation<T> {
     pub(crate) fn printing(answer: Option<T>) -> Self {
-        Self { exit_code: 0, outputs: Vec::from_iter(answer.map(|it| (Channel::Stdout, it))) }
+        Self { exit: None, outputs: Vec::from_iter(answer.map(|it| (Channel::Stdout, it))) }
     }
 
     pub(crate) fn on(&self, wanted: &Channel) -> Option<&T> {
         self.outputs.iter().find(|(channel, _)| channel == wanted).map(|(_, bytes)| bytes)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.exit.is_none() && self.outputs.is_empty()
+    }
+
+    /// Whether there is no more to it than an answer.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.exit.is_none() && self.outputs.iter().all(|(channel, _)| *channel == Channel::Stdout)
+    }
+}
+
+/// Whether a name among an invocation's files stands for a folder.
+pub(crate) fn names_a_folder(name: &Path) -> bool {
+    name.as_os_str().as_encoded_bytes().ends_with(b"/")
+}
+
+impl ExitRule {
+    pub(crate) const SUCCESS: Self = Self::Code(0);
+
+    pub(crate) fn allows(self, code: i32) -> bool {
+        match self {
+            Self::Code(expected) => code == i32::from(expected),
+            Self::Nonzero => code != 0,
+            Self::Any => true,
+        }
+    }
+}
+
+impl FromStr for ExitRule {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.trim().to_ascii_lowercase().as_str() {
+            "nonzero" => Ok(Self::Nonzero),
+            "any" => Ok(Self::Any),
+            number => number
+                .parse()
+                .map(Self::Code)
+                .map_err(|_| "give an exit code from 0 to 255, `nonzero` or `any`"),
+        }
+    }
+}
+
+impl fmt::Display for ExitRule {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Code(code) => write!(formatter, "code {code}"),
+            Self::Nonzero => formatter.write_str("a code other than 0"),
+            Self::Any => formatter.write_str("any code"),
+        }
+    }
+}
+
+impl fmt::Display for Channel {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Stdout => formatter.write_str("standard output"),
+            Self::Stderr => formatter.write_str("standard error"),
+            Self::File(name) => write!(formatter, "the file {}", name.display()),
+        }
     }
 }

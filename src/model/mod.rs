@@ -13,10 +13,10 @@ pub(crate) mod units;
 mod verdict;
 
 pub(crate) use comparison::{ClassroomGrader, ClassroomMethod, Comparison, Mode};
-pub(crate) use detail::{Detail, Diff, Excerpt, Explanation, Frame};
+pub(crate) use detail::{Detail, Diff, Excerpt, Explanation, Frame, OtherDiff};
 pub(crate) use diagnostic::Diagnostic;
 pub(crate) use facts::{Breach, Ending, Facts};
-pub(crate) use invocation::{Channel, Expectation, Invocation};
+pub(crate) use invocation::{Channel, ExitRule, Expectation, Invocation, Script, names_a_folder};
 pub(crate) use limits::Limits;
 pub(crate) use results::{CaseResult, FORMAT, Identity, Results, Run, Shard};
 pub(crate) use score::{Group, Scoring};

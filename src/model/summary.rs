@@ -169,11 +169,6 @@ impl Run {
         move |case| case.group.as_ref().map_or(case.hidden, |name| !open.contains(name))
     }
 
-    /// Applies [`Self::hidden_test`] to a single case.
-    pub(crate) fn hides(&self, case: &CaseResult) -> bool {
-        self.hidden_test()(case)
-    }
-
     /// Why it has no cases or no score, in one line.
     pub(crate) fn why_blank(&self) -> &str {
         let undecided = self.cases.iter().find(|case| case.verdict.is_undecided());

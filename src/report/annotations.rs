@@ -24,10 +24,11 @@ pub(crate) fn draw(results: &Results, findings: &[GateFinding]) -> String {
     let each = (MOST / results.runs.len().max(1)).max(1);
     let runs = results.runs.iter().flat_map(|run| {
         let title = format!("{}: {}", run.verdict, run.title());
-        let whole = (run.verdict == Verdict::Ce || run.message.is_some()).then(|| {
-            let message = phrases::run_message(run).unwrap_or(run.verdict.description());
-            command(level(run.verdict), &title, message.lines())
-        });
+        let whole = (run.verdict == Verdict::Ce || run.message.is_some() && run.score.is_none())
+            .then(|| {
+                let message = phrases::run_message(run).unwrap_or(run.verdict.description());
+                command(level(run.verdict), &title, message.lines())
+            });
         let cases = phrases::representative_failures(run, each).into_iter().map(move |case| {
             let title = format!("{} {}: {}", case.verdict, case.name, run.title());
             command(

@@ -13,9 +13,10 @@ pub(crate) fn run_message_for_students(run: &Run) -> String {
 /// Returns the case without what only the teacher can use, or should see.
 pub(crate) fn for_students(case: &CaseResult) -> CaseResult {
     let mut detail = Detail { rerun: None, ..case.detail.as_deref().cloned().unwrap_or_default() };
-    let expected = detail.diff.iter().map(|diff| &diff.expected);
+    let expected = detail.diffs().map(|(_, diff)| &diff.expected);
     let given: String = detail.input.iter().chain(expected).map(|it| it.text.as_str()).collect();
-    let actual = detail.diff.iter_mut().map(|diff| &mut diff.actual);
+    let actual = detail.diff.iter_mut().chain(detail.other_diffs.iter_mut().map(|it| &mut it.diff));
+    let actual = actual.map(|diff| &mut diff.actual);
     let others = [&mut detail.output, &mut detail.stderr, &mut detail.transcript];
     for excerpt in actual.chain(others.into_iter().flatten()) {
         excerpt.text = without_paths(&excerpt.text, &given);

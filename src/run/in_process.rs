@@ -1,6 +1,5 @@
 //! Running a solver on the judge's own thread.
 
-use std::io::Read;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -21,10 +20,13 @@ pub(crate) struct Function(pub Arc<Solve>);
 impl Function {
     /// An error or a panic in the function is a judge error, and ends only this run.
     pub(crate) fn run(&self, input: &Content) -> Result<Execution> {
-        let mut large = Vec::new();
+        let large;
         let input = match input {
             Content::Memory(bytes) => bytes,
-            Content::File { .. } => input.reader().read_to_end(&mut large).map(|_| &large)?,
+            Content::File { .. } => {
+                large = input.to_vec()?;
+                &large
+            }
         };
         let (cpu_before, started) = (thread_cpu_time(), Instant::now());
         let output = catch_unwind(AssertUnwindSafe(|| self.0(input)));

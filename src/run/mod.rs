@@ -4,6 +4,8 @@ mod cancel;
 mod capture;
 mod in_process;
 mod interact;
+mod pause;
+mod script;
 mod session;
 
 use std::ffi::{CString, OsString};
@@ -16,6 +18,7 @@ use anyhow::{Context, Result};
 pub(crate) use cancel::{Cancel, Cancelled};
 pub(crate) use in_process::Function;
 pub(crate) use interact::{Interaction, Wiring, interact};
+pub(crate) use pause::{time_paused, watch_for_pauses};
 pub(crate) use session::{Runner, Session};
 
 use crate::model::{Channel, Facts};
@@ -32,6 +35,10 @@ pub(crate) enum Runnable {
 pub(crate) struct Executable {
     argv: Vec<CString>,
     profile: Profile,
+    /// What a script may call it by, such as `wcat` for `wcat.c`.
+    names: Vec<String>,
+    /// Its own data, which every working folder starts with.
+    files: Vec<(PathBuf, Arc<Content>)>,
 }
 
 pub(crate) struct Execution {
@@ -46,6 +53,7 @@ impl Execution {
     pub(crate) fn output(&self, channel: &Channel) -> Option<&Content> {
         match channel {
             Channel::Stdout => Some(&self.stdout),
+            Channel::Stderr => Some(&self.stderr),
             Channel::File(name) => self.files.iter().find(|it| it.0 == *name).map(|it| &it.1),
         }
     }
@@ -63,9 +71,13 @@ impl Runnable {
 
 impl Executable {
     /// The first argument is the absolute path of the file to execute.
-    pub(crate) fn new(argv: Vec<OsString>, profile: Profile) -> Result<Arc<Self>> {
+    pub(crate) fn new(argv: Vec<OsString>, profile: Profile) -> Result<Self> {
         let argv = argv.into_iter().map(c_string).collect::<Result<_>>()?;
-        Ok(Arc::new(Self { argv, profile }))
+        Ok(Self { argv, profile, names: Vec::new(), files: Vec::new() })
+    }
+
+    pub(crate) fn known_as(self, names: Vec<String>) -> Self {
+        Self { names, ..self }
     }
 }
 

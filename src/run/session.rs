@@ -1,19 +1,20 @@
 //! One worker's sandboxes, and one use of one of them.
 
 use std::cell::RefCell;
-use std::ffi::OsString;
+use std::ffi::{CString, OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
 use anyhow::{Context, Result};
-use rustix::fs::{Dir, FileType, Mode, OFlags};
+use rustix::fs::{AtFlags, Dir, FileType, Mode, OFlags};
 
 use super::capture::{self, OutputPipe};
-use super::{Cancel, Executable, Execution, Runnable, c_string};
-use crate::model::{Breach, Channel, Invocation, Limits};
+use super::{Cancel, Executable, Execution, Runnable, c_string, script};
+use crate::model::{Breach, Channel, Invocation, Limits, names_a_folder};
 use crate::sandbox::{self, Sandbox};
 use crate::text::{Content, show_path};
 
@@ -38,6 +39,9 @@ pub(crate) struct Session<'a> {
     runner: &'a Runner,
     executable: &'a Executable,
     slot: Option<Slot>,
+    /// The command that the next run starts with.
+    argv: Vec<CString>,
+    is_script: bool,
     pub limits: Limits,
 }
 
@@ -66,7 +70,11 @@ impl Runner {
                 wrote_much: false,
             },
         };
-        Ok(Session { runner: self, executable, slot: Some(slot), limits })
+        let argv = executable.argv.clone();
+        let session =
+            Session { runner: self, executable, slot: Some(slot), argv, is_script: false, limits };
+        executable.files.iter().try_for_each(|(name, file)| session.put(name, file.reader()))?;
+        Ok(session)
     }
 
     /// Runs a program once, and collects what it left in `channels`.
@@ -83,16 +91,9 @@ impl Runner {
             Runnable::InProcess(function) => return function.run(stdin),
             Runnable::Process(executable) => self.open(executable, limits)?,
         };
-        invocation.files.iter().try_for_each(|(name, file)| session.put(name, file.reader()))?;
-        let mut execution = session.run(&invocation.arguments, stdin.reader())?;
-        for channel in channels {
-            let Channel::File(name) = channel else { continue };
-            let Some(file) = session.take(name) else { continue };
-            if file.len() > limits.output {
-                execution.facts.breach = Some(Breach::OutputFile(file.len()));
-            }
-            execution.files.push((name.clone(), file));
-        }
+        session.prepare(invocation)?;
+        let mut execution = session.run(&[], stdin.reader())?;
+        session.collect(channels, &mut execution);
         Ok(execution)
     }
 }
@@ -117,6 +118,25 @@ impl Session<'_> {
         self.sandbox().path()
     }
 
+    /// Takes in all of an invocation but its standard input.
+    pub(crate) fn prepare(&mut self, invocation: &Invocation<Arc<Content>>) -> Result<()> {
+        for (name, file) in &invocation.files {
+            if names_a_folder(name) {
+                self.make_folder(name)?;
+            } else {
+                self.put(name, file.reader())?;
+            }
+        }
+        if let Some(script) = &invocation.script {
+            self.argv = script::prepare(self, self.executable, script)?;
+            self.is_script = true;
+        }
+        for argument in &invocation.arguments {
+            self.argv.push(c_string(argument.clone())?);
+        }
+        Ok(())
+    }
+
     pub(crate) fn run(&mut self, arguments: &[OsString], input: impl Read) -> Result<Execution> {
         let stdin = sandbox::input_file(input).context("cannot prepare the input")?;
         let (mut stdout, stdout_end) = OutputPipe::new(self.limits.output, Breach::Stdout)?;
@@ -134,7 +154,7 @@ impl Session<'_> {
         arguments: &[OsString],
         streams: [BorrowedFd<'_>; 3],
     ) -> Result<()> {
-        let mut argv = self.executable.argv.clone();
+        let mut argv = self.argv.clone();
         for argument in arguments {
             argv.push(c_string(argument.clone())?);
         }
@@ -146,7 +166,10 @@ impl Session<'_> {
     pub(super) fn finish(&mut self, stdout: OutputPipe, stderr: OutputPipe) -> Result<Execution> {
         let mut facts = self.slot().sandbox.finish()?;
         facts.breach = stdout.breach().or(stderr.breach()).or(facts.breach);
-        log::debug!("{:?} ended: {facts:?}", self.executable.argv[0]);
+        if self.is_script {
+            facts.ending = script::last_ending(facts.ending);
+        }
+        log::debug!("{:?} ended: {facts:?}", self.argv[0]);
         Ok(Execution {
             facts,
             stdout: stdout.into_content(),
@@ -176,6 +199,18 @@ impl Session<'_> {
             .with_context(|| format!("cannot put {} into the working folder", show_path(name)))
     }
 
+    /// Puts a symbolic link into the working folder, before the run.
+    pub(super) fn link(&self, name: &str, target: &Path) -> Result<()> {
+        self.make_folder(Path::new(name).parent().unwrap_or(Path::new("")))?;
+        rustix::fs::symlinkat(target, self.sandbox().folder()?, name)
+            .with_context(|| format!("cannot put {name} into the working folder"))
+    }
+
+    pub(super) fn holds(&self, name: &str) -> bool {
+        let flags = AtFlags::SYMLINK_NOFOLLOW;
+        self.sandbox().folder().is_ok_and(|folder| rustix::fs::statat(folder, name, flags).is_ok())
+    }
+
     pub(crate) fn make_folder(&self, name: impl AsRef<Path>) -> io::Result<()> {
         let mut path = PathBuf::new();
         for component in name.as_ref().components() {
@@ -188,6 +223,18 @@ impl Session<'_> {
         Ok(())
     }
 
+    /// Adds to `execution` the files that the program left in `channels`.
+    pub(crate) fn collect(&self, channels: &[&Channel], execution: &mut Execution) {
+        for channel in channels {
+            let Channel::File(name) = channel else { continue };
+            let Some(file) = self.take(name) else { continue };
+            if file.len() > self.limits.output {
+                execution.facts.breach = Some(Breach::OutputFile(file.len()));
+            }
+            execution.files.push((name.clone(), file));
+        }
+    }
+
     /// Returns a plain file that the program left.
     pub(crate) fn take(&self, name: impl AsRef<Path>) -> Option<Content> {
         let file = self.open_left(name.as_ref()).ok()?;
@@ -195,14 +242,20 @@ impl Session<'_> {
     }
 
     /// The plain files that the program left below a folder, relative to that folder.
-    pub(crate) fn list(&self, folder: &Path) -> Vec<PathBuf> {
+    pub(crate) fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
         let (mut files, mut pending) = (Vec::new(), vec![PathBuf::new()]);
         while let Some(below) = pending.pop() {
-            let Ok(opened) = self.open_left(&folder.join(&below)) else { continue };
-            for entry in Dir::read_from(&opened).into_iter().flatten().map_while(Result::ok) {
-                let name: &std::ffi::OsStr =
-                    std::os::unix::ffi::OsStrExt::from_bytes(entry.file_name().to_bytes());
-                let stat = rustix::fs::statat(&opened, name, rustix::fs::AtFlags::SYMLINK_NOFOLLOW);
+            let opened = match self.open_left(&folder.join(&below)) {
+                Err(error) if !is_the_machines(&error) => continue,
+                opened => opened?,
+            };
+            if !opened.metadata()?.is_dir() {
+                continue;
+            }
+            for entry in Dir::read_from(&opened)? {
+                let entry = entry?;
+                let name = OsStr::from_bytes(entry.file_name().to_bytes());
+                let stat = rustix::fs::statat(&opened, name, AtFlags::SYMLINK_NOFOLLOW);
                 match stat.map(|stat| FileType::from_raw_mode(stat.st_mode)) {
                     Ok(FileType::RegularFile) => files.push(below.join(name)),
                     Ok(FileType::Directory) if name != "." && name != ".." => {
@@ -212,7 +265,7 @@ impl Session<'_> {
                 }
             }
         }
-        files
+        Ok(files)
     }
 
     /// Follows no link, since a program could aim one at the answer, and waits for no FIFO.
@@ -224,6 +277,11 @@ impl Session<'_> {
         }
         Ok(opened.into())
     }
+}
+
+/// Whether a file could not be opened for a reason that no program can bring about.
+fn is_the_machines(error: &io::Error) -> bool {
+    matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE | libc::ENOMEM | libc::EIO))
 }
 
 impl Drop for Session<'_> {

@@ -8,6 +8,7 @@ mod access;
 mod folder;
 mod handle;
 mod host;
+mod inherited;
 mod level;
 #[cfg(target_os = "linux")]
 mod linux;
@@ -20,6 +21,7 @@ mod watch;
 
 pub(crate) use access::Access;
 pub(crate) use handle::{Profile, Sandbox, protection, protection_in_use};
+pub(crate) use inherited::{Shortage, lift_soft_limits, out_of_memory_kills, shortages};
 pub(crate) use level::{Level, Protection};
 use obstacle::{Lack, Obstacle};
 pub(crate) use spawner::{SPAWNER_ARGUMENT, serve};

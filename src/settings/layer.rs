@@ -1,25 +1,26 @@
 //! Every setting, declared once as both a key of `problem.toml` and a flag of the same name.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::values::{self, Allowance, LanguageSettings, ProgramSpec, Protocol};
-use crate::model::Mode;
+use super::values::{self, Allowance, Arguments, LanguageSettings, ProgramSpec, Protocol};
 use crate::model::units::{parse_duration, parse_size};
+use crate::model::{ExitRule, Mode};
 
 /// Makes [`Layer`] of all the settings, and a struct of flags for each section, since commands
 /// take different sections. A setting's comment is its help, and `=` names its reader in `values`.
 macro_rules! settings {
     ($($flags:ident($heading:expr) {
-        $(#[doc = $help:literal] #[arg($($arg:tt)*)] $key:ident: $kind:ty = $reader:literal,)*
+        $(#[doc = $help:literal] #[arg($($arg:tt)*)] $key:ident: $kind:ident$(<$item:ty>)? = $reader:literal,)*
     })*) => {
         /// What one source states. A setting that it leaves open falls through to the next layer.
         #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
         #[serde(default)]
         pub(crate) struct Layer {
-            $($(#[serde(deserialize_with = $reader)] pub $key: Option<$kind>,)*)*
+            $($(#[serde(deserialize_with = $reader)] pub $key: Option<$kind$(<$item>)?>,)*)*
             #[serde(deserialize_with = "values::text")]
             pub puzzle: Option<String>,
             /// Try a source in its language's newest standard before the usual one. Only a format
@@ -40,10 +41,12 @@ macro_rules! settings {
         }
 
         $(#[derive(clap::Args)]
+        #[allow(dead_code)]
         pub(crate) struct $flags {
-            $(#[doc = $help] #[arg(long, help_heading = $heading, $($arg)*)] $key: Option<$kind>,)*
+            $(#[doc = $help] #[arg(long, help_heading = $heading, $($arg)*)] $key: Option<$kind$(<$item>)?>,)*
         }
 
+        #[allow(dead_code)]
         impl $flags {
             pub(crate) fn layer(&self) -> Layer {
                 Layer { $($key: Clone::clone(&self.$key),)* ..Layer::default() }
@@ -83,7 +86,7 @@ settings! {
         /// What must be equal [default: lines]
         #[arg(value_name = "MODE")]
         compare: Mode = "values::choice",
-        /// Accept numbers within this absolute or relative error; implies --compare tokens
+        /// Accept numbers within this absolute or relative error; implies --compare tokens, unless it is contains or unordered
         #[arg(value_name = "ERROR", value_parser = values::parse_tolerance, allow_hyphen_values = true)]
         tolerance: f64 = "values::amount",
         /// Accept numbers that differ from the answer by at most this
@@ -119,10 +122,35 @@ settings! {
         #[arg(num_args = 0, default_missing_value = "true")]
         raw_input: bool = "values::switch",
     }
+    CaseFlags("Cases") {
+        /// Files that match are inputs too
+        #[arg(value_name = "GLOB")]
+        inputs: Vec<String> = "values::texts",
+        /// Arguments for every case; {input} is its input as a file
+        #[arg(value_name = "WORDS", value_parser = values::parse_arguments, allow_hyphen_values = true)]
+        args: Arguments = "values::arguments",
+        /// Copy this file or folder into every working folder
+        #[arg(value_name = "PATH")]
+        files: Vec<PathBuf> = "values::paths",
+        /// The exit code to expect: a number, nonzero or any [default: 0]
+        #[arg(value_name = "CODE")]
+        exit_code: ExitRule = "values::exit_rule",
+        /// Do not take .err files for the expected standard error
+        #[arg(num_args = 0, default_missing_value = "true")]
+        ignore_stderr: bool = "values::switch",
+        /// Overlook the suite's files that match
+        #[arg(value_name = "GLOB")]
+        ignore_files: Vec<String> = "values::texts",
+    }
     GeneratorFlags(None::<&str>) {
         /// A program that prints an input for the seed in its argument [default: the suite's own]
         #[arg(value_name = "PROGRAM", value_hint = clap::ValueHint::AnyPath)]
         generator: ProgramSpec = "values::text",
+    }
+    ExerciseFlags(None::<&str>) {
+        /// What each suite is worth [default: the sum of its groups, or 100]
+        #[arg(value_name = "POINTS", value_parser = values::parse_amount)]
+        points: f64 = "values::amount",
     }
     TrustedFlags(None::<&str>) {
         /// A program whose answers are right [default: the suite's own]
@@ -138,7 +166,7 @@ impl Layer {
     /// Returns these settings, with `base` filling in what they leave open.
     pub(crate) fn over(self, mut base: Self) -> Self {
         // A stricter comparison must not be loosened by what remains of a laxer one further down.
-        if self.has_tolerance() || matches!(self.compare, Some(Mode::Lines | Mode::Exact)) {
+        if self.has_tolerance() || self.compare.is_some_and(|mode| !mode.takes_tolerance()) {
             (base.tolerance, base.abs_tolerance, base.rel_tolerance) = (None, None, None);
         }
         if self.compare == Some(Mode::Exact) {
@@ -157,6 +185,6 @@ impl Layer {
 
     /// Whether it asks for both a tolerance and a comparison that takes none.
     pub(crate) fn has_useless_tolerance(&self) -> bool {
-        self.compare.is_some_and(|mode| mode != self.comparison().mode)
+        self.has_tolerance() && self.compare.is_some_and(|mode| !mode.takes_tolerance())
     }
 }

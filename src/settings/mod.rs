@@ -7,15 +7,18 @@ mod layer;
 pub(crate) mod values;
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::time::Duration;
 
+#[allow(unused_imports)]
+pub(crate) use layer::ExerciseFlags;
 pub(crate) use layer::{
-    CheckerFlags, ComparisonFlags, GeneratorFlags, Layer, LimitFlags, TrustedFlags,
+    CaseFlags, CheckerFlags, ComparisonFlags, GeneratorFlags, Layer, LimitFlags, TrustedFlags,
 };
 pub(crate) use values::{Allowance, LanguageSettings, ProgramSpec, Protocol};
 
 use crate::model::units::GIB;
-use crate::model::{Comparison, Limits, Mode};
+use crate::model::{Comparison, ExitRule, Limits, Mode};
 
 #[derive(Debug)]
 pub(crate) struct Settings {
@@ -33,6 +36,14 @@ pub(crate) struct Settings {
     pub input_file: Option<String>,
     pub output_file: Option<String>,
     pub raw_input: bool,
+    /// For every case, before its own.
+    pub arguments: Vec<String>,
+    /// Copied into every working folder.
+    pub files: Vec<PathBuf>,
+    pub exit_code: ExitRule,
+    /// What the suite is worth as one exercise. Its score is scaled to that.
+    #[allow(dead_code)]
+    pub points: Option<f64>,
     pub generator: Option<ProgramSpec>,
     pub reference: Option<ProgramSpec>,
     pub validator: Option<ProgramSpec>,
@@ -75,6 +86,14 @@ impl Layer {
             input_file,
             output_file,
             raw_input,
+            args,
+            files,
+            exit_code,
+            // These have shaped the suite's cases already.
+            inputs: _,
+            ignore_stderr: _,
+            ignore_files: _,
+            points,
             generator,
             reference,
             validator,
@@ -109,6 +128,10 @@ impl Layer {
             tools: for_programs(tool_limits, None),
             programs: for_programs(limits, allowance),
             raw_input: raw_input.unwrap_or(false),
+            arguments: args.unwrap_or_default().0,
+            files: files.unwrap_or_default(),
+            exit_code: exit_code.unwrap_or(ExitRule::SUCCESS),
+            points,
             puzzle,
             output_limit,
             comparison,

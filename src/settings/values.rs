@@ -10,6 +10,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 use toml::Value;
 
+use crate::model::ExitRule;
 use crate::model::units::{parse_duration, parse_size};
 use crate::text::{decode, is_plain_name};
 
@@ -32,6 +33,10 @@ pub(crate) enum Protocol {
     Cms,
     Simple,
 }
+
+/// Words for a command line.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Arguments(pub Vec<String>);
 
 /// A preset of extra time and memory for slower languages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -104,6 +109,12 @@ pub(super) fn parse_file_name(name: &str) -> Result<String, String> {
     })
 }
 
+pub(super) fn parse_arguments(line: &str) -> Result<Arguments, &'static str> {
+    shlex::split(line)
+        .map(Arguments)
+        .ok_or("it has an unclosed quote; close it, or put \\ before it")
+}
+
 pub(crate) fn parse_amount(text: &str) -> Result<f64, String> {
     let amount = text.trim().parse().ok().filter(|amount| (0.0..=1e15).contains(amount));
     amount
@@ -143,6 +154,7 @@ readers! {
     amount: f64 = parse_amount;
     factor: f64 = parse_factor;
     file_name: String = parse_file_name;
+    exit_rule: ExitRule = str::parse;
     extra_time: Duration = |text| or_zero(text, parse_duration);
     extra_memory: u64 = |text| or_zero(text, parse_size);
 }
@@ -160,6 +172,18 @@ pub(crate) fn texts<'a, D: Deserializer<'a>>(from: D) -> Result<Option<Vec<Strin
     let items = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
     let texts: Option<_> = items.iter().map(|item| item.as_str().map(str::to_owned)).collect();
     texts.map(Some).ok_or_else(|| Error::custom("give text in quotes"))
+}
+
+pub(crate) fn paths<'a, D: Deserializer<'a>>(from: D) -> Result<Option<Vec<PathBuf>>, D::Error> {
+    Ok(texts(from)?.map(|texts| texts.into_iter().map(PathBuf::from).collect()))
+}
+
+/// Reads a line to be split as a shell would, or a list of words.
+pub(crate) fn arguments<'a, D: Deserializer<'a>>(from: D) -> Result<Option<Arguments>, D::Error> {
+    match Value::deserialize(from)? {
+        Value::String(line) => parse_arguments(&line).map(Some).map_err(Error::custom),
+        list => Ok(texts(list).map_err(Error::custom)?.map(Arguments)),
+    }
 }
 
 fn extensions<'a, D: Deserializer<'a>>(from: D) -> Result<Option<Vec<String>>, D::Error> {

@@ -20,6 +20,7 @@ pub(crate) use tester::{Failure, Tester, Tools};
 use self::counterexample::Method;
 use self::shrinker::{OutOfTime, Shrinker};
 use self::tester::{TestInput, Tested};
+use crate::build::Builder;
 use crate::judge::{Options, OrderedMap, Worker};
 use crate::run::Cancelled;
 use crate::suite::Case;
@@ -42,10 +43,11 @@ pub(crate) fn stress(
     tester: &Tester<'_>,
     start: &Start<'_>,
     shrink_time: Duration,
+    builder: &Builder,
     options: &Options,
 ) -> Result<StressResult> {
     let work = |worker: &Worker<'_>, input| tester.test(worker, input);
-    OrderedMap::scope(options, work, |workers| {
+    OrderedMap::scope(options, builder, work, |workers| {
         let (failure, passed) = match start {
             Start::Seeds(seeds) => search::first_failure(workers, seeds)?,
             Start::Case(case) => (search::failure_on(workers, case)?, PassedRuns::default()),

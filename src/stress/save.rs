@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::tester::{Failure, read_all};
+use super::tester::Failure;
 use crate::text::{show_path, write_new};
 
 const LONGEST_NAME: usize = 60;
@@ -31,7 +31,7 @@ pub(crate) fn save(failure: &Failure, folder: &Path, name: &str) -> Result<PathB
     let name = String::from_iter(name.chars().skip(excess));
     let name = name.trim_start_matches('-');
     let write = || {
-        let answer = read_all(&failure.answer)?;
+        let answer = failure.answer.to_vec()?;
         fs::create_dir_all(folder)?;
         let (mut path, mut number) = (folder.join(format!("{name}.in")), 1);
         while !write_pair(&path, &failure.input, &answer)? {

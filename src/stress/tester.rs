@@ -1,6 +1,5 @@
 //! Testing the program on one input: generate it, validate it, solve it, judge it.
 
-use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -129,7 +128,7 @@ impl Tester<'_> {
     /// An `Err` means that a tool or the judge failed, never the program.
     pub(super) fn test(&self, worker: &Worker<'_>, input: TestInput) -> Result<Tested> {
         match input {
-            TestInput::Bytes(input) => self.judge(worker, self.case_of(input)),
+            TestInput::Bytes(input) => self.judge(worker, self.case_of(input)?),
             TestInput::Case(case) => self.judge(worker, LoadedCase::load(&case, self.problem)?),
             TestInput::Seed { seed, shorter_than } => {
                 self.test_seed(worker, seed, shorter_than).with_context(|| format!("seed {seed}"))
@@ -140,7 +139,7 @@ impl Tester<'_> {
     fn test_seed(&self, worker: &Worker<'_>, seed: u64, shorter_than: usize) -> Result<Tested> {
         let mut input = match (&self.tools.generator, self.problem.puzzle) {
             (Some(tool), _) => {
-                read_all(&tool.generate(&worker.runner, vec![seed.to_string().into()])?)?
+                tool.generate(&worker.runner, vec![seed.to_string().into()])?.to_vec()?
             }
             (None, Some(puzzle)) => (puzzle.generate)(seed).into_bytes(),
             (None, None) => bail!("there is no generator"),
@@ -151,14 +150,14 @@ impl Tester<'_> {
         if input.len() >= shorter_than {
             return Ok(Tested::Passed(digest(&input)));
         }
-        let mut tested = self.judge(worker, self.case_of(input))?;
+        let mut tested = self.judge(worker, self.case_of(input)?)?;
         if let Tested::Failed(failure) = &mut tested {
             failure.seed = Some(seed);
         }
         Ok(tested)
     }
 
-    fn case_of(&self, input: Vec<u8>) -> LoadedCase<'_> {
+    fn case_of(&self, input: Vec<u8>) -> Result<LoadedCase<'_>> {
         LoadedCase::of_input("", Content::Memory(input), self.rules, self.problem)
     }
 
@@ -169,7 +168,7 @@ impl Tester<'_> {
         if let (None, Some(reference)) = (case.answer(), &self.tools.reference) {
             case.expect(&Channel::Stdout, Arc::new(reference.solve(worker, &case)?));
         }
-        let input = read_all(&case.input)?;
+        let input = case.input.to_vec()?;
         let result = worker.judge(self.problem, self.program, &case)?;
         if result.verdict == Verdict::Ac {
             return Ok(Tested::Passed(digest(&input)));
@@ -191,12 +190,6 @@ impl Tester<'_> {
             detail.explanation = (puzzle.explain)(&failure.input).ok();
         }
     }
-}
-
-pub(super) fn read_all(content: &Content) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    content.reader().read_to_end(&mut bytes)?;
-    Ok(bytes)
 }
 
 pub(super) fn digest(input: &[u8]) -> u64 {

@@ -35,6 +35,8 @@ pub(crate) struct DiscoveryOptions<'a> {
     pub format: Option<&'static str>,
     /// The user stated the limits, so another judge's settings are only worth a warning.
     pub has_limits: bool,
+    /// The user's flags, some of which say what the cases are.
+    pub flags: Option<&'a Layer>,
 }
 
 /// Finds every suite in a folder or a zip. It is an error if there is none that can be judged.
@@ -173,7 +175,12 @@ fn load_folder(
         listing.files.clear();
     }
     log::debug!("reading {} as {}", origin.show(&root), format.name);
-    let mut suite = (format.load)(&mut Loading { origin, listing, toml: &mut toml, warnings })?;
+    let stated = &options.flags.cloned().unwrap_or_default().over(toml.settings.clone());
+    let mut suite =
+        (format.load)(&mut Loading { origin, listing, toml: &mut toml, stated, warnings })?;
+    if stated.time_limit.is_some() {
+        suite.rules.iter_mut().for_each(|rules| rules.time_limit = None);
+    }
     let unread = unread_settings(origin, listing);
     if !(unread.is_empty() || has_toml || options.has_limits || options.format == Some(PLAIN.name))
     {

@@ -1,5 +1,6 @@
 //! Finding suites and their cases.
 
+mod data_files;
 mod discover;
 mod example;
 mod filter;
@@ -13,13 +14,14 @@ mod secret;
 mod types;
 mod walk;
 
+use data_files::files_below;
 pub(crate) use discover::{DiscoveryOptions, EmptySuite, discover};
 pub(crate) use example::{Example, Requirement};
 pub(crate) use filter::filter;
 pub(crate) use formats::{format_names, is_case_file, is_hidden_name};
 pub(crate) use origin::read_text;
 pub(crate) use problem_toml::read_languages;
-pub(crate) use types::{Case, CaseRules, Discovered, Refused, Source, Suite, Validator};
+pub(crate) use types::{Case, CaseRules, Discovered, Part, Refused, Source, Suite, Validator};
 
 #[cfg(test)]
 mod tests;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::Example;
 use crate::model::{Channel, Expectation, Group, Invocation};
@@ -51,6 +52,10 @@ pub(crate) struct Suite {
     pub validators: Vec<Validator>,
     /// Lists the example programs below the root. Only some commands need them.
     pub read_examples: fn(&Path) -> anyhow::Result<Vec<Example>>,
+    /// Returns the file that would give a case the answer that it lacks.
+    pub new_answer_path: fn(&Suite, &Case) -> Option<PathBuf>,
+    /// Says how to have a part of a case overlooked, where its file may be a stray one.
+    pub advice_on_stray_file: fn(&Case, &Part) -> Option<String>,
     /// In this format, cases in different folders may have the same input on purpose.
     pub folders_share_inputs: bool,
     /// Real paths that no judged program may read: the root, each folder that holds a case file or
@@ -93,6 +98,16 @@ pub(crate) struct Case {
     pub rules: usize,
     /// Students must not see it.
     pub hidden: bool,
+    /// The files that its arguments, script and exit code were read from.
+    pub read_from: Vec<(Part, PathBuf)>,
+}
+
+/// What one of a case's files states.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Part {
+    Invocation,
+    Exit,
+    Output(Channel),
 }
 
 /// Where some of a case's bytes are.
@@ -103,11 +118,29 @@ pub(crate) enum Source {
     Text(Box<str>),
 }
 
+impl Source {
+    pub(crate) fn path(&self) -> Option<&PathBuf> {
+        if let Self::File(path) = self { Some(path) } else { None }
+    }
+}
+
 impl Case {
-    pub(crate) fn new(name: String, input: Source, answer: Option<Source>) -> Self {
+    pub(crate) fn new(
+        name: String,
+        input: impl Into<Option<Source>>,
+        answer: Option<Source>,
+    ) -> Self {
         let (invocation, expectation) =
-            (Invocation::reading(Some(input)), Expectation::printing(answer));
-        Self { name, invocation, expectation, group: None, rules: 0, hidden: false }
+            (Invocation::reading(input.into()), Expectation::printing(answer));
+        Self {
+            name,
+            invocation,
+            expectation,
+            group: None,
+            rules: 0,
+            hidden: false,
+            read_from: Vec::new(),
+        }
     }
 
     pub(crate) fn answer(&self) -> Option<&Source> {
@@ -122,7 +155,19 @@ impl Case {
     }
 
     pub(crate) fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.sources().filter_map(|it| if let Source::File(path) = it { Some(path) } else { None })
+        self.sources().filter_map(Source::path).chain(self.read_from.iter().map(|it| &it.1))
+    }
+
+    pub(crate) fn file_of(&self, part: &Part) -> Option<&PathBuf> {
+        match part {
+            Part::Output(channel) => self.expectation.on(channel)?.path(),
+            _ => self.read_from.iter().find(|it| it.0 == *part).map(|it| &it.1),
+        }
+    }
+
+    /// Whether it has no more than an input and an answer.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.invocation.is_plain() && self.expectation.is_plain()
     }
 
     /// Returns its first file, which is usually its input. The path is empty if it has no file.
@@ -142,6 +187,8 @@ pub(crate) struct CaseRules {
     pub raw_answer: bool,
     /// The checker's score that means full credit. Without one, its score is not read.
     pub full_score: Option<f64>,
+    /// CPU time for these cases, in the place of the suite's. A limit that the user states wins.
+    pub time_limit: Option<Duration>,
     /// Arguments for each of the suite's validators, by its path.
     pub validator_arguments: BTreeMap<PathBuf, Vec<String>>,
 }
@@ -154,6 +201,7 @@ impl Default for CaseRules {
             checker_arguments,
             raw_answer: false,
             full_score: Some(1.0),
+            time_limit: None,
             validator_arguments,
         }
     }

@@ -51,6 +51,14 @@ pub(super) fn walk(
             continue;
         }
         let name = entry.file_name().to_string_lossy();
+        if formats::is_case_folder(&name) && !is_ignored_name(&name) {
+            if entry.path_is_symlink() {
+                listing.links.insert(entry.path().to_owned());
+            }
+            listing.case_folders.push(entry.into_path());
+            entries.skip_current_dir();
+            continue;
+        }
         listing.foreign_files.extend(other_judges::recognise_in_hidden(entry.path()));
         let is_own_suite = is_suite(origin, entry.path());
         if formats::is_ignored(&name)

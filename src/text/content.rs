@@ -48,6 +48,24 @@ impl Content {
         }
     }
 
+    pub(crate) fn to_vec(&self) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.reader().read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// Whether `text` stands anywhere in it. What cannot be read does not count.
+    pub(crate) fn contains(&self, text: &str) -> bool {
+        let (mut reader, mut window) = (self.reader(), Vec::new());
+        while reader.by_ref().take(64 * 1024).read_to_end(&mut window).is_ok_and(|read| read > 0) {
+            if memchr::memmem::find(&window, text.as_bytes()).is_some() {
+                return true;
+            }
+            window.drain(..window.len().saturating_sub(text.len()));
+        }
+        false
+    }
+
     /// Reads from the start, independently of every other reader.
     pub(crate) fn reader(&self) -> Reader<'_> {
         Reader { content: self, offset: 0 }

@@ -11,7 +11,9 @@ mod ignored_files;
 mod magic;
 mod order;
 mod path;
+mod shell;
 mod spelling;
+mod stamps;
 
 pub(crate) use atomic_write::{folder_of, follow_links, replace_file, write_new};
 pub(crate) use clean::{Cleaned, clean};
@@ -23,4 +25,6 @@ pub(crate) use ignored_files::{is_compiled, is_ignored_name, is_template};
 pub(crate) use magic::{ProgramKind, program_kind};
 pub(crate) use order::natural_order;
 pub(crate) use path::{file_identity, is_plain_name, scratch_folder};
+pub(crate) use shell::shell_words;
 pub(crate) use spelling::nearest;
+pub(crate) use stamps::{Stamp, Stamps};

@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::finding::{Finding, MOST_NAMES, Status};
 use crate::build::Builder;
 use crate::judge::{LoadedCase, Options, OrderedMap, Problem, Validators, Worker};
+use crate::model::Expectation;
 use crate::model::summary::gather;
 use crate::model::units::{count, some_of};
 use crate::progress::Progress;
@@ -30,7 +31,7 @@ pub(super) fn check(
     let validators = Validators::new(problem, builder, &Runner::new(options.cancel.clone()))?;
     let progress = Progress::new("validating", cases.len() as u64);
     let work = |worker: &Worker<'_>, case| examine(case, problem, &validators, &worker.runner);
-    let results = OrderedMap::scope(options, work, |workers| {
+    let results = OrderedMap::scope(options, builder, work, |workers| {
         let mut results = Vec::new();
         for result in workers.map(cases.iter()) {
             match result {
@@ -73,8 +74,12 @@ fn examine(
     validators: &Validators<'_>,
     runner: &Runner,
 ) -> Result<ExaminedInput> {
-    let case = LoadedCase::load(case, problem)?;
     let mut hasher = blake3::Hasher::new();
+    if !case.invocation.is_plain() {
+        let given = Case { expectation: Expectation::printing(None), ..case.clone() };
+        hasher.update(problem.case_digest(&given)?.as_bytes());
+    }
+    let case = LoadedCase::load(case, problem)?;
     hasher.update(&case.input.len().to_le_bytes()).update_reader(case.input.reader())?;
     // An interactor may keep its secret in the answer file.
     if let Some(answer) = case.answer().filter(|_| problem.is_interactive()) {

@@ -1,5 +1,7 @@
 //! Checkers and interactors in each protocol.
 
+mod evidence;
+
 use crate::support::{Folder, Said, has};
 
 /// The input is `in`, the answer is `ans`, and the program prints `out`.

@@ -3,6 +3,8 @@
 mod checkers;
 mod compare;
 mod discovery;
+#[cfg(target_os = "linux")]
+mod disturbances;
 mod grade;
 mod kattis;
 mod library;
@@ -19,4 +21,7 @@ mod shards;
 mod sources;
 mod stress;
 mod support;
+mod update;
 mod verify;
+#[cfg(target_os = "linux")]
+mod whole_cases;

@@ -74,7 +74,8 @@ impl Pool<'_> {
 
     fn work(&self) {
         let runner = Runner::new(self.options.cancel.clone());
-        let worker = Worker { runner, gate: &self.gate, jobs: self.options.jobs };
+        let worker =
+            Worker { runner, builder: self.builder, gate: &self.gate, jobs: self.options.jobs };
         while !self.options.cancel.is_set() {
             let next = {
                 let mut schedule = self.lock();

@@ -8,6 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::{Context, Result, bail};
 
 use super::{ExclusiveGate, Options, catch_panic};
+use crate::build::Builder;
 use crate::judge::Worker;
 use crate::run::{Cancel, Runner};
 
@@ -35,6 +36,7 @@ impl<T: Send, R: Send> OrderedMap<'_, T, R> {
     /// Starts workers that do `work`, and keeps them for as long as `body` runs.
     pub(crate) fn scope<V>(
         options: &Options,
+        builder: &Builder,
         work: impl Fn(&Worker<'_>, T) -> Result<R> + Sync,
         body: impl FnOnce(&OrderedMap<'_, T, R>) -> Result<V>,
     ) -> Result<V> {
@@ -43,7 +45,7 @@ impl<T: Send, R: Send> OrderedMap<'_, T, R> {
         let next_request = || queue.lock().unwrap_or_else(PoisonError::into_inner).recv();
         let serve = || {
             let runner = Runner::new(Cancel::default());
-            let mut worker = Worker { runner, gate: &gate, jobs: options.jobs };
+            let mut worker = Worker { runner, builder, gate: &gate, jobs: options.jobs };
             while let Ok(Request { task, abandoned, reply }) = next_request() {
                 if !abandoned.is_set() {
                     worker.runner.cancel = abandoned;

@@ -10,7 +10,7 @@ use crate::report::phrases;
 
 const INDENT: &str = "  ";
 
-/// Draws lines of at most `width` columns. Only the rerun command is left whole, to be pasted.
+/// Draws lines of at most `width` columns. Only commands are left whole, to be pasted.
 pub(crate) fn draw_failure(case: &CaseResult, width: usize) -> String {
     let mut drawing = draw_rule(case.verdict, &case.name, &phrases::measures(case), width);
     if case.message.is_some() {
@@ -56,8 +56,11 @@ pub(crate) fn draw_message(message: &str, most: usize, width: usize) -> String {
 
 fn draw_detail(detail: &Detail, width: usize) -> String {
     let mut sections = Vec::new();
+    let lines = |text: &String| text.lines().map(|line| format!("{}\n", inert(line))).collect();
+    sections.extend(detail.command.iter().map(|command| ("command", lines(command))));
     sections.extend(detail.input.iter().map(|input| ("input", draw_excerpt(input, width))));
-    sections.extend(detail.diff.iter().map(|diff| ("difference", draw_diff(diff, width))));
+    let diffs = Vec::from_iter(detail.diffs());
+    sections.extend(diffs.iter().map(|(label, diff)| (label.as_str(), draw_diff(diff, width))));
     let traces = phrases::traces(detail);
     sections.extend(traces.map(|(label, text)| (label, draw_excerpt(text, width))));
     let explanation = detail.explanation.iter();
@@ -65,7 +68,7 @@ fn draw_detail(detail: &Detail, width: usize) -> String {
     sections.extend(detail.rerun.iter().map(|command| ("rerun", format!("{}\n", inert(command)))));
     let mut drawing = String::new();
     for (label, body) in sections {
-        drawing += &format!("\n{INDENT}{}\n", paint(HINT, format_args!("{label}:")));
+        drawing += &format!("\n{INDENT}{}\n", paint(HINT, format_args!("{}:", inert(label))));
         for line in body.lines() {
             drawing += &format!("{}{line}\n", if line.is_empty() { "" } else { INDENT });
         }

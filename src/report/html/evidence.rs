@@ -32,7 +32,7 @@ struct View {
 enum Piece {
     Message { headline: String, hints: Vec<String> },
     Code { label: &'static str, text: String },
-    Lines { label: &'static str, lines: Vec<Line>, cut: bool },
+    Lines { label: String, lines: Vec<Line>, cut: bool },
     Play { summary: String, frames: Vec<(String, String)> },
 }
 
@@ -57,8 +57,10 @@ impl Evidence {
         let hints = case.hints().map(|hint| visible(hint).into()).collect();
         let mut pieces = vec![Piece::Message { headline: visible(case.headline()).into(), hints }];
         if let Some(detail) = &case.detail {
+            let command = |it: &String| Piece::Code { label: "command", text: block(it.lines()) };
+            pieces.extend(detail.command.iter().map(command));
             pieces.extend(detail.input.iter().map(|input| excerpt("input", input)));
-            pieces.extend(detail.diff.iter().map(difference));
+            pieces.extend(detail.diffs().map(difference));
             pieces.extend(phrases::traces(detail).map(|(label, text)| excerpt(label, text)));
             pieces.extend(detail.explanation.iter().map(play));
             let rerun =
@@ -111,10 +113,10 @@ fn excerpt(label: &'static str, excerpt: &Excerpt) -> Piece {
     if lines.is_empty() {
         lines.push(Line { remark: "(empty)", ..Line::default() });
     }
-    Piece::Lines { label, lines, cut: excerpt.cut }
+    Piece::Lines { label: label.to_owned(), lines, cut: excerpt.cut }
 }
 
-fn difference(diff: &Diff) -> Piece {
+fn difference((label, diff): (String, &Diff)) -> Piece {
     let line = |row: align::Row| {
         let mut parts = vec![String::new()];
         for glyph in row.glyphs {
@@ -125,11 +127,8 @@ fn difference(diff: &Diff) -> Piece {
         }
         Line { side: row.side.label(), number: row.number, parts, remark: row.remark }
     };
-    let label = if diff.spaces_matter {
-        "difference (· is a space, ↵ a line end)"
-    } else {
-        "difference"
-    };
+    let legend = if diff.spaces_matter { " (· is a space, ↵ a line end)" } else { "" };
+    let label = format!("{}{legend}", visible(&label));
     let lines = align::rows(diff).into_iter().map(line).collect();
     Piece::Lines { label, lines, cut: diff.expected.cut || diff.actual.cut }
 }

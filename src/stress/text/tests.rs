@@ -59,7 +59,8 @@ fn shrunk_by(jobs: usize, input: &str, test: impl Fn(&str) -> Option<bool> + Syn
         })
     };
     let options = Options { jobs, fail_fast: false, cancel: Cancel::default() };
-    let shrunk = OrderedMap::scope(&options, work, |workers| {
+    let builder = crate::build::Builder::new(Default::default()).unwrap();
+    let shrunk = OrderedMap::scope(&options, &builder, work, |workers| {
         let mut shrinker = Shrinker::new(workers, failure(input.into()), Duration::from_secs(600));
         shrink(&mut shrinker).map(|()| best_text(&shrinker))
     });

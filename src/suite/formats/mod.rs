@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-pub(super) use self::plain::{LOOKED_FOR, PLAIN};
+pub(super) use self::plain::{LOOKED_FOR, PLAIN, is_case_folder};
 pub(crate) use self::plain::{is_case_file, is_hidden_name};
 use super::listing::Listing;
 use super::origin::Origin;
@@ -45,6 +45,8 @@ pub(super) struct Loading<'a> {
     pub listing: &'a mut Listing,
     /// Its settings and groups are put over the loader's afterwards.
     pub toml: &'a mut ProblemToml,
+    /// The user's flags over those settings.
+    pub stated: &'a Layer,
     pub warnings: &'a mut Vec<String>,
 }
 
@@ -96,6 +98,8 @@ fn suite_of(cases: Vec<Case>, settings: Layer) -> Suite {
         rules: vec![CaseRules::default()],
         validators: Vec::new(),
         read_examples: |root| submissions::read(root, submissions::Strictness::Lenient),
+        new_answer_path: plain::new_answer_path,
+        advice_on_stray_file: plain::advice_on_stray_file,
         folders_share_inputs: false,
         secret: Vec::new(),
         gaps: Vec::new(),

@@ -50,9 +50,15 @@ pub(super) fn read(path: &Path, shown: String) -> Result<ProblemToml> {
     check_languages(&document, &top)?;
     let mut settings: Layer = document.read(&top, &["group"])?;
     if settings.has_useless_tolerance() {
-        let cause = "a tolerance applies to tokens only; give \"tokens\" or leave the key out";
+        let cause = "a tolerance applies to tokens only, or to contains and unordered; give one of those or leave the key out";
         return Err(document.error(&top, "compare", cause));
     }
+    let find = |key: &str, given: &Path| {
+        let whole = path.with_file_name(given);
+        let cause = || format!("{given:?} does not exist; give a path from this file's folder");
+        let exists = !given.as_os_str().is_empty() && whole.exists();
+        exists.then_some(whole).ok_or_else(|| document.error(&top, key, &cause()))
+    };
     for (key, program) in [
         ("checker", &mut settings.checker),
         ("interactor", &mut settings.interactor),
@@ -60,13 +66,12 @@ pub(super) fn read(path: &Path, shown: String) -> Result<ProblemToml> {
         ("reference", &mut settings.reference),
         ("validator", &mut settings.validator),
     ] {
-        let Some(ProgramSpec::Path(given)) = program else { continue };
-        let whole = path.with_file_name(&*given);
-        if given.as_os_str().is_empty() || !whole.exists() {
-            let cause = format!("{given:?} does not exist; give a path from this file's folder");
-            return Err(document.error(&top, key, &cause));
+        if let Some(ProgramSpec::Path(given)) = program {
+            *given = find(key, given)?;
         }
-        *given = whole;
+    }
+    for given in settings.files.iter_mut().flatten() {
+        *given = find("files", given)?;
     }
     let tables = document.list(&top, "group")?;
     let groups = tables.iter().map(|table| group(&document, table)).collect::<Result<Vec<_>>>()?;

@@ -141,9 +141,9 @@ fn a_compiler_that_was_killed_gets_another_try() {
     let language = "[language.x]\nextensions = ['x']\ncompile = 'sh {main}'\nrun = 'cat'";
     folder.write("cases/problem.toml", language);
     folder.write("class/killed.x", "kill -9 $$").write("class/wrong.x", "echo bad >&2; exit 1");
-    grade(&folder, &[]).exits(0).says("2 to judge");
-    assert_eq!(rows(&folder, "verdict"), ["CE", "CE"]);
-    grade(&folder, &[]).exits(0).says("1 to judge");
+    grade(&folder, &[]).exits(2).says("2 to judge");
+    assert_eq!(rows(&folder, "verdict"), ["JE", "CE"]);
+    grade(&folder, &[]).exits(2).says("1 to judge");
 }
 
 #[test]

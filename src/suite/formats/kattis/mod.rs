@@ -38,7 +38,7 @@ fn is_package(folder: &Path) -> bool {
 }
 
 /// Scoring needs the whole package, so it is read whichever part was asked for.
-fn load(Loading { origin, listing, toml, warnings }: &mut Loading<'_>) -> Result<Suite> {
+fn load(Loading { origin, listing, toml, warnings, .. }: &mut Loading<'_>) -> Result<Suite> {
     let root = listing.root.clone();
     let mut problem = problem::read(origin, &root, warnings)?;
     problem.validators.retain(|validator| !is_stray(&validator.path));
@@ -147,18 +147,15 @@ fn list_data(
     }
     let mut strays = Vec::new();
     for below in walk(origin, &listing.root, data, warnings)? {
+        if let Some(folder) = below.case_folders.first() {
+            return Err(unsupported(&origin.show(folder), "giving a case a `.files` folder"));
+        }
         listing.links.extend(below.links);
         listing.unusable.extend(below.unusable);
         for file in below.files {
             let name = name_in(data, &file);
             let (top, rest) = name.split_once('/').unwrap_or(("", &name));
             match top {
-                "sample" | "secret" if rest.contains(".files/") => {
-                    return Err(unsupported(
-                        &origin.show(&file),
-                        "giving a case a `.files` folder",
-                    ));
-                }
                 "sample" | "secret" => listing.files.push(file),
                 "" if rest.ends_with(".yaml") => listing.files.push(file),
                 // These test the validators.

@@ -136,6 +136,7 @@ fn refuse_features(origin: &Origin, root: &Path, yaml: &Yaml) -> Result<()> {
 
 fn output_validator(origin: &Origin, root: &Path) -> Result<Option<PathBuf>> {
     let mut validators = programs(origin, root, &["output_validators"])?;
+    validators.retain(|path| !super::is_stray(path));
     // This folder is itself the program, though drafts of the format put the program inside it.
     match &programs(origin, root, &["output_validator"])?[..] {
         [] => {}

@@ -41,7 +41,7 @@ pub(super) const LAYOUTS: [Layout; 5] = [
     Layout { claim: polygon, if_unpaired: if_a_number },
 ];
 
-pub(crate) const LOOKED_FOR: &str = "NAME.in or NAME.inp beside NAME.out, .ans, .sol or .ok; \
+pub(crate) const LOOKED_FOR: &str = "NAME.in or NAME.inp beside NAME.out, .expected, .ans, .sol or .ok; NAME.args; NAME.run; \
     01 beside 01.a; task.in.1 beside task.out.1; input1.txt beside output1.txt; \
     folders in/ and out/; .cph/*.prob; a Kattis package";
 
@@ -64,7 +64,7 @@ pub(crate) fn is_case_file(path: &Path) -> bool {
 }
 
 /// `x.in`, `x.out`
-fn by_extension(path: &str) -> Option<Claim<'_>> {
+pub(super) fn by_extension(path: &str) -> Option<Claim<'_>> {
     let (stem, extension) = split_extension(path);
     Some(Claim { key: stem.into(), role: role_of_extension(extension)? })
 }
@@ -121,7 +121,11 @@ fn polygon(path: &str) -> Option<Claim<'_>> {
 
 fn unless_template(path: &str) -> IfUnpaired {
     let stem = split_folder(split_extension(path).0).1;
-    if is_template(stem) { IfUnpaired::Unrelated } else { IfUnpaired::HalfACase }
+    // Many tools write files such as `y.output` or `job.stdout`.
+    let is_of_a_tool = rank(path) > 1
+        && by_extension(path).is_some_and(|claim| claim.role == Role::Answer)
+        && !stem.contains(|it: char| it.is_ascii_digit());
+    if is_template(stem) || is_of_a_tool { IfUnpaired::Unrelated } else { IfUnpaired::HalfACase }
 }
 
 fn if_numbered(path: &str) -> IfUnpaired {
@@ -148,7 +152,49 @@ fn if_a_number(path: &str) -> IfUnpaired {
 }
 
 fn role_of_extension(extension: &str) -> Option<Role> {
-    role_among(extension, &["in", "inp"], &["out", "ans", "sol", "ok"])
+    let answers = ["expected", "out", "ans", "sol", "ok", "stdout", "output"];
+    role_among(extension, &["in", "inp", "stdin", "input"], &answers)
+}
+
+/// Where a case has several inputs or several answers, those of the lowest rank count.
+pub(super) fn rank(path: &str) -> u8 {
+    let extensions = split_folder(path).1.rsplit('.').take(2);
+    let extension = extensions.into_iter().find(|it| role_of_extension(it).is_some());
+    match extension.unwrap_or_default().to_ascii_lowercase().as_str() {
+        "expected" => 0,
+        "stdin" | "stdout" => 2,
+        "input" | "output" => 3,
+        _ => 1,
+    }
+}
+
+/// Returns the name of the answer that would pair with the input at `path`. `extension` is that of
+/// the suite's other answers.
+pub(super) fn answer_name(path: &str, extension: Option<&str>) -> Option<String> {
+    let (stem, own) = split_extension(path);
+    let usual = match own {
+        "stdin" => "stdout",
+        "input" => "output",
+        _ => "out",
+    };
+    let extension = extension.filter(|it| role_of_extension(it) == Some(Role::Answer));
+    if by_inner_extension(path).is_some() && by_extension(path).is_none() {
+        return Some(format!("{}.{own}", answer_name(stem, None)?));
+    }
+    if by_extension(path).is_none() && (by_folder(path).is_some() || by_word(path).is_some()) {
+        let runs =
+            path.as_bytes().chunk_by(|a, b| a.is_ascii_alphabetic() == b.is_ascii_alphabetic());
+        let swapped = runs.flat_map(|run| match run {
+            _ if str::from_utf8(run).ok().and_then(role_of_word) != Some(Role::Input) => {
+                run.to_vec()
+            }
+            [b'I', b'N', rest @ ..] => [b"OUT", rest].concat(),
+            [b'I', _, rest @ ..] => [b"Out", rest].concat(),
+            _ => [b"out", &run[2..]].concat(),
+        });
+        return String::from_utf8(swapped.collect()).ok();
+    }
+    Some(format!("{stem}.{}", if own.is_empty() { "a" } else { extension.unwrap_or(usual) }))
 }
 
 fn role_of_word(word: &str) -> Option<Role> {
@@ -178,7 +224,7 @@ fn is_data(extension: &str) -> bool {
     ["", "txt", "dat"].iter().any(|known| known.eq_ignore_ascii_case(extension))
 }
 
-fn split_extension(path: &str) -> (&str, &str) {
+pub(super) fn split_extension(path: &str) -> (&str, &str) {
     match path.bytes().rposition(|byte| byte == b'.' || byte == b'/') {
         Some(at) if path.as_bytes()[at] == b'.' => (&path[..at], &path[at + 1..]),
         _ => (path, ""),

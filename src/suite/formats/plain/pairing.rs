@@ -1,14 +1,18 @@
 //! From a suite's files to its cases.
 
 use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::layouts::{Claim, IfUnpaired, LAYOUTS, Layout, Role, case_name};
+use super::layouts::{
+    Claim, IfUnpaired, LAYOUTS, Layout, Role, by_extension, case_name, rank, split_extension,
+};
+use crate::model::Expectation;
 use crate::suite::listing::Listing;
-use crate::suite::origin::{Origin, name_in};
+use crate::suite::origin::{Origin, file_name, name_in};
 use crate::suite::{Case, Source};
 use crate::text::hash_file;
 use crate::text::is_compiled;
@@ -17,7 +21,7 @@ use crate::text::natural_order;
 /// A case whose files are still indexes into the listing, so that no path is copied.
 struct Pair {
     name: String,
-    input: usize,
+    input: Option<usize>,
     answer: Option<usize>,
 }
 
@@ -29,6 +33,25 @@ struct Pairing<'a> {
     pairs: Vec<Pair>,
     /// The files of each case that has several different inputs or answers.
     ambiguous: Vec<usize>,
+    unclear: HashSet<String>,
+    /// Each file that counts, with one of another spelling that differs from it.
+    outranked: Vec<(usize, usize)>,
+}
+
+/// What makes a case although no layout would.
+pub(super) enum Anchor<'a> {
+    /// The file of the listing with this index is an input.
+    Input(usize),
+    /// There is a case of this name, with or without an input.
+    Name(&'a str),
+}
+
+/// Cases that are not yet in order.
+pub(super) struct Paired {
+    pub cases: Vec<Case>,
+    /// The names of those that have no answer because their files differ.
+    pub unclear: HashSet<String>,
+    gaps: Vec<String>,
 }
 
 /// Returns the cases in natural order, and takes the files out of the listing.
@@ -37,33 +60,64 @@ pub(in crate::suite::formats) fn pair(
     listing: &mut Listing,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Case>> {
-    let mut files = take(&mut listing.files);
-    let names: Vec<_> = files.iter().map(|file| name_in(&listing.root, file)).collect();
-    let mut pairing = Pairing {
-        origin,
-        files: &files,
-        names: &names,
-        paired: vec![false; files.len()],
-        pairs: Vec::with_capacity(files.len() / 2),
-        ambiguous: Vec::new(),
-    };
-    for layout in &LAYOUTS {
-        // `a` and `A` are two cases if both are whole, and one if each is a half.
-        pairing.apply(layout, |key| key)?;
-        pairing.apply(layout, |key| key.to_lowercase().into())?;
+    Paired::new(origin, listing, &[], warnings)?.finish(origin, listing, warnings)
+}
+
+impl Paired {
+    pub(super) fn new(
+        origin: &Origin,
+        listing: &mut Listing,
+        anchors: &[Anchor<'_>],
+        warnings: &mut Vec<String>,
+    ) -> Result<Self> {
+        let mut files = take(&mut listing.files);
+        let names: Vec<_> = files.iter().map(|file| name_in(&listing.root, file)).collect();
+        let mut pairing = Pairing {
+            origin,
+            files: &files,
+            names: &names,
+            paired: vec![false; files.len()],
+            pairs: Vec::with_capacity(files.len() / 2),
+            ambiguous: Vec::new(),
+            unclear: HashSet::new(),
+            outranked: Vec::new(),
+        };
+        pairing.apply_anchors(anchors)?;
+        for layout in &LAYOUTS {
+            // `a` and `A` are two cases if both are whole, and one if each is a half.
+            pairing.apply(layout, |key| key)?;
+            pairing.apply(layout, |key| key.to_lowercase().into())?;
+        }
+        if let Some(&(winner, loser)) = pairing.outranked.first() {
+            let shown = origin.show_some(pairing.outranked.iter().map(|it| &*files[it.1]));
+            let [winner, loser] = [winner, loser].map(|file| file_name(&files[file]));
+            warnings.push(format!(
+                "not used: {shown}, as {winner} counts before {loser} and they differ; remove \
+                 whichever is out of date"
+            ));
+        }
+        let (mut gaps, unclear) = (Vec::new(), take(&mut pairing.unclear));
+        let pairs = pairing.finish(&mut gaps);
+        drop(names);
+        let cases = pairs.into_iter().map(|Pair { name, input, answer }| {
+            let mut source = |file: usize| Source::File(take(&mut files[file]));
+            let hidden = super::is_hidden_name(&name);
+            Case { hidden, ..Case::new(name, input.map(&mut source), answer.map(source)) }
+        });
+        Ok(Self { cases: cases.collect(), unclear, gaps })
     }
-    let mut unpaired = Vec::new();
-    let pairs = pairing.finish(&mut unpaired);
-    drop(names);
-    let cases = pairs.into_iter().map(|pair| {
-        let mut source = |file: usize| Source::File(take(&mut files[file]));
-        let hidden = super::is_hidden_name(&pair.name);
-        Case { hidden, ..Case::new(pair.name, source(pair.input), pair.answer.map(source)) }
-    });
-    let cases = sort_and_check(origin, listing, cases.collect(), &mut unpaired)?;
-    warnings.extend_from_slice(&unpaired);
-    listing.gaps.extend(unpaired);
-    Ok(cases)
+
+    pub(super) fn finish(
+        mut self,
+        origin: &Origin,
+        listing: &mut Listing,
+        warnings: &mut Vec<String>,
+    ) -> Result<Vec<Case>> {
+        let cases = sort_and_check(origin, listing, self.cases, &mut self.gaps)?;
+        warnings.extend_from_slice(&self.gaps);
+        listing.gaps.extend(self.gaps);
+        Ok(cases)
+    }
 }
 
 /// Puts cases in order, and makes sure that their names differ and their files can be read.
@@ -89,7 +143,7 @@ fn sort_and_check(
         let unusable = case.files().find_map(|file| problem(file));
         if let Some(message) = unusable {
             warnings.push(message);
-            case.expectation.outputs.clear();
+            case.expectation = Expectation::printing(None);
         }
     }
     // Without an extension, it may have been a whole folder of cases.
@@ -121,30 +175,82 @@ impl<'a> Pairing<'a> {
                 self.add(input.2, Some(answer.2));
             } else {
                 let files = |claims: &[(_, _, usize)]| claims.iter().map(|c| c.2).collect();
-                self.choose(files(inputs), files(answers))?;
+                self.choose(None, files(inputs), files(answers))?;
             }
         }
         Ok(())
     }
 
-    fn add(&mut self, input: usize, answer: Option<usize>) {
-        self.pairs.push(Pair { name: case_name(&self.names[input]), input, answer });
+    /// Makes the cases that no layout would, each with the answers of its name.
+    fn apply_anchors(&mut self, anchors: &[Anchor<'_>]) -> Result<()> {
+        let (names, mut by_stem) = (self.names, HashMap::<&str, Vec<usize>>::new());
+        for (file, name) in names.iter().enumerate().filter(|_| !anchors.is_empty()) {
+            by_stem.entry(split_extension(name).0).or_default().push(file);
+        }
+        let named = |stem: &str| by_stem.get(stem).into_iter().flatten().copied();
+        let is_answer = |&file: &usize| {
+            by_extension(&names[file]).is_some_and(|claim| claim.role == Role::Answer)
+        };
+        let is_input = |file: usize| {
+            let mut claims = LAYOUTS.iter().filter_map(|layout| (layout.claim)(&names[file]));
+            claims.next().is_some_and(|claim| claim.role == Role::Input)
+        };
+        let mut taken = HashSet::new();
+        for anchor in anchors {
+            let (name, input) = match *anchor {
+                Anchor::Input(file) if self.paired[file] => continue,
+                Anchor::Input(file) => (split_extension(&names[file]).0, Some(file)),
+                Anchor::Name(name) if taken.contains(name) || named(name).any(is_input) => continue,
+                Anchor::Name(name) => (name, None),
+            };
+            taken.insert(name);
+            let longer = input.into_iter().flat_map(|input| named(&names[input]));
+            let answers = named(name).chain(longer).filter(is_answer);
+            let mut answers = Vec::from_iter(answers.filter(|&file| !self.paired[file]));
+            answers.dedup();
+            answers.iter().chain(&input).for_each(|&file| self.paired[file] = true);
+            self.choose(Some(name), Vec::from_iter(input), answers)?;
+        }
+        Ok(())
     }
 
-    /// Makes one case of more than two files. It gets an answer only if there is no real choice.
-    fn choose(&mut self, mut inputs: Vec<usize>, mut answers: Vec<usize>) -> Result<()> {
-        inputs.sort_by_key(|&file| &self.files[file]);
-        answers.sort_by_key(|&file| &self.files[file]);
+    fn add(&mut self, input: usize, answer: Option<usize>) {
+        self.pairs.push(Pair { name: case_name(&self.names[input]), input: Some(input), answer });
+    }
+
+    /// Makes one case of any number of files. It gets an answer only if there is no real choice.
+    fn choose(
+        &mut self,
+        name: Option<&str>,
+        mut inputs: Vec<usize>,
+        mut answers: Vec<usize>,
+    ) -> Result<()> {
         answers.retain(|&file| !is_compiled(&self.files[file]));
         let is_ans = |file: &usize| self.names[*file].ends_with(".ans");
-        if is_kattis_data(&self.files[inputs[0]]) && answers.iter().any(is_ans) {
+        if answers.iter().any(|file| is_ans(file) && is_kattis_data(&self.files[*file])) {
             answers.retain(is_ans);
         }
-        if self.are_alike(&inputs)? && self.are_alike(&answers)? {
-            self.add(inputs[0], answers.first().copied());
-        } else {
-            self.add(inputs[0], None);
+        self.keep_lowest_rank(&mut inputs)?;
+        self.keep_lowest_rank(&mut answers)?;
+        let name = name.map_or_else(|| case_name(&self.names[inputs[0]]), str::to_owned);
+        let (input, mut answer) = (inputs.first().copied(), answers.first().copied());
+        if !(self.are_alike(&inputs)? && self.are_alike(&answers)?) {
+            answer = None;
+            self.unclear.insert(name.clone());
             self.ambiguous.extend(inputs.into_iter().chain(answers));
+        }
+        self.pairs.push(Pair { name, input, answer });
+        Ok(())
+    }
+
+    fn keep_lowest_rank(&mut self, files: &mut Vec<usize>) -> Result<()> {
+        let rank = |file: usize| rank(&self.names[file]);
+        files.sort_by_key(|&file| (rank(file), &self.files[file]));
+        let kept = files.partition_point(|&file| rank(file) == rank(files[0]));
+        for loser in files.split_off(kept) {
+            if !self.are_alike(&[files[0], loser])? {
+                self.outranked.push((files[0], loser));
+            }
         }
         Ok(())
     }

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use crate::text::show_path;
+use super::show_path;
 
 /// What differs once a file has been written or replaced.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Stamp {
+pub(crate) struct Stamp {
     inode: u64,
     size: u64,
     modified: (i64, i64),
@@ -18,7 +18,7 @@ pub(super) struct Stamp {
 }
 
 impl Stamp {
-    pub(super) fn of(path: &Path) -> Option<Self> {
+    pub(crate) fn of(path: &Path) -> Option<Self> {
         path.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| Self {
             inode: metadata.ino(),
             size: metadata.len(),
@@ -30,27 +30,27 @@ impl Stamp {
 
 /// Some files, as they were at one moment.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Stamps(Vec<(PathBuf, Stamp)>);
+pub(crate) struct Stamps(Vec<(PathBuf, Stamp)>);
 
 impl Stamps {
-    pub(super) fn of(path: &Path) -> Self {
+    pub(crate) fn of(path: &Path) -> Self {
         let mut stamps = Self::default();
         stamps.add(path);
         stamps
     }
 
     /// Adds a file, or every file below a folder.
-    pub(super) fn add(&mut self, path: &Path) {
+    pub(crate) fn add(&mut self, path: &Path) {
         let entries = walkdir::WalkDir::new(path).into_iter().flatten();
         let stamped = entries.filter_map(|it| Some((it.path().to_owned(), Stamp::of(it.path())?)));
         self.0.extend(stamped);
     }
 
-    pub(super) fn extend(&mut self, other: &Self) {
+    pub(crate) fn extend(&mut self, other: &Self) {
         self.0.extend_from_slice(&other.0);
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         for (path, before) in &self.0 {
             let event = match Stamp::of(path) {
                 Some(now) if now == *before => continue,

@@ -1,0 +1,166 @@
+//! Control runs: trying a checker on outputs whose verdict is known, to see whether it really rules.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::checker::{Checker, Response, as_given, may_quote};
+use super::{LoadedCase, Problem};
+use crate::check::tool_fault::{ToolFault, gives_a_score, names_a_line_of, words_a_rejection};
+use crate::check::{Role, Ruling};
+use crate::model::{Limits, Verdict};
+use crate::run::Runner;
+use crate::settings::Protocol;
+use crate::text::Content;
+
+const NONSENSE: &str = "@nonsense -987654321 that answers nothing\n";
+
+/// Some interactors spin for ever at the end of their input, which a control run reaches at once.
+const INTERACTOR_TIME: Duration = Duration::from_secs(1);
+
+impl Problem {
+    /// Tries the checker, or else the interactor, on one case. Returns a warning for each wrong ruling.
+    pub(crate) fn try_checker(&self, runner: &Runner) -> Result<Vec<String>> {
+        let Some(checker) = self.checker.as_ref().or(self.interactor.as_ref()) else {
+            return Ok(Vec::new());
+        };
+        let mut cases = self.suite.cases.iter();
+        let case = cases.find(|case| case.answer().is_some() || self.checker.is_none());
+        // A case that cannot be read is reported when its turn comes.
+        let Some(case) = case.and_then(|case| LoadedCase::load(case, self).ok()) else {
+            return Ok(Vec::new());
+        };
+        let subject = format!("the {} of {}", checker.role, self.suite.name);
+        let mut warnings = Vec::new();
+        if checker.accepts_nonsense(runner, &case)? {
+            warnings.push(format!(
+                "{subject} accepts nonsense on case {}, so it may pass any program; check it, and \
+                 its --protocol",
+                case.name
+            ));
+        }
+        let own =
+            if self.is_interactive() { None } else { checker.on_own_answer(runner, &case)? };
+        if let Some(Response { ruling, .. }) = own.filter(|it| it.ruling.is_rejection()) {
+            warnings.push(format!(
+                "{subject} does not accept the answer of case {} as an output ({}); check it, and \
+                 its --protocol",
+                case.name,
+                ruling.headline()
+            ));
+        }
+        Ok(warnings)
+    }
+}
+
+impl Checker {
+    /// Returns the response's ruling, or `JE` if control runs show that it is none.
+    pub(super) fn confirm(
+        &self,
+        runner: &Runner,
+        case: &LoadedCase<'_>,
+        output: &Content,
+        response: Response,
+    ) -> Result<Ruling> {
+        let fault = match response.ruling.verdict {
+            Verdict::Ac => self.doubt_acceptance(runner, case, output, &response)?,
+            Verdict::Wa => self.doubt_rejection(runner, case, &response)?,
+            _ => None,
+        };
+        Ok(fault.map_or(response.ruling, |fault| self.error(&fault, &response.last_words)))
+    }
+
+    fn doubt_acceptance(
+        &self,
+        runner: &Runner,
+        case: &LoadedCase<'_>,
+        output: &Content,
+        response: &Response,
+    ) -> Result<Option<String>> {
+        let Response { stdout, stderr, .. } = response;
+        if self.shows_an_error(response) && self.accepts_nonsense(runner, case)? {
+            return Ok(Some("printed an error, and accepts nonsense too".to_owned()));
+        }
+        if !self.rules_by_plain_codes() {
+            return Ok(None);
+        }
+        let rejection = [stdout, stderr].into_iter().find(|said| words_a_rejection(said));
+        let Some(said) = rejection.or(gives_a_score(stdout).then_some(stdout)) else {
+            return Ok(None);
+        };
+        let said = said.lines().next().unwrap_or_default();
+        // It may print the same of every right output, as when it counts mistakes.
+        let is_unusual = || {
+            let own = self.on_own_answer(runner, case)?;
+            let says_so =
+                |it: &Response| words_a_rejection(&it.stdout) || words_a_rejection(&it.stderr);
+            anyhow::Ok(own.is_some_and(|own| !says_so(&own)) && !may_quote(said, case, output))
+        };
+        let is_foreign =
+            self.accepts_nonsense(runner, case)? || (rejection.is_some() && is_unusual()?);
+        let mend = if gives_a_score(stdout) {
+            "for one that prints a score, as with the testlib.h of IOI or CMS, pass --protocol cms"
+        } else {
+            "make it exit with 1 to reject"
+        };
+        Ok(is_foreign.then(|| format!("printed {said:?} and exited with 0, which accepts; {mend}")))
+    }
+
+    fn doubt_rejection(
+        &self,
+        runner: &Runner,
+        case: &LoadedCase<'_>,
+        response: &Response,
+    ) -> Result<Option<String>> {
+        // A failed assertion is a ruling, also where the answer is only a hint for the checker.
+        let is_assertion = response.stderr.to_ascii_lowercase().contains("assert");
+        if !self.rules_by_plain_codes() || is_assertion || !self.shows_an_error(response) {
+            return Ok(None);
+        }
+        // Errors hold ids and addresses that change from run to run.
+        let words = |it: &Response| it.stderr.replace(|it: char| it.is_ascii_digit(), "");
+        let own = self.on_own_answer(runner, case)?;
+        let fails_alike = own.is_some_and(|own| {
+            own.ruling.verdict == Verdict::Je
+                || (own.ruling.is_rejection() && words(&own) == words(response))
+        });
+        Ok(fails_alike.then(|| "fails in the same way on the case's own answer".to_owned()))
+    }
+
+    /// Whether its exit codes are those that any program gives when it ends or crashes.
+    fn rules_by_plain_codes(&self) -> bool {
+        matches!(self.protocol, Protocol::Testlib | Protocol::Simple)
+    }
+
+    fn shows_an_error(&self, Response { stderr, .. }: &Response) -> bool {
+        names_a_line_of(stderr, self.program.recipe.files())
+            || ToolFault::signs_in(stderr).next().is_some()
+    }
+
+    fn accepts_nonsense(&self, runner: &Runner, case: &LoadedCase<'_>) -> Result<bool> {
+        let limits = match (self.role, self.protocol) {
+            // A manager cannot run without a program at the other end of its FIFOs.
+            (Role::Interactor, Protocol::Cms) => return Ok(false),
+            (Role::Interactor, _) => {
+                let Limits { time, wall, .. } = Limits::new(INTERACTOR_TIME, 0);
+                Limits {
+                    time: time.min(self.limits.time),
+                    wall: wall.min(self.limits.wall),
+                    ..self.limits
+                }
+            }
+            _ => self.limits,
+        };
+        let nonsense = Content::Memory(NONSENSE.into());
+        Ok(self.respond(runner, case, &nonsense, limits)?.ruling.verdict == Verdict::Ac)
+    }
+
+    /// Returns nothing where an answer need not be an output. In the `kattis` protocol it may hold
+    /// whatever helps the checker.
+    fn on_own_answer(&self, runner: &Runner, case: &LoadedCase<'_>) -> Result<Option<Response>> {
+        let is_output = self.role == Role::Checker && self.protocol != Protocol::Kattis;
+        let Some(answer) = case.answer().filter(|_| is_output) else { return Ok(None) };
+        let output = Content::from_stream(as_given(case, answer))?;
+        self.respond(runner, case, &output, self.limits).map(Some)
+    }
+}

@@ -1,0 +1,160 @@
+//! Telling the machine's fault from the program's. A run that the machine may have spoilt is made
+//! again, or ends as `JE`, which is never stored.
+
+use anyhow::Result;
+
+use super::attempt::Attempt;
+use super::{Problem, Worker};
+use crate::build::{Program, Recipe};
+use crate::check::{Ruling, execution_failure};
+use crate::model::{Breach, Diagnostic, Ending, ExitRule, Facts, Invocation, Limits, Verdict};
+use crate::run::time_paused;
+use crate::sandbox::{self, Shortage};
+use crate::text::excerpt;
+
+/// How often a case is run while the judge keeps being paused.
+const MOST_RUNS: usize = 4;
+
+impl Worker<'_> {
+    /// Calls `run` until it passes, or fails without a pause or a signal that may have come from outside.
+    pub(super) fn undisturbed(
+        &self,
+        limits: &Limits,
+        run: impl Fn() -> Result<Attempt>,
+    ) -> Result<Attempt> {
+        // The last signal, and how many processes the kernel had killed by then.
+        let mut signalled: Option<(i32, Option<u64>)> = None;
+        let mut runs = 0;
+        loop {
+            let paused_before = time_paused();
+            let attempt = run()?;
+            runs += 1;
+            let facts = attempt.execution.facts;
+            if !has_failed(&attempt) || used_too_much(&facts, limits) {
+                return Ok(attempt);
+            }
+            let cause = match (facts.ending.outside_signal(), signalled) {
+                (Some(libc::SIGKILL), Some((libc::SIGKILL, kills)))
+                    if kills != sandbox::out_of_memory_kills() =>
+                {
+                    "the machine ran out of memory; lower --jobs"
+                }
+                // The same signal twice in a row is the program's own doing.
+                (Some(signal), last) if last.is_none_or(|(last, _)| last != signal) => {
+                    signalled = Some((signal, sandbox::out_of_memory_kills()));
+                    "something keeps sending signals to the judge's processes"
+                }
+                // A shorter pause is no worse than the noise of a busy machine.
+                _ if time_paused() - paused_before > limits.wall / 10 => {
+                    "the judge keeps being paused"
+                }
+                _ => return Ok(attempt),
+            };
+            if runs == MOST_RUNS {
+                return Ok(blame_machine(attempt, cause));
+            }
+            log::debug!("running the case again: {cause}");
+        }
+    }
+
+    /// Turns a failure into `JE` if an inherited limit, a full disk or a broken toolchain may have
+    /// caused it.
+    pub(super) fn confirm_failure(
+        &self,
+        problem: &Problem,
+        program: &Program,
+        limits: &Limits,
+        attempt: Attempt,
+    ) -> Result<Attempt> {
+        let facts = &attempt.execution.facts;
+        let has_crashed = !matches!(facts.ending, Ending::Exited(0) | Ending::Stopped);
+        // A runtime that cannot start would pass a case that only expects an error code.
+        let is_in_doubt = has_failed(&attempt) || has_crashed;
+        let Some(level) = program.runnable.level().filter(|_| is_in_doubt) else {
+            return Ok(attempt);
+        };
+        if used_too_much(facts, limits) || attempt.ruling.verdict == Verdict::Je {
+            return Ok(attempt);
+        }
+        let shortages = sandbox::shortages(limits, level);
+        let cause = shortages.iter().find(|&&it| has_failed(&attempt) && may_explain(it, &attempt));
+        if let Some(shortage) = cause {
+            return Ok(blame_machine(attempt, &shortage.to_string()));
+        }
+        let tools = problem.checker.iter().chain(&problem.interactor);
+        let tools = tools.map(|tool| &tool.program).filter(|_| !shortages.is_empty());
+        let suspects = (has_crashed || !shortages.is_empty()).then_some(program);
+        for suspect in suspects.into_iter().chain(tools) {
+            if let Some(failure) = self.gate.shared(|| self.trivial_failure(&suspect.recipe)).0? {
+                let mend = shortages.first().map_or(
+                    "check its installation, or see `casejudge doctor`".to_owned(),
+                    Shortage::to_string,
+                );
+                let cause = format!("even an empty program in its language {failure}\n{mend}");
+                return Ok(blame_machine(attempt, &cause));
+            }
+        }
+        Ok(attempt)
+    }
+
+    /// Runs the least program of the recipe's language. Returns how it failed, if it did.
+    fn trivial_failure(&self, recipe: &Recipe) -> Result<Option<String>> {
+        let Some(trivial) = self.builder.build_trivial(recipe, &self.runner)? else {
+            return Ok(None);
+        };
+        // Limits that leave no time even to start are the user's choice, not the machine's fault.
+        let Limits { time, wall, memory, .. } = Limits::DEFAULT;
+        let own = recipe.limits;
+        let limits = Limits {
+            time: own.time.max(time) * 5,
+            wall: own.wall.max(wall) * 5,
+            memory: own.memory.max(memory),
+            ..Limits::DEFAULT
+        };
+        let execution =
+            self.runner.run(&trivial.runnable, &Invocation::reading(None), &[], limits)?;
+        let said =
+            [&execution.stdout, &execution.stderr].map(|it| excerpt::head(it.reader(), 3).text);
+        let failure = execution_failure(&execution.facts, &limits, ExitRule::SUCCESS, String::new);
+        // The JVM complains on standard output, where that would spoil any answer.
+        let how = failure.map(|failure| failure.headline());
+        let how = how.or((execution.stdout.len() > 0).then(|| "prints something".to_owned()));
+        Ok(how.map(|how| format!("{how}\n{}", said.concat()).trim_end().to_owned()))
+    }
+}
+
+fn has_failed(attempt: &Attempt) -> bool {
+    !matches!(attempt.ruling.verdict, Verdict::Ac | Verdict::Na)
+}
+
+/// Whether it was measured to use more than it may. Nothing outside can bring that about.
+fn used_too_much(facts: &Facts, limits: &Limits) -> bool {
+    facts.breach.is_some_and(|breach| breach != Breach::Wall)
+        || facts.cpu > limits.time
+        || facts.memory.is_some_and(|memory| memory > limits.memory)
+}
+
+fn may_explain(shortage: Shortage, attempt: &Attempt) -> bool {
+    let signal = attempt.execution.facts.ending.signal();
+    match shortage {
+        Shortage::Stack(_) => matches!(signal, Some(libc::SIGSEGV | libc::SIGBUS)),
+        Shortage::CpuSeconds(_) => matches!(signal, Some(libc::SIGXCPU | libc::SIGKILL)),
+        // Few programs notice that a write failed.
+        Shortage::FileSize(_) | Shortage::Disk(_) => true,
+        // A program that is refused one of these crashes, hangs or at least complains.
+        Shortage::Addresses(_)
+        | Shortage::Data(_)
+        | Shortage::OpenFiles(_)
+        | Shortage::Processes(_) => {
+            attempt.ruling.verdict != Verdict::Wa || attempt.execution.stderr.len() > 0
+        }
+    }
+}
+
+fn blame_machine(attempt: Attempt, cause: &str) -> Attempt {
+    let Ruling { verdict, .. } = attempt.ruling;
+    let message = Diagnostic::from("the machine may be at fault")
+        .advice(format!(": {cause}"))
+        .hint(format!("the run ended as {verdict}: {}", attempt.ruling.headline()).into());
+    Attempt { ruling: Ruling::new(Verdict::Je, message), ..attempt }
+}

@@ -1,0 +1,129 @@
+//! Holding what a program left to what its case expects.
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::attempt::failure;
+use super::{LoadedCase, Problem, Worker};
+use crate::build::Program;
+use crate::check::Ruling;
+use crate::check::compare::compare;
+use crate::model::{Channel, Diagnostic, Diff, Ending, Verdict};
+use crate::run::Execution;
+use crate::suite::Part;
+use crate::text::{Content, show_path};
+
+/// An expectation that was not met.
+pub(super) struct Miss {
+    pub part: Part,
+    pub ruling: Ruling,
+    pub diff: Option<Diff>,
+}
+
+impl Worker<'_> {
+    /// Returns what a run that kept to its limits has missed, the answer first.
+    pub(super) fn misses(
+        &self,
+        problem: &Problem,
+        case: &LoadedCase<'_>,
+        execution: &Execution,
+    ) -> Result<Vec<Miss>> {
+        let mut misses = Vec::new();
+        for (channel, expected) in &case.expectation.outputs {
+            let is_answer = *channel == case.answer_channel;
+            let checker = problem.checker.as_ref().filter(|_| is_answer);
+            let (ruling, diff) = match (execution.output(channel), checker) {
+                // The interactor has heard the output, and it or the checker rules on that.
+                _ if is_answer && problem.is_interactive() => continue,
+                (None, _) => (wrong(format!("the program {}", not_written(channel))), None),
+                (Some(output), Some(checker)) => (checker.check(&self.runner, case, output)?, None),
+                (Some(output), None) => {
+                    let mismatch = compare(expected, output, &case.comparison);
+                    match mismatch.with_context(|| format!("cannot compare {channel}"))? {
+                        Some(mismatch) => (wrong(mismatch.message), Some(mismatch.diff)),
+                        None => continue,
+                    }
+                }
+            };
+            if ruling.verdict != Verdict::Ac {
+                let part = Part::Output(if is_answer { Channel::Stdout } else { channel.clone() });
+                misses.push(Miss { part, ruling, diff });
+            }
+        }
+        misses.extend(wrong_exit(case, execution));
+        Ok(misses)
+    }
+
+    /// Runs the program, and returns each output that the case lacks or has otherwise. The answer
+    /// goes by `Channel::Stdout`. It is an error if the run is not fit to take answers from.
+    pub(crate) fn differing_outputs(
+        &self,
+        problem: &Problem,
+        program: &Program,
+        case: &LoadedCase<'_>,
+    ) -> Result<Vec<(Channel, Content)>> {
+        let limits = case.limits(problem, program.recipe.limits);
+        let execution = self.execute(program, case, limits)?;
+        let wrong_exit = || wrong_exit(case, &execution).map(|miss| miss.ruling);
+        if let Some(failure) = failure(&execution, case, &limits).or_else(wrong_exit) {
+            bail!("the program {}", failure.headline());
+        }
+        program.check_unchanged()?;
+        self.runner.cancel.check()?;
+        let mut channels = Vec::from_iter(case.answer().is_none().then_some(Channel::Stdout));
+        for Miss { part, ruling, .. } in self.misses(problem, case, &execution)? {
+            ensure!(ruling.verdict != Verdict::Je, "{}", ruling.headline());
+            channels.extend(if let Part::Output(channel) = part { Some(channel) } else { None });
+        }
+        let with_output = |channel: Channel| {
+            let place = if channel == Channel::Stdout { &case.answer_channel } else { &channel };
+            let output = execution.output(place);
+            let output = output.with_context(|| format!("the program {}", not_written(place)))?;
+            Ok((channel.clone(), Content::from_stream(output.reader())?))
+        };
+        channels.into_iter().map(with_output).collect()
+    }
+}
+
+fn wrong_exit(case: &LoadedCase<'_>, execution: &Execution) -> Option<Miss> {
+    let Ending::Exited(code) = execution.facts.ending else { return None };
+    let ruling = || wrong(format!("exited with code {code}, but {} was expected", case.exit));
+    (!case.exit.allows(code)).then(|| Miss { part: Part::Exit, ruling: ruling(), diff: None })
+}
+
+/// Returns one ruling on them all, in which each names the file that holds the expectation.
+pub(super) fn rule_on(misses: &[Miss], case: &LoadedCase<'_>) -> Ruling {
+    let error = misses.iter().find(|miss| miss.ruling.verdict == Verdict::Je);
+    let Some(first) = error.or(misses.first()) else { return Ruling::ACCEPTED };
+    let is_answer = |miss: &Miss| miss.part == Part::Output(Channel::Stdout);
+    let is_about_the_answer = misses.iter().all(is_answer);
+    if error.is_some() || (is_about_the_answer && case.is_plain()) {
+        return first.ruling.clone();
+    }
+    let mut lines = misses.iter().map(|miss| {
+        let message = miss.ruling.message.clone().unwrap_or("is wrong".into());
+        let named = match (case.file_of(&miss.part), &miss.part) {
+            (Some(file), Part::Output(Channel::Stdout) | Part::Exit) => format!("{file}: "),
+            (Some(file), Part::Output(channel)) => format!("{file} ({channel}): "),
+            (None, Part::Output(channel)) => format!("{channel}: "),
+            _ => String::new(),
+        };
+        Diagnostic::from(named).then(message)
+    });
+    let headline = lines.next().unwrap_or("".into());
+    let advice = misses.iter().filter_map(|miss| case.advice_on(&miss.part));
+    let message = lines.chain(advice).fold(headline, Diagnostic::hint);
+    // Partial credit for the answer counts only if all else is right.
+    let score = first.ruling.score.filter(|_| is_about_the_answer);
+    Ruling { score, ..wrong(message) }
+}
+
+pub(super) fn not_written(channel: &Channel) -> String {
+    match channel {
+        Channel::File(name) => format!("did not write {}", show_path(name)),
+        Channel::Stdout | Channel::Stderr => "printed nothing".to_owned(),
+    }
+}
+
+fn wrong(message: impl Into<Diagnostic>) -> Ruling {
+    Ruling::new(Verdict::Wa, message)
+}

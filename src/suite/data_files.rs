@@ -1,0 +1,60 @@
+//! Listing the files that are copied into working folders.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use walkdir::WalkDir;
+
+use super::{Source, Suite};
+use crate::text::{file_identity, show_path};
+
+/// Returns all that a folder holds, by its path within the folder. Hidden files count here.
+pub(super) fn files_below(folder: &Path) -> io::Result<Vec<(PathBuf, Source)>> {
+    let mut found = Vec::new();
+    for entry in WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name() {
+        let entry = entry?;
+        let name = entry.path().strip_prefix(folder).unwrap_or(entry.path());
+        if entry.file_type().is_dir() {
+            found.push((name.join(""), Source::Text("".into())));
+        } else if !entry.file_type().is_file() {
+            return Err(io::Error::other(format!("{} is not a regular file", show_path(name))));
+        } else if ![".DS_Store", ".gitkeep", "Thumbs.db"].iter().any(|it| entry.file_name() == *it)
+        {
+            found.push((name.to_owned(), Source::File(entry.into_path())));
+        }
+    }
+    Ok(found)
+}
+
+impl Suite {
+    /// Returns what the setting `files` gives to every case. A file of the suite keeps its path, and
+    /// any other goes by its name.
+    pub(crate) fn data_files(&self, paths: &[PathBuf]) -> Result<Vec<(PathBuf, Source)>> {
+        let mut found = Vec::new();
+        for path in paths {
+            let unreadable = || format!("files: cannot read {}", show_path(path));
+            let whole: PathBuf = std::path::absolute(path)?.components().collect();
+            let within = whole.strip_prefix(&self.root).ok();
+            let within = within.filter(|it| it.components().all(|it| it.as_os_str() != ".."));
+            let name = within.or(whole.file_name().map(Path::new)).with_context(unreadable)?;
+            if whole.metadata().with_context(unreadable)?.is_dir() {
+                let below = files_below(&whole).with_context(unreadable)?.into_iter();
+                found.extend(below.map(|(rest, source)| (name.join(rest), source)));
+            } else {
+                found.push((name.to_owned(), Source::File(whole.clone())));
+            }
+        }
+        let given: std::collections::HashSet<_> =
+            found.iter().filter_map(|(_, source)| file_identity(source.path()?)).collect();
+        let expected = self.cases.iter().flat_map(|case| &case.expectation.outputs);
+        for answer in expected.filter(|_| !given.is_empty()).filter_map(|(_, it)| it.path()) {
+            ensure!(
+                file_identity(answer).is_none_or(|it| !given.contains(&it)),
+                "files would give programs the answer {}; name only data files",
+                show_path(answer)
+            );
+        }
+        Ok(found)
+    }
+}

@@ -1,0 +1,161 @@
+//! The files of a case other than its input and answer: arguments, data, and further expectations.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use super::layouts::split_extension;
+use crate::model::{Channel, Script};
+use crate::suite::listing::Listing;
+use crate::suite::origin::{Origin, name_in, read_text};
+use crate::suite::{Case, Part, Source, files_below};
+
+/// In the order in which they are added to a case.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Kind {
+    Arguments,
+    Line,
+    Given,
+    Exit,
+    Stderr,
+    After,
+    /// OSTEP's tests have these beside a shell line.
+    Setup,
+    Other,
+    Description,
+}
+
+const FILES: [(&str, Kind); 8] = [
+    ("args", Kind::Arguments),
+    ("run", Kind::Line),
+    ("rc", Kind::Exit),
+    ("err", Kind::Stderr),
+    ("stderr", Kind::Stderr),
+    ("pre", Kind::Setup),
+    ("other", Kind::Other),
+    ("desc", Kind::Description),
+];
+const FOLDERS: [(&str, Kind); 2] = [("files", Kind::Given), ("after", Kind::After)];
+
+/// Where OSTEP's shell lines leave files.
+const OSTEP_OUTPUTS: &str = "tests-out/";
+
+/// The companions of one case.
+#[derive(Default)]
+pub(super) struct Companions(Vec<(Kind, PathBuf)>);
+
+fn kind_among(kinds: &[(&str, Kind)], name: &str) -> Option<Kind> {
+    let extension = split_extension(name).1;
+    kinds.iter().find(|(known, _)| known.eq_ignore_ascii_case(extension)).map(|&(_, kind)| kind)
+}
+
+/// Whether a folder of this name is part of a case, so that what it holds is no case.
+pub(crate) fn is_case_folder(name: &str) -> bool {
+    kind_among(&FOLDERS, name).is_some()
+}
+
+/// Takes them out of the listing. Returns them by the name of their case.
+pub(super) fn take(listing: &mut Listing, ignore_stderr: bool) -> BTreeMap<String, Companions> {
+    let mut found: BTreeMap<String, Companions> = BTreeMap::new();
+    let Listing { root, files, case_folders, .. } = listing;
+    for (paths, kinds) in [(files, &FILES[..]), (case_folders, &FOLDERS[..])] {
+        paths.retain(|path| {
+            let name = name_in(root, path);
+            let Some(kind) = kind_among(kinds, &name) else { return true };
+            if kind != Kind::Stderr || !ignore_stderr {
+                let case = split_extension(&name).0.to_owned();
+                found.entry(case).or_default().0.push((kind, path.clone()));
+            }
+            false
+        });
+    }
+    for companions in found.values_mut() {
+        companions.0.sort();
+        if companions.path(Kind::Line).is_none() {
+            companions.0.retain(|&(kind, _)| kind < Kind::Setup);
+        }
+    }
+    found
+}
+
+impl Companions {
+    pub(super) fn path(&self, wanted: Kind) -> Option<&Path> {
+        self.0.iter().find(|(kind, _)| *kind == wanted).map(|(_, path)| path.as_path())
+    }
+
+    /// Whether they make a case even without an input.
+    pub(super) fn make_a_case(&self) -> bool {
+        self.0.iter().any(|&(kind, _)| kind <= Kind::Given)
+    }
+
+    pub(super) fn add_to(&self, case: &mut Case, origin: &Origin) -> Result<()> {
+        for (kind, path) in &self.0 {
+            let shown = origin.show(path);
+            let text = || read_text(path, &shown);
+            let script = || case.invocation.script.as_deref().cloned().unwrap_or_default();
+            match kind {
+                Kind::Arguments => {
+                    let words = shlex::split(&text()?);
+                    let words = words.with_context(|| {
+                        format!("{shown} has an unclosed quote; close it, or put \\ before it")
+                    })?;
+                    case.invocation.arguments = words.into_iter().map(Into::into).collect();
+                    case.read_from.push((Part::Invocation, path.clone()));
+                }
+                Kind::Line => {
+                    let line = text()?.trim().to_owned();
+                    ensure!(!line.is_empty(), "{shown} is empty; write a shell line in it");
+                    ensure!(
+                        self.path(Kind::Arguments).is_none(),
+                        "{shown} is run instead of the program, so its .args file would not be \
+                         used; put the arguments in the shell line"
+                    );
+                    case.invocation.script = Some(Box::new(Script { line, ..script() }));
+                    case.read_from.push((Part::Invocation, path.clone()));
+                }
+                Kind::Setup => {
+                    case.invocation.script = Some(Box::new(Script { setup: text()?, ..script() }));
+                    case.read_from.push((Part::Invocation, path.clone()));
+                }
+                Kind::Given => {
+                    case.invocation.files.extend(files_below(path).context(shown)?);
+                    case.read_from.push((Part::Invocation, path.clone()));
+                }
+                Kind::Exit => {
+                    let rule = text()?.parse().map_err(|mend| anyhow!("{shown}: {mend}"))?;
+                    case.expectation.exit = Some(rule);
+                    case.read_from.push((Part::Exit, path.clone()));
+                }
+                Kind::Stderr => {
+                    ensure!(
+                        case.expectation.on(&Channel::Stderr).is_none(),
+                        "{shown} is a second file of expected standard error; keep one"
+                    );
+                    case.expectation.outputs.push((Channel::Stderr, Source::File(path.clone())));
+                }
+                Kind::After => {
+                    let files = files_below(path).context(shown)?.into_iter();
+                    let files = files.filter(|(_, source)| matches!(source, Source::File(_)));
+                    case.expectation
+                        .outputs
+                        .extend(files.map(|(name, it)| (Channel::File(name), it)));
+                }
+                Kind::Other => {
+                    let name = Path::new(OSTEP_OUTPUTS).join(path.file_name().unwrap_or_default());
+                    case.expectation
+                        .outputs
+                        .push((Channel::File(name), Source::File(path.clone())));
+                }
+                Kind::Description => {}
+            }
+        }
+        let script = case.invocation.script.as_ref();
+        if script
+            .is_some_and(|it| [&it.setup, &it.line].iter().any(|it| it.contains(OSTEP_OUTPUTS)))
+        {
+            case.invocation.files.push((OSTEP_OUTPUTS.into(), Source::Text("".into())));
+        }
+        Ok(())
+    }
+}
