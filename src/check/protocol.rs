@@ -1,6 +1,6 @@
 //! What checkers and interactors are given, and what their answers mean.
 
-use crate::model::{Ending, Verdict};
+use crate::model::{CaseResult, Diagnostic, Ending, Verdict};
 use crate::settings::Protocol;
 
 use super::tool_fault::ToolFault;
@@ -13,6 +13,8 @@ pub(crate) const ANSWER: &str = "answer.txt";
 pub(crate) const FEEDBACK: &str = "feedback/";
 pub(crate) const FROM_PROGRAM: &str = "from-program";
 pub(crate) const TO_PROGRAM: &str = "to-program";
+
+const TEAM_MESSAGE: &str = "teammessage.txt";
 
 /// The files that the arguments name, in order.
 pub(crate) fn arguments(protocol: Protocol, role: Role) -> &'static [&'static str] {
@@ -50,8 +52,7 @@ pub(crate) fn read(protocol: Protocol, reply: &Reply<'_>) -> Result<Ruling, Stri
     let (credit, message) = match protocol {
         Protocol::Testlib => (testlib(code, &reply.stderr)?, reply.stderr.clone()),
         Protocol::Kattis => {
-            let files =
-                ["judgemessage.txt", "teammessage.txt"].into_iter().filter_map(reply.feedback);
+            let files = ["judgemessage.txt", TEAM_MESSAGE].into_iter().filter_map(reply.feedback);
             (
                 kattis(code, reply)?,
                 files
@@ -71,10 +72,19 @@ pub(crate) fn read(protocol: Protocol, reply: &Reply<'_>) -> Result<Ruling, Stri
     if credit == 1.0 {
         return Ok(Ruling::ACCEPTED);
     }
-    let message = Some(message.trim())
-        .filter(|message| !message.is_empty())
-        .unwrap_or("rejected without a message");
+    let message = or_else(&message, "rejected without a message");
+    let message = if protocol == Protocol::Kattis {
+        // What it writes for the judges often gives the answer away.
+        let for_team = (reply.feedback)(TEAM_MESSAGE).unwrap_or_default();
+        Diagnostic::split(message, or_else(&for_team, CaseResult::NOT_ACCEPTED))
+    } else {
+        message.into()
+    };
     Ok(Ruling { score: (credit > 0.0).then_some(credit), ..Ruling::new(Verdict::Wa, message) })
+}
+
+fn or_else<'a>(message: &'a str, otherwise: &'a str) -> &'a str {
+    Some(message.trim()).filter(|message| !message.is_empty()).unwrap_or(otherwise)
 }
 
 /// Any line may be a quotation of the program's output, so a line can lower the credit that the exit

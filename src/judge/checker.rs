@@ -181,7 +181,7 @@ impl Checker {
         let ruling = match read {
             Ok(ruling) => {
                 let shorten = |message: Diagnostic| {
-                    first_lines(self.program.restore_paths(&message.to_string()).as_bytes()).into()
+                    message.map(|text| first_lines(self.program.restore_paths(text).as_bytes()))
                 };
                 Ruling { message: ruling.message.map(shorten), ..ruling }
             }
@@ -194,7 +194,8 @@ impl Checker {
 
     /// Returns the `JE` for a `fault` of its own, with what it `said`.
     pub(super) fn error(&self, fault: &str, said: &str) -> Ruling {
-        Ruling::new(Verdict::Je, format!("the {} {fault}\n{said}", self.role).trim_end())
+        let message = Diagnostic::from(format!("the {} {fault}", self.role).trim_end());
+        Ruling::new(Verdict::Je, message.advice(format!("\n{said}").trim_end()))
     }
 }
 

@@ -49,6 +49,9 @@ impl Job<'_> {
             CaseResult { name: name.clone(), group, hidden: *hidden, ..result }
         };
         let mut cases = Vec::from_iter(result.cases.into_iter().zip(&self.cases).map(named));
+        if self.problem.has_messages_for_judges() {
+            cases.iter_mut().for_each(CaseResult::screen);
+        }
         if !self.cases.is_sorted() {
             let mut order = Vec::from_iter(self.cases.iter().zip(cases));
             order.sort_unstable_by_key(|&(index, _)| index);

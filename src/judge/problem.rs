@@ -72,6 +72,11 @@ impl Problem {
         self.interactor.is_some()
     }
 
+    /// Whether its checker or interactor says things that students must not read.
+    pub(super) fn has_messages_for_judges(&self) -> bool {
+        self.checker.iter().chain(&self.interactor).any(|tool| tool.protocol == Protocol::Kattis)
+    }
+
     /// Whether judging the case would give `NA`. Only an interactor by itself needs no answer.
     pub(crate) fn lacks_answer(&self, case: &Case) -> bool {
         case.expectation.is_empty() && (self.checker.is_some() || !self.is_interactive())

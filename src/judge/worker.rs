@@ -60,6 +60,7 @@ impl Worker<'_> {
             memory_kib: facts.memory.map(|bytes| bytes / KIB),
             score: attempt.ruling.score,
             close,
+            screened: problem.has_checker() && attempt.ruling.verdict == Verdict::Wa,
             ..CaseResult::new(case.name.to_owned(), attempt.ruling.verdict, None)
         };
         if result.verdict != Verdict::Ac {

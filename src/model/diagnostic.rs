@@ -7,6 +7,8 @@ pub(crate) enum Audience {
     Everyone,
     /// Whoever runs the judge. A student cannot pass it a flag or change the suite.
     Operator,
+    /// Students read it in the place of something that is for the operator.
+    Students,
 }
 
 /// A headline, then a hint on each further line. It displays as the operator reads it.
@@ -16,6 +18,18 @@ pub(crate) struct Diagnostic(Vec<(Audience, String)>);
 impl Diagnostic {
     pub(crate) fn for_operator(text: impl Into<String>) -> Self {
         Self(vec![(Audience::Operator, text.into())])
+    }
+
+    /// Makes a message that the operator and students read in different words.
+    pub(crate) fn split(for_operator: &str, for_students: &str) -> Self {
+        Self::from("")
+            .advice(for_operator)
+            .then(Self(vec![(Audience::Students, for_students.into())]))
+    }
+
+    /// Rewrites each part, and keeps its audience.
+    pub(crate) fn map(self, rewrite: impl Fn(&str) -> String) -> Self {
+        Self(self.0.into_iter().map(|(audience, text)| (audience, rewrite(&text))).collect())
     }
 
     /// Continues the last line with advice that only the operator can follow.
@@ -40,7 +54,7 @@ impl Diagnostic {
     }
 
     pub(crate) fn for_students(&self) -> String {
-        let open = self.0.iter().filter(|(audience, _)| *audience == Audience::Everyone);
+        let open = self.0.iter().filter(|(audience, _)| *audience != Audience::Operator);
         open.map(|(_, text)| text.as_str()).collect()
     }
 
@@ -68,7 +82,8 @@ impl<T: Into<String>> From<T> for Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|(_, text)| formatter.write_str(text))
+        let mut parts = self.0.iter().filter(|(audience, _)| *audience != Audience::Students);
+        parts.try_for_each(|(_, text)| formatter.write_str(text))
     }
 }
 

@@ -72,6 +72,9 @@ pub(crate) struct CaseResult {
     /// The message as students read it, where that differs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub student_message: Option<String>,
+    /// A checker ruled, and students' message is known to hold nothing that it wrote for the judges.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub screened: bool,
     /// Partial credit, between 0 and 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub score: Option<f64>,
@@ -191,6 +194,16 @@ impl Run {
 }
 
 impl CaseResult {
+    /// What students read where a checker has no message for them.
+    pub(crate) const NOT_ACCEPTED: &str = "the checker did not accept the output";
+
+    /// Keeps a checker's message from students, if it was stored without regard to its audience.
+    pub(crate) fn screen(&mut self) {
+        if self.verdict == Verdict::Wa && !self.screened {
+            (self.student_message, self.screened) = (Some(Self::NOT_ACCEPTED.to_owned()), true);
+        }
+    }
+
     /// A case for which nothing was measured.
     pub(crate) fn new(name: String, verdict: Verdict, message: Option<String>) -> Self {
         Self {
@@ -201,6 +214,7 @@ impl CaseResult {
             memory_kib: None,
             message,
             student_message: None,
+            screened: false,
             score: None,
             close: false,
             group: None,

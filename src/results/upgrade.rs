@@ -7,6 +7,11 @@ const ADVICE: [&str; 3] = [", or pass --", "; --", "the sandbox may be the cause
 
 pub(crate) fn upgrade_case(case: &mut CaseResult) {
     case.hidden |= case.group.is_none() && crate::suite::is_hidden_name(&case.name);
+    // Saved results name no protocol. A package's case that failed without a diff met its checker.
+    let is_of_package = ["data/sample/", "data/secret/"].iter().any(|it| case.name.starts_with(it));
+    if is_of_package && case.detail.as_ref().is_some_and(|detail| detail.diff.is_none()) {
+        case.screen();
+    }
     if case.student_message.is_none()
         && case.hints().any(|hint| ADVICE.iter().any(|it| hint.contains(it)))
     {

@@ -196,3 +196,38 @@ fn secret_cases_are_hidden_unless_a_group_says_otherwise() {
         }
     }
 }
+
+#[test]
+fn students_read_the_team_message_and_never_the_judges() {
+    let folder = package("validation: custom", "sample/1 sample/2! secret/1");
+    let checker = "echo ERRORS >&2; echo JUDGES > $3/judgemessage.txt\n\
+                   grep -q 2 $2 && echo TEAM > $3/teammessage.txt; exit 43";
+    folder.script("p/output_validators/check", checker).script("class/student", "cat");
+    let feedback = || {
+        folder.casejudge(&["grade", "p", "class", "--out", "out"]).exits(0);
+        folder.read("out/feedback/student.txt")
+    };
+    let is_screened = |text: &str| {
+        text.contains("did not accept") && !text.contains("JUDGES") && !text.contains("ERRORS")
+    };
+    let said = cat(&folder);
+    assert_eq!(said.of_cases("message"), ["JUDGES"; 3]);
+    folder.write("new.json", &said.stdout);
+    let gradescope = |file| folder.casejudge(&["report", file, "--gradescope", "-"]).stdout;
+    for text in [feedback(), gradescope("new.json")] {
+        assert!(is_screened(&text) && text.contains("TEAM"), "{text}");
+    }
+
+    // The first release stored the judges' message alone.
+    let as_first_release = |text: String| {
+        text.replace("\"student_message\"", "\"a\"").replace("\"screened\"", "\"b\"")
+    };
+    folder.write("old.json", as_first_release(said.stdout));
+    for record in std::fs::read_dir(folder.path("out/casejudge-state/judged")).unwrap() {
+        let record = record.unwrap().path();
+        folder.write(&record, as_first_release(std::fs::read_to_string(&record).unwrap()));
+    }
+    for text in [feedback(), gradescope("old.json")] {
+        assert!(is_screened(&text) && !text.contains("TEAM"), "{text}");
+    }
+}
