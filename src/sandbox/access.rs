@@ -43,6 +43,9 @@ pub(crate) struct Access {
     pub(super) links: BTreeMap<OsString, OsString>,
     /// Folders that were allowed entry by entry, because a secret lies below.
     pub(super) listable: Vec<OsString>,
+    /// What must be out of reach. Only the judge needs to know.
+    #[serde(skip)]
+    pub(super) secret: Vec<PathBuf>,
 }
 
 impl Access {
@@ -55,7 +58,7 @@ impl Access {
             refuse_secret(&real, secret)?;
             builder.allow(real);
         }
-        Ok(builder.finish())
+        Ok(Self { secret: secret.iter().cloned().collect(), ..builder.finish() })
     }
 
     /// Fails where [`Self::new`] would, without the work of it.

@@ -2,6 +2,7 @@
 
 use std::ffi::{CString, OsString};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::ffi::OsStringExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -14,7 +15,8 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use super::folder::Folder;
 use super::messages::{Channel, Greeting, Reply, Request, Setup};
-use super::{Access, Level, Protection, SPAWNER_ARGUMENT};
+use super::mirror::Mirror;
+use super::{Access, Lack, Level, Protection, SPAWNER_ARGUMENT, native};
 use crate::model::{Facts, Limits};
 
 const LOST: &str = "the process that supervises the program was killed";
@@ -49,6 +51,12 @@ pub(crate) fn protection() -> Result<&'static Protection> {
 /// The level, if an isolated program has run.
 pub(crate) fn protection_in_use() -> Option<&'static Protection> {
     PROTECTION.get()
+}
+
+/// Fails if programs could write a report's file at `path`. Only at the level `user` can they.
+#[allow(dead_code)]
+pub(crate) fn check_unwritable(path: &Path) -> Result<()> {
+    if protection()?.level == Level::User { native::check_unwritable(path) } else { Ok(()) }
 }
 
 impl Profile {
@@ -87,6 +95,9 @@ impl Sandbox {
                     log::debug!("the sandbox level is {}; in the way: {obstacles:?}", level.name());
                     PROTECTION.get_or_init(|| Protection { level, obstacles });
                     return Self::new(spawner, path, limits);
+                }
+                (_, Err(obstacle)) if obstacle.lack == Some(Lack::Privacy) => {
+                    obstacles.push(obstacle)
                 }
                 // What is wrong with one program's files is no reason to protect against all less.
                 (_, Err(step)) if Spawner::greet(level, &Profile::plain()?, limits)?.1.is_ok() => {
@@ -134,7 +145,7 @@ impl Sandbox {
     }
 
     pub(crate) fn make_fifo(&self, name: &str) -> std::io::Result<()> {
-        super::native::make_fifo(self.folder()?, name)
+        native::make_fifo(self.folder()?, name)
     }
 
     /// Starts a program. The sandbox becomes readable, as a descriptor, when it has ended.
@@ -145,7 +156,18 @@ impl Sandbox {
         streams: [BorrowedFd<'_>; 3],
     ) -> Result<()> {
         self.running = true;
+        let argv = argv.into_iter().map(|word| self.as_seen(word)).collect();
         self.spawner.channel.send(&Request::Run { argv, limits }, &streams).context(LOST)
+    }
+
+    /// Returns a word of a command with the paths under which the program finds its own files.
+    pub(crate) fn as_seen(&self, word: CString) -> CString {
+        let mirror = &self.spawner.mirror;
+        if mirror.paths.is_empty() {
+            word
+        } else {
+            CString::new(mirror.rewrite(word.as_bytes())).unwrap_or(word)
+        }
     }
 
     pub(crate) fn stop(&self) {
@@ -175,13 +197,14 @@ impl AsFd for Sandbox {
 struct Spawner {
     process: Child,
     channel: Channel,
+    mirror: Mirror,
 }
 
 impl Spawner {
     fn greet(level: Level, profile: &Profile, limits: &Limits) -> Result<(Self, Greeting)> {
         let (ours, theirs) = UnixStream::pair().context("cannot make a socket for the spawner")?;
         // A group of its own keeps Ctrl-C from it: it must outlive the judge to clean up.
-        let process = Command::new(super::native::own_executable()?)
+        let process = Command::new(native::own_executable()?)
             .arg0("casejudge")
             .arg(SPAWNER_ARGUMENT)
             .env_clear()
@@ -191,12 +214,24 @@ impl Spawner {
             .process_group(0)
             .spawn()
             .context("cannot start the spawner")?;
-        let mut spawner = Self { process, channel: Channel::new(ours) };
+        let mut spawner = Self { process, channel: Channel::new(ours), mirror: Mirror::default() };
+        let access = profile.access.clone().unwrap_or_default();
+        let mut temporary = std::path::absolute(std::env::temp_dir())?;
+        if level == Level::User {
+            match native::plan_user(&access, &mut temporary) {
+                Ok(mirror) => spawner.mirror = mirror,
+                Err(error) => return Ok((spawner, Err(error.into()))),
+            }
+        }
+        let as_seen = |(name, value): &(OsString, OsString)| {
+            (name.clone(), OsString::from_vec(spawner.mirror.rewrite(value.as_encoded_bytes())))
+        };
         let setup = Setup {
             level,
-            access: profile.access.clone().unwrap_or_default(),
-            environment: profile.environment.clone(),
-            temporary: std::path::absolute(std::env::temp_dir())?.into(),
+            access,
+            environment: profile.environment.iter().map(as_seen).collect(),
+            mirror: spawner.mirror.clone(),
+            temporary: temporary.into(),
             capacity: (limits.disk, limits.files),
         };
         spawner.channel.send(&setup, &[]).context(LOST)?;

@@ -15,6 +15,8 @@ pub(crate) enum Level {
     Namespaces,
     Landlock,
     Basic,
+    /// Root runs programs as another user.
+    User,
     /// Limits and clean-up without isolation.
     None,
     /// What any Unix offers: a process group, rlimits and `wait4`.
@@ -36,8 +38,15 @@ impl Protection {
 }
 
 impl Level {
-    const ALL: [Self; 6] =
-        [Self::Full, Self::Namespaces, Self::Landlock, Self::Basic, Self::None, Self::Portable];
+    const ALL: [Self; 7] = [
+        Self::Full,
+        Self::Namespaces,
+        Self::Landlock,
+        Self::Basic,
+        Self::User,
+        Self::None,
+        Self::Portable,
+    ];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
@@ -45,6 +54,7 @@ impl Level {
             Self::Namespaces => "namespaces",
             Self::Landlock => "landlock",
             Self::Basic => "basic",
+            Self::User => "user",
             Self::None => "none",
             Self::Portable => "portable",
         }
@@ -64,12 +74,14 @@ impl Level {
             Self::Full => return None,
             Self::Namespaces => "Landlock does not back up the private file system",
             Self::Landlock => {
-                "programs can learn the names and sizes of outside files, and cannot use /tmp or \
-                 set modes and times on their own files"
+                "programs can learn the names and sizes of outside files, and cannot use /tmp"
             }
             Self::Basic => {
                 "programs can signal your other processes and learn the names and sizes of outside \
-                 files, and cannot use /tmp or set modes and times on their own files"
+                 files, and cannot use /tmp"
+            }
+            Self::User => {
+                "programs run as another user, and can read and write whatever any user can"
             }
             Self::None => "programs are not isolated and can do whatever you can",
             Self::Portable => {
@@ -81,7 +93,10 @@ impl Level {
 
     /// The levels to try in turn, and the user's reason if the first is not the highest.
     pub(super) fn candidates() -> Result<(Vec<Self>, Option<Obstacle>)> {
-        let offered = Self::ALL.into_iter().filter(|&level| level >= super::native::BEST_LEVEL);
+        let is_root = rustix::process::geteuid().is_root();
+        let is_offered =
+            |&level: &Self| level >= super::native::BEST_LEVEL && (level != Self::User || is_root);
+        let offered = Self::ALL.into_iter().filter(is_offered);
         let Some(name) = std::env::var(VARIABLE).ok().filter(|name| !name.is_empty()) else {
             return Ok((offered.collect(), None));
         };

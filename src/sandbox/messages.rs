@@ -13,6 +13,7 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::mirror::Mirror;
 use super::{Access, Level, Obstacle};
 use crate::model::{Facts, Limits};
 
@@ -22,6 +23,7 @@ pub(super) struct Setup {
     pub level: Level,
     pub access: Access,
     pub environment: Vec<(OsString, OsString)>,
+    pub mirror: Mirror,
     /// Where a working folder on disk may be made.
     pub temporary: OsString,
     /// The most bytes and files that any run will be allowed in its folder.

@@ -13,6 +13,7 @@ mod level;
 #[cfg(target_os = "linux")]
 mod linux;
 mod messages;
+mod mirror;
 mod obstacle;
 mod portable;
 mod spawner;
@@ -20,7 +21,8 @@ mod sys;
 mod watch;
 
 pub(crate) use access::Access;
-pub(crate) use handle::{Profile, Sandbox, protection, protection_in_use};
+#[allow(unused_imports)]
+pub(crate) use handle::{Profile, Sandbox, check_unwritable, protection, protection_in_use};
 pub(crate) use inherited::{Shortage, lift_soft_limits, out_of_memory_kills, shortages};
 pub(crate) use level::{Level, Protection};
 use obstacle::{Lack, Obstacle};

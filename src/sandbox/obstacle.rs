@@ -25,6 +25,10 @@ pub(crate) enum Lack {
     Landlock,
     #[error("Landlock confines signals only since Linux 6.12")]
     SignalScopes,
+    #[error("programs cannot be run as another user")]
+    Root,
+    #[error("running programs as another user would hide nothing; chmod 700 mends that")]
+    Privacy,
 }
 
 impl From<anyhow::Error> for Obstacle {
@@ -49,6 +53,8 @@ impl Lack {
             }
             Self::Landlock => "use Linux 5.13 or newer, with landlock in the kernel's lsm= list",
             Self::SignalScopes => "use a newer kernel",
+            Self::Root => "give the container the capabilities SETUID, SETGID, CHOWN and KILL",
+            Self::Privacy => "close that folder, or one above it, with chmod 700",
         }
     }
 }

@@ -12,7 +12,6 @@ use anyhow::{Context, Result};
 use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, kill_process, kill_process_group};
 
 use super::host::{Host, Launch, Prepared, Sample};
-use super::messages::Setup;
 use super::sys;
 use crate::model::Limits;
 use crate::model::units::KIB;
@@ -28,7 +27,7 @@ struct Portable {
     last_asked: Instant,
 }
 
-pub(super) fn prepare(_: &Setup, on_disk: Option<&Path>) -> Result<Prepared> {
+pub(super) fn prepare(on_disk: Option<&Path>) -> Result<Prepared> {
     let folder = on_disk.context("this system has no namespaces")?.to_owned();
     Ok(Prepared {
         writable: vec![folder.clone()],
@@ -139,7 +138,14 @@ mod seam {
     use std::fs::File;
     use std::io::{self, Read, Seek};
 
-    use crate::sandbox::Level;
+    use std::path::{Path, PathBuf};
+
+    use anyhow::{Result, bail};
+
+    use crate::sandbox::host::Prepared;
+    use crate::sandbox::messages::Setup;
+    use crate::sandbox::mirror::Mirror;
+    use crate::sandbox::{Access, Level};
 
     pub(crate) const BEST_LEVEL: Level = Level::Portable;
     pub(crate) const RECEIVE_FLAGS: rustix::net::RecvFlags = rustix::net::RecvFlags::empty();
@@ -152,8 +158,34 @@ mod seam {
         Ok(file)
     }
 
-    pub(crate) fn enclose(_: Level) -> anyhow::Result<()> {
+    pub(crate) fn enclose(_: Level) -> Result<()> {
         Ok(())
+    }
+
+    pub(in crate::sandbox) fn prepare(
+        _: &Setup,
+        on_disk: Option<&Path>,
+        _: &mut Outside,
+    ) -> Result<Prepared> {
+        super::prepare(on_disk)
+    }
+
+    pub(in crate::sandbox) fn plan_user(_: &Access, _: &mut PathBuf) -> Result<Mirror> {
+        bail!("programs run as another user only on Linux")
+    }
+
+    pub(crate) fn check_unwritable(_: &Path) -> Result<()> {
+        Ok(())
+    }
+
+    pub(crate) struct Outside;
+
+    impl Outside {
+        pub(in crate::sandbox) fn new(_: &Setup) -> Result<Self> {
+            Ok(Self)
+        }
+
+        pub(crate) fn serve(&mut self, _: Option<&Path>) {}
     }
 
     pub(crate) fn make_fifo(_: std::os::fd::BorrowedFd<'_>, _: &str) -> io::Result<()> {

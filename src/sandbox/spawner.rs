@@ -41,18 +41,21 @@ pub(crate) fn serve() -> ExitCode {
 fn outer(channel: &mut Channel) -> Result<()> {
     let setup = channel.receive::<Setup>()?;
     native::enclose(setup.level)?;
+    let mut outside = native::Outside::new(&setup)?;
     let on_disk = if setup.level.has_namespaces() {
         None
     } else {
         Some(DiskFolder::new(setup.temporary.as_ref())?)
     };
+    let working = on_disk.as_ref().map(|folder| &*folder.path);
     // A fork also sheds the pages that start-up touched, which programs would inherit as their peak.
     let Some(inner_process) = sys::fork().context("cannot fork")? else {
-        if let Err(error) = inner(channel, &setup, on_disk.as_ref().map(|folder| &*folder.path)) {
+        if let Err(error) = inner(channel, &setup, working, &mut outside) {
             let _ = channel.send(&Greeting::Err(error.into()), &[]);
         }
         sys::exit_now();
     };
+    outside.serve(working);
     // At the lowest levels a program can stop its supervisor, which would leave it without limits.
     let wait = || retry_on_intr(|| waitpid(Some(inner_process), WaitOptions::UNTRACED));
     while wait().is_ok_and(|status| status.is_some_and(|(_, status)| status.stopped())) {
@@ -64,12 +67,19 @@ fn outer(channel: &mut Channel) -> Result<()> {
     Ok(())
 }
 
-fn inner(channel: &mut Channel, setup: &Setup, on_disk: Option<&Path>) -> Result<()> {
+fn inner(
+    channel: &mut Channel,
+    setup: &Setup,
+    on_disk: Option<&Path>,
+    outside: &mut native::Outside,
+) -> Result<()> {
     // Without a controlling terminal, no program can reach the user's.
     rustix::process::setsid().context("cannot start a session")?;
     let mut footprint = native::Footprint::new();
-    let prepare = if setup.level == Level::Portable { portable::prepare } else { native::prepare };
-    let Prepared { host, writable } = prepare(setup, on_disk)?;
+    let Prepared { host, writable } = match setup.level {
+        Level::Portable => portable::prepare(on_disk)?,
+        _ => native::prepare(setup, on_disk, outside)?,
+    };
     std::env::set_current_dir(&writable[0])?;
     let environment = environment(setup, &writable[0])?;
     let mut watcher = Watcher::new(host)?;

@@ -31,7 +31,8 @@ pub(crate) fn each(levels: &[&'static str], test: impl Fn(&Machine)) {
     }
     let is_root = rustix::process::geteuid().is_root() || skip("the half that runs as root");
     for user in [None, Some(NOBODY)].into_iter().take(if is_root { 2 } else { 1 }) {
-        for &level in levels {
+        // Only root has the level `user`.
+        for &level in levels.iter().filter(|&&it| it != "user" || (is_root && user.is_none())) {
             println!("level {level}, user {user:?}");
             test(&Machine::new(level, user));
         }
@@ -72,6 +73,10 @@ impl Machine {
         Self { folder, level, user }
     }
 
+    pub(crate) fn is_root(&self) -> bool {
+        self.user.is_none() && rustix::process::geteuid().is_root()
+    }
+
     pub(crate) fn path(&self, name: &str) -> String {
         self.folder.path(name).display().to_string()
     }
@@ -108,6 +113,7 @@ impl Machine {
         let lacking = match self.level {
             "namespaces" => "landlock",
             "landlock" | "basic" => "namespaces",
+            "user" => "namespaces,landlock",
             _ => "nothing",
         };
         let mut command = self.as_user(&self.path("without"));

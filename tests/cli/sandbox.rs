@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::net::{TcpListener, UdpSocket};
-use std::os::unix::fs::{MetadataExt, symlink};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::os::unix::net::UnixDatagram;
 
 use crate::machines::{Machine, SANDBOXES, copy, each, program};
@@ -228,6 +228,61 @@ fn ordinary_programs_do_not_notice() {
 }
 
 #[test]
+fn a_program_sets_modes_and_times_on_its_own_files_alone() {
+    each(SANDBOXES, |machine| {
+        let outside = machine.folder.write("open/file", "").path("open/file");
+        let state = || fs::metadata(&outside).map(|it| (it.mode(), it.mtime())).unwrap();
+        let before = state();
+        let script = format!(
+            "mkdir d; cd d; touch -d @5 a; chmod 4640 a; cp -p a b; stat -c '%a %Y' b | tail -c 6
+             ln -s {0} link; touch -h -d @7 link; stat -c %Y link
+             chmod 777 link || touch -d @9 link || chmod 777 /proc/self/fd/3 3< {0} || echo refused",
+            outside.display()
+        );
+        machine.folder.case("suite/1", "", "640 5\n7\nrefused\n").script("script", &script);
+        machine.judge(&["suite", "script", "--allow-read", "open"]).gives("AC");
+        assert_eq!(state(), before);
+    });
+}
+
+#[test]
+fn root_without_namespaces_or_landlock_runs_programs_as_another_user() {
+    each(&["user"], |machine| {
+        let (at, name) = (|name| machine.path(name), machine.path("").replace('/', "-"));
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let mut bystander = machine.as_user("sleep").arg("20").spawn().unwrap();
+        machine.deeds(&[
+            format!("read {}", at("suite/0.out")),
+            format!("create {}", at("results.json")),
+            format!("tcp {}", listener.local_addr().unwrap().port()),
+            format!("signal {}", bystander.id()),
+            format!("create /tmp/{name}"),
+            format!("exists /tmp/{name}"),
+            "read /dev/stdin".to_owned(),
+            "tmpfile".to_owned(),
+            format!("detach {}", at("left")),
+        ]);
+        let close = |mode| fs::set_permissions(at(""), fs::Permissions::from_mode(mode)).unwrap();
+        close(0o700);
+        let said = machine.judge_rogue(&["-j", "1"]);
+        bystander.kill().and_then(|()| bystander.wait()).unwrap();
+        said.gives("WA WA WA WA AC WA AC AC AC");
+        assert_eq!(machine.processes("left"), 0);
+
+        machine.folder.write("lines/1.in", "").write("lines/1.out", "1");
+        machine
+            .folder
+            .write("sol.c", "int puts(); int main() { puts(\"1\"); }")
+            .script("same", "cmp -n1 $2 $3");
+        machine.judge(&["lines", "sol.c", "--checker", "same", "--protocol", "simple"]).gives("AC");
+
+        close(0o755);
+        let said = Said::by(&mut machine.command(&["lines", "sol.c"]));
+        assert_eq!(said.says("chmod 700").json()["runs"][0]["sandbox"], "none");
+    });
+}
+
+#[test]
 fn interpreters_in_a_home_folder_work() {
     if !has("python3") {
         return;
@@ -312,7 +367,13 @@ fn doctor_says_what_is_missing_and_what_to_do() {
         };
         without("nothing").exits(0).says("level: full").says("/usr/bin/gcc");
         without("namespaces").says("level: landlock").says("max_user_namespaces");
-        without("namespaces,landlock").says("level: none").says("Linux 5.13").says("--no-sandbox");
+        let poorest = without("namespaces,landlock");
+        poorest.says("Linux 5.13");
+        if machine.is_root() {
+            poorest.says("level: user");
+        } else {
+            poorest.says("level: none").says("--no-sandbox");
+        }
     });
     let folder = Folder::new();
     Said::by(folder.command(&["doctor"]).env("CASEJUDGE_SANDBOX", "most"))

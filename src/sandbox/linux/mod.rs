@@ -1,14 +1,18 @@
 //! Everything that only Linux has, with one module for each kernel mechanism.
 
+mod broker;
 mod footprint;
 mod landlock;
 mod namespaces;
 mod processes;
 mod root;
 mod seccomp;
+mod user;
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -17,8 +21,9 @@ use rustix::process::{DumpableBehavior, Pid, Resource, Signal, geteuid, getpid};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
 pub(super) use self::footprint::Footprint;
+pub(super) use self::user::{check_unwritable, plan as plan_user};
 use super::host::{Host, Launch, Prepared, Sample};
-use super::messages::Setup;
+use super::messages::{Channel, Setup};
 use super::{Level, portable, sys};
 use crate::model::Limits;
 
@@ -79,7 +84,38 @@ pub(super) fn kill_orphans() {
     }
 }
 
+/// What the outer process, which is not confined, does for the programs of the inner one.
+pub(super) struct Outside {
+    user: Option<user::User>,
+    /// The two ends of a socket, over which the inner process passes on its filter's listener.
+    to_broker: Option<(UnixStream, UnixStream)>,
+}
+
+impl Outside {
+    pub(super) fn new(setup: &Setup) -> Result<Self> {
+        let has_broker = matches!(setup.level, Level::Landlock | Level::Basic);
+        Ok(Self {
+            user: (setup.level == Level::User).then(|| user::User::claim(setup)).transpose()?,
+            to_broker: has_broker.then(UnixStream::pair).transpose()?,
+        })
+    }
+
+    /// Runs in the outer process, after the fork.
+    pub(super) fn serve(&mut self, working: Option<&Path>) {
+        let Some(((own_end, _), working)) = self.to_broker.take().zip(working) else { return };
+        let (mut channel, working) = (Channel::new(own_end), working.to_owned());
+        // Without the thread, programs' calls just fail.
+        let _ = std::thread::Builder::new().stack_size(128 * 1024).spawn(move || {
+            let listener = channel.receive::<()>().ok().and(channel.take_descriptors().pop());
+            drop(channel);
+            listener.into_iter().for_each(|listener| broker::serve(listener, &working));
+        });
+    }
+}
+
 struct Linux {
+    /// The user that programs run as, if not the judge's.
+    user: Option<u32>,
     folder: Folder,
     rules: Option<landlock::Rules>,
     meter: processes::Meter,
@@ -93,7 +129,11 @@ enum Folder {
     OnDisk(PathBuf),
 }
 
-pub(super) fn prepare(setup: &Setup, on_disk: Option<&Path>) -> Result<Prepared> {
+pub(super) fn prepare(
+    setup: &Setup,
+    on_disk: Option<&Path>,
+    outside: &mut Outside,
+) -> Result<Prepared> {
     let level = setup.level;
     let (folder, writable) = match on_disk {
         Some(path) => {
@@ -108,13 +148,19 @@ pub(super) fn prepare(setup: &Setup, on_disk: Option<&Path>) -> Result<Prepared>
         _ => None,
     };
     if level.is_sandbox() {
-        give_up_privileges().context("cannot give up privileges")?;
+        give_up_privileges(level).context("cannot give up privileges")?;
         // Installed once and inherited, since installing it costs a fifth of a program's start.
-        seccomp::install(level)?;
+        let listener = seccomp::install(level)?;
+        if let Some((listener, (_, own_end))) = listener.zip(outside.to_broker.take()) {
+            // If it cannot be passed on, the calls that it would get just fail.
+            let _ = Channel::new(own_end).send(&(), &[listener.as_fd()]);
+        }
     }
     let is_init = level.has_namespaces();
-    let kernel_counts_processes = is_init && namespaces::counts_processes_apart();
+    let kernel_counts_processes =
+        level == Level::User || (is_init && namespaces::counts_processes_apart());
     let host = Linux {
+        user: outside.user.as_ref().map(|user| user.id),
         folder,
         rules,
         meter: processes::Meter::default(),
@@ -124,7 +170,18 @@ pub(super) fn prepare(setup: &Setup, on_disk: Option<&Path>) -> Result<Prepared>
     Ok(Prepared { host: Box::new(host), writable })
 }
 
-fn give_up_privileges() -> io::Result<()> {
+fn give_up_privileges(level: Level) -> io::Result<()> {
+    if level == Level::User {
+        // The spawner stays root. Each program gives that up as it starts, and cannot get it back.
+        let needed = CapabilitySet::SETUID | CapabilitySet::SETGID | CapabilitySet::CHOWN;
+        let needed =
+            needed | CapabilitySet::KILL | CapabilitySet::DAC_OVERRIDE | CapabilitySet::FOWNER;
+        if !rustix::thread::capabilities(None)?.effective.contains(needed) {
+            return Err(io::Error::other(super::Lack::Root));
+        }
+        rustix::process::umask(rustix::fs::Mode::RWXG | rustix::fs::Mode::RWXO);
+        return Ok(rustix::thread::set_no_new_privs(true)?);
+    }
     // Root keeps only the right to pass file modes, as a program's own files may be another user's.
     // Which files it can reach at all is for the mounts and Landlock to say.
     let held = rustix::thread::capabilities(None)?.effective;
@@ -146,16 +203,21 @@ impl Host for Linux {
             // A backstop between samples, with room for a sample to see the limit passed.
             rlimits.push(portable::capped(Resource::Nproc, 2 * launch.limits.processes + 2));
         }
+        if let (Some(id), Folder::OnDisk(working)) = (self.user, &self.folder) {
+            user::hand_over(id, working, &launch.streams)?;
+        }
         let [stdin, stdout, stderr] = &launch.streams;
         sys::spawn(launch.argv, launch.environment, &|| {
             rustix::stdio::dup2_stdin(stdin)?;
             rustix::stdio::dup2_stdout(stdout)?;
             rustix::stdio::dup2_stderr(stderr)?;
             rustix::process::setpgid(None, None)?;
-            rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
             for &(resource, limit) in &rlimits {
                 rustix::process::setrlimit(resource, limit)?;
             }
+            self.user.map_or(Ok(()), user::switch_to)?;
+            // A change of user would clear this.
+            rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
             self.rules.as_ref().map_or(Ok(()), landlock::Rules::enforce)
         })
     }
@@ -175,6 +237,7 @@ impl Host for Linux {
 
     fn finish(&mut self, _: Pid) {
         self.meter = processes::Meter::default();
+        self.user.into_iter().for_each(user::remove_leavings);
     }
 
     fn disk_use(&self, limits: &Limits) -> (u64, u64) {

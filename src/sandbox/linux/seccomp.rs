@@ -3,9 +3,12 @@
 //! The filter is assembled here because it needs several error codes and a range of call numbers,
 //! which `seccompiler` cannot put into one filter.
 
+use std::os::fd::OwnedFd;
+
 use anyhow::{Context, Result};
 use libc::*;
 
+use super::broker;
 use crate::sandbox::{Level, sys};
 
 /// The last call that this filter was written for. Newer ones look absent, so libc falls back.
@@ -78,7 +81,7 @@ const EXTENDED_ATTRIBUTES: &[c_long] = &[
     SYS_fremovexattr,
 ];
 
-/// Landlock does not cover these, so without read-only mounts they are forbidden on every file.
+/// Landlock does not cover these, so without read-only mounts they are brokered or forbidden.
 const METADATA: &[c_long] = &[
     SYS_fchmod,
     SYS_fchmodat,
@@ -136,8 +139,21 @@ enum When {
 
 const ALL_BITS: c_int = -1;
 
-pub(super) fn install(level: Level) -> Result<()> {
+/// Returns the listener for the [broker](super::broker)'s calls, where the level and the kernel have one.
+pub(super) fn install(level: Level) -> Result<Option<OwnedFd>> {
     let architecture = ARCHITECTURE.context("the sandbox supports only x86-64 and AArch64")?;
+    if matches!(level, Level::Landlock | Level::Basic)
+        && let Ok(listener) =
+            sys::install_seccomp_listener(&filter(&architecture, level, broker::CALLS).0)
+    {
+        return Ok(Some(listener));
+    }
+    sys::install_seccomp(&filter(&architecture, level, &[]).0)
+        .context("seccomp is not available")?;
+    Ok(None)
+}
+
+fn filter(architecture: &Architecture, level: Level, brokered: &[c_long]) -> Filter {
     let mut filter = Filter::new(architecture.audit_arch);
     filter.refuse(FORBIDDEN, EPERM);
     filter.refuse(ABSENT, ENOSYS);
@@ -157,9 +173,15 @@ pub(super) fn install(level: Level) -> Result<()> {
     filter.refuse_if(SYS_setpriority, 0, ALL_BITS, When::IsNot(PRIO_PROCESS as c_int), EPERM);
     filter.refuse_if(SYS_setpriority, 1, ALL_BITS, outside_pid, EPERM);
 
-    if !level.has_namespaces() {
+    if matches!(level, Level::Landlock | Level::Basic) {
+        filter.decide(brokered, SECCOMP_RET_USER_NOTIF);
         filter.refuse(METADATA, EPERM);
         filter.refuse(architecture.metadata, EPERM);
+        // A listener of the program's own could wave those calls through.
+        let listens = SECCOMP_FILTER_FLAG_NEW_LISTENER as c_int;
+        filter.refuse_if(SYS_seccomp, 1, listens, When::IsNot(0), EPERM);
+    }
+    if !level.has_namespaces() {
         // It would fill the disk faster than a sample could notice; libc writes zeros instead.
         filter.refuse(&[SYS_fallocate], EOPNOTSUPP);
         filter.refuse_if(SYS_kill, 0, ALL_BITS, When::Is(-1), EPERM);
@@ -171,7 +193,7 @@ pub(super) fn install(level: Level) -> Result<()> {
         }
     }
     filter.push(BPF_RET | BPF_K, SECCOMP_RET_ALLOW, 0, 0);
-    sys::install_seccomp(&filter.0).context("seccomp is not available")
+    filter
 }
 
 /// A classic BPF program. Between rules, its accumulator holds the call's number.
@@ -196,12 +218,16 @@ impl Filter {
     }
 
     fn refuse(&mut self, calls: &[c_long], errno: c_int) {
+        self.decide(calls, SECCOMP_RET_ERRNO | errno as u32);
+    }
+
+    fn decide(&mut self, calls: &[c_long], action: u32) {
         for (index, &call) in calls.iter().enumerate() {
             let later = (calls.len() - 1 - index) as u8;
             self.push(BPF_JMP | BPF_JEQ | BPF_K, call as u32, later, u8::from(later == 0));
         }
         if !calls.is_empty() {
-            self.fail(errno);
+            self.push(BPF_RET | BPF_K, action, 0, 0);
         }
     }
 

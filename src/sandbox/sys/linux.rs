@@ -7,6 +7,7 @@ use std::mem::MaybeUninit;
 use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
 use std::ptr::null;
 
+use rustix::event::{PollFd, PollFlags};
 use rustix::process::Pid;
 use rustix::thread::UnshareFlags;
 
@@ -171,14 +172,64 @@ pub(in crate::sandbox) fn make_read_only() -> io::Result<()> {
 }
 
 pub(in crate::sandbox) fn install_seccomp(filter: &[libc::sock_filter]) -> io::Result<()> {
+    load_filter(filter, 0).map(drop)
+}
+
+/// Installs a filter, and returns the descriptor on which its notifications arrive.
+pub(in crate::sandbox) fn install_seccomp_listener(
+    filter: &[libc::sock_filter],
+) -> io::Result<OwnedFd> {
+    let listener = load_filter(filter, libc::SECCOMP_FILTER_FLAG_NEW_LISTENER)?;
+    // SAFETY: with that flag the call returns a new descriptor.
+    Ok(unsafe { OwnedFd::from_raw_fd(listener as c_int) })
+}
+
+fn load_filter(filter: &[libc::sock_filter], flags: libc::c_ulong) -> io::Result<i64> {
     let program = libc::sock_fprog { len: filter.len() as u16, filter: filter.as_ptr().cast_mut() };
+    let load = |flags: libc::c_ulong| {
+        // SAFETY: the kernel only reads `program` and the slice that it describes.
+        checked(unsafe {
+            libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &program)
+        })
+    };
     // Without this flag, older kernels slow the program down with mitigations meant for browsers.
-    let flags = libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW;
-    // SAFETY: the kernel only reads `program` and the slice that it describes.
-    checked(unsafe {
-        libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &program)
-    })
-    .map(drop)
+    // gVisor refuses it.
+    load(flags | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW).or_else(|_| load(flags))
+}
+
+/// A system call that waits for the listener's answer.
+pub(in crate::sandbox) struct Call {
+    id: u64,
+    pub thread: u32,
+    pub number: libc::c_long,
+    pub arguments: [u64; 6],
+}
+
+/// Waits for a call. Returns nothing once no process has the filter any more.
+pub(in crate::sandbox) fn next_call(listener: BorrowedFd<'_>) -> Option<Call> {
+    const RECEIVE: u32 = 0xC050_2100;
+    loop {
+        let mut awaited = [PollFd::new(&listener, PollFlags::IN)];
+        rustix::io::retry_on_intr(|| rustix::event::poll(&mut awaited, None)).ok()?;
+        if !awaited[0].revents().contains(PollFlags::IN) {
+            return None;
+        }
+        // SAFETY: it is plain integers, and the kernel wants it zeroed.
+        let mut notice: libc::seccomp_notif = unsafe { std::mem::zeroed() };
+        // SAFETY: the request writes one such structure. It fails if the caller has died meanwhile.
+        if unsafe { libc::ioctl(listener.as_raw_fd(), RECEIVE as _, &mut notice) } == 0 {
+            let libc::seccomp_notif { id, pid, data, .. } = notice;
+            return Some(Call { id, thread: pid, number: data.nr.into(), arguments: data.args });
+        }
+    }
+}
+
+/// Ends the call with this error number, or with success for 0.
+pub(in crate::sandbox) fn answer_call(listener: BorrowedFd<'_>, call: &Call, errno: c_int) {
+    const SEND: u32 = 0xC018_2101;
+    let mut answer = libc::seccomp_notif_resp { id: call.id, val: 0, error: -errno, flags: 0 };
+    // SAFETY: the request reads one such structure.
+    unsafe { libc::ioctl(listener.as_raw_fd(), SEND as _, &mut answer) };
 }
 
 pub(in crate::sandbox) fn landlock_version() -> io::Result<i64> {

@@ -1,6 +1,6 @@
 //! The system calls that no safe wrapper offers. This is the only `unsafe` code in the crate.
 //!
-//! All of it runs in the spawner, which has a single thread.
+//! All of it runs in the spawner, which has a single thread until it has forked.
 
 #![allow(unsafe_code)]
 

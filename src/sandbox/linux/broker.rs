@@ -1,0 +1,137 @@
+//! Setting modes and times on a program's behalf, at the levels without namespaces.
+//!
+//! Landlock does not cover these calls, so seccomp hands them to the spawner's outer process. That
+//! opens the file itself, and acts on its own descriptor only if the file lies in the working
+//! folder. Whatever the program changes meanwhile, no other file can be reached.
+
+use std::ffi::{OsStr, c_long};
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use libc::*;
+use rustix::fs::{AtFlags, CWD, Mode, OFlags, Timespec, Timestamps};
+use rustix::io::Errno;
+
+use crate::sandbox::sys::{self, Call};
+
+#[cfg(target_arch = "x86_64")]
+pub(super) const CALLS: &[c_long] =
+    &[SYS_fchmod, SYS_fchmodat, SYS_utimensat, SYS_chmod, SYS_utime, SYS_utimes];
+#[cfg(not(target_arch = "x86_64"))]
+pub(super) const CALLS: &[c_long] = &[SYS_fchmod, SYS_fchmodat, SYS_utimensat];
+
+/// Answers calls until the last confined process is gone.
+pub(in crate::sandbox) fn serve(listener: OwnedFd, working: &Path) {
+    let Ok(working) = working.canonicalize() else { return };
+    while let Some(call) = sys::next_call(listener.as_fd()) {
+        let done = Caller { call: &call, working: &working }.carry_out();
+        let errno = done.err().map_or(0, |error| error.raw_os_error().unwrap_or(EPERM));
+        sys::answer_call(listener.as_fd(), &call, errno);
+    }
+}
+
+struct Caller<'a> {
+    call: &'a Call,
+    working: &'a Path,
+}
+
+impl Caller<'_> {
+    #[allow(non_upper_case_globals)]
+    fn carry_out(&self) -> io::Result<()> {
+        let [first, second, third, fourth, ..] = self.call.arguments;
+        let follow = OFlags::empty();
+        match self.call.number {
+            SYS_fchmod => self.set_mode(self.open(first, None, follow)?, second),
+            SYS_fchmodat => self.set_mode(self.open(first, Some(second), follow)?, third),
+            SYS_utimensat => {
+                let keeps_link = fourth as i32 & AT_SYMLINK_NOFOLLOW != 0;
+                let flags = if keeps_link { OFlags::NOFOLLOW } else { follow };
+                let file = self.open(first, Some(second).filter(|&path| path != 0), flags)?;
+                set_times(file, self.times(third, Some(1))?)
+            }
+            #[cfg(target_arch = "x86_64")]
+            older => {
+                let file = self.open(AT_FDCWD as u64, Some(first), follow)?;
+                match older {
+                    SYS_chmod => self.set_mode(file, second),
+                    SYS_utimes => set_times(file, self.times(second, Some(1000))?),
+                    _ => set_times(file, self.times(second, None)?),
+                }
+            }
+            #[cfg(not(target_arch = "x86_64"))]
+            _ => Err(Errno::PERM.into()),
+        }
+    }
+
+    fn folder(&self) -> PathBuf {
+        format!("/proc/{}", self.call.thread).into()
+    }
+
+    fn memory(&self) -> io::Result<File> {
+        File::open(self.folder().join("mem")).map_err(|_| Errno::PERM.into())
+    }
+
+    /// Opens what the path at `address` names from the caller's descriptor `base`, or else `base`.
+    fn open(&self, base: u64, address: Option<u64>, flags: OFlags) -> io::Result<OwnedFd> {
+        let mut path = match base as i32 {
+            AT_FDCWD => self.folder().join("cwd"),
+            descriptor => self.folder().join(format!("fd/{descriptor}")),
+        };
+        if let Some(address) = address {
+            let mut bytes = [0; PATH_MAX as usize];
+            let read = self.memory()?.read_at(&mut bytes, address).map_err(|_| Errno::FAULT)?;
+            let end = memchr::memchr(0, &bytes[..read]).ok_or(Errno::NAMETOOLONG)?;
+            let given = Path::new(OsStr::from_bytes(&bytes[..end]));
+            path = match given.strip_prefix("/proc/self") {
+                _ if end == 0 => return Err(Errno::NOENT.into()),
+                Ok(own) => self.folder().join(own),
+                Err(_) => path.join(given),
+            };
+        }
+        let flags = if address.is_some() { flags } else { OFlags::empty() };
+        let file = rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC | flags, Mode::empty())?;
+        // Landlock lets no outside file be linked or moved into the folder.
+        let is_own = std::fs::read_link(path_of(&file))?.starts_with(self.working);
+        if is_own { Ok(file) } else { Err(Errno::PERM.into()) }
+    }
+
+    fn set_mode(&self, file: OwnedFd, mode: u64) -> io::Result<()> {
+        // The folder itself stays closed to other users, and nothing in it becomes set-uid.
+        if std::fs::read_link(path_of(&file))? == self.working {
+            return Ok(());
+        }
+        Ok(rustix::fs::chmod(path_of(&file), Mode::from_raw_mode(mode as u32 & 0o777))?)
+    }
+
+    /// Reads two times. Each is seconds, followed by a fraction in units of so many nanoseconds.
+    fn times(&self, address: u64, unit: Option<i64>) -> io::Result<[Timespec; 2]> {
+        if address == 0 {
+            return Ok([Timespec { tv_sec: 0, tv_nsec: rustix::fs::UTIME_NOW }; 2]);
+        }
+        let (memory, fields) = (self.memory()?, if unit.is_some() { 2 } else { 1 });
+        let number = |index: u64| {
+            let mut bytes = [0; 8];
+            let read = memory.read_exact_at(&mut bytes, address.wrapping_add(8 * index));
+            read.map(|()| i64::from_ne_bytes(bytes)).map_err(|_| Errno::FAULT)
+        };
+        let time = |index: u64| -> io::Result<Timespec> {
+            let fraction = unit.map(|unit| number(index + 1).map(|it| it.saturating_mul(unit)));
+            Ok(Timespec { tv_sec: number(index)?, tv_nsec: fraction.transpose()?.unwrap_or(0) })
+        };
+        Ok([time(0)?, time(fields)?])
+    }
+}
+
+fn set_times(file: OwnedFd, [last_access, last_modification]: [Timespec; 2]) -> io::Result<()> {
+    let times = Timestamps { last_access, last_modification };
+    Ok(rustix::fs::utimensat(CWD, path_of(&file), &times, AtFlags::empty())?)
+}
+
+/// A path that leads to the very file that is open.
+fn path_of(file: &OwnedFd) -> String {
+    format!("/proc/self/fd/{}", file.as_raw_fd())
+}
