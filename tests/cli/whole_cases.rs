@@ -174,6 +174,16 @@ fn osteps_tests_are_compared_byte_for_byte() {
     let files = [("1.run", "./tool"), ("1.desc", "a line"), ("1.out", "a\n"), ("1.rc", "0")];
     judged(&files, "printf a").gives("WA");
     judged(&files, "echo a").gives("AC");
+
+    let folder = Folder::new();
+    folder.write("grep/tests/1.run", "./grep tests/1.in").write("grep/tests/1.desc", "");
+    folder.write("grep/tests/2.run", "./grep").write("grep/tests/2.rc", "0");
+    folder.case("grep/tests/1", "a\n", "a\n").write("grep/tests/1.stdin", "unused");
+    folder
+        .script("tool", "cat \"$@\" -")
+        .judge(&["grep", "tool"])
+        .gives("AC AC")
+        .never_says("warning");
 }
 
 #[test]

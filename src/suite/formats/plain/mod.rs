@@ -39,6 +39,15 @@ fn load(Loading { origin, listing, stated, warnings, .. }: &mut Loading<'_>) -> 
         });
     }
     let companions = companions::take(listing, stated.ignore_stderr == Some(true));
+    let has_script =
+        |name: &str| companions.get(name).is_some_and(|it| it.path(Kind::Line).is_some());
+    let has_scripts = companions.keys().any(|name| has_script(name));
+    let files = if has_scripts { listing.files.clone() } else { Vec::new() };
+    // Beside a script and a `.stdin` file, a `.in` file is data.
+    listing.files.retain(|file| {
+        let name = name_in(&root, file);
+        !(name.strip_suffix(".in").is_some_and(has_script) && file.with_extension("stdin").exists())
+    });
     let mut anchors = Vec::new();
     for (glob, pattern) in stated.inputs.iter().flatten().zip(globs(&stated.inputs)?) {
         let names = listing.files.iter().map(|file| (file, name_in(&root, file))).enumerate();
@@ -55,8 +64,6 @@ fn load(Loading { origin, listing, stated, warnings, .. }: &mut Loading<'_>) -> 
     }
     let whole = companions.iter().filter(|(_, it)| it.make_a_case());
     anchors.extend(whole.map(|(name, _)| Anchor::Name(name)));
-    let has_scripts = companions.values().any(|it| it.path(Kind::Line).is_some());
-    let files = if has_scripts { listing.files.clone() } else { Vec::new() };
     let mut paired = Paired::new(origin, listing, &anchors, warnings)?;
 
     let mut suite = suite_of(Vec::new(), Layer::default());
@@ -70,8 +77,10 @@ fn load(Loading { origin, listing, stated, warnings, .. }: &mut Loading<'_>) -> 
         {
             case.expectation.outputs.insert(0, (Channel::Stdout, Source::Text("".into())));
         }
+        let is_osteps = companions.path(Kind::Description).is_some();
+        case.invocation.stdin.take_if(|_| is_osteps);
         // OSTEP compares with `diff`, and some of its answers are not text.
-        if companions.path(Kind::Description).is_some() && stated.compare.is_none() {
+        if is_osteps && stated.compare.is_none() {
             suite.rules.resize(2, CaseRules { comparison: exact.clone(), ..CaseRules::default() });
             case.rules = 1;
         }

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::layouts::split_extension;
+use crate::model::names_a_folder;
 use crate::suite::origin::Origin;
 use crate::suite::pattern::Pattern;
 use crate::suite::{Case, Part, Source};
@@ -121,7 +122,11 @@ fn base_of<'a>(
     let top = root.parent().unwrap_or(root);
     let bases = folder.ancestors().take_while(|base| base.starts_with(top));
     let found_under = |base: &Path| {
-        let is_found = |path: &PathBuf| path.starts_with(root) && path.exists();
+        let is_found = |path: &PathBuf| {
+            // `./wgrep` is the program, although a folder above the cases may have that name.
+            let is_above = folder.starts_with(path) && !names_a_folder(path);
+            path.starts_with(root) && !is_above && path.exists()
+        };
         let literal_start =
             |it: &'a Pattern| it.text.split(['*', '?', '[']).next().filter(|it| !it.is_empty());
         named.clone().filter_map(literal_start).map(|it| base.join(it)).filter(is_found).count()
