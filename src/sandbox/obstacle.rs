@@ -25,6 +25,8 @@ pub(crate) enum Lack {
     Landlock,
     #[error("Landlock confines signals only since Linux 6.12")]
     SignalScopes,
+    #[error("Landlock lets files move between folders only since Linux 5.19")]
+    Moving,
     #[error("programs cannot be run as another user")]
     Root,
     #[error("running programs as another user would hide nothing; chmod 700 mends that")]
@@ -52,7 +54,7 @@ impl Lack {
                 "the container masks parts of /proc; with Docker, pass --security-opt systempaths=unconfined"
             }
             Self::Landlock => "use Linux 5.13 or newer, with landlock in the kernel's lsm= list",
-            Self::SignalScopes => "use a newer kernel",
+            Self::SignalScopes | Self::Moving => "use a newer kernel",
             Self::Root => "give the container the capabilities SETUID, SETGID, CHOWN and KILL",
             Self::Privacy => "close that folder, or one above it, with chmod 700",
         }

@@ -211,12 +211,9 @@ fn ordinary_programs_do_not_notice() {
             "seek",
             "temporary-file",
             "create own",
+            "tmpfile",
         ];
         machine.deeds(&deeds).judge_rogue(&[]).exits(0);
-        machine
-            .deeds(&["tmpfile"])
-            .judge_rogue(&[])
-            .gives(if ["full", "namespaces"].contains(&machine.level) { "AC" } else { "WA" });
 
         machine.folder.case("lines/1", "a\n", "a\nb\n");
         machine.folder.script(
@@ -242,6 +239,23 @@ fn a_program_sets_modes_and_times_on_its_own_files_alone() {
         machine.folder.case("suite/1", "", "640 5\n7\nrefused\n").script("script", &script);
         machine.judge(&["suite", "script", "--allow-read", "open"]).gives("AC");
         assert_eq!(state(), before);
+    });
+}
+
+#[test]
+fn pythons_multiprocessing_works_and_leaves_nothing() {
+    if !has("python3") {
+        return;
+    }
+    each(SANDBOXES, |machine| {
+        let name = machine.path("").replace('/', "-");
+        let source = format!(
+            "import multiprocessing as m, os\nos.open('/dev/shm/{name}', os.O_RDWR | os.O_CREAT | os.O_EXCL)\n\
+             with m.get_context('fork').Pool(2) as pool: print(sum(pool.map(abs, [-1, 2]), m.Value('i', 4).value))"
+        );
+        machine.folder.write("sol.py", source).case("suite/1", "", "7").case("suite/2", "", "7");
+        machine.judge(&["suite", "sol.py", "-j", "1"]).gives("AC AC");
+        assert!(!std::path::Path::new("/dev/shm").join(name).exists());
     });
 }
 

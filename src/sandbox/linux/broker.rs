@@ -1,11 +1,12 @@
-//! Setting modes and times on a program's behalf, at the levels without namespaces.
+//! Doing on a program's behalf what needs a private file system, at the levels without one.
 //!
-//! Landlock does not cover these calls, so seccomp hands them to the spawner's outer process. That
-//! opens the file itself, and acts on its own descriptor only if the file lies in the working
-//! folder. Whatever the program changes meanwhile, no other file can be reached.
+//! seccomp hands some calls to the spawner's outer process. For modes and times, which Landlock does
+//! not cover, that opens the file itself, and acts on its own descriptor only if the file lies in the
+//! working folder. Whatever the program changes meanwhile, no other file can be reached. Files that
+//! libc insists on making in `/tmp` and `/dev/shm` are made in the working folder instead.
 
-use std::ffi::{OsStr, c_long};
-use std::fs::File;
+use std::ffi::{OsStr, OsString, c_int, c_long};
+use std::fs::{File, hard_link, remove_file};
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
@@ -16,21 +17,34 @@ use libc::*;
 use rustix::fs::{AtFlags, CWD, Mode, OFlags, Timespec, Timestamps};
 use rustix::io::Errno;
 
-use crate::sandbox::sys::{self, Call};
+use crate::sandbox::sys::{self, Answer, Call};
 
 #[cfg(target_arch = "x86_64")]
-pub(super) const CALLS: &[c_long] =
-    &[SYS_fchmod, SYS_fchmodat, SYS_utimensat, SYS_chmod, SYS_utime, SYS_utimes];
+pub(super) const CALLS: &[c_long] = &[
+    SYS_fchmod,
+    SYS_fchmodat,
+    SYS_utimensat,
+    SYS_chmod,
+    SYS_utime,
+    SYS_utimes,
+    SYS_link,
+    SYS_unlink,
+];
 #[cfg(not(target_arch = "x86_64"))]
-pub(super) const CALLS: &[c_long] = &[SYS_fchmod, SYS_fchmodat, SYS_utimensat];
+pub(super) const CALLS: &[c_long] =
+    &[SYS_fchmod, SYS_fchmodat, SYS_utimensat, SYS_linkat, SYS_unlinkat];
+
+/// Temporary files, semaphores and shared memory are opened for reading and writing, and with one of
+/// these flags. Few other files are, so only such opens are handed over.
+pub(super) const OPEN_FLAGS: [c_int; 2] = [O_EXCL, O_NOFOLLOW];
 
 /// Answers calls until the last confined process is gone.
 pub(in crate::sandbox) fn serve(listener: OwnedFd, working: &Path) {
     let Ok(working) = working.canonicalize() else { return };
     while let Some(call) = sys::next_call(listener.as_fd()) {
-        let done = Caller { call: &call, working: &working }.carry_out();
-        let errno = done.err().map_or(0, |error| error.raw_os_error().unwrap_or(EPERM));
-        sys::answer_call(listener.as_fd(), &call, errno);
+        let answer = Caller { call: &call, working: &working }.answer();
+        let failed = |error: io::Error| Answer::Done(error.raw_os_error().unwrap_or(EPERM));
+        sys::answer_call(listener.as_fd(), &call, answer.unwrap_or_else(failed));
     }
 }
 
@@ -41,7 +55,56 @@ struct Caller<'a> {
 
 impl Caller<'_> {
     #[allow(non_upper_case_globals)]
-    fn carry_out(&self) -> io::Result<()> {
+    fn answer(&self) -> io::Result<Answer> {
+        let [first, second, third, fourth, ..] = self.call.arguments;
+        let moved = |address| self.in_shared_memory(address);
+        let done = match self.call.number {
+            SYS_openat => return self.open_temporary(second, third as c_int),
+            SYS_linkat => moved(second).zip(moved(fourth)).map(|(old, new)| hard_link(old, new)),
+            SYS_unlinkat => moved(second).map(remove_file),
+            #[cfg(target_arch = "x86_64")]
+            SYS_link => moved(first).zip(moved(second)).map(|(old, new)| hard_link(old, new)),
+            #[cfg(target_arch = "x86_64")]
+            SYS_unlink => moved(first).map(remove_file),
+            _ => Some(self.set_metadata()),
+        };
+        // Landlock rules on what is let through, so it does no harm if the path changes meanwhile.
+        done.map_or(Ok(Answer::Continue), |done| done.map(|()| Answer::Done(0)))
+    }
+
+    fn open_temporary(&self, address: u64, flags: c_int) -> io::Result<Answer> {
+        let is_unnamed = flags & O_TMPFILE == O_TMPFILE;
+        let path = if is_unnamed {
+            let is_in_tmp = self.path_at(address).is_ok_and(|path| path == Path::new("/tmp"));
+            is_in_tmp.then(|| self.working.to_owned())
+        } else {
+            self.in_shared_memory(address)
+        };
+        let Some(path) = path else { return Ok(Answer::Continue) };
+        let kept = flags & (O_RDWR | O_CREAT | O_EXCL | O_TRUNC | O_TMPFILE);
+        let own = OFlags::from_bits_retain(kept as u32) | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+        let file = rustix::fs::open(path, own, Mode::RUSR | Mode::WUSR)?;
+        Ok(Answer::File(file, flags & O_CLOEXEC))
+    }
+
+    /// Returns what stands in the working folder for a file of `/dev/shm`.
+    fn in_shared_memory(&self, address: u64) -> Option<PathBuf> {
+        let path = self.path_at(address).ok()?;
+        let name = path.file_name().filter(|_| path.parent() == Some("/dev/shm".as_ref()))?;
+        Some(self.working.join(OsString::from_iter([".shm-".as_ref(), name])))
+    }
+
+    fn path_at(&self, address: u64) -> io::Result<PathBuf> {
+        let mut bytes = [0; PATH_MAX as usize];
+        let read = self.memory()?.read_at(&mut bytes, address).map_err(|_| Errno::FAULT)?;
+        match memchr::memchr(0, &bytes[..read]).ok_or(Errno::NAMETOOLONG)? {
+            0 => Err(Errno::NOENT.into()),
+            end => Ok(OsStr::from_bytes(&bytes[..end]).into()),
+        }
+    }
+
+    #[allow(non_upper_case_globals)]
+    fn set_metadata(&self) -> io::Result<()> {
         let [first, second, third, fourth, ..] = self.call.arguments;
         let follow = OFlags::empty();
         match self.call.number {
@@ -82,12 +145,8 @@ impl Caller<'_> {
             descriptor => self.folder().join(format!("fd/{descriptor}")),
         };
         if let Some(address) = address {
-            let mut bytes = [0; PATH_MAX as usize];
-            let read = self.memory()?.read_at(&mut bytes, address).map_err(|_| Errno::FAULT)?;
-            let end = memchr::memchr(0, &bytes[..read]).ok_or(Errno::NAMETOOLONG)?;
-            let given = Path::new(OsStr::from_bytes(&bytes[..end]));
+            let given = self.path_at(address)?;
             path = match given.strip_prefix("/proc/self") {
-                _ if end == 0 => return Err(Errno::NOENT.into()),
                 Ok(own) => self.folder().join(own),
                 Err(_) => path.join(given),
             };

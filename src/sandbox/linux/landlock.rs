@@ -19,6 +19,7 @@ const EXECUTE: u64 = 1 << 0;
 const WRITE_FILE: u64 = 1 << 1;
 const READ_FILE: u64 = 1 << 2;
 const READ_DIR: u64 = 1 << 3;
+const MOVE: u64 = 1 << 13;
 const TRUNCATE: u64 = 1 << 14;
 const READ: u64 = EXECUTE | READ_FILE | READ_DIR;
 const EVERYTHING: u64 = (1 << 15) - 1;
@@ -45,6 +46,8 @@ impl Rules {
     /// The private root holds only what may be read, so Landlock is only a second line of defence.
     pub(super) fn for_private_root(writable: &[PathBuf]) -> Result<Self> {
         let mut rules = Self::new(writable)?;
+        // Version 1 forbids moving a file between folders, which programs would notice.
+        ensure!(rules.handled & MOVE != 0, Lack::Moving);
         rules.allow("/", READ)?;
         rules.shared = Some(rules.ruleset().context("cannot make a Landlock ruleset")?);
         rules.paths.clear();

@@ -102,11 +102,13 @@ impl Outside {
 
     /// Runs in the outer process, after the fork.
     pub(super) fn serve(&mut self, working: Option<&Path>) {
-        let Some(((own_end, _), working)) = self.to_broker.take().zip(working) else { return };
+        let own_end = self.to_broker.take().map(|(own_end, _)| own_end);
+        let Some((own_end, working)) = own_end.zip(working) else { return };
         let (mut channel, working) = (Channel::new(own_end), working.to_owned());
-        // Without the thread, programs' calls just fail.
+        // Without the thread the channel closes, and the inner process gives up.
         let _ = std::thread::Builder::new().stack_size(128 * 1024).spawn(move || {
             let listener = channel.receive::<()>().ok().and(channel.take_descriptors().pop());
+            let _ = listener.as_ref().map(|_| channel.send(&(), &[]));
             drop(channel);
             listener.into_iter().for_each(|listener| broker::serve(listener, &working));
         });
@@ -151,9 +153,12 @@ pub(super) fn prepare(
         give_up_privileges(level).context("cannot give up privileges")?;
         // Installed once and inherited, since installing it costs a fifth of a program's start.
         let listener = seccomp::install(level)?;
-        if let Some((listener, (_, own_end))) = listener.zip(outside.to_broker.take()) {
-            // If it cannot be passed on, the calls that it would get just fail.
-            let _ = Channel::new(own_end).send(&(), &[listener.as_fd()]);
+        let own_end = outside.to_broker.take().map(|(_, own_end)| own_end);
+        if let Some((listener, own_end)) = listener.zip(own_end) {
+            let mut channel = Channel::new(own_end);
+            let passed_on =
+                channel.send(&(), &[listener.as_fd()]).and_then(|()| channel.receive::<()>());
+            passed_on.context("cannot start a thread; raise `ulimit -u` or lower --jobs")?;
         }
     }
     let is_init = level.has_namespaces();

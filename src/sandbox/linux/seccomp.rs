@@ -192,6 +192,9 @@ fn filter(architecture: &Architecture, level: Level, brokered: &[c_long]) -> Fil
             }
         }
     }
+    for flag in broker::OPEN_FLAGS.into_iter().filter(|_| !brokered.is_empty()) {
+        filter.decide_if(SYS_openat, 2, flag | 3, When::Is(flag | O_RDWR), SECCOMP_RET_USER_NOTIF);
+    }
     filter.push(BPF_RET | BPF_K, SECCOMP_RET_ALLOW, 0, 0);
     filter
 }
@@ -213,7 +216,7 @@ impl Filter {
         filter.push(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS, 0, 0);
         filter.load(NUMBER);
         filter.push(BPF_JMP | BPF_JGT | BPF_K, LAST_KNOWN as u32, 0, 1);
-        filter.fail(ENOSYS);
+        filter.push(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS as u32, 0, 0);
         filter
     }
 
@@ -232,6 +235,10 @@ impl Filter {
     }
 
     fn refuse_if(&mut self, call: c_long, argument: u32, mask: c_int, when: When, errno: c_int) {
+        self.decide_if(call, argument, mask, when, SECCOMP_RET_ERRNO | errno as u32);
+    }
+
+    fn decide_if(&mut self, call: c_long, argument: u32, mask: c_int, when: When, action: u32) {
         self.push(BPF_JMP | BPF_JEQ | BPF_K, call as u32, 0, 5);
         self.load(ARGUMENTS + 8 * argument);
         self.push(BPF_ALU | BPF_AND | BPF_K, mask as u32, 0, 0);
@@ -239,16 +246,12 @@ impl Filter {
             When::Is(value) => self.push(BPF_JMP | BPF_JEQ | BPF_K, value as u32, 0, 1),
             When::IsNot(value) => self.push(BPF_JMP | BPF_JEQ | BPF_K, value as u32, 1, 0),
         }
-        self.fail(errno);
+        self.push(BPF_RET | BPF_K, action, 0, 0);
         self.load(NUMBER);
     }
 
     fn load(&mut self, offset: u32) {
         self.push(BPF_LD | BPF_W | BPF_ABS, offset, 0, 0);
-    }
-
-    fn fail(&mut self, errno: c_int) {
-        self.push(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | errno as u32, 0, 0);
     }
 
     fn push(&mut self, code: u32, operand: u32, skip_if_true: u8, skip_if_false: u8) {

@@ -179,7 +179,10 @@ pub(in crate::sandbox) fn install_seccomp(filter: &[libc::sock_filter]) -> io::R
 pub(in crate::sandbox) fn install_seccomp_listener(
     filter: &[libc::sock_filter],
 ) -> io::Result<OwnedFd> {
-    let listener = load_filter(filter, libc::SECCOMP_FILTER_FLAG_NEW_LISTENER)?;
+    // Since Linux 5.19, a signal need not interrupt a call that is being carried out.
+    let flags = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER;
+    let listener = load_filter(filter, flags | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV);
+    let listener = listener.or_else(|_| load_filter(filter, flags))?;
     // SAFETY: with that flag the call returns a new descriptor.
     Ok(unsafe { OwnedFd::from_raw_fd(listener as c_int) })
 }
@@ -224,12 +227,40 @@ pub(in crate::sandbox) fn next_call(listener: BorrowedFd<'_>) -> Option<Call> {
     }
 }
 
-/// Ends the call with this error number, or with success for 0.
-pub(in crate::sandbox) fn answer_call(listener: BorrowedFd<'_>, call: &Call, errno: c_int) {
+pub(in crate::sandbox) enum Answer {
+    /// The call ends with this error number, or with success for 0.
+    Done(c_int),
+    /// The call returns a copy of this descriptor, with these flags.
+    File(OwnedFd, c_int),
+    /// The kernel carries the call out as usual.
+    Continue,
+}
+
+pub(in crate::sandbox) fn answer_call(
+    listener: BorrowedFd<'_>,
+    &Call { id, .. }: &Call,
+    answer: Answer,
+) {
     const SEND: u32 = 0xC018_2101;
-    let mut answer = libc::seccomp_notif_resp { id: call.id, val: 0, error: -errno, flags: 0 };
+    const ADD_DESCRIPTOR: u32 = 0x4018_2103;
+    let mut response = libc::seccomp_notif_resp { id, val: 0, error: 0, flags: 0 };
+    match answer {
+        Answer::Done(errno) => response.error = -errno,
+        Answer::Continue => response.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
+        Answer::File(file, flags) => {
+            let (srcfd, newfd_flags) = (file.as_raw_fd() as u32, flags as u32);
+            let request = libc::seccomp_notif_addfd { id, flags: 0, srcfd, newfd: 0, newfd_flags };
+            // SAFETY: the request reads one such structure.
+            match checked(unsafe {
+                libc::ioctl(listener.as_raw_fd(), ADD_DESCRIPTOR as _, &request)
+            }) {
+                Ok(descriptor) => response.val = descriptor,
+                Err(error) => response.error = -error.raw_os_error().unwrap_or(libc::EMFILE),
+            }
+        }
+    }
     // SAFETY: the request reads one such structure.
-    unsafe { libc::ioctl(listener.as_raw_fd(), SEND as _, &mut answer) };
+    unsafe { libc::ioctl(listener.as_raw_fd(), SEND as _, &mut response) };
 }
 
 pub(in crate::sandbox) fn landlock_version() -> io::Result<i64> {
