@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -12,7 +13,7 @@ use super::toolchain::{
 };
 use super::{MissingTool, SandboxPolicy, Toolchains};
 use crate::text::Stamps;
-use crate::text::{Digest, clean};
+use crate::text::{Content, Digest, clean};
 
 const NATIVE_MAGIC: &[&[u8]] = if cfg!(target_vendor = "apple") {
     &[b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"]
@@ -40,6 +41,13 @@ pub(super) struct CommandLine {
     pub stamps: Stamps,
     /// The installed program that it starts, unless it starts one of the user's.
     pub tool: Option<InstalledTool>,
+    /// Folders with shared libraries of its own.
+    pub libraries: Vec<PathBuf>,
+    /// What every working folder starts with.
+    pub files: Vec<(PathBuf, Arc<Content>)>,
+    /// The other programs of its build, and the shell commands that come before a case's script.
+    pub products: Vec<PathBuf>,
+    pub prelude: String,
 }
 
 fn is_shareable_file(path: &Path, policy: &SandboxPolicy) -> bool {

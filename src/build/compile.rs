@@ -16,7 +16,7 @@ use super::source_program::{COPIES, Places, SourceProgram};
 use super::{BuildFailure, Builder, Fault, Sources};
 use crate::model::units::{GIB, MIB};
 use crate::model::{Diagnostic, ExitRule, Limits, Verdict};
-use crate::run::{Runner, Session};
+use crate::run::{Execution, Runner, Session};
 use crate::text::excerpt;
 
 pub(super) const LIMITS: Limits = Limits {
@@ -46,6 +46,7 @@ impl Builder {
                 .try_for_each(|(name, text)| write_file(&folder.join(COPIES).join(name), &text[..]))
         };
         let mut includes = vec![OsString::from("-I.")];
+        includes.extend(sources.header_folders.iter().map(|it| format!("-I./{it}").into()));
         if let Some(folder) = sources.folder().filter(|_| self.may_read_unseen_files(program)) {
             includes.extend(["-iquote".into(), folder.into()]);
         }
@@ -145,29 +146,31 @@ impl Builder {
             texts.push(text);
         }
         let execution = session.run(&[], io::empty())?;
-        if let Some(ruling) = crate::check::execution_failure(
-            &execution.facts,
-            &LIMITS,
-            ExitRule::SUCCESS,
-            String::new,
-        ) {
-            let said = excerpt::head(
-                io::Read::chain(execution.stderr.reader(), execution.stdout.reader()),
-                MOST_LINES_SHOWN,
-            );
-            let output = said.text.trim_end().to_owned() + if said.cut { "\n…" } else { "" };
-            let message = format!("the compiler {}\n{output}", ruling.headline()).into();
-            if execution.facts.breach.is_none() && blames_machine(&execution.facts, &output, &texts)
-            {
-                return Ok(Err(BuildFailure { fault: Fault::Judge, message }));
-            }
-            if ruling.verdict == Verdict::Re && !output.is_empty() {
-                return Ok(Err(BuildFailure { fault: Fault::Source, message: output.into() }));
-            }
-            return Ok(Err(BuildFailure { fault: Fault::CompilerStopped, message }));
+        match failure_of(&execution, &LIMITS, &texts) {
+            Some(failure) => Ok(Err(failure)),
+            None => harvest(&session).map(Ok),
         }
-        harvest(&session).map(Ok)
     }
+}
+
+/// Returns how a compiler failed on the `sources`, if it did.
+pub(super) fn failure_of(
+    execution: &Execution,
+    limits: &Limits,
+    sources: &[&[u8]],
+) -> Option<BuildFailure> {
+    let Execution { facts, stdout, stderr, .. } = execution;
+    let ruling = crate::check::execution_failure(facts, limits, ExitRule::SUCCESS, String::new)?;
+    let said = excerpt::head(io::Read::chain(stderr.reader(), stdout.reader()), MOST_LINES_SHOWN);
+    let output = said.text.trim_end().to_owned() + if said.cut { "\n…" } else { "" };
+    let message = format!("the compiler {}\n{output}", ruling.headline()).into();
+    Some(if facts.breach.is_none() && blames_machine(facts, &output, sources) {
+        BuildFailure { fault: Fault::Judge, message }
+    } else if ruling.verdict == Verdict::Re && !output.is_empty() {
+        BuildFailure { fault: Fault::Source, message: output.into() }
+    } else {
+        BuildFailure { fault: Fault::CompilerStopped, message }
+    })
 }
 
 fn take_note(program: &SourceProgram, entry: &Path) {
@@ -187,7 +190,7 @@ pub(super) fn keep_output(session: &Session<'_>, folder: &Path) -> Result<()> {
     })
 }
 
-fn write_file(path: &Path, mut content: impl io::Read) -> Result<()> {
+pub(super) fn write_file(path: &Path, mut content: impl io::Read) -> Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))?;
     io::copy(
         &mut content,

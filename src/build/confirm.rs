@@ -47,7 +47,7 @@ impl Builder {
     /// in between. `known` is a failure that was confirmed just now, and needs no second witness.
     pub(super) fn confirmed<T>(
         &self,
-        program: &SourceProgram,
+        program: Option<&SourceProgram>,
         known: Option<&BuildFailure>,
         runner: &Runner,
         attempt: impl Fn() -> Result<Result<T, BuildFailure>>,
@@ -58,6 +58,9 @@ impl Builder {
                 Ok(built) => return Ok(Ok(built)),
                 Err(failure) => failure,
             };
+            if failure.fault == Fault::Setup {
+                return Ok(Err(failure));
+            }
             attempts += 1;
             rejections += usize::from(failure.fault != Fault::Judge);
             if rejections == 2 || known.is_some_and(|known| known.message == failure.message) {
@@ -68,7 +71,9 @@ impl Builder {
                     "the machine kept the compiler from finishing; see `casejudge doctor`";
                 bail!("{headline}\n{}", failure.message);
             }
-            if let Err(BuildFailure { message, .. }) = self.compile_trivial(program, runner)? {
+            if let Some(program) = program
+                && let Err(BuildFailure { message, .. }) = self.compile_trivial(program, runner)?
+            {
                 bail!(
                     "the compiler for {} fails even on an empty program; check its installation \
                      and flags, or try --allow-read PATH or --no-sandbox\n{message}",

@@ -345,6 +345,10 @@ impl Language {
         self.uses("{main}") || self.uses("{class}")
     }
 
+    pub(super) fn makes_a_binary(&self) -> bool {
+        self.run[0] == "{binary}"
+    }
+
     /// Whether the sources are needed to run it.
     pub(super) fn is_interpreted(&self) -> bool {
         self.run.iter().any(|word| word.contains("{main}") || word == "{sources}")

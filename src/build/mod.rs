@@ -11,6 +11,7 @@ mod opened_files;
 mod plan;
 mod precompiled;
 mod preload;
+mod project;
 mod recipe;
 mod references;
 mod resolve;
@@ -28,7 +29,9 @@ use anyhow::{Context, Result};
 
 pub(crate) use languages::{Language, Languages};
 pub(crate) use recipe::Recipe;
-pub(crate) use resolve::{Entry, Owner, Resolution, resolve};
+#[allow(unused_imports)]
+pub(crate) use resolve::NotHandedIn;
+pub(crate) use resolve::{Entry, Owner, Resolution, Rules, resolve};
 pub(crate) use sandbox_policy::SandboxPolicy;
 pub(crate) use sources::Sources;
 pub(crate) use toolchain::Toolchains;
@@ -74,6 +77,9 @@ pub(crate) enum Fault {
     Source,
     /// The compiler hit a limit or crashed, which a busy machine may have caused.
     CompilerStopped,
+    /// The machine lacks a dependency, or it is unclear what to run. To its callers the builder
+    /// gives this as the judge's fault.
+    Setup,
     Judge,
 }
 
@@ -101,6 +107,36 @@ impl Builder {
         recipe: &Recipe,
         runner: &Runner,
     ) -> Result<Result<Program, BuildFailure>> {
+        let mut failure = match self.build_first_choice(recipe, runner)? {
+            Ok(program) => return Ok(Ok(program)),
+            Err(failure) => failure,
+        };
+        if let Some(fallback) = &recipe.fallback {
+            match self.build_first_choice(&fallback.recipe, runner)? {
+                Ok(program) => {
+                    let _ = fallback.note.set(note_on_fallback(&fallback.recipe, &failure));
+                    return Ok(Ok(program));
+                }
+                // A build that was stopped may have been about to succeed.
+                Err(second)
+                    if failure.fault == Fault::Source && second.fault == Fault::CompilerStopped =>
+                {
+                    failure.fault = second.fault;
+                }
+                Err(_) => {}
+            }
+        }
+        if failure.fault == Fault::Setup {
+            failure.fault = Fault::Judge;
+        }
+        Ok(Err(failure))
+    }
+
+    fn build_first_choice(
+        &self,
+        recipe: &Recipe,
+        runner: &Runner,
+    ) -> Result<Result<Program, BuildFailure>> {
         let ready = |runnable, cache_entry, _preload, stamps| {
             Ok(Ok(Program { runnable, recipe: recipe.clone(), cache_entry, _preload, stamps }))
         };
@@ -121,6 +157,13 @@ impl Builder {
                 Ok(entry) => (program.command(&entry, &recipe.limits, &self.policy), Some(entry)),
                 Err(failure) => return Ok(Err(failure)),
             },
+            Kind::Project(project) => match self.build_project(project, runner)? {
+                Ok(entry) => match project.command(&entry)? {
+                    Ok(command) => (command, Some(entry)),
+                    Err(failure) => return Ok(Err(failure)),
+                },
+                Err(failure) => return Ok(Err(failure)),
+            },
         };
         let preload = self.preload(&mut command)?;
         let stamps = command.stamps.clone();
@@ -130,7 +173,22 @@ impl Builder {
 
     fn executable(&self, command: CommandLine) -> Result<Executable> {
         let profile = self.policy.profile(&command)?;
-        Executable::new(command.argv, profile)
+        let executable = Executable::new(command.argv, profile)?.with_files(command.files);
+        Ok(executable.for_scripts(command.products, command.prelude))
+    }
+}
+
+fn note_on_fallback(taken: &Recipe, failure: &BuildFailure) -> String {
+    let said = failure.message.for_students();
+    let mut lines = said.lines().map(str::trim).filter(|line| !line.is_empty());
+    let error = lines.clone().find(|line| line.to_lowercase().contains("error"));
+    let cause =
+        error.filter(|_| failure.fault == Fault::Source).or(lines.next()).unwrap_or_default();
+    match &taken.kind {
+        Kind::Project(project) => {
+            format!("built by {}, since its plain sources do not compile", project.title())
+        }
+        _ => format!("built from its plain sources, since its own build did not work: {cause}"),
     }
 }
 

@@ -6,14 +6,16 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 
 use super::command::CommandLine;
+use super::project::Project;
 use super::recipe::Kind;
-use super::resolve::{self, Choice, Method, Owner, Resolution, resolve};
+use super::references::defines_main;
+use super::resolve::{Choice, Method, Owner, Resolution, Rules, language_of, resolve_path};
 use super::source_program::SourceProgram;
 use super::toolchain::{InstalledTool, anchored, is_executable};
 use super::{Builder, Language, Languages, Recipe, Sources};
 use crate::puzzles;
 use crate::settings::{ProgramSettings, ProgramSpec};
-use crate::text::show_path;
+use crate::text::{ProgramKind, program_kind, show_path};
 
 impl Builder {
     pub(crate) fn plan(&self, spec: &ProgramSpec, settings: &ProgramSettings) -> Result<Recipe> {
@@ -39,12 +41,19 @@ impl Builder {
             );
         }
         let (languages, origin) = (Languages::new(&settings.languages)?, anchored(path));
-        if path.is_dir() {
-            let entries = resolve::contents(&origin)?;
-            let (resolution, choice) =
-                resolve(&entries, Owner::User(&self.policy.secret), &languages)?;
-            let resolution = Resolution { origin: Some(origin), ..resolution };
-            return self.plan_resolved(&resolution, &choice?, &languages, settings);
+        let (owner, assembly) = (Owner::User(&self.policy.secret), &settings.assembly);
+        let resolve = || resolve_path(&origin, Rules { owner, languages: &languages, assembly });
+        let provides = assembly.provided_paths().next().is_some();
+        // A binary has been built already, unless the suite's files or words need a folder for it.
+        let is_built = program_kind(path) == Some(ProgramKind::Binary)
+            && !assembly.as_submitted
+            && assembly
+                .run
+                .as_ref()
+                .is_none_or(|words| words.len() == 1 && words[0].starts_with("./"));
+        if path.is_dir() || (!is_built && (provides || assembly.has_commands())) {
+            let (resolution, choice) = resolve()?;
+            return self.plan_resolved(&resolution, choice, &languages, settings);
         }
         let script = || CommandLine::of_file(path, &self.toolchains, &self.policy);
         let Some(language) = languages.of(path) else {
@@ -64,13 +73,76 @@ impl Builder {
             }
             _ => None,
         };
-        let (resolution, choice) =
-            resolve::resolve_file(&origin, language, &languages, &self.policy.secret)?;
-        self.plan_sources(&resolution, &choice, language.clone(), tool, settings)
+        let (resolution, choice) = resolve()?;
+        self.plan_sources(&resolution, &choice?, language.clone(), tool, settings)
     }
 
-    /// Plans the program that the resolver chose.
+    /// Plans what the resolver found: a whole folder, plain sources, or one with the other to fall
+    /// back on.
     pub(crate) fn plan_resolved(
+        &self,
+        resolution: &Resolution,
+        choice: Result<Choice>,
+        languages: &Languages,
+        settings: &ProgramSettings,
+    ) -> Result<Recipe> {
+        let Some(folder) = &resolution.folder else {
+            return self.plan_choice(resolution, &choice?, languages, settings);
+        };
+        let assembly = &settings.assembly;
+        let language = match choice.as_ref().map(|choice| &choice.method) {
+            Ok(Method::Language(language)) => Some(Language::clone(language)),
+            _ => language_of(folder.files.iter(), languages).cloned(),
+        };
+        let project = || {
+            let tools = (languages, &self.toolchains);
+            let project = Project::new(resolution, folder, language.as_ref(), tools, assembly)?;
+            let limits = language.as_ref().map_or(settings.limits, |it| it.limits(settings));
+            anyhow::Ok(Recipe::new(Kind::Project(Arc::new(project)), limits))
+        };
+        let is_the_suites = assembly.as_submitted
+            || assembly.build.is_some()
+            || resolution.has_provided_build_file();
+        // Plain sources can stand in only for a program that a build would make.
+        let starts_a_product = assembly.run.as_ref().is_none_or(|words| {
+            let mut files = folder.files.iter().chain(&resolution.provided);
+            words[0].strip_prefix("./").is_some_and(|name| {
+                choice.as_ref().is_ok_and(|it| matches!(it.method, Method::Language(_)))
+                    && !files.any(|file| file.name == name)
+            })
+        });
+        if is_the_suites || !starts_a_product {
+            return project();
+        }
+        let may_skip_the_suites_main = choice.as_ref().is_ok_and(|choice| {
+            let mut own = folder.files.iter().filter(|it| !it.is_replaced_by(&resolution.provided));
+            resolution.provided.iter().any(|file| file.name == choice.main)
+                && own.any(|file| file.language.is_some() && defines_main(&file.text()))
+        });
+        let plain = choice.and_then(|it| self.plan_choice(resolution, &it, languages, settings));
+        let Some(system) = folder.system.filter(|it| !(it.is_general && may_skip_the_suites_main))
+        else {
+            return plain;
+        };
+        // The user's own flags for a language are meant for every program in it.
+        let prefers_plain = language.as_ref().is_some_and(Language::is_customised);
+        Ok(match (project(), plain) {
+            (Ok(project), Ok(plain)) if plain.doubt.is_some() => project,
+            (Ok(project), Ok(plain)) if assembly.is_for_tools => plain.or_else(project),
+            (Ok(_), Ok(plain)) if prefers_plain && system.is_general => plain,
+            (Ok(project), Ok(plain)) => project.or_else(plain),
+            (Err(_), Ok(mut plain)) if system.is_general => {
+                plain.notes.push(format!(
+                    "built from its plain sources, since {} was not found",
+                    system.tool
+                ));
+                plain
+            }
+            (project, _) => project?,
+        })
+    }
+
+    fn plan_choice(
         &self,
         resolution: &Resolution,
         choice: &Choice,
@@ -100,11 +172,12 @@ impl Builder {
         settings: &ProgramSettings,
     ) -> Result<Recipe> {
         language.tries_newest_first = settings.newest_standard_first;
+        language.run.extend(settings.assembly.run.iter().flatten().skip(1).cloned());
         let (sources, limits) =
             (Sources::new(resolution, &choice.main, &language)?, language.limits(settings));
         log::debug!("chose {} of {:?}, as {}", choice.main, sources.files.keys(), language.name);
         let program = SourceProgram::new(language, sources, &self.toolchains, tool.as_ref())?;
         let (notes, doubt) = (resolution.notes.clone(), choice.doubt.clone());
-        Ok(Recipe { limits, notes, doubt, kind: Kind::Source(Arc::new(program)) })
+        Ok(Recipe { limits, notes, doubt, kind: Kind::Source(Arc::new(program)), fallback: None })
     }
 }

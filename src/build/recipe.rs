@@ -1,12 +1,13 @@
 //! How to get a program, with every tool that it needs found.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, bail};
 
 use super::Sources;
 use super::command::CommandLine;
+use super::project::Project;
 use super::source_program::SourceProgram;
 use crate::model::Limits;
 use crate::puzzles::Solver;
@@ -21,6 +22,14 @@ pub(crate) struct Recipe {
     /// Says that other files might be the program instead.
     pub doubt: Option<String>,
     pub(super) kind: Kind,
+    pub(super) fallback: Option<Arc<Fallback>>,
+}
+
+/// Another way to build the same program, for when the first does not work.
+pub(super) struct Fallback {
+    pub recipe: Recipe,
+    /// Why it was taken, once it has been.
+    pub note: OnceLock<String>,
 }
 
 #[derive(Clone)]
@@ -29,11 +38,21 @@ pub(super) enum Kind {
     Builtin(&'static Solver),
     Command(CommandLine),
     Source(Arc<SourceProgram>),
+    Project(Arc<Project>),
 }
 
 impl Recipe {
     pub(super) fn new(kind: Kind, limits: Limits) -> Self {
-        Self { limits, kind, notes: Vec::new(), doubt: None }
+        Self { limits, kind, notes: Vec::new(), doubt: None, fallback: None }
+    }
+
+    pub(super) fn or_else(self, recipe: Self) -> Self {
+        Self { fallback: Some(Arc::new(Fallback { recipe, note: OnceLock::new() })), ..self }
+    }
+
+    /// Whether it builds a whole folder, rather than the sources that the resolver chose.
+    pub(crate) fn is_project(&self) -> bool {
+        matches!(self.kind, Kind::Project(_))
     }
 
     pub(crate) fn of_function(function: Function, limits: Limits) -> Self {
@@ -48,6 +67,7 @@ impl Recipe {
     pub(crate) fn sources(&self) -> Option<&Sources> {
         match &self.kind {
             Kind::Source(program) => Some(&program.sources),
+            Kind::Project(project) => Some(&project.sources),
             _ => None,
         }
     }
@@ -56,6 +76,7 @@ impl Recipe {
     pub(crate) fn files(&self) -> &[PathBuf] {
         match &self.kind {
             Kind::Source(program) => &program.sources.read_from,
+            Kind::Project(project) => &project.sources.read_from,
             Kind::Command(command) => &command.own,
             Kind::Function(_) | Kind::Builtin(_) => &[],
         }
@@ -74,6 +95,9 @@ impl Recipe {
 
     /// What users should know of how it was built, once it has been.
     pub(crate) fn build_note(&self) -> Option<&str> {
+        if let Some(note) = self.fallback.as_ref().and_then(|fallback| fallback.note.get()) {
+            return Some(note);
+        }
         let Kind::Source(program) = &self.kind else { return None };
         program.note.get().map(String::as_str)
     }
@@ -85,6 +109,18 @@ impl Recipe {
         program.language.choice_of_standards()
     }
 
+    /// Names the data in its working folder, if it has any. That is no part of the digest, for the
+    /// same reason.
+    pub(crate) fn digest_of_data(&self) -> Option<String> {
+        let data = Some(&self.sources()?.working_data).filter(|data| !data.is_empty())?;
+        let mut digest = crate::text::Digest::default();
+        for (name, bytes) in data {
+            digest.add(name.as_os_str().as_encoded_bytes());
+            digest.add(bytes);
+        }
+        Some(digest.finish())
+    }
+
     /// Names the program by its content and its build commands: the same on every machine.
     pub(crate) fn digest(&self) -> Result<String> {
         let mut digest = crate::text::Digest::default();
@@ -93,6 +129,12 @@ impl Recipe {
             Kind::Builtin(solver) => digest.add(solver.name),
             Kind::Command(command) => command.add_to(&mut digest)?,
             Kind::Source(program) => program.add_to(&mut digest),
+            Kind::Project(project) => {
+                project.add_to(&mut digest);
+                if let Some(fallback) = &self.fallback {
+                    digest.add(fallback.recipe.digest()?);
+                }
+            }
         }
         Ok(digest.finish())
     }

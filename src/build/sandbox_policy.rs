@@ -33,16 +33,19 @@ impl SandboxPolicy {
     }
 
     pub(super) fn profile(&self, command: &CommandLine) -> Result<Profile> {
-        let CommandLine { readable, search_first, environment: own, .. } = command;
+        let CommandLine { readable, search_first, environment: own, libraries, .. } = command;
         if !self.is_isolated {
+            let mut own = own.clone();
+            if !libraries.is_empty() {
+                let folders = libraries.iter().cloned().chain(library_folders());
+                own.push((LIBRARY_PATH.into(), std::env::join_paths(folders)?));
+            }
             let inherited = std::env::vars_os().filter(|it| own.iter().all(|own| own.0 != it.0));
             let environment = inherited.chain(own.iter().cloned()).collect();
             return Ok(Profile { access: None, environment });
         }
-        let search = search_first
-            .iter()
-            .map(PathBuf::as_path)
-            .filter(|folder| !SYSTEM_PATH.map(Path::new).contains(folder));
+        let mut seen = BTreeSet::from(SYSTEM_PATH.map(Path::new));
+        let search = search_first.iter().map(PathBuf::as_path).filter(|folder| seen.insert(folder));
         let path = std::env::join_paths(search.chain(SYSTEM_PATH.map(Path::new)))?;
         let mut environment =
             vec![("PATH".into(), path), ("LANG".into(), OsString::from("C.UTF-8"))];
@@ -54,12 +57,14 @@ impl SandboxPolicy {
         let mut readable = [&readable[..], &self.allow_read].concat();
         // The distribution's tools find their libraries by themselves.
         let is_distributed = |it: &PathBuf| it == Path::new("/usr/bin") || it == Path::new("/bin");
+        let mut libraries = libraries.clone();
         if search_first.is_empty() || !search_first.iter().all(is_distributed) {
             let folders = library_folders();
             readable.extend(folders.iter().flat_map(|folder| self.libraries_in(folder)));
-            if !folders.is_empty() {
-                environment.push((LIBRARY_PATH.into(), std::env::join_paths(folders)?));
-            }
+            libraries.extend(folders);
+        }
+        if !libraries.is_empty() {
+            environment.push((LIBRARY_PATH.into(), std::env::join_paths(libraries)?));
         }
         Ok(Profile { access: Some(Access::new(&readable, &self.secret)?), environment })
     }

@@ -129,7 +129,12 @@ impl SourceProgram {
         );
         command.readable.push(entry.path.clone());
         command.readable.extend(origin.cloned());
-        CommandLine { stamps, tool: self.interpreter().cloned(), ..command }
+        CommandLine {
+            stamps,
+            files: self.sources.working_files(),
+            tool: self.interpreter().cloned(),
+            ..command
+        }
     }
 
     pub(super) fn fill(

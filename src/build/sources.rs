@@ -1,16 +1,16 @@
 //! A program's files, as a compiler should see them.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
 use super::references::{Syntax, any_names, includes};
-use super::resolve::Resolution;
+use super::resolve::{Resolution, SourceFile, WholeFolder};
 use super::{Language, java};
-use crate::text::Stamps;
-use crate::text::folder_of;
+use crate::text::{Content, Stamps, folder_of};
 
 #[derive(Clone, Default)]
 pub(crate) struct Sources {
@@ -28,25 +28,45 @@ pub(crate) struct Sources {
     pub(super) were_changed: bool,
     /// The names in its `#include` lines, and whether each is in quotes.
     includes: Vec<(String, bool)>,
+    /// The folders of the suite's own headers.
+    pub(super) header_folders: BTreeSet<String>,
+    /// The data that it finds in its working folder.
+    pub(super) working_data: BTreeMap<PathBuf, Vec<u8>>,
 }
 
 impl Sources {
     pub(super) fn new(resolution: &Resolution, main: &str, language: &Language) -> Result<Self> {
-        let Resolution { files, data, origin, .. } = resolution;
+        let Resolution { files, data, provided, origin, .. } = resolution;
+        let is_code = |file: &&SourceFile| file.language.is_some() || file.is_companion();
+        let is_kept = |file: &&SourceFile| !file.is_replaced_by(provided);
+        let files =
+            Vec::from_iter(files.iter().filter(is_kept).chain(provided.iter().filter(is_code)));
+        let data = data.iter().filter(is_kept).chain(provided.iter().filter(|it| !is_code(it)));
+        let headers = provided.iter().filter(|file| file.is_companion());
         let mut sources = Self {
             origin: origin.clone(),
             files: data
-                .iter()
+                .clone()
                 .map(|file| (PathBuf::from(&file.name), file.bytes.clone()))
                 .collect(),
-            read_from: files.iter().chain(data).map(|file| file.path.clone()).collect(),
+            read_from: files
+                .iter()
+                .copied()
+                .chain(data)
+                .chain(&resolution.working_data)
+                .map(|file| file.path.clone())
+                .collect(),
             units: Vec::new(),
             main: main.into(),
             class: "Main".to_owned(),
             were_changed: false,
             includes: Vec::new(),
+            header_folders: headers
+                .filter_map(|it| Some(it.name.rsplit_once('/')?.0.to_owned()))
+                .collect(),
+            working_data: working_data(resolution),
         };
-        for file in files {
+        for file in &files {
             let is_text = !language.extensions.is_empty();
             let bytes = if is_text { as_utf8(&file.bytes) } else { Cow::from(&file.bytes) };
             let is_moved = sources.folder().is_some_and(|folder| !folder.join(&file.name).exists());
@@ -66,10 +86,35 @@ impl Sources {
             file.name == main || (is_source && !any_names(&included, &file.name))
         });
         sources.units = units.map(|file| PathBuf::from(&file.name)).collect();
+        if language.syntax == Syntax::C {
+            let names = provided.iter().map(|file| &file.name);
+            let libraries = names.filter(|name| name.ends_with(".o") || name.ends_with(".a"));
+            sources.units.extend(libraries.map(PathBuf::from));
+        }
         if language.uses("{class}") {
             sources.arrange_java()?;
         }
         Ok(sources)
+    }
+
+    /// A whole folder, with the suite's files in it.
+    pub(super) fn of_folder(resolution: &Resolution, folder: &WholeFolder) -> Self {
+        let Resolution { provided, origin, .. } = resolution;
+        let all = folder.files.iter().filter(|it| !it.is_replaced_by(provided)).chain(provided);
+        Self {
+            origin: origin.clone(),
+            files: all.clone().map(|it| (PathBuf::from(&it.name), it.bytes.clone())).collect(),
+            read_from: all.map(|file| file.path.clone()).collect(),
+            working_data: working_data(resolution),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn working_files(&self) -> Vec<(PathBuf, Arc<Content>)> {
+        let file = |(name, bytes): (&PathBuf, &Vec<u8>)| {
+            (name.clone(), Arc::new(Content::Memory(bytes.clone())))
+        };
+        self.working_data.iter().map(file).collect()
     }
 
     /// One source of the judge's own.
@@ -153,6 +198,13 @@ impl Sources {
         }
         Ok(())
     }
+}
+
+fn working_data(resolution: &Resolution) -> BTreeMap<PathBuf, Vec<u8>> {
+    let Resolution { working_data, provided, .. } = resolution;
+    let own = working_data.iter().filter(|file| !file.is_replaced_by(provided));
+    let all = own.chain(provided.iter().filter(|file| file.is_data()));
+    all.map(|file| (PathBuf::from(&file.name), file.bytes.clone())).collect()
 }
 
 /// Compilers disagree on encodings and on the BOM, so all get plain UTF-8.

@@ -44,7 +44,7 @@ impl Builder {
                 format!("built as {name}, since it does not compile as {first}")
             });
             let known = rejected.as_ref().map(|(_, failure)| failure);
-            match self.confirmed(program, known, runner, || attempt(program, &note))? {
+            match self.confirmed(Some(program), known, runner, || attempt(program, &note))? {
                 Err(failure) if failure.fault == Fault::Source => {
                     rejected.get_or_insert((name, failure));
                 }

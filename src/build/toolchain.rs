@@ -119,7 +119,7 @@ fn behind_shim(path: PathBuf, name: &str) -> Option<PathBuf> {
                 (path.as_path(), arguments)
             }
             (_, Some(manager)) if is_shim => (Path::new(manager), ["which", name]),
-            _ if name == "rustc" && is_same_file(&path, &rustup) => {
+            _ if ["rustc", "cargo"].contains(&name) && is_same_file(&path, &rustup) => {
                 (rustup.as_path(), ["which", name])
             }
             _ => return Some(path),

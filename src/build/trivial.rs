@@ -25,6 +25,7 @@ impl Builder {
         let (kind, has_own_commands) = match &recipe.kind {
             Kind::Function(_) | Kind::Builtin(_) => (None, false),
             Kind::Command(command) => (command.tool.as_ref().and_then(idle), false),
+            Kind::Project(project) => (project.interpreter().and_then(idle), false),
             Kind::Source(program) if program.language.is_run_by_a_harness() => (None, false),
             Kind::Source(program) => match program.trivial() {
                 Some(it) => (Some(Kind::Source(Arc::new(it))), program.language.is_customised()),

@@ -11,7 +11,9 @@ use crate::build::{self, Builder, Recipe};
 use crate::judge::{self, Options, Problem};
 use crate::run::{Cancel, Cancelled, Runner};
 use crate::sandbox;
-use crate::settings::{CaseFlags, CheckerFlags, ComparisonFlags, Layer, LimitFlags, ProgramSpec};
+use crate::settings::{
+    CaseFlags, CheckerFlags, ComparisonFlags, Layer, LimitFlags, ProgramSpec, ProjectFlags,
+};
 use crate::suite::{self, DiscoveryOptions, EmptySuite, Refused, Suite};
 
 const RUNNING: &str = "Running";
@@ -26,6 +28,8 @@ pub(super) struct JudgingFlags {
     checker: CheckerFlags,
     #[command(flatten)]
     cases: CaseFlags,
+    #[command(flatten)]
+    project: ProjectFlags,
 
     /// Run built-in solvers as child processes
     #[arg(help_heading = RUNNING, long)]
@@ -93,6 +97,7 @@ impl JudgingFlags {
             self.comparison.layer(),
             self.checker.layer(),
             self.cases.layer(),
+            self.project.layer(),
         ];
         let flags = check_tolerance(flags.into_iter().fold(settings, Layer::over))?;
         let has_limits = flags.time_limit.is_some() || flags.memory_limit.is_some();
@@ -132,9 +137,11 @@ impl JudgingFlags {
 
         let (defaults, runner) = (user_settings()?, Runner::new(cancel.clone()));
         let (is_alone, mut problems) = (found.suites.len() == 1 && refused.is_empty(), Vec::new());
-        for suite in found.suites {
+        for mut suite in found.suites {
+            suite.settings.folder.get_or_insert_with(|| suite.root.clone());
             let (name, root) = (suite.name.clone(), suite.root.clone());
-            match Problem::new(suite, &flags, &defaults, &builder, &runner) {
+            let problem = Problem::new(suite, &flags, &defaults, &builder, &runner);
+            match problem.and_then(|problem| problem.check_provided().map(|()| problem)) {
                 Ok(problem) => problems.push(problem),
                 Err(error) if is_alone || error.is::<Cancelled>() => return Err(error),
                 Err(reason) => {

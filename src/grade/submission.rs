@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::intake::Student;
-use crate::build::{Builder, Languages, Owner, Recipe, Resolution, resolve};
+use crate::build::{Builder, Languages, Owner, Recipe, Resolution, Rules, resolve};
 use crate::judge::Problem;
 use crate::model::{Run, Verdict};
 use crate::settings::ProgramSettings;
@@ -26,13 +26,21 @@ impl Submission {
         builder: &Builder,
         settings: &ProgramSettings,
     ) -> Result<(Self, Result<Recipe>)> {
-        let (mut resolution, choice) = resolve(&student.handed_in, Owner::Student, languages)?;
-        let recipe = choice.map_err(Into::into).and_then(|choice| match &choice.doubt {
+        let rules = Rules { owner: Owner::Student, languages, assembly: &settings.assembly };
+        let (resolution, choice) = resolve(&student.handed_in, rules)?;
+        let choice = choice.and_then(|choice| match &choice.doubt {
             Some(doubt) => bail!("{doubt}"),
-            None => builder.plan_resolved(&resolution, &choice, languages, settings),
+            None => Ok(choice),
         });
-        resolution.data.clear();
-        Ok((Self(resolution), recipe))
+        let recipe = builder.plan_resolved(&resolution, choice, languages, settings);
+        let (files, notes) = match (resolution.folder, &recipe) {
+            (Some(folder), Ok(recipe)) if recipe.is_project() => {
+                (folder.into_sources(), Vec::new())
+            }
+            (_, Ok(recipe)) => (resolution.files, recipe.notes.clone()),
+            (_, Err(_)) => (resolution.files, resolution.notes),
+        };
+        Ok((Self(Resolution { files, notes, ..Resolution::default() }), recipe))
     }
 
     /// Returns each file's path in the submission, and its content.
@@ -56,6 +64,7 @@ impl Submission {
         digest.add(recipe.digest()?);
         digest.add(problem.settings_digest(recipe)?);
         recipe.choice_of_standards().inspect(|standards| digest.add(standards));
+        recipe.digest_of_data().inspect(|data| digest.add(data));
         // A script's errors quote its name, which may be that of a classmate with the same script.
         digest.add(self.names().join("\0"));
         // What a program could reach may have helped it or hindered it.

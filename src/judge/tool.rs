@@ -33,7 +33,9 @@ impl Tool {
         runner: &Runner,
     ) -> Result<Self> {
         let title = role.title(spec);
-        let recipe = builder.plan(spec, &settings.tools).with_context(|| format!("the {role}"))?;
+        let settings =
+            if role == Role::Reference { &settings.of_reference() } else { &settings.tools };
+        let recipe = builder.plan(spec, settings).with_context(|| format!("the {role}"))?;
         if recipe.is_builtin() && role != Role::Reference {
             bail!("{spec} is a solver, and cannot be the {role}");
         }

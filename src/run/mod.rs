@@ -39,6 +39,10 @@ pub(crate) struct Executable {
     names: Vec<String>,
     /// Its own data, which every working folder starts with.
     files: Vec<(PathBuf, Arc<Content>)>,
+    /// The other programs of its build, which a script may call too.
+    products: Vec<PathBuf>,
+    /// Shell commands that come before every script.
+    prelude: String,
 }
 
 pub(crate) struct Execution {
@@ -70,14 +74,30 @@ impl Runnable {
 }
 
 impl Executable {
-    /// The first argument is the absolute path of the file to execute.
+    /// The first argument is the absolute path of the file to execute. Without any, only scripts run.
     pub(crate) fn new(argv: Vec<OsString>, profile: Profile) -> Result<Self> {
         let argv = argv.into_iter().map(c_string).collect::<Result<_>>()?;
-        Ok(Self { argv, profile, names: Vec::new(), files: Vec::new() })
+        Ok(Self {
+            argv,
+            profile,
+            names: Vec::new(),
+            files: Vec::new(),
+            products: Vec::new(),
+            prelude: String::new(),
+        })
     }
 
     pub(crate) fn known_as(self, names: Vec<String>) -> Self {
         Self { names, ..self }
+    }
+
+    /// A name that ends in a slash is a folder's.
+    pub(crate) fn with_files(self, files: Vec<(PathBuf, Arc<Content>)>) -> Self {
+        Self { files, ..self }
+    }
+
+    pub(crate) fn for_scripts(self, products: Vec<PathBuf>, prelude: String) -> Self {
+        Self { products, prelude, ..self }
     }
 }
 

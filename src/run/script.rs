@@ -32,8 +32,16 @@ pub(super) fn prepare(
         let names = names.filter(|&(is_command, name)| is_wanted(is_command, name));
         BTreeSet::from_iter(names.map(|(_, name)| name).filter(is_free))
     };
+    // A build may make several programs, and each keeps its name.
+    let product = |name: &str| program.products.iter().find(|path| path.ends_with(name));
+    let products = local(&|_, name| program.products.len() > 1 && product(name).is_some());
+    for (name, path) in products.iter().filter_map(|name| Some((name, product(name)?))) {
+        session.link(name, path)?;
+    }
     let mut names = local(&|_, name| program.names.iter().any(|own| own == name));
-    if names.is_empty() && !program.argv.is_empty() {
+    if program.argv.is_empty() {
+        names.clear();
+    } else if names.is_empty() && products.is_empty() {
         // Students name their files as they like, so the one unknown command is the program.
         names = local(&|is_command, _| is_command);
         ensure!(
@@ -60,6 +68,7 @@ pub(super) fn prepare(
         "" => line.clone(),
         setup => format!("{{ {setup}\n}} </dev/null >/dev/null 2>&1\n{line}"),
     };
+    let text = format!("{}{text}", program.prelude);
     [shell, "-c", &text, "sh"].map(|word| c_string(word.into())).into_iter().collect()
 }
 

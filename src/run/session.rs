@@ -9,11 +9,12 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use rustix::fs::{AtFlags, Dir, FileType, Mode, OFlags};
 
 use super::capture::{self, OutputPipe};
 use super::{Cancel, Executable, Execution, Runnable, c_string, script};
+use crate::model::units::KIB;
 use crate::model::{Breach, Channel, Invocation, Limits, names_a_folder};
 use crate::sandbox::{self, Sandbox};
 use crate::text::{Content, show_path};
@@ -55,7 +56,22 @@ impl Runner {
         executable: &'a Arc<Executable>,
         limits: Limits,
     ) -> Result<Session<'a>> {
+        self.open_without(executable, limits, &[])
+    }
+
+    /// Leaves out those of the program's own files that would be in the way of the `taken` paths.
+    fn open_without<'a>(
+        &'a self,
+        executable: &'a Arc<Executable>,
+        mut limits: Limits,
+        taken: &[&Path],
+    ) -> Result<Session<'a>> {
         self.cancel.check()?;
+        // The files that it starts with do not count against it.
+        for (name, file) in &executable.files {
+            limits.disk += file.len().next_multiple_of(64 * KIB);
+            limits.files += name.components().count() as u64;
+        }
         let mut idle = self.idle.borrow_mut();
         idle.retain(|slot| slot.owner.strong_count() > 0);
         let own = idle.iter().position(|slot| slot.owner.as_ptr() == Arc::as_ptr(executable));
@@ -73,7 +89,13 @@ impl Runner {
         let argv = executable.argv.clone();
         let session =
             Session { runner: self, executable, slot: Some(slot), argv, is_script: false, limits };
-        executable.files.iter().try_for_each(|(name, file)| session.put(name, file.reader()))?;
+        let clashes =
+            |outer: &Path, inner: &Path| !names_a_folder(outer) && inner.starts_with(outer);
+        let own = executable.files.iter();
+        let own =
+            own.filter(|(name, _)| !taken.iter().any(|it| clashes(it, name) || clashes(name, it)));
+        session.put_all(own.clone())?;
+        session.give_same_age(own.map(|(name, _)| name))?;
         Ok(session)
     }
 
@@ -89,7 +111,18 @@ impl Runner {
         let stdin = invocation.stdin.as_deref().unwrap_or(&empty);
         let mut session = match program {
             Runnable::InProcess(function) => return function.run(stdin),
-            Runnable::Process(executable) => self.open(executable, limits)?,
+            Runnable::Process(executable) if executable.files.is_empty() => {
+                self.open(executable, limits)?
+            }
+            Runnable::Process(executable) => {
+                // An output that came with the program must not pass for one that it wrote.
+                let outputs = channels.iter().filter_map(|channel| match channel {
+                    Channel::File(name) => Some(name.as_path()),
+                    _ => None,
+                });
+                let given = invocation.files.iter().map(|(name, _)| name.as_path());
+                self.open_without(executable, limits, &Vec::from_iter(given.chain(outputs)))?
+            }
         };
         session.prepare(invocation)?;
         let mut execution = session.run(&[], stdin.reader())?;
@@ -120,13 +153,11 @@ impl Session<'_> {
 
     /// Takes in all of an invocation but its standard input.
     pub(crate) fn prepare(&mut self, invocation: &Invocation<Arc<Content>>) -> Result<()> {
-        for (name, file) in &invocation.files {
-            if names_a_folder(name) {
-                self.make_folder(name)?;
-            } else {
-                self.put(name, file.reader())?;
-            }
-        }
+        ensure!(
+            invocation.script.is_some() || !self.argv.is_empty(),
+            "this suite builds no program, so each of its cases needs a shell line"
+        );
+        self.put_all(invocation.files.iter())?;
         if let Some(script) = &invocation.script {
             self.argv = script::prepare(self, self.executable, script)?;
             self.is_script = true;
@@ -176,6 +207,33 @@ impl Session<'_> {
             stderr: stderr.into_content(),
             files: Vec::new(),
         })
+    }
+
+    fn put_all<'f>(&self, files: impl Iterator<Item = &'f (PathBuf, Arc<Content>)>) -> Result<()> {
+        for (name, file) in files {
+            if names_a_folder(name) {
+                self.make_folder(name)?;
+            } else {
+                self.put(name, file.reader())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Dates files alike, so that what `make` does depends on no accident of their copying.
+    pub(crate) fn give_same_age<'f>(&self, names: impl Iterator<Item = &'f PathBuf>) -> Result<()> {
+        let mut then = rustix::time::clock_gettime(rustix::time::ClockId::Realtime);
+        then.tv_sec -= 60;
+        let times = rustix::fs::Timestamps { last_access: then, last_modification: then };
+        for name in names {
+            rustix::fs::utimensat(
+                self.sandbox().folder()?,
+                name,
+                &times,
+                AtFlags::SYMLINK_NOFOLLOW,
+            )?;
+        }
+        Ok(())
     }
 
     /// Puts a file into the working folder, before the run.

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
+use super::LanguageFiles;
 use super::values::{self, Allowance, Arguments, LanguageSettings, ProgramSpec, Protocol};
 use crate::model::units::{parse_duration, parse_size};
 use crate::model::{ExitRule, Mode};
@@ -27,6 +28,17 @@ macro_rules! settings {
             /// states it.
             #[serde(skip)]
             pub newest_standard_first: bool,
+            /// Files for submissions in one language, by its name or `default`. Only a format
+            /// states it.
+            #[serde(skip)]
+            pub provide_by_language: BTreeMap<String, LanguageFiles>,
+            /// Build nothing, and give the cases' shell lines the whole submitted folder. Only a
+            /// format states it.
+            #[serde(skip)]
+            pub as_submitted: bool,
+            /// The suite's folder, within which provided files keep their paths.
+            #[serde(skip)]
+            pub folder: Option<PathBuf>,
             /// Changes to rows of the language table, and new rows, by name.
             pub language: BTreeMap<String, LanguageSettings>,
         }
@@ -36,7 +48,16 @@ macro_rules! settings {
                 base.language.extend(self.language);
                 let (puzzle, language) = (self.puzzle.or(base.puzzle), base.language);
                 let newest_standard_first = self.newest_standard_first || base.newest_standard_first;
-                Self { $($($key: self.$key.or(base.$key),)*)* puzzle, newest_standard_first, language }
+                base.provide_by_language.extend(self.provide_by_language);
+                Self {
+                    $($($key: self.$key.or(base.$key),)*)*
+                    puzzle,
+                    newest_standard_first,
+                    provide_by_language: base.provide_by_language,
+                    as_submitted: self.as_submitted || base.as_submitted,
+                    folder: self.folder.or(base.folder),
+                    language,
+                }
             }
         }
 
@@ -141,6 +162,20 @@ settings! {
         /// Overlook the suite's files that match
         #[arg(value_name = "GLOB")]
         ignore_files: Vec<String> = "values::texts",
+    }
+    ProjectFlags("Building") {
+        /// Which file or subfolder of a submitted folder is the program
+        #[arg(id = "program_glob", long = "program", value_name = "GLOB", value_parser = values::parse_glob)]
+        program: String = "values::glob",
+        /// Put this file or folder into every submission before it is built
+        #[arg(value_name = "PATH")]
+        provide: Vec<PathBuf> = "values::paths",
+        /// The shell line that builds a folder [default: found from its build file]
+        #[arg(value_name = "LINE")]
+        build: String = "values::text",
+        /// The words that run a built folder [default: the program that its build makes]
+        #[arg(value_name = "WORDS", value_parser = values::parse_command)]
+        run: Arguments = "values::command",
     }
     GeneratorFlags(None::<&str>) {
         /// A program that prints an input for the seed in its argument [default: the suite's own]

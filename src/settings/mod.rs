@@ -3,6 +3,7 @@
 //! Flags, `problem.toml` and a format's own files each state a [`Layer`]. The layers are stacked,
 //! and resolved once into [`Settings`], which nothing changes afterwards.
 
+mod assembly;
 mod layer;
 pub(crate) mod values;
 
@@ -10,15 +11,25 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub(crate) use assembly::{Assembly, LanguageFiles, Provided};
 #[allow(unused_imports)]
 pub(crate) use layer::ExerciseFlags;
 pub(crate) use layer::{
-    CaseFlags, CheckerFlags, ComparisonFlags, GeneratorFlags, Layer, LimitFlags, TrustedFlags,
+    CaseFlags, CheckerFlags, ComparisonFlags, GeneratorFlags, Layer, LimitFlags, ProjectFlags,
+    TrustedFlags,
 };
 pub(crate) use values::{Allowance, LanguageSettings, ProgramSpec, Protocol};
 
 use crate::model::units::GIB;
 use crate::model::{Comparison, ExitRule, Limits, Mode};
+
+/// The default limits of cases that build the program themselves.
+const FIT_FOR_BUILDING: Limits = Limits {
+    disk: 2 * GIB,
+    files: 100_000,
+    processes: 1024,
+    ..Limits::new(Duration::from_secs(60), 2 * GIB)
+};
 
 #[derive(Debug)]
 pub(crate) struct Settings {
@@ -50,7 +61,7 @@ pub(crate) struct Settings {
 }
 
 /// What decides how a program is built and limited. All of it ends up in the program's recipe.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct ProgramSettings {
     pub limits: Limits,
     pub allowance: Option<Allowance>,
@@ -58,6 +69,14 @@ pub(crate) struct ProgramSettings {
     pub newest_standard_first: bool,
     /// The names of the input and output files in the working folder.
     pub working_files: Vec<String>,
+    pub assembly: Assembly,
+}
+
+impl Settings {
+    /// A reference has the limits of a tool, and is put together as any solution is.
+    pub(crate) fn of_reference(&self) -> ProgramSettings {
+        ProgramSettings { assembly: self.programs.assembly.clone(), ..self.tools.clone() }
+    }
 }
 
 impl Layer {
@@ -100,15 +119,33 @@ impl Layer {
             puzzle,
             newest_standard_first,
             language,
+            program,
+            provide,
+            provide_by_language,
+            build,
+            run,
+            as_submitted,
+            folder,
         } = self;
-        let time = time_limit.unwrap_or(Limits::DEFAULT.time);
-        let base = Limits::new(time, memory_limit.unwrap_or(Limits::DEFAULT.memory));
+        let provide = provide.into_iter().flatten();
+        let assembly = Assembly {
+            program,
+            provide: provide.map(|path| Provided::new(path, folder.as_deref())).collect(),
+            provide_by_language,
+            build,
+            run: run.map(|words| words.0),
+            as_submitted,
+            is_for_tools: false,
+        };
+        let usual = if as_submitted { FIT_FOR_BUILDING } else { Limits::DEFAULT };
+        let time = time_limit.unwrap_or(usual.time);
+        let base = Limits::new(time, memory_limit.unwrap_or(usual.memory));
         let limits = Limits {
             wall: wall_limit.unwrap_or(base.wall),
             output: output_limit.unwrap_or(base.output),
-            processes: process_limit.unwrap_or(base.processes),
-            disk: disk_limit.unwrap_or(base.disk),
-            files: file_limit.unwrap_or(base.files),
+            processes: process_limit.unwrap_or(usual.processes),
+            disk: disk_limit.unwrap_or(usual.disk),
+            files: file_limit.unwrap_or(usual.files),
             ..base
         };
         // A reference is often a brute force, and a checker may solve the case too.
@@ -117,7 +154,8 @@ impl Layer {
             output: limits.output.max(GIB / 4),
             ..Limits::new(tool_time, limits.memory.max(2 * GIB))
         };
-        let for_programs = |limits, allowance| ProgramSettings {
+        let for_programs = |limits, allowance, assembly| ProgramSettings {
+            assembly,
             limits,
             allowance,
             languages: language.clone(),
@@ -125,8 +163,12 @@ impl Layer {
             working_files: input_file.iter().chain(&output_file).cloned().collect(),
         };
         Settings {
-            tools: for_programs(tool_limits, None),
-            programs: for_programs(limits, allowance),
+            tools: for_programs(
+                tool_limits,
+                None,
+                Assembly { is_for_tools: true, ..Assembly::default() },
+            ),
+            programs: for_programs(limits, allowance, assembly),
             raw_input: raw_input.unwrap_or(false),
             arguments: args.unwrap_or_default().0,
             files: files.unwrap_or_default(),

@@ -115,6 +115,27 @@ pub(super) fn parse_arguments(line: &str) -> Result<Arguments, &'static str> {
         .ok_or("it has an unclosed quote; close it, or put \\ before it")
 }
 
+pub(super) fn parse_command(line: &str) -> Result<Arguments, &'static str> {
+    check_command(parse_arguments(line)?)
+}
+
+fn check_command(words: Arguments) -> Result<Arguments, &'static str> {
+    let is_operator = |word: &String| ["&&", "||", "|", ";", "<", ">", "2>&1"].contains(&&**word);
+    match &words.0[..] {
+        [] => Err("it is empty; give the words that start the program, like ./wcat"),
+        all if all.iter().any(is_operator) => Err("no shell reads it; write sh -c 'LINE' for one"),
+        _ => Ok(words),
+    }
+}
+
+pub(super) fn parse_glob(text: &str) -> Result<String, String> {
+    if text.trim_matches(['.', '/']).is_empty() {
+        return Err("give the name of a file or subfolder, like ex4.py".to_owned());
+    }
+    let glob = globset::Glob::new(text);
+    glob.map(|_| text.to_owned()).map_err(|it| format!("{text:?} is not a glob: {}", it.kind()))
+}
+
 pub(crate) fn parse_amount(text: &str) -> Result<f64, String> {
     let amount = text.trim().parse().ok().filter(|amount| (0.0..=1e15).contains(amount));
     amount
@@ -184,6 +205,14 @@ pub(crate) fn arguments<'a, D: Deserializer<'a>>(from: D) -> Result<Option<Argum
         Value::String(line) => parse_arguments(&line).map(Some).map_err(Error::custom),
         list => Ok(texts(list).map_err(Error::custom)?.map(Arguments)),
     }
+}
+
+pub(crate) fn command<'a, D: Deserializer<'a>>(from: D) -> Result<Option<Arguments>, D::Error> {
+    arguments(from)?.map(check_command).transpose().map_err(Error::custom)
+}
+
+pub(crate) fn glob<'a, D: Deserializer<'a>>(from: D) -> Result<Option<String>, D::Error> {
+    text(from)?.map(|text: String| parse_glob(&text)).transpose().map_err(Error::custom)
 }
 
 fn extensions<'a, D: Deserializer<'a>>(from: D) -> Result<Option<Vec<String>>, D::Error> {

@@ -115,7 +115,7 @@ fn accepted_example(
     accepted.retain(|example| example.is_accepted && !is_tested(&example.path));
     accepted.sort_by_key(|example| !is_quick(&example.path));
     let mut specs = accepted.into_iter().map(|example| ProgramSpec::Path(example.path));
-    specs.find(|spec| builder.plan(spec, &problem.settings.tools).is_ok()).with_context(|| {
+    specs.find(|spec| builder.plan(spec, &problem.settings.of_reference()).is_ok()).with_context(|| {
         format!(
             "suite {} has no reference; pass --reference with a program whose answers are right, \
              set `reference` in problem.toml, or put one in submissions/accepted",

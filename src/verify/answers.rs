@@ -22,7 +22,8 @@ pub(super) fn jobs<'a>(
         None => solvers.map(|solver| ProgramSpec::Builtin(solver.name.to_owned())).collect(),
     };
     let job = |spec| {
-        let recipe = builder.plan(spec, &problem.settings.tools).context("the reference")?;
+        let recipe =
+            builder.plan(spec, &problem.settings.of_reference()).context("the reference")?;
         Ok(Job { problem, name: Role::Reference.title(spec), recipe, cases: cases.to_vec() })
     };
     specs.iter().map(job).collect()

@@ -2,6 +2,7 @@
 
 mod cache;
 mod compilers;
+mod provided;
 mod runtimes;
 mod siblings;
 
@@ -25,6 +26,21 @@ fn adding() -> Folder {
 /// With time to spare for a slow start on a busy machine.
 fn judge(folder: &Folder, arguments: &[&str]) -> Said {
     folder.judge(&[&["suite", "-t", "10"], arguments].concat())
+}
+
+/// Grades the folder `class`, and returns the scores.
+fn grade(folder: &Folder, arguments: &[&str]) -> String {
+    folder
+        .casejudge(&[&["grade", "suite", "class", "--out", "out", "-t", "10"], arguments].concat());
+    scores(folder)
+}
+
+/// A blank mark is a dash.
+fn scores(folder: &Folder) -> String {
+    let mut table = csv::Reader::from_path(folder.path("out/grades.csv")).unwrap();
+    let column = table.headers().unwrap().iter().position(|name| name == "score").unwrap();
+    let scores = table.records().map(|row| row.unwrap()[column].to_owned());
+    Vec::from_iter(scores.map(|score| if score.is_empty() { "-".into() } else { score })).join(" ")
 }
 
 /// A program in that language passes at 128 MiB, with or without namespaces, and a broken one is `CE`.

@@ -2,14 +2,93 @@
 //!
 //! Reports and build products are left behind, so that changing one judges nothing again.
 
-use super::file::{Entry, SourceFile, extension};
+use super::file::{Entry, SourceFile, common_folder, extension, is_data, stem};
 use super::listing::{LIBRARIES, Listing, Owner};
 use super::selection::LARGEST;
+use super::support_files::is_support_file;
+use crate::build::Languages;
 use crate::model::Diagnostic;
 
 /// How a program finds its own folder. It may then open any file there without naming it.
 pub(super) const OWN_LOCATION: [&str; 8] =
     ["__file__", "__FILE__", "__dir", "argv[0]", "path[0]", "import.meta", "$0", "BASH_SOURCE"];
+
+/// Files of these kinds are data even if the program only learns their names when it runs.
+const DATA_EXTENSIONS: [&str; 6] = ["txt", "csv", "tsv", "dat", "json", "xml"];
+const OPENS_FILES: [&str; 9] = [
+    "fopen(",
+    "fstream",
+    "File(",
+    "FileReader(",
+    "Files.",
+    "File::open",
+    "fs::read",
+    "os.Open",
+    "ReadFile(",
+];
+const REDIRECTS: [&str; 5] = ["freopen", "stdin =", "stdin=", "setIn(", "rdbuf("];
+/// Authors try their programs on files of these names, and many a program prefers such a file to
+/// its standard input.
+const SAMPLE_NAMES: [&str; 7] = ["in", "input", "out", "output", "ans", "sample", "stdin"];
+
+/// Returns the data for the program's working folder. It is named from `root`, the folder of the
+/// sources, and from the top of the submission, where an IDE starts a program.
+pub(super) fn for_working_folder(
+    files: &[Entry],
+    program: &[&SourceFile],
+    root: &str,
+    owner: Owner<'_>,
+    languages: &Languages,
+) -> Result<Vec<SourceFile>, Diagnostic> {
+    let text = String::from_iter(program.iter().map(|file| file.text()));
+    let opens_any = OPENS_FILES.iter().any(|sign| text.contains(sign))
+        || text.split("open(").skip(1).any(|rest| !rest.starts_with(['0', '1', '"', '\'']));
+    let redirects = REDIRECTS.iter().any(|sign| text.contains(sign));
+    let is_sample = |name: &str| {
+        let own = stem(name).trim_end_matches(|it: char| it.is_ascii_digit()).to_lowercase();
+        let is_so_named = [own, extension(name)].iter().any(|it| SAMPLE_NAMES.contains(&&**it));
+        let reads_stdin =
+            ["stdin", "System.in", "cin", "input("].iter().any(|it| text.contains(it));
+        (is_so_named && reads_stdin && !name.contains('/')) || (redirects && is_quoted(&text, name))
+    };
+    let is_used = |entry: &Entry, name: &str| {
+        let is_likely = DATA_EXTENSIONS.contains(&&*extension(name))
+            && !["readme", "license", "report"].iter().any(|it| name.to_lowercase().contains(it))
+            && !is_support_file(entry);
+        (opens_any && is_likely) || name.split('/').any(|part| is_quoted(&text, part))
+    };
+    let top = common_folder(files.iter().map(|entry| &*entry.name));
+    let mut room = if let Owner::Student = owner { LARGEST } else { u64::MAX };
+    let mut data: Vec<SourceFile> = Vec::new();
+    for base in [root, top] {
+        for entry in files {
+            let Some(name) = entry.name.strip_prefix(base) else { continue };
+            if languages.of(name.as_ref()).is_none()
+                && is_data(name)
+                && is_used(entry, name)
+                && !is_sample(name)
+                && !program.iter().any(|file| file.path == entry.path)
+                && entry.program_kind() != Some(crate::text::ProgramKind::Binary)
+                && owner.may_read_as_data(entry)
+                && entry.size() <= room
+            {
+                let file = Entry { name: name.to_owned(), path: entry.path.clone() }.read(None)?;
+                if !file.is_replaced_by(&data) {
+                    room -= entry.size();
+                    data.push(file);
+                }
+            }
+        }
+    }
+    Ok(data)
+}
+
+fn is_quoted(text: &str, name: &str) -> bool {
+    let is_bound = |character| "\"'`/".contains(character);
+    text.match_indices(name).any(|(at, _)| {
+        text[..at].ends_with(is_bound) && text[at + name.len()..].starts_with(is_bound)
+    })
+}
 
 /// `root` is the folder of the submission that the program's names start from.
 pub(super) fn gather(
@@ -24,17 +103,10 @@ pub(super) fn gather(
         None => file.bytes.starts_with(b"#!"),
     });
     let looks_around = is_interpreted && OWN_LOCATION.iter().any(|sign| text.contains(sign));
-    let is_quoted = |name: &str| {
-        let is_bound = |character| "\"'`/".contains(character);
-        let mut places = text.match_indices(name);
-        places.any(|(at, _)| {
-            text[..at].ends_with(is_bound) && text[at + name.len()..].starts_with(is_bound)
-        })
-    };
     let references = Vec::from_iter(program.iter().flat_map(SourceFile::references));
     let is_used = |name: &str| {
         looks_around
-            || name.split('/').any(is_quoted)
+            || name.split('/').any(|part| is_quoted(&text, part))
             || references.iter().any(|reference| reference == name)
             || (is_interpreted && extension(name) == "so")
     };

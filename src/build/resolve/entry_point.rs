@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 
 use super::file::{SourceFile, has_word, stem};
 use super::{Choice, Method, few};
-use crate::build::Languages;
 use crate::build::references::{any_names, defines_main};
+use crate::build::{Language, Languages};
 use crate::model::Diagnostic;
 
 const MAIN_NAMES: [&str; 3] = ["main", "__main__", "index"];
@@ -28,6 +28,9 @@ pub(super) fn choose(
     languages: &Languages,
 ) -> Result<Choice, Diagnostic> {
     let units = units(files);
+    if units.is_empty() {
+        return Err("no program was found, only headers".into());
+    }
     let is_used = |unit: &Unit<'_>| {
         units
             .iter()
@@ -100,15 +103,37 @@ fn units(files: &[SourceFile]) -> Vec<Unit<'_>> {
 
 /// Returns `None` if the sources are in several languages that cannot be built together.
 fn method(units: &[Unit<'_>], languages: &Languages) -> Option<Method> {
-    let used = BTreeSet::from_iter(
-        units.iter().filter_map(|unit| Some(&*unit.file.language.as_ref()?.name)),
-    );
-    if used.is_empty() {
+    if units.iter().all(|unit| unit.file.language.is_none()) {
         return Some(Method::Execute);
     }
-    let mut present = languages.all.iter().filter(|language| used.contains(&*language.name));
-    let language = present.find(|language| used.iter().all(|name| language.builds(name)))?;
+    let language = language_of(units.iter().map(|unit| unit.file), languages)?;
     Some(Method::Language(Box::new(language.clone())))
+}
+
+/// Returns the language that builds all the sources among `files`.
+pub(in crate::build) fn language_of<'a, 'b>(
+    files: impl Iterator<Item = &'b SourceFile>,
+    languages: &'a Languages,
+) -> Option<&'a Language> {
+    let used = BTreeSet::from_iter(files.filter_map(|file| Some(&*file.language.as_ref()?.name)));
+    let mut present = languages.all.iter().filter(|language| used.contains(&*language.name));
+    present.find(|language| used.iter().all(|name| language.builds(name)))
+}
+
+/// Starts the program from the file `main`, if that is a source.
+pub(super) fn stated(
+    files: &[SourceFile],
+    main: String,
+    others: Vec<String>,
+    languages: &Languages,
+) -> Result<Choice, Diagnostic> {
+    let is_source = files.iter().any(|file| file.name == main && file.language.is_some());
+    match language_of(files.iter(), languages).filter(|_| is_source) {
+        Some(it) => {
+            Ok(Choice { method: Method::Language(Box::new(it.clone())), main, doubt: None })
+        }
+        None => choose(files, others, languages),
+    }
 }
 
 fn ambiguous<'a>(names: impl Iterator<Item = &'a String>) -> String {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::build::project::BuildSystem;
 use crate::build::references::{self, Syntax};
 use crate::build::{Language, Languages, java};
 use crate::model::Diagnostic;
@@ -83,7 +84,7 @@ impl Entry {
 }
 
 impl SourceFile {
-    pub(super) fn text(&self) -> String {
+    pub(in crate::build) fn text(&self) -> String {
         String::from_utf8_lossy(&clean(&self.bytes)).into_owned()
     }
 
@@ -91,7 +92,21 @@ impl SourceFile {
         clean(&self.bytes).trim_ascii().is_empty()
     }
 
-    pub(super) fn is_companion(&self) -> bool {
+    /// Whether one of `provided` takes its place, or that of a folder on its path.
+    pub(in crate::build) fn is_replaced_by(&self, provided: &[Self]) -> bool {
+        let clashes = |one: &str, other: &str| {
+            Path::new(one).starts_with(other) || Path::new(other).starts_with(one)
+        };
+        let proper = if provided.is_empty() { String::new() } else { self.proper_name() };
+        provided.iter().any(|it| clashes(&it.name, &self.name) || it.name == proper)
+    }
+
+    /// Whether it is neither code nor anything that builds take or make.
+    pub(in crate::build) fn is_data(&self) -> bool {
+        self.language.is_none() && is_data(&self.name)
+    }
+
+    pub(in crate::build) fn is_companion(&self) -> bool {
         self.language.is_none() && is_companion(&self.name)
     }
 
@@ -108,7 +123,7 @@ impl SourceFile {
     pub(super) fn proper_name(&self) -> String {
         let class =
             (self.syntax() == Syntax::Java).then(|| java::outline(&self.text()).public_class);
-        let folder = &self.name[..self.name.len() - file_name(&self.name).len()];
+        let folder = folder_name(&self.name);
         class.flatten().map_or_else(|| self.name.clone(), |class| format!("{folder}{class}.java"))
     }
 }
@@ -118,12 +133,24 @@ pub(super) fn is_companion(name: &str) -> bool {
     is_header(name) || file_name(name) == "package.json"
 }
 
+/// Whether a file that is no source may be data, as far as its name tells.
+pub(super) fn is_data(name: &str) -> bool {
+    !is_companion(name)
+        && !["o", "a", "so", "class", "jar", "pyc", "exe", "cmake"].contains(&&*extension(name))
+        && BuildSystem::of(file_name(name)).is_none()
+}
+
 pub(super) fn is_header(name: &str) -> bool {
     ["h", "hpp", "hh", "hxx", "inc", "ipp", "tcc"].contains(&&*extension(name))
 }
 
 pub(super) fn file_name(name: &str) -> &str {
     name.rsplit('/').next().unwrap_or_default()
+}
+
+/// Returns the folder that it lies in, with its closing slash.
+pub(super) fn folder_name(name: &str) -> &str {
+    &name[..name.len() - file_name(name).len()]
 }
 
 pub(super) fn extension(name: &str) -> String {
@@ -142,7 +169,7 @@ pub(super) fn common_folder<'a>(mut names: impl Iterator<Item = &'a str> + Clone
 }
 
 /// Whether one of `words` stands by itself in a file's name, as in `test_a.py` or `BFSTest.java`.
-pub(super) fn has_word(name: &str, words: &[&str]) -> bool {
+pub(in crate::build) fn has_word(name: &str, words: &[&str]) -> bool {
     let stem = stem(name);
     let is_word_at = |start: usize, word: &str| {
         let (before, rest) = stem.split_at(start);

@@ -1,6 +1,6 @@
 //! Every file of one submission, with its zips opened.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
@@ -32,6 +32,19 @@ impl Owner<'_> {
         let Self::User(secret) = self else { return true };
         entry.path.canonicalize().is_ok_and(|real| !secret.contains(folder_of(&real)))
     }
+
+    /// Whether the folder holds cases or submissions.
+    pub(super) fn hides(self, folder: &Path) -> bool {
+        matches!(self, Self::User(secret) if folder.canonicalize().is_ok_and(|it| secret.contains(&it)))
+    }
+
+    /// Returns the plain file that the entry is, or that it may be taken for.
+    pub(super) fn plain_file(self, entry: Entry) -> Option<Entry> {
+        match self {
+            Self::Student => entry.is_plain_file().then_some(entry),
+            Self::User(_) => Some(Entry { path: real_file(&entry.path)?, ..entry }),
+        }
+    }
 }
 
 pub(super) struct Listing {
@@ -41,6 +54,9 @@ pub(super) struct Listing {
     pub libraries: Vec<Entry>,
     /// What could not be looked into, and why.
     pub unread: Vec<Diagnostic>,
+    pub has_unread_archive: bool,
+    /// Where each folder and opened zip is, by its name with a closing slash.
+    pub folders: BTreeMap<String, PathBuf>,
     unpacked: Vec<TempDir>,
     budget: Budget,
 }
@@ -48,11 +64,18 @@ pub(super) struct Listing {
 impl Listing {
     /// An error is the machine's, never the student's.
     pub(super) fn of(entries: &[Entry], owner: Owner<'_>) -> anyhow::Result<Self> {
-        let (files, libraries, unread, unpacked) = Default::default();
-        let mut listing = Self { files, libraries, unread, unpacked, budget: BUDGET };
-        // The names came from inside other names, so they might be `..`.
-        let renamed = |entry: &Entry| (Entry { name: plain_name(&entry.name), ..entry.clone() }, 0);
-        let mut pending = Vec::from_iter(entries.iter().rev().map(renamed));
+        let (files, libraries, unread, has_unread_archive, folders, unpacked) = Default::default();
+        let mut listing = Self {
+            files,
+            libraries,
+            unread,
+            has_unread_archive,
+            folders,
+            unpacked,
+            budget: BUDGET,
+        };
+        let mut pending =
+            Vec::from_iter(with_plain_names(entries).into_iter().rev().map(|it| (it, 0)));
         while let Some((entry, depth)) = pending.pop() {
             let is_zip = extension(&entry.name) == "zip" && entry.is_plain_file();
             let opened = if is_zip {
@@ -60,6 +83,14 @@ impl Listing {
             } else {
                 listing.take(&entry, owner)
             };
+            let is_archive = is_zip || UNREAD_ARCHIVES.contains(&&*extension(&entry.name));
+            listing.has_unread_archive |= is_archive && opened.is_err();
+            let unpacked = listing.unpacked.last().filter(|_| is_zip && opened.is_ok());
+            if let Some(folder) =
+                unpacked.map(TempDir::path).or(entry.is_folder().then_some(&entry.path))
+            {
+                listing.folders.insert(format!("{}/", entry.name), folder.to_owned());
+            }
             match opened {
                 Ok(inner) => pending.extend(inner.into_iter().rev().map(|Entry { name, path }| {
                     (
@@ -118,14 +149,14 @@ impl Listing {
         Ok(entries)
     }
 
-    pub(super) fn why_no_program(&self) -> Diagnostic {
+    pub(super) fn why_no_program(&self, files: &[Entry]) -> Diagnostic {
         if !self.unread.is_empty() {
             let causes = self.unread.iter().take(5).cloned();
             return causes.fold("no program was found".into(), |all: Diagnostic, it| {
                 all.then("; ").then(it)
             });
         }
-        let filled = self.files.iter().filter(|entry| entry.has_content());
+        let filled = files.iter().filter(|entry| entry.has_content());
         match &Vec::from_iter(filled.map(|entry| file_name(&entry.name)))[..] {
             [] => "the submission is empty".into(),
             names => {
@@ -137,7 +168,7 @@ impl Listing {
 }
 
 /// Returns a folder's entries, without backups, hidden files and virtual environments.
-pub(in crate::build) fn contents(folder: &Path) -> Result<Vec<Entry>, Diagnostic> {
+pub(super) fn contents(folder: &Path) -> Result<Vec<Entry>, Diagnostic> {
     let mut entries = Entry::list(folder).map_err(|error| error.to_string())?;
     entries.retain(|Entry { name, path }| {
         (!is_ignored_name(name) || name == LIBRARIES)
@@ -150,6 +181,11 @@ pub(in crate::build) fn contents(folder: &Path) -> Result<Vec<Entry>, Diagnostic
 pub(super) fn real_file(path: &Path) -> Option<PathBuf> {
     let real = if path.is_symlink() { path.canonicalize().ok()? } else { path.to_owned() };
     (real.is_file() && real.extension() == path.extension()).then_some(real)
+}
+
+/// The names came from inside other names, so they might be `..`.
+pub(super) fn with_plain_names(entries: &[Entry]) -> Vec<Entry> {
+    entries.iter().map(|entry| Entry { name: plain_name(&entry.name), ..entry.clone() }).collect()
 }
 
 fn plain_name(name: &str) -> String {

@@ -5,7 +5,7 @@
 
 use super::data::OWN_LOCATION;
 use super::file::{Entry, SourceFile, common_folder, stem};
-use super::listing::{Listing, Owner};
+use super::listing::Owner;
 use super::selection::{check_names, check_size};
 use super::{Choice, Method};
 use crate::build::Languages;
@@ -19,16 +19,16 @@ const BUILD_TOOLS: [&str; 9] =
 
 /// Returns all the folder's files, if its scripts are the way to run it.
 pub(super) fn find(
-    listing: &Listing,
+    (files, libraries): (&[Entry], &[Entry]),
     owner: Owner<'_>,
     languages: &Languages,
 ) -> Result<Option<(Vec<SourceFile>, Choice)>, Diagnostic> {
-    let root = common_folder(listing.files.iter().map(|entry| &*entry.name));
-    let named = |name: &str| listing.files.iter().find(|entry| &entry.name[root.len()..] == name);
+    let root = common_folder(files.iter().map(|entry| &*entry.name));
+    let named = |name: &str| files.iter().find(|entry| &entry.name[root.len()..] == name);
     // A binary of either name would be a leftover of some earlier build.
     let build = named("build").filter(|entry| entry.program_kind() != Some(ProgramKind::Binary));
     let run = named("run").filter(|entry| entry.program_kind() == Some(ProgramKind::Script));
-    let sources = listing.files.iter().filter(|entry| languages.of(entry.name.as_ref()).is_some());
+    let sources = files.iter().filter(|entry| languages.of(entry.name.as_ref()).is_some());
     let sources = Vec::from_iter(sources);
     let makes_run = |build: &Entry| {
         let scripts = [Some(build), named("Makefile")];
@@ -46,7 +46,7 @@ pub(super) fn find(
         [build, run].iter().flatten().chain(&sources).any(|own| own.path == entry.path)
             || owner.may_read_as_data(entry)
     };
-    let all = listing.files.iter().chain(&listing.libraries);
+    let all = files.iter().chain(libraries);
     let entries = Vec::from_iter(all.filter(|entry| entry.name.starts_with(root)).filter(is_own));
     if let Owner::Student = owner {
         check_size(&entries)?;

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use super::MOST_FILES;
-use super::file::{Entry, SourceFile, common_folder, extension, file_name, is_companion};
+use super::file::{
+    Entry, SourceFile, common_folder, extension, file_name, is_companion, is_header,
+};
 use super::other_candidates::other_candidates;
 use super::support_files::{is_support_file, split, take_back_needed};
 use crate::build::Languages;
@@ -50,6 +52,17 @@ pub(super) fn select(found: &[Entry], languages: &Languages) -> Result<Selection
     files.sort_by(|a, b| a.name.cmp(&b.name));
     check_names(&files)?;
     Ok(Selection { files, root, left_out: names(support), other_candidates })
+}
+
+/// Takes a submission of headers alone, which the suite's own sources include.
+pub(super) fn select_headers(found: &[Entry]) -> Result<Selection, Diagnostic> {
+    let (headers, _) = split(found.iter().filter(|entry| is_header(&entry.name)).collect());
+    check_size(&headers)?;
+    let mut files = headers.iter().map(|entry| entry.read(None)).collect::<Result<Vec<_>, _>>()?;
+    let root = common_folder(files.iter().map(|file| &*file.name)).to_owned();
+    shorten_names(&mut files, &root);
+    check_names(&files)?;
+    Ok(Selection { files, root, left_out: Vec::new(), other_candidates: Vec::new() })
 }
 
 pub(super) fn check_size(chosen: &[&Entry]) -> Result<(), Diagnostic> {

@@ -3,7 +3,6 @@
 //! Its folder may hold other solutions, cases and private files, so nothing is taken that the
 //! sources do not ask for, and nothing that is not code.
 
-use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
 use super::declared_names::{Names, needed};
@@ -17,19 +16,18 @@ use crate::build::{Language, Languages, java};
 use crate::model::Diagnostic;
 use crate::text::{decode_any, folder_of};
 
-/// Takes the source at the absolute `path`. `secret` holds the folders of cases.
-pub(in crate::build) fn resolve_file(
+/// Takes the source at the absolute `path`.
+pub(super) fn resolve_file(
     path: &Path,
     language: &Language,
     languages: &Languages,
-    secret: &BTreeSet<PathBuf>,
+    owner: Owner<'_>,
 ) -> Result<(Resolution, Choice), Diagnostic> {
     let name = decode_any(path.file_name().unwrap_or_default().as_encoded_bytes());
     let main = Entry { name: name.clone(), path: path.to_owned() };
     check_size(&[&main])?;
     let files = vec![main.read(Some(language))?];
     let found = Resolution { files, origin: Some(path.to_owned()), ..Resolution::default() };
-    let owner = Owner::User(secret);
     let mut search = Search { folder: folder_of(path), language, languages, owner, found };
     match language.syntax {
         Syntax::Package => search.follow_declared_names()?,

@@ -63,7 +63,7 @@ pub(super) fn is_support_file(entry: &Entry) -> bool {
 }
 
 /// The name alone does not tell: textbooks start programs from `AccountTest.java`.
-fn is_unit_test(entry: &Entry) -> bool {
+pub(super) fn is_unit_test(entry: &Entry) -> bool {
     const WORDS: [&str; 5] = ["test", "tests", "unittest", "unittests", "conftest"];
     const SIGNS: [&str; 6] = ["junit", "unittest", "pytest", "def test", "testing.T", "gtest"];
     let has_sign = |text: String| SIGNS.iter().any(|sign| text.contains(sign));

@@ -14,7 +14,7 @@ use super::origin::{normalize, read_text};
 use super::pattern::Pattern;
 use crate::model::{Group, Scoring};
 use crate::settings::{LanguageSettings, Layer, ProgramSpec, values};
-use crate::text::show_path;
+use crate::text::{folder_of, show_path};
 
 pub(super) const FILE: &str = "problem.toml";
 
@@ -72,6 +72,10 @@ pub(super) fn read(path: &Path, shown: String) -> Result<ProblemToml> {
     }
     for given in settings.files.iter_mut().flatten() {
         *given = find("files", given)?;
+    }
+    for given in settings.provide.iter_mut().flatten() {
+        *given = find("provide", given)?;
+        settings.folder = Some(folder_of(path).to_owned());
     }
     let tables = document.list(&top, "group")?;
     let groups = tables.iter().map(|table| group(&document, table)).collect::<Result<Vec<_>>>()?;

@@ -1,0 +1,157 @@
+//! Running a project's build in the sandbox, on a copy, and keeping what it makes.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::dependencies::{lacking, quoted};
+use super::{Project, Start};
+use crate::build::cache::Entry;
+use crate::build::compile::{self, failure_of, write_file};
+use crate::build::source_program::COPIES;
+use crate::build::toolchain::family;
+use crate::build::{BuildFailure, Builder, Fault};
+use crate::model::units::GIB;
+use crate::model::{Diagnostic, Limits};
+use crate::run::{Runner, Session};
+use crate::text::Digest;
+
+const CPU_SECONDS: u64 = 600;
+/// The judge follows no link that a build leaves, so they become copies while still in the sandbox.
+const COPY_LINKS: &str = "find . -path ./.tmp -prune -o -path ./.cache -prune -o -type l -exec sh -c \
+    'for it; do [ -f \"$it\" ] && cp \"$it\" .tmp/link && mv .tmp/link \"$it\"; done; :' sh {} +";
+/// What only a build needs.
+const WORK_FOLDERS: [&str; 7] =
+    [".tmp", ".cache", ".config", "CMakeFiles", ".fingerprint", "incremental", "__pycache__"];
+const WORK_EXTENSIONS: [&str; 5] = ["o", "d", "rlib", "rmeta", "gch"];
+
+impl Builder {
+    /// The entry holds the folder as the build left it.
+    pub(in crate::build) fn build_project(
+        &self,
+        project: &Project,
+        runner: &Runner,
+    ) -> Result<Result<Entry, BuildFailure>> {
+        let mut key = Digest::default();
+        key.add(concat!(env!("CARGO_PKG_VERSION"), " project"));
+        project.add_to(&mut key);
+        project.tools.iter().chain(project.interpreter()).for_each(|it| key.add(it.version()));
+        key.add(format!("{} {:?}", self.policy.is_isolated, self.policy.allow_read));
+        if self.policy.is_loosened() && project.build.is_some() {
+            // The key cannot cover files that the judge has not read.
+            key.add(fastrand::u128(..).to_le_bytes());
+        }
+        let key = key.finish();
+        if let Some(entry) = self.cache.find(&key)? {
+            log::debug!("reusing the build {}", entry.path.display());
+            return Ok(Ok(entry));
+        }
+        let Some(line) = project.build_line() else {
+            let keep = |folder: &Path| {
+                let mut files = project.sources.files.iter();
+                files
+                    .try_for_each(|(name, it)| write_file(&folder.join(COPIES).join(name), &it[..]))
+            };
+            return self.cache.store(&key, keep).map(Ok);
+        };
+        let attempt = || self.run_build(project, &line, &key, runner);
+        self.confirmed(project.control.as_ref(), None, runner, attempt)
+    }
+
+    fn run_build(
+        &self,
+        project: &Project,
+        line: &str,
+        key: &str,
+        runner: &Runner,
+    ) -> Result<Result<Entry, BuildFailure>> {
+        let seconds = project.system.map_or(CPU_SECONDS, |system| system.cpu_seconds);
+        let Limits { time, wall, memory, .. } = Limits::new(Duration::from_secs(seconds), 4 * GIB);
+        let limits =
+            Limits { time, wall, memory, disk: 2 * GIB, files: 100_000, ..compile::LIMITS };
+        let (mut command, prelude) = project.workshop();
+        let script = format!("{prelude}(\n{line}\n) || exit\n{COPY_LINKS}");
+        command.argv = ["/bin/sh", "-c", &script, "sh"].map(Into::into).into();
+        let shell = Arc::new(self.executable(command)?);
+        let mut session = runner.open(&shell, limits)?;
+        let files = &project.sources.files;
+        let is_file = |name: &str| Path::new(name).ancestors().any(|it| files.contains_key(it));
+        project
+            .folders
+            .iter()
+            .filter(|it| !is_file(it))
+            .try_for_each(|it| session.make_folder(it))?;
+        files.iter().try_for_each(|(name, bytes)| session.put(name, &bytes[..]))?;
+        session.give_same_age(files.keys())?;
+        let execution = session.run(&[], io::empty())?;
+        let texts = Vec::from_iter(files.values().map(Vec::as_slice));
+        let Some(failure) = failure_of(&execution, &limits, &texts) else {
+            return self.cache.store(key, |folder| keep(project, &session, folder)).map(Ok);
+        };
+        let mut output = Vec::new();
+        execution.stderr.reader().chain(execution.stdout.reader()).read_to_end(&mut output)?;
+        Ok(Err(match lacking(&String::from_utf8_lossy(&output), &project.sources) {
+            Some(cause) if failure.fault == Fault::Source => {
+                BuildFailure::of_lack(cause, failure.message)
+            }
+            _ => failure,
+        }))
+    }
+}
+
+impl BuildFailure {
+    /// `cause` is the line of the `output` that tells what is lacking.
+    pub(in crate::build) fn of_lack(cause: &str, output: Diagnostic) -> Self {
+        let message =
+            Diagnostic::from(format!("it needs something that this machine lacks: {cause}"));
+        let advice = "builds are offline; install or download it first, or see --allow-read";
+        let message = message.hint(Diagnostic::for_operator(advice)).hint(output);
+        Self { fault: Fault::Setup, message }
+    }
+}
+
+impl Project {
+    /// Adds a check that Python has the module which `run` starts, or every case would fail.
+    fn build_line(&self) -> Option<String> {
+        let check = match &self.start {
+            Start::Words(words, Some(tool)) if ["python", "pypy"].contains(&family(&tool.path)) => {
+                let module = words.windows(2).find(|pair| pair[0] == "-m").map(|pair| &pair[1]);
+                let module = module.and_then(|name| name.split('.').next());
+                module.filter(|name| !self.has_python_module(name)).map(|name| {
+                    let (python, code) = (quoted(&words[0]), quoted(&format!("import {name}")));
+                    let said = quoted(&format!("the Python module {name}: not found"));
+                    format!("{python} -c {code} 2>/dev/null || {{ echo {said} >&2; exit 1; }}")
+                })
+            }
+            _ => None,
+        };
+        match (self.build.clone(), check) {
+            (Some(build), Some(check)) => Some(format!("(\n{build}\n) || exit\n{check}")),
+            (build, check) => build.or(check),
+        }
+    }
+
+    fn has_python_module(&self, name: &str) -> bool {
+        let file = Path::new(name).with_extension("py");
+        self.sources.files.keys().any(|it| it.starts_with(name) || *it == file)
+    }
+}
+
+fn keep(project: &Project, session: &Session<'_>, folder: &Path) -> Result<()> {
+    let is_work = |name: &PathBuf| {
+        let is_in = |folders: &[&str]| name.iter().any(|part| folders.iter().any(|it| part == *it));
+        is_in(&WORK_FOLDERS)
+            || (name.starts_with("target") && is_in(&["deps", "build"]))
+            || WORK_EXTENSIONS.iter().any(|it| name.extension() == Some(it.as_ref()))
+    };
+    for name in session.list(".".as_ref())? {
+        let is_wanted = project.sources.files.contains_key(&name) || !is_work(&name);
+        if let Some(file) = is_wanted.then(|| session.take(&name)).flatten() {
+            write_file(&folder.join(COPIES).join(name), file.reader())?;
+        }
+    }
+    Ok(())
+}

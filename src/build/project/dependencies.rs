@@ -1,0 +1,152 @@
+//! Dependencies: lending a build the downloaded ones, and telling when it failed for want of one.
+//!
+//! A tool's home holds its credentials too, so a build gets a home of its own, with links to the
+//! downloads alone. It cannot write to those, so nothing of one build reaches another.
+
+use std::path::{Path, PathBuf};
+
+use toml::{Table, Value};
+
+use crate::build::Sources;
+
+#[derive(Default)]
+pub(in crate::build) struct Offline {
+    /// Shell commands that come before the tool's, each with its line end.
+    pub shell: String,
+    pub readable: Vec<PathBuf>,
+}
+
+/// What tools say when the machine lacks something that a project asks for.
+const SIGNS: [&str; 20] = [
+    // The shell and Make
+    ": not found",
+    ": command not found",
+    "] Error 127",
+    // Compilers and linkers
+    "cannot find -l",
+    "unrecognized command-line option",
+    "was not found in the pkg-config search path",
+    // CMake
+    "Could NOT find",
+    "Could not find a package configuration file",
+    "or higher is required",
+    "No CMAKE_",
+    "Build step for",
+    // Cargo
+    "offline",
+    "failed to download",
+    "requires rustc",
+    "this version of Cargo",
+    // Go
+    "no required module provides",
+    "module lookup disabled",
+    "reading file://",
+    "module requires Go",
+    "invalid go version",
+];
+
+/// Returns the line of a failed build's output that tells what the machine lacks.
+pub(in crate::build) fn lacking<'a>(output: &'a str, sources: &Sources) -> Option<&'a str> {
+    // Compilers quote the source, whose words are no evidence.
+    let mut lines = output.lines().map(str::trim).filter(|line| !line.contains(" | "));
+    lines.find(|line| {
+        SIGNS.iter().any(|sign| line.contains(sign))
+            || line.contains("go.mod requires go")
+            || lacks_header(line, sources)
+            || lacks_java_package(line, sources)
+    })
+}
+
+fn between<'a>(line: &'a str, before: &str, after: &str) -> Option<&'a str> {
+    Some(line.split_once(before)?.1.split_once(after)?.0)
+}
+
+/// A header in angle brackets is a library's.
+fn lacks_header(line: &str, sources: &Sources) -> bool {
+    between(line, "fatal error: ", ": No such file")
+        .is_some_and(|name| sources.mention(&format!("<{name}>")) && !sources.has_file(name))
+}
+
+pub(in crate::build) fn lacks_java_package(line: &str, sources: &Sources) -> bool {
+    between(line, "error: package ", " does not exist").is_some_and(|name| {
+        let is_imported = ["import", "import static"]
+            .iter()
+            .any(|word| sources.mention(&format!("{word} {name}.")));
+        is_imported && !name.starts_with("java.") && !sources.mention(&format!("package {name};"))
+    })
+}
+
+/// The folder that a variable names, or else the usual one in the user's home.
+pub(in crate::build) fn users_folder(variable: &str, usual: &str) -> Option<PathBuf> {
+    let given = std::env::var_os(variable).filter(|value| !value.is_empty());
+    let first = given.and_then(|value| std::env::split_paths(&value).next());
+    first.or_else(|| Some(std::env::home_dir()?.join(usual)))?.canonicalize().ok()
+}
+
+pub(super) fn quoted(text: &str) -> String {
+    shlex::try_quote(text).unwrap_or_default().into_owned()
+}
+
+pub(super) fn of_cargo() -> Offline {
+    let mut offline = Offline::default();
+    offline.shell += "export CARGO_HOME=\"$PWD/.tmp/cargo\" CARGO_NET_OFFLINE=true\n\
+                      mkdir -p \"$CARGO_HOME/registry\" \"$CARGO_HOME/git\"\n";
+    let Some(home) = users_folder("CARGO_HOME", ".cargo") else { return offline };
+    for part in ["registry/index", "registry/cache", "git/db"] {
+        let path = home.join(part);
+        if path.is_dir() {
+            let target = quoted(&path.to_string_lossy());
+            offline.shell += &format!("ln -s {target} \"$CARGO_HOME/{part}\"\n");
+            offline.readable.push(path);
+        }
+    }
+    let (config, folders) = cargo_sources(&home);
+    offline.shell += &format!("printf %s {} >\"$CARGO_HOME/config.toml\"\n", quoted(&config));
+    offline.readable.extend(folders);
+    offline
+}
+
+/// Downloads are filed under the mirror that they came from, so a build must know of the user's.
+/// Returns just those settings, and the local folders that they name.
+fn cargo_sources(home: &Path) -> (String, Vec<PathBuf>) {
+    let text = ["config", "config.toml"].iter().find_map(|it| std::fs::read(home.join(it)).ok());
+    let users: Table = text.and_then(|text| toml::from_slice(&text).ok()).unwrap_or_default();
+    let (mut config, mut folders) = (String::new(), Vec::new());
+    for section in ["source", "registries"] {
+        for (name, keys) in users.get(section).and_then(Value::as_table).into_iter().flatten() {
+            config += &format!("[{section}.{}]\n", Value::from(name.as_str()));
+            for (key, value) in keys.as_table().into_iter().flatten() {
+                let value = match (key.as_str(), value.as_str()) {
+                    // An address may hold a password, before its host or as a query.
+                    ("replace-with" | "registry" | "index", Some(it))
+                        if !it.contains(['@', '?']) =>
+                    {
+                        it.to_owned()
+                    }
+                    ("directory" | "local-registry", Some(folder)) => {
+                        let folder = home.parent().unwrap_or(home).join(folder);
+                        folders.push(folder.clone());
+                        folder.to_string_lossy().into_owned()
+                    }
+                    _ => continue,
+                };
+                config += &format!("{key} = {}\n", Value::from(value));
+            }
+        }
+    }
+    (config, folders)
+}
+
+/// The downloads in Go's module cache are laid out as a proxy's are.
+pub(super) fn of_go() -> Offline {
+    let given = std::env::var_os("GOMODCACHE").filter(|it| !it.is_empty()).map(PathBuf::from);
+    let cache = given.or_else(|| Some(users_folder("GOPATH", "go")?.join("pkg/mod")));
+    let downloads = cache.map(|it| it.join("cache/download")).filter(|it| it.is_dir());
+    let proxy = downloads.as_ref().map_or("off".into(), |it| format!("file://{}", it.display()));
+    let shell = format!(
+        "export GOPROXY={} GOSUMDB=off GOTOOLCHAIN=local GOMODCACHE=\"$PWD/.tmp/go\" GOFLAGS=-modcacherw\n\
+         [ -d vendor ] || GOFLAGS=\"$GOFLAGS -mod=mod\"\n",
+        quoted(&proxy)
+    );
+    Offline { shell, readable: Vec::from_iter(downloads) }
+}

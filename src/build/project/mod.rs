@@ -1,0 +1,134 @@
+//! A whole folder that is built by a shell line, the suite's or that of its build file.
+
+mod building;
+pub(super) mod dependencies;
+mod starting;
+mod systems;
+
+use std::path::Path;
+
+use anyhow::Result;
+
+pub(super) use self::systems::BuildSystem;
+use super::command::CommandLine;
+use super::resolve::{Resolution, WholeFolder};
+use super::source_program::SourceProgram;
+use super::toolchain::InstalledTool;
+use super::{Language, Languages, MissingTool, Sources, Toolchains};
+use crate::settings::Assembly;
+use crate::text::{Digest, shell_words};
+
+/// Temporary files and the tools' homes. Go refuses a module that lies right in `TMPDIR`.
+const PRELUDE: &str = "mkdir -p .tmp; export TMPDIR=\"$PWD/.tmp\"\n";
+/// Tools that shell lines often call, beyond those of the languages and the build systems.
+const OTHER_TOOLS: [&str; 4] = ["python", "pytest", "npm", "clang"];
+
+pub(super) struct Project {
+    pub sources: Sources,
+    folders: Vec<String>,
+    system: Option<&'static BuildSystem>,
+    /// A shell line.
+    build: Option<String>,
+    start: Start,
+    /// Any of them may be called, by a Makefile or by a script.
+    tools: Vec<InstalledTool>,
+    /// A program in its main language, to show whether the compiler works at all.
+    control: Option<SourceProgram>,
+}
+
+enum Start {
+    /// The one program that its build makes.
+    Product,
+    /// The suite's `run`, with the installed tool that its first word names.
+    Words(Vec<String>, Option<InstalledTool>),
+    /// Only the shell lines of cases start anything.
+    Scripts,
+}
+
+impl Project {
+    pub(super) fn new(
+        resolution: &Resolution,
+        folder: &WholeFolder,
+        language: Option<&Language>,
+        (languages, toolchains): (&Languages, &Toolchains),
+        assembly: &Assembly,
+    ) -> Result<Self> {
+        let require = |name: &str, install: &str| {
+            let missing =
+                format!("{name} was not found; install {install} and put it on your PATH");
+            toolchains.find(name).ok_or(MissingTool(missing))
+        };
+        let system = folder.system;
+        system.map(|system| require(system.tool, system.install)).transpose()?;
+        let start = match assembly.run.clone() {
+            _ if assembly.as_submitted => Start::Scripts,
+            Some(words) if Path::new(&words[0]).is_relative() && words[0].contains('/') => {
+                Start::Words(words, None)
+            }
+            Some(words) => {
+                let tool = require(&words[0], "it, as the suite's `run` needs it,")?;
+                Start::Words(words, Some(tool))
+            }
+            None => Start::Product,
+        };
+        let build = assembly.build.clone().or(system.map(|system| system.line.to_owned()));
+        let build = build.filter(|_| !assembly.as_submitted);
+        let called = shell_words(build.as_deref().unwrap_or_default());
+        let called = called.iter().filter(|it| it.is_command && !it.text.contains('/'));
+        let names = (called.map(|word| &*word.text))
+            .chain(languages.all.iter().flat_map(Language::tools))
+            .chain(systems::TABLE.iter().map(|system| system.tool))
+            .chain(OTHER_TOOLS);
+        let control = language.and_then(|language| {
+            SourceProgram::new(language.clone(), Sources::default(), toolchains, None).ok()
+        });
+        Ok(Self {
+            sources: Sources::of_folder(resolution, folder),
+            folders: folder.folders.clone(),
+            tools: names.filter_map(|name| toolchains.find(name)).collect(),
+            system,
+            build,
+            start,
+            control,
+        })
+    }
+
+    pub(super) fn add_to(&self, digest: &mut Digest) {
+        let words = match &self.start {
+            Start::Product => "its product".to_owned(),
+            Start::Words(words, _) => format!("{words:?}"),
+            Start::Scripts => "scripts".to_owned(),
+        };
+        digest.add(format!("{:?} {words} {:?}", self.build, self.folders));
+        for (name, bytes) in &self.sources.files {
+            digest.add(name.as_os_str().as_encoded_bytes());
+            digest.add(bytes);
+        }
+    }
+
+    /// The installed tool that runs it.
+    pub(super) fn interpreter(&self) -> Option<&InstalledTool> {
+        if let Start::Words(_, tool) = &self.start { tool.as_ref() } else { None }
+    }
+
+    /// What messages call the thing that builds it.
+    pub(super) fn title(&self) -> &'static str {
+        self.system.map_or("the suite's `build`", |system| system.tool)
+    }
+
+    /// Returns a command without words that may call every tool, and the shell commands that make
+    /// the tools work offline.
+    fn workshop(&self) -> (CommandLine, String) {
+        let (mut command, mut prelude) = (CommandLine::default(), PRELUDE.to_owned());
+        self.interpreter().into_iter().chain(&self.tools).for_each(|tool| command.let_in(tool));
+        for system in systems::TABLE {
+            let mut names = self.sources.files.keys();
+            let is_used = names.any(|name| system.files.iter().any(|it| name.ends_with(it)));
+            if let Some(offline) = system.offline.filter(|_| is_used).map(|make| make()) {
+                prelude += &offline.shell;
+                command.readable.extend(offline.readable);
+            }
+        }
+        (command, prelude)
+    }
+}

@@ -1,0 +1,78 @@
+//! The table of build systems. `docs/projects.md` describes each.
+
+use super::dependencies::{self, Offline};
+
+pub(in crate::build) struct BuildSystem {
+    /// The names of its build file.
+    pub files: &'static [&'static str],
+    pub tool: &'static str,
+    pub install: &'static str,
+    /// A shell line.
+    pub line: &'static str,
+    /// The folder whose own files are the programs that it made. Without one they lie anywhere.
+    pub products: Option<&'static str>,
+    pub cpu_seconds: u64,
+    /// It builds whatever files it is told to, in any language.
+    pub is_general: bool,
+    /// How it finds the dependencies that the user has downloaded already.
+    pub offline: Option<fn() -> Offline>,
+}
+
+/// Where a folder has several build files, the first row wins: a Makefile may only call another tool.
+pub(super) const TABLE: &[BuildSystem] = &[
+    BuildSystem {
+        files: &["Cargo.toml"],
+        tool: "cargo",
+        install: "Rust (through rustup)",
+        line: "cargo build --quiet --release --target-dir target",
+        products: Some("target/release"),
+        cpu_seconds: 600,
+        is_general: false,
+        offline: Some(dependencies::of_cargo),
+    },
+    BuildSystem {
+        files: &["go.mod"],
+        tool: "go",
+        install: "Go (Debian and Ubuntu: golang-go)",
+        line: "go build -o .out/ ./...",
+        products: Some(".out"),
+        cpu_seconds: 300,
+        is_general: false,
+        offline: Some(dependencies::of_go),
+    },
+    BuildSystem {
+        files: &["CMakeLists.txt"],
+        tool: "cmake",
+        install: "CMake (Debian and Ubuntu: cmake)",
+        // The build type `Release` would also turn `assert` off.
+        line: "CFLAGS=-O2 CXXFLAGS=-O2 cmake -S . -B .out -Wno-dev >/dev/null && cmake --build .out >/dev/null",
+        products: None,
+        cpu_seconds: 300,
+        is_general: true,
+        offline: None,
+    },
+    BuildSystem {
+        files: &["GNUmakefile", "makefile", "Makefile"],
+        tool: "make",
+        install: "Make (Debian and Ubuntu: make)",
+        line: "make -s",
+        products: None,
+        cpu_seconds: 120,
+        is_general: true,
+        offline: None,
+    },
+];
+
+impl BuildSystem {
+    pub(in crate::build) fn of(name: &str) -> Option<&'static Self> {
+        TABLE.iter().find(|system| system.files.contains(&name))
+    }
+
+    /// Returns the system that builds a folder with files of these paths.
+    pub(in crate::build) fn among<'a>(
+        names: impl Iterator<Item = &'a str>,
+    ) -> Option<&'static Self> {
+        let rows = names.filter_map(|name| TABLE.iter().position(|it| it.files.contains(&name)));
+        rows.min().map(|row| &TABLE[row])
+    }
+}

@@ -1,0 +1,176 @@
+//! The suite's own files in a submission. One of them may start the program.
+
+use anyhow::{Context, Result, bail, ensure};
+use walkdir::WalkDir;
+
+use super::file::{Entry, SourceFile, extension, file_name, folder_name, stem};
+use super::support_files::is_unit_test;
+use super::{Choice, Method, Resolution, entry_point, few};
+use crate::build::references::{Syntax, any_names, defines_main};
+use crate::build::{Language, Languages};
+use crate::settings::{Assembly, Provided};
+use crate::text::{decode_any, is_ignored_name, show_path};
+
+const ENTRY_NAMES: [&str; 5] = ["main", "__main__", "index", "grader", "stub"];
+
+/// Of two files with one name, the later stays.
+pub(super) fn read(provided: &[Provided], languages: &Languages) -> Result<Vec<SourceFile>> {
+    let mut files: Vec<SourceFile> = Vec::new();
+    for Provided { name, path } in provided {
+        let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+        for found in walk.filter_entry(|it| {
+            it.depth() == 0 || !is_ignored_name(&it.file_name().to_string_lossy())
+        }) {
+            let found =
+                found.with_context(|| format!("provide: cannot read {}", show_path(path)))?;
+            if found.file_type().is_file() {
+                let whole = name.iter().chain(found.path().strip_prefix(path)?);
+                let parts = Vec::from_iter(whole.map(|it| decode_any(it.as_encoded_bytes())));
+                let entry = Entry { name: parts.join("/"), path: found.into_path() };
+                files.retain(|file| file.name != entry.name);
+                files.push(entry.read(languages.of(entry.name.as_ref()))?);
+            }
+        }
+    }
+    Ok(files)
+}
+
+/// Gives the submission's file `old` the name by which the suite's code knows it.
+pub(super) fn rename(files: &mut [SourceFile], old: &mut String, new: &str) {
+    let is_free = files.iter().all(|file| file.name != new);
+    if let Some(file) = files.iter_mut().find(|file| is_free && file.name == *old) {
+        file.name = new.to_owned();
+        *old = new.to_owned();
+    }
+}
+
+/// Adds what the suite provides for the submission's language, and chooses the file that starts the
+/// program. `stated` is the submission's file that the user or the suite has named.
+pub(super) fn choose(
+    resolution: &mut Resolution,
+    mut stated: Option<String>,
+    others: Vec<String>,
+    languages: &Languages,
+    assembly: &Assembly,
+) -> Result<Choice> {
+    let language = entry_point::language_of(resolution.files.iter(), languages)
+        .or_else(|| entry_point::language_of(resolution.provided.iter(), languages));
+    if let Some(language) = language {
+        add_for_language(resolution, &mut stated, language, languages, assembly)?;
+    }
+    let Resolution { files, provided, notes, .. } = resolution;
+    let kept = Vec::from_iter(files.iter().filter(|file| !file.is_replaced_by(provided)));
+    ensure!(
+        !kept.is_empty(),
+        "the suite's own {} replaces all that was handed in; the program needs another name",
+        few(&Vec::from_iter(files.iter().map(|file| &file.name)))
+    );
+    let is_source = |file: &&SourceFile| file.language.is_some();
+    let is_script = !kept.iter().any(|file| is_source(file) || file.is_companion());
+    // A C++ driver may call a function in C.
+    let language = entry_point::language_of(kept.iter().copied().chain(&*provided), languages)
+        .or(language)
+        .filter(|_| !is_script);
+    let main = language.map(|it| entry(&kept, provided, it)).transpose()?.flatten();
+    let (Some(language), Some(main)) = (language, main) else {
+        let mut choice = match stated {
+            Some(main) => entry_point::stated(files, main, others, languages)?,
+            None => entry_point::choose(files, others, languages)?,
+        };
+        if let (Method::Language(own), Some(language)) = (&mut choice.method, language) {
+            language.clone_into(own);
+        }
+        return Ok(choice);
+    };
+    // Students try their functions with a `main` of their own, which would not link with the suite's.
+    let is_driver = |file: &SourceFile| is_source(&file) && defines_main(&file.text());
+    let has_more = kept.iter().any(|file| is_source(file) && !is_driver(file));
+    if has_more && !language.names_entry_point() {
+        let drivers = files.extract_if(.., |it| is_driver(it) && !it.is_replaced_by(provided));
+        let drivers = Vec::from_iter(drivers.map(|file| file.name));
+        if !drivers.is_empty() {
+            notes.push(format!("left out {}, as {main} starts the program", few(&drivers)));
+        }
+    }
+    Ok(Choice { method: Method::Language(Box::new(language.clone())), main, doubt: None })
+}
+
+fn add_for_language(
+    resolution: &mut Resolution,
+    stated: &mut Option<String>,
+    language: &Language,
+    languages: &Languages,
+    assembly: &Assembly,
+) -> Result<()> {
+    // PyPy runs what is written for Python.
+    let kin = if language.syntax == Syntax::Python { "python" } else { &language.name };
+    let names = [&language.name, kin, "default"];
+    let Some(own) = names.iter().find_map(|&it| assembly.provide_by_language.get(it)) else {
+        return Ok(());
+    };
+    let mut more = read(&own.provided(), languages)?;
+    more.retain(|file| !file.is_replaced_by(&resolution.provided));
+    resolution.provided.extend(more);
+    let sources = Vec::from_iter(resolution.files.iter().filter(|file| {
+        file.language.is_some()
+            && (resolution.files.len() == 1 || !file.is_replaced_by(&resolution.provided))
+    }));
+    let mut only = sources.first().filter(|_| sources.len() == 1).map(|file| file.name.clone());
+    if let (Some(old), Some(new)) = (stated.as_mut().or(only.as_mut()), &own.submission_name) {
+        rename(&mut resolution.files, old, new);
+    }
+    Ok(())
+}
+
+/// Returns the provided file that starts the program, if one does.
+fn entry(
+    own: &[&SourceFile],
+    provided: &[SourceFile],
+    language: &Language,
+) -> Result<Option<String>> {
+    let is_built =
+        |it: &&SourceFile| it.language.as_ref().is_some_and(|it| language.builds(&it.name));
+    let has_main = |it: &SourceFile| {
+        let text = it.text();
+        if language.syntax.has_main_function() { defines_main(&text) } else { !it.is_blank() }
+    };
+    let is_test = |file: &&SourceFile| {
+        let starts_itself = defines_main(&file.text()) || file.text().contains("__main__");
+        !starts_itself && is_unit_test(&Entry { name: file.name.clone(), path: file.path.clone() })
+    };
+    let sources = Vec::from_iter(provided.iter().filter(is_built));
+    let is_named = |it: &&SourceFile| ENTRY_NAMES.contains(&&*stem(&it.name).to_lowercase());
+    let is_used = |file: &SourceFile| {
+        let mut users = own.iter().chain(&sources).filter(|it| it.name != file.name);
+        users.any(|it| any_names(&it.references(), &file.name))
+    };
+    // A library may have a `main` that only shows its use.
+    let is_driver = |file: &&SourceFile| {
+        let references = file.references();
+        !is_used(file)
+            && (!language.names_entry_point()
+                || own.iter().any(|it| any_names(&references, &it.proper_name()))
+                || !own.iter().any(|it| has_main(it)))
+    };
+    let starts = sources.iter().copied().filter(|it| has_main(it) && !is_test(it));
+    let at_top = starts.clone().filter(is_named).filter(|it| folder_name(&it.name).is_empty());
+    let drivers = starts.clone().filter(is_driver);
+    let choices: [Vec<_>; 3] =
+        [at_top.collect(), drivers.clone().filter(is_named).collect(), drivers.collect()];
+    match choices.iter().find(|it| !it.is_empty()).map_or(&[][..], Vec::as_slice) {
+        [main] => Ok(Some(main.name.clone())),
+        // Else the tests would be passed over, and the program would seem to pass them.
+        [] => match sources.into_iter().find(is_test) {
+            Some(test) => bail!(
+                "the suite's {} is a unit test, which does not start by itself; set `run`{}",
+                file_name(&test.name),
+                if extension(&test.name) == "py" { "" } else { " and `build`" }
+            ),
+            None => Ok(None),
+        },
+        several => bail!(
+            "it is ambiguous which of the suite's files starts the program: {}; call that one main",
+            few(&Vec::from_iter(several.iter().map(|file| &file.name)))
+        ),
+    }
+}

@@ -1,0 +1,71 @@
+//! What a suite says about the way from a submission to a program.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Assembly {
+    /// A glob for the file or subfolder of a submission that is the program.
+    pub program: Option<String>,
+    pub provide: Vec<Provided>,
+    pub provide_by_language: BTreeMap<String, LanguageFiles>,
+    /// A shell line.
+    pub build: Option<String>,
+    pub run: Option<Vec<String>>,
+    pub as_submitted: bool,
+    /// A tool's build file is used only if its plain sources do not build.
+    pub is_for_tools: bool,
+}
+
+/// A file or folder of the suite's own, and its path in a submission.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Provided {
+    /// It is empty for a folder whose contents go to the top.
+    pub name: PathBuf,
+    pub path: PathBuf,
+}
+
+/// What a contest package adds to submissions in one language, such as a grader with `main`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct LanguageFiles {
+    /// Absolute paths. A file goes by its name alone, and a folder gives its contents.
+    pub files: Vec<PathBuf>,
+    /// The name that the submission's source gets, such as `task.py`.
+    pub submission_name: Option<String>,
+}
+
+impl Assembly {
+    /// Whether a submission is taken as a whole folder, whatever it holds.
+    pub(crate) fn has_commands(&self) -> bool {
+        self.as_submitted || self.build.is_some() || self.run.is_some()
+    }
+
+    pub(crate) fn provided_paths(&self) -> impl Iterator<Item = &PathBuf> {
+        let by_language = self.provide_by_language.values().flat_map(|it| &it.files);
+        self.provide.iter().map(|it| &it.path).chain(by_language)
+    }
+}
+
+impl Provided {
+    /// What lies in the `suite` keeps its path, and anything else goes by its name. `FOLDER/.`
+    /// stands for the folder's contents, as it does for `cp`.
+    pub(super) fn new(path: PathBuf, suite: Option<&Path>) -> Self {
+        let gives_contents = path.as_os_str().as_encoded_bytes().ends_with(b"/.");
+        let path = std::path::absolute(&path).unwrap_or(path);
+        let suite = suite.and_then(|suite| std::path::absolute(suite).ok());
+        let within = suite.and_then(|suite| path.strip_prefix(suite).ok());
+        let within = within.filter(|it| it.components().all(|it| it != Component::ParentDir));
+        let name = within.or(path.file_name().map(Path::new)).filter(|_| !gives_contents);
+        Self { name: name.map(Path::to_owned).unwrap_or_default(), path }
+    }
+}
+
+impl LanguageFiles {
+    pub(crate) fn provided(&self) -> Vec<Provided> {
+        let provided = |path: &PathBuf| {
+            let name = path.file_name().filter(|_| !path.is_dir()).unwrap_or_default();
+            Provided { name: name.into(), path: path.clone() }
+        };
+        self.files.iter().map(provided).collect()
+    }
+}
