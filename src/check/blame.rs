@@ -1,7 +1,8 @@
 //! Who is to blame when an interaction goes wrong. Whoever failed first caused the other's failure.
 
+use super::execution_failure;
 use crate::model::units::KIB;
-use crate::model::{Breach, Facts, Limits};
+use crate::model::{Breach, ExitRule, Facts, Limits};
 
 /// In a longer conversation than this, it is the program that asks too much.
 const SHORT_TRANSCRIPT: u64 = 16 * KIB;
@@ -43,6 +44,25 @@ pub(crate) fn blame(conversation: &Conversation, limits: &Limits) -> Blame {
     } else {
         Blame::ProgramFirst
     }
+}
+
+/// Returns the index of the process that stands for the whole program, of several that an interactor
+/// talks to. `conversations` are in the order in which the processes ended.
+pub(crate) fn most_to_blame(conversations: &[Conversation], limits: &Limits) -> usize {
+    let rank = |&index: &usize| {
+        let conversation = &conversations[index];
+        let program = &conversation.program;
+        let has_failed =
+            execution_failure(program, limits, ExitRule::SUCCESS, String::new).is_some();
+        match blame(conversation, limits) {
+            // One that only waited may have waited for another that failed by itself.
+            Blame::ProgramFirst if has_failed && program.breach != Some(Breach::Wall) => 0,
+            Blame::SlowInteractor => 1,
+            Blame::ProgramFirst if has_failed => 2,
+            _ => 3,
+        }
+    };
+    (0..conversations.len()).min_by_key(rank).unwrap_or(0)
 }
 
 #[cfg(test)]

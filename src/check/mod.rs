@@ -8,7 +8,7 @@ mod role;
 pub(crate) mod tool_fault;
 mod verdict;
 
-pub(crate) use blame::{Blame, Conversation, blame};
+pub(crate) use blame::{Blame, Conversation, blame, most_to_blame};
 pub(crate) use hints::{SANDBOX_HINT, Symptoms, hints};
 pub(crate) use role::Role;
-pub(crate) use verdict::{OUT_OF_MEMORY, Ruling, execution_failure};
+pub(crate) use verdict::{NextPass, OUT_OF_MEMORY, Ruling, execution_failure};

@@ -1,6 +1,6 @@
 //! What checkers and interactors are given, and what their answers mean.
 
-use crate::model::{CaseResult, Diagnostic, Ending, Verdict};
+use crate::model::{CaseResult, Diagnostic, Ending, Outcome, Verdict};
 use crate::settings::Protocol;
 
 use super::tool_fault::ToolFault;
@@ -11,17 +11,26 @@ pub(crate) const INPUT: &str = "input.txt";
 pub(crate) const OUTPUT: &str = "output.txt";
 pub(crate) const ANSWER: &str = "answer.txt";
 pub(crate) const FEEDBACK: &str = "feedback/";
-pub(crate) const FROM_PROGRAM: &str = "from-program";
-pub(crate) const TO_PROGRAM: &str = "to-program";
 
+pub(crate) const NEXT_PASS: &str = "nextpass.in";
 const TEAM_MESSAGE: &str = "teammessage.txt";
+
+const GRADER_CODES: [(&str, Verdict); 6] = [
+    ("AC", Verdict::Ac),
+    ("WA", Verdict::Wa),
+    ("TLE", Verdict::Tle),
+    ("RTE", Verdict::Re),
+    ("MLE", Verdict::Mle),
+    ("OLE", Verdict::Ole),
+];
 
 /// The files that the arguments name, in order.
 pub(crate) fn arguments(protocol: Protocol, role: Role) -> &'static [&'static str] {
     match protocol {
         Protocol::Testlib | Protocol::Simple => &[INPUT, OUTPUT, ANSWER],
         Protocol::Kattis => &[INPUT, ANSWER, FEEDBACK],
-        Protocol::Cms if role == Role::Interactor => &[FROM_PROGRAM, TO_PROGRAM],
+        // A manager gets only FIFOs, two for each process.
+        Protocol::Cms if role == Role::Interactor => &[],
         Protocol::Cms => &[INPUT, ANSWER, OUTPUT],
     }
 }
@@ -33,8 +42,10 @@ pub(crate) struct Reply<'a> {
     pub stderr: String,
     /// Reads a file in the feedback folder.
     pub feedback: &'a dyn Fn(&str) -> Option<String>,
-    /// The value in Kattis's `score.txt` that means full credit. Without one the file is not read.
+    /// The score that means full credit. Without one, Kattis's `score.txt` is not read.
     pub full_score: Option<f64>,
+    /// An accepted output must be given points, which are kept as they are.
+    pub gives_points: bool,
 }
 
 /// The ruling, or how the reply breaks the protocol.
@@ -50,7 +61,9 @@ pub(crate) fn read(protocol: Protocol, reply: &Reply<'_>) -> Result<Ruling, Stri
         }
     }
     let (credit, message) = match protocol {
-        Protocol::Testlib => (testlib(code, &reply.stderr)?, reply.stderr.clone()),
+        Protocol::Testlib => {
+            (testlib(code, &reply.stderr, reply.full_score.unwrap_or(1.0))?, reply.stderr.clone())
+        }
         Protocol::Kattis => {
             let files = ["judgemessage.txt", TEAM_MESSAGE].into_iter().filter_map(reply.feedback);
             (
@@ -70,7 +83,10 @@ pub(crate) fn read(protocol: Protocol, reply: &Reply<'_>) -> Result<Ruling, Stri
         return Err(format!("gave the score {credit}, but a score must lie between 0 and 1"));
     }
     if credit == 1.0 {
-        return Ok(Ruling::ACCEPTED);
+        return Ok(Ruling {
+            points: reply.gives_points.then(|| points(reply)).transpose()?,
+            ..Ruling::ACCEPTED
+        });
     }
     let message = or_else(&message, "rejected without a message");
     let message = if protocol == Protocol::Kattis {
@@ -89,7 +105,7 @@ fn or_else<'a>(message: &'a str, otherwise: &'a str) -> &'a str {
 
 /// Any line may be a quotation of the program's output, so a line can lower the credit that the exit
 /// code allows but never raise it.
-fn testlib(code: i32, stderr: &str) -> Result<f64, String> {
+fn testlib(code: i32, stderr: &str, full_score: f64) -> Result<f64, String> {
     let after =
         |start: &'static str| stderr.lines().filter_map(move |line| line.strip_prefix(start));
     // `_pc(N)` exits with N itself, or 0 or N + 50 in some builds, so it can look like any result.
@@ -108,7 +124,8 @@ fn testlib(code: i32, stderr: &str) -> Result<f64, String> {
         3 => Err("reported a fault in the suite".to_owned()),
         7 => {
             let points = after("points ").map(|rest| number(rest.split_whitespace().next()));
-            points.reduce(|one, other| Ok(one?.min(other?))).unwrap_or_else(|| number(None))
+            let least = points.reduce(|one, other| Ok(one?.min(other?)));
+            Ok(least.unwrap_or_else(|| number(None))? / full_score)
         }
         _ => Err(format!("exited with code {code}, which means nothing in the testlib protocol")),
     }
@@ -129,6 +146,29 @@ fn kattis(code: i32, reply: &Reply<'_>) -> Result<f64, String> {
         |name: &str| (reply.feedback)(name).map(|text| number(text.split_whitespace().next()));
     let scaled = read("score.txt").map(|score| score.map(|score| score / full_score));
     read("score_multiplier.txt").or(scaled).unwrap_or(Ok(1.0))
+}
+
+fn points(reply: &Reply<'_>) -> Result<f64, String> {
+    let text = (reply.feedback)("score.txt").ok_or("accepted an output, but wrote no score.txt")?;
+    let points = number(text.split_whitespace().next())?;
+    let is_amount = (0.0..1e15).contains(&points);
+    is_amount.then_some(points).ok_or(format!("gave the score {points}, which is out of range"))
+}
+
+/// Returns what a grader reads: a verdict and points on each line.
+pub(crate) fn grader_input(items: &[Outcome]) -> String {
+    let line = |item: &Outcome| {
+        let code = GRADER_CODES.iter().find(|it| it.1 == item.verdict).map_or("WA", |it| it.0);
+        format!("{code} {:?}\n", item.points)
+    };
+    items.iter().map(line).collect()
+}
+
+/// Reads a grader's one line, which has the same form.
+pub(crate) fn read_grader(output: &str) -> Option<Outcome> {
+    let [code, points] = Vec::from_iter(output.split_whitespace())[..] else { return None };
+    let verdict = GRADER_CODES.iter().find(|it| it.0 == code)?.1;
+    Some(Outcome { verdict, points: points.parse().ok().filter(|it| (0.0..1e15).contains(it))? })
 }
 
 fn cms(code: i32, stdout: &str) -> Result<f64, String> {

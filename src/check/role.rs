@@ -8,6 +8,7 @@ use crate::settings::ProgramSpec;
 pub(crate) enum Role {
     Checker,
     Interactor,
+    Grader,
     Generator,
     Reference,
     Validator,

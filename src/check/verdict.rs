@@ -1,9 +1,12 @@
 //! From facts and limits to a verdict.
 
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::model::units::{show_duration, show_size};
 use crate::model::{Breach, Diagnostic, Ending, ExitRule, Facts, Limits, Verdict};
+use crate::text::Content;
 
 /// How runtimes say that they were refused memory, which can happen before any of it is resident.
 pub(crate) const OUT_OF_MEMORY: [&str; 6] = [
@@ -15,19 +18,31 @@ pub(crate) const OUT_OF_MEMORY: [&str; 6] = [
     "runtime: out of memory",
 ];
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub(crate) struct Ruling {
     pub verdict: Verdict,
     pub message: Option<Diagnostic>,
     /// Partial credit.
     pub score: Option<f64>,
+    /// What a checker gave an accepted output, where there is no full score.
+    pub points: Option<f64>,
+    /// The output is accepted so far, and the program must run again.
+    pub next_pass: Option<Arc<NextPass>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct NextPass {
+    pub input: Arc<Content>,
+    /// What else the checker left in its feedback folder, which it must find there again.
+    pub feedback: Vec<(PathBuf, Content)>,
 }
 
 impl Ruling {
-    pub(crate) const ACCEPTED: Self = Self { verdict: Verdict::Ac, message: None, score: None };
+    pub(crate) const ACCEPTED: Self =
+        Self { verdict: Verdict::Ac, message: None, score: None, points: None, next_pass: None };
 
     pub(crate) fn new(verdict: Verdict, message: impl Into<Diagnostic>) -> Self {
-        Self { verdict, message: Some(message.into()), score: None }
+        Self { verdict, message: Some(message.into()), ..Self::ACCEPTED }
     }
 
     /// Whether the program has lost all credit, whatever it does next.

@@ -4,12 +4,14 @@ use anyhow::{Result, bail};
 
 use super::checker::Checker;
 use super::expectations::{Miss, rule_on};
+use super::output_only::nothing_run;
 use super::{LoadedCase, Problem, Worker};
 use crate::build::Program;
-use crate::check::{Blame, Conversation, Ruling, blame, execution_failure};
+use crate::check::{Blame, Conversation, Ruling, blame, execution_failure, most_to_blame};
 use crate::model::units::show_duration;
 use crate::model::{Channel, Invocation, Limits, Verdict};
 use crate::run::{Execution, Runnable};
+use crate::suite::Procedure;
 use crate::text::{Content, excerpt};
 
 pub(super) struct Attempt {
@@ -30,8 +32,15 @@ impl Worker<'_> {
         if let Some(interactor) = &problem.interactor {
             return self.interact(interactor, problem, program, case, limits);
         }
-        let execution = self.execute(program, case, limits)?;
         let mut misses = Vec::new();
+        let execution = match problem.suite.procedure {
+            Procedure::OutputOnly => self.handed_in(problem, program, case, limits)?,
+            _ => Some(self.execute(program, case, limits)?),
+        };
+        let Some(execution) = execution else {
+            let ruling = Ruling::new(Verdict::Wa, "no output was handed in for this case");
+            return Ok(Attempt { execution: nothing_run(), ruling, misses, transcript: None });
+        };
         let ruling = match failure(&execution, case, &limits) {
             failure if case.expectation.is_empty() => without_answer(failure),
             Some(crash) if crash.verdict == Verdict::Re && program.recipe.is_builtin() => {
@@ -39,8 +48,9 @@ impl Worker<'_> {
             }
             Some(failure) => failure,
             None => {
-                misses = self.misses(problem, case, &execution)?;
-                rule_on(&misses, case)
+                let accepted;
+                (misses, accepted) = self.misses(problem, case, &execution)?;
+                if misses.is_empty() { accepted } else { rule_on(&misses, case) }
             }
         };
         Ok(Attempt { execution, ruling, misses, transcript: None })
@@ -76,22 +86,39 @@ impl Worker<'_> {
         let Runnable::Process(executable) = &program.runnable else {
             bail!("a solver that runs in-process cannot talk to an interactor");
         };
-        let mut session = self.runner.open(executable, limits)?;
-        session.prepare(&case.invocation)?;
-        let (mut interaction, its_ruling, its_output) =
-            interactor.interact(&self.runner, case, &mut session)?;
-        session.collect(&case.channels(), &mut interaction.program);
-        let conversation = Conversation {
-            program: interaction.program.facts,
-            interactor: interaction.interactor.facts,
-            interactor_objected: its_ruling.is_rejection(),
-            interactor_was_first: interaction.interactor_was_first,
-            transcript_bytes: interaction.transcript.len(),
+        let (processes, fifo_arguments) = match problem.suite.procedure {
+            Procedure::Managed { processes, fifo_arguments } => (processes, fifo_arguments),
+            _ => (1, false),
         };
+        let open = |_| {
+            let mut session = self.runner.open(executable, limits)?;
+            session.prepare(&case.invocation).map(|()| session)
+        };
+        let mut sessions = (0..processes).map(open).collect::<Result<Vec<_>>>()?;
+        let (mut interaction, its_ruling, its_output) =
+            interactor.interact(&self.runner, case, &mut sessions, fifo_arguments)?;
+        let mut conversations = Vec::new();
+        for process in &mut interaction.processes {
+            sessions[process.index].collect(&case.channels(), &mut process.execution);
+            conversations.push(Conversation {
+                program: process.execution.facts,
+                interactor: interaction.interactor.facts,
+                interactor_objected: its_ruling.is_rejection(),
+                interactor_was_first: process.interactor_was_first,
+                transcript_bytes: interaction.transcript.len(),
+            });
+        }
+        // The processes share the time limit, and each has the memory limit to itself.
+        let cpu = conversations.iter().map(|it| it.program.cpu).sum();
+        let memory = conversations.iter().map(|it| it.program.memory).max().flatten();
+        let chosen = most_to_blame(&conversations, &limits);
+        let mut execution = interaction.processes.swap_remove(chosen).execution;
+        (execution.facts.cpu, execution.facts.memory) = (cpu, memory);
+        let conversation = Conversation { program: execution.facts, ..conversations[chosen] };
         let checker = problem.checker.as_ref().filter(|_| !its_ruling.is_rejection());
         let ruling = match (
             blame(&conversation, &limits),
-            failure(&interaction.program, case, &limits),
+            failure(&execution, case, &limits),
             checker,
         ) {
             (Blame::SlowInteractor, ..) => {
@@ -110,11 +137,11 @@ impl Worker<'_> {
                 its_ruling.or_worse(checker.check(&self.runner, case, &its_output)?)
             }
         };
-        let (execution, transcript) = (interaction.program, Some(interaction.transcript));
+        let transcript = Some(interaction.transcript);
         let misses = if ruling.is_rejection() {
             Vec::new()
         } else {
-            self.misses(problem, case, &execution)?
+            self.misses(problem, case, &execution)?.0
         };
         let ruling = if misses.is_empty() { ruling } else { rule_on(&misses, case) };
         Ok(Attempt { execution, ruling, misses, transcript })

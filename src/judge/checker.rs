@@ -2,17 +2,16 @@
 
 use std::ffi::OsString;
 use std::io;
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
 use super::{LoadedCase, Tool};
 use crate::build::{Builder, Program};
-use crate::check::protocol::{
-    self, ANSWER, FEEDBACK, FROM_PROGRAM, INPUT, OUTPUT, Reply, TO_PROGRAM,
-};
+use crate::check::protocol::{self, ANSWER, FEEDBACK, INPUT, NEXT_PASS, OUTPUT, Reply};
 use crate::check::tool_fault::ToolFault;
-use crate::check::{OUT_OF_MEMORY, Role, Ruling, execution_failure};
+use crate::check::{NextPass, OUT_OF_MEMORY, Role, Ruling, execution_failure};
 use crate::model::units::GIB;
 use crate::model::{Diagnostic, Ending, ExitRule, Limits, Mode, Verdict};
 use crate::run::{Executable, Execution, Interaction, Runnable, Runner, Session, Wiring, interact};
@@ -90,7 +89,9 @@ impl Checker {
             session.put(OUTPUT, output.reader())?;
             session.run(&arguments, io::empty())?
         };
-        Ok(self.response(&session, &execution, case, &|sign| may_quote(sign, case, output)))
+        let response =
+            self.response(&session, &execution, case, &|sign| may_quote(sign, case, output));
+        self.with_next_pass(&session, case, response)
     }
 
     /// Returns the interaction, the interactor's ruling, and the file that it wrote for a checker.
@@ -98,30 +99,28 @@ impl Checker {
         &self,
         runner: &Runner,
         case: &LoadedCase<'_>,
-        program: &mut Session<'_>,
+        processes: &mut [Session<'_>],
+        fifo_arguments: bool,
     ) -> Result<(Interaction, Ruling, Content)> {
         // It must outwait the program, so that a deadlock is the program's time-out.
         let limits = Limits {
-            wall: self.limits.wall + program.limits.wall,
-            output: program.limits.output.max(GIB),
+            wall: self.limits.wall + processes[0].limits.wall,
+            output: processes[0].limits.output.max(GIB),
             ..self.limits
         };
         let (mut session, arguments) = self.open(runner, case, limits)?;
         let wiring = match self.protocol {
-            Protocol::Cms => Wiring::Fifos {
-                from_program: FROM_PROGRAM,
-                to_program: TO_PROGRAM,
-                input: &case.input,
-            },
+            Protocol::Cms => Wiring::Fifos { input: &case.input, fifo_arguments },
             _ => Wiring::Streams,
         };
         let rejects = |session: &Session<'_>, execution: &Execution| {
             self.response(session, execution, case, &|_| true).ruling.is_rejection()
         };
-        let interaction = interact(program, &mut session, &arguments, wiring, rejects)?;
+        let interaction = interact(processes, &mut session, &arguments, wiring, rejects)?;
         let transcript = &interaction.transcript;
         let is_quoted = |sign: &str| may_quote(sign, case, transcript);
         let response = self.response(&session, &interaction.interactor, case, &is_quoted);
+        let response = self.with_next_pass(&session, case, response)?;
         let for_checker = session.take(OUTPUT).unwrap_or(Content::EMPTY);
         drop(session);
         let ruling = self.confirm(runner, case, transcript, response)?;
@@ -142,6 +141,9 @@ impl Checker {
         }
         if self.protocol == Protocol::Kattis {
             session.make_folder(FEEDBACK)?;
+        }
+        for (name, file) in case.pass.iter().flat_map(|pass| &pass.feedback) {
+            session.put(Path::new(FEEDBACK).join(name), file.reader())?;
         }
         let files = protocol::arguments(self.protocol, self.role)
             .iter()
@@ -170,7 +172,12 @@ impl Checker {
         let read = exit_code(execution, &session.limits, &errors, is_quoted).and_then(|code| {
             let (stdout, stderr, full_score) =
                 (stdout.clone(), stderr.clone(), case.rules.full_score);
-            let reply = Reply { code, stdout, stderr, feedback: &feedback, full_score };
+            // Only the last pass is scored.
+            let is_last = case.most_passes == 1 || feedback(NEXT_PASS).is_none();
+            let (full_score, gives_points) =
+                (full_score.filter(|_| is_last), case.rules.checker_gives_points && is_last);
+            let reply =
+                Reply { code, stdout, stderr, feedback: &feedback, full_score, gives_points };
             let ruling = protocol::read(self.protocol, &reply);
             let gives_credit = ruling.as_ref().is_ok_and(|ruling| !ruling.is_rejection());
             let shown = ToolFault::signs_in(&errors).find(|&(fault, sign)| {
@@ -190,6 +197,43 @@ impl Checker {
             }
         };
         Response { ruling, stdout, stderr, last_words }
+    }
+
+    /// Adds to the ruling the further pass that it asks for, if any.
+    fn with_next_pass(
+        &self,
+        session: &Session<'_>,
+        case: &LoadedCase<'_>,
+        mut response: Response,
+    ) -> Result<Response> {
+        let folder = Path::new(FEEDBACK);
+        let input =
+            (self.protocol == Protocol::Kattis).then(|| session.take(folder.join(NEXT_PASS)));
+        let Some(input) = input.flatten() else { return Ok(response) };
+        match response.ruling.verdict {
+            Verdict::Je => {}
+            Verdict::Ac if case.most_passes > 1 => {
+                let names =
+                    session.list(folder)?.into_iter().filter(|name| name != Path::new(NEXT_PASS));
+                let mut feedback = Vec::new();
+                // They are copied, since the folder is wiped.
+                for name in names {
+                    let file = session
+                        .take(folder.join(&name))
+                        .context("cannot read the checker's feedback")?;
+                    feedback.push((name, Content::from_stream(file.reader())?));
+                }
+                let input = Arc::new(Content::from_stream(input.reader())?);
+                response.ruling.next_pass = Some(Arc::new(NextPass { input, feedback }));
+            }
+            // To accept here would pass a program that has done only half the work.
+            Verdict::Ac => {
+                response.ruling =
+                    self.error("wrote nextpass.in, but the problem is not multi-pass", "")
+            }
+            _ => response.ruling = self.error("wrote nextpass.in, and yet rejected the output", ""),
+        }
+        Ok(response)
     }
 
     /// Returns the `JE` for a `fault` of its own, with what it `said`.

@@ -152,7 +152,11 @@ impl Checker {
             _ => self.limits,
         };
         let nonsense = Content::Memory(NONSENSE.into());
-        Ok(self.respond(runner, case, &nonsense, limits)?.ruling.verdict == Verdict::Ac)
+        let ruling = self.respond(runner, case, &nonsense, limits)?.ruling;
+        // Nothing is won by passing on to a further pass, or with no points.
+        Ok(ruling.verdict == Verdict::Ac
+            && ruling.next_pass.is_none()
+            && ruling.points != Some(0.0))
     }
 
     /// Returns nothing where an answer need not be an output. In the `kattis` protocol it may hold

@@ -9,7 +9,7 @@ use crate::check::Ruling;
 use crate::check::compare::compare;
 use crate::model::{Channel, Diagnostic, Diff, Ending, Verdict};
 use crate::run::Execution;
-use crate::suite::Part;
+use crate::suite::{Part, Procedure};
 use crate::text::{Content, show_path};
 
 /// An expectation that was not met.
@@ -20,14 +20,15 @@ pub(super) struct Miss {
 }
 
 impl Worker<'_> {
-    /// Returns what a run that kept to its limits has missed, the answer first.
+    /// Returns what a run that kept to its limits has missed, the answer first, and the ruling that
+    /// holds if that is nothing.
     pub(super) fn misses(
         &self,
         problem: &Problem,
         case: &LoadedCase<'_>,
         execution: &Execution,
-    ) -> Result<Vec<Miss>> {
-        let mut misses = Vec::new();
+    ) -> Result<(Vec<Miss>, Ruling)> {
+        let (mut misses, mut accepted) = (Vec::new(), Ruling::ACCEPTED);
         for (channel, expected) in &case.expectation.outputs {
             let is_answer = *channel == case.answer_channel;
             let checker = problem.checker.as_ref().filter(|_| is_answer);
@@ -47,10 +48,12 @@ impl Worker<'_> {
             if ruling.verdict != Verdict::Ac {
                 let part = Part::Output(if is_answer { Channel::Stdout } else { channel.clone() });
                 misses.push(Miss { part, ruling, diff });
+            } else {
+                accepted = ruling;
             }
         }
         misses.extend(wrong_exit(case, execution));
-        Ok(misses)
+        Ok((misses, accepted))
     }
 
     /// Runs the program, and returns each output that the case lacks or has otherwise. The answer
@@ -61,6 +64,10 @@ impl Worker<'_> {
         program: &Program,
         case: &LoadedCase<'_>,
     ) -> Result<Vec<(Channel, Content)>> {
+        ensure!(
+            problem.suite.procedure == Procedure::OneRun,
+            "this suite does not judge what one run of a program prints, so write its answers by hand"
+        );
         let limits = case.limits(problem, program.recipe.limits);
         let execution = self.execute(program, case, limits)?;
         let wrong_exit = || wrong_exit(case, &execution).map(|miss| miss.ruling);
@@ -70,7 +77,7 @@ impl Worker<'_> {
         program.check_unchanged()?;
         self.runner.cancel.check()?;
         let mut channels = Vec::from_iter(case.answer().is_none().then_some(Channel::Stdout));
-        for Miss { part, ruling, .. } in self.misses(problem, case, &execution)? {
+        for Miss { part, ruling, .. } in self.misses(problem, case, &execution)?.0 {
             ensure!(ruling.verdict != Verdict::Je, "{}", ruling.headline());
             channels.extend(if let Part::Output(channel) = part { Some(channel) } else { None });
         }

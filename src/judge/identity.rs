@@ -12,7 +12,7 @@ use super::loaded_case::INPUT_PLACEHOLDER;
 use crate::build::Recipe;
 use crate::model::{ExitRule, Identity};
 use crate::settings::Settings;
-use crate::suite::{Case, CaseRules, Source};
+use crate::suite::{Case, CaseRules, Procedure, Source};
 use crate::text::{Digest, Stamps};
 
 pub(crate) fn identity(problem: &Problem, recipe: &Recipe) -> Result<Identity> {
@@ -20,6 +20,9 @@ pub(crate) fn identity(problem: &Problem, recipe: &Recipe) -> Result<Identity> {
     for case in &problem.suite.cases {
         suite.add(&case.name);
         suite.add(format!("{:?}", case.group));
+        if !case.other_groups.is_empty() || case.points.is_some() {
+            suite.add(serde_json::to_string(&(&case.other_groups, case.points))?);
+        }
         suite.add(problem.case_digest(case)?);
     }
     suite.add(serde_json::to_string(&problem.suite.groups)?);
@@ -41,6 +44,7 @@ impl Problem {
         let CaseRules {
             checker_arguments,
             full_score,
+            checker_gives_points,
             time_limit,
             comparison: _,
             raw_answer: _,
@@ -48,6 +52,13 @@ impl Problem {
         } = &self.suite.rules[case.rules];
         let own_rules = (case.rules > 0).then_some((checker_arguments, full_score));
         digest.add(serde_json::to_string(&(self.comparisons[case.rules], own_rules))?);
+        if *checker_gives_points {
+            digest.add("points");
+        }
+        if self.suite.procedure == Procedure::OutputOnly {
+            // The name chooses the output.
+            digest.add(&case.name);
+        }
         time_limit.iter().for_each(|time| digest.add(time.as_nanos().to_le_bytes()));
         Ok(digest.finish())
     }
@@ -133,6 +144,9 @@ impl Problem {
             let names = Vec::from_iter(self.data_files.iter().map(|it| it.0.to_string_lossy()));
             digest.add(serde_json::to_string(&(arguments, exit_code, names))?);
             digest.add(self.digest_of(self.data_files.iter().map(|it| &it.1))?.finish());
+        }
+        if self.suite.procedure != Procedure::OneRun {
+            digest.add(serde_json::to_string(&self.suite.procedure)?);
         }
         for checker in [&self.checker, &self.interactor] {
             let named = checker

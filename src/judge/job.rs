@@ -6,6 +6,7 @@ use super::Problem;
 use crate::build::{BuildFailure, Fault, Recipe};
 use crate::model::units::{KIB, millis};
 use crate::model::{CaseResult, Run, Verdict};
+use crate::run::{Cancel, Runner};
 use crate::suite::Case;
 
 #[derive(Clone)]
@@ -30,7 +31,13 @@ impl Job<'_> {
     pub(crate) fn files(&self) -> impl Iterator<Item = PathBuf> {
         let Problem { suite, checker, interactor, .. } = self.problem;
         let tools = checker.iter().chain(interactor).map(|tool| &tool.program.recipe);
-        let programs = tools.chain([&self.recipe]).flat_map(Recipe::files).cloned();
+        let grader = self.problem.grader.iter().map(|grader| &grader.tool.program.recipe);
+        // Copies with the constants filled in are gone after the run.
+        let is_copy = |file: &PathBuf| {
+            suite.constants.as_ref().is_some_and(|it| file.starts_with(it.folder()))
+        };
+        let programs = tools.chain(grader).chain([&self.recipe]).flat_map(Recipe::files).cloned();
+        let programs = programs.filter(move |file| !is_copy(file));
         let data = self.problem.data_files.iter().filter_map(|(_, source)| source.path());
         let cases = suite.cases.iter().flat_map(Case::files).chain(data).cloned();
         let own = cases.chain([suite.root.join("problem.toml")]);
@@ -42,11 +49,10 @@ impl Job<'_> {
     pub(crate) fn to_run(&self, result: JobResult) -> Run {
         let suite = &self.problem.suite;
         let named = |(result, &case): (Option<CaseResult>, &usize)| {
-            let Case { name, group, hidden, .. } = &suite.cases[case];
-            let result =
+            let mut result =
                 result.unwrap_or_else(|| CaseResult::new(String::new(), Verdict::Skip, None));
-            let group = group.map(|group| suite.groups[group].name.clone());
-            CaseResult { name: name.clone(), group, hidden: *hidden, ..result }
+            suite.label(&suite.cases[case], &mut result);
+            result
         };
         let mut cases = Vec::from_iter(result.cases.into_iter().zip(&self.cases).map(named));
         if self.problem.has_messages_for_judges() {
@@ -68,7 +74,7 @@ impl Job<'_> {
             cases,
             ..self.problem.empty_run(&self.name)
         };
-        run.summarize();
+        self.problem.summarize(&mut run);
         // Where there is no score, the message is the place for the reason.
         if run.message.is_none() && run.score.is_some() {
             run.message = self.recipe.build_note().map(str::to_owned);
@@ -78,6 +84,19 @@ impl Job<'_> {
 }
 
 impl Problem {
+    /// Summarizes the run, with the suite's grader where a group needs it.
+    fn summarize(&self, run: &mut Run) {
+        let Some(grader) = &self.grader else { return run.summarize() };
+        // What was judged before an interruption is still scored.
+        let (runner, mut failure) = (Runner::new(Cancel::default()), None);
+        run.summarize_with(&mut |arguments, items| {
+            grader.ask(&runner, arguments, items).map_err(|error| failure = Some(error)).ok()
+        });
+        if let Some(error) = failure {
+            (run.message, run.student_message) = (Some(format!("{error:#}")), None);
+        }
+    }
+
     /// Returns a run that has no cases, and so no score.
     pub(crate) fn empty_run(&self, program: &str) -> Run {
         let mut run = Run::new(self.suite.name.clone(), program.to_owned());

@@ -9,15 +9,17 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::Problem;
+use crate::check::NextPass;
 use crate::model::units::KIB;
 use crate::model::{Channel, Comparison, Diagnostic, ExitRule, Expectation, Invocation, Limits};
-use crate::suite::{Case, CaseRules, Part, Source, Suite};
+use crate::suite::{Case, CaseRules, Part, Procedure, Source, Suite};
 use crate::text::{Cleaned, Content, Stamps, clean, show_path};
 
 /// In an argument, it stands for the input as a file.
 pub(super) const INPUT_PLACEHOLDER: &str = "{input}";
 
 /// It comes from a suite or from a generator.
+#[derive(Clone)]
 pub(crate) struct LoadedCase<'a> {
     pub name: &'a str,
     /// What checkers, validators and reports take as the input, however it reaches the program.
@@ -32,6 +34,9 @@ pub(crate) struct LoadedCase<'a> {
     pub(super) answer_channel: Channel,
     /// The files that a result must still belong to when the case has been judged.
     pub(super) stamps: Stamps,
+    pub(super) most_passes: usize,
+    /// What the checker left for this pass, unless it is the first.
+    pub(super) pass: Option<Arc<NextPass>>,
     source: Option<(&'a Suite, &'a Case)>,
 }
 
@@ -118,8 +123,22 @@ impl<'a> LoadedCase<'a> {
             exit: settings.exit_code,
             answer_channel: answer_channel.map_or(Channel::Stdout, |it| Channel::File(it.into())),
             stamps: Stamps::default(),
+            most_passes: match problem.suite.procedure {
+                Procedure::MultiPass { most_passes } => most_passes,
+                _ => 1,
+            },
+            pass: None,
             source: None,
         })
+    }
+
+    /// Returns the case with a later pass's input in the place of its own.
+    pub(super) fn in_pass(&self, pass: Arc<NextPass>) -> Self {
+        let mut case = Self { input: pass.input.clone(), ..self.clone() };
+        let Invocation { stdin, files, .. } = &mut case.invocation;
+        let given = stdin.iter_mut().chain(files.iter_mut().map(|it| &mut it.1));
+        given.filter(|it| Arc::ptr_eq(it, &self.input)).for_each(|it| *it = pass.input.clone());
+        Self { pass: Some(pass), ..case }
     }
 
     /// Whether the case itself has no more than an input and an answer.

@@ -3,12 +3,16 @@
 mod attempt;
 mod checker;
 mod control;
+mod copies;
 mod disturbance;
 mod evidence;
 mod expectations;
+mod grader;
 mod identity;
 mod job;
 mod loaded_case;
+mod output_only;
+mod passes;
 mod problem;
 mod puzzle;
 mod schedule;

@@ -2,18 +2,20 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use anyhow::{Context, Result, ensure};
 
+use super::Tool;
 use super::checker::Checker;
+use super::grader::Grader;
 use super::puzzle::{self, Puzzle};
 use crate::build::Builder;
 use crate::check::Role;
-use crate::model::Comparison;
+use crate::model::{Comparison, Group};
 use crate::run::Runner;
 use crate::settings::{Layer, ProgramSpec, Protocol, Settings};
-use crate::suite::{Case, CaseRules, Source, Suite};
+use crate::suite::{Case, CaseRules, Procedure, Source, Suite};
 use crate::text::Stamps;
 
 pub(crate) struct Problem {
@@ -24,6 +26,9 @@ pub(crate) struct Problem {
     pub(super) comparisons: Vec<Comparison>,
     pub(super) checker: Option<Checker>,
     pub(super) interactor: Option<Checker>,
+    pub(super) grader: Option<Grader>,
+    /// Which cases are copies of which. It is found when the first is judged.
+    pub(super) originals: OnceLock<HashMap<usize, usize>>,
     /// What every working folder starts with.
     pub(super) data_files: Vec<(PathBuf, Source)>,
     /// The files that a digest has been taken of.
@@ -64,8 +69,42 @@ impl Problem {
             !is_manager || checker.is_none(),
             "a cms interactor scores by itself; drop the checker"
         );
+        let speaks_kattis =
+            checker.iter().chain(&interactor).map(|it| it.protocol).eq([Protocol::Kattis]);
+        let (fits, needs) = match suite.procedure {
+            Procedure::OneRun => (true, ""),
+            Procedure::MultiPass { .. } => {
+                (speaks_kattis, "has several passes, which need one kattis checker or interactor")
+            }
+            Procedure::Managed { processes, .. } => (
+                is_manager && (1..=Procedure::MOST_PROCESSES).contains(&processes),
+                "needs a cms interactor as its manager, and from 1 to 64 processes",
+            ),
+            Procedure::OutputOnly => {
+                (interactor.is_none(), "takes only outputs; drop the interactor")
+            }
+        };
+        ensure!(fits, "suite {} {needs}", suite.name);
+        let grader =
+            suite.grader.clone().filter(|_| Group::all(&suite.groups).any(Group::needs_grader));
+        let grader = grader.map(|path| {
+            Tool::new(Role::Grader, &ProgramSpec::Path(path), &settings, builder, runner)
+        });
+        let grader =
+            grader.transpose().with_context(|| format!("suite {}", suite.name))?.map(Grader::new);
         let (data_files, digested) = (suite.data_files(&settings.files)?, Mutex::default());
-        Ok(Self { suite, settings, puzzle, comparisons, checker, interactor, data_files, digested })
+        Ok(Self {
+            suite,
+            settings,
+            puzzle,
+            comparisons,
+            checker,
+            interactor,
+            grader,
+            originals: OnceLock::new(),
+            data_files,
+            digested,
+        })
     }
 
     pub(crate) fn is_interactive(&self) -> bool {

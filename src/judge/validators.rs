@@ -65,8 +65,13 @@ impl<'a> Validators<'a> {
         for (tool, codes, path) in &self.tools {
             let arguments = path.and_then(|path| case.rules.validator_arguments.get(path));
             let arguments = arguments.into_iter().flatten().map(OsString::from).collect();
-            let invocation =
+            let mut invocation =
                 Invocation { arguments, ..Invocation::reading(Some(case.input.clone())) };
+            // A format's validator checks all that the program is given.
+            if path.is_some() {
+                invocation.arguments.extend_from_slice(&case.invocation.arguments);
+                invocation.files.clone_from(&case.invocation.files);
+            }
             if let Some(rejection) = tool.validate(runner, invocation, codes)? {
                 return Ok(Some(rejection));
             }

@@ -35,7 +35,7 @@ impl Worker<'_> {
             bail!("the case is invalid: {error}");
         }
         let limits = case.limits(problem, program.recipe.limits);
-        let run = || self.undisturbed(&limits, || self.attempt(problem, program, case, limits));
+        let run = || self.undisturbed(&limits, || self.all_passes(problem, program, case, limits));
         let (attempt, overlapped) = self.gate.shared(run);
         // A damaged program may not even start, so this explains more than the error does.
         let mut attempt =
@@ -59,6 +59,7 @@ impl Worker<'_> {
             wall_ms: millis(facts.wall),
             memory_kib: facts.memory.map(|bytes| bytes / KIB),
             score: attempt.ruling.score,
+            checker_points: attempt.ruling.points,
             close,
             screened: problem.has_checker() && attempt.ruling.verdict == Verdict::Wa,
             ..CaseResult::new(case.name.to_owned(), attempt.ruling.verdict, None)

@@ -7,8 +7,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::score::tidy;
-use super::summary::by_group;
+use super::score::{AskGrader, score_groups, tidy};
 use super::{Detail, Group, Scoring, Verdict};
 
 pub(crate) const FORMAT: u32 = 1;
@@ -81,8 +80,18 @@ pub(crate) struct CaseResult {
     /// It was near the time limit on a busy machine, and was run again alone.
     #[serde(default, skip_serializing_if = "is_false")]
     pub close: bool,
+    /// The points that the checker gave an accepted output, where the suite states no full score.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checker_points: Option<f64>,
+    /// What it is worth beside the other cases of its groups, if they are not all alike.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub points: Option<f64>,
+    /// The first of the run's groups that holds it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub group: Option<String>,
+    /// Every further group and subgroup that holds it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_groups: Vec<String>,
     #[serde(default, skip_serializing_if = "is_false")]
     pub hidden: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -145,6 +154,11 @@ impl Run {
 
     /// Derives the verdict, the counts and the scores from the cases.
     pub(crate) fn summarize(&mut self) {
+        self.summarize_with(&mut |_, _| None);
+    }
+
+    /// If a grader is needed and gives no answer, the verdict is `JE`.
+    pub(crate) fn summarize_with(&mut self, ask_grader: AskGrader<'_>) {
         let verdicts = || self.cases.iter().map(|case| case.verdict);
         let present = |wanted: Verdict| verdicts().find(|&verdict| verdict == wanted);
         self.total = self.cases.len();
@@ -156,8 +170,16 @@ impl Run {
             .or_else(|| present(Verdict::Skip))
             .or_else(|| present(Verdict::Ac))
             .unwrap_or(Verdict::Skip);
-        self.add_up_points();
-        if self.verdict.is_undecided() {
+        let points = self.groups.iter().map(|group| group.points);
+        self.max_score = if self.groups.is_empty() { 100.0 } else { tidy(points.sum()) };
+        let score = match &mut self.groups[..] {
+            _ if self.verdict.is_undecided() => None,
+            [] => Some(Scoring::Each.earned(100.0, self.cases.iter())),
+            groups => score_groups(groups, &self.cases, ask_grader),
+        };
+        self.score = score.map(tidy);
+        if score.is_none() {
+            self.verdict = if self.verdict.is_undecided() { self.verdict } else { Verdict::Je };
             self.withhold_score();
         }
         let mut detailed = Vec::from_iter(0..self.cases.len());
@@ -170,26 +192,7 @@ impl Run {
 
     pub(crate) fn withhold_score(&mut self) {
         self.score = None;
-        self.groups.iter_mut().for_each(|group| group.score = None);
-    }
-
-    fn add_up_points(&mut self) {
-        if self.groups.is_empty() {
-            self.max_score = 100.0;
-            self.score = Some(tidy(Scoring::Each.earned(100.0, self.cases.iter())));
-            return;
-        }
-        let mut total = 0.0;
-        let members = by_group(&self.cases);
-        for group in &mut self.groups {
-            let cases = members.get(&*group.name).into_iter().flatten().copied();
-            let earned = group.scoring.earned(group.points, cases);
-            // Points such as 100/3 are not tidy, and full marks must equal them all the same.
-            group.score = Some(if earned < group.points { tidy(earned) } else { group.points });
-            total += earned;
-        }
-        self.max_score = tidy(self.groups.iter().map(|group| group.points).sum());
-        self.score = Some(tidy(total));
+        self.groups.iter_mut().for_each(Group::forget_score);
     }
 }
 
@@ -217,10 +220,18 @@ impl CaseResult {
             screened: false,
             score: None,
             close: false,
+            checker_points: None,
+            points: None,
             group: None,
+            other_groups: Vec::new(),
             hidden: false,
             detail: None,
         }
+    }
+
+    /// Returns the name of every group and subgroup that holds it.
+    pub(crate) fn groups(&self) -> impl Iterator<Item = &str> {
+        self.group.iter().chain(&self.other_groups).map(String::as_str)
     }
 
     /// The share of its points that the case earned.

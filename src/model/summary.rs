@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 
 use super::units::without_trailing_zeros;
-use super::{CaseResult, Results, Run, Verdict};
+use super::{CaseResult, Group, Results, Run, Verdict};
 
 /// How many passed, of how many.
 #[derive(Clone, Copy, Default)]
@@ -64,8 +64,9 @@ pub(crate) fn count_verdicts(verdicts: impl Iterator<Item = Verdict>) -> Vec<Str
 
 /// Returns the cases of each group, by its name.
 pub(crate) fn by_group(cases: &[CaseResult]) -> HashMap<&str, Vec<&CaseResult>> {
-    let groups = gather(cases, |case| case.group.as_deref(), Vec::push);
-    groups.into_iter().filter_map(|(name, cases)| Some((name?, cases))).collect()
+    let memberships = cases.iter().flat_map(|case| case.groups().map(move |name| (name, case)));
+    let add = |cases: &mut Vec<_>, (_, case)| cases.push(case);
+    gather(memberships, |&(name, _)| name, add).into_iter().collect()
 }
 
 /// Every case that any of `runs` has.
@@ -161,12 +162,15 @@ impl Run {
         Some(Usage { total_ms, median_ms: low.midpoint(high), slowest, peak_kib })
     }
 
-    /// Returns a test of whether a case must be kept from students. A group that the run does not
-    /// list is hidden.
+    /// Returns a test of whether a case must be kept from students. One visible group is enough to
+    /// show it, and a group that the run does not list is hidden.
     pub(crate) fn hidden_test(&self) -> impl Fn(&CaseResult) -> bool {
-        let open = self.groups.iter().filter(|group| !group.hidden);
-        let open: HashSet<&String> = open.map(|group| &group.name).collect();
-        move |case| case.group.as_ref().map_or(case.hidden, |name| !open.contains(name))
+        let open = Group::all(&self.groups).filter(|group| !group.hidden);
+        let open: HashSet<&str> = open.map(|group| &*group.name).collect();
+        move |case| match case.group {
+            Some(_) => !case.groups().any(|name| open.contains(name)),
+            None => case.hidden,
+        }
     }
 
     /// Why it has no cases or no score, in one line.

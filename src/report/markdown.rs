@@ -7,7 +7,7 @@ use super::draw::{draw_failure, draw_message, unstyled};
 use super::phrases;
 use crate::model::summary::show_points;
 use crate::model::units::{count, show_millis};
-use crate::model::{Results, Run};
+use crate::model::{Group, Results, Run};
 use crate::results::GateFinding;
 
 const WIDTH: usize = 100;
@@ -73,7 +73,7 @@ fn write_run(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     }
     if !run.groups.is_empty() {
         writeln!(out, "| Group | Score |\n|---|--:|")?;
-        let rows = run.groups.iter().map(|group| {
+        let rows = Group::all(&run.groups).map(|group| {
             format!("| {} | {} |", cell(&group.name), show_points(group.score, group.points))
         });
         bounded(out, rows, MOST_ROWS)?;

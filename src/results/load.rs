@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, bail, ensure};
 use serde::Deserialize;
 
-use crate::model::{FORMAT, Results, Run, Shard, Verdict};
+use crate::model::{FORMAT, Group, Results, Run, Shard, Verdict};
 use crate::text::{clean, show_path};
 
 /// The file ends in the middle of its JSON.
@@ -78,11 +78,17 @@ fn check_figures(run: &Run) -> anyhow::Result<()> {
     for case in &run.cases {
         let is_share = case.score.is_none_or(|score| (0.0..=1.0).contains(&score));
         ensure!(is_share, "the score of case {:?} is not between 0 and 1", case.name);
+        let has_points = case.points.iter().chain(&case.checker_points).all(|&it| is_amount(it));
+        ensure!(has_points, "the points of case {:?} are out of range", case.name);
         let is_timed = is_amount(case.cpu_ms) && is_amount(case.wall_ms);
         ensure!(is_timed, "a time of case {:?} is out of range", case.name);
     }
-    for group in &run.groups {
-        ensure!(is_amount(group.points), "the points of group {:?} are out of range", group.name);
+    for group in Group::all(&run.groups) {
+        let of_formula = group.formula.iter().flat_map(|it| {
+            [it.case_points, it.failed_case_points, it.graded.map_or(0.0, |it| it.points)]
+        });
+        let has_points = of_formula.chain([group.points]).all(is_amount);
+        ensure!(has_points, "the points of group {:?} are out of range", group.name);
     }
     ensure!(run.time_limit_ms.is_none_or(is_amount), "a time limit is out of range");
     Ok(())

@@ -7,7 +7,7 @@ use anyhow::{bail, ensure};
 
 use super::load::{CutShort, load, recompute};
 use crate::model::summary::{frequencies, gather};
-use crate::model::{Results, Run, Shard, Verdict};
+use crate::model::{Group, Results, Run, Shard, Verdict};
 use crate::text::show_path;
 
 const MOST_NAMED: usize = 20;
@@ -200,5 +200,9 @@ fn join(mut pieces: Vec<Run>) -> Run {
     let cases = (0..shards.len()).cycle().map_while(|shard| shards[shard].next()).collect();
     let mut run = Run { cases, sandbox, identity: None, ..pieces.swap_remove(explained) };
     recompute(&mut run, false);
+    if run.score.is_none() && Group::all(&run.groups).any(Group::needs_grader) {
+        let why = "the suite's grader must see all cases at once; judge it without --shard";
+        run.message.get_or_insert(why.to_owned());
+    }
     run
 }

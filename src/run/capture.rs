@@ -89,13 +89,26 @@ pub(super) fn wait<const N: usize>(
     awaited: [Option<(BorrowedFd<'_>, PollFlags)>; N],
     most: Duration,
 ) -> Result<[PollFlags; N]> {
+    let mut events = [PollFlags::empty(); N];
+    wait_into(&awaited, &mut events, most).map(|()| events)
+}
+
+/// As [`wait`], for any number of descriptors.
+pub(super) fn wait_into(
+    awaited: &[Option<(BorrowedFd<'_>, PollFlags)>],
+    events: &mut [PollFlags],
+    most: Duration,
+) -> Result<()> {
     let mut polled: Vec<PollFd<'_>> =
         awaited.iter().flatten().map(|&(fd, flags)| PollFd::from_borrowed_fd(fd, flags)).collect();
     let timeout = Timespec::try_from(most)?;
     rustix::io::retry_on_intr(|| poll(&mut polled, Some(&timeout)))
         .context("cannot wait for the program")?;
-    let mut events = polled.iter().map(PollFd::revents);
-    Ok(awaited.map(|item| item.and_then(|_| events.next()).unwrap_or(PollFlags::empty())))
+    let mut found = polled.iter().map(PollFd::revents);
+    for (item, events) in awaited.iter().zip(events) {
+        *events = item.and_then(|_| found.next()).unwrap_or(PollFlags::empty());
+    }
+    Ok(())
 }
 
 /// Fills the pipes until the program has ended, and stops it if it writes too much.

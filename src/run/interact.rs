@@ -1,263 +1,136 @@
 //! A program and an interactor talking through the judge, which keeps the transcript.
 
+mod line;
+mod party;
+mod transcript;
+
 use std::ffi::OsString;
-use std::fs::File;
-use std::io::{self, Write};
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 use rustix::event::PollFlags;
-use rustix::fs::{Mode, OFlags, openat};
-use rustix::io::Errno;
 
-use super::capture::{OutputPipe, PIPE_SIZE, wait};
+use self::party::Party;
+use self::transcript::{Speaker, Transcript};
+use super::capture::wait_into;
 use super::{Cancel, Execution, Session};
-use crate::model::Breach;
-use crate::sandbox;
-use crate::text::{Content, Spool};
+use crate::text::Content;
 
 /// How long the end of the program's output is kept from the interactor. An interactor that
 /// rejects within this time rejects what the program wrote, not that it stopped.
 const GRACE: Duration = Duration::from_millis(100);
 
+/// No event tells that a FIFO has got its reader, so it is tried this often.
+const FIFO_PERIOD: Duration = Duration::from_millis(1);
+
 /// How the interactor is connected to the program.
 pub(crate) enum Wiring<'a> {
+    /// The program has one process, and each side uses its standard streams.
     Streams,
-    /// Two FIFOs in its folder. Its standard input is `input`, and its standard output is kept.
+    /// The interactor's first arguments are two FIFOs for each process: from it, and then to it. Its
+    /// standard input is `input`, and its standard output is kept.
     Fifos {
-        from_program: &'a str,
-        to_program: &'a str,
         input: &'a Content,
+        /// Each process gets FIFOs too: the one to read, and then the one to write.
+        fifo_arguments: bool,
     },
 }
 
 pub(crate) struct Interaction {
-    pub program: Execution,
+    /// In the order in which they ended.
+    pub processes: Vec<Process>,
     pub interactor: Execution,
-    /// The interactor ended without having seen the program's output end.
-    pub interactor_was_first: bool,
     pub transcript: Content,
 }
 
-/// Runs both until they end. The program is stopped early if the interactor ends first and
-/// `is_final` returns true for it.
+/// What became of one process of the program.
+pub(crate) struct Process {
+    pub index: usize,
+    pub execution: Execution,
+    /// The interactor ended without having seen this process's output end.
+    pub interactor_was_first: bool,
+}
+
+/// Runs all until they end. The program is stopped early if the interactor ends first and
+/// `is_final` returns true for it. Each of several `processes` gets its index as its last argument.
 pub(crate) fn interact(
-    program: &mut Session<'_>,
+    processes: &mut [Session<'_>],
     interactor: &mut Session<'_>,
     arguments: &[OsString],
     wiring: Wiring<'_>,
     is_final: impl Fn(&Session<'_>, &Execution) -> bool,
 ) -> Result<Interaction> {
+    let count = processes.len();
     let mut interactor = match wiring {
         Wiring::Streams => Party::on_streams(interactor, arguments)?,
-        Wiring::Fifos { from_program, to_program, input } => {
-            Party::on_fifos(interactor, arguments, [from_program, to_program], input)?
-        }
+        Wiring::Fifos { input, .. } => Party::on_fifos(interactor, count, arguments, input)?,
     };
-    let mut program = Party::on_streams(program, &[])?;
-    let mut transcript = Transcript::default();
-    let mut output_closed_at: Option<Instant> = None;
-    let mut interactor_was_first = false;
+    let mut programs = Vec::new();
+    for (index, session) in processes.iter_mut().enumerate() {
+        let arguments = Vec::from_iter((count > 1).then(|| index.to_string().into()));
+        programs.push(match wiring {
+            Wiring::Fifos { fifo_arguments: true, .. } => {
+                Party::on_fifos(session, 1, &arguments, &Content::EMPTY)?
+            }
+            _ => Party::on_streams(session, &arguments)?,
+        });
+    }
+    let mut transcript = Transcript::new(count);
+    let mut output_closed_at: Vec<Option<Instant>> = vec![None; count];
+    let (mut interactor_was_first, mut ended) = (vec![false; count], Vec::new());
+    let mut events = vec![PollFlags::empty(); count * Party::events(1) + Party::events(count)];
 
-    while program.execution.is_none() || interactor.execution.is_none() {
-        let ([a, b, c, d, e], [f, g, h, i, j]) =
-            (program.awaited(&interactor), interactor.awaited(&program));
-        let events = wait([a, b, c, d, e, f, g, h, i, j], Cancel::PERIOD)?;
-        program.session.cancel().check()?;
-        program.step(&events[..5], &mut interactor, |chunk| transcript.record("> ", chunk))?;
-        if interactor.step(&events[5..], &mut program, |chunk| transcript.record("< ", chunk))? {
-            interactor_was_first = interactor.input_pipe.is_some() || interactor.closed_input;
+    while ended.len() < count || interactor.execution.is_none() {
+        let mut awaited = Vec::with_capacity(events.len());
+        for (program, peer) in programs.iter().zip(&interactor.lines) {
+            program.list_awaited([peer].into_iter(), &mut awaited);
+        }
+        interactor.list_awaited(programs.iter().map(|it| &it.lines[0]), &mut awaited);
+        let is_opening = interactor.awaits_reader() || programs.iter().any(Party::awaits_reader);
+        wait_into(&awaited, &mut events, if is_opening { FIFO_PERIOD } else { Cancel::PERIOD })?;
+        interactor.session.cancel().check()?;
+
+        let (of_programs, of_interactor) = events.split_at(count * Party::events(1));
+        for (index, events) in of_programs.chunks(Party::events(1)).enumerate() {
+            let peer = &mut interactor.lines[index];
+            let relay = |_, chunk: &[u8]| {
+                peer.send(chunk);
+                transcript.record(Speaker::Program, index, chunk)
+            };
+            ended.extend(programs[index].step(events, relay)?.then_some(index));
+        }
+        let relay = |index: usize, chunk: &[u8]| {
+            programs[index].lines[0].send(chunk);
+            transcript.record(Speaker::Interactor, index, chunk)
+        };
+        if interactor.step(of_interactor, relay)? {
+            interactor_was_first = interactor.lines.iter().map(|it| !it.was_hung_up).collect();
             let is_over =
                 interactor.execution.as_ref().is_some_and(|it| is_final(interactor.session, it));
-            if is_over && interactor_was_first {
-                program.session.sandbox().stop();
+            let running = programs.iter().zip(&interactor_was_first);
+            let running =
+                running.filter(|&(it, &was_first)| is_over && was_first && it.execution.is_none());
+            running.for_each(|(program, _)| program.session.sandbox().stop());
+        }
+        for (index, program) in programs.iter_mut().enumerate() {
+            if interactor.lines[index].has_closed_output() {
+                program.lines[0].hang_up();
             }
-        }
-        if interactor.has_closed_output() && program.pending_input.is_empty() {
-            program.input_pipe = None;
-        }
-        if program.has_closed_output() && interactor.pending_input.is_empty() {
-            let since = output_closed_at.get_or_insert_with(Instant::now);
-            let succeeded = program.execution.as_ref().is_some_and(|it| it.facts.is_success());
-            if succeeded || since.elapsed() >= GRACE {
-                interactor.input_pipe = None;
+            if program.lines[0].has_closed_output() && interactor.lines[index].is_delivered() {
+                let since = output_closed_at[index].get_or_insert_with(Instant::now);
+                let succeeded = program.execution.as_ref().is_some_and(|it| it.facts.is_success());
+                if succeeded || since.elapsed() >= GRACE {
+                    interactor.lines[index].hang_up();
+                }
             }
         }
     }
-    let (Some(program), Some(interactor)) = (program.execution, interactor.execution) else {
-        bail!("the interaction did not end")
+    let process = |index: usize| {
+        let execution = programs[index].execution.take()?;
+        Some(Process { index, execution, interactor_was_first: interactor_was_first[index] })
     };
-    Ok(Interaction { program, interactor, interactor_was_first, transcript: transcript.text.0 })
-}
-
-struct Pipes {
-    /// What the process writes to the other side.
-    output: OutputPipe,
-    stderr: OutputPipe,
-    /// With FIFOs, stdout is separate from `output`.
-    stdout: Option<OutputPipe>,
-}
-
-/// One of the two processes.
-struct Party<'s, 'r> {
-    session: &'s mut Session<'r>,
-    /// This is `None` once the process has ended.
-    pipes: Option<Pipes>,
-    input_pipe: Option<File>,
-    /// The process closed its own input.
-    closed_input: bool,
-    pending_input: Vec<u8>,
-    execution: Option<Execution>,
-}
-
-impl<'s, 'r> Party<'s, 'r> {
-    fn on_streams(session: &'s mut Session<'r>, arguments: &[OsString]) -> Result<Self> {
-        let (stdin, input_pipe) = io::pipe()?;
-        rustix::io::ioctl_fionbio(&input_pipe, true)?;
-        let (output, stdout_end) = OutputPipe::new(session.limits.output, Breach::Stdout)?;
-        let (stderr, stderr_end) = OutputPipe::new(session.limits.output, Breach::Stderr)?;
-        session.launch(arguments, [stdin.as_fd(), stdout_end.as_fd(), stderr_end.as_fd()])?;
-        Ok(Self::new(session, Pipes { output, stderr, stdout: None }, Some(input_pipe.into())))
-    }
-
-    fn on_fifos(
-        session: &'s mut Session<'r>,
-        arguments: &[OsString],
-        [incoming, outgoing]: [&str; 2],
-        input: &Content,
-    ) -> Result<Self> {
-        let folder = session.sandbox().folder()?.try_clone_to_owned()?;
-        let flags = OFlags::NONBLOCK | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-        let open = |name, mode: OFlags| openat(&folder, name, mode | flags, Mode::empty());
-        session.sandbox().make_fifo(incoming)?;
-        session.sandbox().make_fifo(outgoing)?;
-        let limit = session.limits.output;
-        let output = OutputPipe::on(open(outgoing, OFlags::RDONLY)?, limit, Breach::Stdout);
-        let (stdout, stdout_end) = OutputPipe::new(limit, Breach::Stdout)?;
-        let (stderr, stderr_end) = OutputPipe::new(limit, Breach::Stderr)?;
-        let stdin = sandbox::input_file(input.reader())?;
-        session.launch(arguments, [stdin.as_fd(), stdout_end.as_fd(), stderr_end.as_fd()])?;
-        // A FIFO opens for writing only once it has a reader. The interactor's limits bound the wait.
-        let input_pipe = loop {
-            match open(incoming, OFlags::WRONLY) {
-                Err(Errno::NXIO) => session.cancel().check()?,
-                opened => break Some(opened?),
-            }
-            let [ended] =
-                wait([Some((session.sandbox().as_fd(), PollFlags::IN))], Duration::from_millis(1))?;
-            if !ended.is_empty() {
-                break None;
-            }
-        };
-        Ok(Self::new(session, Pipes { output, stderr, stdout: Some(stdout) }, input_pipe))
-    }
-
-    fn new(session: &'s mut Session<'r>, pipes: Pipes, input_pipe: Option<OwnedFd>) -> Self {
-        Self {
-            session,
-            pipes: Some(pipes),
-            closed_input: input_pipe.is_none(),
-            input_pipe: input_pipe.map(File::from),
-            pending_input: Vec::new(),
-            execution: None,
-        }
-    }
-
-    fn has_closed_output(&self) -> bool {
-        self.pipes.as_ref().is_none_or(|pipes| pipes.output.awaited().is_none())
-    }
-
-    fn awaited(&self, other: &Party<'_, '_>) -> [Option<(BorrowedFd<'_>, PollFlags)>; 5] {
-        let Some(Pipes { output, stderr, stdout }) = &self.pipes else { return [None; 5] };
-        let input_pipe = self.input_pipe.as_ref().filter(|_| !self.pending_input.is_empty());
-        [
-            Some((self.session.sandbox().as_fd(), PollFlags::IN)),
-            // A party that does not read holds the other up, as a plain pipe would.
-            output.awaited().filter(|_| other.pending_input.len() < PIPE_SIZE),
-            stderr.awaited(),
-            stdout.as_ref().and_then(OutputPipe::awaited),
-            input_pipe.map(|pipe| (pipe.as_fd(), PollFlags::OUT)),
-        ]
-    }
-
-    /// Acts on the events of [`Self::awaited`]. Returns whether this party has just ended.
-    fn step(
-        &mut self,
-        events: &[PollFlags],
-        other: &mut Party<'_, '_>,
-        mut record: impl FnMut(&[u8]) -> io::Result<()>,
-    ) -> Result<bool> {
-        self.deliver_input();
-        let Some(Pipes { mut output, mut stderr, mut stdout }) = self.pipes.take() else {
-            return Ok(false);
-        };
-        let mut relay = |output: &mut OutputPipe, events: PollFlags| {
-            output.pass(events, |_, chunk| {
-                other.pending_input.extend_from_slice(chunk);
-                other.deliver_input();
-                record(chunk)
-            })
-        };
-        relay(&mut output, events[1])?;
-        stderr.keep(events[2])?;
-        stdout.iter_mut().try_for_each(|stdout| stdout.keep(events[3]))?;
-        if output.breach().or(stderr.breach()).is_some() {
-            self.session.sandbox().stop();
-        } else if events[0].is_empty()
-            || events[2..4].iter().any(|events| events.contains(PollFlags::IN))
-        {
-            self.pipes = Some(Pipes { output, stderr, stdout });
-            return Ok(false);
-        }
-        // The end of its output may still be in the pipe.
-        while let [events] = wait([output.awaited()], Duration::ZERO)?
-            && events.contains(PollFlags::IN)
-        {
-            relay(&mut output, events)?;
-        }
-        self.pending_input.clear();
-        self.execution = Some(self.session.finish(stdout.unwrap_or(output), stderr)?);
-        Ok(true)
-    }
-
-    /// Writes as much pending input as fits. Input that nobody will read is dropped, so that the
-    /// other side meets no broken pipe.
-    fn deliver_input(&mut self) {
-        if self.pending_input.is_empty() {
-            return;
-        }
-        let input_pipe = self.input_pipe.as_ref().filter(|_| self.execution.is_none());
-        match input_pipe.map(|mut pipe| pipe.write(&self.pending_input)) {
-            Some(Ok(written)) => drop(self.pending_input.drain(..written)),
-            Some(Err(error)) if error.kind() != io::ErrorKind::BrokenPipe => {}
-            broken => {
-                self.closed_input |= broken.is_some();
-                self.pending_input.clear();
-            }
-        }
-    }
-}
-
-#[derive(Default)]
-struct Transcript {
-    text: Spool,
-    /// The prefix of the party that is in the middle of a line.
-    mid_line: Option<&'static str>,
-}
-
-impl Transcript {
-    fn record(&mut self, prefix: &'static str, chunk: &[u8]) -> io::Result<()> {
-        let mut prefixed = Vec::new();
-        for line in chunk.split_inclusive(|&byte| byte == b'\n') {
-            match self.mid_line {
-                Some(writer) if writer == prefix => {}
-                Some(_) => write!(prefixed, "\n{prefix}")?,
-                None => prefixed.extend_from_slice(prefix.as_bytes()),
-            }
-            prefixed.extend_from_slice(line);
-            self.mid_line = (!line.ends_with(b"\n")).then_some(prefix);
-        }
-        self.text.write_all(&prefixed)
-    }
+    let processes = ended.into_iter().map(process).collect::<Option<_>>();
+    let (processes, interactor) =
+        processes.zip(interactor.execution).context("the interaction did not end")?;
+    Ok(Interaction { processes, interactor, transcript: transcript.into_content() })
 }

@@ -13,7 +13,7 @@ use super::origin::{Origin, file_name, name_in};
 use super::problem_toml::{self, ProblemToml};
 use super::secret::secret_paths;
 use super::walk::{is_suite, walk};
-use super::{Discovered, Refused, Suite, groups};
+use super::{Discovered, Procedure, Refused, Suite, groups};
 use crate::model::summary::{frequencies, gather};
 use crate::settings::Layer;
 use crate::text::{folder_of, natural_order};
@@ -181,6 +181,8 @@ fn load_folder(
     if stated.time_limit.is_some() {
         suite.rules.iter_mut().for_each(|rules| rules.time_limit = None);
     }
+    // Outputs are handed in as they are, and nothing is built from them.
+    suite.settings.as_submitted |= suite.procedure == Procedure::OutputOnly;
     let unread = unread_settings(origin, listing);
     if !(unread.is_empty() || has_toml || options.has_limits || options.format == Some(PLAIN.name))
     {
@@ -195,20 +197,19 @@ fn load_folder(
     }
     let advice = "check that the cases, the limits and the checker are the ones meant";
     warnings.extend(unread.iter().map(|sentence| format!("{sentence}; {advice}")));
-    if toml.groups.is_empty() {
-        groups::drop_empty(&mut suite.groups, &mut suite.cases);
-    } else {
+    if !toml.groups.is_empty() {
         let is_whole = root.starts_with(&origin.folder) && !suite.cases.is_empty();
-        suite.groups = groups::assign(toml.groups, &mut suite.cases, is_whole)?;
+        suite.groups = groups::assign(toml.groups, &mut suite.cases, is_whole, warnings)?;
     }
-    for case in &mut suite.cases {
-        case.hidden = case.group.map_or(case.hidden, |group| suite.groups[group].hidden);
-    }
+    groups::settle(&mut suite.groups, &mut suite.cases);
+    let mut secret = secret_paths(origin, listing, &suite.cases)?;
+    secret.extend(suite.constants.as_ref().map(|it| it.folder().canonicalize()).transpose()?);
     Ok(Suite {
         name: if root == origin.folder { origin.name.clone() } else { file_name(&root) },
-        secret: secret_paths(origin, listing, &suite.cases)?,
+        secret,
         root,
         settings: toml.settings.over(suite.settings),
+        procedure: toml.procedure.unwrap_or(suite.procedure),
         gaps: std::mem::take(&mut listing.gaps),
         unpacked: origin.unpacked.clone(),
         ..suite

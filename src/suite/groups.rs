@@ -1,10 +1,13 @@
-//! Putting cases into the groups of `problem.toml`.
+//! Putting cases into groups.
+
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Result, bail, ensure};
 
 use super::Case;
 use super::pattern::Pattern;
-use crate::model::Group;
+use crate::model::{Group, Scoring};
+use crate::text::nearest;
 
 /// A `[[group]]` table.
 pub(super) struct GroupRule {
@@ -36,28 +39,22 @@ fn members(rules: &[GroupRule], cases: &[Case]) -> Vec<Vec<usize>> {
     rules.iter().map(of_rule).collect()
 }
 
-/// A group may be empty only if `cases` are not the whole suite; it is then left out.
+/// A group may be empty only if `cases` are not the whole suite.
 pub(super) fn assign(
     rules: Vec<GroupRule>,
     cases: &mut [Case],
     is_whole: bool,
+    warnings: &mut Vec<String>,
 ) -> Result<Vec<Group>> {
-    cases.iter_mut().for_each(|case| case.group = None);
+    check_requires(&rules)?;
+    for case in &mut *cases {
+        (case.group, case.other_groups, case.points) = (None, Vec::new(), None);
+    }
     let members = members(&rules, cases);
+    warnings.extend(shown_by_default(&rules, &members, cases));
     for (index, (GroupRule { group, place, .. }, members)) in rules.iter().zip(members).enumerate()
     {
-        for &member in &members {
-            let case = &mut cases[member];
-            if let Some(other) = case.group.replace(index) {
-                bail!(
-                    "{place}: the groups {:?} and {:?} overlap in the case {}; \
-                     a case can be in one group only",
-                    rules[other].group.name,
-                    group.name,
-                    case.name
-                );
-            }
-        }
+        members.iter().for_each(|&member| cases[member].join(index, group));
         ensure!(
             !(members.is_empty() && is_whole),
             "{place}: the group {:?} is empty; its `name` must be a folder of the suite, \
@@ -66,9 +63,57 @@ pub(super) fn assign(
             cases.first().map_or("1", |case| &case.name)
         );
     }
-    let mut groups = rules.into_iter().map(|rule| rule.group).collect();
-    drop_empty(&mut groups, cases);
-    Ok(groups)
+    Ok(rules.into_iter().map(|rule| rule.group).collect())
+}
+
+fn check_requires(rules: &[GroupRule]) -> Result<()> {
+    let names = Vec::from_iter(rules.iter().map(|rule| rule.group.name.as_str()));
+    let known: HashSet<&str> = names.iter().copied().collect();
+    for GroupRule { group, place, .. } in rules {
+        if let Some(name) = group.requires.iter().find(|name| !known.contains(name.as_str())) {
+            bail!(
+                "{place}: the group {:?} requires {name:?}, which is no group; the nearest is {:?}",
+                group.name,
+                nearest(name, &names)
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Returns a warning if a group that says nothing of it shows a case of a hidden group.
+fn shown_by_default(rules: &[GroupRule], members: &[Vec<usize>], cases: &[Case]) -> Option<String> {
+    let mut hidden_in = HashMap::new();
+    let all =
+        || rules.iter().zip(members).flat_map(|(rule, it)| it.iter().map(move |it| (it, rule)));
+    hidden_in.extend(all().filter(|(_, rule)| rule.group.hidden));
+    for (case, _) in all().filter(|(_, rule)| rule.states_hidden && !rule.group.hidden) {
+        hidden_in.remove(case);
+    }
+    let (&case, rule) =
+        all().find(|(case, rule)| !rule.group.hidden && hidden_in.contains_key(case))?;
+    Some(format!(
+        "{}: the group {:?} shows students the case {} of the hidden group {:?}; give it \
+         `hidden = true`, or `hidden = false` if that is meant",
+        rule.place, rule.group.name, cases[case].name, hidden_in[&case].group.name
+    ))
+}
+
+/// Completes what a loader or `problem.toml` gave, and hides each case that no visible group holds.
+pub(super) fn settle(groups: &mut Vec<Group>, cases: &mut [Case]) {
+    for case in cases.iter_mut().filter(|case| case.group.is_none()) {
+        let Some(points) = case.points.filter(|&points| points > 0.0) else { continue };
+        let (name, hidden) = (case.name.clone(), case.hidden);
+        case.group = Some(groups.len());
+        groups.push(Group { name, points, scoring: Scoring::Each, hidden, ..Group::default() });
+    }
+    drop_empty(groups, cases);
+    let open = Group::all(groups).filter(|group| !group.hidden);
+    let open: HashSet<&str> = open.map(|group| &*group.name).collect();
+    for case in cases.iter_mut().filter(|case| case.group.is_some()) {
+        let is_shown = case.groups(groups).any(|name| open.contains(name));
+        case.hidden = !is_shown;
+    }
 }
 
 /// Hides each group that holds a hidden case, unless its table says otherwise.
@@ -83,11 +128,15 @@ pub(super) fn hide_with_their_cases(rules: &mut [GroupRule], cases: &[Case]) {
 }
 
 pub(super) fn drop_empty(groups: &mut Vec<Group>, cases: &mut [Case]) {
-    let mut used = vec![false; groups.len()];
-    cases.iter().filter_map(|case| case.group).for_each(|group| used[group] = true);
-    let kept: Vec<usize> = (0..groups.len()).filter(|&group| used[group]).collect();
+    fn keep(groups: &mut Vec<Group>, used: &HashSet<String>) {
+        groups.retain(|group| used.contains(&group.name));
+        groups.iter_mut().for_each(|group| keep(&mut group.subgroups, used));
+    }
+    let used: HashSet<&str> = cases.iter().flat_map(|case| case.groups(groups)).collect();
+    let used: HashSet<String> = used.into_iter().map(str::to_owned).collect();
+    let kept = Vec::from_iter((0..groups.len()).filter(|&it| used.contains(&groups[it].name)));
     for case in cases {
         case.group = case.group.and_then(|group| kept.binary_search(&group).ok());
     }
-    *groups = kept.into_iter().map(|group| groups[group].clone()).collect();
+    keep(groups, &used);
 }

@@ -1,5 +1,6 @@
 //! Finding suites and their cases.
 
+mod constants;
 mod data_files;
 mod discover;
 mod example;
@@ -14,6 +15,7 @@ mod secret;
 mod types;
 mod walk;
 
+pub(crate) use constants::Constants;
 use data_files::files_below;
 pub(crate) use discover::{DiscoveryOptions, EmptySuite, discover};
 pub(crate) use example::{Example, Requirement};
@@ -21,7 +23,9 @@ pub(crate) use filter::filter;
 pub(crate) use formats::{format_names, is_case_file, is_hidden_name};
 pub(crate) use origin::read_text;
 pub(crate) use problem_toml::read_languages;
-pub(crate) use types::{Case, CaseRules, Discovered, Part, Refused, Source, Suite, Validator};
+pub(crate) use types::{
+    Case, CaseRules, Discovered, Part, Procedure, Refused, Source, Suite, Validator,
+};
 
 #[cfg(test)]
 mod tests;

@@ -1,12 +1,13 @@
 //! A suite as neutral data, whichever format it was loaded from.
 
 use std::collections::BTreeMap;
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Example;
-use crate::model::{Channel, Expectation, Group, Invocation};
+use super::{Constants, Example};
+use crate::model::{CaseResult, Channel, Expectation, Group, Invocation};
 use crate::settings::Layer;
 
 /// Everything under one SUITE argument.
@@ -44,6 +45,11 @@ pub(crate) struct Suite {
     /// As the suite's own files give them, with programs' paths made absolute.
     pub settings: Layer,
     pub groups: Vec<Group>,
+    /// The program that scores the groups whose formula asks for one.
+    pub grader: Option<PathBuf>,
+    pub procedure: Procedure,
+    /// What is filled into its own programs before they are built.
+    pub constants: Option<Arc<Constants>>,
     /// In natural order.
     pub cases: Vec<Case>,
     /// The first are the default rules, for cases that have none of their own.
@@ -70,7 +76,27 @@ pub(crate) struct Suite {
 
 impl Suite {
     pub(crate) fn examples(&self) -> anyhow::Result<Vec<Example>> {
-        (self.read_examples)(&self.root)
+        let mut examples = (self.read_examples)(&self.root)?;
+        if let Some(constants) = &self.constants {
+            for example in &mut examples {
+                example.path = constants.in_program(&example.path)?;
+            }
+        }
+        Ok(examples)
+    }
+
+    /// Gives a result the name, groups and points that its case has now.
+    pub(crate) fn label(&self, case: &Case, result: &mut CaseResult) {
+        result.name.clone_from(&case.name);
+        result.group = case.group.map(|group| self.groups[group].name.clone());
+        result.other_groups.clone_from(&case.other_groups);
+        (result.points, result.hidden) = (case.points, case.hidden);
+    }
+
+    /// Cases in different places may be alike on purpose, since each place is scored or shown apart.
+    pub(crate) fn place_of<'a>(&self, case: &'a Case) -> impl Copy + Eq + Hash + use<'a> {
+        let folder = case.path().parent().filter(|_| self.folders_share_inputs);
+        (case.group, &case.other_groups, folder)
     }
 
     /// Returns the rules for an input from elsewhere. The last case's are commonly the most general.
@@ -81,10 +107,31 @@ impl Suite {
     /// Makes its cases be judged as those of `other` are.
     pub(crate) fn take_settings_of(&mut self, other: &Self) {
         (self.settings, self.rules) = (other.settings.clone(), other.rules.clone());
+        (self.procedure, self.constants) = (other.procedure, other.constants.clone());
         self.validators.clone_from(&other.validators);
         self.secret.extend_from_slice(&other.secret);
         self.cases.iter_mut().for_each(|case| case.rules = other.usual_rules());
     }
+}
+
+/// How a program meets a case, where that is more or less than being run once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+pub(crate) enum Procedure {
+    #[default]
+    OneRun,
+    /// A `kattis` checker or interactor may have it run again on a new input.
+    MultiPass { most_passes: usize },
+    /// A `cms` interactor talks to several processes of the program, each of which gets its index as
+    /// its last argument. With `fifo_arguments` they get two FIFOs in the place of their standard
+    /// streams: first the one to read, then the one to write.
+    Managed { processes: usize, fifo_arguments: bool },
+    /// Nothing is run: what is handed in is a file of output for each case.
+    OutputOnly,
+}
+
+impl Procedure {
+    /// Each process has a sandbox of its own, with several open files.
+    pub(crate) const MOST_PROCESSES: usize = 64;
 }
 
 #[derive(Clone, Debug)]
@@ -92,8 +139,13 @@ pub(crate) struct Case {
     pub name: String,
     pub invocation: Invocation<Source>,
     pub expectation: Expectation<Source>,
-    /// An index into the suite's groups.
+    /// The index of the first of the suite's groups that holds it.
     pub group: Option<usize>,
+    /// The name of every further group and subgroup that holds it.
+    pub other_groups: Vec<String>,
+    /// Its weight in a group scored by `each`, and its points under a formula. A case that has
+    /// points and no group becomes a group by itself.
+    pub points: Option<f64>,
     /// An index into the suite's rules.
     pub rules: usize,
     /// Students must not see it.
@@ -137,10 +189,27 @@ impl Case {
             invocation,
             expectation,
             group: None,
+            other_groups: Vec::new(),
+            points: None,
             rules: 0,
             hidden: false,
             read_from: Vec::new(),
         }
+    }
+
+    /// Puts it into the group at `index` of the suite's, beside any that it is in already.
+    pub(super) fn join(&mut self, index: usize, group: &Group) {
+        match self.group {
+            None => self.group = Some(index),
+            Some(first) if first == index => {}
+            Some(_) => self.other_groups.push(group.name.clone()),
+        }
+    }
+
+    /// Returns the name of every group and subgroup that holds it. `groups` are the suite's.
+    pub(crate) fn groups<'a>(&'a self, groups: &'a [Group]) -> impl Iterator<Item = &'a str> {
+        let first = self.group.map(|index| &groups[index].name);
+        first.into_iter().chain(&self.other_groups).map(String::as_str)
     }
 
     pub(crate) fn answer(&self) -> Option<&Source> {
@@ -187,6 +256,8 @@ pub(crate) struct CaseRules {
     pub raw_answer: bool,
     /// The checker's score that means full credit. Without one, its score is not read.
     pub full_score: Option<f64>,
+    /// The checker must give an accepted output points, which a group's formula takes as they are.
+    pub checker_gives_points: bool,
     /// CPU time for these cases, in the place of the suite's. A limit that the user states wins.
     pub time_limit: Option<Duration>,
     /// Arguments for each of the suite's validators, by its path.
@@ -201,6 +272,7 @@ impl Default for CaseRules {
             checker_arguments,
             raw_answer: false,
             full_score: Some(1.0),
+            checker_gives_points: false,
             time_limit: None,
             validator_arguments,
         }

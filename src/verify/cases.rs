@@ -109,12 +109,8 @@ fn duplicates(problem: &Problem, digests: Vec<(&Case, blake3::Hash)>) -> Vec<Fin
     let add = |alike: &mut Vec<_>, (case, _)| alike.push(case);
     for (_, alike) in gather(digests, |&(_, digest)| digest, add) {
         let mut places = HashSet::new();
-        let is_intended = alike.iter().all(|&case: &&Case| {
-            places.insert((
-                case.group,
-                case.path().parent().filter(|_| problem.suite.folders_share_inputs),
-            ))
-        });
+        let is_intended =
+            alike.iter().all(|&case: &&Case| places.insert(problem.suite.place_of(case)));
         let names = some_of(alike.iter().map(|case| &case.name), MOST_NAMES);
         match (alike.len(), is_intended) {
             (1, _) => {}

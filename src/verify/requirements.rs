@@ -2,7 +2,7 @@
 
 use crate::model::Verdict::{self, Ac, Mle, Ole, Re, Tle, Wa};
 use crate::model::summary::show_points;
-use crate::model::{CaseResult, Run};
+use crate::model::{CaseResult, Group, Run};
 use crate::suite::Requirement;
 
 /// Every verdict of a program that ran.
@@ -34,7 +34,9 @@ impl Requirement {
             )));
         }
         let required = self.required.as_deref().unwrap_or(ANY);
-        if !cases().any(|case| required.contains(&case.verdict)) {
+        // A checker's own points can fall short although every case passes.
+        let may_all_pass = self.is_partial && cases().any(|case| case.checker_points.is_some());
+        if !may_all_pass && !cases().any(|case| required.contains(&case.verdict)) {
             let codes = Vec::from_iter(required.iter().map(|verdict| verdict.code())).join(" or ");
             return Some(Shortfall::Unmet(match cases().next() {
                 Some(_) => format!("no case{place} gives it {codes}"),
@@ -48,7 +50,7 @@ impl Requirement {
             )));
         }
         if let Some([least, most]) = self.score {
-            let group = |name| run.groups.iter().find(|group| group.name == name)?.score;
+            let group = |name| Group::all(&run.groups).find(|group| group.name == name)?.score;
             let scored = part.filter(|part| !part.has_whole_score).map(|part| part.name.as_str());
             let Some(score) = scored.map_or(run.score, group) else {
                 return Some(Shortfall::Unknown(format!(

@@ -1,6 +1,7 @@
 //! Checkers and interactors in each protocol.
 
 mod evidence;
+mod manager;
 
 use crate::support::{Folder, Said, has};
 

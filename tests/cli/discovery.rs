@@ -1,5 +1,6 @@
 //! Finding suites and cases: layouts, zips, `problem.toml`, groups and `--filter`.
 
+mod groups;
 mod other_judges;
 
 use std::ffi::OsStr;
@@ -220,7 +221,7 @@ fn a_mistake_in_problem_toml_is_located() {
         ("[group]\nname = 'a'", 1, "[[group]]"),
         ("\n[[group]]\nname = 'a'", 2, "needs `points`"),
         ("[[group]]\nname = 'b'\npoints = 1", 1, "is empty"),
-        ("[[group]]\nname = 'a'\npoints = 1\n[[group]]\ncases = '*'\npoints = 1", 4, "overlap"),
+        ("[[group]]\nname = 'a'\npoints = 1\nrequires = 'aa'", 1, "no group; the nearest is \"a\""),
     ] {
         let place = format!("suite/problem.toml, line {line}:");
         cat(folder.write("suite/problem.toml", text), "suite").exits(2).says(&place).says(cause);
@@ -288,8 +289,8 @@ fn format_names_the_loader() {
     let folder = suite_of("data/secret/1.in, data/secret/1.ans, 2.in, 2.out");
     let as_format = |suite, format| folder.judge(&[suite, "-c", "cat", "--format", format]);
     assert_eq!(names(as_format("suite", "kattis").exits(0)), "data/secret/1");
-    folder.write("suite/problem.yaml", "type: multi-pass");
-    cat(&folder, "suite").exits(2).says("multi-pass");
+    folder.write("suite/problem.yaml", "type: unheard-of");
+    cat(&folder, "suite").exits(2).says("unheard-of");
     assert_eq!(names(as_format("suite", "plain").exits(0)), "2, data/secret/1");
     folder.write("saved.json", r#"{"tests": [{"input": "1", "output": "1"}]}"#);
     as_format("saved.json", "cph").exits(0).gives("AC");
@@ -300,7 +301,7 @@ fn format_names_the_loader() {
 #[test]
 fn a_refused_suite_does_not_stop_its_siblings() {
     for (file, text, cause) in [
-        ("problem.yaml", "type: multi-pass", "multi-pass"),
+        ("problem.yaml", "type: unheard-of", "unheard-of"),
         ("problem.toml", "timelimit = 1", "unknown key"),
         ("problem.toml", "checker = 'data/secret/1.in'", "the checker"),
     ] {

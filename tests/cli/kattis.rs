@@ -1,5 +1,8 @@
 //! Kattis problem packages.
 
+mod kinds;
+mod scoring;
+
 use crate::support::{Folder, Said};
 
 const NEW: &str = "problem_format_version: 2025-09\n";
@@ -103,9 +106,9 @@ fn legacy_subtasks_are_groups() {
     }
     assert_eq!(score(&folder), "60.0 of 100.0");
 
-    // Now a failure in one group would cost the next its points.
+    // Now a failure in one group costs the next its points.
     folder.write("p/data/secret/testdata.yaml", "on_reject: break\ngrader_flags: always_accept");
-    cat(&folder).exits(2).says("p/data/secret/testdata.yaml").says("`on_reject`");
+    assert_eq!(score(&folder), "0.0 of 100.0");
     folder.write("p/problem.toml", "[[group]]\nname = 'data/secret/b'\npoints = 7");
     assert_eq!(score(&folder), "7.0 of 7.0");
 }
@@ -135,25 +138,23 @@ fn what_is_not_supported_is_refused_by_name() {
     let scoring = &format!("{NEW}type: scoring");
     let group = "data/secret/test_group.yaml";
     for (yaml, file, text, name) in [
-        ("type: [multi-pass]", "x", "", "multi-pass"),
-        ("type: submit-answer", "x", "", "submit-answer"),
+        ("type: [multi-pass]", "x", "", "has none"),
+        ("type: submit-answer interactive", "x", "", "submit-answer"),
         ("problem_format_version: 2099-01", "x", "", "2099-01"),
-        ("constants: {most: 5}", "x", "", "`constants`"),
+        ("constants: {most: {tex: 5}}", "x", "", "`value`"),
         ("validator_flag: case_sensitive", "x", "", "`validator_flags`"),
         ("validator_flags: float_tolerance", "x", "", "needs a number"),
         ("validator_flags: ignore_case", "x", "", "no flag \"ignore_case\""),
         ("validation: custom", "x", "", "has none"),
         ("limits: [", "x", "", "not valid YAML"),
-        ("", "include/cpp/main.cpp", "", "included code"),
         ("", "domjudge-problem.ini", "special_compare = float", "`special_compare`"),
         ("type: scoring", "data/testdata.yaml", "grading: custom", "custom grader"),
-        ("type: scoring", "data/testdata.yaml", "reject_score: 1", "`reject_score`"),
+        ("type: scoring", "data/testdata.yaml", "reject_score: -1", "`reject_score`"),
         ("type: scoring\ngrading: {objective: min}", "x", "", "`objective`"),
-        (NEW, "data/secret/1.files/map.txt", "", "`.files`"),
-        (NEW, "data/secret/1.yaml", "args: [fast]", "`args`"),
+        (NEW, "data/secret/2.files/map.txt", "", "`.files`"),
         (NEW, "static_validator/check.py", "", "static validator"),
-        (scoring, group, "require_pass: sample", "`require_pass`"),
-        (scoring, group, "max_score: unbounded", "unbounded"),
+        (scoring, group, "require_pass: secret/a", "`require_pass`"),
+        (scoring, group, "max_score: unbounded", "`max_score`"),
     ] {
         cat(package(yaml, "secret/1").write(format!("p/{file}"), text)).exits(2).says(name);
     }

@@ -109,3 +109,27 @@ fn parts_belong_together_wherever_they_ran_and_only_if_nothing_changed() {
     there.script("program", "cat").write("suite/a/0.out", "1");
     merge_with_second(&[]).exits(2).says("suite");
 }
+
+/// Checks that `cat` gets `score` live, from saved results, from merged shards, and from `grade` both
+/// anew and from its store. It leaves the grading folder in `out`.
+pub(crate) fn scores_agree_everywhere(folder: &Folder, suite: &str, score: f64) {
+    let run = |more: &[&str]| folder.casejudge(&[&["run", suite, "-c", "cat"], more].concat());
+    let live = run(&["--json", "-"]);
+    let expected = &live.json()["runs"][0];
+    assert_eq!(expected["score"], score);
+    folder.write("saved.json", &live.stdout).script("class/student", "cat");
+    run(&["--shard", "1/2", "--json", "1.json"]);
+    run(&["--shard", "2/2", "--json", "2.json"]);
+    let grade = ["grade", suite, "class", "--out", "out"];
+    for (before, files) in [
+        (None, &["saved.json"][..]),
+        (None, &["1.json", "2.json"]),
+        (Some(grade), &["out/results.json"]),
+        (Some(grade), &["out/results.json"]),
+    ] {
+        before.inspect(|grade| _ = folder.casejudge(grade).exits(0));
+        let said = folder.casejudge(&[&["report", "--json", "-"], files].concat());
+        let run = &said.json()["runs"][0];
+        assert_eq!([&run["score"], &run["groups"]], [&expected["score"], &expected["groups"]]);
+    }
+}

@@ -5,6 +5,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use super::job_state::{JobState, Next, Schedule};
 use super::{ExclusiveGate, Options, catch_panic};
 use crate::build::{BuildFailure, Builder, Fault, Program};
+use crate::judge::copies::SharedResults;
 use crate::judge::{Job, JobResult, LoadedCase, Worker};
 use crate::model::{CaseResult, Diagnostic, Run, Verdict};
 use crate::run::{Cancelled, Runner};
@@ -43,7 +44,9 @@ pub(crate) fn run_jobs(
     };
     let schedule = Mutex::new(Schedule::new(jobs.iter().map(state).collect(), options.fail_fast));
     let (changed, gate) = Default::default();
-    let pool = Pool { jobs, builder, options, observer, on_finished, schedule, changed, gate };
+    let shared = jobs.iter().map(SharedResults::new).collect();
+    let pool =
+        Pool { jobs, shared, builder, options, observer, on_finished, schedule, changed, gate };
     let workers = options.jobs.min(jobs.iter().map(|job| job.cases.len()).sum());
     std::thread::scope(|scope| {
         for _ in 1..workers {
@@ -57,6 +60,8 @@ pub(crate) fn run_jobs(
 
 struct Pool<'a> {
     jobs: &'a [Job<'a>],
+    /// One for each job.
+    shared: Vec<SharedResults>,
     builder: &'a Builder,
     options: &'a Options,
     observer: &'a dyn Observer,
@@ -123,15 +128,14 @@ impl Pool<'_> {
     fn judge(&self, index: usize, position: usize, program: &Program, worker: &Worker<'_>) {
         let Job { problem, cases, .. } = &self.jobs[index];
         let case = &problem.suite.cases[cases[position]];
-        let result =
-            match catch_panic(|| worker.judge(problem, program, &LoadedCase::load(case, problem)?))
-            {
-                Ok(result) => result,
-                Err(error) if error.is::<Cancelled>() => return,
-                Err(error) => {
-                    CaseResult::new(case.name.clone(), Verdict::Je, Some(format!("{error:#}")))
-                }
-            };
+        let judge = || worker.judge(problem, program, &LoadedCase::load(case, problem)?);
+        let result = match catch_panic(|| self.shared[index].get(problem, cases[position], judge)) {
+            Ok(result) => result,
+            Err(error) if error.is::<Cancelled>() => return,
+            Err(error) => {
+                CaseResult::new(case.name.clone(), Verdict::Je, Some(format!("{error:#}")))
+            }
+        };
         self.record(index, position, result, program.runnable.level().map(|level| level.name()));
     }
 

@@ -6,8 +6,8 @@ use unicode_width::UnicodeWidthStr;
 use super::table::{self, Row};
 use super::{View, title};
 use crate::model::summary::{Tally, Usage, gather, show_points};
-use crate::model::units::{count, show_millis};
-use crate::model::{Results, Run, Verdict};
+use crate::model::units::{count, show_millis, some_of};
+use crate::model::{Group, Results, Run, Verdict};
 use crate::report::draw::layout::{clip_name, hang};
 use crate::report::draw::style::{self, BAD, BOLD, DIM, GOOD, NOTICE, PLAIN, paint};
 use crate::report::phrases;
@@ -116,10 +116,13 @@ fn folder_rows(runs: &[&Run]) -> Vec<Row> {
 
 fn group_rows(runs: &[&Run]) -> Vec<Row> {
     rows(runs, |run| {
-        let scored = run.groups.iter().filter(|group| group.score.is_some());
+        let scored = Group::all(&run.groups).filter(|group| group.score.is_some());
         let cells = scored.map(|group| {
             let style = if group.score == Some(group.points) { GOOD } else { BAD };
-            let points = format!("{} points", show_points(group.score, group.points));
+            let mut points = format!("{} points", show_points(group.score, group.points));
+            if group.score == Some(0.0) && style == BAD && !group.requires.is_empty() {
+                points += &format!(", requires {}", some_of(group.requires.iter(), 3));
+            }
             (format!("group {}", group.name), (style, points))
         });
         cells.collect()

@@ -68,6 +68,12 @@ impl Document {
         })
     }
 
+    /// Returns the table that is written as `[key]`.
+    pub(super) fn table<'a>(&self, table: &Table<'a>, key: &str) -> Result<Option<Table<'a>>> {
+        let error = || self.error(table, key, &format!("write it as a table under [{key}]"));
+        table.get_ref().get(key).map(|value| inner(value).ok_or_else(error)).transpose()
+    }
+
     /// Returns the tables that are written as `[[key]]`.
     pub(super) fn list<'a>(&self, table: &Table<'a>, key: &str) -> Result<Vec<Table<'a>>> {
         let Some(value) = table.get_ref().get(key) else { return Ok(Vec::new()) };

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use self::document::{Document, Table};
+use super::Procedure;
 use super::groups::GroupRule;
 use super::origin::{normalize, read_text};
 use super::pattern::Pattern;
@@ -22,6 +23,15 @@ pub(super) const FILE: &str = "problem.toml";
 pub(super) struct ProblemToml {
     pub settings: Layer,
     pub groups: Vec<GroupRule>,
+    pub procedure: Option<Procedure>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ManagerTable {
+    processes: Option<usize>,
+    #[serde(deserialize_with = "values::switch")]
+    fifo_arguments: Option<bool>,
 }
 
 #[derive(Default, Deserialize)]
@@ -36,6 +46,8 @@ struct GroupTable {
     scoring: Option<Scoring>,
     #[serde(deserialize_with = "values::switch")]
     hidden: Option<bool>,
+    #[serde(deserialize_with = "values::texts")]
+    requires: Option<Vec<String>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -48,7 +60,7 @@ pub(super) fn read(path: &Path, shown: String) -> Result<ProblemToml> {
     let document = Document::new(read_text(path, &shown)?, shown);
     let top = document.parse()?;
     check_languages(&document, &top)?;
-    let mut settings: Layer = document.read(&top, &["group"])?;
+    let mut settings: Layer = document.read(&top, &["group", "manager"])?;
     if settings.has_useless_tolerance() {
         let cause = "a tolerance applies to tokens only, or to contains and unordered; give one of those or leave the key out";
         return Err(document.error(&top, "compare", cause));
@@ -83,7 +95,18 @@ pub(super) fn read(path: &Path, shown: String) -> Result<ProblemToml> {
     for GroupRule { group: Group { name, .. }, place, .. } in &groups {
         ensure!(names.insert(name), "{place}: there already is a group {name:?}; rename one");
     }
-    Ok(ProblemToml { settings, groups })
+    let procedure = document.table(&top, "manager")?.map(|table| manager(&document, &table));
+    Ok(ProblemToml { settings, groups, procedure: procedure.transpose()? })
+}
+
+fn manager(document: &Document, table: &Table) -> Result<Procedure> {
+    let ManagerTable { processes, fifo_arguments } = document.read(table, &[])?;
+    let (processes, fifo_arguments) = (processes.unwrap_or(1), fifo_arguments.unwrap_or(false));
+    if !(1..=Procedure::MOST_PROCESSES).contains(&processes) {
+        let cause = format!("give a number from 1 to {}", Procedure::MOST_PROCESSES);
+        return Err(document.error(table, "processes", &cause));
+    }
+    Ok(Procedure::Managed { processes, fifo_arguments })
 }
 
 /// Reads a user's own file, which holds only `[language.NAME]` tables.
@@ -102,7 +125,8 @@ fn check_languages(document: &Document, top: &Table) -> Result<()> {
 }
 
 fn group(document: &Document, table: &Table) -> Result<GroupRule> {
-    let GroupTable { name, cases, points, scoring, hidden } = document.read(table, &[])?;
+    let GroupTable { name, cases, points, scoring, hidden, requires } =
+        document.read(table, &[])?;
     let place = document.place(table.span().start);
     let name = name.map(|name| normalize(name.as_bytes()).into_owned());
     let name = name.or_else(|| Some(cases.as_ref()?.join(", "))).filter(|name| !name.is_empty());
@@ -115,6 +139,15 @@ fn group(document: &Document, table: &Table) -> Result<GroupRule> {
         None => Ok(vec![Pattern::literal(&name)]),
     };
     let (patterns, scoring) = (patterns.context(place.clone())?, scoring.unwrap_or_default());
-    let group = Group { name, points, scoring, hidden: hidden.unwrap_or(false), score: None };
+    let requires =
+        requires.iter().flatten().map(|it| normalize(it.as_bytes()).into_owned()).collect();
+    let group = Group {
+        name,
+        points,
+        scoring,
+        hidden: hidden.unwrap_or(false),
+        requires,
+        ..Group::default()
+    };
     Ok(GroupRule { group, states_hidden: hidden.is_some(), patterns, place })
 }

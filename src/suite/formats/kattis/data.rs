@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::yaml::Yaml;
-use crate::suite::Case;
 use crate::suite::origin::{Origin, name_in};
+use crate::suite::{Case, Constants};
 
 pub(super) const LEGACY_SCORING_KEYS: &str =
     "on_reject grading grader_flags accept_score reject_score range";
 pub(super) const SCORING_KEYS: &str =
-    "max_score score_aggregation require_pass static_validation_score";
+    "max_score score_aggregation scoring require_pass static_validation_score";
 const OTHER_KEYS: &str = "args input_validator_args output_validator_args input_validator_flags \
     output_validator_flags static_validator_args input_visualizer_args output_visualizer_args \
     full_feedback hint description";
@@ -34,6 +34,7 @@ pub(super) struct Inherited<'a>(Vec<&'a Yaml>);
 pub(super) struct Reader<'a> {
     pub origin: &'a Origin,
     pub data: &'a Path,
+    pub constants: Option<&'a Constants>,
     /// Every YAML file under `data`, so that none is looked for on disk.
     pub yamls: HashSet<PathBuf>,
 }
@@ -80,7 +81,7 @@ impl Reader<'_> {
         if !self.yamls.contains(path) {
             return Ok(None);
         }
-        let yaml = Yaml::read(self.origin, path)?;
+        let yaml = Yaml::read(self.origin, path, self.constants)?;
         yaml.refuse_unknown_keys(&[LEGACY_SCORING_KEYS, SCORING_KEYS, OTHER_KEYS].join(" "))?;
         Ok(Some(yaml))
     }
@@ -93,6 +94,10 @@ impl Folder {
 
     pub(super) fn all_cases(&self) -> Vec<usize> {
         self.cases.iter().copied().chain(self.folders.iter().flat_map(Self::all_cases)).collect()
+    }
+
+    pub(super) fn any_yaml(&self, test: &dyn Fn(&Yaml) -> bool) -> bool {
+        test(&self.yaml) || self.folders.iter().any(|folder| folder.any_yaml(test))
     }
 
     /// The first file, here or below, that sets one of `keys`, which spaces separate.

@@ -1,44 +1,24 @@
-//! The legacy default grader, where a sum of groups gives the very same score.
+//! The legacy format's scoring, in which a grader rules on each folder from its cases and subfolders.
 //!
-//! It grades each folder from its cases and subfolders, and a folder that is rejected scores nothing.
+//! Where the format's text and problemtools differ, this follows problemtools: a rejected folder
+//! hands its points on to the folder above it, and only a rejected `data` scores nothing.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::data::{Folder, Inherited};
+use super::legacy_sums;
 use super::problem::Package;
 use super::scoring::{Part, inexpressible};
-use super::yaml::Yaml;
-use crate::model::Scoring;
+use crate::model::{Formula, Total, VerdictRule};
 use crate::settings::values::parse_amount;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Total {
-    Sum,
-    Average,
-    Min,
-    Max,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Rejected {
-    ByAnyCase,
-    Sometimes,
-    Never,
-}
-
-/// One folder's way of grading.
-struct Grader {
-    total: Total,
-    /// When the folder is rejected, given items that can be.
-    rejected: Rejected,
-    /// Judging stops at the first item that is rejected.
-    breaks: bool,
-    ignores_sample: bool,
-}
-
-struct Graded {
-    parts: Vec<Part>,
-    rejected: Rejected,
+/// A folder with the scoring keys that apply to it.
+pub(super) struct Graded<'a> {
+    pub folder: &'a Folder,
+    pub formula: Formula,
+    /// The top of its `range`.
+    pub most: Option<f64>,
+    pub below: Vec<Graded<'a>>,
 }
 
 pub(super) fn parts(problem: &Package, data: &Folder) -> Result<Vec<Part>> {
@@ -48,160 +28,91 @@ pub(super) fn parts(problem: &Package, data: &Folder) -> Result<Vec<Part>> {
     if grading.text("objective")?.is_some_and(|objective| objective != "max") {
         return Err(inexpressible(&grading.shown, "an `objective` other than max"));
     }
-    Ok(grade(problem, data, &Inherited::default().and(&grading))?.parts)
+    let graded = read(problem, data, &Inherited::default().and(&grading))?;
+    let sums = legacy_sums::parts(&graded, problem.validator_scores);
+    Ok(sums.unwrap_or_else(|| vec![nested(graded, problem.validator_scores)]))
 }
 
-fn grade(problem: &Package, folder: &Folder, above: &Inherited) -> Result<Graded> {
+fn read<'a>(problem: &Package, folder: &'a Folder, above: &Inherited) -> Result<Graded<'a>> {
     let inherited = above.and(&folder.yaml);
-    let mut grader = Grader::read(&inherited)?;
-    let mut items = Vec::new();
-    for below in &folder.folders {
-        let is_ignored = grader.ignores_sample && below.name == "sample";
-        if is_ignored && !grader.breaks {
-            continue;
-        }
-        let mut item = grade(problem, below, &inherited)?;
-        if is_ignored && item.rejected == Rejected::Never {
-            continue;
-        }
-        // It gives no points, but its failure still ends the judging.
-        if is_ignored {
-            item.parts.iter_mut().for_each(|part| part.points = 0.0);
-            (grader.total, grader.rejected) = (Total::Sum, Rejected::ByAnyCase);
-        }
-        items.push(item);
-    }
-    let count = (items.len() + folder.cases.len()) as f64;
-    if !folder.cases.is_empty() {
-        let part = own_cases(problem, folder, &inherited, &grader)?;
-        items.push(Graded { parts: vec![part], rejected: Rejected::ByAnyCase });
-    }
-    if grader.total == Total::Average {
-        items.iter_mut().flat_map(|item| &mut item.parts).for_each(|part| part.points /= count);
-    }
-    grader.combine(&folder.name, items).ok_or_else(|| interdependent(&folder.yaml))
+    let below = folder.folders.iter().map(|below| read(problem, below, &inherited));
+    let most = inherited.words("range")?.last().and_then(|most| parse_amount(most).ok());
+    let mut formula = formula(problem, &inherited)?;
+    // Subfolders inherit the flag, but it is meant for the folder that holds the samples.
+    formula.last_only &= folder.child("sample").is_some();
+    Ok(Graded { folder, formula, most, below: below.collect::<Result<_>>()? })
 }
 
-/// The cases directly in `folder`, as one part; their points are not yet averaged.
-fn own_cases(
-    problem: &Package,
-    folder: &Folder,
-    inherited: &Inherited,
-    grader: &Grader,
-) -> Result<Part> {
-    let count = folder.cases.len() as f64;
-    let each = if problem.validator_scores {
-        let most = inherited.words("range")?.last().and_then(|most| parse_amount(most).ok());
-        let most = most.ok_or_else(|| {
-            inexpressible(&folder.yaml.shown, "a validator's score with no upper `range`")
-        })?;
-        if grader.total == Total::Sum { most / count } else { most }
-    } else {
-        inherited.parse("accept_score", parse_amount)?.unwrap_or(1.0)
+fn formula(problem: &Package, inherited: &Inherited) -> Result<Formula> {
+    let stops = inherited.parse("on_reject", |policy| match policy {
+        "break" | "first_error" => Ok(true),
+        "continue" | "grade" | "worst_error" => Ok(false),
+        _ => Err("give break or continue".to_owned()),
+    })?;
+    let mut formula = Formula {
+        verdict: VerdictRule::WorstFailure,
+        stops_at_failure: stops.unwrap_or(true),
+        case_points: inherited.parse("accept_score", parse_amount)?.unwrap_or(1.0),
+        failed_case_points: inherited.parse("reject_score", parse_amount)?.unwrap_or(0.0),
+        ..Formula::default()
     };
-    let full_score = Some(each).filter(|&each| problem.validator_scores && each > 0.0);
-    let adds = matches!(grader.total, Total::Sum | Total::Average);
-    let is_strict = grader.rejected == Rejected::ByAnyCase;
-    let scoring = if grader.total == Total::Min || count == 1.0 || each == 0.0 {
-        if full_score.is_some() { Scoring::Min } else { Scoring::All }
-    } else if is_strict && full_score.is_none() {
-        Scoring::All
-    } else if adds && !is_strict && !grader.breaks {
-        Scoring::Each
-    } else {
-        return Err(interdependent(&folder.yaml));
-    };
-    let points = if adds { each * count } else { each };
-    Ok(Part { name: folder.name.clone(), points, scoring, cases: folder.cases.clone(), full_score })
-}
-
-fn interdependent(yaml: &Yaml) -> anyhow::Error {
-    inexpressible(
-        &yaml.shown,
-        "this mix of `grader_flags` and `on_reject`, where one result changes what another scores,",
-    )
-}
-
-impl Grader {
-    fn read(inherited: &Inherited) -> Result<Self> {
-        if let Some((yaml, key)) = inherited.find(&["grading"])
-            && yaml.text(key)?.as_deref() != Some("default")
-        {
-            return Err(inexpressible(&yaml.shown, "a custom grader"));
-        }
-        if let Some((yaml, key)) = inherited.find(&["reject_score"])
-            && yaml.parse(key, parse_amount)? != Some(0.0)
-        {
-            return Err(inexpressible(&yaml.shown, "a `reject_score` other than 0"));
-        }
-        let breaks = inherited.parse("on_reject", |policy| match policy {
-            "break" | "first_error" => Ok(true),
-            "continue" | "grade" | "worst_error" => Ok(false),
-            _ => Err("give break or continue".to_owned()),
-        })?;
-        let (mut total, mut always_accepts, mut accepts_any, mut ignores_sample) =
-            (Total::Sum, false, false, false);
-        if let Some((yaml, key)) = inherited.find(&["grader_flags"]) {
-            for flag in yaml.words(key)? {
-                match &*flag {
-                    "sum" => total = Total::Sum,
-                    "avg" => total = Total::Average,
-                    "min" => total = Total::Min,
-                    "max" => total = Total::Max,
-                    "worst_error" | "first_error" | "no_errors" => always_accepts = false,
-                    "always_accept" => always_accepts = true,
-                    "accept_if_any_accepted" => accepts_any = true,
-                    "ignore_sample" => ignores_sample = true,
-                    _ => {
-                        return Err(
-                            yaml.invalid(key, &format!("the default grader has no flag {flag:?}"))
-                        );
-                    }
-                }
+    if let Some((yaml, key)) = inherited.find(&["grading"]) {
+        match yaml.text(key)?.as_deref() {
+            Some("default") => {}
+            Some("custom") if problem.graders.len() == 1 => {
+                return Ok(Formula {
+                    total: Total::Grader(inherited.words("grader_flags")?),
+                    ..formula
+                });
             }
+            Some("custom") => bail!(
+                "{} asks for a custom grader, but graders/ holds {} programs; put one there",
+                yaml.shown,
+                problem.graders.len()
+            ),
+            _ => return Err(yaml.invalid(key, "give default or custom")),
         }
-        let rejected = match (always_accepts, accepts_any) {
-            (true, _) => Rejected::Never,
-            (_, true) => Rejected::Sometimes,
-            _ => Rejected::ByAnyCase,
-        };
-        Ok(Self { total, rejected, breaks: breaks.unwrap_or(true), ignores_sample })
     }
-
-    /// `None` if no sum of parts gives the folder's score.
-    fn combine(&self, name: &str, items: Vec<Graded>) -> Option<Graded> {
-        let all_are = |rejected| items.iter().all(|item| item.rejected == rejected);
-        let rejected = match self.rejected {
-            _ if all_are(Rejected::Never) => Rejected::Never,
-            Rejected::ByAnyCase if !all_are(Rejected::ByAnyCase) => Rejected::Sometimes,
-            rejected => rejected,
-        };
-        let adds = matches!(self.total, Total::Sum | Total::Average);
-        let are_independent =
-            all_are(Rejected::Never) || (self.rejected != Rejected::ByAnyCase && !self.breaks);
-        let count = items.len();
-        let parts: Vec<Part> = items.into_iter().flat_map(|item| item.parts).collect();
-        if count <= 1 || (adds && are_independent) {
-            return Some(Graded { parts, rejected });
+    let Some((yaml, key)) = inherited.find(&["grader_flags"]) else { return Ok(formula) };
+    for flag in yaml.words(key)? {
+        match &*flag {
+            "sum" => formula.total = Total::Sum,
+            "avg" => formula.total = Total::Average,
+            "min" => formula.total = Total::Min,
+            "max" => formula.total = Total::Max,
+            "worst_error" | "no_errors" => formula.verdict = VerdictRule::WorstFailure,
+            "first_error" => formula.verdict = VerdictRule::FirstFailure,
+            "always_accept" => formula.verdict = VerdictRule::AlwaysPasses,
+            "accept_if_any_accepted" => formula.passes_if_any = true,
+            "ignore_sample" => formula.last_only = true,
+            _ => return Err(yaml.invalid(key, &format!("the default grader has no flag {flag:?}"))),
         }
-        // What is left must stand or fall as one.
-        let first = parts.first().filter(|_| parts.len() == count)?;
-        let is_all = parts.iter().all(|part| part.scoring == Scoring::All);
-        let is_min = parts.iter().all(|part| {
-            (part.scoring, part.points, part.full_score)
-                == (Scoring::Min, first.points, first.full_score)
-        });
-        let points = parts.iter().map(|part| part.points);
-        let points = match self.total {
-            Total::Min if is_all || is_min => points.reduce(f64::min)?,
-            _ if !is_all || rejected != Rejected::ByAnyCase => return None,
-            Total::Max => points.reduce(f64::max)?,
-            _ => points.sum(),
-        };
-        let cases = parts.iter().flat_map(|part| &part.cases).copied().collect();
-        Some(Graded {
-            parts: vec![Part { name: name.to_owned(), points, cases, ..*first }],
-            rejected,
-        })
+    }
+    Ok(formula)
+}
+
+/// Returns the folder as a group with a subgroup for each subfolder.
+fn nested(Graded { folder, formula, most, below }: Graded<'_>, validator_scores: bool) -> Part {
+    let parts = Vec::from_iter(below.into_iter().map(|it| nested(it, validator_scores)));
+    let of_case = if validator_scores { f64::INFINITY } else { formula.case_points };
+    let counted =
+        parts.iter().filter(|it| !formula.last_only || it.name != "sample" || parts.len() == 1);
+    let best =
+        Vec::from_iter(counted.map(|it| it.points).chain(folder.cases.iter().map(|_| of_case)));
+    let points = match formula.total {
+        Total::Sum => best.iter().sum(),
+        Total::Average => best.iter().sum::<f64>() / best.len().max(1) as f64,
+        Total::Min => best.into_iter().reduce(f64::min).unwrap_or(0.0),
+        Total::Max => best.into_iter().fold(0.0, f64::max),
+        Total::Grader(_) => f64::INFINITY,
+    };
+    Part {
+        name: folder.name.clone(),
+        points: most.map_or(points, |most| most.min(points)),
+        cases: folder.cases.clone(),
+        validator_gives_points: validator_scores,
+        formula: Some(formula),
+        parts,
+        ..Part::default()
     }
 }

@@ -2,15 +2,18 @@
 
 mod data;
 mod generators;
+mod groups;
 mod legacy_scoring;
+mod legacy_sums;
 mod problem;
 mod rules;
 mod scoring;
 mod yaml;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Context, Error, Result, anyhow};
 
 use self::data::{Inherited, Reader};
 pub(super) use self::generators::lacks_generated_cases;
@@ -18,12 +21,13 @@ use self::rules::Rules;
 use super::plain::pair;
 use super::submissions::{self, Strictness};
 use super::{FolderFormat, Loading, other_judges, suite_of};
+use crate::model::Limits;
 use crate::model::units::show_duration;
-use crate::model::{Group, Limits};
+use crate::suite::groups::hide_with_their_cases;
 use crate::suite::listing::Listing;
 use crate::suite::origin::{Origin, file_name, name_in};
 use crate::suite::walk::walk;
-use crate::suite::{Suite, groups};
+use crate::suite::{Case, Part, Procedure, Suite, files_below};
 
 pub(super) const FORMAT: FolderFormat = FolderFormat { name: "kattis", detect: is_package, load };
 
@@ -42,7 +46,8 @@ fn load(Loading { origin, listing, toml, warnings, .. }: &mut Loading<'_>) -> Re
     let root = listing.root.clone();
     let mut problem = problem::read(origin, &root, warnings)?;
     problem.validators.retain(|validator| !is_stray(&validator.path));
-    if toml.settings.time_limit.or(problem.settings.time_limit).is_none() {
+    let is_run = problem.procedure != Procedure::OutputOnly;
+    if is_run && toml.settings.time_limit.or(problem.settings.time_limit).is_none() {
         let (shown, default) = (origin.show(&root), show_duration(Limits::DEFAULT.time));
         warnings
             .push(format!("{shown} states no time limit, so it is {default} unless -t sets one"));
@@ -52,56 +57,83 @@ fn load(Loading { origin, listing, toml, warnings, .. }: &mut Loading<'_>) -> Re
     listing.files.retain(|file| !file.starts_with(&data));
     let mut extra_cases = pair(origin, listing, warnings)?;
 
-    list_data(origin, listing, &data, warnings)?;
+    let file_folders = list_data(origin, listing, &data, warnings)?;
     let is_yaml = |file: &&PathBuf| file.extension().is_some_and(|end| end == "yaml");
     let reader = Reader {
         origin,
         data: &data,
+        constants: problem.constants.as_deref(),
         yamls: listing.files.iter().filter(is_yaml).cloned().collect(),
     };
     let mut cases = pair(origin, listing, warnings)?;
+    give_files(origin, file_folders, &mut cases)?;
     let tree = reader.tree(&cases)?;
     if data.starts_with(&origin.folder) {
         note_missing_cases(origin, listing, tree.child("secret").is_some(), warnings);
     }
 
     let is_scored = problem.is_scoring && (toml.groups.is_empty() || problem.has_validator);
-    let parts = match is_scored.then(|| scoring::parts(&problem, &tree)) {
+    let mut parts = match is_scored.then(|| scoring::parts(&problem, &tree)) {
         Some(Ok(parts)) => parts,
         // Groups of the user's own are the way round scoring that cannot be expressed.
         Some(Err(error)) if toml.groups.is_empty() => return Err(error),
         _ => Vec::new(),
     };
-    let mut full_scores = vec![None; cases.len()];
-    let mut groups = Vec::new();
-    for scoring::Part { name, points, scoring, cases: members, full_score } in parts {
-        let hidden = members.iter().any(|&index| cases[index].hidden);
-        for index in members {
-            (cases[index].group, full_scores[index]) = (Some(groups.len()), full_score);
-        }
-        groups.push(Group { name, points, scoring, hidden, score: None });
+    if let Some(points) = groups::bound(&mut parts).filter(|_| toml.groups.is_empty()) {
+        warnings.push(format!(
+            "{} sets no upper bound on its score, so scores are shown out of {points} and may \
+             exceed that; to set one, give `range` or `max_score`",
+            origin.show(&root)
+        ));
     }
+    let (groups, scores) = groups::of_parts(parts, &mut cases);
 
     let mut suite = suite_of(Vec::new(), problem.settings.clone());
-    let rules = Rules {
-        problem: &problem,
-        reader: &reader,
-        overrides: &toml.settings,
-        full_scores: &full_scores,
-    };
+    let rules =
+        Rules { problem: &problem, reader: &reader, overrides: &toml.settings, scores: &scores };
     rules.assign_to_cases(&tree, &Inherited::default(), &mut cases, &mut suite.rules)?;
     if !extra_cases.is_empty() {
         let secret = tree.child("secret").unwrap_or(&tree);
         extra_cases.iter_mut().for_each(|case| case.rules = suite.rules.len());
-        suite.rules.push(rules.of(&Inherited::default().and(&tree.yaml).and(&secret.yaml), None)?);
+        suite.rules.push(
+            rules
+                .of(&Inherited::default().and(&tree.yaml).and(&secret.yaml), Default::default())?,
+        );
         cases.append(&mut extra_cases);
     }
-    groups::hide_with_their_cases(&mut toml.groups, &cases);
+    hide_with_their_cases(&mut toml.groups, &cases);
     cases.retain(|case| case.path().starts_with(&origin.folder));
     if !problem.is_legacy {
         suite.read_examples = |root| submissions::read(root, Strictness::Strict);
     }
-    Ok(Suite { groups, cases, validators: problem.validators, folders_share_inputs: true, ..suite })
+    Ok(Suite {
+        groups,
+        grader: problem.graders.pop(),
+        procedure: problem.procedure,
+        constants: problem.constants,
+        cases,
+        validators: problem.validators,
+        // The format says which files belong to a case.
+        advice_on_stray_file: |_, _| None,
+        folders_share_inputs: true,
+        ..suite
+    })
+}
+
+/// Gives each case what its `.files` folder holds.
+fn give_files(origin: &Origin, folders: Vec<PathBuf>, cases: &mut [Case]) -> Result<()> {
+    let named = cases.iter_mut().filter(|_| !folders.is_empty());
+    let mut by_folder: HashMap<_, _> =
+        named.map(|it| (it.path().with_extension("files"), it)).collect();
+    for folder in &folders {
+        let shown = origin.show(folder);
+        let case = by_folder.remove(folder);
+        let case =
+            case.with_context(|| format!("{shown} is no case's `.files` folder; rename it"))?;
+        case.invocation.files = files_below(folder).context(shown)?;
+        case.read_from.push((Part::Invocation, folder.clone()));
+    }
+    Ok(())
 }
 
 /// A wrong program would pass what is left of an incomplete package.
@@ -135,21 +167,22 @@ fn is_stray(path: &Path) -> bool {
     path.is_file() && (NAMES.contains(&&*name) || EXTENSIONS.contains(&extension))
 }
 
-/// Adds to `listing` the files that programs are judged on, and the settings above them.
+/// Adds to `listing` the files that programs are judged on, and the settings above them. Returns the
+/// folders that belong to single cases.
 fn list_data(
     origin: &Origin,
     listing: &mut Listing,
     data: &Path,
     warnings: &mut Vec<String>,
-) -> Result<()> {
+) -> Result<Vec<PathBuf>> {
     if data.is_symlink() {
         listing.links.insert(data.to_owned());
     }
-    let mut strays = Vec::new();
+    let (mut strays, mut folders) = (Vec::new(), Vec::new());
     for below in walk(origin, &listing.root, data, warnings)? {
-        if let Some(folder) = below.case_folders.first() {
-            return Err(unsupported(&origin.show(folder), "giving a case a `.files` folder"));
-        }
+        let is_judged =
+            |it: &PathBuf| ["sample", "secret"].iter().any(|top| it.starts_with(data.join(top)));
+        folders.extend(below.case_folders.into_iter().filter(is_judged));
         listing.links.extend(below.links);
         listing.unusable.extend(below.unusable);
         for file in below.files {
@@ -173,7 +206,7 @@ fn list_data(
         warnings.push(warning.clone());
         listing.gaps.push(warning);
     }
-    Ok(())
+    Ok(folders)
 }
 
 fn unsupported(place: &str, feature: &str) -> Error {

@@ -1,7 +1,9 @@
 //! What a package says of the whole problem: its type, limits and programs.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -10,9 +12,9 @@ use super::unsupported;
 use super::yaml::Yaml;
 use crate::model::Mode;
 use crate::model::units::{MIB, parse_duration, parse_size};
-use crate::settings::{Layer, ProgramSpec, Protocol};
-use crate::suite::Validator;
+use crate::settings::{LanguageFiles, Layer, ProgramSpec, Protocol};
 use crate::suite::origin::{Origin, file_name, read_text};
+use crate::suite::{Constants, Procedure, Validator};
 use crate::text::is_ignored_name;
 
 // The format leaves these to the system, and names these values as typical.
@@ -30,6 +32,9 @@ pub(super) struct Package {
     pub yaml: Yaml,
     pub settings: Layer,
     pub validators: Vec<Validator>,
+    pub graders: Vec<PathBuf>,
+    pub procedure: Procedure,
+    pub constants: Option<Arc<Constants>>,
     pub is_legacy: bool,
     pub is_scoring: bool,
     pub has_validator: bool,
@@ -38,7 +43,7 @@ pub(super) struct Package {
 }
 
 pub(super) fn read(origin: &Origin, root: &Path, warnings: &mut Vec<String>) -> Result<Package> {
-    let yaml = Yaml::read(origin, &root.join("problem.yaml"))?;
+    let yaml = Yaml::read(origin, &root.join("problem.yaml"), None)?;
     let is_legacy = match yaml.text("problem_format_version")?.as_deref() {
         None | Some("legacy" | "legacy-icpc") => true,
         Some("2025-09" | "2025-09-draft" | "2023-07" | "2023-07-draft" | "draft") => false,
@@ -47,10 +52,17 @@ pub(super) fn read(origin: &Origin, root: &Path, warnings: &mut Vec<String>) -> 
         }
     };
     yaml.refuse_unknown_keys(KEYS)?;
-    refuse_features(origin, root, &yaml)?;
+    refuse_features(origin, root)?;
+    let constants = constants(root, &yaml)?;
+    let filled =
+        |path: PathBuf| constants.as_ref().map_or(Ok(path.clone()), |it| it.in_program(&path));
     let kinds = [
-        kinds(&yaml, "type", &["pass-fail", "scoring", "interactive"])?,
-        kinds(&yaml, "validation", &["default", "custom", "score", "interactive"])?,
+        kinds(
+            &yaml,
+            "type",
+            &["pass-fail", "scoring", "interactive", "multi-pass", "submit-answer"],
+        )?,
+        kinds(&yaml, "validation", &["default", "custom", "score", "interactive", "multi-pass"])?,
     ]
     .concat();
     let is = |kind: &str| kinds.iter().any(|word| word == kind);
@@ -61,7 +73,10 @@ pub(super) fn read(origin: &Origin, root: &Path, warnings: &mut Vec<String>) -> 
         ));
     }
 
-    let needs_validator = is("custom") || is("interactive");
+    let needs_validator = is("custom") || is("interactive") || is("multi-pass");
+    if is("submit-answer") && (is("interactive") || is("multi-pass")) {
+        return Err(yaml.invalid("type", "submit-answer runs no program, so drop the other kinds"));
+    }
     let mut validator = output_validator(origin, root)?;
     if needs_validator && validator.is_none() {
         bail!("{} asks for an output validator, but the package has none; add it", yaml.shown);
@@ -72,11 +87,24 @@ pub(super) fn read(origin: &Origin, root: &Path, warnings: &mut Vec<String>) -> 
             .push(format!("{unused} is not used; to use it, put `validation: custom` in {yaml}"));
     }
     let has_validator = validator.is_some();
-    let program = validator.map(ProgramSpec::Path);
+    let program = validator.map(filled).transpose()?.map(ProgramSpec::Path);
     let (checker, interactor) = if is("interactive") { (None, program) } else { (program, None) };
 
     let limits = yaml.inner("limits")?;
     limits.refuse_unknown_keys(LIMIT_KEYS)?;
+    let procedure = if is("multi-pass") {
+        let passes = limits.parse("validation_passes", |text| {
+            text.parse()
+                .ok()
+                .filter(|&passes| passes >= 2)
+                .ok_or("give a whole number from 2".into())
+        })?;
+        Procedure::MultiPass { most_passes: passes.unwrap_or(2) }
+    } else if is("submit-answer") {
+        Procedure::OutputOnly
+    } else {
+        Procedure::OneRun
+    };
     let older_time_limit = older_time_limit(origin, root, has_validator)?;
     let settings = Layer {
         time_limit: limits.parse("time_limit", parse_duration)?.or(older_time_limit),
@@ -87,15 +115,28 @@ pub(super) fn read(origin: &Origin, root: &Path, warnings: &mut Vec<String>) -> 
         raw_input: Some(true),
         // Packages are written for judges that compile with the newest standard.
         newest_standard_first: true,
+        provide_by_language: included_code(origin, root, &filled)?,
         checker,
         interactor,
         protocol: has_validator.then_some(Protocol::Kattis),
         ..Layer::default()
     };
     let validators = programs(origin, root, &["input_validators", "input_format_validators"])?;
+    let validators = validators.into_iter().map(input_validator).map(|validator| {
+        let is_run = validator.success_codes.is_ok();
+        Ok(Validator {
+            path: if is_run { filled(validator.path)? } else { validator.path },
+            ..validator
+        })
+    });
+    let mut graders = programs(origin, root, &["graders"])?;
+    graders.retain(|path| !super::is_stray(path));
     Ok(Package {
         settings,
-        validators: validators.into_iter().map(input_validator).collect(),
+        validators: validators.collect::<Result<_>>()?,
+        graders,
+        procedure,
+        constants,
         is_legacy,
         is_scoring: is("scoring"),
         has_validator,
@@ -120,18 +161,51 @@ fn kinds(yaml: &Yaml, key: &str, supported: &[&str]) -> Result<Vec<String>> {
     }
 }
 
-fn refuse_features(origin: &Origin, root: &Path, yaml: &Yaml) -> Result<()> {
-    if yaml.inner("constants")?.keys().next().is_some() {
-        return Err(unsupported(&yaml.shown, "`constants`"));
-    }
-    for (folder, feature) in
-        [("include", "included code"), ("static_validator", "a static validator")]
-    {
-        if !programs(origin, root, &[folder])?.is_empty() {
-            return Err(unsupported(&origin.show(&root.join(folder)), feature));
+/// A constant is a value, or a map of its `value` and other ways to write that.
+fn constants(root: &Path, yaml: &Yaml) -> Result<Option<Arc<Constants>>> {
+    let (all, mut pairs) = (yaml.inner("constants")?, Vec::new());
+    for name in all.keys() {
+        let mut add = |suffix: &str, value: Option<String>| {
+            let value = value.ok_or_else(|| all.invalid(name, "give it a `value`"))?;
+            pairs.push((["{{", name, suffix, "}}"].concat(), value));
+            anyhow::Ok(())
+        };
+        if all.get(name).is_some_and(serde_json::Value::is_object) {
+            let variants = all.inner(name)?;
+            add("", variants.text("value")?)?;
+            variants.keys().try_for_each(|key| add(&format!(".{key}"), variants.text(key)?))?;
+        } else {
+            ["", ".value"].iter().try_for_each(|suffix| add(suffix, all.text(name)?))?;
         }
     }
+    (!pairs.is_empty()).then(|| Constants::new(root, pairs).map(Arc::new)).transpose()
+}
+
+fn refuse_features(origin: &Origin, root: &Path) -> Result<()> {
+    if !programs(origin, root, &["static_validator"])?.is_empty() {
+        return Err(unsupported(
+            &origin.show(&root.join("static_validator")),
+            "a static validator",
+        ));
+    }
     Ok(())
+}
+
+/// Returns the folders of `include`, by casejudge's names for their languages. `filled` gives a
+/// folder's path with the constants filled in.
+fn included_code(
+    origin: &Origin,
+    root: &Path,
+    filled: &dyn Fn(PathBuf) -> Result<PathBuf>,
+) -> Result<BTreeMap<String, LanguageFiles>> {
+    let mut by_language = BTreeMap::new();
+    for folder in programs(origin, root, &["include"])?.into_iter().filter(|it| it.is_dir()) {
+        let code = file_name(&folder);
+        let name = if code == "python3" { "python".to_owned() } else { code };
+        by_language
+            .insert(name, LanguageFiles { files: vec![filled(folder)?], submission_name: None });
+    }
+    Ok(by_language)
 }
 
 fn output_validator(origin: &Origin, root: &Path) -> Result<Option<PathBuf>> {

@@ -1,4 +1,4 @@
-//! Validators' arguments, case by case.
+//! The arguments of programs and validators, case by case.
 
 use std::path::Path;
 
@@ -6,8 +6,8 @@ use anyhow::{Context, Result, anyhow, bail};
 use serde_json::Value;
 
 use super::data::{Folder, Inherited, Reader};
+use super::groups::ValidatorScore;
 use super::problem::Package;
-use super::unsupported;
 use super::yaml::Yaml;
 use crate::model::Mode;
 use crate::settings::Layer;
@@ -20,7 +20,7 @@ pub(super) struct Rules<'a> {
     /// Those of a `problem.toml` in the package, which win over its flags.
     pub overrides: &'a Layer,
     /// By the case's index.
-    pub full_scores: &'a [Option<f64>],
+    pub scores: &'a [ValidatorScore],
 }
 
 impl Rules<'_> {
@@ -36,10 +36,13 @@ impl Rules<'_> {
         let mut shared = None;
         for &index in &folder.cases {
             let mut add = |inherited| {
-                all.push(self.of(inherited, self.full_scores[index])?);
+                all.push(self.of(inherited, self.scores[index])?);
                 anyhow::Ok(all.len() - 1)
             };
             let own = self.reader.yaml(&cases[index].path().with_extension("yaml"))?;
+            let arguments =
+                own.as_ref().map_or(inherited.clone(), |own| inherited.and(own)).words("args")?;
+            cases[index].invocation.arguments = arguments.into_iter().map(Into::into).collect();
             cases[index].rules = match (&own, shared) {
                 (Some(own), _) => add(&inherited.and(own))?,
                 (None, Some(shared)) => shared,
@@ -52,13 +55,13 @@ impl Rules<'_> {
             .try_for_each(|below| self.assign_to_cases(below, &inherited, cases, all))
     }
 
-    pub(super) fn of(&self, inherited: &Inherited, full_score: Option<f64>) -> Result<CaseRules> {
-        if let Some((yaml, key)) = inherited.find(&["args"])
-            && !yaml.words(key)?.is_empty()
-        {
-            return Err(unsupported(&yaml.shown, "passing `args` to the program"));
-        }
-        let mut rules = CaseRules { full_score, raw_answer: true, ..CaseRules::default() };
+    pub(super) fn of(&self, inherited: &Inherited, score: ValidatorScore) -> Result<CaseRules> {
+        let mut rules = CaseRules {
+            full_score: score.full,
+            checker_gives_points: score.gives_points,
+            raw_answer: true,
+            ..CaseRules::default()
+        };
 
         let mut flags = self.problem.yaml.words("validator_flags")?;
         let mut sources =

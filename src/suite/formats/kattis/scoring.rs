@@ -1,22 +1,32 @@
 //! A scoring problem's points as groups, and the rules of 2025-09.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Error, Result, anyhow, bail};
 
 use super::data::{Folder, LEGACY_SCORING_KEYS, SCORING_KEYS};
 use super::problem::Package;
 use super::yaml::Yaml;
 use super::{legacy_scoring, unsupported};
-use crate::model::Scoring;
+use crate::model::{Formula, Scoring, Total};
 use crate::settings::values::parse_amount;
 
 /// A group in the making. A submission's score is the sum over these.
+#[derive(Clone, Default)]
 pub(super) struct Part {
     pub name: String,
+    /// Infinite where the package sets no bound.
     pub points: f64,
     pub scoring: Scoring,
+    pub requires: Vec<String>,
+    pub formula: Option<Formula>,
+    /// Those that are in none of its `parts`.
     pub cases: Vec<usize>,
-    /// What the validator gives one case for full credit, if it scores them.
+    pub parts: Vec<Part>,
+    /// What the validator gives one case for full credit, if it scores them within a bound.
     pub full_score: Option<f64>,
+    /// The validator's scores go to the formula as they are.
+    pub validator_gives_points: bool,
 }
 
 pub(super) fn parts(problem: &Package, data: &Folder) -> Result<Vec<Part>> {
@@ -30,7 +40,7 @@ pub(super) fn parts(problem: &Package, data: &Folder) -> Result<Vec<Part>> {
         }
         // Packages written to the drafts still score in the legacy way.
         (old, None) if old.is_some() || problem.is_legacy => legacy_scoring::parts(problem, data),
-        _ => data.child("secret").map_or(Ok(Vec::new()), |secret| of_secret(problem, secret)),
+        _ => of_data(problem, data),
     }
 }
 
@@ -41,77 +51,128 @@ pub(super) fn inexpressible(place: &str, feature: &str) -> Error {
     )
 }
 
-fn of_secret(problem: &Package, secret: &Folder) -> Result<Vec<Part>> {
-    let mut whole = part(problem, secret, Some(100.0), Scoring::Each)?;
-    if !secret.folders.iter().any(|folder| folder.has_yaml) {
-        refuse_groups_below(secret)?;
-        return Ok(vec![whole]);
-    }
-    if !secret.cases.is_empty() || !secret.folders.iter().all(|folder| folder.has_yaml) {
-        bail!(
-            "{}: some cases lie in no group; give every folder a test_group.yaml",
-            secret.yaml.shown
-        );
-    }
-    secret.folders.iter().try_for_each(refuse_groups_below)?;
-    if whole.scoring == Scoring::All {
-        return Ok(vec![whole]);
-    }
-    let groups = secret.folders.iter().map(|folder| part(problem, folder, None, Scoring::All));
-    let groups = groups.collect::<Result<Vec<_>>>()?;
-    let points = groups.iter().map(|group| group.points);
-    if whole.scoring == Scoring::Each {
-        let sum: f64 = points.sum();
-        if sum > whole.points {
-            let (place, most) = (&secret.yaml.shown, whole.points);
-            bail!("{place}: the groups' {sum} points exceed the `max_score` of {most}; raise it");
+fn of_data(problem: &Package, data: &Folder) -> Result<Vec<Part>> {
+    let Some(secret) = data.child("secret") else { return Ok(Vec::new()) };
+    let mut whole = part(problem, secret, 100.0, Scoring::Each)?;
+    let mut parts = match whole.formula.as_ref().map(|formula| &formula.total) {
+        // The groups of a plain sum stand by themselves.
+        Some(Total::Sum) if !whole.parts.is_empty() => {
+            whole
+                .parts
+                .iter_mut()
+                .for_each(|part| part.requires.extend_from_slice(&whole.requires));
+            whole.parts
         }
-        return Ok(groups);
+        _ => vec![whole],
+    };
+    let (mut names, mut required) = (Vec::new(), Vec::new());
+    list_names(&parts, &mut names, &mut required);
+    for name in required.into_iter().filter(|name| !names.contains(name)).collect::<BTreeSet<_>>() {
+        match data.child(&name) {
+            Some(sample) if name == "sample" => {
+                parts.insert(0, Part { name, cases: sample.all_cases(), ..Part::default() });
+            }
+            None if name == "sample" => {}
+            _ => bail!(
+                "{}: `require_pass` names {name:?}, which is no group with cases; write `sample` \
+                 or a path such as `secret/group1`",
+                secret.yaml.shown
+            ),
+        }
     }
-    if groups.iter().any(|group| group.scoring != Scoring::All) {
-        return Err(inexpressible(
-            &secret.yaml.shown,
-            "`score_aggregation: min` over groups with partial scores",
-        ));
-    }
-    (whole.points, whole.scoring, whole.full_score) =
-        (points.fold(whole.points, f64::min), Scoring::All, None);
-    Ok(vec![whole])
+    Ok(parts)
 }
 
-fn refuse_groups_below(folder: &Folder) -> Result<()> {
-    match folder.folders.iter().find_map(|below| below.setting_any(SCORING_KEYS)) {
-        Some(yaml) => Err(inexpressible(&yaml.shown, "a group nested this deep")),
-        None => Ok(()),
+fn list_names(parts: &[Part], names: &mut Vec<String>, required: &mut Vec<String>) {
+    for part in parts {
+        names.push(part.name.clone());
+        required.extend_from_slice(&part.requires);
+        list_names(&part.parts, names, required);
     }
 }
 
 /// `points` and `scoring` are the defaults.
-fn part(problem: &Package, folder: &Folder, points: Option<f64>, scoring: Scoring) -> Result<Part> {
+fn part(problem: &Package, folder: &Folder, points: f64, scoring: Scoring) -> Result<Part> {
     let yaml: &Yaml = &folder.yaml;
-    for key in ["require_pass", "static_validation_score"] {
-        if !yaml.words(key)?.is_empty() {
-            return Err(inexpressible(&yaml.shown, &format!("`{key}`")));
-        }
+    if yaml.get("static_validation_score").is_some() {
+        return Err(inexpressible(&yaml.shown, "`static_validation_score`"));
     }
-    let points = match yaml.text("max_score")?.as_deref() {
-        Some("unbounded") => None,
-        _ => yaml.parse("max_score", parse_amount)?.or(points),
+    let (points, scoring) = stated(yaml, points, scoring)?;
+    let (name, requires) = (folder.name.clone(), yaml.words("require_pass")?);
+    let mut whole = Part { name, points, scoring, requires, ..Part::default() };
+    let total = if scoring == Scoring::Min { Total::Min } else { Total::Sum };
+    let formula = Some(Formula { total, ..Formula::default() });
+    // Below the groups of `secret`, a folder's file may only be there for the validators.
+    let is_group = |below: &Folder| {
+        (below.has_yaml && folder.name == "secret") || below.setting_any(SCORING_KEYS).is_some()
     };
-    let points = points.ok_or_else(|| inexpressible(&yaml.shown, "an unbounded `max_score`"))?;
-    let scoring = match yaml.text("score_aggregation")?.as_deref() {
+    if !folder.folders.iter().any(is_group) {
+        whole.cases = folder.all_cases();
+        if points.is_infinite() {
+            if scoring == Scoring::All || !problem.has_validator {
+                bail!("{}: nothing gives this group points; set its `max_score`", yaml.shown);
+            }
+            return Ok(Part { formula, validator_gives_points: true, ..whole });
+        }
+        let full_score = match scoring {
+            Scoring::All => None,
+            Scoring::Each => Some(points / whole.cases.len() as f64),
+            Scoring::Min => Some(points),
+        };
+        whole.full_score = full_score.filter(|&score| problem.has_validator && score > 0.0);
+        return Ok(whole);
+    }
+    if !folder.cases.is_empty() || !folder.folders.iter().all(|folder| folder.has_yaml) {
+        bail!("{}: some cases lie in no group; give every folder a test_group.yaml", yaml.shown);
+    }
+    if scoring == Scoring::All && points.is_finite() {
+        // Every case must pass, so the groups below make no difference but by what they require.
+        let needs_samples = folder.any_yaml(&|it| {
+            it.words("require_pass").is_ok_and(|it| it.iter().any(|it| it == "sample"))
+        });
+        whole.requires.extend(needs_samples.then(|| "sample".to_owned()));
+        return Ok(Part { cases: folder.all_cases(), ..whole });
+    }
+    let parts =
+        folder.folders.iter().map(|below| part(problem, below, f64::INFINITY, Scoring::All));
+    let parts = parts.collect::<Result<Vec<_>>>()?;
+    let below = parts.iter().map(|part| part.points);
+    let best =
+        if scoring == Scoring::Min { below.fold(f64::INFINITY, f64::min) } else { below.sum() };
+    if scoring == Scoring::All || (best.is_infinite() && points.is_finite()) {
+        bail!("{}: it or a group in it is unbounded; give each a `max_score`", yaml.shown);
+    }
+    if scoring == Scoring::Each && best > points + 1e-9 {
+        let place = &yaml.shown;
+        bail!("{place}: the groups' {best} points exceed the `max_score` of {points}; raise it");
+    }
+    Ok(Part { points: best, formula, parts, ..whole })
+}
+
+/// Returns the folder's points and scoring, or else the defaults given.
+fn stated(yaml: &Yaml, points: f64, scoring: Scoring) -> Result<(f64, Scoring)> {
+    // The drafts kept both in a map.
+    let draft = yaml.inner("scoring")?;
+    draft.refuse_unknown_keys("score aggregation")?;
+    let is_draft = yaml.get("scoring").is_some();
+    let (yaml, [most, aggregation]) = match is_draft {
+        true => (&draft, ["score", "aggregation"]),
+        false => (yaml, ["max_score", "score_aggregation"]),
+    };
+    let scoring = match yaml.text(aggregation)?.as_deref() {
         None => scoring,
         Some("pass-fail") => Scoring::All,
         Some("sum") => Scoring::Each,
         Some("min") => Scoring::Min,
-        Some(_) => return Err(yaml.invalid("score_aggregation", "give pass-fail, sum or min")),
+        Some(_) => return Err(yaml.invalid(aggregation, "give pass-fail, sum or min")),
     };
-    let cases = folder.all_cases();
-    let full_score = match scoring {
-        Scoring::All => None,
-        Scoring::Each => Some(points / cases.len() as f64),
-        Scoring::Min => Some(points),
+    if is_draft && scoring == Scoring::Each && yaml.get(most).is_some() {
+        // Some drafts mean the points of a case, and others those of the group.
+        return Err(inexpressible(&yaml.shown, "a draft's `score` under `sum`"));
+    }
+    let points = match yaml.text(most)?.as_deref() {
+        Some("unbounded") => f64::INFINITY,
+        _ => yaml.parse(most, parse_amount)?.unwrap_or(points),
     };
-    let full_score = full_score.filter(|&score| problem.has_validator && score > 0.0);
-    Ok(Part { name: folder.name.clone(), points, scoring, cases, full_score })
+    Ok((points, scoring))
 }

@@ -5,7 +5,8 @@ use std::path::Path;
 use anyhow::{Error, Result, anyhow, bail};
 use serde_json::{Map, Value};
 
-use crate::suite::origin::{Origin, read_yaml};
+use crate::suite::Constants;
+use crate::suite::origin::{Origin, read_text, read_yaml};
 use crate::text::nearest;
 
 pub(super) struct Yaml {
@@ -20,12 +21,27 @@ impl Yaml {
     }
 
     /// A file that is missing is empty.
-    pub(super) fn read(origin: &Origin, path: &Path) -> Result<Self> {
+    pub(super) fn read(
+        origin: &Origin,
+        path: &Path,
+        constants: Option<&Constants>,
+    ) -> Result<Self> {
         let shown = origin.show(path);
         if path.symlink_metadata().is_err() {
             return Ok(Self::empty(shown));
         }
-        let value = read_yaml(path, &shown)?;
+        let value = match constants {
+            Some(constants) => serde_saphyr::from_str(
+                &constants.in_text(&read_text(path, &shown)?),
+            )
+            .map_err(|error| {
+                anyhow!(
+                    "{shown} is not valid YAML with its constants filled in: {}",
+                    error.without_snippet()
+                )
+            })?,
+            None => read_yaml(path, &shown)?,
+        };
         Self::new(shown, value)
     }
 

@@ -1,0 +1,109 @@
+//! The judge's end of the two pipes by which one process talks to one other.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+
+use anyhow::Result;
+use rustix::event::PollFlags;
+use rustix::fs::{FileType, Mode, OFlags, openat};
+use rustix::io::Errno;
+
+use crate::run::capture::{OutputPipe, PIPE_SIZE};
+
+pub(super) struct Line {
+    /// What the process writes. This is `None` once the process has ended.
+    pub output: Option<OutputPipe>,
+    pub input: Input,
+    pending_input: Vec<u8>,
+    /// The judge closed the input of a process that was still listening.
+    pub was_hung_up: bool,
+}
+
+pub(super) enum Input {
+    /// A FIFO by its name, which opens for writing only once it has a reader.
+    Unopened(String),
+    Open(File),
+    Closed,
+}
+
+pub(super) fn open_fifo(
+    folder: BorrowedFd<'_>,
+    name: &str,
+    mode: OFlags,
+) -> Result<OwnedFd, Errno> {
+    let flags = OFlags::NONBLOCK | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+    let opened = openat(folder, name, mode | flags, Mode::empty())?;
+    let is_fifo = FileType::from_raw_mode(rustix::fs::fstat(&opened)?.st_mode) == FileType::Fifo;
+    if is_fifo { Ok(opened) } else { Err(Errno::NOENT) }
+}
+
+impl Line {
+    pub(super) fn new(output: OutputPipe, input: Input) -> Self {
+        Self { output: Some(output), input, pending_input: Vec::new(), was_hung_up: false }
+    }
+
+    pub(super) fn has_closed_output(&self) -> bool {
+        self.output.as_ref().is_none_or(|output| output.awaited().is_none())
+    }
+
+    pub(super) fn is_delivered(&self) -> bool {
+        self.pending_input.is_empty()
+    }
+
+    /// Returns what to wait for: output that `peer` has room for, and room for input.
+    pub(super) fn awaited(&self, peer: &Self) -> [Option<(BorrowedFd<'_>, PollFlags)>; 2] {
+        // A party that does not read holds the other up, as a plain pipe would.
+        let output = self.output.as_ref().filter(|_| peer.pending_input.len() < PIPE_SIZE);
+        let input = match &self.input {
+            Input::Open(pipe) if !self.is_delivered() => Some((pipe.as_fd(), PollFlags::OUT)),
+            _ => None,
+        };
+        [output.and_then(OutputPipe::awaited), input]
+    }
+
+    /// Opens the input if it is a FIFO in `folder` that has got its reader.
+    pub(super) fn try_opening(&mut self, folder: BorrowedFd<'_>) -> Result<()> {
+        let Input::Unopened(name) = &self.input else { return Ok(()) };
+        match open_fifo(folder, name, OFlags::WRONLY) {
+            Ok(fifo) => self.input = Input::Open(fifo.into()),
+            Err(Errno::NXIO | Errno::INTR) => {}
+            Err(errno @ (Errno::MFILE | Errno::NFILE | Errno::NOMEM)) => return Err(errno.into()),
+            // The process has removed or replaced it, which is its own loss.
+            Err(_) => self.input = Input::Closed,
+        }
+        Ok(())
+    }
+
+    pub(super) fn send(&mut self, chunk: &[u8]) {
+        self.pending_input.extend_from_slice(chunk);
+        self.deliver();
+    }
+
+    /// Writes as much pending input as fits. Input that nobody will read is dropped, so that the
+    /// other side meets no broken pipe.
+    pub(super) fn deliver(&mut self) {
+        if let Input::Open(pipe) = &mut self.input
+            && !self.pending_input.is_empty()
+        {
+            match pipe.write(&self.pending_input) {
+                Ok(written) => drop(self.pending_input.drain(..written)),
+                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                    self.input = Input::Closed
+                }
+                Err(_) => {}
+            }
+        }
+        if matches!(self.input, Input::Closed) {
+            self.pending_input.clear();
+        }
+    }
+
+    /// Ends the input, once all of it is delivered. A FIFO must have been opened first, or its reader
+    /// would wait for ever.
+    pub(super) fn hang_up(&mut self) {
+        if self.is_delivered() && matches!(self.input, Input::Open(_)) {
+            (self.input, self.was_hung_up) = (Input::Closed, true);
+        }
+    }
+}

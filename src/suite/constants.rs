@@ -1,0 +1,78 @@
+//! Filling a suite's constants into its programs. The suite's own files stay as they are.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use aho_corasick::AhoCorasick;
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+use crate::text::show_path;
+
+#[derive(Debug)]
+pub(crate) struct Constants {
+    root: PathBuf,
+    placeholders: AhoCorasick,
+    values: Vec<String>,
+    /// Holds the filled-in copies, by the same paths as below the root.
+    copies: TempDir,
+    /// Whether each folder that was looked at needed a copy.
+    seen: Mutex<HashMap<PathBuf, bool>>,
+}
+
+impl Constants {
+    /// Each pair is a placeholder as it is written, and its value.
+    pub(super) fn new(root: &Path, pairs: Vec<(String, String)>) -> Result<Self> {
+        let (placeholders, values): (Vec<_>, _) = pairs.into_iter().unzip();
+        Ok(Self {
+            root: root.to_owned(),
+            placeholders: AhoCorasick::new(placeholders)?,
+            values,
+            copies: tempfile::tempdir().context("cannot make a temporary folder")?,
+            seen: Mutex::default(),
+        })
+    }
+
+    /// The folder of the copies, which is as secret as the suite.
+    pub(crate) fn folder(&self) -> &Path {
+        self.copies.path()
+    }
+
+    pub(super) fn in_text(&self, text: &str) -> String {
+        self.placeholders.replace_all(text, &self.values)
+    }
+
+    /// Returns the path to build a program from. A source may include its neighbours, so the whole
+    /// top folder that it lies in is copied, if any file there holds a placeholder.
+    pub(crate) fn in_program(&self, path: &Path) -> Result<PathBuf> {
+        let within = path.strip_prefix(&self.root)?;
+        let top = self.root.join(within.iter().next().unwrap_or_default());
+        let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+        if !seen.contains_key(&top) {
+            let failure = || format!("cannot fill the constants into {}", show_path(&top));
+            seen.insert(top.clone(), self.copy(&top).with_context(failure)?);
+        }
+        Ok(if seen[&top] { self.folder().join(within) } else { path.to_owned() })
+    }
+
+    /// Returns whether a copy was needed.
+    fn copy(&self, folder: &Path) -> Result<bool> {
+        let (mut files, mut is_needed) = (Vec::new(), false);
+        // A link that leads nowhere is the business of whoever builds the program.
+        let entries = WalkDir::new(folder).follow_links(true).into_iter().flatten();
+        for entry in entries.filter(|entry| entry.file_type().is_file()) {
+            is_needed = is_needed || self.placeholders.is_match(&fs::read(entry.path())?);
+            files.push(entry.into_path());
+        }
+        for file in files.iter().filter(|_| is_needed) {
+            let copy = self.folder().join(file.strip_prefix(&self.root)?);
+            fs::create_dir_all(copy.parent().unwrap_or(&copy))?;
+            fs::write(&copy, self.placeholders.replace_all_bytes(&fs::read(file)?, &self.values))?;
+            fs::set_permissions(&copy, file.metadata()?.permissions())?;
+        }
+        Ok(is_needed)
+    }
+}
