@@ -26,18 +26,15 @@ pub(crate) enum Mode {
     TrimmedLines,
     /// As one of GitHub Classroom's graders compares.
     #[value(skip)]
-    #[cfg_attr(not(test), allow(dead_code, reason = "no loader chooses it"))]
     Classroom(ClassroomGrader, ClassroomMethod),
     /// As Moodle VPL compares. The answer's own form chooses numbers, words, exact text or a
     /// regular expression. It may hold several, with [`Mode::VPL_SEPARATOR`] between them.
     #[value(skip)]
-    #[cfg_attr(not(test), allow(dead_code, reason = "no loader chooses it"))]
     Vpl,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-#[cfg_attr(not(test), allow(dead_code, reason = "no loader chooses it"))]
 pub(crate) enum ClassroomGrader {
     /// `education/autograding`, which reads `autograding.json`.
     Json,
@@ -47,7 +44,6 @@ pub(crate) enum ClassroomGrader {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-#[cfg_attr(not(test), allow(dead_code, reason = "no loader chooses it"))]
 pub(crate) enum ClassroomMethod {
     Exact,
     /// Called `included` in `autograding.json`.

@@ -1,6 +1,7 @@
 //! The SUITE argument, as a folder on disk and as the user knows it.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -9,7 +10,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use tempfile::TempDir;
 use unicode_normalization::UnicodeNormalization;
 
-use super::formats::{self, Formats};
+use super::formats::{self, FolderFormat, Formats, course};
 use crate::archive::{self, Budget};
 use crate::model::units::some_of;
 use crate::text::{clean, decode, scratch_folder, show_path};
@@ -28,6 +29,7 @@ pub(super) struct Origin {
     /// Real paths of folders that are known to hold no cases.
     pub skipped: Vec<PathBuf>,
     pub formats: Formats,
+    has_plain_cases: OnceCell<bool>,
 }
 
 impl Origin {
@@ -72,6 +74,17 @@ impl Origin {
             archive: Some(zip.canonicalize()?),
             unpacked: Some(Arc::new(unpacked)),
             ..Self::default()
+        })
+    }
+
+    /// Returns the format that makes a folder a suite of its own. A course system's tests do not
+    /// claim the folders below them, and do not join a search that finds plain cases.
+    pub(super) fn format_of(&self, folder: &Path) -> Option<&'static FolderFormat> {
+        let has_plain_cases = || course::holds_plain_cases(&self.folder);
+        self.formats.of_folder(folder).filter(|format| {
+            !course::is_course_format(format.name)
+                || (folder.starts_with(&self.folder)
+                    && !self.has_plain_cases.get_or_init(has_plain_cases))
         })
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use walkdir::{DirEntry, WalkDir};
 
-use super::formats::{self, other_judges};
+use super::formats::{self, course, other_judges};
 use super::listing::Listing;
 use super::origin::Origin;
 use super::problem_toml::FILE as SETTINGS_FILE;
@@ -17,7 +17,7 @@ const MOST_LINKS_TO_A_FOLDER: usize = 100;
 
 pub(super) fn is_suite(origin: &Origin, folder: &Path) -> bool {
     folder.join(SETTINGS_FILE).symlink_metadata().is_ok()
-        || origin.formats.of_folder(folder).is_some()
+        || origin.format_of(folder).is_some()
 }
 
 /// The listing of `start`, which lies in the suite at `root`, then one for each suite below it.
@@ -32,6 +32,7 @@ pub(super) fn walk(
     // The suites that the walk is inside, as (depth, index).
     let mut inside: Vec<(usize, usize)> = Vec::new();
     let mut followed = HashMap::new();
+    warnings.extend(passed_over(origin, start));
     let mut entries = WalkDir::new(start).min_depth(1).follow_links(true).into_iter();
     while let Some(entry) = entries.next() {
         let depth = entry.as_ref().map_or_else(walkdir::Error::depth, DirEntry::depth);
@@ -59,7 +60,6 @@ pub(super) fn walk(
             entries.skip_current_dir();
             continue;
         }
-        listing.foreign_files.extend(other_judges::recognise_in_hidden(entry.path()));
         let is_own_suite = is_suite(origin, entry.path());
         if formats::is_ignored(&name)
             || name == "casejudge-found"
@@ -69,12 +69,13 @@ pub(super) fn walk(
             entries.skip_current_dir();
             continue;
         }
+        warnings.extend(passed_over(origin, entry.path()));
         if entry.path_is_symlink() {
             check_link(origin, entry.path(), &mut followed)?;
             listing.links.insert(entry.path().to_owned());
         }
         if is_own_suite {
-            if origin.formats.of_folder(entry.path()).is_some() {
+            if origin.format_of(entry.path()).is_some() {
                 entries.skip_current_dir();
             }
             inside.push((depth, listings.len()));
@@ -82,6 +83,18 @@ pub(super) fn walk(
         }
     }
     Ok(listings)
+}
+
+/// Returns a warning if the folder has a course system's tests, and plain cases have won over them.
+fn passed_over(origin: &Origin, folder: &Path) -> Option<String> {
+    let (file, format) = course::file_in(folder).filter(|_| origin.formats.0.is_none())?;
+    origin.format_of(folder).is_none().then(|| {
+        format!(
+            "not read: {}, as there are plain cases too; choose with --format {format} or \
+             --format plain",
+            origin.show(&file)
+        )
+    })
 }
 
 impl Listing {

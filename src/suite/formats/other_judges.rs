@@ -30,9 +30,6 @@ const TABLE: &[Row] = &[
     Row { judge: "SYZOJ", path: "data.yml", has_content: |it| it.has_key("specialJudge interactor") || (it.has_key("inputFile subtasks") && it.mentions("cases:")) },
     Row { judge: "cargo-compete", path: "testcases/*.yml", has_content: |it| ["Batch", "Interactive"].contains(&it.value("type")) && it.has_key("timelimit match cases") },
     Row { judge: "BAPCtools", path: "generators/generators.yaml", has_content: |it| lacks_generated_cases(it.path, it.text) },
-    Row { judge: "GitHub Classroom", path: ".github/classroom/autograding.json", has_content: |it| it.mentions("\"tests\"") },
-    Row { judge: "GitHub Classroom", path: ".github/workflows/classroom.yml", has_content: |it| it.mentions("autograding-io-grader autograding-command-grader autograding-python-grader") },
-    Row { judge: "Moodle VPL", path: "vpl_evaluate.cases", has_content: |it| it.text.lines().any(is_vpl_line) },
     Row { judge: "Turnt", path: "turnt.toml", has_content: |it| it.has_key("command return_code") || it.mentions("[envs. output.") },
     Row { judge: "trycmd", path: "*.trycmd", has_content: |it| it.has_key("$") },
     Row { judge: "trycmd", path: "*.toml", has_content: |it| it.has_key("bin.name bin.path") },
@@ -56,13 +53,6 @@ pub(in crate::suite) fn recognise(path: &Path) -> Option<ForeignFile> {
     let text = Text { path, text: &read_text(path, "").ok()? };
     let row = rows.find(|row| (row.has_content)(&text))?;
     Some(ForeignFile { path: path.to_owned(), judge: row.judge })
-}
-
-/// Looks into a hidden folder, which the search for cases does not enter.
-pub(in crate::suite) fn recognise_in_hidden(folder: &Path) -> impl Iterator<Item = ForeignFile> {
-    let paths = TABLE.iter().filter_map(|row| row.path.split_once('/'));
-    let paths = paths.filter(|(top, _)| top.starts_with('.') && folder.ends_with(top));
-    paths.filter_map(|(_, rest)| recognise(&folder.join(rest)))
 }
 
 /// Looks beside a package's folder of cases, for when that folder was given as the suite.
@@ -134,9 +124,4 @@ fn is_sinol(file: &Text<'_>) -> bool {
     file.has_key("sinol_task_id sinol_contest_type sinol_expected_scores")
         || (file.has_key("time_limit time_limits")
             && file.has_key("memory_limit memory_limits scores title"))
-}
-
-fn is_vpl_line(line: &str) -> bool {
-    let key = line.split_once('=').unwrap_or_default().0.trim();
-    ["case", "input", "output"].iter().any(|known| key.eq_ignore_ascii_case(known))
 }

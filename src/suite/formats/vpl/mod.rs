@@ -1,0 +1,137 @@
+//! The cases of Moodle's Virtual Programming Lab.
+
+mod marks;
+mod parse;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use self::parse::{Entry, parse, split_arguments};
+use super::course::{self, case_name, quoted};
+use super::{FolderFormat, Loading, suite_of};
+use crate::model::units::some_of;
+use crate::model::{ExitRule, Mode, Script};
+use crate::settings::Layer;
+use crate::suite::{Case, Source, Suite};
+use crate::text::visible;
+
+pub(super) const FORMAT: FolderFormat = FolderFormat {
+    name: "vpl",
+    detect: |folder| file_in(folder).is_some() && !course::holds_plain_cases(folder),
+    load,
+};
+
+const FILE: &str = "vpl_evaluate.cases";
+/// With any of these, a teacher replaces how VPL builds or judges.
+const SCRIPTS: [&str; 3] = ["vpl_evaluate.sh", "vpl_run.sh", "pre_vpl_run.sh"];
+/// The variable by which VPL tells its own evaluator a student's variation.
+const VARIATION: &str = "VPL_VARIATION";
+
+/// VPL gives a program a terminal, where its two streams arrive in the order of writing. On a pipe,
+/// C and Python would hold standard output back.
+const UNBUFFERED: &str =
+    "export PYTHONUNBUFFERED=1 $(stdbuf -o0 env | grep -E '^(_STDBUF_O|LD_PRELOAD)=')";
+
+pub(super) fn file_in(folder: &Path) -> Option<PathBuf> {
+    Some(folder.join(FILE)).filter(|file| file.is_file())
+}
+
+fn load(loading: &mut Loading<'_>) -> Result<Suite> {
+    let folder = course::folder_of(loading);
+    let Loading { origin, toml, stated, warnings, .. } = loading;
+    for script in SCRIPTS.map(|name| folder.join(name)) {
+        let text = course::read_answers(&script, "").unwrap_or_default();
+        ensure!(
+            text.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with('#')),
+            "{} changes how VPL builds or judges, and casejudge does not run it; \
+             remove it to judge the cases in the usual way",
+            origin.show(&script)
+        );
+    }
+    let shown = origin.show(&folder.join(FILE));
+    let mut entries = parse(&course::read_answers(&folder.join(FILE), &shown)?, &shown, warnings)?;
+    keep_one_variation(&mut entries, &shown)?;
+    ensure!(!entries.is_empty(), "{shown} has no case; each starts with a line `case = NAME`");
+
+    let case = |(number, entry): (usize, &Entry)| {
+        case_of(number, entry, &folder).with_context(|| format!("{shown}:{}", entry.line))
+    };
+    let cases = (1..).zip(&entries).map(case).collect::<Result<_>>()?;
+    let mut warn = |applies: fn(&Entry) -> bool, text: &str| {
+        let lines = entries.iter().filter(|it| applies(it)).map(|it| it.line.to_string());
+        let lines = some_of(Vec::from_iter(lines).into_iter(), 10);
+        warnings.extend((!lines.is_empty()).then(|| format!("{shown}, at line {lines}: {text}")));
+    };
+    warn(
+        |entry| entry.exit_code.as_deref() == Some("0") && !entry.outputs.is_empty(),
+        "as in VPL, `expected exit code = 0` passes a program whatever it prints; \
+         remove it to have the output judged",
+    );
+    warn(
+        |entry| !entry.fail_message.is_empty(),
+        "a case with a `fail message` is hidden from students, but they are not shown the message",
+    );
+    let mut suite = suite_of(cases, Layer { compare: Some(Mode::Vpl), ..Layer::default() });
+    if toml.groups.is_empty() {
+        marks::add(&mut suite, &entries, stated.points, &shown)?;
+    }
+    Ok(suite)
+}
+
+fn keep_one_variation(entries: &mut Vec<Entry>, shown: &str) -> Result<()> {
+    let chosen = std::env::var(VARIATION).ok().map(|name| name.trim().to_ascii_lowercase());
+    let names = entries.iter().map(|entry| entry.variation.as_str());
+    let names = BTreeSet::from_iter(names.filter(|name| !name.is_empty()));
+    ensure!(
+        names.is_empty() || chosen.as_deref().is_some_and(|it| it.is_empty() || names.contains(it)),
+        "{shown} has cases for the variations {}; set {VARIATION} to one of them, \
+         or to nothing for only the common cases",
+        some_of(names.iter().map(|name| visible(name).to_string()), 10)
+    );
+    entries.retain(|it| it.variation.is_empty() || Some(&it.variation) == chosen.as_ref());
+    Ok(())
+}
+
+fn case_of(number: usize, entry: &Entry, folder: &Path) -> Result<Case> {
+    ensure!(
+        entry.program.is_empty(),
+        "`program to run` names a program on VPL's server, which casejudge does not run; remove it"
+    );
+    let code = entry.exit_code.as_deref().map(str::parse::<u8>).transpose();
+    let code = code.ok().context("`expected exit code` must be from 0 to 255")?;
+    let mut answers = entry.outputs.clone();
+    ensure!(
+        code.is_some() || !answers.is_empty(),
+        "no program can pass this case; give it an `output` or an `expected exit code`"
+    );
+    let arguments = split_arguments(&entry.arguments);
+    let words = String::from_iter(arguments.iter().map(|word| format!(" {}", quoted(word))));
+    let mut line = format!("./vpl_test{words} 2>&1");
+    let mut exit = ExitRule::Any;
+    match code {
+        Some(code) if answers.is_empty() => exit = ExitRule::Code(code),
+        // Either the code or the output suffices, so the code becomes one more right output.
+        Some(code) => {
+            let sign = format!("[exit code {code}]");
+            line += &format!("; code=$?; [ $code != {code} ] || echo '{sign}'; exit $code");
+            answers.push(format!("*\"{sign}\""));
+        }
+        None => {}
+    }
+    let answer = (!answers.is_empty()).then(|| answers.join(Mode::VPL_SEPARATOR));
+    let input = Source::Text(entry.input.as_str().into());
+    let mut case =
+        Case::new(case_name(number, &entry.title), input, answer.map(|it| Source::Text(it.into())));
+    case.invocation.script = Some(Box::new(Script { setup: UNBUFFERED.into(), line }));
+    case.expectation.exit = Some(exit);
+    case.hidden = !entry.fail_message.is_empty();
+    // The folder may hold solutions too, so a case gets only the files that it names.
+    let names = BTreeSet::from_iter(entry.input.split_whitespace().chain(arguments));
+    let names = names.into_iter().filter(|it| it.contains('.') && !it.contains('/') && *it != FILE);
+    for name in names.filter(|name| folder.join(name).is_file()) {
+        case.invocation.files.push((name.into(), Source::File(folder.join(name))));
+    }
+    Ok(case)
+}
