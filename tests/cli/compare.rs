@@ -1,6 +1,8 @@
 //! `casejudge compare`: what passes, what the message says, and which hints come with it.
 
+mod classroom;
 mod searching;
+mod vpl;
 
 use std::io::Write;
 use std::process::Stdio;

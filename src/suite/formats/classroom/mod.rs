@@ -13,7 +13,7 @@ use self::commands::{Omitted, lasting_part, offline};
 use self::tests_file::{GRADERS, Step, Test, read_json, read_workflow};
 use super::course::{self, case_name, give_points, quoted, read_answers};
 use super::{FolderFormat, Loading, suite_of};
-use crate::model::units::{MIB, some_of};
+use crate::model::units::some_of;
 use crate::model::{ExitRule, Script};
 use crate::settings::Layer;
 use crate::suite::origin::Origin;
@@ -85,15 +85,7 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
         let given = teachers.tests.iter().map(|it| (it.clone(), Source::File(folder.join(it))));
         case.invocation.files.extend(given);
     }
-    // The tests run compilers, so they need a compiler's room.
-    let settings = Layer {
-        as_submitted: true,
-        raw_input: Some(true),
-        memory_limit: Some(2048 * MIB),
-        disk_limit: Some(1024 * MIB),
-        file_limit: Some(20_000),
-        ..Layer::default()
-    };
+    let settings = Layer { as_submitted: true, raw_input: Some(true), ..Layer::default() };
     let mut suite = suite_of(plan.cases, settings);
     suite.rules.extend(plan.rules);
     if plan.points.iter().any(|&points| points > 0.0) {
