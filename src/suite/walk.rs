@@ -16,8 +16,7 @@ use crate::text::{is_compiled, is_ignored_name};
 const MOST_LINKS_TO_A_FOLDER: usize = 100;
 
 pub(super) fn is_suite(origin: &Origin, folder: &Path) -> bool {
-    folder.join(SETTINGS_FILE).symlink_metadata().is_ok()
-        || origin.format_of(folder).is_some()
+    folder.join(SETTINGS_FILE).symlink_metadata().is_ok() || origin.format_of(folder).is_some()
 }
 
 /// The listing of `start`, which lies in the suite at `root`, then one for each suite below it.

@@ -16,10 +16,14 @@ fn repository(tests: Value) -> Folder {
 /// A workflow of graders, each given by its kind and what it has under `with`.
 fn workflow(before: &str, graders: &[(&str, &str)]) -> String {
     let step = |(kind, with): &(&str, &str)| {
-        format!("    - uses: classroom-resources/autograding-{kind}-grader@v1\n      with: {{{with}}}\n")
+        format!(
+            "    - uses: classroom-resources/autograding-{kind}-grader@v1\n      with: {{{with}}}\n"
+        )
     };
     let steps = String::from_iter(graders.iter().map(step));
-    format!("on: [push]\njobs:\n  tests:\n    steps:\n    - uses: actions/checkout@v4\n{before}{steps}")
+    format!(
+        "on: [push]\njobs:\n  tests:\n    steps:\n    - uses: actions/checkout@v4\n{before}{steps}"
+    )
 }
 
 fn own_work(folder: &Folder) -> Said {
@@ -77,9 +81,14 @@ fn each_test_that_pytest_finds_has_a_share_of_the_points() {
     let folder = repository(json!([]));
     let tests = "def test_a():\n    pass\nclass TestB:\n    def test_b(self):\n        pass\n\
                  '''\ndef test_c():\n'''\n";
-    folder.write("repo/a_test.py", tests).write(WORKFLOW, workflow("", &[("python", "max-score: 5")]));
+    folder
+        .write("repo/a_test.py", tests)
+        .write(WORKFLOW, workflow("", &[("python", "max-score: 5")]));
     // It stands in for pytest, and passes the one test.
-    folder.write("repo/pytest.py", "import sys\nsys.exit(sys.argv[-1] != 'a_test.py::TestB::test_b')");
+    folder.write(
+        "repo/pytest.py",
+        "import sys\nsys.exit(sys.argv[-1] != 'a_test.py::TestB::test_b')",
+    );
     if has("python3") {
         assert_eq!(score(own_work(&folder).gives("RE AC")), [2.5, 5.0]);
     }
@@ -87,7 +96,8 @@ fn each_test_that_pytest_finds_has_a_share_of_the_points() {
 
 #[test]
 fn an_install_is_named_and_the_rest_of_its_line_runs() {
-    let folder = repository(json!([{"setup": "sudo apt install x && touch made", "run": "ls made"}]));
+    let folder =
+        repository(json!([{"setup": "sudo apt install x && touch made", "run": "ls made"}]));
     own_work(&folder).gives("AC").says("network or sudo: `sudo apt install x`");
 }
 
@@ -119,7 +129,9 @@ fn grade_uses_the_teachers_tests_and_never_the_teachers_solution() {
     folder.write("class/ann/main.sh", "cat").write("class/cy/other.sh", "cat");
     folder.write("class/bo/main.sh", "").write("class/bo/tests/check.sh", "true");
     folder.write("class/bo/.github/classroom/autograding.json", r#"{"tests":[{"run":"true"}]}"#);
-    folder.casejudge(&["grade", "repo", "class", "--out", "out"]).says("own copies are used of repo/main.sh");
+    folder
+        .casejudge(&["grade", "repo", "class", "--out", "out"])
+        .says("own copies are used of repo/main.sh");
     let table = folder.read("out/grades.csv");
     let mut table = csv::Reader::from_reader(table.as_bytes());
     let column = table.headers().unwrap().iter().position(|it| it == "score").unwrap();

@@ -20,7 +20,8 @@ fn cases_run_in_the_order_of_the_file_with_each_form_of_answer() {
                  case=exact\ninput=x\noutput=\"X\"\n\
                  case=pattern\nprogram arguments = 'a  b' $c\noutput=/^a  b,[$]c/\n\
                  case=file\nprogram arguments = data.txt\noutput=*\"held\"\n";
-    let folder = suite(cases, "cat; [ -z \"$1\" ] || cat \"$1\" 2>&- || echo \"$1,$2\" >&2; exit 1");
+    let folder =
+        suite(cases, "cat; [ -z \"$1\" ] || cat \"$1\" 2>&- || echo \"$1,$2\" >&2; exit 1");
     let said = judge(folder.write("suite/data.txt", "held"));
     said.gives("AC AC WA AC AC");
     assert_eq!(said.of_cases("name")[0], "1 words lines");
@@ -30,7 +31,10 @@ fn cases_run_in_the_order_of_the_file_with_each_form_of_answer() {
 fn both_streams_are_output_in_the_order_of_writing() {
     if has("gcc") && has("stdbuf") {
         let folder = suite("case=a\noutput=\"one two\"\n", "");
-        folder.write("p.c", "#include <stdio.h>\nint main() { printf(\"one \"); fputs(\"two\", stderr); }");
+        folder.write(
+            "p.c",
+            "#include <stdio.h>\nint main() { printf(\"one \"); fputs(\"two\", stderr); }",
+        );
         folder.judge(&["suite", "p.c"]).gives("AC");
     }
 }
@@ -38,7 +42,8 @@ fn both_streams_are_output_in_the_order_of_writing() {
 #[test]
 fn the_exit_code_or_the_output_suffices_but_a_crash_never_does() {
     let case = |code, output| format!("case=\nexpected exit code={code}\n{output}\n");
-    let cases = [case(3, ""), case(4, ""), case(3, "output=9"), case(4, "output=1"), case(4, "output=9")];
+    let cases =
+        [case(3, ""), case(4, ""), case(3, "output=9"), case(4, "output=1"), case(4, "output=9")];
     judge(&suite(&cases.concat(), "printf 1; exit 3")).gives("AC WA AC AC WA");
     judge(&suite(&cases[3], "printf 1; kill -SEGV $$")).gives("RE");
     judge(&suite(&case(0, "output=9"), "")).gives("AC").says("whatever it prints");
@@ -64,7 +69,10 @@ fn reductions_are_taken_off_the_full_grade() {
 
 #[test]
 fn a_variation_must_be_chosen() {
-    let folder = suite("case=a\noutput=1\ncase=b\nvariation=X\noutput=1\ncase=c\nvariation=y\noutput=2", "echo 1");
+    let folder = suite(
+        "case=a\noutput=1\ncase=b\nvariation=X\noutput=1\ncase=c\nvariation=y\noutput=2",
+        "echo 1",
+    );
     judge(&folder).exits(2).says("variations x, y");
     let mut command = folder.command(&["run", "suite", "p.sh", "--json", "-"]);
     Said::by(command.env("VPL_VARIATION", "Y")).gives("AC WA");

@@ -35,7 +35,8 @@ pub(super) fn tests(
             if line.starts_with(char::is_alphabetic) {
                 class = line.strip_prefix("class ");
             }
-            let Some(function) = line.trim_start().trim_start_matches("async ").strip_prefix("def ")
+            let Some(function) =
+                line.trim_start().trim_start_matches("async ").strip_prefix("def ")
             else {
                 continue;
             };

@@ -97,7 +97,8 @@ pub(super) fn choose(folder: &Path, files: &[PathBuf], lines: &[&str]) -> Teache
             || (is_named && ["in", "ans", "expected"].contains(&extension));
         if is_test {
             tests.push(file.clone());
-        } else if is_test_name(&name) || (is_named && (is_data || ["sh", "out"].contains(&extension)))
+        } else if is_test_name(&name)
+            || (is_named && (is_data || ["sh", "out"].contains(&extension)))
         {
             unclear.push(file.clone());
         }

@@ -147,7 +147,9 @@ impl WorkflowStep {
             Ok(text.trim().to_owned())
         };
         let required = |key: &str| {
-            Some(text(key)?).filter(|it| !it.is_empty()).with_context(|| format!("it needs `{key}`"))
+            Some(text(key)?)
+                .filter(|it| !it.is_empty())
+                .with_context(|| format!("it needs `{key}`"))
         };
         let mut test = Test {
             name: Some(text("test-name")?).filter(|it| !it.is_empty()).unwrap_or(name.to_owned()),
@@ -169,7 +171,8 @@ impl WorkflowStep {
                 _ => bail!("its `comparison-method` must be exact, contains or regex"),
             };
             let mode = Mode::Classroom(ClassroomGrader::Workflow, method);
-            (test.input, test.answer) = (text("input")?, Some((required("expected-output")?, mode)));
+            (test.input, test.answer) =
+                (text("input")?, Some((required("expected-output")?, mode)));
         }
         Ok(Step::Test(test))
     }

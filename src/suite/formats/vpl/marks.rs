@@ -62,7 +62,8 @@ pub(super) fn add(
     } else if total < full {
         // What no case can take away is earned by any program that builds.
         let mut case = Case::new(case_name(entries.len() + 1, "builds"), None, None);
-        case.invocation.script = Some(Box::new(Script { line: "true".into(), ..Script::default() }));
+        case.invocation.script =
+            Some(Box::new(Script { line: "true".into(), ..Script::default() }));
         case.expectation.exit = Some(ExitRule::SUCCESS);
         suite.cases.push(case);
         give_points(suite, points_of(full).chain([full - total]));

@@ -70,7 +70,11 @@ pub(super) fn parse(text: &str, shown: &str, warnings: &mut Vec<String>) -> Resu
                     }
                     part = line;
                 }
-                if is_input { entry.input.push_str(&whole) } else { entry.outputs.push(whole) }
+                if is_input {
+                    entry.input.push_str(&whole)
+                } else {
+                    entry.outputs.push(whole)
+                }
                 is_in_case = true;
             }
             "case" => {
