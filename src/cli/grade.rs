@@ -1,36 +1,40 @@
 //! `casejudge grade`
 
-use std::io::Write;
+mod closing_lines;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use self::closing_lines::{list, say, summarise};
 use super::Exit;
 use super::exit::{StrictFlag, warn};
-use super::judging::{self, JudgingFlags, Request};
+use super::judging::{self, JudgingFlags, Request, Setup};
 use super::live::Live;
 use crate::build::Languages;
 use crate::grade::{
-    self, Class, Gradebook, GradebookOptions, IntakeContext, Layout, Mark, Marking, Reuse, Store,
+    self, Adjustments, Class, Gradebook, GradebookOptions, Graded, IntakeContext, Known,
+    LatePolicy, Layout, Marking, Outputs, Reuse, Roster, Store, Time, Upload,
 };
 use crate::model::Shard;
-use crate::model::summary::count_verdicts;
 use crate::model::units::count;
-use crate::report::inert;
+use crate::settings::ExerciseFlags;
 use crate::text::show_path;
 
+const MARKS: &str = "Marks";
 const GRADEBOOK: &str = "Gradebook";
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   casejudge grade cases/flood submissions.zip --out graded
   casejudge grade tests submissions.zip --out graded --gradebook export.csv
+  casejudge grade lab3 repos --out graded --roster roster.csv --due 2026-03-02 --late-penalty 10
 
 Run the same command again to carry on after a stop, or to take in late work.")]
 pub(super) struct Args {
-    /// A folder or a zip of cases
+    /// A folder or a zip of cases, or a folder with one for each exercise
     suite: PathBuf,
-    /// A Canvas, Moodle or Blackboard download, or a file, folder or zip for each student
+    /// A course system's download, or a file, folder or zip for each student
     submissions: PathBuf,
     /// The folder for marks, feedback and reports
     #[arg(long, value_name = "DIR")]
@@ -38,13 +42,27 @@ pub(super) struct Args {
     /// How the submissions are named [default: guessed from the names]
     #[arg(long, value_name = "NAME")]
     layout: Option<Layout>,
+    /// GitHub Classroom's roster, which gives each login its id
+    #[arg(long, value_name = "FILE.csv")]
+    roster: Option<PathBuf>,
     /// Judge only part K of N of the students; a last run without it writes the marks
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
     /// Judge again every stored case that failed
     #[arg(long)]
     rejudge: bool,
-    /// A Canvas or Moodle export, to be filled in as DIR/gradebook.csv
+    #[command(flatten)]
+    exercise: ExerciseFlags,
+    /// Changes by hand, kept for later runs: columns id, and any of exercise, score, add, due, comment
+    #[arg(help_heading = MARKS, long, value_name = "FILE.csv")]
+    adjust: Option<PathBuf>,
+    /// When work was due, like "2026-03-02 23:59", with any time zone after it
+    #[arg(help_heading = MARKS, long, value_name = "TIME")]
+    due: Option<Time>,
+    /// The share of the mark that each started day late costs
+    #[arg(help_heading = MARKS, long, value_name = "PERCENT", value_parser = percent)]
+    late_penalty: Option<f64>,
+    /// A Canvas, Moodle or Brightspace export, to be filled in as DIR/upload/marks.csv
     #[arg(help_heading = GRADEBOOK, long, value_name = "FILE.csv")]
     gradebook: Option<PathBuf>,
     /// The column for the marks, by header or number [default: the only one that fits]
@@ -68,6 +86,11 @@ fn points(text: &str) -> Result<f64, &'static str> {
     number.ok_or("give a number above zero, such as 20")
 }
 
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').parse().ok();
+    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("give 0 to 100, such as 10")
+}
+
 pub(super) fn execute(args: Args) -> Result<Exit> {
     let cancel = judging::begin()?;
     ensure!(
@@ -83,54 +106,59 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let scratch = &scratch.path().canonicalize()?;
 
     let private = [&inputs[1..], &[&args.out, scratch]].concat();
-    let mut setup = args.judging.set_up(
-        &args.suite,
-        Request { private: &private, ..Request::default() },
-        &cancel,
-    )?;
+    let request =
+        Request { private: &private, settings: args.exercise.layer(), ..Request::default() };
+    let mut setup = args.judging.set_up(&args.suite, request, &cancel)?;
     setup.builder.builds_many = true;
-    let problem = setup.only_problem("grade")?;
+    ensure!(
+        setup.refused.is_empty(),
+        "no total can be given without {}; mend it, or name the folder of one exercise",
+        Vec::from_iter(setup.refused.iter().map(|suite| suite.name.as_str())).join(" and ")
+    );
     let foreign = inputs.iter().chain(&private).filter_map(|path| path.canonicalize().ok());
-    let languages = Languages::new(&problem.settings.programs.languages)?;
-    let context =
-        IntakeContext { scratch, foreign: foreign.collect(), languages, layout: args.layout };
-    let class = Class::read(&args.submissions, &context)?;
-    class.warnings.iter().for_each(|warning| warn(warning));
-    let gradebook = args.read_gradebook(&class)?;
+    let mut class = args.read_class(&setup, scratch, foreign.collect())?;
+    let gradebook = args.read_gradebook(&mut class)?;
+    let exercises = Vec::from_iter(setup.suites_found.iter().map(|(name, _)| name.as_str()));
+    let known = Known { class: &mut class, gradebook: gradebook.as_ref(), exercises: &exercises };
+    let adjustments = Adjustments::open(args.adjust.as_deref(), &store, known)?;
+    adjustments.warnings.iter().for_each(|warning| warn(warning));
 
     let students = class.students.iter().enumerate();
     let students = students.filter(|&(at, _)| args.shard.is_none_or(|shard| shard.holds(at)));
+    let (students, problems) = (students.map(|(_, student)| student), &setup.problems);
     let reuse = if args.rejudge { Reuse::Passes } else { Reuse::All };
-    let marking =
-        Marking::plan(students.map(|(_, it)| it), problem, &setup.builder, &store, reuse, &cancel)?;
-    let waiting = marking.waiting();
-    let found = count(class.students.len(), "student");
-    say(&format!("{}: {found}, read as {}; {waiting} to judge", problem.suite.name, class.layout));
+    let marking = Marking::plan(students, problems, &setup.builder, &store, reuse, &cancel)?;
+    let (found, waiting) = (count(class.students.len(), "student"), marking.waiting());
+    say(&format!(
+        "{}: {found}, read as {}; {waiting} to judge",
+        exercises.join(", "),
+        class.layout
+    ));
     let live = Live::new("grading", &marking.jobs, false).without_notes();
     let runs = marking.judge(&setup.builder, &setup.options, &live)?;
     drop(live);
-    let marks = marking.into_marks(&runs);
+    let late = LatePolicy::new(args.due.as_ref(), args.late_penalty);
+    let graded = marking.into_exercises(&runs).into_iter();
+    let mut graded = Vec::from_iter(graded.map(|it| Graded::new(it, &adjustments, &late)));
 
-    let (covered, name) = (problem.suite.cases.len(), &problem.suite.name);
-    if let Some((_, all)) = setup.suites_found.iter().find(|it| it.0 == *name && covered < it.1) {
-        warn(&format!(
-            "these marks cover only {covered} of {all} cases; for the final ones, run it again \
-             without --filter"
-        ));
-    }
-    let interrupted = cancel.is_set();
+    let (partial, interrupted) = (partial_notice(&setup), cancel.is_set());
+    partial.iter().for_each(|notice| warn(notice));
     match args.shard {
         Some(shard) => {
-            summarise(&marks, interrupted);
+            summarise(&graded, interrupted);
             say(&format!("\nThis was part {shard}. After all parts, run it once without --shard."));
         }
-        None => args.deliver(&store, &marks, gradebook.as_ref(), interrupted)?,
+        None => {
+            let delivery =
+                Delivery { class: &class, gradebook, adjustments, late, partial, interrupted };
+            args.deliver(&store, &mut graded, delivery)?;
+        }
     }
     if interrupted {
         warn("interrupted; what is finished is kept, and the same command carries on");
         return Ok(Exit::Interrupted);
     }
-    let undecided = marks.iter().filter(|mark| mark.run.verdict.is_undecided()).count();
+    let undecided = graded.iter().filter(|it| it.is_undecided()).count();
     ensure!(
         undecided == 0,
         "{} could not be judged, through no fault of theirs; mend the cause and run this again",
@@ -139,10 +167,34 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     Ok(args.strict.apply(Exit::Passed))
 }
 
+/// Returns a notice if `--filter` has left out any case.
+fn partial_notice(setup: &Setup) -> Option<String> {
+    let covered: usize = setup.problems.iter().map(|problem| problem.suite.cases.len()).sum();
+    let all: usize = setup.suites_found.iter().map(|(_, cases)| cases).sum();
+    (covered < all).then(|| {
+        format!(
+            "these marks cover only {covered} of {all} cases; for the final ones, run it again \
+             without --filter"
+        )
+    })
+}
+
+/// What the outputs rest on, besides the marks.
+struct Delivery<'a> {
+    class: &'a Class,
+    gradebook: Option<Gradebook>,
+    adjustments: Adjustments,
+    late: LatePolicy,
+    partial: Option<String>,
+    interrupted: bool,
+}
+
 impl Args {
     /// The paths that are only read, the suite first.
     fn check_inputs(&self) -> Result<Vec<&Path>> {
-        let inputs = [&self.suite, &self.submissions].into_iter().chain(&self.gradebook);
+        let inputs = [&self.suite, &self.submissions].into_iter();
+        let inputs =
+            inputs.chain([&self.gradebook, &self.adjust, &self.roster].into_iter().flatten());
         let inputs: Vec<&Path> = inputs.map(PathBuf::as_path).collect();
         let real = |path: &&Path| {
             path.canonicalize().with_context(|| format!("cannot open {}", show_path(path)))
@@ -160,69 +212,99 @@ impl Args {
         Ok(inputs)
     }
 
-    fn read_gradebook(&self, class: &Class) -> Result<Option<Gradebook>> {
+    fn read_class(&self, setup: &Setup, scratch: &Path, foreign: Vec<PathBuf>) -> Result<Class> {
+        let roster = self.roster.as_deref().map(Roster::read).transpose()?;
+        let layout = self.layout.or(roster.as_ref().map(|_| Layout::Classroom));
+        ensure!(
+            roster.is_none() || layout == Some(Layout::Classroom),
+            "--roster is for GitHub Classroom's repositories; leave out --roster or --layout"
+        );
+        let all = setup.problems.iter().flat_map(|it| it.settings.programs.languages.clone());
+        let languages = Languages::new(&all.collect())?;
+        let context = IntakeContext { scratch, foreign, languages, layout, roster };
+        let class = Class::read(&self.submissions, &context)?;
+        class.warnings.iter().for_each(|warning| warn(warning));
+        Ok(class)
+    }
+
+    fn read_gradebook(&self, class: &mut Class) -> Result<Option<Gradebook>> {
         let options = GradebookOptions {
             column: self.gradebook_column.clone(),
             id: self.gradebook_id.clone(),
             most: self.gradebook_max,
         };
-        self.gradebook.as_ref().map(|path| Gradebook::read(path, class, &options)).transpose()
+        let Some(path) = &self.gradebook else { return Ok(None) };
+        let gradebook = Gradebook::read(path, class, &options)?;
+        gradebook.add_timing(class)?;
+        Ok(Some(gradebook))
     }
 
     fn deliver(
         &self,
         store: &Store,
-        marks: &[Mark<'_>],
-        gradebook: Option<&Gradebook>,
-        interrupted: bool,
+        graded: &mut [Graded<'_>],
+        delivery: Delivery<'_>,
     ) -> Result<()> {
-        let filled = gradebook.map(|gradebook| gradebook.fill(marks)).transpose()?;
-        let sheet = filled.as_ref().map(|filled| filled.bytes.clone());
+        let Delivery { class, gradebook, adjustments, late, partial, interrupted } = delivery;
+        let filled = gradebook.map(|gradebook| gradebook.fill(graded)).transpose()?;
+        for &at in filled.iter().flat_map(|filled| &filled.left_out) {
+            graded[at].grade.attention.push("the mark is not in the gradebook".to_owned());
+        }
+        if let (Some(earlier), None) = (store.swap_late_penalty(late.percent)?, late.percent) {
+            warn(&format!(
+                "the last run had --late-penalty {earlier}; these marks have no penalty"
+            ));
+        }
+        if late.is_asked_for() && graded.iter().all(|it| it.grade.days_late.is_none()) {
+            warn(
+                "nobody's lateness is known, so nobody is penalised; it takes --due where the \
+                 download has times, and for Moodle a worksheet in English as --gradebook",
+            );
+        }
+        // Half-finished feedback would reach students as a comment that cannot be taken back.
+        let is_final = partial.is_none() && !interrupted;
+        let upload = is_final.then(|| Upload::plan(class.layout, graded, filled.as_ref()));
+        let upload = upload.unwrap_or_default();
+        let late_policy =
+            (late.is_asked_for() || adjustments.has_due_dates()).then(|| late.describe());
+        let outputs = Outputs {
+            class: graded,
+            gradebook: filled.as_ref().map(|filled| &filled.bytes[..]),
+            upload: &upload,
+            shows_changes: late.is_asked_for() || !adjustments.is_empty(),
+            late_policy: late_policy.clone(),
+            partial,
+            interrupted,
+            warnings: judging::final_warnings(),
+        };
         let has_sheet = || self.out.join("gradebook.csv").exists();
         let had_sheet = has_sheet();
-        let mut warnings =
-            grade::publish(store, marks, sheet, interrupted, judging::final_warnings())?;
+        let mut warnings = grade::publish(store, outputs)?;
         if had_sheet && !has_sheet() {
             warnings.push(
                 "gradebook.csv was removed, lest it hold old marks; --gradebook fills it again"
                     .into(),
             );
         }
-        summarise(marks, interrupted);
+
+        late_policy.iter().for_each(|policy| say(policy));
+        if let (Some(kept), None) = (&adjustments.path, &self.adjust) {
+            say(&format!("The adjustments of an earlier run still apply: {}", show_path(kept)));
+        }
+        summarise(graded, interrupted);
+        let absent = Vec::from_iter(class.absent.iter().map(|student| student.label()));
+        let is_unknown = |it: &&Graded<'_>| late.percent.is_some() && it.grade.days_late.is_none();
+        let unknown = Vec::from_iter(graded.iter().filter(is_unknown).map(|it| it.student.label()));
+        if unknown.len() < graded.len() {
+            list("Lateness unknown, so not penalised", &unknown);
+        }
+        list("In the roster, but with no repository", &absent);
         filled.iter().flat_map(|it| &it.lists).for_each(|(heading, items)| list(heading, items));
+        list("Not reached by feedback.zip; send their feedback yourself", &upload.unreached);
         let out = show_path(&self.out);
         say(&format!("\nIn {out}: grades.csv, report.html, results.json, feedback/, sources/"));
-        if let Some(filled) = filled {
-            say(&format!("To upload: gradebook.csv, with {}", filled.summary));
-        }
+        closing_lines::steps(&upload.steps);
         warnings.iter().for_each(|warning| warn(warning));
         Ok(())
     }
-}
-
-fn summarise(marks: &[Mark<'_>], interrupted: bool) {
-    let (marked, blank): (Vec<_>, Vec<_>) = marks.iter().partition(|it| it.run.score.is_some());
-    let mut verdicts = count_verdicts(marked.iter().map(|mark| mark.run.verdict));
-    verdicts.push(format!("{} blank", blank.len()));
-    say(&format!("{}: {}", count(marked.len(), "mark"), verdicts.join(", ")));
-    let line = |mark: &&Mark<'_>| format!("{}: {}", mark.student.label(), mark.note());
-    // Those whom an interruption left unjudged would bury the rest.
-    let blank = blank.iter().filter(|mark| !interrupted || mark.run.total == 0);
-    list("No mark; these need your attention", &Vec::from_iter(blank.map(line)));
-    let noted = marked.iter().filter(|mark| !mark.note().is_empty());
-    list("Marked, with a note", &Vec::from_iter(noted.map(line)));
-}
-
-fn list(heading: &str, items: &[String]) {
-    if !items.is_empty() {
-        say(&format!("\n{heading} ({}):", items.len()));
-        items.iter().for_each(|item| say(&format!("  {item}")));
-    }
-}
-
-/// One line, after a blank one if it starts with a line break.
-fn say(text: &str) {
-    let (gap, line) = text.strip_prefix('\n').map_or(("", text), |line| ("\n", line));
-    // The files are the result, so a closed pipe is no reason to stop.
-    let _ = writeln!(std::io::stdout(), "{gap}{}", inert(line));
 }

@@ -1,16 +1,16 @@
 //! Judging what the store does not know yet, and putting the marks together.
 
 use std::collections::HashMap;
-use std::sync::OnceLock;
 use std::sync::atomic::Ordering;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use anyhow::Result;
 
 use super::intake::Student;
 use super::store::Record;
 use super::submission::Submission;
-use super::{Mark, Store};
-use crate::build::{Builder, Languages, MissingTool};
+use super::{Exercise, Mark, Store};
+use crate::build::{Builder, Languages, MissingTool, Recipe};
 use crate::judge::{self, Job, JobResult, Observer, Options, Problem};
 use crate::model::{CaseResult, Diagnostic, Run, Verdict};
 use crate::run::Cancel;
@@ -23,62 +23,84 @@ pub(crate) enum Reuse {
 }
 
 pub(crate) struct Marking<'a> {
-    problem: &'a Problem,
+    problems: &'a [Problem],
     store: &'a Store,
-    /// The digest of each of the suite's cases.
-    digests: Vec<String>,
-    /// Each student with the index of their job, or why they have none.
-    students: Vec<(&'a Student, Submission, Result<usize>)>,
-    /// One for each distinct program, with the cases that its record lacks.
+    reuse: Reuse,
+    /// For each problem, the digest of each of its cases.
+    digests: Vec<Vec<String>>,
+    /// Each student, with their work on each problem.
+    students: Vec<(&'a Student, Vec<Work>)>,
+    /// One for each distinct program and problem, with the cases that its record lacks.
     pub jobs: Vec<Job<'a>>,
-    /// The key and the stored record of each job.
-    records: Vec<(String, Record)>,
+    /// The key of each job's record, and the index of its problem.
+    keys: Vec<(String, usize)>,
+    /// Exercises that judge one program under the same settings share a record.
+    records: Mutex<HashMap<String, Record>>,
 }
+
+/// A submission with the index of its job, or why it has none.
+type Work = (Submission, Result<usize>);
 
 impl<'a> Marking<'a> {
     pub(crate) fn plan(
         students: impl Iterator<Item = &'a Student>,
-        problem: &'a Problem,
+        problems: &'a [Problem],
         builder: &Builder,
         store: &'a Store,
         reuse: Reuse,
         cancel: &Cancel,
     ) -> Result<Self> {
-        let (cases, settings) = (&problem.suite.cases, &problem.settings.programs);
-        let digests =
-            cases.iter().map(|case| problem.case_digest(case)).collect::<Result<Vec<_>>>()?;
-        let languages = Languages::new(&settings.languages)?;
-        let (mut planned, mut jobs, mut records, mut places) =
-            (Vec::new(), Vec::new(), Vec::new(), HashMap::new());
-        for student in students {
-            cancel.check()?;
-            let (submission, recipe) = Submission::open(student, &languages, builder, settings)?;
-            let job = recipe.and_then(|recipe| {
-                let key = submission.key(&recipe, problem, builder)?;
-                Ok(*places.entry(key.clone()).or_insert_with(|| {
-                    let mut record = store.load(&key);
-                    if reuse == Reuse::Passes {
-                        record.forget_failures();
-                    }
-                    let mut open = Vec::from_iter(
-                        (0..cases.len()).filter(|&case| !record.knows(&digests[case])),
-                    );
-                    // Then a program has seen nothing hidden that it could carry into a visible case.
-                    open.sort_by_key(|&case| cases[case].hidden);
-                    jobs.push(Job { problem, name: student.label(), recipe, cases: open });
-                    records.push((key, record));
-                    jobs.len() - 1
-                }))
-            });
-            planned.push((student, submission, job));
+        let (digests, jobs, keys, records) = Default::default();
+        let mut marking =
+            Self { problems, store, reuse, digests, students: Vec::new(), jobs, keys, records };
+        let mut languages = Vec::new();
+        for problem in problems {
+            let digests = problem.suite.cases.iter().map(|case| problem.case_digest(case));
+            marking.digests.push(digests.collect::<Result<_>>()?);
+            languages.push(Languages::new(&problem.settings.programs.languages)?);
         }
-        Ok(Self { problem, store, digests, students: planned, jobs, records })
+        let mut places = HashMap::new();
+        for student in students {
+            let mut works = Vec::new();
+            for (at, problem) in problems.iter().enumerate() {
+                cancel.check()?;
+                let settings = &problem.settings.programs;
+                let (submission, recipe) =
+                    Submission::open(student, &languages[at], builder, settings)?;
+                let job = recipe.and_then(|recipe| {
+                    let key = (submission.key(&recipe, problem, builder)?, at);
+                    let place = places.entry(key.clone());
+                    Ok(*place.or_insert_with(|| marking.add_job(key, student.label(), recipe)))
+                });
+                works.push((submission, job));
+            }
+            marking.students.push((student, works));
+        }
+        Ok(marking)
+    }
+
+    /// Returns its index.
+    fn add_job(&mut self, (key, at): (String, usize), name: String, recipe: Recipe) -> usize {
+        let records = self.records.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let record = records.entry(key.clone()).or_insert_with(|| self.store.load(&key));
+        if self.reuse == Reuse::Passes {
+            record.forget_failures();
+        }
+        let (problem, digests) = (&self.problems[at], &self.digests[at]);
+        let mut cases =
+            Vec::from_iter((0..digests.len()).filter(|&it| !record.knows(&digests[it])));
+        // Then a program has seen nothing hidden that it could carry into a visible case.
+        cases.sort_by_key(|&case| problem.suite.cases[case].hidden);
+        self.jobs.push(Job { problem, name, recipe, cases });
+        self.keys.push((key, at));
+        self.jobs.len() - 1
     }
 
     /// Returns how many students have a program with cases still to be judged.
     pub(crate) fn waiting(&self) -> usize {
-        let jobs = self.students.iter().filter_map(|(.., job)| job.as_ref().ok());
-        jobs.filter(|&&job| !self.jobs[job].cases.is_empty()).count()
+        let is_waiting =
+            |(_, job): &Work| job.as_ref().is_ok_and(|&it| !self.jobs[it].cases.is_empty());
+        self.students.iter().filter(|(_, works)| works.iter().any(is_waiting)).count()
     }
 
     /// Stores each program's results the moment that they are complete. Returns a run for each job.
@@ -107,27 +129,36 @@ impl<'a> Marking<'a> {
         failure.into_inner().map_or(Ok(runs.collect()), Err)
     }
 
-    /// `runs` are those of [`Self::judge`].
-    pub(crate) fn into_marks(self, runs: &[Run]) -> Vec<Mark<'a>> {
-        let mark = |(student, submission, job): (&'a Student, _, Result<usize>)| {
-            let run =
-                job.map_or_else(|error| unjudged(self.problem, &error), |job| runs[job].clone());
-            Mark { student, submission, run: Run { program: student.label(), ..run } }
+    /// Returns each student's exercises. `runs` are those of [`Self::judge`].
+    pub(crate) fn into_exercises(self, runs: &[Run]) -> Vec<Vec<Exercise<'a>>> {
+        let of_student = |(student, works): (&'a Student, Vec<Work>)| {
+            let exercise = |((submission, job), problem): (Work, &'a Problem)| {
+                let run =
+                    job.map_or_else(|error| unjudged(problem, &error), |job| runs[job].clone());
+                let mark =
+                    Mark { student, submission, run: Run { program: student.label(), ..run } };
+                Exercise { problem, mark, is_missing: false }
+            };
+            works.into_iter().zip(self.problems).map(exercise).collect()
         };
-        self.students.into_iter().map(mark).collect()
+        self.students.into_iter().map(of_student).collect()
     }
 
-    fn store(&self, job: usize, fresh: &JobResult) -> Result<()> {
-        let (key, mut record) = self.records[job].clone();
-        record.learn(fresh, self.jobs[job].cases.iter().map(|&case| &self.digests[case]));
-        let note = self.jobs[job].recipe.build_note().map(str::to_owned);
-        record.build_note = note.or(record.build_note);
-        self.store.save(&key, &record)
+    fn store(&self, index: usize, fresh: &JobResult) -> Result<()> {
+        let (job, (key, problem)) = (&self.jobs[index], &self.keys[index]);
+        let mut records = self.records.lock().unwrap_or_else(PoisonError::into_inner);
+        let record = records.entry(key.clone()).or_default();
+        record.learn(fresh, job.cases.iter().map(|&case| &self.digests[*problem][case]));
+        record.build_note = job.recipe.build_note().map(str::to_owned).or(record.build_note.take());
+        self.store.save(key, record)
     }
 
     /// Puts stored and fresh results together.
     fn whole_run(&self, index: usize, fresh: JobResult) -> Run {
-        let (job, mut result) = (&self.jobs[index], self.records[index].1.recall(&self.digests));
+        let (job, (key, problem)) = (&self.jobs[index], &self.keys[index]);
+        let records = self.records.lock().unwrap_or_else(PoisonError::into_inner);
+        let (record, digests) = (&records[key], &self.digests[*problem]);
+        let mut result = record.recall(digests);
         result.build_failure = fresh.build_failure.or(result.build_failure);
         result.sandbox = fresh.sandbox.or(result.sandbox);
         job.cases.iter().zip(fresh.cases).for_each(|(&case, fresh)| result.cases[case] = fresh);
@@ -135,10 +166,9 @@ impl<'a> Marking<'a> {
             result.cases.fill(Some(failure.case_result()));
         }
         let is_unfinished = result.cases.iter().any(Option::is_none);
-        let mut run =
-            Job { cases: (0..self.digests.len()).collect(), ..job.clone() }.to_run(result);
+        let mut run = Job { cases: (0..digests.len()).collect(), ..job.clone() }.to_run(result);
         if run.message.is_none() && run.score.is_some() {
-            run.message.clone_from(&self.records[index].1.build_note);
+            run.message.clone_from(&record.build_note);
         }
         if is_unfinished {
             run.verdict = Verdict::Skip;

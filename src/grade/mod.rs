@@ -1,23 +1,37 @@
-//! Grading a class: from a course system's download to marks, feedback and a filled gradebook.
+//! Grading a class: from a course system's download to marks, feedback and what to upload.
 //!
 //! [`Class::read`] finds the students and their files, [`Marking`] judges whatever the [`Store`]
-//! does not know yet, and [`publish`] writes what the teacher gets.
+//! does not know yet, [`Graded`] adds up each student's exercises with their [`Adjustments`] and
+//! the [`LatePolicy`], and [`publish`] writes what the teacher gets.
 
+mod adjustments;
+mod exercise;
 mod feedback;
+mod final_mark;
 mod gradebook;
 mod intake;
+mod lateness;
 mod marking;
 mod output_ledger;
 mod outputs;
+mod sheet;
 mod store;
 mod submission;
 mod table;
+mod time;
+mod upload;
 
+pub(crate) use adjustments::{Adjustments, Known};
+use exercise::Exercise;
+pub(crate) use final_mark::Graded;
 pub(crate) use gradebook::{Gradebook, GradebookOptions};
 #[cfg(any(test, fuzzing))]
 pub(crate) use intake::check_names;
-pub(crate) use intake::{Class, IntakeContext, Layout};
+pub(crate) use intake::{Class, IntakeContext, Layout, Roster};
+pub(crate) use lateness::LatePolicy;
 pub(crate) use marking::{Marking, Reuse};
-pub(crate) use outputs::{check_room, publish};
+pub(crate) use outputs::{Outputs, check_room, publish};
 pub(crate) use store::Store;
-pub(crate) use submission::Mark;
+use submission::Mark;
+pub(crate) use time::Time;
+pub(crate) use upload::Upload;

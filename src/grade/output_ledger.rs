@@ -49,6 +49,13 @@ impl<'a> OutputLedger<'a> {
         Ok(())
     }
 
+    /// Returns the teacher's version of a file, if [`Self::replace_with`] will leave that in place.
+    pub(super) fn surviving_edit(&self, name: &str, content: &[u8]) -> Option<Vec<u8>> {
+        let path = self.store.folder.join(name);
+        let is_unchanged = self.ledger.get(name) == Some(&BTreeSet::from([digest(content)]));
+        (is_unchanged && path.is_file()).then(|| fs::read(path).ok())?
+    }
+
     /// Brings `files` up to date, removes our other files, and returns warnings.
     pub(super) fn replace_with(mut self, files: &[(String, Cow<'_, [u8]>)]) -> Result<Vec<String>> {
         let (mut wanted, mut to_write, mut warnings) = (Ledger::new(), Vec::new(), Vec::new());

@@ -7,9 +7,9 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::output_ledger::OutputLedger;
-use super::{Mark, Store, feedback, table};
+use super::{Exercise, Graded, Store, Upload, feedback, table, upload};
 use crate::model::Results;
-use crate::report::{html, json};
+use crate::report::{grades, html};
 use crate::text::show_path;
 
 const GRADES: &str = "grades.csv";
@@ -20,7 +20,7 @@ const SOURCES: &str = "sources";
 
 /// Fails before the long work, rather than after it, if an output would replace a file of the user's.
 pub(crate) fn check_room(store: &Store, inputs: &[&Path], has_gradebook: bool) -> Result<()> {
-    for name in [GRADES, RESULTS, REPORT, GRADEBOOK, feedback::FOLDER, SOURCES] {
+    for name in [GRADES, RESULTS, REPORT, GRADEBOOK, feedback::FOLDER, SOURCES, upload::FOLDER] {
         let Ok(output) = store.folder.join(name).canonicalize() else { continue };
         for input in inputs {
             ensure!(
@@ -31,37 +31,84 @@ pub(crate) fn check_room(store: &Store, inputs: &[&Path], has_gradebook: bool) -
         }
     }
     let written = OutputLedger::open(store)?;
-    let gradebook = has_gradebook.then_some(GRADEBOOK);
-    [GRADES, RESULTS, REPORT].into_iter().chain(gradebook).try_for_each(|name| written.check(name))
+    let of_gradebook = [GRADEBOOK, upload::MARKS].into_iter().filter(|_| has_gradebook);
+    [GRADES, RESULTS, REPORT].into_iter().chain(of_gradebook).try_for_each(|it| written.check(it))
 }
 
-/// Brings every output up to date, with `warnings` in the reports. Returns its own warnings.
-pub(crate) fn publish(
-    store: &Store,
-    marks: &[Mark<'_>],
-    gradebook: Option<Vec<u8>>,
-    interrupted: bool,
-    warnings: Vec<String>,
-) -> Result<Vec<String>> {
-    let runs = marks.iter().map(|mark| mark.run.clone()).collect();
+pub(crate) struct Outputs<'a> {
+    pub class: &'a [Graded<'a>],
+    pub gradebook: Option<&'a [u8]>,
+    pub upload: &'a Upload,
+    /// Whether marks may differ from the judged ones, by hand or for lateness.
+    pub shows_changes: bool,
+    /// How lateness was reckoned, if it was asked for.
+    pub late_policy: Option<String>,
+    /// Why the marks are not the final ones, if they cover only some cases.
+    pub partial: Option<String>,
+    pub interrupted: bool,
+    /// For the reports.
+    pub warnings: Vec<String>,
+}
+
+/// Brings every output up to date. Returns its own warnings.
+pub(crate) fn publish(store: &Store, outputs: Outputs<'_>) -> Result<Vec<String>> {
+    let Outputs {
+        class,
+        gradebook,
+        upload,
+        shows_changes,
+        late_policy,
+        partial,
+        interrupted,
+        warnings,
+    } = outputs;
+    let runs = class.iter().flat_map(Graded::runs).cloned().collect();
     let results = Results { interrupted, warnings, ..Results::new(runs) };
     let (mut data, mut page) = (Vec::new(), Vec::new());
-    json::write(&results, &mut data)?;
-    html::write_class(&results, &mut page)?;
-    let main = [(GRADES, table::render(marks)?), (RESULTS, data), (REPORT, page)];
-    let main = main.into_iter().chain(gradebook.map(|bytes| (GRADEBOOK, bytes)));
-    let mut files: Vec<_> = main.map(|(name, bytes)| (name.to_owned(), Cow::from(bytes))).collect();
-    for mark in marks {
-        let Mark { student, submission, .. } = mark;
-        files.push((feedback::path(student), feedback::render(mark).into_bytes().into()));
-        let source = |name| format!("{SOURCES}/{}/{name}", student.file_name);
-        files.extend(submission.files().map(|(name, bytes)| (source(name), bytes.into())));
+    grades::write_json(&results, &Vec::from_iter(class.iter().map(|it| &it.grade)), &mut data)?;
+    let students = Vec::from_iter(class.iter().map(for_page));
+    let course = html::Course { students: &students, late_policy, partial: partial.as_deref() };
+    html::write_class(&results, course, &mut page)?;
+
+    let ledger = OutputLedger::open(store)?;
+    let main = [(GRADES, table::render(class, shows_changes)?), (RESULTS, data), (REPORT, page)];
+    let mut files = Vec::from_iter(main.map(|(name, bytes)| (name.to_owned(), Cow::from(bytes))));
+    files.extend(gradebook.map(|bytes| (GRADEBOOK.to_owned(), bytes.into())));
+    files.extend(upload.marks.as_ref().map(|bytes| (upload::MARKS.to_owned(), bytes.into())));
+    let (mut texts, mut folders) = (Vec::new(), Vec::new());
+    for graded in class {
+        let path = feedback::path(graded.student);
+        let text = feedback::render(graded, partial.is_some()).into_bytes();
+        // What the teacher has written into the feedback goes to the student too.
+        texts.push(ledger.surviving_edit(&path, &text).unwrap_or_else(|| text.clone()));
+        files.push((path, text.into()));
+        let (own, before) = (format!("{SOURCES}/{}", graded.student.file_name), files.len());
+        for Exercise { mark, .. } in &graded.exercises {
+            let has_several = graded.exercises.len() > 1;
+            let folder = if has_several { &format!("{own}/{}", mark.run.suite) } else { &own };
+            let sources = mark.submission.files();
+            files.extend(sources.map(|(name, bytes)| (format!("{folder}/{name}"), bytes.into())));
+        }
+        folders.extend((files.len() == before).then(|| store.folder.join(own)));
     }
-    let warnings = OutputLedger::open(store)?.replace_with(&files)?;
-    for mark in marks.iter().filter(|mark| mark.submission.names().is_empty()) {
-        let folder = store.folder.join(SOURCES).join(&mark.student.file_name);
+    if !upload.entries.is_empty() {
+        files.push((upload::FEEDBACK.to_owned(), upload.feedback_zip(&texts)?.into()));
+    }
+    let warnings = ledger.replace_with(&files)?;
+    for folder in folders {
         fs::create_dir_all(&folder)
             .with_context(|| format!("cannot make {}", show_path(&folder)))?;
     }
     Ok(warnings)
+}
+
+fn for_page<'a>(graded: &'a Graded<'_>) -> html::Student<'a> {
+    let sources = |exercise: &'a Exercise<'_>| exercise.mark.submission.files().collect();
+    html::Student {
+        label: graded.student.label(),
+        login: graded.student.login.as_deref(),
+        origin: graded.student.handed_in.first().map(|entry| entry.path.as_path()),
+        grade: &graded.grade,
+        sources: graded.exercises.iter().map(sources).collect(),
+    }
 }

@@ -62,6 +62,17 @@ impl Store {
         Ok(store)
     }
 
+    /// Notes this run's `--late-penalty`, and returns that of the run before.
+    pub(crate) fn swap_late_penalty(&self, percent: Option<f64>) -> Result<Option<f64>> {
+        let path = self.state("late-penalty");
+        let earlier = fs::read_to_string(&path).ok().and_then(|text| text.trim().parse().ok());
+        if earlier != percent {
+            let text = percent.map(|percent| percent.to_string()).unwrap_or_default();
+            replace_file(&path, |out| writeln!(out, "{text}"))?;
+        }
+        Ok(earlier)
+    }
+
     pub(super) fn is_in(folder: &Path) -> bool {
         folder.join(STATE).is_dir()
     }

@@ -3,6 +3,7 @@
 mod align;
 pub(crate) mod annotations;
 mod draw;
+pub(crate) mod grades;
 pub(crate) mod gradescope;
 pub(crate) mod html;
 pub(crate) mod json;

@@ -3,8 +3,8 @@
 //! The columns are the student's details up to `Section`, custom columns, assignments and totals.
 //! Above the students are an optional row that says `Muted` or `Manual Posting`, and the points.
 
-use super::columns::{Columns, assignment_name};
-use super::numbers::is_numeric;
+use crate::grade::sheet::columns::{Columns, assignment_name};
+use crate::grade::sheet::numbers::is_numeric;
 
 /// Canvas imports no column as an assignment whose header contains one of these.
 const TOTALS: [&str; 8] = [

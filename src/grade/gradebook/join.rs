@@ -1,18 +1,22 @@
 //! Finding the column of ids, and so each student's row.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Result, bail, ensure};
 
-use super::columns::{Columns, assignment_name};
+use super::brightspace;
 use super::kind::Kind;
 use super::names::row_has_name;
-use super::numbers::split_prefix;
-use crate::grade::intake::{Class, Layout};
+use crate::grade::intake::{Class, Layout, Student};
+use crate::grade::sheet::columns::{Columns, assignment_name};
+use crate::grade::sheet::normal_id;
+use crate::grade::sheet::numbers::split_prefix;
+use crate::model::summary::frequencies;
 use crate::model::units::some_of;
 
 /// The headers under which a plain file's name or a Blackboard user is looked for, in lower case.
-pub(super) const ID_TITLES: [&str; 8] = [
+pub(super) const ID_TITLES: [&str; 9] = [
+    "orgdefinedid",
     "id",
     "sis user id",
     "sis login id",
@@ -29,13 +33,19 @@ const STUDENT_NUMBER_DIGITS: usize = 6;
 /// How many ids of each side a message shows.
 const SAMPLES: usize = 3;
 
+#[derive(Default)]
 pub(super) struct Join {
     pub column: usize,
-    /// Each row that has an id, with that id as [`normal_id`] gives it.
+    /// Each row that has an id, with that id as [`normal_id`] gives it. A row that is joined in
+    /// another way has the [`submission_key`] of its submission.
     pub rows: Vec<(usize, String)>,
     /// Whether a row must also have the submission's name. Moodle numbers groups and participants
     /// separately, so an id alone can match by chance.
     pub checks_names: bool,
+    /// The rows that get the mark of their Moodle group.
+    pub group_members: HashSet<usize>,
+    /// The rows that are joined by a name that several students have.
+    pub namesakes: HashSet<usize>,
 }
 
 impl Join {
@@ -49,15 +59,36 @@ impl Join {
         let wanted = class.students.iter().map(|student| normal_id(&student.id)).collect();
         let participants = kind.worksheet().map(|worksheet| worksheet.participants);
         let search = Search { columns, class, participants, wanted };
-        let column = match named {
-            Some(name) => columns.named(name, "--gradebook-id")?,
-            None => search.id_column()?,
-        };
+        let named = named.map(|name| columns.named(name, "--gradebook-id")).transpose()?;
+        if let (Kind::Brightspace, Layout::Brightspace) = (kind, class.layout)
+            && let Some(key) = brightspace::key_column(columns)
+            && !named.or(search.id_column().ok()).is_some_and(|it| search.has_most_ids(it))
+        {
+            return search.join_by_name(key, named);
+        }
+        let column = named.map_or_else(|| search.id_column(), Ok)?;
         let checks_names = participants == Some(column) && class.layout == Layout::Moodle;
-        let join = Self { column, rows: search.ids(column), checks_names };
-        search.require_match(&join)?;
+        let mut join = Self { column, rows: search.ids(column), checks_names, ..Self::default() };
+        let worksheet = kind.worksheet().filter(|_| checks_names);
+        for (row, group) in
+            worksheet.iter().flat_map(|it| it.group_members(columns, &class.students))
+        {
+            join.rows
+                .iter_mut()
+                .filter(|it| it.0 == row)
+                .for_each(|it| it.1 = submission_key(group));
+            join.group_members.insert(row);
+        }
+        if join.group_members.is_empty() {
+            search.require_match(&join)?;
+        }
         Ok(join)
     }
+}
+
+/// Moodle's default group has no id.
+pub(super) fn submission_key(student: &Student) -> String {
+    normal_id(if student.id.is_empty() { &student.name } else { &student.id })
 }
 
 struct Search<'a> {
@@ -132,6 +163,38 @@ impl Search<'_> {
         }
     }
 
+    /// The column `named` gives the download's id for any row whose name does not do.
+    fn join_by_name(&self, key: usize, named: Option<usize>) -> Result<Join> {
+        let given = HashMap::<_, _>::from_iter(named.iter().flat_map(|&it| self.matches(it)));
+        let open = self
+            .class
+            .students
+            .iter()
+            .filter(|it| given.values().all(|id| *id != normal_id(&it.id)));
+        let students = Vec::from_iter(open.map(|it| (brightspace::words(&it.name), it)));
+        let mut join = Join { column: key, ..Join::default() };
+        for (row, own) in self.columns.cells(key) {
+            let fitting = brightspace::namesakes(self.columns, row, &students);
+            let by_name = fitting.first().map(|student| submission_key(student));
+            join.namesakes.extend((fitting.len() > 1 && !given.contains_key(&row)).then_some(row));
+            // The row's own id must not pass for one of the download's.
+            let own = Some(normal_id(own)).filter(|own| !self.wanted.contains(own));
+            let id = given.get(&row).cloned().or(by_name).or(own);
+            join.rows.push((row, id.unwrap_or_else(|| format!("#{row}"))));
+        }
+        let uses = frequencies(join.rows.iter().map(|(_, id)| id));
+        let repeated =
+            join.rows.iter().filter(|(row, id)| uses[id] > 1 && !given.contains_key(row));
+        join.namesakes.extend(repeated.map(|(row, _)| row));
+        ensure!(
+            !self.matched(&join.rows).is_empty(),
+            "no submission has a row in it: none is named as {} is\nexport this course's grades \
+             with Last Name and First Name, since a download has no id that the export shows",
+            some_of(self.class.students.iter().map(|student| &student.name), SAMPLES)
+        );
+        Ok(join)
+    }
+
     fn sample_of_download(&self) -> String {
         some_of(self.class.students.iter().map(|student| &student.id), SAMPLES)
     }
@@ -160,7 +223,7 @@ impl Search<'_> {
             !join.checks_names || matched.iter().any(is_named),
             "no submission has a row in it: the download has {}, and the rows with such ids have \
              other names: {}\ndownload the worksheet of this assignment; if groups handed in, \
-             leave out --gradebook and copy the marks from grades.csv",
+             it needs its column Group",
             some_of(self.class.students.iter().map(|student| student.label()), SAMPLES),
             some_of(
                 matched.iter().map(|(row, _)| columns.sheet.describe(*row, usize::MAX)),
@@ -169,12 +232,4 @@ impl Search<'_> {
         );
         Ok(())
     }
-}
-
-/// Returns the id without what a spreadsheet adds to numbers or drops from them, in lower case.
-pub(super) fn normal_id(id: &str) -> String {
-    let id = id.trim();
-    let bare = id.trim_start_matches(['\'', '=']).trim_matches('"');
-    let bare = bare.strip_suffix(".0").unwrap_or(bare);
-    bare.parse::<u128>().map_or_else(|_| id.to_lowercase(), |number| number.to_string())
 }

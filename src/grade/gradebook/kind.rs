@@ -1,20 +1,34 @@
-//! Telling a Canvas export, a Moodle worksheet and a teacher's own sheet apart.
+//! Telling the course systems' sheets and a teacher's own sheet apart.
 
 use super::canvas::Export;
-use super::columns::Columns;
 use super::moodle::Worksheet;
 use crate::grade::intake::Layout;
+use crate::grade::sheet::columns::Columns;
 
 pub(super) enum Kind {
     Canvas(Export),
     Moodle(Worksheet),
+    Brightspace,
     Plain,
 }
 
 impl Kind {
     pub(super) fn of(columns: Columns<'_>, download: Layout) -> Self {
+        if super::brightspace::detect(columns) {
+            return Self::Brightspace;
+        }
         let moodle = || Worksheet::detect(columns, download).map(Self::Moodle);
         Export::detect(columns).map(Self::Canvas).or_else(moodle).unwrap_or(Self::Plain)
+    }
+
+    /// Returns the system that imports such a sheet.
+    pub(super) fn system(&self) -> Layout {
+        match self {
+            Self::Canvas(_) => Layout::Canvas,
+            Self::Moodle(_) => Layout::Moodle,
+            Self::Brightspace => Layout::Brightspace,
+            Self::Plain => Layout::Plain,
+        }
     }
 
     pub(super) fn worksheet(&self) -> Option<&Worksheet> {

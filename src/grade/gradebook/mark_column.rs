@@ -3,10 +3,10 @@
 use anyhow::{Result, bail, ensure};
 
 use super::GradebookOptions;
-use super::columns::{Columns, assignment_name};
 use super::join::{ID_TITLES, Join};
 use super::kind::Kind;
-use super::numbers::{is_numeric, number};
+use crate::grade::sheet::columns::{Columns, assignment_name, brightspace_item};
+use crate::grade::sheet::numbers::{is_numeric, number};
 use crate::model::units::is_number;
 
 /// Canvas's cells for a student who is excused, or was not given the assignment.
@@ -65,6 +65,7 @@ impl MarkColumns<'_> {
                 };
                 self.only_one(columns.all().filter(is_assignment).collect())?
             }
+            (None, Kind::Brightspace) => self.only_one(self.usable())?,
             (None, Kind::Plain) => self.only_one(Vec::new())?,
         };
         match self.objection(column) {
@@ -110,6 +111,9 @@ impl MarkColumns<'_> {
                 .grade
                 .is_some_and(|grade| grade != column)
                 .then_some("Moodle reads marks from the column of grades only"),
+            Kind::Brightspace => brightspace_item(columns.title(column))
+                .is_none()
+                .then_some("Brightspace reads marks from an item's Points Grade only"),
             Kind::Plain => None,
         };
         let of_title = columns.is_titled(column, &DETAIL_TITLES);

@@ -2,10 +2,10 @@
 
 use anyhow::{Result, bail};
 
-use super::columns::Columns;
 use super::join::Join;
 use super::kind::Kind;
-use super::numbers::{DecimalMark, is_numeric, number};
+use crate::grade::sheet::columns::Columns;
+use crate::grade::sheet::numbers::{DecimalMark, is_numeric, number};
 use crate::model::units::some_of;
 
 /// The labels of a row that can only be the maximum, as [`normal_label`] gives them.
@@ -40,6 +40,7 @@ pub(super) fn stated<'a>(
     match kind {
         Kind::Canvas(export) => export.points_row.map(|row| columns.sheet.cell(row, column)),
         Kind::Moodle(worksheet) => worksheet.maximum(columns, column),
+        Kind::Brightspace => super::brightspace::maximum(columns.title(column)),
         Kind::Plain => stated_in_plain_sheet(columns, join, column),
     }
 }

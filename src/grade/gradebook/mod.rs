@@ -1,30 +1,34 @@
-//! Filling in the teacher's sheet: a Canvas export, a Moodle worksheet or one of their own.
+//! Filling in the teacher's sheet: a course system's export or one of their own.
 
+mod brightspace;
 mod canvas;
-mod columns;
 mod join;
 mod kind;
 mod mark_column;
 mod maximum;
 mod moodle;
+mod moodle_timing;
 mod names;
-mod numbers;
-mod sheet;
+mod owners;
 mod target;
+mod upload;
 
-use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use self::join::normal_id;
+use self::join::submission_key;
 use self::mark_column::EXEMPT;
-use self::names::row_has_name;
-use self::numbers::number;
-use self::sheet::Sheet;
+use self::owners::Owner;
 use self::target::Target;
-use super::{Class, Mark};
+use self::upload::Written;
+use super::intake::{Student, moodle::feedback_entry};
+use super::sheet::columns::Columns;
+use super::sheet::normal_id;
+use super::{Class, Graded, Layout};
+use crate::grade::sheet::Sheet;
+use crate::grade::sheet::numbers::number;
 use crate::model::summary::show_mark;
 use crate::model::units::{count, without_trailing_zeros};
 use crate::text::show_path;
@@ -43,7 +47,14 @@ pub(crate) struct Gradebook {
 
 pub(crate) struct Filled {
     pub bytes: Vec<u8>,
+    /// What the course system imports.
+    pub(super) upload: Vec<u8>,
+    pub(super) system: Layout,
+    /// For a Moodle worksheet, each participant's entry in the feedback zip, with their submission's index.
+    pub(super) feedback_entries: Option<Vec<(String, usize)>>,
     pub summary: String,
+    /// The students whose marks do not get into the sheet, by their indices.
+    pub left_out: Vec<usize>,
     /// What needs the teacher's attention, as lists under their headings.
     pub lists: Vec<(&'static str, Vec<String>)>,
 }
@@ -58,47 +69,59 @@ impl Gradebook {
         read().with_context(|| format!("the gradebook {}", show_path(path)))
     }
 
-    /// Writes the marks into a copy of the sheet. A student without a mark keeps their old cell.
-    pub(crate) fn fill(&self, marks: &[Mark<'_>]) -> Result<Filled> {
-        let Target { join, column, title, maximum, decimal_mark, .. } = &self.target;
-        let mut marks_by_id: HashMap<String, Vec<&Mark<'_>>> = HashMap::new();
-        for mark in marks {
-            marks_by_id.entry(normal_id(&mark.student.id)).or_default().push(mark);
+    /// Tells the students what a Moodle worksheet says of their lateness.
+    pub(crate) fn add_timing(&self, class: &mut Class) -> Result<()> {
+        let columns = Columns::of(&self.sheet)?;
+        let owners = self.owners(&Vec::from_iter(&class.students));
+        for (row, owner) in owners.into_iter().filter(|_| self.target.kind.worksheet().is_some()) {
+            let Owner::One(at) = owner else { continue };
+            let (told, known) = (moodle_timing::read(columns, row), &mut class.students[at].timing);
+            // An extension for one member is one for the group.
+            if known.due.is_none() && (told.handed_in.is_some() || told.is_late.is_some()) {
+                *known = told;
+            }
         }
-        let mut rows_with_id: HashMap<&str, usize> = HashMap::new();
-        join.rows.iter().for_each(|(_, id)| *rows_with_id.entry(id).or_default() += 1);
+        Ok(())
+    }
 
-        let (mut sheet, mut written) = (self.sheet.clone(), Vec::new());
+    /// Returns a student without files for the row that has this id.
+    pub(super) fn student_with_id(&self, id: &str) -> Option<Student> {
+        let join = &self.target.join;
+        let (row, id) = join.rows.iter().find(|(_, own)| *own == normal_id(id))?;
+        let cells = (0..self.target.column).filter(|&column| column != join.column);
+        let mut cells = cells.map(|column| self.sheet.cell(*row, column));
+        let name = cells.find(|cell| cell.contains(char::is_alphabetic)).unwrap_or(id);
+        Some(Student { name: name.to_owned(), id: id.clone(), ..Student::default() })
+    }
+
+    /// Writes the marks into a copy of the sheet. A student without a mark keeps their old cell.
+    pub(crate) fn fill(&self, class: &[Graded<'_>]) -> Result<Filled> {
+        let Target { kind, join, column, title, maximum, decimal_mark, .. } = &self.target;
+        let (mut sheet, mut written, mut entries) = (self.sheet.clone(), Vec::new(), Vec::new());
         let [mut absent, mut kept, mut locked, mut replaced, mut misnamed, mut too_high] =
             [const { Vec::new() }; 6];
-        for (row, id) in &join.rows {
-            let (who, old) = (self.sheet.describe(*row, *column), self.sheet.cell(*row, *column));
-            let mark = match marks_by_id.get(id).map(Vec::as_slice) {
-                Some([mark]) => mark,
-                Some(_) => {
-                    kept.push(format!("{who}: several submissions have this id"));
-                    continue;
+        for (row, owner) in self.owners(&Vec::from_iter(class.iter().map(|it| it.student))) {
+            let (who, old) = (self.sheet.describe(row, *column), self.sheet.cell(row, *column));
+            let Owner::One(at) = owner else {
+                match owner {
+                    Owner::Unclear(reason) => kept.push(format!("{who}: {reason}")),
+                    Owner::Misnamed(name) => misnamed.push(format!("{who}: handed in as {name}")),
+                    _ => absent.push(who),
                 }
-                None => {
-                    absent.push(who);
-                    continue;
-                }
+                continue;
             };
-            if rows_with_id[id.as_str()] > 1 {
-                kept.push(format!("{who}: several rows have the id {id}"));
-                continue;
+            if let Some(worksheet) = kind.worksheet() {
+                let participant = self.sheet.cell(row, worksheet.participants);
+                let participant = participant.trim_start_matches(|it: char| !it.is_ascii_digit());
+                entries.push((feedback_entry(class[at].student, participant), at));
             }
-            let name = &mark.student.name;
-            if join.checks_names && !row_has_name(&self.sheet.rows[*row], join.column, name) {
-                misnamed.push(format!("{who}: handed in as {name}"));
-                continue;
-            }
-            let Some(new) = self.cell_for(mark) else { continue };
+            let Some(mark) = self.scaled(&class[at]) else { continue };
+            let new = decimal_mark.write(&mark);
             if EXEMPT.iter().any(|exempt| old.eq_ignore_ascii_case(exempt)) {
                 kept.push(format!("{who}: the cell says {old}"));
                 continue;
             }
-            if self.target.locked_rows.contains(row) {
+            if self.target.locked_rows.contains(&row) {
                 locked.push(format!("{who}: earned {new}"));
                 continue;
             }
@@ -109,12 +132,17 @@ impl Gradebook {
             if self.target.upload_limit.is_some_and(|limit| value > Some(limit)) {
                 too_high.push(format!("{who}: {new}"));
             }
-            sheet.set(*row, *column, new.clone());
-            written.push(new);
+            sheet.set(row, *column, new);
+            written.push((at, Written { row, mark, graded: &class[at] }));
         }
-        let has_no_row =
-            |mark: &&Mark<'_>| !rows_with_id.contains_key(&*normal_id(&mark.student.id));
-        let unlisted = marks.iter().filter(has_no_row).map(|mark| mark.student.label()).collect();
+        let has_no_row = |it: &&Graded<'_>| {
+            let key = submission_key(it.student);
+            join.rows.iter().all(|(_, id)| *id != key)
+        };
+        let unlisted = class.iter().filter(has_no_row).map(|it| it.student.label()).collect();
+        let (filled, written): (Vec<_>, Vec<_>) = written.into_iter().unzip();
+        let is_left_out = |at: &usize| class[*at].grade.score.is_some() && !filled.contains(at);
+        let left_out = (0..class.len()).filter(is_left_out).collect();
         let lists = vec![
             ("Handed in, but not in the gradebook", unlisted),
             ("In the gradebook, but with no submission", absent),
@@ -127,19 +155,29 @@ impl Gradebook {
         ];
         let (filled, maximum) = (count(written.len(), "mark"), without_trailing_zeros(*maximum, 2));
         let summary = format!("{filled} out of {maximum} in the column \"{title}\"");
-        Ok(Filled { bytes: sheet.to_bytes()?, summary, lists })
+        Ok(Filled {
+            bytes: sheet.to_bytes()?,
+            upload: self.upload(&written)?,
+            system: kind.system(),
+            feedback_entries: kind.worksheet().map(|_| entries),
+            summary,
+            left_out,
+            lists,
+        })
     }
 
-    fn cell_for(&self, mark: &Mark<'_>) -> Option<String> {
-        let Target { maximum, decimal_mark, .. } = self.target;
-        let share = Some(mark.run.score? / mark.run.max_score).filter(|it| it.is_finite())?;
-        Some(decimal_mark.write(&show_mark(share * maximum, maximum)))
+    /// Returns the mark out of the sheet's maximum, with a decimal point.
+    fn scaled(&self, Graded { grade, .. }: &Graded<'_>) -> Option<String> {
+        let share = Some(grade.score? / grade.max_score).filter(|it| it.is_finite())?;
+        let is_scaled = self.target.maximum != grade.max_score;
+        let mark = if is_scaled { share * self.target.maximum } else { grade.score? };
+        Some(show_mark(mark, self.target.maximum))
     }
 
     /// Returns a notice if a mark has decimals and the column did not show how to write them.
-    fn decimal_mark_notice(&self, written: &[String]) -> Option<String> {
+    fn decimal_mark_notice(&self, written: &[Written<'_>]) -> Option<String> {
         let Target { title, decimal_mark, is_decimal_mark_inferred, .. } = &self.target;
-        let example = written.iter().find(|cell| cell.contains(['.', ',']))?;
+        let example = decimal_mark.write(&written.iter().find(|it| it.mark.contains('.'))?.mark);
         is_decimal_mark_inferred.then(|| {
             format!(
                 "\"{title}\" does not show one, so {example} has a {}; to change that, type a \

@@ -4,11 +4,14 @@
 //! comes first, and the grade is followed by the maximum or the scale, an optional workflow state,
 //! and whether the grade can be changed.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use super::columns::Columns;
-use super::numbers::{is_numeric, split_prefix};
-use crate::grade::intake::Layout;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::grade::intake::{Layout, Student};
+use crate::grade::sheet::columns::Columns;
+use crate::grade::sheet::numbers::{is_numeric, split_prefix};
+use crate::model::summary::frequencies;
 
 /// The words under `Grade can be changed` in widely used languages, in lower case.
 const YES: &str = "yes ja oui sí si sì sim bai tak ano áno da igen kyllä jah jā taip já evet ya \
@@ -24,6 +27,8 @@ pub(super) struct Worksheet {
     pub has_scale: bool,
     /// The rows that Moodle skips on upload, because their grade is locked or overridden.
     pub locked_rows: HashSet<usize>,
+    /// The column `Feedback comments`.
+    pub comments: Option<usize>,
     /// The rows of the participants.
     rows: Vec<usize>,
 }
@@ -47,7 +52,44 @@ impl Worksheet {
             |&row: &usize| can_change.is_some_and(|it| is_among(NO, columns.sheet.cell(row, it)));
         let locked_rows = rows.iter().copied().filter(is_locked).collect();
         let has_scale = grade.is_some_and(|grade| cells.is_scale(grade + 1));
-        Some(Self { participants, grade, has_scale, locked_rows, rows })
+        let comments =
+            columns.titled("feedback comments").or_else(|| cells.translated_comments(grade?));
+        Some(Self { participants, grade, has_scale, locked_rows, comments, rows })
+    }
+
+    /// Returns the row of each member of a group that handed in, with that submission.
+    pub(super) fn group_members<'a>(
+        &self,
+        columns: Columns<'_>,
+        students: &'a [Student],
+    ) -> Vec<(usize, &'a Student)> {
+        // Moodle drops these characters from the name of a folder.
+        let in_name = |text: &str| {
+            let text = text.replace('_', " ").replace(|it| "&<>\"`|':\\/".contains(it), "");
+            text.trim().nfc().collect::<String>()
+        };
+        let names = HashMap::<_, _>::from_iter(students.iter().map(|it| (in_name(&it.name), it)));
+        let members = |column: usize| {
+            let cells = columns.cells(column).filter(|(row, _)| self.rows.contains(row));
+            Vec::from_iter(cells.filter_map(|(row, cell)| Some((row, *names.get(&in_name(cell))?))))
+        };
+        // A translated column is known by its cells. It comes after the name or the status.
+        let names_most = |&column: &usize| {
+            HashSet::<_>::from_iter(members(column).iter().map(|it| &it.1.name)).len() * 2
+                > names.len()
+        };
+        let is_translated = columns.titled("grade").is_none();
+        let translated = || {
+            let mut later = self.participants + 2..self.grade?;
+            (is_translated && members(self.participants + 1).is_empty())
+                .then(|| later.find(names_most))?
+        };
+        let mut members =
+            columns.titled("group").or_else(translated).map(members).unwrap_or_default();
+        // Two groups of one name cannot be told apart.
+        let uses = frequencies(students.iter().map(|it| in_name(&it.name)));
+        members.retain(|(_, group)| uses[&in_name(&group.name)] == 1);
+        members
     }
 
     /// Returns the cell with the maximum, which is the same in every participant's row.
@@ -92,6 +134,22 @@ impl<'a> Cells<'a, '_> {
             candidates.retain(is_confirmed);
         }
         candidates.first().copied().filter(|_| candidates.len() == 1)
+    }
+
+    /// The comments are last, after the time of the last grading, which is a date or a dash.
+    fn translated_comments(&self, grade: usize) -> Option<usize> {
+        let is_time = |cell: &&str| {
+            *cell == "-"
+                || (cell.contains("20")
+                    && cell.contains(':')
+                    && cell.len() < 80
+                    && !cell.contains('<'))
+        };
+        let has_times = |column| {
+            Some(self.distinct(column)).is_some_and(|it| !it.is_empty() && it.iter().all(is_time))
+        };
+        let last = self.columns.all().end - 1;
+        (last > grade + 2 && has_times(last - 1) && !has_times(last)).then_some(last)
     }
 
     /// Moodle lists a scale's names in one cell, each on its own line.

@@ -4,16 +4,17 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::columns::Columns;
 use super::join::Join;
 use super::kind::Kind;
 use super::mark_column::MarkColumns;
-use super::numbers::{DecimalMark, number};
-use super::sheet::Sheet;
 use super::{GradebookOptions, maximum};
 use crate::grade::intake::Class;
+use crate::grade::sheet::Sheet;
+use crate::grade::sheet::columns::Columns;
+use crate::grade::sheet::numbers::{DecimalMark, number};
 
 pub(super) struct Target {
+    pub kind: Kind,
     pub join: Join,
     pub column: usize,
     pub title: String,
@@ -68,6 +69,7 @@ impl Target {
             is_decimal_mark_inferred: is_plain && in_column.is_none(),
             locked_rows: worksheet.map(|it| it.locked_rows.clone()).unwrap_or_default(),
             upload_limit: worksheet.and(stated).and_then(|cell| number(cell, shown)),
+            kind,
         })
     }
 }

@@ -3,8 +3,10 @@
 use std::fs::File;
 use std::io::Read;
 
+use super::shared_start;
 use super::student::Student;
 use crate::build::Entry;
+use crate::grade::lateness::Timing;
 use crate::model::summary::gather;
 use crate::model::units::count;
 use crate::text::decode_any;
@@ -35,16 +37,9 @@ pub(super) fn students(entries: &[Entry]) -> Vec<Student> {
     let uploads = entries.iter().filter_map(|entry| Some((parse(&entry.name)?, entry)));
     let by_owner: Vec<(_, Vec<_>)> = gather(uploads, |(upload, _)| upload.owner, Vec::push);
     let owners: Vec<&str> = by_owner.iter().map(|(owner, _)| *owner).collect();
-    let assignment = shared_start(&owners);
+    let assignment = shared_start(&owners, '_');
     let student = |(owner, uploads): &(&str, Vec<_>)| student(owner, &owner[assignment..], uploads);
     by_owner.iter().map(student).collect()
-}
-
-/// The length of the words that all owners begin with.
-fn shared_start(owners: &[&str]) -> usize {
-    let first = owners.first().copied().unwrap_or_default();
-    let mut ends = first.rmatch_indices('_').map(|(at, _)| at + 1);
-    ends.find(|&end| owners.iter().all(|owner| owner.starts_with(&first[..end]))).unwrap_or(0)
 }
 
 fn student(owner: &str, likely_user: &str, uploads: &[(Upload<'_>, &Entry)]) -> Student {
@@ -65,11 +60,15 @@ fn student(owner: &str, likely_user: &str, uploads: &[(Upload<'_>, &Entry)]) -> 
         let name = listed.filter(|name| !name.is_empty()).unwrap_or(upload.original?);
         Some(Entry { name: name.to_owned(), path: entry.path.clone() })
     };
+    let earlier = uploads.iter().filter(|(upload, _)| Some(&upload.time) != times.last());
+    let handed_in = times.last().and_then(|time| time.parse().ok());
     let several = format!("took the last of {}", count(times.len(), "attempt"));
     Student {
         name: name.trim().to_owned(),
         id: id.to_owned(),
         handed_in: last().filter_map(with_name).collect(),
+        earlier: earlier.filter_map(with_name).collect(),
+        timing: Timing { handed_in, ..Timing::default() },
         notes: Vec::from_iter((times.len() > 1).then_some(several)),
         ..Student::default()
     }

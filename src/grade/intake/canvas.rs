@@ -6,11 +6,13 @@ use std::collections::HashSet;
 
 use super::student::{SHORTEST_ID, Student};
 use crate::build::Entry;
+use crate::grade::lateness::Timing;
 use crate::model::summary::gather;
 use crate::model::units::is_number;
 
 /// What stands for the attachment where a student typed a text or gave an address.
 const TYPED: [&str; 2] = ["text.html", "link.html"];
+const NOT_TEXT: [&str; 7] = [".zip", ".pdf", ".docx", ".doc", ".png", ".jpg", ".jar"];
 
 #[derive(Debug, PartialEq)]
 pub(super) struct Upload<'a> {
@@ -80,7 +82,7 @@ fn student(mut uploads: Vec<(Upload<'_>, &Entry)>) -> Student {
     let mut student = Student {
         name: last.name.clone(),
         id: last.id.to_owned(),
-        is_late: Some(last.is_late),
+        timing: Timing { is_late: Some(last.is_late), ..Timing::default() },
         ..Student::default()
     };
     let plain_files = uploads.iter().filter(|(_, entry)| entry.is_plain_file());
@@ -101,6 +103,7 @@ fn student(mut uploads: Vec<(Upload<'_>, &Entry)>) -> Student {
         });
         if upload.is_late != last.is_late || is_replaced {
             student.notes.push(format!("left out the earlier upload {original}"));
+            student.earlier.push(Entry { name, path: entry.path.clone() });
             continue;
         }
         // Under one name the two are no program, so the mark stays blank unless they are equal.
@@ -111,7 +114,19 @@ fn student(mut uploads: Vec<(Upload<'_>, &Entry)>) -> Student {
         student.handed_in.push(Entry { name: name.clone(), path: entry.path.clone() });
         kept.push((upload, name, suffix));
     }
+    // The student gets the feedback under the attachment's name, so a source's name opens best.
+    let attached = kept.iter().map(|(upload, ..)| upload).filter(|upload| upload.attachment > 0);
+    let is_text = |name: &str| !NOT_TEXT.contains(&&*split_extension(name).1.to_lowercase());
+    let attached = attached.max_by_key(|upload| (is_text(&upload.original), upload.attachment));
+    student.feedback_entry = attached.map(|upload| feedback_entry(upload));
     student
+}
+
+/// Canvas takes the first two words that are numbers for the ids of the user and the attachment.
+fn feedback_entry(Upload { name, id, attachment, .. }: &Upload<'_>) -> String {
+    let name = super::name_in_zip(name).replace(' ', "");
+    let start = if is_number(&name) { "student" } else { "" };
+    format!("{start}{name}_{id}_{attachment}_feedback.txt")
 }
 
 /// What Canvas adds to a name that the student has used before.

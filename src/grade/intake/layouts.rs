@@ -7,12 +7,10 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use super::student::{SHORTEST_ID, Student};
-use super::{blackboard, canvas};
+use super::{Roster, blackboard, brightspace, canvas, classroom, git, moodle};
 use crate::build::{Entry, Languages};
 use crate::model::summary::{frequencies, gather};
 use crate::model::units::is_number;
-
-const MOODLE_MARK: &str = "_assignsubmission_";
 
 /// A new course system is a variant here, and an entry of [`SYSTEMS`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -20,6 +18,8 @@ pub(crate) enum Layout {
     Canvas,
     Moodle,
     Blackboard,
+    Brightspace,
+    Classroom,
     Plain,
 }
 
@@ -29,6 +29,8 @@ impl fmt::Display for Layout {
             Self::Canvas => "a Canvas download",
             Self::Moodle => "a Moodle download",
             Self::Blackboard => "a Blackboard download",
+            Self::Brightspace => "a Brightspace download",
+            Self::Classroom => "GitHub Classroom's repositories",
             Self::Plain => "a file, folder or zip for each student",
         })
     }
@@ -38,15 +40,18 @@ impl Layout {
     pub(super) fn fits(self, name: &str) -> bool {
         match self {
             Self::Canvas => canvas::parse(name).is_some(),
-            Self::Moodle => name.contains(MOODLE_MARK),
+            Self::Moodle => name.contains(moodle::MARK),
             Self::Blackboard => blackboard::parse(name).is_some(),
-            Self::Plain => false,
+            Self::Brightspace => brightspace::parse(name).is_some(),
+            // A repository's name tells nothing by itself.
+            Self::Classroom | Self::Plain => false,
         }
     }
 }
 
 /// The systems whose names are least likely to fit by chance come first.
-const SYSTEMS: [Layout; 3] = [Layout::Moodle, Layout::Blackboard, Layout::Canvas];
+const SYSTEMS: [Layout; 4] =
+    [Layout::Moodle, Layout::Blackboard, Layout::Brightspace, Layout::Canvas];
 
 pub(super) fn names_student(name: &str) -> bool {
     SYSTEMS.iter().any(|layout| layout.fits(name))
@@ -60,7 +65,7 @@ pub(super) fn choose(
 ) -> Result<Layout> {
     if let Some(layout) = named {
         ensure!(
-            layout == Layout::Plain || entries.iter().any(|entry| layout.fits(&entry.name)),
+            !SYSTEMS.contains(&layout) || entries.iter().any(|entry| layout.fits(&entry.name)),
             "no submission is named as in {layout}; give another --layout, or leave it out"
         );
         return Ok(layout);
@@ -88,50 +93,45 @@ pub(super) fn of_most_names(entries: &[Entry]) -> Layout {
         let fitting = entries.iter().filter(|entry| layout.fits(&entry.name)).count();
         fitting > 0 && fitting * 2 >= entries.len()
     };
-    SYSTEMS.into_iter().find(is_likely).unwrap_or(Layout::Plain)
+    let classroom = || classroom::is_likely(entries).then_some(Layout::Classroom);
+    SYSTEMS.into_iter().find(is_likely).or_else(classroom).unwrap_or(Layout::Plain)
 }
 
 /// Every entry goes to some student: what the teacher added to a download counts as plain.
 pub(super) fn students(
     layout: Layout,
-    entries: Vec<Entry>,
+    mut entries: Vec<Entry>,
     languages: &Languages,
+    roster: Option<&Roster>,
     warnings: &mut Vec<String>,
-) -> Vec<Student> {
+) -> Result<Vec<Student>> {
+    entries.retain(|entry| layout != Layout::Brightspace || entry.name != brightspace::INDEX);
     let (named, others): (Vec<_>, Vec<_>) =
         entries.into_iter().partition(|entry| layout.fits(&entry.name));
     let mut students = match layout {
         Layout::Canvas => canvas::students(&named),
-        Layout::Moodle => moodle(&named),
+        Layout::Moodle => moodle::students(&named),
         Layout::Blackboard => blackboard::students(&named),
-        Layout::Plain => Vec::new(),
+        Layout::Brightspace => brightspace::students(&named),
+        Layout::Classroom => {
+            return Ok(with_commit_times(classroom::students(&others, roster, warnings)?));
+        }
+        Layout::Plain => return Ok(with_commit_times(plain(others, languages))),
     };
-    warnings.extend(others.iter().filter(|_| layout != Layout::Plain).map(|entry| {
+    warnings.extend(others.iter().map(|entry| {
         format!("{} is not named as in {layout}, so it counts as a student of its own", entry.name)
     }));
     students.extend(plain(others, languages));
-    students
+    Ok(students)
 }
 
-/// `NAME_ID_assignsubmission_KIND`, as a folder or before `_ORIGINAL`. A default group has no id.
-fn moodle(entries: &[Entry]) -> Vec<Student> {
-    let parts = entries.iter().filter_map(|entry| {
-        let (owner, rest) = entry.name.split_once(MOODLE_MARK)?;
-        let (name, id) =
-            owner.rsplit_once('_').filter(|(_, id)| is_number(id)).unwrap_or((owner, ""));
-        let original = rest.split_once('_').map(|(_, original)| original);
-        let original = original.filter(|original| !original.is_empty()).unwrap_or(rest);
-        Some((name, id, Entry { name: original.to_owned(), path: entry.path.clone() }))
-    });
-    let by_owner = gather(
-        parts,
-        |&(name, id, _)| if id.is_empty() { name } else { id },
-        |student: &mut Student, (name, id, entry)| {
-            (student.name, student.id) = (name.to_owned(), id.to_owned());
-            student.handed_in.push(entry);
-        },
-    );
-    by_owner.into_iter().map(|(_, student)| student).collect()
+fn with_commit_times(mut students: Vec<Student>) -> Vec<Student> {
+    for student in &mut students {
+        if let [folder] = &student.handed_in[..] {
+            student.timing.handed_in = git::last_commit_time(&folder.path);
+        }
+    }
+    students
 }
 
 /// `kim.py` and `kim.pdf` are one student's.
@@ -180,7 +180,8 @@ pub(crate) fn check_names(names: std::collections::BTreeSet<String>) {
         |name: &String| Entry { name: name.clone(), path: Path::new("/nowhere").join(name) };
     let entries: Vec<Entry> = names.iter().map(entry).collect();
     let languages = Languages::new(&Default::default()).expect("the standard table");
-    let students = students(of(&entries), entries, &languages, &mut Vec::new());
+    let students = students(of(&entries), entries, &languages, None, &mut Vec::new());
+    let students = students.expect("only a roster can be refused");
     let mut paths = Vec::from_iter(students.iter().flat_map(|it| &it.handed_in).map(|it| &it.path));
     paths.sort();
     assert_eq!(students.is_empty(), names.is_empty());
@@ -198,7 +199,7 @@ mod tests {
 
         #[test]
         fn any_names_give_students_who_hold_no_file_twice(names in prop::collection::btree_set(
-            "(kim|가|_|_|LATE|anon|7|42|-1|\\.py|\\.txt|text\\.html|_assignsubmission_|_attempt_2026-01-02-03-04-05){1,7}", 1..6
+            "(kim|가|_|_|LATE|anon|7|42|-1|\\.py|\\.txt|text\\.html|_assignsubmission_|_attempt_2026-01-02-03-04-05|7-42 - | - |Sep 5, 2025 905 AM){1,7}", 1..6
         )) {
             check_names(names);
         }

@@ -1,14 +1,19 @@
 //! From a download to its students. It only says whose files are whose.
 
 mod blackboard;
+mod brightspace;
 mod canvas;
+mod classroom;
+mod git;
 mod layouts;
+pub(super) mod moodle;
 mod student;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+pub(crate) use self::classroom::Roster;
 pub(crate) use self::layouts::Layout;
 #[cfg(any(test, fuzzing))]
 pub(crate) use self::layouts::check_names;
@@ -25,6 +30,8 @@ pub(crate) struct Class {
     pub layout: Layout,
     /// In the same order on every machine.
     pub students: Vec<Student>,
+    /// Those in the roster who have no repository.
+    pub absent: Vec<Student>,
     pub warnings: Vec<String>,
 }
 
@@ -37,6 +44,7 @@ pub(crate) struct IntakeContext<'a> {
     pub languages: Languages,
     /// The layout that the user named, in the place of a guess.
     pub layout: Option<Layout>,
+    pub roster: Option<Roster>,
 }
 
 impl Class {
@@ -57,16 +65,20 @@ impl Class {
         {
             let inner = top_level(&only.path, context, &mut Vec::new())?;
             // Else the folder is the one student's own.
-            let is_class = context.layout.unwrap_or_else(|| layouts::of_most_names(&inner))
-                != Layout::Plain
-                || (is_zip && (inner.len() > 1 || inner.iter().any(Entry::is_folder)));
-            if !is_class {
+            let is_class = match context.layout.unwrap_or_else(|| layouts::of_most_names(&inner)) {
+                Layout::Classroom => inner.iter().any(|entry| git::is_repository(&entry.path)),
+                layout => layout != Layout::Plain,
+            };
+            let is_wrapper = is_zip && (inner.len() > 1 || inner.iter().any(Entry::is_folder));
+            if !(is_class || is_wrapper) {
                 break;
             }
             entries = top_level(&only.path, context, &mut warnings)?;
         }
         let layout = layouts::choose(context.layout, &entries, &mut warnings)?;
-        let mut students = layouts::students(layout, entries, &context.languages, &mut warnings);
+        let roster = context.roster.as_ref().filter(|_| !entries.is_empty());
+        let mut students =
+            layouts::students(layout, entries, &context.languages, roster, &mut warnings)?;
         ensure!(
             !students.is_empty(),
             "{} holds no submission; give the course system's download, or a folder with a file, \
@@ -75,8 +87,32 @@ impl Class {
         );
         students.sort_by(|a, b| natural_order(&a.name, &b.name).then(natural_order(&a.id, &b.id)));
         student::name_files(&mut students);
-        Ok(Self { layout, students, warnings })
+        let absent = roster.map(|roster| roster.absent(&students)).unwrap_or_default();
+        Ok(Self { layout, students, absent, warnings })
     }
+
+    /// Gives a row to a student who handed in nothing. It comes last, so no shard's part changes.
+    pub(super) fn add(&mut self, student: Student) -> &Student {
+        self.absent.retain(|absent| absent.id != student.id);
+        self.students.push(student);
+        student::name_files(&mut self.students);
+        &self.students[self.students.len() - 1]
+    }
+}
+
+/// Returns the length of the words that all names begin with.
+fn shared_start(names: &[&str], joint: char) -> usize {
+    let first = names.first().copied().unwrap_or_default();
+    let mut ends = first.rmatch_indices(joint).map(|(at, _)| at + 1);
+    ends.find(|&end| names.iter().all(|name| name.starts_with(&first[..end]))).unwrap_or(0)
+}
+
+/// Returns the text without anything that means something to an importer, a shell or a file system.
+fn name_in_zip(text: &str) -> String {
+    let plain = text.replace(|it: char| !it.is_alphanumeric() && !",-".contains(it), " ");
+    let plain = Vec::from_iter(plain.split_whitespace()).join(" ");
+    let plain = String::from_iter(plain.trim_start_matches([',', '-', ' ']).chars().take(50));
+    if plain.is_empty() { "student".to_owned() } else { plain }
 }
 
 fn top_level(

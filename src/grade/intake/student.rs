@@ -3,22 +3,30 @@
 use std::collections::HashSet;
 
 use crate::build::Entry;
+use crate::grade::lateness::Timing;
 
 /// The most bytes of a name, and of an id, in the name of a file.
 const LONGEST_NAME_PART: usize = 60;
 /// A shorter number in a file's name is more likely a problem's than a student's.
 pub(super) const SHORTEST_ID: usize = 6;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Student {
     pub name: String,
     pub id: String,
-    /// Not every download tells.
-    pub is_late: Option<bool>,
+    /// On GitHub, where a roster gives them another id.
+    pub login: Option<String>,
+    pub timing: Timing,
     /// What their feedback and their folder of sources are called; unique in the class.
     pub file_name: String,
     /// What they handed in last, under its original names.
     pub handed_in: Vec<Entry>,
+    /// The files of attempts that no longer count.
+    pub earlier: Vec<Entry>,
+    /// The name by which the course system finds them in a zip of feedback.
+    pub feedback_entry: Option<String>,
+    /// Moodle has named their folder without an underscore at its end, as it does since 4.1.
+    pub is_from_moodle_4_1: bool,
     /// Choices made for them that the teacher should know of.
     pub notes: Vec<String>,
 }

@@ -2,15 +2,25 @@
 
 use std::cmp::Reverse;
 
+use super::evidence::Evidence;
+use super::students::{Course, Identical, StudentRow, identical};
 use super::text;
 use crate::model::summary::{Tally, gather};
 use crate::model::units::{count, some_of, without_trailing_zeros};
 use crate::model::{Run, Verdict};
+use crate::report::grades::Grade;
 
 const HARDEST: usize = 10;
 const MOST_CASES_NAMED: usize = 12;
 
 pub(super) struct Class {
+    pub headline: String,
+    pub partial: Option<String>,
+    pub late_policy: Option<String>,
+    pub students: Vec<StudentRow>,
+    /// Indices into the students, those without a mark first.
+    pub attention: Vec<usize>,
+    pub identical: Vec<Identical>,
     /// The mean and the median.
     pub averages: String,
     /// How many students have each tenth of the marks, full marks first.
@@ -18,8 +28,6 @@ pub(super) struct Class {
     pub tallest: usize,
     pub hardest: Vec<(String, Tally)>,
     pub alike: Vec<Alike>,
-    /// Each student without a mark, and why.
-    pub unmarked: Vec<(String, String)>,
 }
 
 /// Students who fail the same cases with the same verdicts.
@@ -29,24 +37,54 @@ pub(super) struct Alike {
 }
 
 impl Class {
-    pub(super) fn new(runs: &[Run]) -> Self {
-        let (marked, unmarked): (Vec<&Run>, Vec<&Run>) =
-            runs.iter().partition(|run| run.total > 0 && run.score.is_some());
-        let spread = spread(&marked);
-        let why = |run: &&Run| (text(&run.program), text(run.why_blank()));
+    pub(super) fn new(runs: &[Run], course: Course<'_>, evidence: &mut Evidence) -> Self {
+        let grades = course.students.iter().map(|student| student.grade);
+        let marked = Vec::from_iter(grades.filter(|grade| grade.score.is_some()));
+        let exercises = course.students.first().map_or(1, |it| it.grade.exercises.len());
+        let judged = Vec::from_iter(runs.iter().filter(|run| run.total > 0 && run.score.is_some()));
+        let (spread, mut hardest_cases, mut alike_students) =
+            (spread(&marked), Vec::new(), Vec::new());
+        let by_suite: Vec<(_, Vec<_>)> = gather(judged, |run| run.suite.as_str(), Vec::push);
+        for (suite, runs) in by_suite {
+            let start = if exercises > 1 { format!("{}: ", text(suite)) } else { String::new() };
+            hardest_cases
+                .extend(hardest(&runs).into_iter().map(|it| (format!("{start}{}", it.0), it.1)));
+            let named = |set: Alike| Alike { failures: format!("{start}{}", set.failures), ..set };
+            alike_students.extend(alike(&runs).into_iter().map(named));
+        }
+        hardest_cases.sort_by_key(|(_, tally)| Reverse(tally.total - tally.passed));
+        hardest_cases.truncate(HARDEST);
+
+        let with_runs = Vec::from_iter(course.students.iter().zip(runs.chunks(exercises)));
+        let students =
+            Vec::from_iter(with_runs.iter().map(|(it, runs)| StudentRow::new(it, runs, evidence)));
+        let mut attention =
+            Vec::from_iter((0..students.len()).filter(|&at| !students[at].attention.is_empty()));
+        attention.sort_by_key(|&at| course.students[at].grade.score.is_some());
+        let clean =
+            with_runs.iter().filter(|(_, runs)| runs.iter().all(|it| it.verdict == Verdict::Ac));
+        let (clean, all) = (clean.count(), count(students.len(), "student"));
         Self {
+            headline: match course.partial {
+                Some(_) => format!("Partial marks for {all}"),
+                None => format!("{clean} of {all} passed every case"),
+            },
+            partial: course.partial.map(text),
+            late_policy: course.late_policy,
+            identical: identical(&with_runs),
+            students,
+            attention,
             averages: averages(&marked),
             tallest: spread.iter().map(|&(_, students)| students).max().unwrap_or(0).max(1),
             spread,
-            hardest: hardest(&marked),
-            alike: alike(&marked),
-            unmarked: unmarked.iter().map(why).collect(),
+            hardest: hardest_cases,
+            alike: alike_students,
         }
     }
 }
 
-fn averages(marked: &[&Run]) -> String {
-    let mut scores: Vec<f64> = marked.iter().filter_map(|run| run.score).collect();
+fn averages(marked: &[&Grade]) -> String {
+    let mut scores: Vec<f64> = marked.iter().filter_map(|grade| grade.score).collect();
     scores.sort_by(f64::total_cmp);
     let Some(last) = scores.len().checked_sub(1) else { return "Nobody has a mark.".to_owned() };
     let mean = scores.iter().sum::<f64>() / scores.len() as f64;
@@ -56,16 +94,17 @@ fn averages(marked: &[&Run]) -> String {
     format!("{}: mean {mean} and median {median} out of {most}.", count(scores.len(), "mark"))
 }
 
-fn spread(marked: &[&Run]) -> Vec<(String, usize)> {
-    let tenth =
-        |run: &Run| (run.score.unwrap_or(0.0) / run.max_score * 10.0 + 1e-9).min(10.0) as usize;
+fn spread(marked: &[&Grade]) -> Vec<(String, usize)> {
+    let tenth = |grade: &Grade| {
+        (grade.score.unwrap_or(0.0) / grade.max_score * 10.0 + 1e-9).min(10.0) as usize
+    };
     let bar = |wanted: usize| {
         let label = if wanted == 10 {
             "100%".to_owned()
         } else {
             format!("{}–{}%", wanted * 10, wanted * 10 + 9)
         };
-        (label, marked.iter().filter(|run| tenth(run) == wanted).count())
+        (label, marked.iter().filter(|grade| tenth(grade) == wanted).count())
     };
     (0..=10).rev().map(bar).collect()
 }
@@ -76,8 +115,7 @@ fn hardest(marked: &[&Run]) -> Vec<(String, Tally)> {
     let tried = cases.filter(|case| !matches!(case.verdict, Verdict::Ce | Verdict::Skip));
     let mut tallies = gather(tried, |case| case.name.as_str(), Tally::count);
     tallies.retain(|(_, tally)| tally.passed < tally.total);
-    tallies.sort_by_key(|(_, tally)| Reverse(tally.total - tally.passed));
-    tallies.into_iter().take(HARDEST).map(|(name, tally)| (text(name), tally)).collect()
+    tallies.into_iter().map(|(name, tally)| (text(name), tally)).collect()
 }
 
 fn alike(marked: &[&Run]) -> Vec<Alike> {
@@ -109,6 +147,7 @@ fn describe(failures: &[(Verdict, &str)]) -> String {
 mod tests {
     use super::*;
     use crate::model::{CaseResult, Results};
+    use crate::report::html::Student;
 
     fn student(name: &str, verdicts: &[Verdict]) -> Run {
         let mut run = Run::new("suite".into(), name.into());
@@ -127,16 +166,34 @@ mod tests {
             student("two", &[Ac, Wa]),
             student("unbuilt", &[Ce, Ce]),
             student("unjudged", &[Wa, Je]),
-            Run { message: Some("the submission is empty".into()), ..student("empty", &[]) },
+            Run { score: None, ..student("empty", &[]) },
         ];
-        let class = Class::new(&runs);
+        let grade = |run: &Run| Grade {
+            score: run.score,
+            max_score: run.max_score,
+            attention: Vec::from_iter(
+                run.score.is_none().then(|| "the submission is empty".into()),
+            ),
+            exercises: vec![Default::default()],
+            ..Grade::default()
+        };
+        let grades = Vec::from_iter(runs.iter().map(grade));
+        let students = Vec::from_iter(runs.iter().zip(&grades).map(|(run, grade)| Student {
+            label: run.program.clone(),
+            login: None,
+            origin: None,
+            grade,
+            sources: vec![Vec::new()],
+        }));
+        let course = || Course { students: &students, late_policy: None, partial: None };
+        let class = Class::new(&runs, course(), &mut Evidence::default());
         assert_eq!(class.averages, "4 marks: mean 50 and median 50 out of 100.");
         let bars: Vec<_> = class.spread.iter().map(|&(_, students)| students).collect();
         assert_eq!(bars, [1, 0, 0, 0, 0, 2, 0, 0, 0, 0, 1]);
-        assert_eq!(class.unmarked.len(), 2);
+        assert_eq!(class.attention.len(), 2);
 
         let mut page = Vec::new();
-        super::super::write_class(&Results::new(runs), &mut page).unwrap();
+        super::super::write_class(&Results::new(runs), course(), &mut page).unwrap();
         let page = String::from_utf8(page).unwrap();
         let parts =
             ["1/3 (33.3%)", "2 students:</b> WA case-1<", "one, two<", "submission is empty"];

@@ -7,9 +7,10 @@ use serde::Serialize;
 use crate::model::{CaseResult, Diff, Excerpt, Explanation, Run, Verdict};
 use crate::report::align;
 use crate::report::phrases;
-use crate::text::visible;
+use crate::text::{decode_any, visible};
 
 const MOST_MESSAGE_LINES: usize = 200;
+const MOST_SOURCE_BYTES: usize = 32 * 1024;
 
 #[derive(Default, Serialize)]
 pub(super) struct Evidence {
@@ -18,6 +19,9 @@ pub(super) struct Evidence {
     pieces: Vec<Piece>,
     #[serde(skip)]
     places: HashMap<Piece, usize>,
+    /// The view of each case by its address, as a page may offer a case in two places.
+    #[serde(skip)]
+    cases: HashMap<usize, usize>,
 }
 
 #[derive(Serialize)]
@@ -54,6 +58,10 @@ impl Evidence {
     }
 
     pub(super) fn add_case(&mut self, run: &Run, case: &CaseResult) -> usize {
+        let address = std::ptr::from_ref(case).addr();
+        if let Some(&place) = self.cases.get(&address) {
+            return place;
+        }
         let hints = case.hints().map(|hint| visible(hint).into()).collect();
         let mut pieces = vec![Piece::Message { headline: visible(case.headline()).into(), hints }];
         if let Some(detail) = &case.detail {
@@ -70,7 +78,18 @@ impl Evidence {
             pieces.extend(run_message(run));
         }
         let about = format!("{}: {}", run.title(), phrases::measures(case));
-        self.add(&format!("{} {}", case.verdict, case.name), &about, pieces)
+        let place = self.add(&format!("{} {}", case.verdict, case.name), &about, pieces);
+        self.cases.insert(address, place);
+        place
+    }
+
+    pub(super) fn add_source(&mut self, run: &Run, name: &str, bytes: &[u8]) -> usize {
+        let shown = decode_any(&bytes[..bytes.len().min(MOST_SOURCE_BYTES)]);
+        let is_binary = shown.contains('\0');
+        let text = if is_binary { "(not text)".to_owned() } else { block(shown.lines()) };
+        let is_cut = !is_binary && bytes.len() > MOST_SOURCE_BYTES;
+        let label = if is_cut { "the start of the source" } else { "source" };
+        self.add(name, &run.title(), vec![Piece::Code { label, text }])
     }
 
     fn add(&mut self, title: &str, about: &str, pieces: Vec<Piece>) -> usize {

@@ -4,6 +4,7 @@ mod class;
 mod evidence;
 mod grid;
 mod plot;
+mod students;
 
 use std::io::{self, Write};
 
@@ -18,6 +19,7 @@ use class::Class;
 use evidence::Evidence;
 use grid::Grid;
 use plot::Plot;
+pub(crate) use students::{Course, Student};
 
 /// Up to this many programs get a column and a breakdown each; more get a row each.
 const FEW_PROGRAMS: usize = 8;
@@ -61,15 +63,21 @@ pub(crate) fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     render(results, None, out)
 }
 
-/// For results whose programs are students: adds what a teacher wants to know of the class.
-pub(crate) fn write_class(results: &Results, out: &mut dyn Write) -> io::Result<()> {
-    render(results, Some(Class::new(&results.runs)), out)
+/// For results with a run for each of the course's students and exercises, in that order.
+pub(crate) fn write_class(
+    results: &Results,
+    course: Course<'_>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    render(results, Some(course), out)
 }
 
-fn render(results: &Results, class: Option<Class>, out: &mut dyn Write) -> io::Result<()> {
+fn render(results: &Results, course: Option<Course<'_>>, out: &mut dyn Write) -> io::Result<()> {
     let mut evidence = Evidence::default();
+    let class = course.map(|course| Class::new(&results.runs, course, &mut evidence));
     let is_brief = results.runs.len() > FEW_PROGRAMS;
-    let runs = results.runs.iter().map(|run| overview(run, is_brief, &mut evidence)).collect();
+    let runs = results.runs.iter().filter(|_| class.is_none());
+    let runs = runs.map(|run| overview(run, is_brief, &mut evidence)).collect();
     let suite = |(name, runs): (&str, Vec<&Run>)| {
         let conditions = phrases::conditions(runs[0]);
         let is_shared = runs.iter().all(|run| phrases::conditions(run) == conditions);
@@ -86,14 +94,17 @@ fn render(results: &Results, class: Option<Class>, out: &mut dyn Write) -> io::R
     // No text in the results can hold their own digest, so none could pass for our script.
     let mut digest = blake3::Hasher::new();
     json::write(results, &mut digest)?;
+    digest.update(&embedded);
+    let is_new =
+        |warning: &String| class.as_ref().is_none_or(|it| it.partial.as_ref() != Some(warning));
     let page = Page {
         title: match &suites[..] {
             [suite] => suite.name.clone(),
-            _ => count(suites.len(), "suite"),
+            _ => count(suites.len(), if class.is_some() { "exercise" } else { "suite" }),
         },
-        headline: headline(results, class.is_some()),
+        headline: class.as_ref().map_or_else(|| headline(results), |class| class.headline.clone()),
         caveat: phrases::caveat(results),
-        warnings: phrases::warnings(results).map(|warning| text(&warning)).collect(),
+        warnings: phrases::warnings(results).map(|it| text(&it)).filter(is_new).collect(),
         runs,
         class,
         suites,
@@ -103,14 +114,11 @@ fn render(results: &Results, class: Option<Class>, out: &mut dyn Write) -> io::R
     page.write_into(out)
 }
 
-fn headline(results: &Results, is_class: bool) -> String {
+fn headline(results: &Results) -> String {
     let clean = results.runs.iter().filter(|run| run.verdict == Verdict::Ac).count();
     match &results.runs[..] {
         [run] => format!("{} of {} passed", run.passed, count(run.total, "case")),
-        runs => {
-            let all = count(runs.len(), if is_class { "student" } else { "run" });
-            format!("{clean} of {all} passed every case")
-        }
+        runs => format!("{clean} of {} passed every case", count(runs.len(), "run")),
     }
 }
 

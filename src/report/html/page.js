@@ -4,6 +4,7 @@
 const byId = (id) => document.getElementById(id);
 const dialog = document.querySelector("dialog");
 const grids = document.querySelectorAll(".verdicts");
+const students = [...document.querySelectorAll(".student")];
 let evidence;
 
 function make(tag, className, ...children) {
@@ -75,13 +76,22 @@ function neighbour(grid, cell, key) {
   return right && within(cells, cells.indexOf(cell) + right);
 }
 
+// These letters do not come apart into a plain one and an accent.
+const PLAIN = { ø: "o", ł: "l", đ: "d", ð: "d", ħ: "h", ı: "i", ß: "ss", æ: "ae", œ: "oe", þ: "th", "’": "'" };
+const fold = (text) => text.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "").replace(/./gu, (it) => PLAIN[it] ?? it);
+
 function filter() {
-  const wanted = byId("find").value.trim().toLowerCase();
+  const words = fold(byId("find").value).split(/[\s,]+/);
+  const matches = (text) => words.every((word) => !word || fold(text).includes(word));
+  for (const student of students) student.hidden = !matches(student.dataset.names);
+  const found = students.filter((student) => !student.hidden);
+  if (found.length === 1) found[0].open = true;
+  byId("nobody")?.toggleAttribute("hidden", found.length > 0);
   document.body.classList.toggle("failures-only", byId("failures").checked);
   for (const grid of grids) {
-    for (const row of grid.tBodies[0].rows) {
-      row.hidden = !row.cells[0].textContent.toLowerCase().includes(wanted);
-    }
+    // In a small class the rows are cases, which a student's name must not hide.
+    const isSearched = students.length === 0 || grid.matches(".dense");
+    for (const row of grid.tBodies[0].rows) row.hidden = isSearched && !matches(row.cells[0].textContent);
     const [first] = shownRows(grid);
     moveStop(grid, first && shownCells(first)[0]);
     grid.closest("section").querySelector(".nothing").hidden = Boolean(first);
@@ -107,6 +117,14 @@ for (const grid of grids) {
 document.addEventListener("click", ({ target }) => {
   const opener = target.closest("[data-view]");
   if (opener) show(opener);
+  const student = students[target.closest("[data-student]")?.dataset.student];
+  if (student) {
+    byId("find").value = "";
+    filter();
+    student.open = true;
+    student.querySelector("summary").focus();
+    student.scrollIntoView({ block: "center" });
+  }
 });
 byId("close").addEventListener("click", () => dialog.close());
 byId("failures").addEventListener("change", filter);

@@ -6,14 +6,14 @@ use crate::model::units::is_number;
 const SPACERS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum DecimalMark {
+pub(in crate::grade) enum DecimalMark {
     Point,
     Comma,
 }
 
 impl DecimalMark {
     /// Returns the only decimal mark that the cell can be read with. `10` and `1,000` show none.
-    pub(super) fn shown_by(cell: &str) -> Option<Self> {
+    pub(in crate::grade) fn shown_by(cell: &str) -> Option<Self> {
         match (Self::Point.read(cell), Self::Comma.read(cell)) {
             (Some(_), None) => Some(Self::Point),
             (None, Some(_)) => Some(Self::Comma),
@@ -22,12 +22,14 @@ impl DecimalMark {
     }
 
     /// Returns the decimal mark of these cells, unless they show none or both.
-    pub(super) fn shown_by_all<'a>(cells: impl IntoIterator<Item = &'a str>) -> Option<Self> {
+    pub(in crate::grade) fn shown_by_all<'a>(
+        cells: impl IntoIterator<Item = &'a str>,
+    ) -> Option<Self> {
         let mut marks = cells.into_iter().filter_map(Self::shown_by);
         marks.next().filter(|&first| marks.all(|mark| mark == first))
     }
 
-    pub(super) fn read(self, cell: &str) -> Option<f64> {
+    pub(in crate::grade) fn read(self, cell: &str) -> Option<f64> {
         let (decimal, thousands) = match self {
             Self::Point => ('.', ','),
             Self::Comma => (',', '.'),
@@ -45,14 +47,14 @@ impl DecimalMark {
     }
 
     /// Rewrites a number that has a decimal point.
-    pub(super) fn write(self, number: &str) -> String {
+    pub(in crate::grade) fn write(self, number: &str) -> String {
         match self {
             Self::Point => number.to_owned(),
             Self::Comma => number.replace('.', ","),
         }
     }
 
-    pub(super) fn name(self) -> &'static str {
+    pub(in crate::grade) fn name(self) -> &'static str {
         match self {
             Self::Point => "point",
             Self::Comma => "comma",
@@ -61,20 +63,20 @@ impl DecimalMark {
 }
 
 /// Reads a number with either decimal mark. `1,000` has two readings, so it needs `known`.
-pub(super) fn number(cell: &str, known: Option<DecimalMark>) -> Option<f64> {
+pub(in crate::grade) fn number(cell: &str, known: Option<DecimalMark>) -> Option<f64> {
     match (DecimalMark::Point.read(cell), DecimalMark::Comma.read(cell)) {
         (Some(one), Some(other)) if one != other => known?.read(cell),
         (one, other) => one.or(other),
     }
 }
 
-pub(super) fn is_numeric(cell: &str) -> bool {
+pub(in crate::grade) fn is_numeric(cell: &str) -> bool {
     number(cell, Some(DecimalMark::Point)).is_some()
 }
 
 /// Returns the digits of cells such as `Participant 12` or `s1001`, with their rows, provided that
 /// most of the cells have the same text before their digits.
-pub(super) fn split_prefix<'a>(
+pub(in crate::grade) fn split_prefix<'a>(
     cells: impl Iterator<Item = (usize, &'a str)>,
 ) -> Option<Vec<(usize, &'a str)>> {
     let split = |&(row, cell): &(usize, &'a str)| {

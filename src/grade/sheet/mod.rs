@@ -1,8 +1,14 @@
 //! A CSV file as a spreadsheet saved it, which can be written back the same way.
 
+mod cells;
+pub(super) mod columns;
+pub(super) mod numbers;
+pub(super) mod records;
+
 use anyhow::{Result, ensure};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
+pub(super) use self::cells::{escape_formulas, mend_formulas, normal_id};
 use crate::text::guess_encoding;
 
 const DELIMITERS: [u8; 4] = *b"|\t;,";
@@ -40,6 +46,16 @@ impl Sheet {
         let delimiter = DELIMITERS.into_iter().max_by_key(width).unwrap_or(b',');
         let (rows, has_crlf) = (split(&text, delimiter), text.contains("\r\n"));
         Ok(Self { rows, delimiter, encoding, has_bom: bom.is_some(), has_crlf })
+    }
+
+    /// Returns a sheet in the form that importers take by default: UTF-8, with commas.
+    pub(super) fn standard(rows: Vec<Vec<String>>) -> Self {
+        Self { rows, delimiter: b',', encoding: UTF_8, has_bom: false, has_crlf: false }
+    }
+
+    /// Returns a sheet that is saved as this one is.
+    pub(super) fn with_rows(&self, rows: Vec<Vec<String>>) -> Self {
+        Self { rows, ..*self }
     }
 
     pub(super) fn header(&self) -> Option<usize> {

@@ -4,59 +4,59 @@ use std::ops::Range;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::sheet::Sheet;
+use super::Sheet;
 
 /// A sheet that has a header and at least one row below it.
 #[derive(Clone, Copy)]
-pub(super) struct Columns<'a> {
+pub(in crate::grade) struct Columns<'a> {
     pub sheet: &'a Sheet,
     header: usize,
 }
 
 impl<'a> Columns<'a> {
-    pub(super) fn of(sheet: &'a Sheet) -> Result<Self> {
+    pub(in crate::grade) fn of(sheet: &'a Sheet) -> Result<Self> {
         let header = sheet.header().context("it is empty; export the gradebook again")?;
         ensure!(header + 1 < sheet.rows.len(), "it has a header only; export the gradebook again");
         Ok(Self { sheet, header })
     }
 
-    pub(super) fn all(self) -> Range<usize> {
+    pub(in crate::grade) fn all(self) -> Range<usize> {
         0..self.sheet.rows[self.header].len()
     }
 
     /// Returns the rows below the header.
-    pub(super) fn rows(self) -> Range<usize> {
+    pub(in crate::grade) fn rows(self) -> Range<usize> {
         self.header + 1..self.sheet.rows.len()
     }
 
-    pub(super) fn title(self, column: usize) -> &'a str {
+    pub(in crate::grade) fn title(self, column: usize) -> &'a str {
         self.sheet.cell(self.header, column)
     }
 
     /// Returns whether the column's header is one of `titles`, which are in lower case.
-    pub(super) fn is_titled(self, column: usize, titles: &[&str]) -> bool {
+    pub(in crate::grade) fn is_titled(self, column: usize, titles: &[&str]) -> bool {
         titles.contains(&self.title(column).to_lowercase().replace('_', " ").as_str())
     }
 
     /// Returns the first column with this header, which is given in lower case.
-    pub(super) fn titled(self, title: &str) -> Option<usize> {
+    pub(in crate::grade) fn titled(self, title: &str) -> Option<usize> {
         self.all().find(|&column| self.is_titled(column, &[title]))
     }
 
     /// Returns the cells below the header that are not empty, with their rows.
-    pub(super) fn cells(self, column: usize) -> impl Iterator<Item = (usize, &'a str)> {
+    pub(in crate::grade) fn cells(self, column: usize) -> impl Iterator<Item = (usize, &'a str)> {
         let cells = self.rows().map(move |row| (row, self.sheet.cell(row, column)));
         cells.filter(|(_, cell)| !cell.is_empty())
     }
 
     /// Lists columns for a message, one on each line, with the numbers that the flags accept.
-    pub(super) fn list(self, columns: impl IntoIterator<Item = usize>) -> String {
+    pub(in crate::grade) fn list(self, columns: impl IntoIterator<Item = usize>) -> String {
         let line = |column| format!("\n{:>3}  {}", column + 1, self.title(column));
         columns.into_iter().map(line).collect()
     }
 
-    /// Finds the column that `flag` names by its header, its Canvas assignment or its number.
-    pub(super) fn named(self, name: &str, flag: &str) -> Result<usize> {
+    /// Finds the column that `flag` names by its header, its assignment or its number.
+    pub(in crate::grade) fn named(self, name: &str, flag: &str) -> Result<usize> {
         let wanted = name.trim().to_lowercase();
         let by = |name_in: fn(&str) -> Option<&str>| {
             let fits =
@@ -64,7 +64,8 @@ impl<'a> Columns<'a> {
             Some(Vec::from_iter(self.all().filter(fits))).filter(|found| !found.is_empty())
         };
         let position = self.all().filter(|column| wanted == (column + 1).to_string());
-        match by(|title| Some(title)).or(by(assignment_name)).unwrap_or(position.collect())[..] {
+        let found = by(|title| Some(title)).or(by(assignment_name)).or(by(brightspace_item));
+        match found.unwrap_or(position.collect())[..] {
             [column] => Ok(column),
             [] => bail!("{flag} {name:?} names none of its columns:{}", self.list(self.all())),
             ref several => bail!(
@@ -75,8 +76,14 @@ impl<'a> Columns<'a> {
     }
 }
 
+/// Returns `Lab 1` for the Brightspace header `Lab 1 Points Grade <Numeric MaxPoints:10>`.
+pub(in crate::grade) fn brightspace_item(header: &str) -> Option<&str> {
+    let name = header.rsplit_once(" <").map_or(header, |(name, _)| name);
+    name.strip_suffix(" Points Grade")
+}
+
 /// Returns `Lab 1` for the Canvas header `Lab 1 (4021)`, which ends in the assignment's id.
-pub(super) fn assignment_name(header: &str) -> Option<&str> {
+pub(in crate::grade) fn assignment_name(header: &str) -> Option<&str> {
     let (name, id) = header.strip_suffix(')')?.rsplit_once('(')?;
     id.parse::<u64>().is_ok().then_some(name.trim())
 }

@@ -1,0 +1,42 @@
+//! What `grade` prints when it has marked a class.
+
+use std::io::Write;
+
+use crate::grade::Graded;
+use crate::model::summary::count_verdicts;
+use crate::model::units::count;
+use crate::report::inert;
+
+pub(super) fn summarise(class: &[Graded<'_>], interrupted: bool) {
+    let (marked, blank): (Vec<_>, Vec<_>) = class.iter().partition(|it| it.grade.score.is_some());
+    let mut verdicts = count_verdicts(marked.iter().map(|graded| graded.verdict()));
+    verdicts.push(format!("{} blank", blank.len()));
+    say(&format!("{}: {}", count(marked.len(), "mark"), verdicts.join(", ")));
+    let line = |graded: &&Graded<'_>| format!("{}: {}", graded.student.label(), graded.note());
+    // Those whom an interruption left unjudged would bury the rest.
+    let blank = blank.iter().filter(|it| !interrupted || it.runs().all(|run| run.total == 0));
+    list("No mark; these need your attention", &Vec::from_iter(blank.map(line)));
+    let noted = marked.iter().filter(|graded| !graded.grade.notes.is_empty());
+    list("Marked, with a note", &Vec::from_iter(noted.map(line)));
+}
+
+pub(super) fn steps(steps: &[String]) {
+    if !steps.is_empty() {
+        say("\nTo upload:");
+        steps.iter().zip(1..).for_each(|(step, number)| say(&format!("  {number}. {step}")));
+    }
+}
+
+pub(super) fn list(heading: &str, items: &[String]) {
+    if !items.is_empty() {
+        say(&format!("\n{heading} ({}):", items.len()));
+        items.iter().for_each(|item| say(&format!("  {item}")));
+    }
+}
+
+/// One line, after a blank one if it starts with a line break.
+pub(super) fn say(text: &str) {
+    let (gap, line) = text.strip_prefix('\n').map_or(("", text), |line| ("\n", line));
+    // The files are the result, so a closed pipe is no reason to stop.
+    let _ = writeln!(std::io::stdout(), "{gap}{}", inert(line));
+}

@@ -1,0 +1,188 @@
+//! The sheet of `--adjust`: marks, extensions and comments that the teacher gives by hand.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use super::intake::{Class, Student};
+use super::sheet::numbers::{DecimalMark, number};
+use super::sheet::records::{Record, read_records};
+use super::sheet::{escape_formulas, normal_id};
+use super::{Gradebook, Store, Time};
+use crate::model::units::some_of;
+use crate::text::{replace_file, show_path};
+
+const KEPT: &str = "adjustments.csv";
+const COLUMNS: [&str; 6] = ["id", "exercise", "score", "add", "due", "comment"];
+/// Columns for the teacher's own use. Any other might be a misspelling that loses marks.
+const IGNORED_COLUMNS: [&str; 9] =
+    ["name", "student", "full name", "first name", "last name", "email", "reason", "note", "notes"];
+
+/// What the sheet says of one student's total, or of one of their exercises.
+#[derive(Default)]
+pub(super) struct Adjustment {
+    pub score: Option<f64>,
+    pub add: f64,
+    pub due: Option<Time>,
+    pub comments: Vec<String>,
+}
+
+#[derive(Default)]
+pub(crate) struct Adjustments {
+    /// By the student's `file_name`, and the exercise if there is one.
+    all: BTreeMap<(String, Option<String>), Adjustment>,
+    /// The sheet that was read, which may be the grading folder's copy.
+    pub path: Option<PathBuf>,
+    pub warnings: Vec<String>,
+}
+
+/// What the sheet's cells may name.
+pub(crate) struct Known<'a> {
+    /// It gains those who handed in nothing but are given a score.
+    pub class: &'a mut Class,
+    pub gradebook: Option<&'a Gradebook>,
+    pub exercises: &'a [&'a str],
+}
+
+impl Adjustments {
+    /// Reads the `given` sheet and keeps a copy in the grading folder, or else reads that copy.
+    pub(crate) fn open(given: Option<&Path>, store: &Store, mut known: Known<'_>) -> Result<Self> {
+        let kept = store.state(KEPT);
+        let Some(path) = given.or(kept.exists().then_some(&kept)) else {
+            return Ok(Self::default());
+        };
+        let mut adjustments = Self { path: Some(path.to_owned()), ..Self::default() };
+        let mut read = || {
+            let bytes = fs::read(path)?;
+            for record in records(&bytes)? {
+                let taken = adjustments.take(&record, &mut known);
+                taken.with_context(|| format!("the row {}", record.describe()))?;
+            }
+            anyhow::Ok(bytes)
+        };
+        let bytes = read().with_context(|| match given {
+            Some(_) => format!("--adjust {}", show_path(path)),
+            None => format!("{}, which an earlier --adjust left", show_path(path)),
+        })?;
+        let earlier = fs::read(&kept).ok();
+        if earlier.as_ref() != Some(&bytes) {
+            adjustments.warnings.extend(earlier.and_then(|it| warn_of_dropped(&it, &bytes)));
+            replace_file(&kept, |out| out.write_all(&bytes))?;
+        }
+        Ok(adjustments)
+    }
+
+    pub(super) fn of(&self, student: &Student, exercise: Option<&str>) -> Option<&Adjustment> {
+        self.all.get(&(student.file_name.clone(), exercise.map(str::to_owned)))
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    pub(crate) fn has_due_dates(&self) -> bool {
+        self.all.values().any(|adjustment| adjustment.due.is_some())
+    }
+
+    fn take(&mut self, record: &Record, known: &mut Known<'_>) -> Result<()> {
+        let exercise = record.get("exercise").map(|name| known.exercise(name)).transpose()?;
+        let (score, add) = (points(record, "score")?, points(record, "add")?);
+        ensure!(score.is_none_or(|it| it >= 0.0), "a score is not below 0; add takes points away");
+        let due = |text: &str| text.parse().map_err(|why| anyhow!("due {text:?}: {why}"));
+        let due: Option<Time> = record.get("due").map(due).transpose()?;
+        let id = record.get("id").context("it has no id")?;
+        let Some(student) = known.student(id, score.is_some())? else { return Ok(()) };
+        let all = self.all.entry((student, exercise)).or_default();
+        let differs = all.score.zip(score).is_some_and(|(one, other)| one != other)
+            || all.due.as_ref().zip(due.as_ref()).is_some_and(|(one, other)| one != other);
+        ensure!(!differs, "an earlier row gives this student another score or due; remove one");
+        (all.score, all.due) = (score.or(all.score), due.or(all.due.take()));
+        all.add += add.unwrap_or(0.0);
+        all.comments.extend(record.get("comment").map(str::to_owned));
+        Ok(())
+    }
+}
+
+impl Known<'_> {
+    fn exercise(&self, name: &str) -> Result<String> {
+        let exact = self.exercises.iter().find(|known| **known == name);
+        let alike = || self.exercises.iter().find(|known| normal_id(known) == normal_id(name));
+        match exact.or_else(alike) {
+            Some(known) => Ok((*known).to_owned()),
+            None => bail!("there is no exercise {name:?}, only {}", self.exercises.join(", ")),
+        }
+    }
+
+    /// Returns the student's `file_name`, or nothing for one who has not handed in and needs no row.
+    fn student(&mut self, id: &str, needs_row: bool) -> Result<Option<String>> {
+        let normal = normal_id(id);
+        let tests: [&dyn Fn(&Student) -> bool; 3] = [
+            &|it| it.id == id || escape_formulas(&it.id) == id,
+            &|it| normal_id(&it.id) == normal,
+            &|it| it.file_name == id || it.login.as_ref().is_some_and(|it| normal_id(it) == normal),
+        ];
+        for test in tests {
+            match &Vec::from_iter(self.class.students.iter().filter(|it| test(it)))[..] {
+                [] => {}
+                [student] => return Ok(Some(student.file_name.clone())),
+                several => bail!(
+                    "several students have the id {id:?}; write one of {} instead",
+                    some_of(several.iter().map(|it| &it.file_name), 5)
+                ),
+            }
+        }
+        let in_roster = self.class.absent.iter().find(|it| tests.iter().any(|test| test(it)));
+        let Some(absent) = in_roster.cloned().or_else(|| self.gradebook?.student_with_id(id))
+        else {
+            bail!(
+                "no student has the id {id:?}; ids are as in grades.csv, such as {}, and one who \
+                 handed in nothing is known only from --gradebook or --roster",
+                some_of(self.class.students.iter().map(|it| &it.id), 3)
+            );
+        };
+        Ok(needs_row.then(|| self.class.add(absent).file_name.clone()))
+    }
+}
+
+fn records(bytes: &[u8]) -> Result<Vec<Record>> {
+    let (titles, records) = read_records(bytes, "id")?;
+    let is_known = |title: &&String| {
+        COLUMNS.iter().chain(&IGNORED_COLUMNS).any(|it| it == title) || title.starts_with('#')
+    };
+    if let Some(title) = titles.iter().find(|title| !is_known(title)) {
+        bail!(
+            "its column {title:?} is none of {}; rename it, or put # before its name to have it \
+             overlooked",
+            COLUMNS.join(", ")
+        );
+    }
+    Ok(records)
+}
+
+fn points(record: &Record, column: &str) -> Result<Option<f64>> {
+    let Some(cell) = record.get(column) else { return Ok(None) };
+    // An apostrophe keeps a spreadsheet from taking `+2` for a formula.
+    let text = cell.trim_start_matches('\'').replace(['−', '–'], "-");
+    let (sign, digits) = text.split_at(usize::from(text.starts_with(['+', '-'])));
+    let zero = if digits.starts_with(['.', ',']) { "0" } else { "" };
+    // No mark is in the thousands, so 2.125 has decimals.
+    let known = digits.contains('.').then_some(DecimalMark::Point);
+    let value =
+        number(&format!("{zero}{}", digits.trim_start()), known).filter(|it| it.is_finite());
+    let value = value.with_context(|| {
+        format!("{column} {cell:?} is no clear number; write points, such as 7.5")
+    })?;
+    Ok(Some(if sign == "-" { -value } else { value }))
+}
+
+/// A teacher who gives a second sheet may mean it as an addition.
+fn warn_of_dropped(earlier: &[u8], later: &[u8]) -> Option<String> {
+    let id = |record: &Record| record.get("id").map(normal_id);
+    let later: BTreeSet<_> = records(later).ok()?.iter().map(id).collect();
+    let dropped = records(earlier).ok()?.into_iter().filter(|it| !later.contains(&id(it)));
+    let dropped = Vec::from_iter(dropped.map(|record| record.describe()));
+    let lead = "--adjust replaces the earlier sheet, so these rows no longer count:";
+    (!dropped.is_empty()).then(|| format!("{lead}\n{}", dropped.join("\n")))
+}

@@ -1,0 +1,38 @@
+//! What a Moodle worksheet in English tells of when work was handed in.
+
+use jiff::SignedDuration;
+
+use crate::grade::lateness::Timing;
+use crate::grade::sheet::columns::Columns;
+
+const UNITS: [(&str, i64); 5] =
+    [("sec", 1), ("min", 60), ("hour", 3600), ("day", 86_400), ("year", 365 * 86_400)];
+
+/// The status is a list such as `Submitted for grading - 1 day 3 hours late - Graded`.
+pub(super) fn read(columns: Columns<'_>, row: usize) -> Timing {
+    let cell = |title| columns.titled(title).map_or("", |column| columns.sheet.cell(row, column));
+    let status = Vec::from_iter(cell("status").split(" - ").map(str::trim));
+    let late = status.iter().find_map(|part| part.strip_suffix(" late"));
+    let extension = status.iter().find_map(|part| part.strip_prefix("Extension granted until:"));
+    let due = extension.unwrap_or(cell("due date")).parse().ok();
+    if extension.is_some() && due.is_none() {
+        return Timing::default();
+    }
+    let is_submitted = status[0].starts_with("Submitted");
+    Timing {
+        handed_in: cell("last modified (submission)").parse().ok(),
+        is_late: (is_submitted || late.is_some()).then_some(late.is_some()),
+        late_by: late.and_then(duration),
+        due,
+    }
+}
+
+fn duration(text: &str) -> Option<SignedDuration> {
+    let words = Vec::from_iter(text.split_whitespace());
+    let seconds = |pair: &[&str]| {
+        let (_, unit) =
+            UNITS.iter().find(|it| pair.get(1).is_some_and(|own| own.starts_with(it.0)))?;
+        Some(i64::from(pair[0].parse::<u16>().ok()?) * unit)
+    };
+    words.chunks(2).map(seconds).sum::<Option<i64>>().map(SignedDuration::from_secs)
+}

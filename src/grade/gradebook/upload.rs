@@ -1,0 +1,94 @@
+//! `upload/marks.csv`: only the cells that this grading decided.
+//!
+//! Importers take every cell that they are given for a change, even a blank one. So the rows of
+//! students without a mark and the columns of other assignments are left out.
+
+use anyhow::Result;
+use askama::filters::{Escaper, Html};
+
+use super::kind::Kind;
+use super::{Gradebook, brightspace};
+use crate::grade::sheet::columns::{Columns, assignment_name};
+use crate::grade::sheet::{Sheet, escape_formulas, mend_formulas};
+use crate::grade::{Graded, feedback};
+
+/// Tells our part of a Moodle comment from the teacher's, in a worksheet that is downloaded later.
+const COMMENT_START: &str = "Automatic feedback:";
+
+/// A row that gets a mark.
+pub(super) struct Written<'a> {
+    pub row: usize,
+    /// With a decimal point.
+    pub mark: String,
+    pub graded: &'a Graded<'a>,
+}
+
+impl Gradebook {
+    pub(super) fn upload(&self, written: &[Written<'_>]) -> Result<Vec<u8>> {
+        let (columns, target) = (Columns::of(&self.sheet)?, &self.target);
+        let kept = self.upload_columns(columns);
+        let is_plain = matches!(target.kind, Kind::Plain);
+        let comments = target.kind.worksheet().and_then(|worksheet| worksheet.comments);
+        let copy = |row: usize, column: usize| self.sheet.rows[row].get(column).cloned();
+        let mut rows = vec![Vec::from_iter(kept.iter().map(|&it| columns.title(it).to_owned()))];
+        if let Kind::Canvas(export) = &target.kind
+            && let Some(row) = export.points_row
+        {
+            let cell = |&column: &usize| {
+                let cell = copy(row, column).unwrap_or_default();
+                target.decimal_mark.read(&cell).map_or(cell, |points| points.to_string())
+            };
+            rows.push(kept.iter().map(cell).collect());
+        }
+        for Written { row, mark, graded } in written {
+            let cell = |&column: &usize| {
+                let old = copy(*row, column).unwrap_or_default();
+                if column == target.column {
+                    if is_plain { target.decimal_mark.write(mark) } else { mark.clone() }
+                } else if Some(column) == comments {
+                    comment(&old, graded)
+                } else if column == target.join.column || old == "-" {
+                    old
+                } else {
+                    escape_formulas(&old)
+                }
+            };
+            rows.push(kept.iter().map(cell).collect());
+        }
+        if is_plain { self.sheet.with_rows(rows) } else { Sheet::standard(rows) }.to_bytes()
+    }
+
+    fn upload_columns(&self, columns: Columns<'_>) -> Vec<usize> {
+        let (id, marks) = (self.target.join.column, self.target.column);
+        let is_kept = |&column: &usize| match &self.target.kind {
+            Kind::Canvas(_) => match columns.titled("section") {
+                Some(section) => column <= section,
+                None => (0..=column).all(|it| assignment_name(columns.title(it)).is_none()),
+            },
+            // A worksheet is about one assignment, and its importer needs several of the columns.
+            Kind::Moodle(_) => true,
+            Kind::Brightspace => {
+                columns.is_titled(column, &brightspace::KEYS)
+                    || columns.is_titled(column, &[brightspace::END_OF_LINE])
+            }
+            Kind::Plain => column == id,
+        };
+        columns.all().filter(|column| *column == marks || is_kept(column)).collect()
+    }
+}
+
+/// Moodle takes the cell for HTML, and puts it in the place of the whole comment.
+fn comment(old: &str, graded: &Graded<'_>) -> String {
+    let mut ours = format!("<p>{COMMENT_START}");
+    for line in feedback::summary(graded) {
+        ours += "<br>";
+        // Writing to a string cannot fail.
+        let _ = Html.write_escaped_str(&mut ours, &crate::text::visible(&line));
+    }
+    let (before, after) = old.split_once(COMMENT_START).map_or((old, ""), |(before, rest)| {
+        let after = rest.split_once("</p>").map_or("", |(_, after)| after);
+        (before.strip_suffix("<p>").unwrap_or(before), after)
+    });
+    // An empty element hides a formula from a spreadsheet, and shows nothing to the student.
+    mend_formulas(&format!("{before}{ours}</p>{after}"), |part| format!("<span></span>{part}"))
+}

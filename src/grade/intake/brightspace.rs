@@ -1,0 +1,68 @@
+//! Brightspace: `USER-FOLDER - NAME - Sep 5, 2025 905 AM`, as a folder or before ` - ORIGINAL`.
+
+use super::student::Student;
+use crate::build::Entry;
+use crate::grade::Time;
+use crate::model::summary::gather;
+use crate::model::units::{count, is_number};
+
+/// The page of students' comments that every download has.
+pub(super) const INDEX: &str = "index.html";
+const JOINT: &str = " - ";
+
+pub(super) struct Upload<'a> {
+    numbers: [&'a str; 2],
+    name: String,
+    time: &'a str,
+    /// None for a folder.
+    original: Option<String>,
+}
+
+pub(super) fn parse(file: &str) -> Option<Upload<'_>> {
+    let parts = Vec::from_iter(file.split(JOINT));
+    let numbers: [&str; 2] = parts[0].split_once('-')?.into();
+    // The date is in the teacher's language and order, but it always has a year.
+    let has_year = |part: &str| {
+        part.split(|it: char| !it.is_ascii_digit()).any(|it| it.len() == 4 && it.starts_with("20"))
+    };
+    let at = (2..parts.len()).find(|&at| has_year(parts[at]) && parts[at].contains(' '))?;
+    let original = Some(parts[at + 1..].join(JOINT)).filter(|it| !it.is_empty());
+    let upload = Upload { numbers, name: parts[1..at].join(JOINT), time: parts[at], original };
+    numbers.into_iter().all(is_number).then_some(upload)
+}
+
+pub(super) fn students(entries: &[Entry]) -> Vec<Student> {
+    let uploads = entries.iter().filter_map(|entry| Some((parse(&entry.name)?, entry)));
+    let by_owner: Vec<(_, Vec<_>)> =
+        gather(uploads, |(upload, _)| (upload.numbers, upload.name.clone()), Vec::push);
+    // The assignment's number is the one that everybody has.
+    let varies = |at: usize| by_owner.iter().any(|((it, _), _)| it[at] != by_owner[0].0.0[at]);
+    let user = usize::from(!varies(0) && varies(1));
+    by_owner.iter().map(|((numbers, _), uploads)| student(numbers[user], uploads)).collect()
+}
+
+fn student(id: &str, uploads: &[(Upload<'_>, &Entry)]) -> Student {
+    let attempts: Vec<(_, Vec<_>)> = gather(uploads, |(upload, _)| upload.time, Vec::push);
+    let times: Option<Vec<Time>> = attempts.iter().map(|(time, _)| time.parse().ok()).collect();
+    let last = times.iter().flatten().enumerate().max_by_key(|(_, time)| time.clock());
+    let Upload { numbers: [one, other], name, .. } = &uploads[0].0;
+    let mut student = Student { name: name.clone(), id: id.to_owned(), ..Student::default() };
+    for (at, (_, uploads)) in attempts.iter().enumerate() {
+        let counts = last.is_none_or(|(last, _)| last == at);
+        let files = if counts { &mut student.handed_in } else { &mut student.earlier };
+        files.extend(uploads.iter().map(|(upload, entry)| Entry {
+            name: upload.original.clone().unwrap_or_else(|| upload.time.to_owned()),
+            path: entry.path.clone(),
+        }));
+    }
+    let all = count(attempts.len(), "attempt");
+    student.notes.extend((attempts.len() > 1).then(|| match last {
+        Some(_) => format!("took the last of {all}"),
+        None => format!("cannot read the dates of their {all}; remove all but the last"),
+    }));
+    student.timing.handed_in = last.map(|(_, time)| time.clone());
+    let time = attempts[last.map_or(0, |(at, _)| at)].0;
+    let (name, time) = (super::name_in_zip(name), super::name_in_zip(time));
+    student.feedback_entry = Some(format!("{one}-{other} - {name} - {time} - feedback.txt"));
+    student
+}

@@ -1,0 +1,27 @@
+//! What spreadsheets do to the text of a cell.
+
+use crate::text::visible;
+
+/// Returns the id in lower case, without what a spreadsheet adds to numbers or drops from them, and
+/// without the `#` by which Brightspace prevents that.
+pub(in crate::grade) fn normal_id(id: &str) -> String {
+    let id = id.trim().trim_start_matches('#');
+    let bare = id.trim_start_matches(['\'', '=']).trim_matches('"');
+    let bare = bare.strip_suffix(".0").unwrap_or(bare);
+    bare.parse::<u128>().map_or_else(|_| id.to_lowercase(), |number| number.to_string())
+}
+
+/// Puts an apostrophe wherever a spreadsheet could see a formula begin.
+pub(in crate::grade) fn escape_formulas(cell: &str) -> String {
+    mend_formulas(&visible(cell), |part| format!("'{part}"))
+}
+
+/// A formula can begin at the start, and after a semicolon, which divides cells in much of the world.
+pub(in crate::grade) fn mend_formulas(cell: &str, mend: impl Fn(&str) -> String) -> String {
+    const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+    let escape = |part: &str| {
+        let start = part.trim_start_matches(|it: char| it.is_whitespace() || it == '"');
+        if start.starts_with(FORMULA_STARTS) { mend(part) } else { part.to_owned() }
+    };
+    Vec::from_iter(cell.split(';').map(escape)).join(";")
+}

@@ -1,0 +1,90 @@
+//! What goes back into the course system, and how.
+
+use std::io::{Cursor, Write};
+
+use anyhow::Result;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
+
+use super::gradebook::Filled;
+use super::{Graded, Layout};
+
+pub(super) const FOLDER: &str = "upload";
+pub(super) const MARKS: &str = "upload/marks.csv";
+pub(super) const FEEDBACK: &str = "upload/feedback.zip";
+
+#[derive(Default)]
+pub(crate) struct Upload {
+    pub(super) marks: Option<Vec<u8>>,
+    /// The name of each entry of the feedback zip, with an index into the students.
+    pub(super) entries: Vec<(String, usize)>,
+    /// What the teacher is to do, in order.
+    pub steps: Vec<String>,
+    /// The students whom the feedback zip does not reach.
+    pub unreached: Vec<String>,
+}
+
+impl Upload {
+    pub(crate) fn plan(layout: Layout, class: &[Graded<'_>], filled: Option<&Filled>) -> Self {
+        let of_worksheet = filled.and_then(|filled| filled.feedback_entries.clone());
+        let system = if of_worksheet.is_some() { Layout::Moodle } else { layout };
+        // Only the worksheet tells a group's id from that of a participant, who would get its feedback.
+        let may_be_groups = system == Layout::Moodle && of_worksheet.is_none();
+        let are_groups = may_be_groups && class.iter().any(|it| it.student.id.is_empty());
+        let own = class.iter().enumerate().filter(|_| !are_groups);
+        let own = own.filter_map(|(at, it)| Some((it.student.feedback_entry.clone()?, at)));
+        let mut entries = of_worksheet.unwrap_or_else(|| own.collect());
+        entries.sort();
+        entries.dedup_by(|one, other| one.0 == other.0);
+
+        let mut steps = Vec::new();
+        if let Some(Filled { summary, system, .. }) = filled {
+            steps.push(format!("{MARKS}, with {summary}: {}", where_marks_go(*system)));
+        }
+        let mut unreached = Vec::new();
+        if !entries.is_empty() {
+            let caution = "; not if groups handed in: then give the worksheet as --gradebook first";
+            let caution = if may_be_groups { caution } else { "" };
+            steps.push(format!("{FEEDBACK}: {}{caution}", where_feedback_goes(system)));
+            let missed = (0..class.len()).filter(|at| entries.iter().all(|it| it.1 != *at));
+            unreached.extend(missed.map(|at| class[at].student.label()));
+        }
+        Self { marks: filled.map(|filled| filled.upload.clone()), entries, steps, unreached }
+    }
+
+    /// `texts` has each student's feedback. The same texts always give the same bytes.
+    pub(super) fn feedback_zip(&self, texts: &[Vec<u8>]) -> Result<Vec<u8>> {
+        let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+        let options = SimpleFileOptions::DEFAULT.compression_method(CompressionMethod::Stored);
+        for (name, student) in &self.entries {
+            zip.start_file(name, options)?;
+            zip.write_all(&texts[*student])?;
+        }
+        Ok(zip.finish()?.into_inner())
+    }
+}
+
+fn where_marks_go(system: Layout) -> &'static str {
+    match system {
+        Layout::Canvas => "in Canvas, Grades > Import",
+        Layout::Moodle => {
+            "in Moodle, the assignment's Upload grading worksheet; tick \"Allow updating records \
+             that have been modified more recently\""
+        }
+        Layout::Brightspace => "in Brightspace, Grades > Enter Grades > Import",
+        _ => "wherever your sheet came from",
+    }
+}
+
+fn where_feedback_goes(system: Layout) -> &'static str {
+    match system {
+        Layout::Canvas => {
+            "in Canvas, the assignment's Re-Upload Submissions; each upload adds a comment, with \
+             the feedback under the name of the student's own file"
+        }
+        Layout::Moodle => {
+            "in Moodle, the assignment's Upload multiple feedback files in a zip, after the marks"
+        }
+        _ => "in Brightspace, the assignment's Add Feedback Files",
+    }
+}
