@@ -7,6 +7,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use anyhow::Result;
 
 use super::intake::Student;
+use super::missing::{self, NotFound};
 use super::store::Record;
 use super::submission::Submission;
 use super::{Exercise, Mark, Store};
@@ -38,8 +39,13 @@ pub(crate) struct Marking<'a> {
     records: Mutex<HashMap<String, Record>>,
 }
 
-/// A submission with the index of its job, or why it has none.
-type Work = (Submission, Result<usize>);
+/// One student's work on one problem.
+struct Work {
+    submission: Submission,
+    /// The index of its job, or why it has none.
+    job: Result<usize>,
+    not_found: Option<NotFound>,
+}
 
 impl<'a> Marking<'a> {
     pub(crate) fn plan(
@@ -67,12 +73,15 @@ impl<'a> Marking<'a> {
                 let settings = &problem.settings.programs;
                 let (submission, recipe) =
                     Submission::open(student, &languages[at], builder, settings)?;
+                let context = (&languages[at], builder, settings);
+                let not_found = recipe.as_ref().err().map(|it| NotFound::of(it, student, context));
+                let not_found = not_found.transpose()?.flatten();
                 let job = recipe.and_then(|recipe| {
                     let key = (submission.key(&recipe, problem, builder)?, at);
                     let place = places.entry(key.clone());
                     Ok(*place.or_insert_with(|| marking.add_job(key, student.label(), recipe)))
                 });
-                works.push((submission, job));
+                works.push(Work { submission, job, not_found });
             }
             marking.students.push((student, works));
         }
@@ -99,7 +108,7 @@ impl<'a> Marking<'a> {
     /// Returns how many students have a program with cases still to be judged.
     pub(crate) fn waiting(&self) -> usize {
         let is_waiting =
-            |(_, job): &Work| job.as_ref().is_ok_and(|&it| !self.jobs[it].cases.is_empty());
+            |work: &Work| work.job.as_ref().is_ok_and(|&it| !self.jobs[it].cases.is_empty());
         self.students.iter().filter(|(_, works)| works.iter().any(is_waiting)).count()
     }
 
@@ -131,15 +140,18 @@ impl<'a> Marking<'a> {
 
     /// Returns each student's exercises. `runs` are those of [`Self::judge`].
     pub(crate) fn into_exercises(self, runs: &[Run]) -> Vec<Vec<Exercise<'a>>> {
-        let of_student = |(student, works): (&'a Student, Vec<Work>)| {
-            let exercise = |((submission, job), problem): (Work, &'a Problem)| {
+        let of_student = |(student, mut works): (&'a Student, Vec<Work>)| {
+            let not_found = Vec::from_iter(works.iter_mut().map(|work| work.not_found.take()));
+            let exercise = |(Work { submission, job, .. }, problem): (Work, &'a Problem)| {
                 let run =
                     job.map_or_else(|error| unjudged(problem, &error), |job| runs[job].clone());
                 let mark =
                     Mark { student, submission, run: Run { program: student.label(), ..run } };
                 Exercise { problem, mark, is_missing: false }
             };
-            works.into_iter().zip(self.problems).map(exercise).collect()
+            let mut exercises = Vec::from_iter(works.into_iter().zip(self.problems).map(exercise));
+            missing::settle(&mut exercises, &not_found);
+            exercises
         };
         self.students.into_iter().map(of_student).collect()
     }

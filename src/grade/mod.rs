@@ -12,6 +12,7 @@ mod gradebook;
 mod intake;
 mod lateness;
 mod marking;
+mod missing;
 mod output_ledger;
 mod outputs;
 mod sheet;

@@ -1,10 +1,14 @@
 //! `casejudge grade`
 
+mod adjustments;
+mod classroom;
+mod exercises;
 mod gradebook;
 mod intake;
 mod outputs;
 mod resolver;
 mod resume;
+mod upload;
 
 use std::io::{Cursor, Write};
 

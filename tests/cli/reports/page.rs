@@ -8,7 +8,10 @@ use crate::support::{Folder, Said, has};
 
 /// Opens the page in Chromium and gives what the JavaScript in `probe` returns.
 fn in_browser(results: &Value, probe: &str) -> Value {
-    let page = report(results, &["--html", "-"]).stdout;
+    probe_page(&report(results, &["--html", "-"]).stdout, probe)
+}
+
+fn probe_page(page: &str, probe: &str) -> Value {
     let nonce = page.split("nonce=\"").nth(1).unwrap().split('"').next().unwrap();
     let script = format!(
         "const all = (query) => [...document.querySelectorAll(query)];
@@ -64,6 +67,60 @@ fn the_page_works_by_keyboard_and_shows_markup_as_text() {
     for part in ["_img src=x_", "D.*", "KAKTUS", "queue is empty", "--filter edge/narrow"] {
         assert!(found["view"].as_str().unwrap().contains(part), "{part}: {found}");
     }
+}
+
+#[test]
+fn the_class_page_leads_with_who_needs_attention_and_finds_a_student() {
+    if !has("chromium") {
+        return;
+    }
+    let folder = Folder::new();
+    folder.case("cases/1", "1\n", "2\n").case("cases/2", "4\n", "8\n");
+    for name in ["Étudiant Søn_71", "Other_72"] {
+        let program = "#!/bin/sh\necho 2 # </script><img src=x>\n";
+        folder.write(format!("class/{name}_assignsubmission_file/sol.sh"), program);
+    }
+    folder.write("class/<img src=x>\"_73_assignsubmission_file/essay.pdf", "%PDF");
+    folder.write("adjust.csv", "id,add,comment\n71,5,<img src=x>");
+    let grade = ["grade", "cases", "class", "--out", "out", "--adjust", "adjust.csv"];
+    folder.casejudge(&grade).exits(0);
+    let found = probe_page(
+        &folder.read("out/report.html"),
+        "const texts = (query) => shown(query).map((element) => element.textContent);
+         const find = (text) => {
+           all('#find')[0].value = text;
+           all('#find')[0].dispatchEvent(new Event('input'));
+           return texts('.student .name');
+         };
+         const found = [find('72'), find('nobody'), find('SON etudiant')];
+         const student = texts('.student')[0];
+         const views = shown('.student [data-view]').map((opener) => {
+           opener.click();
+           return texts('dialog')[0];
+         });
+         all('#close')[0].click();
+         all('#attention button')[0].click();
+         const opened = document.activeElement.textContent;
+         const lead = all('main > *')[0].id;
+         return {found, student, views, opened, lead, same: texts('#identical button'), images: all('img').length};",
+    );
+    assert_eq!(found["found"], json!([["Other (72)"], [], ["Étudiant Søn (71)"]]));
+    assert_eq!(found["same"].as_array().unwrap().len(), 2);
+    assert_eq!([&found["lead"], &found["images"]], [&json!("attention"), &json!(0)]);
+    for (text, part) in [
+        (&found["student"], "55/100"),
+        (&found["student"], "judged 50/100"),
+        (&found["student"], "Comment: _img src=x_"),
+        (&found["views"][0], "WA 2"),
+        (&found["views"][1], "echo 2 # _/script_"),
+        (&found["opened"], "(73)"),
+    ] {
+        assert!(text.as_str().unwrap().contains(part), "{part}: {found}");
+    }
+
+    folder.casejudge(&[&grade[..], &["--filter", "1"]].concat()).exits(0);
+    let page = folder.read("out/report.html");
+    assert!(page.contains("<b>Partial marks:</b>") && !page.contains("passed every case"));
 }
 
 #[test]

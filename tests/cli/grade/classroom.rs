@@ -1,0 +1,100 @@
+//! GitHub Classroom's repositories and roster.
+
+use std::process::Command;
+
+use super::{HALF, RIGHT, course, grade, rows};
+use crate::support::{Folder, Said, has};
+
+const ROSTER: &str = "\"identifier\",\"github_username\",\"github_id\",\"name\"\n\
+                      \"1001\",\"Kim\",\"1\",\"Student One\"\n\"1002\",\"a-kim\",\"2\",\"\"\n\"1003\",\"\",\"\",\"\"\n";
+
+fn git(folder: &Folder, repository: &str, day: u8, arguments: &[&str]) {
+    let mut command = Command::new("git");
+    command.args(["-c", "user.name=S", "-c", "user.email=s@example.org"]).args(arguments);
+    command
+        .env("GIT_CONFIG_GLOBAL", "/dev/null")
+        .env_remove("GIT_DIR")
+        .env_remove("GIT_INDEX_FILE");
+    command.env("GIT_COMMITTER_DATE", format!("2026-03-{day:02}T08:00:00+09:00"));
+    Said::by(command.current_dir(folder.path(format!("class/{repository}")))).exits(0);
+}
+
+fn repository(folder: &Folder, name: &str, program: &str, day: u8) {
+    folder.write(format!("class/{name}/sol.sh"), program);
+    git(folder, name, day, &["init", "-q"]);
+    git(folder, name, day, &["add", "."]);
+    git(folder, name, day, &["commit", "-qm", "Solve it"]);
+}
+
+#[test]
+fn repositories_are_joined_to_the_roster_and_nothing_of_theirs_runs() {
+    if !has("git") {
+        return;
+    }
+    let folder = course();
+    repository(&folder, "lab-1-kim", RIGHT, 3);
+    repository(&folder, "lab-1-a-kim", HALF, 4);
+    repository(&folder, "lab-1-guest", HALF, 1);
+    let hook = folder.path("hook").display().to_string();
+    folder.script("hook", &format!("touch {}", folder.path("ran").display()));
+    for setting in ["core.fsmonitor", "core.pager", "gpg.program"] {
+        git(&folder, "lab-1-kim", 1, &["config", setting, &hook]);
+    }
+    let flags = ["--due", "2026-03-02T23:00Z", "--late-penalty", "10", "--roster", "roster.csv"];
+    grade(folder.write("roster.csv", ROSTER), &flags[..4]).exits(0).says("GitHub Classroom");
+    assert_eq!(rows(&folder, "id|score"), ["a-kim|45", "guest|50", "kim|100"]);
+    folder.write("adjust.csv", "id,add,score\nkim,1,\n1003,,7");
+    let said = grade(&folder, &[&flags[..], &["--adjust", "adjust.csv"]].concat());
+    said.exits(0).says("lab-1-guest is nobody's").says("0 to judge");
+    let mut found = rows(&folder, "id|student|score");
+    found.sort();
+    assert_eq!(found, ["1001|Student One|101", "1002|a-kim|45", "1003|1003|7", "guest|guest|50"]);
+    assert!(!folder.path("ran").exists());
+}
+
+#[test]
+fn the_last_commit_is_found_however_it_is_stored() {
+    if !has("git") {
+        return;
+    }
+    let folder = course();
+    repository(&folder, "a", RIGHT, 1);
+    // Commits with long messages that are alike are packed as deltas of each other.
+    let message = String::from_iter((0..300).map(|number| format!("{number} ")));
+    for day in 2..=6 {
+        git(
+            &folder,
+            "a",
+            day,
+            &["commit", "--allow-empty", "-qm", &message[..900 - usize::from(day)]],
+        );
+    }
+    let days_late = || {
+        grade(&folder, &["--due", "2026-03-01 23:00 UTC"]).exits(0);
+        rows(&folder, "days_late").remove(0)
+    };
+    assert_eq!(days_late(), "4");
+    git(&folder, "a", 1, &["gc", "-q"]);
+    assert_eq!(days_late(), "4");
+    git(&folder, "a", 1, &["-c", "repack.useDeltaBaseOffset=false", "repack", "-qadf"]);
+    git(&folder, "a", 1, &["checkout", "-q", "HEAD~"]);
+    assert_eq!(days_late(), "3");
+    folder.write("class/a/.git/HEAD", "ref: ../../../roster.csv");
+    assert_eq!(days_late(), "");
+}
+
+#[test]
+fn a_teams_repository_counts_for_each_member_and_a_wrong_roster_is_refused() {
+    let folder = course();
+    folder.write("class/lab-the-team/sol.sh", RIGHT).write("class/lab-solo/sol.sh", HALF);
+    let with =
+        |roster: &str| grade(folder.write("roster.csv", roster), &["--roster", "roster.csv"]);
+    with("identifier,github_username,group_name\n1,a,The Team\n2,b,The Team\n3,c,solo\n4,d,\n")
+        .exits(0)
+        .says("no repository (1):\n  d (4)");
+    assert_eq!(rows(&folder, "id|score"), ["1|100", "2|100", "3|50"]);
+    assert!(!folder.read("out/report.html").contains("Identical submissions"));
+    with(ROSTER).exits(2).says("no login in --roster");
+    with("identifier,login\n1,solo").exits(2).says("no column github_username");
+    with("identifier,github_username\n1,solo\n2,Solo").exits(2).says("both have the login");
+}
