@@ -7,6 +7,7 @@ mod archive;
 mod build;
 mod check;
 mod cli;
+mod export;
 #[cfg(any(test, fuzzing))]
 mod fuzzing;
 mod grade;

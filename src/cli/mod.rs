@@ -6,6 +6,7 @@ mod debug_log;
 mod destination;
 mod doctor;
 mod exit;
+mod export;
 mod generate;
 mod grade;
 mod judging;
@@ -52,6 +53,8 @@ enum Command {
     Stress(stress::Args),
     /// Check a suite itself: its files, inputs, answers and example programs
     Verify(verify::Args),
+    /// Make a handout, a Gradescope autograder or a Kattis package of a suite
+    Export(export::Args),
     /// Merge saved results and render them again
     Report(report::Args),
     /// Compare two files as the judge compares an output with its answer
@@ -76,6 +79,7 @@ pub(crate) fn main() -> ExitCode {
         Command::Grade(args) => grade::execute(args),
         Command::Stress(args) => stress::execute(args),
         Command::Verify(args) => verify::execute(args),
+        Command::Export(args) => export::execute(args),
         Command::Report(args) => report::execute(args),
         Command::Compare(args) => compare::execute(args),
         Command::Solve(args) => solve::execute(args),

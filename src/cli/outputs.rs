@@ -12,6 +12,7 @@ use crate::model::Results;
 use crate::report::terminal::{self, Verbosity, View};
 use crate::report::{self, annotations, gradescope, html, json, junit, markdown};
 use crate::results::{GateFinding, GateResult, Gates};
+use crate::settings::values::parse_amount;
 use crate::text::show_path;
 
 #[derive(clap::Args)]
@@ -32,6 +33,9 @@ pub(super) struct OutputFlags {
     /// Write Gradescope's results.json
     #[arg(long, value_name = "FILE")]
     gradescope: Option<PathBuf>,
+    /// What full marks are worth on Gradescope [default: the suites' points, or the assignment's]
+    #[arg(long, value_name = "POINTS", requires = "gradescope", value_parser = parse_amount)]
+    gradescope_max: Option<f64>,
     /// Succeed if each program passes at least this share of each suite
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     min_pass_rate: Option<f64>,
@@ -70,6 +74,7 @@ impl Format {
         self,
         results: &Results,
         findings: &[GateFinding],
+        full_marks: Option<f64>,
         out: &mut dyn Write,
     ) -> std::io::Result<()> {
         match self {
@@ -77,7 +82,7 @@ impl Format {
             Self::Junit => junit::write(results, out),
             Self::Markdown => markdown::write(results, findings, out),
             Self::Html => html::write(results, out),
-            Self::Gradescope => gradescope::write(results, out),
+            Self::Gradescope => gradescope::write(results, full_marks, out),
         }
     }
 }
@@ -92,6 +97,9 @@ pub(super) struct Outputs {
     outputs: Vec<Output>,
     gates: Gates,
     verbosity: Verbosity,
+    /// What full marks are worth on Gradescope, by the flag and by the service's own file.
+    stated_points: Option<f64>,
+    assignment_points: Option<f64>,
 }
 
 impl OutputFlags {
@@ -137,14 +145,39 @@ impl OutputFlags {
             (_, true) => Verbosity::Quiet,
             _ => Verbosity::Normal,
         };
+        let assignment_points = self.gradescope.as_deref().and_then(assignment_points);
         let gates = Gates { min_pass_rate: self.min_pass_rate, baseline };
-        let outputs = Outputs { outputs, gates, verbosity };
+        let outputs = Outputs {
+            outputs,
+            gates,
+            verbosity,
+            stated_points: self.gradescope_max,
+            assignment_points,
+        };
         self.baseline.iter().try_for_each(|path| outputs.protect_results(path))?;
         Ok(outputs)
     }
 }
 
+/// Reads the total from the file that Gradescope puts beside the folder of `results`.
+fn assignment_points(results: &Path) -> Option<f64> {
+    let results = std::path::absolute(results).ok().filter(|_| results != Path::new("-"))?;
+    let metadata = std::fs::read(results.parent()?.with_file_name(gradescope::METADATA)).ok()?;
+    gradescope::total_points(&metadata)
+}
+
 impl Outputs {
+    /// Passes an outcome on. If it is an error, Gradescope still gets a file, as it must.
+    pub(super) fn or_report_failure<T>(&self, outcome: anyhow::Result<T>) -> anyhow::Result<T> {
+        let output = self.outputs.iter().find(|output| output.format == Format::Gradescope);
+        if let (Err(error), Some(output)) = (&outcome, output) {
+            let cause = format!("{error:#}");
+            let written = output.destination.write(|out| gradescope::write_failure(&cause, out));
+            written.err().iter().for_each(|error| _ = report_error(error));
+        }
+        outcome
+    }
+
     /// Refuses, before any judging, a report that cannot hold this many programs.
     pub(super) fn check_programs(&self, programs: usize) -> anyhow::Result<()> {
         ensure!(programs < 2 || !self.is_for_students(), gradescope::ONE_PROGRAM);
@@ -171,11 +204,14 @@ impl Outputs {
     }
 
     /// Writes every report, even if one of them fails, and says how the command should end.
-    pub(super) fn deliver(&self, results: &Results) -> anyhow::Result<Exit> {
+    /// `points` are those that the suites state, if all do.
+    pub(super) fn deliver(&self, results: &Results, points: Option<f64>) -> anyhow::Result<Exit> {
+        // The assignment's total comes last, since it includes the points that are given by hand.
+        let full_marks = self.stated_points.or(points).or(self.assignment_points);
         let (outcome, findings) = self.gates.check(results);
         // Files come first: a pager may hold up the terminal report for as long as it likes.
         let write = |output: &Output| {
-            output.destination.write(|out| output.format.write(results, &findings, out))
+            output.destination.write(|out| output.format.write(results, &findings, full_marks, out))
         };
         let mut errors: Vec<_> =
             self.outputs.iter().filter_map(|output| write(output).err()).collect();

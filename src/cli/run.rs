@@ -1,17 +1,19 @@
 //! `casejudge run`
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
+use walkdir::WalkDir;
 
 use super::exit::{Exit, StrictFlag, forget_warnings};
 use super::judging::{self, JudgingFlags, Request, Setup};
 use super::live::Live;
-use super::outputs::OutputFlags;
+use super::outputs::{OutputFlags, Outputs};
 use super::{programs, update, watch};
-use crate::judge::{self, Job, Options};
-use crate::model::{Identity, Results, Run, Shard, Verdict};
+use crate::build::{MissingTool, Recipe};
+use crate::judge::{self, Job, Options, Problem};
+use crate::model::{Diagnostic, Identity, Results, Run, Shard, Verdict};
 use crate::run::Cancel;
 use crate::settings::ProgramSpec;
 use crate::suite::Refused;
@@ -67,15 +69,16 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         update::write_answers(&args.judging.set_up(&args.suite, request, &cancel)?, &specs)?;
     }
     if !args.watch {
-        let results = args.judge(&specs, &Failures::new(), &cancel, &mut |_| {})?;
-        return Ok(args.strict.apply(outputs.deliver(&results)?));
+        let judged = args.judge(&specs, &Failures::new(), &outputs, &cancel, &mut |_| {});
+        let (results, points) = outputs.or_report_failure(judged)?;
+        return Ok(args.strict.apply(outputs.deliver(&results, points)?));
     }
     let shown = show_path(&args.suite);
     ensure!(args.suite.exists(), "{shown} does not exist; name a folder or a zip of cases");
     let mut failures = Failures::new();
     watch::repeat(&args.suite, &args.programs, &cancel, |watch_files| {
         forget_warnings();
-        let results = args.judge(&specs, &failures, &cancel, watch_files)?;
+        let (results, points) = args.judge(&specs, &failures, &outputs, &cancel, watch_files)?;
         // A compile error says nothing about the cases, so the last failures still go first.
         if results.runs.iter().all(|run| run.verdict != Verdict::Ce) {
             failures.clear();
@@ -84,26 +87,28 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
                 failures.extend(failed.map(|case| (run.suite.clone(), case.name.clone())));
             }
         }
-        outputs.deliver(&results)
+        outputs.deliver(&results, points)
     })
 }
 
 impl Args {
     /// Runs the cases of `first` before the others. Calls `note_files` with the jobs before judging.
+    /// Also returns the points that the suites state, if all do.
     fn judge(
         &self,
         specs: &[ProgramSpec],
         first: &Failures,
+        outputs: &Outputs,
         cancel: &Cancel,
         note_files: &mut dyn FnMut(&[Job<'_>]),
-    ) -> Result<Results> {
+    ) -> Result<(Results, Option<f64>)> {
         let mut setup = self.judging.set_up(
             &self.suite,
             Request { programs: specs, ..Request::default() },
             cancel,
         )?;
         setup.builder.builds_many = specs.len() > 5;
-        let jobs = self.jobs(&setup, specs, first)?;
+        let (jobs, unjudged) = self.jobs(&setup, specs, first, outputs)?;
         note_files(&jobs);
         let identify = |job: &Job<'_>| {
             self.shard.map(|_| judge::identity(job.problem, &job.recipe)).transpose()
@@ -126,9 +131,11 @@ impl Args {
                 run.withhold_score();
             }
         }
+        runs.extend(unjudged);
         runs.extend(setup.refused.iter().flat_map(|suite| self.refused_runs(suite, specs)));
         let (interrupted, warnings) = (cancel.is_set(), judging::final_warnings());
-        Ok(Results { shard: self.shard, interrupted, warnings, ..Results::new(runs) })
+        let points = setup.problems.iter().map(|problem| problem.settings.points).sum();
+        Ok((Results { shard: self.shard, interrupted, warnings, ..Results::new(runs) }, points))
     }
 
     /// Returns a run without cases for each program, so that no report passes over the suite.
@@ -143,13 +150,15 @@ impl Args {
         names.into_iter().map(run).collect()
     }
 
+    /// Also returns a run for each suite in which a student's submission has no program.
     fn jobs<'a>(
         &self,
         setup: &'a Setup,
         specs: &[ProgramSpec],
         first: &Failures,
-    ) -> Result<Vec<Job<'a>>> {
-        let mut jobs = Vec::new();
+        outputs: &Outputs,
+    ) -> Result<(Vec<Job<'a>>, Vec<Run>)> {
+        let (mut jobs, mut unjudged) = (Vec::new(), Vec::new());
         for problem in &setup.problems {
             let suite = &problem.suite;
             let mut cases: Vec<usize> = (0..suite.cases.len())
@@ -162,15 +171,19 @@ impl Args {
             }
             let specs = if specs.is_empty() { &[problem.builtin()?] } else { specs };
             for (spec, name) in specs.iter().zip(programs::names(specs)) {
-                jobs.push(Job {
-                    problem,
-                    name,
-                    recipe: setup.plan(spec, problem)?,
-                    cases: cases.clone(),
-                });
+                let recipe = match spec {
+                    ProgramSpec::Path(path) if outputs.is_for_students() => {
+                        plan_submission(setup, path, problem)
+                    }
+                    _ => Ok(setup.plan(spec, problem)?),
+                };
+                match recipe {
+                    Ok(recipe) => jobs.push(Job { problem, name, recipe, cases: cases.clone() }),
+                    Err(error) => unjudged.push(without_program(problem, &name, &error)),
+                }
             }
         }
-        Ok(jobs)
+        Ok((jobs, unjudged))
     }
 
     fn add_rerun_commands(&self, run: &mut Run, program: Option<&ProgramSpec>, name_suite: bool) {
@@ -184,4 +197,23 @@ impl Args {
             detail.rerun = Some(format!("{command} {}", programs::option("filter", name)));
         }
     }
+}
+
+/// Plans what a student handed in. A link is not followed, as it could lead to the reference.
+fn plan_submission(setup: &Setup, path: &Path, problem: &Problem) -> Result<Recipe> {
+    let spec = ProgramSpec::Path(path.to_owned());
+    let name = spec.short_name();
+    ensure!(path.symlink_metadata().is_ok(), "there is no {name}; hand it in under that name");
+    let mut entries = WalkDir::new(path).follow_root_links(false).into_iter().flatten();
+    if let Some(link) = entries.find(|entry| entry.path_is_symlink()) {
+        bail!("{} is a link; hand in the file itself", link.file_name().display());
+    }
+    let recipe = setup.plan(&spec, problem)?;
+    recipe.doubt.clone().map_or(Ok(recipe), |doubt| bail!("{doubt}"))
+}
+
+fn without_program(problem: &Problem, name: &str, error: &anyhow::Error) -> Run {
+    let (message, student_message) = Diagnostic::of_causes(error.chain()).to_messages();
+    let verdict = if error.is::<MissingTool>() { Verdict::Je } else { Verdict::Skip };
+    Run { verdict, message, student_message, ..problem.empty_run(name) }
 }

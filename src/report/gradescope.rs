@@ -12,6 +12,10 @@ use crate::model::summary::{by_group, show_points};
 use crate::model::{CaseResult, Results, Run, Verdict};
 
 pub(crate) const ONE_PROGRAM: &str = "Gradescope takes the results of one program; give only one";
+/// The service puts this file beside the folder `results`.
+pub(crate) const METADATA: &str = "submission_metadata.json";
+const UNFINISHED: &str = "Judging did not finish, so there is no mark, whatever score is shown. \
+    Please tell the course staff.";
 const WIDTH: usize = 100;
 const MESSAGE_LINES: usize = 200;
 // The service would otherwise read some of the text as HTML.
@@ -27,7 +31,6 @@ struct Submission {
     visibility: &'static str,
     /// The terminal report shows hidden cases too.
     stdout_visibility: &'static str,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     tests: Vec<Test>,
     #[serde(skip_serializing_if = "Option::is_none")]
     extra_data: Option<ExtraData>,
@@ -71,19 +74,40 @@ struct Points {
     max_score: f64,
 }
 
-pub(crate) fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
+/// Reads `assignment.total_points` from the service's metadata, where it is a number in quotes.
+pub(crate) fn total_points(metadata: &[u8]) -> Option<f64> {
+    let metadata: serde_json::Value = serde_json::from_slice(metadata).ok()?;
+    let total = &metadata["assignment"]["total_points"];
+    let total = total.as_f64().or_else(|| total.as_str()?.trim().parse().ok());
+    total.filter(|total| total.is_finite() && *total > 0.0)
+}
+
+/// Writes the file for a command that failed before it had results. Only the staff see the `cause`.
+pub(crate) fn write_failure(cause: &str, out: &mut dyn Write) -> io::Result<()> {
+    write(&Results { warnings: vec![cause.to_owned()], ..Results::new(Vec::new()) }, None, out)
+}
+
+/// Scales the points so that all suites together are worth `full_marks`.
+pub(crate) fn write(
+    results: &Results,
+    full_marks: Option<f64>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     if results.by_suite().iter().any(|(_, runs)| runs.len() > 1) {
         return Err(io::Error::other(ONE_PROGRAM));
     }
-    let runs = &results.runs;
+    let runs = if results.interrupted { &[] } else { &results.runs[..] };
+    let most: f64 = runs.iter().map(|run| run.max_score).sum();
+    // A suite that was refused has no known worth, so the others have no known share.
+    let is_known = most > 0.0 && runs.iter().all(|run| run.score.is_some() || run.max_score > 0.0);
+    let scale = full_marks.filter(|_| is_known).map_or(1.0, |full_marks| full_marks / most);
     let score: Option<f64> = runs.iter().map(|run| run.score).sum();
-    let score = score.filter(|_| !results.interrupted && !runs.is_empty());
+    let score = score.filter(|_| !runs.is_empty()).map(|score| scaled(score, scale));
     let cases = runs.iter().flat_map(|run| &run.cases);
     let mut submission = Submission {
         score,
         execution_time: (cases.map(|case| case.wall_ms).sum::<f64>() / 1000.0).round() as u64,
-        output: "Judging did not finish, so there is no score. Please tell the course staff."
-            .into(),
+        output: runs.iter().map(|run| overview(run, scale)).collect(),
         output_format: TEXT,
         visibility: "visible",
         stdout_visibility: "hidden",
@@ -91,35 +115,77 @@ pub(crate) fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
         extra_data: (!results.warnings.is_empty())
             .then(|| ExtraData { warnings: results.warnings.clone() }),
     };
-    if score.is_some() {
-        submission.output = runs.iter().map(overview).collect();
-        for run in runs {
-            let prefix = if runs.len() > 1 { format!("{}: ", run.suite) } else { String::new() };
-            submission.tests.extend(tests(run, &prefix));
+    // Without a total, the service needs a score in each test.
+    let no_points = || Some(Points { score: 0.0, max_score: 0.0 });
+    let unmarked = |name: &str, output: String| Test::new(name, no_points(), false, output);
+    if runs.is_empty() {
+        submission.output = UNFINISHED.to_owned();
+        submission.tests.push(unmarked("no mark", UNFINISHED.to_owned()));
+    }
+    for run in runs {
+        let prefix = if runs.len() > 1 { format!("{}: ", run.suite) } else { String::new() };
+        match run.score {
+            Some(_) => submission.tests.extend(tests(run, &prefix, scale)),
+            None => submission.tests.push(unmarked(&format!("{prefix}no mark"), why_no_mark(run))),
         }
-        // A warning may name a hidden case, so only the staff see this test.
-        if !results.warnings.is_empty() {
-            let lines = phrases::warnings(results).map(|warning| format!("{}\n", inert(&warning)));
-            let test = Test::new("warnings for the course staff", None, false, lines.collect());
-            submission.tests.push(Test { visibility: "hidden", ..test });
+    }
+    // A hidden test also hides the total from students, so there is one only where there is no total.
+    if score.is_none() {
+        let blank = runs.iter().filter(|run| run.score.is_none());
+        let lines = blank.map(|run| format!("{}: {}", run.suite, run.why_blank()));
+        let lines = lines.chain(phrases::warnings(results)).map(|it| format!("{}\n", inert(&it)));
+        let test = unmarked("for the course staff", lines.collect());
+        submission.tests.push(Test { visibility: "hidden", ..test });
+        for test in &mut submission.tests {
+            test.points = test.points.take().or_else(no_points);
         }
     }
     json::write_value(&submission, out)
 }
 
-fn overview(run: &Run) -> String {
-    let mut text =
-        format!("{}: {} points\n", inert(&run.suite), show_points(run.score, run.max_score));
+/// Rounds away the noise of binary fractions, which students would see.
+fn scaled(points: f64, scale: f64) -> f64 {
+    (points * scale * 1e9).round() / 1e9
+}
+
+fn overview(run: &Run, scale: f64) -> String {
+    let suite = inert(&run.suite);
+    let Some(score) = run.score else { return format!("{suite}: {}\n", why_no_mark(run)) };
+    let points = show_points(Some(scaled(score, scale)), scaled(run.max_score, scale));
+    let mut text = format!("{suite}: {points} points\n");
     // Any other message of a run may quote a hidden case.
     if run.verdict == Verdict::Ce {
         text += "The program did not compile.\n";
-        text += &unstyled(&draw_message(&run_message_for_students(run), MESSAGE_LINES, WIDTH));
+    }
+    if run.verdict == Verdict::Ce || run.cases.is_empty() {
+        text += &message(run);
     }
     text
 }
 
-fn tests(run: &Run, prefix: &str) -> Vec<Test> {
-    let test = |name: &str, points, passed, output| {
+/// A run that was skipped whole had no program, which the student can mend.
+fn why_no_mark(run: &Run) -> String {
+    match run.verdict {
+        Verdict::Skip if run.cases.is_empty() => {
+            format!(
+                "Your submission could not be judged. Please hand it in again.\n{}",
+                message(run)
+            )
+        }
+        _ => UNFINISHED.to_owned(),
+    }
+}
+
+fn message(run: &Run) -> String {
+    unstyled(&draw_message(&run_message_for_students(run), MESSAGE_LINES, WIDTH))
+}
+
+fn tests(run: &Run, prefix: &str, scale: f64) -> Vec<Test> {
+    let test = |name: &str, points: Option<Points>, passed, output| {
+        let points = points.map(|it| Points {
+            score: scaled(it.score, scale),
+            max_score: scaled(it.max_score, scale),
+        });
         Test::new(&format!("{prefix}{name}"), points, passed, output)
     };
     let (members, is_hidden) = (by_group(&run.cases), run.hidden_test());

@@ -5,6 +5,8 @@ mod compare;
 mod discovery;
 #[cfg(target_os = "linux")]
 mod disturbances;
+#[cfg(target_os = "linux")]
+mod export;
 mod grade;
 mod kattis;
 mod library;

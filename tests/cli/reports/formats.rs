@@ -86,7 +86,9 @@ fn gradescope_shares_points_and_never_turns_a_judge_error_into_zero() {
         [&json!(0.0), &json!(50.0), &json!("failed")]
     );
     let written = report(&results("AC JE"), &["--gradescope", "-"]).exits(2).json();
-    assert!(written.get("score").is_none() && written.get("tests").is_none());
+    assert!(written.get("score").is_none());
+    assert!(written["tests"].as_array().unwrap().iter().all(|test| test["max_score"] == 0.0));
+    assert!(written["tests"][0]["output"].as_str().unwrap().contains("tell the course staff"));
 }
 
 #[test]
@@ -98,4 +100,50 @@ fn gradescope_shows_no_path_of_the_machine_and_refuses_two_programs_at_once() {
     assert!(text.contains("…/sol.sh") && !text.contains("private"), "{text}");
     let said = folder.casejudge(&["run", "s", &path, "-c", "cat", "--gradescope", "g.json"]);
     said.exits(2).says("one program").never_says("passed");
+}
+
+#[test]
+fn gradescope_gets_a_file_whatever_goes_wrong() {
+    let folder = crate::support::Folder::new();
+    folder.case("s/1", "1\n", "1\n").script("right.sh", "cat").write("essay/a.pdf", "text");
+    folder.case("bad/1", "1\n", "1\n").write("bad/problem.toml", "MARKER = 1");
+    std::fs::create_dir(folder.path("linked")).unwrap();
+    std::os::unix::fs::symlink("../right.sh", folder.path("linked/main.sh")).unwrap();
+    for (arguments, for_student) in [
+        (["run", "s", "sol.py"], "there is no sol.py"),
+        (["run", "s", "essay"], "a.pdf"),
+        (["run", "s", "linked"], "is a link"),
+        (["run", "bad", "right.sh"], "tell the course staff"),
+        (["run", "absent", "right.sh"], "tell the course staff"),
+        (["report", "absent.json", "-q"], "tell the course staff"),
+    ] {
+        let written =
+            folder.casejudge(&[&arguments[..], &["--gradescope", "-"]].concat()).exits(2).json();
+        let (tests, output) =
+            (written["tests"].as_array().unwrap(), written["output"].as_str().unwrap());
+        assert!(written.get("score").is_none() && output.contains(for_student), "{written}");
+        assert!(!tests.is_empty() && tests.iter().all(|test| test["score"] == 0.0), "{written}");
+        let mut visible = tests.iter().filter(|test| test["visibility"] != "hidden");
+        assert!(
+            visible.all(|test| !test.to_string().contains("MARKER")) && !output.contains("MARKER")
+        );
+    }
+}
+
+#[test]
+fn gradescope_scales_to_the_flag_then_the_suite_then_the_assignment() {
+    let folder = crate::support::Folder::new();
+    folder.case("s/1", "1\n", "1\n").case("s/2", "2\n", "3\n").write("a/results/stdout", "");
+    let score = |flags: &[&str]| {
+        let run = ["run", "s", "-c", "cat", "--gradescope", "a/results/results.json"];
+        folder.casejudge(&[&run, flags].concat()).exits(1);
+        let written: Value = serde_json::from_str(&folder.read("a/results/results.json")).unwrap();
+        assert_eq!(written["tests"][0]["score"], written["score"]);
+        written["score"].as_f64().unwrap()
+    };
+    assert_eq!(score(&[]), 50.0);
+    folder.write("a/submission_metadata.json", r#"{"assignment": {"total_points": "20.0"}}"#);
+    assert_eq!(score(&[]), 10.0);
+    folder.write("s/problem.toml", "points = 15");
+    assert_eq!((score(&[]), score(&["--gradescope-max", "8"])), (7.5, 4.0));
 }

@@ -1,0 +1,119 @@
+//! `casejudge export`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::builder::PossibleValuesParser;
+use clap::{Args as _, FromArgMatches};
+
+use super::exit::{Exit, note, print, warn};
+use super::judging::{self, JudgingFlags, Request, Setup};
+use crate::export::{self, AutograderOptions, Exporter, Overlap, Target};
+use crate::model::units::count;
+use crate::report::inert;
+use crate::run::Cancel;
+use crate::suite;
+use crate::text::show_path;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  casejudge export tests --to handout --out handout.zip
+  casejudge export exercises --to gradescope --out autograder.zip
+  casejudge export cases/flood --to kattis --out flood")]
+pub(super) struct Args {
+    /// A folder or a zip of cases, or a folder of several suites
+    suite: PathBuf,
+    /// What to make
+    #[arg(long, value_name = "KIND")]
+    to: Kind,
+    /// A new folder, or a zip if it ends in .zip
+    #[arg(long, value_name = "PATH")]
+    out: PathBuf,
+    /// Read the suite as this format
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(suite::format_names()))]
+    format: Option<String>,
+    /// Hand out what visible cases have in common with hidden ones
+    #[arg(help_heading = "Handout", long)]
+    allow_shared: bool,
+    /// Install this language [default: c, cpp, python, java and the suite's own]
+    #[arg(help_heading = "Gradescope", long, value_name = "NAME", value_delimiter = ',')]
+    language: Vec<String>,
+    /// A build of casejudge for Linux on x86-64 [default: this one]
+    #[arg(help_heading = "Gradescope", long, value_name = "FILE")]
+    binary: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Kind {
+    /// A suite for students, with the visible cases only
+    Handout,
+    /// An autograder
+    Gradescope,
+    /// A problem package
+    Kattis,
+}
+
+pub(super) fn execute(args: Args) -> Result<Exit> {
+    ensure!(!args.allow_shared || args.to == Kind::Handout, "--allow-shared is for --to handout");
+    ensure!(
+        (args.language.is_empty() && args.binary.is_none()) || args.to == Kind::Gradescope,
+        "--language and --binary are for --to gradescope"
+    );
+    let target = Target::check(&args.out)?;
+    let cancel = judging::begin()?;
+    let format = args.format.as_deref();
+    let setup = load(&args.suite, format, &cancel)?;
+    let roots =
+        setup.problems.iter().map(|problem| &problem.suite.root).filter(|_| args.suite.is_dir());
+    ensure!(
+        target.is_zip || !roots.chain([&args.suite]).any(|root| target.is_within(root)),
+        "{} would become part of the suite; give an --out outside it, or a zip",
+        show_path(&args.out)
+    );
+    // Only an autograder keeps the suite's own format.
+    let format_of_copy = format.filter(|_| args.to == Kind::Gradescope);
+    let exporter = Exporter {
+        problems: &setup.problems,
+        builder: &setup.builder,
+        load: &|path| Ok(load(path, format_of_copy, &cancel)?.problems),
+    };
+    let export = match args.to {
+        Kind::Handout if args.allow_shared => export::handout(&exporter, Overlap::HandedOut),
+        Kind::Handout => export::handout(&exporter, Overlap::Withheld),
+        Kind::Kattis => export::packages(&exporter),
+        Kind::Gradescope => {
+            let binary = args.binary.clone().map_or_else(std::env::current_exe, Ok);
+            let options = AutograderOptions {
+                suite: &args.suite,
+                format,
+                binary: &binary.context("cannot find this program; name it with --binary")?,
+                languages: &args.language,
+                defaults: &judging::user_settings()?,
+            };
+            export::autograder(&exporter, &options)
+        }
+    }?;
+    target.write(&export.tree, &cancel)?;
+
+    let mut text =
+        format!("Wrote {}, with {}.\n", show_path(&args.out), count(export.cases, "case"));
+    if !export.left_out.is_empty() {
+        text += "Left out:\n";
+        text.extend(export.left_out.iter().map(|line| format!("  {}\n", inert(line))));
+    }
+    let exit = print(&text)?;
+    export.notes.iter().for_each(|text| note(text));
+    export.warnings.iter().for_each(|text| warn(text));
+    Ok(exit)
+}
+
+/// Reads suites as `run` does when it is given no flags, since an export carries none.
+fn load(path: &Path, format: Option<&str>, cancel: &Cancel) -> Result<Setup> {
+    let arguments = format.into_iter().flat_map(|name| ["--format", name]);
+    let command = JudgingFlags::augment_args(clap::Command::new("").no_binary_name(true));
+    let flags = JudgingFlags::from_arg_matches(&command.try_get_matches_from(arguments)?)?;
+    let setup = flags.set_up(path, Request::default(), cancel)?;
+    let refused = setup.refused.len();
+    ensure!(refused == 0, "{} cannot be judged, so nothing was written", count(refused, "suite"));
+    Ok(setup)
+}

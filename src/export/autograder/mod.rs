@@ -1,0 +1,105 @@
+//! A Gradescope autograder: this binary, the suites as they are, and the two scripts.
+//!
+//! It runs `grade` on the very files that were exported, so it gives the same marks in any format.
+
+mod mirror;
+mod toolchains;
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use super::settings_file::Keys;
+use super::tree::Item;
+use super::{Export, Exporter};
+use crate::model::units::some_of;
+use crate::report::gradescope;
+use crate::settings::Layer;
+use crate::text::show_path;
+
+/// The minor version of glibc 2 in Ubuntu 22.04, which is Gradescope's default image.
+const DEFAULT_GLIBC: u32 = 35;
+
+pub(crate) struct AutograderOptions<'a> {
+    /// The SUITE argument.
+    pub suite: &'a Path,
+    pub format: Option<&'a str>,
+    pub binary: &'a Path,
+    /// The languages that students may use. Without any, the usual ones.
+    pub languages: &'a [String],
+    /// The user's own settings, which shape the marks too.
+    pub defaults: &'a Layer,
+}
+
+pub(crate) fn autograder(
+    exporter: &Exporter<'_>,
+    options: &AutograderOptions<'_>,
+) -> Result<Export> {
+    let mut export = Export::default();
+    for problem in exporter.problems {
+        let unanswered = problem.suite.cases.iter().filter(|case| problem.lacks_answer(case));
+        let names = Vec::from_iter(unanswered.map(|case| &case.name));
+        ensure!(
+            names.is_empty(),
+            "suite {} would give nobody a mark, for want of an answer to {}; add it, or remove the case",
+            problem.suite.name,
+            some_of(names.iter(), 5)
+        );
+        export.cases += problem.suite.cases.len();
+    }
+    let binary = read_binary(options.binary, &mut export.warnings)?;
+    let tools = toolchains::needed(exporter, options.languages, &mut export)?;
+    let suite = mirror::copy_suites(exporter, options.suite, &mut export)?;
+
+    let suite = suite.to_str().context("the suite's name must be UTF-8; rename it")?;
+    let format = options.format.into_iter().flat_map(|name| ["--format", name]);
+    let points: Option<f64> = exporter.problems.iter().map(|it| it.settings.points).sum();
+    let settings = format!(
+        "# The suite, and any flags to judge it with.\nsuite=({})\n\
+         # What full marks are worth. If it is empty, the assignment's total.\npoints={}\n\
+         # The commands that must be installed, each with its package.\ntools=({})\n",
+        shlex::try_join([suite].into_iter().chain(format))?,
+        points.filter(|&points| points > 0.0).map(|it| it.to_string()).unwrap_or_default(),
+        shlex::try_join(tools.iter().map(String::as_str))?,
+    );
+    let mut unfinished = Vec::new();
+    gradescope::write_failure("casejudge was stopped, or did not start", &mut unfinished)?;
+    let mut languages = Keys::default();
+    languages.set_languages(&options.defaults.language);
+    let tree = &mut export.tree;
+    tree.add("casejudge", Item::Executable(binary))?;
+    tree.add("setup.sh", Item::Executable(include_bytes!("setup.sh").into()))?;
+    tree.add("run_autograder", Item::Executable(include_bytes!("run_autograder").into()))?;
+    tree.add("settings.sh", Item::text(settings))?;
+    tree.add("unfinished.json", Item::Bytes(unfinished))?;
+    tree.add("config/casejudge/languages.toml", Item::text(languages.0.to_string()))?;
+    Ok(export)
+}
+
+fn read_binary(path: &Path, warnings: &mut Vec<String>) -> Result<Vec<u8>> {
+    const X86_64: [u8; 2] = [0x3e, 0];
+    let shown = show_path(path);
+    let bytes = fs::read(path).with_context(|| format!("cannot read {shown}"))?;
+    ensure!(
+        bytes.starts_with(b"\x7fELF") && bytes.get(18..20) == Some(&X86_64),
+        "Gradescope runs Linux on x86-64, and {shown} does not; name such a build with --binary"
+    );
+    if let Some(minor) = newest_glibc(&bytes).filter(|&minor| minor > DEFAULT_GLIBC) {
+        warnings.push(format!(
+            "{shown} needs glibc 2.{minor}, and Gradescope's default image has 2.{DEFAULT_GLIBC}; \
+             choose a newer base image there, or name a static (musl) build with --binary"
+        ));
+    }
+    Ok(bytes)
+}
+
+/// Returns the highest minor version of glibc that a binary's symbols name.
+fn newest_glibc(binary: &[u8]) -> Option<u32> {
+    let start = b"\0GLIBC_2.";
+    let version = |at: usize| {
+        let mut rest = binary[at + start.len()..].split(|byte| matches!(byte, 0 | b'.'));
+        str::from_utf8(rest.next()?).ok()?.parse().ok()
+    };
+    memchr::memmem::find_iter(binary, start).filter_map(version).max()
+}

@@ -1,0 +1,84 @@
+//! The compilers and interpreters that an autograder installs.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, ensure};
+
+use crate::build::Languages;
+use crate::export::program::Program;
+use crate::export::{Export, Exporter};
+use crate::settings::ProgramSpec;
+
+const USUAL: [&str; 4] = ["c", "cpp", "python", "java"];
+
+/// Ubuntu's package for each command.
+const PACKAGES: [(&str, &str); 13] = [
+    ("gcc", "build-essential"),
+    ("g++", "build-essential"),
+    ("make", "make"),
+    ("cmake", "cmake"),
+    ("rustc", "rustc"),
+    ("cargo", "cargo"),
+    ("python3", "python3"),
+    ("pypy3", "pypy3"),
+    ("javac", "default-jdk-headless"),
+    ("java", "default-jdk-headless"),
+    ("node", "nodejs"),
+    ("go", "golang-go"),
+    ("kotlinc", "kotlin"),
+];
+
+/// What builds the projects of a language.
+const BUILD_TOOLS: [(&str, &str); 5] =
+    [("c", "make"), ("c", "cmake"), ("cpp", "make"), ("cpp", "cmake"), ("rust", "cargo")];
+
+/// Returns each command as `COMMAND=PACKAGE`, or alone if its package is unknown.
+pub(super) fn needed(
+    exporter: &Exporter<'_>,
+    chosen: &[String],
+    export: &mut Export,
+) -> Result<Vec<String>> {
+    let (mut all_names, mut tools) = (BTreeSet::new(), BTreeSet::new());
+    for problem in exporter.problems {
+        let settings = &problem.settings;
+        let languages = Languages::new(&settings.programs.languages)?;
+        let known = Vec::from_iter(languages.all.iter().map(|language| language.name.as_str()));
+        for name in chosen {
+            ensure!(
+                known.contains(&&**name),
+                "there is no language {name:?}; choose from {}",
+                known.join(", ")
+            );
+        }
+        let language_of =
+            |spec: &ProgramSpec| Program::of(spec, problem, exporter.builder).ok()?.language;
+        let mut names = BTreeSet::from_iter(chosen.iter().cloned());
+        if chosen.is_empty() {
+            let examples =
+                problem.suite.examples()?.into_iter().map(|it| ProgramSpec::Path(it.path));
+            names.extend(
+                examples.chain(settings.reference.clone()).filter_map(|it| language_of(&it)),
+            );
+            names.extend(USUAL.map(str::to_owned));
+            names.extend(problem.suite.settings.language.keys().cloned());
+        }
+        let build_tools = BUILD_TOOLS.iter().filter(|(language, _)| names.contains(*language));
+        tools.extend(build_tools.map(|(_, tool)| (*tool).to_owned()));
+        names.extend(settings.checker.iter().chain(&settings.interactor).filter_map(language_of));
+        let used = languages.all.iter().filter(|language| names.contains(&language.name));
+        tools.extend(used.flat_map(|language| language.tools()).map(str::to_owned));
+        all_names.extend(names);
+    }
+    let names = Vec::from_iter(all_names).join(", ");
+    export.notes.push(format!("setup.sh installs {names}; --language chooses others"));
+    let mut with_package = |tool: String| match PACKAGES.iter().find(|(known, _)| *known == tool) {
+        Some((_, package)) => format!("{tool}={package}"),
+        None => {
+            export
+                .warnings
+                .push(format!("setup.sh cannot install {tool}; add a line there that does"));
+            tool
+        }
+    };
+    Ok(tools.into_iter().map(&mut with_package).collect())
+}

@@ -1,0 +1,148 @@
+//! A suite for students: the visible cases, and what it takes to judge them.
+//!
+//! It is written anew from the neutral suite, so nothing gets in that was not asked for.
+
+mod cases;
+mod secrets;
+mod settings;
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use walkdir::WalkDir;
+
+pub(crate) use self::secrets::Overlap;
+use self::secrets::Secrets;
+use super::program::Program;
+use super::{Export, Exporter, Tree, kattis};
+use crate::judge::Problem;
+use crate::model::units::{count, some_of};
+use crate::suite::Case;
+use crate::text::{file_identity, is_ignored_name, scratch_folder, show_path};
+
+const TARGET: &str = "a handout";
+const MOST_NAMES: usize = 10;
+
+pub(crate) fn handout(exporter: &Exporter<'_>, overlap: Overlap) -> Result<Export> {
+    // One exercise must not give away another's secrets either.
+    let secrets = Secrets::of(exporter, overlap)?;
+    let mut export = Export::default();
+    for problem in exporter.problems {
+        let (name, mut left_out) = (&problem.suite.name, Vec::new());
+        let cases = choose_cases(problem, &secrets, &mut left_out)?;
+        if cases.is_empty() {
+            left_out.push("the whole suite, as no case remains".to_owned());
+        } else {
+            let tree = write_suite(exporter, problem, &cases, &secrets)
+                .with_context(|| format!("suite {name}"))?;
+            list_the_rest(problem, &tree, &mut left_out)?;
+            export.tree.add_below(if exporter.problems.len() > 1 { name } else { "" }, tree)?;
+            export.cases += cases.len();
+            if problem.has_checker() {
+                export.notes.push(format!("students can read the program that judges {name}"));
+            }
+        }
+        let label = exporter.label(problem);
+        export.left_out.extend(left_out.iter().map(|line| format!("{label}{line}")));
+    }
+    ensure!(
+        export.cases > 0,
+        "there is no case to hand out; left out:\n{}",
+        export.left_out.join("\n")
+    );
+    Ok(export)
+}
+
+fn choose_cases<'a>(
+    problem: &'a Problem,
+    secrets: &Secrets,
+    left_out: &mut Vec<String>,
+) -> Result<Vec<&'a Case>> {
+    let (mut chosen, mut hidden, mut unanswered) = (Vec::new(), Vec::new(), Vec::new());
+    for case in &problem.suite.cases {
+        if case.hidden {
+            hidden.push(&case.name);
+        } else if problem.lacks_answer(case) {
+            unanswered.push(&case.name);
+        } else if let Some(leak) = secrets.leak_in_case(case)? {
+            left_out.push(format!("the case {}: {leak}", case.name));
+        } else {
+            chosen.push(case);
+        }
+    }
+    for (names, noun) in [(unanswered, "unanswered case"), (hidden, "hidden case")] {
+        if !names.is_empty() {
+            let line =
+                format!("{}: {}", count(names.len(), noun), some_of(names.iter(), MOST_NAMES));
+            left_out.insert(0, line);
+        }
+    }
+    Ok(chosen)
+}
+
+fn write_suite(
+    exporter: &Exporter<'_>,
+    problem: &Problem,
+    cases: &[&Case],
+    secrets: &Secrets,
+) -> Result<Tree> {
+    let tools =
+        [("checker", &problem.settings.checker), ("interactor", &problem.settings.interactor)];
+    let tools = tools.into_iter().filter_map(|(role, spec)| {
+        Some(Program::of(spec.as_ref()?, problem, exporter.builder).map(|tool| (role, tool)))
+    });
+    let tools = tools.collect::<Result<Vec<_>>>()?;
+    let is_package = kattis::needs_package(problem, cases)?;
+    let mut tree = if is_package {
+        kattis::sample_package(problem, cases, exporter.builder)?
+    } else {
+        settings::write(problem, cases, &tools)?
+    };
+    let own = HashSet::<&Path>::from_iter(cases.iter().flat_map(|it| it.files()).map(|it| &**it));
+    for file in tree.originals().filter(|file| !(is_package && own.contains(file))) {
+        if let Some(leak) = secrets.leak_in_file(file)? {
+            bail!("every case needs a file that students must not get: {leak}");
+        }
+    }
+    if !is_package {
+        cases.iter().try_for_each(|case| cases::write(case, problem, &mut tree))?;
+    }
+
+    let scratch = scratch_folder()?;
+    tree.write_into(scratch.path(), &Default::default())?;
+    let loaded = (exporter.load)(scratch.path()).context("the handout would not run")?;
+    let loaded = Vec::from_iter(loaded.iter().flat_map(|problem| &problem.suite.cases));
+    if !is_package {
+        cases::check_same(cases, &loaded)?;
+    }
+    ensure!(loaded.len() == cases.len(), "the handout would have other cases than the suite");
+    Ok(tree)
+}
+
+/// Names the suite's programs and other files that the handout lacks.
+fn list_the_rest(problem: &Problem, tree: &Tree, left_out: &mut Vec<String>) -> Result<()> {
+    let suite = &problem.suite;
+    let name = |path: &Path| show_path(path.strip_prefix(&suite.root).unwrap_or(path));
+    let programs = secrets::private_programs(problem)?;
+    for alike in programs.chunk_by(|a, b| a.0 == b.0) {
+        let names = some_of(alike.iter().map(|(_, path)| name(path)), MOST_NAMES);
+        left_out.push(format!("{}: {names}", count(alike.len(), alike[0].0)));
+    }
+    let settings = suite.root.join(settings::FILE);
+    let cases = suite.cases.iter().flat_map(Case::files).chain([&settings]).map(|it| &**it);
+    let named = cases.chain(tree.originals()).chain(programs.iter().map(|(_, path)| &**path));
+    let named = HashSet::<_>::from_iter(named.filter_map(file_identity));
+    let walk = WalkDir::new(&suite.root).min_depth(1).sort_by_file_name().into_iter();
+    let others = walk.filter_entry(|entry| {
+        !is_ignored_name(&entry.file_name().to_string_lossy())
+            && file_identity(entry.path()).is_some_and(|it| !named.contains(&it))
+    });
+    let others = others.flatten().filter(|entry| entry.path().is_file());
+    let others = Vec::from_iter(others.map(|entry| name(entry.path())));
+    if !others.is_empty() {
+        let names = some_of(others.iter(), MOST_NAMES);
+        left_out.push(format!("{}: {names}", count(others.len(), "other file")));
+    }
+    Ok(())
+}

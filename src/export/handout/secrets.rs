@@ -1,0 +1,168 @@
+//! Recognising what students must not get, under whatever name it turns up.
+//!
+//! A file is known by its identity, which finds links, and by its content, which finds copies.
+
+use std::collections::HashMap;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use walkdir::WalkDir;
+
+use super::cases::describe_invocation;
+use crate::build::Languages;
+use crate::export::Exporter;
+use crate::export::program::Program;
+use crate::export::tree::Item;
+use crate::judge::Problem;
+use crate::settings::ProgramSpec;
+use crate::suite::{Case, Source};
+use crate::text::{file_identity, show_path};
+
+/// An input that is shorter than this may equal some answer by chance.
+const SHORTEST_TELLING: u64 = 16;
+
+/// What becomes of that which is both visible and part of something hidden.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Overlap {
+    Withheld,
+    HandedOut,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Use {
+    Given,
+    Expected,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Sign {
+    Identity((u64, u64)),
+    Content(blake3::Hash, Use),
+    Invocation(String),
+}
+
+/// Each sign, with what it is a sign of.
+pub(super) struct Secrets(HashMap<Sign, String>);
+
+const MEND: &str = "; if that is meant, pass --allow-shared";
+
+impl Secrets {
+    pub(super) fn of(exporter: &Exporter<'_>, overlap: Overlap) -> Result<Self> {
+        let mut secrets = Self(HashMap::new());
+        for problem in exporter.problems {
+            let hidden = problem.suite.cases.iter().filter(|case| case.hidden);
+            for case in hidden.filter(|_| overlap == Overlap::Withheld) {
+                let owner =
+                    format!("the hidden case {}{}{MEND}", exporter.label(problem), case.name);
+                secrets.0.extend(signs_of_case(case)?.into_iter().map(|it| (it.0, owner.clone())));
+            }
+        }
+        for problem in exporter.problems {
+            for (role, path) in private_programs(problem)? {
+                secrets.add_program(&path, role, problem, exporter, overlap)?;
+            }
+        }
+        Ok(secrets)
+    }
+
+    fn add_program(
+        &mut self,
+        path: &Path,
+        role: &str,
+        problem: &Problem,
+        exporter: &Exporter<'_>,
+        overlap: Overlap,
+    ) -> Result<()> {
+        let languages = Languages::new(&problem.settings.tools.languages)?;
+        let mut files = Vec::from_iter(
+            WalkDir::new(path).follow_links(true).into_iter().flatten().map(|it| it.into_path()),
+        );
+        // Its toolchain may be absent, and then only the files that were named are known.
+        let program = Program::of(&ProgramSpec::Path(path.to_owned()), problem, exporter.builder);
+        files.extend(program.into_iter().flat_map(|it| it.files).map(|(_, path)| path));
+        for file in files.iter().filter(|file| file.is_file() && !file.ends_with("testlib.h")) {
+            // A header, a module or data beside it may be a library that a checker uses too.
+            let is_itself =
+                file == path || (file.starts_with(path) && languages.of(file).is_some());
+            if is_itself || overlap == Overlap::Withheld {
+                let mend = if is_itself { "" } else { MEND };
+                let owner = format!("the {role} {}{mend}", show_path(path));
+                let signs = signs_of_source(&Source::File(file.clone()), Use::Given)?;
+                self.0.extend(signs.into_iter().map(|sign| (sign, owner.clone())));
+            }
+        }
+        Ok(())
+    }
+
+    /// Says what a visible case would give away, if anything.
+    pub(super) fn leak_in_case(&self, case: &Case) -> Result<Option<String>> {
+        Ok(signs_of_case(case)?.into_iter().find_map(|(sign, file)| self.leak(&sign, file)))
+    }
+
+    pub(super) fn leak_in_file(&self, file: &Path) -> Result<Option<String>> {
+        let signs = signs_of_source(&Source::File(file.to_owned()), Use::Given)?;
+        Ok(signs.iter().find_map(|sign| self.leak(sign, Some(file))))
+    }
+
+    fn leak(&self, sign: &Sign, file: Option<&Path>) -> Option<String> {
+        let owner = match *sign {
+            // Two cases may well have the same answer.
+            Sign::Content(_, Use::Expected) => None,
+            _ => self.0.get(sign),
+        };
+        let owner = owner.or_else(|| match *sign {
+            Sign::Content(hash, Use::Given) => self.0.get(&Sign::Content(hash, Use::Expected)),
+            Sign::Content(hash, Use::Expected) => self.0.get(&Sign::Content(hash, Use::Given)),
+            _ => None,
+        })?;
+        Some(match file {
+            Some(file) => format!("{} is also part of {owner}", show_path(file)),
+            None => format!("it repeats {owner}"),
+        })
+    }
+}
+
+/// Returns each sign with the file that it comes from.
+fn signs_of_case(case: &Case) -> Result<Vec<(Sign, Option<&Path>)>> {
+    let mut signs = vec![(Sign::Invocation(describe_invocation(case)?), None)];
+    let given = case.sources().count() - case.expectation.outputs.len();
+    for (index, source) in case.sources().enumerate() {
+        let found =
+            signs_of_source(source, if index < given { Use::Given } else { Use::Expected })?;
+        signs.extend(found.into_iter().map(|sign| (sign, source.path().map(PathBuf::as_path))));
+    }
+    for (_, path) in &case.read_from {
+        signs.extend(file_identity(path).map(|it| (Sign::Identity(it), Some(path.as_path()))));
+    }
+    Ok(signs)
+}
+
+fn signs_of_source(source: &Source, used_as: Use) -> Result<Vec<Sign>> {
+    let (item, mut hasher) = (Item::of(source).cleaned(), blake3::Hasher::new());
+    let length = io::copy(&mut item.open()?, &mut hasher)?;
+    if length == 0 {
+        return Ok(Vec::new());
+    }
+    let identity = source.path().and_then(|path| file_identity(path)).map(Sign::Identity);
+    let is_telling = used_as == Use::Given || length >= SHORTEST_TELLING;
+    let content = is_telling.then(|| Sign::Content(hasher.finalize(), used_as));
+    Ok(identity.into_iter().chain(content).collect())
+}
+
+/// Returns the suite's programs that judging does not need, each with its role.
+pub(super) fn private_programs(problem: &Problem) -> Result<Vec<(&'static str, PathBuf)>> {
+    let (settings, suite) = (&problem.settings, &problem.suite);
+    let named = [
+        ("reference", &settings.reference),
+        ("generator", &settings.generator),
+        ("validator", &settings.validator),
+    ];
+    let named = named.into_iter().filter_map(|(role, spec)| match spec {
+        Some(ProgramSpec::Path(path)) => Some((role, path.clone())),
+        _ => None,
+    });
+    let validators = suite.validators.iter().map(|it| ("validator", it.path.clone()));
+    let examples = suite.examples()?.into_iter().map(|it| ("example solution", it.path));
+    Ok(named.chain(validators).chain(examples).collect())
+}

@@ -1,0 +1,195 @@
+//! Writing a Kattis problem package, in the legacy version that every contest system reads.
+
+mod data;
+mod submissions;
+mod validators;
+
+use std::collections::HashSet;
+
+use anyhow::{Context, Result};
+
+use self::data::Layout;
+use self::validators::OutputValidator;
+use super::tree::Item;
+use super::{Export, Exporter, Tree, comparison, inexpressible};
+use crate::build::Builder;
+use crate::judge::Problem;
+use crate::model::units::MIB;
+use crate::model::{ExitRule, Mode};
+use crate::settings::{Allowance, Protocol, Settings};
+use crate::suite::Case;
+
+const TARGET: &str = "a Kattis package";
+
+/// Several suites become a folder each.
+pub(crate) fn packages(exporter: &Exporter<'_>) -> Result<Export> {
+    let (mut export, mut names) = (Export::default(), Names::default());
+    for problem in exporter.problems {
+        let suite = &problem.suite;
+        let own =
+            package(problem, exporter.builder).with_context(|| format!("suite {}", suite.name))?;
+        // A problem's short name may have only these characters.
+        let short = suite.name.to_lowercase().replace(|it: char| !it.is_ascii_alphanumeric(), "");
+        let folder =
+            if exporter.problems.len() > 1 { names.unique(&short, "") } else { String::new() };
+        export.tree.add_below(folder, own.tree)?;
+        export.cases += suite.cases.len();
+        let label = |line: &String| format!("{}{line}", exporter.label(problem));
+        export.left_out.extend(own.left_out.iter().map(label));
+        export.notes.extend(own.notes.iter().map(label));
+        export.warnings.extend(own.warnings.iter().map(label));
+    }
+    export
+        .notes
+        .push("add a statement in problem_statement/, and the author to problem.yaml".into());
+    Ok(export)
+}
+
+fn package(problem: &Problem, builder: &Builder) -> Result<Export> {
+    let layout = Layout::of_suite(problem)?;
+    let mut export = Export { tree: judging(problem, &layout, builder)?, ..Export::default() };
+    validators::add_input_validators(problem, builder, &mut export)?;
+    submissions::add(problem, layout.is_scored, builder, &mut export)?;
+    let programs = &problem.settings.programs;
+    if !programs.languages.is_empty() || programs.allowance.is_some_and(|it| it != Allowance::None)
+    {
+        export.left_out.push("the settings of languages, which are the contest system's".into());
+    }
+    export
+        .left_out
+        .extend(problem.settings.generator.iter().map(|it| format!("the generator {it}")));
+    if !problem.has_checker() && validators::compares_itself(problem, &layout)? {
+        let note =
+            "an output validator keeps the comparison; with compare = \"tokens\" none is needed";
+        export.notes.push(note.into());
+    }
+    Ok(export)
+}
+
+/// Whether the cases are judged in a way that only a package can state, and no `problem.toml`.
+pub(super) fn needs_package(problem: &Problem, cases: &[&Case]) -> Result<bool> {
+    for index in HashSet::<usize>::from_iter(cases.iter().map(|case| case.rules)) {
+        let rules = &problem.suite.rules[index];
+        let needs = if problem.has_checker() {
+            problem.settings.protocol == Some(Protocol::Kattis)
+                && (!rules.checker_arguments.is_empty() || rules.full_score != Some(1.0))
+        } else {
+            comparison(problem, index)?.mode == Mode::TokensAndSpaces
+        };
+        if needs {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Returns a package that holds these cases, what judges them, and no other program.
+pub(super) fn sample_package(
+    problem: &Problem,
+    cases: &[&Case],
+    builder: &Builder,
+) -> Result<Tree> {
+    judging(problem, &Layout::of_cases(cases), builder)
+}
+
+/// Returns the cases, the limits and the output validator.
+fn judging(problem: &Problem, layout: &Layout<'_>, builder: &Builder) -> Result<Tree> {
+    refuse_other_ways_to_run(problem, layout)?;
+    let mut tree = Tree::default();
+    let validator = OutputValidator::add(problem, layout, builder, &mut tree)?;
+    layout.write(problem, &validator, &mut tree)?;
+
+    let limits = problem.settings.programs.limits;
+    let answers = layout.cases().filter_map(Case::answer).map(|it| 2 * Item::of(it).size());
+    let output = problem.settings.output_limit.unwrap_or(answers.fold(limits.output, u64::max));
+    let yaml = format!(
+        "name: {}\ntype: {}\nvalidation: {}\nlimits:\n  memory: {}\n  output: {}\n",
+        quote(&problem.suite.name),
+        if layout.is_scored { "scoring" } else { "pass-fail" },
+        validator.validation(problem),
+        limits.memory.div_ceil(MIB),
+        output.div_ceil(MIB),
+    );
+    tree.add("problem.yaml", Item::text(yaml))?;
+    let time = |case: &Case| problem.suite.rules[case.rules].time_limit.unwrap_or(limits.time);
+    let times = Vec::from_iter(HashSet::<_>::from_iter(layout.cases().map(time)));
+    let [time] = times[..] else {
+        return Err(inexpressible(TARGET, "time limits that differ between cases"));
+    };
+    tree.add(".timelimit", Item::text(format!("{}\n", time.as_secs_f64())))?;
+    Ok(tree)
+}
+
+/// In a package, a program reads standard input, writes standard output and exits with 0.
+fn refuse_other_ways_to_run(problem: &Problem, layout: &Layout<'_>) -> Result<()> {
+    // There is no `..` here, so a new setting does not compile until it is written or refused.
+    let Settings {
+        input_file,
+        output_file,
+        arguments,
+        files,
+        exit_code,
+        programs: _,
+        tools: _,
+        puzzle: _,
+        output_limit: _,
+        comparison: _,
+        checker: _,
+        interactor: _,
+        protocol: _,
+        raw_input: _,
+        points: _,
+        generator: _,
+        reference: _,
+        validator: _,
+    } = &problem.settings;
+    let settings = [
+        ("input_file", input_file.is_some()),
+        ("output_file", output_file.is_some()),
+        ("args", !arguments.is_empty()),
+        ("files", !files.is_empty()),
+        ("exit_code", *exit_code != ExitRule::SUCCESS),
+    ];
+    if let Some((key, _)) = settings.iter().find(|(_, is_used)| *is_used) {
+        return Err(inexpressible(TARGET, &format!("the setting `{key}`")));
+    }
+    for case in layout.cases() {
+        let (given, expected) = (&case.invocation, &case.expectation);
+        let features = [
+            ("the shell line", given.script.is_some()),
+            ("the arguments", !given.arguments.is_empty()),
+            ("the data files", !given.files.is_empty()),
+            ("the exit code", expected.exit.is_some_and(|rule| rule != ExitRule::SUCCESS)),
+            (
+                "the expected files or standard error",
+                expected.outputs.len() > usize::from(case.answer().is_some()),
+            ),
+            ("the missing answer", problem.lacks_answer(case)),
+        ];
+        if let Some((feature, _)) = features.iter().find(|(_, is_used)| *is_used) {
+            return Err(inexpressible(TARGET, &format!("{feature} of the case {}", case.name)));
+        }
+    }
+    Ok(())
+}
+
+/// A JSON string is YAML too.
+fn quote(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+/// The names that are taken in one folder.
+#[derive(Default)]
+struct Names(HashSet<String>);
+
+impl Names {
+    /// Returns a new name that the format allows. A number goes before the `ending` if it must.
+    fn unique(&mut self, wanted: &str, ending: &str) -> String {
+        let is_allowed = |it: char| it.is_ascii_alphanumeric() || "_-.".contains(it);
+        let plain = wanted.replace('/', "-").replace(|it| !is_allowed(it), "_");
+        let plain = plain.trim_start_matches(['.', '-']);
+        let numbered = (2..).map(|number| format!("{plain}{number}{ending}"));
+        let names = (!plain.is_empty()).then(|| format!("{plain}{ending}")).into_iter();
+        names.chain(numbered).find(|name| self.0.insert(name.to_lowercase())).unwrap_or_default()
+    }
+}

@@ -1,0 +1,105 @@
+//! A package's `submissions/`: the reference and the examples, each in the folder of its verdict.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::Names;
+use crate::build::Builder;
+use crate::export::Export;
+use crate::export::program::Program;
+use crate::export::tree::Item;
+use crate::judge::Problem;
+use crate::model::Verdict::{self, Ac, Mle, Ole, Re, Tle, Wa};
+use crate::settings::ProgramSpec;
+use crate::suite::Example;
+use crate::text::file_identity;
+
+const ACCEPTED: &str = "accepted";
+const FOLDERS: [(&str, &[Verdict]); 3] =
+    [("wrong_answer", &[Wa]), ("time_limit_exceeded", &[Tle]), ("run_time_error", &[Re, Mle, Ole])];
+
+pub(super) fn add(
+    problem: &Problem,
+    is_scored: bool,
+    builder: &Builder,
+    export: &mut Export,
+) -> Result<()> {
+    let mut examples = problem.suite.examples()?;
+    if let Some(spec @ ProgramSpec::Path(path)) = &problem.settings.reference
+        && examples.iter().all(|example| file_identity(&example.path) != file_identity(path))
+    {
+        let (name, requirements) = (spec.short_name(), Ok(Vec::new()));
+        examples.insert(0, Example { name, path: path.clone(), is_accepted: true, requirements });
+    }
+    let (mut names, mut has_accepted) = (Names::default(), false);
+    for example in &examples {
+        let program = Program::of(&ProgramSpec::Path(example.path.clone()), problem, builder);
+        let program = program.map_err(|error| format!("{error:#}")).and_then(|program| {
+            // Contest systems tell a submission's language by its extension.
+            program.language.is_some().then_some(program).ok_or("it is in no known language".into())
+        });
+        let (folder, program) = match (folder_of(example, is_scored), program) {
+            (Ok(folder), Ok(program)) => (folder, program),
+            (Err(reason), _) | (_, Err(reason)) => {
+                export.left_out.push(format!("the example {}: {reason}", example.name));
+                continue;
+            }
+        };
+        has_accepted |= folder == ACCEPTED;
+        let folder = Path::new("submissions").join(folder);
+        let stem = program.name.file_stem().unwrap_or_default().to_string_lossy();
+        let ending = format!(".{}", program.main.extension().unwrap_or_default().display());
+        match &program.files[..] {
+            [(_, file)] if program.language.as_deref() != Some("java") => {
+                export
+                    .tree
+                    .add(folder.join(names.unique(&stem, &ending)), Item::Copy(file.clone()))?;
+            }
+            _ => add_folder(&program, &folder.join(names.unique(&stem, "")), export)?,
+        }
+    }
+    if !has_accepted {
+        export
+            .warnings
+            .push("the package needs a solution in submissions/accepted; add one".into());
+    }
+    Ok(())
+}
+
+/// Contest systems start the class that the file is named for, so a Java file takes that name.
+fn add_folder(program: &Program, folder: &Path, export: &mut Export) -> Result<()> {
+    for (name, path) in &program.files {
+        let is_java = program.files.len() == 1 && program.language.as_deref() == Some("java");
+        let text = if is_java { std::fs::read(path)? } else { Vec::new() };
+        let text = String::from_utf8_lossy(&text);
+        let words = Vec::from_iter(text.split(|it: char| !it.is_alphanumeric() && it != '_'));
+        let name = match words.windows(2).any(|pair| pair == ["class", "Main"]) {
+            true => Path::new("Main.java"),
+            false => name,
+        };
+        export.tree.add(folder.join(name), Item::Copy(path.clone()))?;
+    }
+    Ok(())
+}
+
+fn folder_of(example: &Example, is_scored: bool) -> Result<&'static str, String> {
+    if example.is_accepted {
+        return Ok(ACCEPTED);
+    }
+    let whole = example
+        .requirements
+        .as_deref()
+        .map_err(|it| it.to_string())?
+        .iter()
+        .filter(|it| it.part.is_none());
+    let required = Vec::from_iter(whole.filter_map(|it| it.required.as_deref()));
+    let is_only =
+        |verdicts: &[Verdict]| required.iter().any(|it| it.iter().all(|it| verdicts.contains(it)));
+    // A scored package accepts whatever compiles, and the score tells how well it did.
+    if is_scored && !is_only(&[Verdict::Ce]) && !is_only(&[Ac]) {
+        return Ok("partially_accepted");
+    }
+    let folder = FOLDERS.iter().find(|(_, verdicts)| is_only(verdicts));
+    folder.map(|(name, _)| *name).ok_or("the format has no folder for its verdicts".into())
+}

@@ -1,0 +1,57 @@
+//! Writing suites out for others: students, Gradescope, or a contest system.
+//!
+//! Each target gathers a [`Tree`] of files from the neutral suites. Nothing reaches the disk until
+//! all of it is known to be right.
+
+mod autograder;
+mod handout;
+mod kattis;
+mod program;
+mod settings_file;
+mod tree;
+
+use std::path::Path;
+
+use anyhow::{Error, Result, anyhow};
+
+pub(crate) use self::autograder::{AutograderOptions, autograder};
+pub(crate) use self::handout::{Overlap, handout};
+pub(crate) use self::kattis::packages;
+pub(crate) use self::tree::{Target, Tree};
+use crate::build::Builder;
+use crate::judge::{LoadedCase, Problem};
+use crate::model::Comparison;
+use crate::text::Content;
+
+/// The suites to export, and the means to read them.
+pub(crate) struct Exporter<'a> {
+    pub problems: &'a [Problem],
+    pub builder: &'a Builder,
+    /// Reads suites as `run` would, so that an export can be compared with what it was made of.
+    pub load: &'a dyn Fn(&Path) -> Result<Vec<Problem>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Export {
+    pub tree: Tree,
+    pub cases: usize,
+    pub left_out: Vec<String>,
+    pub notes: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+impl Exporter<'_> {
+    /// Returns what starts a line about one suite, which is its name if there are several.
+    fn label(&self, problem: &Problem) -> String {
+        if self.problems.len() > 1 { format!("{}: ", problem.suite.name) } else { String::new() }
+    }
+}
+
+fn inexpressible(target: &str, feature: &str) -> Error {
+    anyhow!("{target} cannot express {feature}, so nothing was written")
+}
+
+/// Returns how outputs are compared under the suite's rules of this index.
+fn comparison(problem: &Problem, rules: usize) -> Result<Comparison> {
+    Ok(LoadedCase::of_input("", Content::EMPTY, rules, problem)?.comparison)
+}

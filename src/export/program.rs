@@ -1,0 +1,69 @@
+//! The files that one of a suite's own programs is made of.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use super::tree::{Item, Tree};
+use crate::build::{Builder, Languages};
+use crate::judge::Problem;
+use crate::settings::{ProgramSpec, Protocol};
+use crate::text::folder_of;
+
+pub(super) struct Program {
+    /// The name of the file or folder that stands for it.
+    pub name: PathBuf,
+    pub is_folder: bool,
+    /// Each by its name within the program, with its path. Other files beside it are no part of it.
+    pub files: Vec<(PathBuf, PathBuf)>,
+    /// The name of the file that starts it.
+    pub main: PathBuf,
+    /// A script or a binary has none.
+    pub language: Option<String>,
+    /// How it is called, if it is a checker or an interactor.
+    pub protocol: Protocol,
+}
+
+impl Program {
+    pub(super) fn of(spec: &ProgramSpec, problem: &Problem, builder: &Builder) -> Result<Self> {
+        let ProgramSpec::Path(path) = spec else {
+            bail!("{spec} is no file, and cannot be copied")
+        };
+        let settings = &problem.settings;
+        let recipe = builder.plan(spec, &settings.tools)?;
+        let is_folder = path.is_dir();
+        let folder = if is_folder { path } else { folder_of(path) };
+        let own_name = |path: &Path| PathBuf::from(path.file_name().unwrap_or_default());
+        let name = own_name(&if is_folder { path.canonicalize()? } else { path.clone() });
+        let places =
+            [folder.canonicalize()?, folder_of(folder).canonicalize()?.join(own_name(folder))];
+        let name_of = |file: &Path| {
+            let within = places.iter().find_map(|place| file.strip_prefix(place).ok());
+            within.map_or_else(|| own_name(file), Path::to_owned)
+        };
+        let mut files = Vec::from_iter(recipe.files().iter().map(|it| (name_of(it), it.clone())));
+        let main = if is_folder {
+            let main = recipe.names().pop().unwrap_or_default();
+            let found = files.iter().find(|(name, _)| name.ends_with(&main));
+            found.map_or(main.into(), |(name, _)| name.clone())
+        } else {
+            // If it is a link, it keeps its own name.
+            let real = path.canonicalize().with_context(|| spec.to_string())?;
+            files.retain(|(_, file)| file.canonicalize().ok().as_ref() != Some(&real));
+            files.insert(0, (name.clone(), path.clone()));
+            name.clone()
+        };
+        let language =
+            Languages::new(&settings.tools.languages)?.of(&main).map(|it| it.name.clone());
+        // A checker that states no protocol was only accepted because it includes testlib.h.
+        let protocol = settings.protocol.unwrap_or(Protocol::Testlib);
+        Ok(Self { name, is_folder, files, main, language, protocol })
+    }
+
+    pub(super) fn copy_to(&self, folder: impl AsRef<Path>, tree: &mut Tree) -> Result<()> {
+        let mut files = self.files.iter();
+        files.try_for_each(|(name, path)| {
+            tree.add(folder.as_ref().join(name), Item::Copy(path.clone()))
+        })
+    }
+}

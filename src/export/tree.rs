@@ -1,0 +1,216 @@
+//! The files of an export, and writing them as a folder or a zip, whole or not at all.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File, Permissions};
+use std::io::{self, BufWriter, Read};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use zip::CompressionMethod::{Deflated, Stored};
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use crate::model::names_a_folder;
+use crate::run::Cancel;
+use crate::suite::Source;
+use crate::text::{Cleaned, folder_of, show_path};
+
+const DRAFT: &str = ".casejudge-";
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Item {
+    /// A link is written as the file that it leads to.
+    Copy(PathBuf),
+    /// A copy without BOM and CR, as the judge would read it.
+    CleanCopy(PathBuf),
+    Bytes(Vec<u8>),
+    Executable(Vec<u8>),
+    Folder,
+}
+
+impl Item {
+    pub(super) fn text(text: impl Into<String>) -> Self {
+        Self::Bytes(text.into().into_bytes())
+    }
+
+    pub(super) fn of(source: &Source) -> Self {
+        match source {
+            Source::File(path) => Self::Copy(path.clone()),
+            Source::Text(text) => Self::text(&**text),
+        }
+    }
+
+    /// Returns one of the files or folders that a program is given.
+    pub(super) fn given(name: &Path, source: &Source) -> Self {
+        if names_a_folder(name) { Self::Folder } else { Self::of(source) }
+    }
+
+    pub(super) fn cleaned(self) -> Self {
+        match self {
+            Self::Copy(path) => Self::CleanCopy(path),
+            Self::Bytes(bytes) => Self::Bytes(crate::text::clean(&bytes).into_owned()),
+            other => other,
+        }
+    }
+
+    pub(super) fn open(&self) -> Result<Box<dyn Read + '_>> {
+        let open =
+            |path| File::open(path).with_context(|| format!("cannot read {}", show_path(path)));
+        Ok(match self {
+            Self::Copy(path) => Box::new(open(path)?),
+            Self::CleanCopy(path) => Box::new(Cleaned::new(open(path)?)),
+            Self::Bytes(bytes) | Self::Executable(bytes) => Box::new(&bytes[..]),
+            Self::Folder => Box::new(io::empty()),
+        })
+    }
+
+    pub(super) fn size(&self) -> u64 {
+        match self {
+            Self::Copy(path) | Self::CleanCopy(path) => path.metadata().map_or(0, |it| it.len()),
+            Self::Bytes(bytes) | Self::Executable(bytes) => bytes.len() as u64,
+            Self::Folder => 0,
+        }
+    }
+
+    fn mode(&self) -> u32 {
+        let is_executable = match self {
+            Self::Copy(path) => {
+                path.metadata().is_ok_and(|it| it.permissions().mode() & 0o100 != 0)
+            }
+            Self::Executable(_) | Self::Folder => true,
+            Self::CleanCopy(_) | Self::Bytes(_) => false,
+        };
+        if is_executable { 0o755 } else { 0o644 }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Tree(BTreeMap<PathBuf, Item>);
+
+impl Tree {
+    pub(super) fn add(&mut self, name: impl AsRef<Path>, item: Item) -> Result<()> {
+        let name = name.as_ref();
+        let stays_inside = name.components().all(|part| matches!(part, Component::Normal(_)));
+        ensure!(stays_inside, "{} cannot be the name of an exported file", show_path(name));
+        let taken = self.0.entry(name.to_owned()).or_insert(item.clone());
+        ensure!(*taken == item, "two files would be exported as {}; rename one", show_path(name));
+        Ok(())
+    }
+
+    pub(super) fn add_below(&mut self, folder: impl AsRef<Path>, other: Self) -> Result<()> {
+        other.0.into_iter().try_for_each(|(name, item)| self.add(folder.as_ref().join(name), item))
+    }
+
+    /// Returns the user's files that it copies.
+    pub(super) fn originals(&self) -> impl Iterator<Item = &Path> {
+        self.0.values().filter_map(|item| match item {
+            Item::Copy(path) | Item::CleanCopy(path) => Some(path.as_path()),
+            _ => None,
+        })
+    }
+
+    pub(super) fn write_into(&self, folder: &Path, cancel: &Cancel) -> Result<()> {
+        for (name, item) in &self.0 {
+            cancel.check()?;
+            let path = folder.join(name);
+            let write = || {
+                if *item == Item::Folder {
+                    return Ok(fs::create_dir_all(&path)?);
+                }
+                fs::create_dir_all(folder_of(&path))?;
+                let mut file =
+                    File::options().write(true).create_new(true).mode(item.mode()).open(&path)?;
+                io::copy(&mut item.open()?, &mut file)?;
+                anyhow::Ok(())
+            };
+            write().with_context(|| show_path(name))?;
+        }
+        Ok(())
+    }
+
+    fn write_zip(&self, file: &File, cancel: &Cancel) -> Result<()> {
+        let mut zip = ZipWriter::new(BufWriter::new(file));
+        for (name, item) in &self.0 {
+            cancel.check()?;
+            let text = name.to_str().filter(|text| !text.contains('\\')).with_context(|| {
+                format!("a zip cannot hold the name {}; export to a folder", show_path(name))
+            })?;
+            // Packing the judge's own binary would take most of the time, and save little.
+            let is_stored = matches!(item, Item::Executable(_) | Item::Folder);
+            let options = SimpleFileOptions::default()
+                .compression_method(if is_stored { Stored } else { Deflated })
+                .unix_permissions(item.mode())
+                .large_file(item.size() >= u64::from(u32::MAX / 2));
+            if *item == Item::Folder {
+                zip.add_directory(text, options)?;
+            } else {
+                zip.start_file(text, options)?;
+                io::copy(&mut item.open()?, &mut zip)?;
+            }
+        }
+        Ok(zip.finish()?.into_inner().map_err(io::Error::from)?.sync_data()?)
+    }
+}
+
+/// A place that is free to take an export.
+pub(crate) struct Target<'a> {
+    path: &'a Path,
+    pub is_zip: bool,
+}
+
+impl<'a> Target<'a> {
+    pub(crate) fn check(path: &'a Path) -> Result<Self> {
+        let (shown, folder) = (show_path(path), folder_of(path));
+        let is_zip = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("zip"));
+        let is_empty_folder = fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none());
+        ensure!(
+            path.symlink_metadata().is_err() || (is_empty_folder && !is_zip),
+            "{shown} already exists, and is never overwritten; remove it, or give another --out"
+        );
+        ensure!(folder.is_dir(), "there is no folder {}; create it first", show_path(folder));
+        Ok(Self { path, is_zip })
+    }
+
+    /// Whether it lies in `folder`, at any depth.
+    pub(crate) fn is_within(&self, folder: &Path) -> bool {
+        let real = folder_of(self.path).canonicalize().ok().zip(folder.canonicalize().ok());
+        real.is_some_and(|(own, folder)| own.starts_with(folder))
+    }
+
+    pub(crate) fn write(&self, tree: &Tree, cancel: &Cancel) -> Result<()> {
+        let written = if self.is_zip {
+            self.write_zip(tree, cancel)
+        } else {
+            self.write_folder(tree, cancel)
+        };
+        cancel.check().or_else(|stop| if written.is_ok() { Ok(()) } else { Err(stop) })?;
+        written.with_context(|| format!("cannot write {}", show_path(self.path)))
+    }
+
+    fn write_zip(&self, tree: &Tree, cancel: &Cancel) -> Result<()> {
+        let mut draft = tempfile::Builder::new();
+        let draft = draft.prefix(DRAFT).permissions(Permissions::from_mode(0o666));
+        let draft = draft.tempfile_in(folder_of(self.path))?;
+        tree.write_zip(draft.as_file(), cancel)?;
+        draft.persist_noclobber(self.path)?;
+        Ok(())
+    }
+
+    fn write_folder(&self, tree: &Tree, cancel: &Cancel) -> Result<()> {
+        // A folder that exists is filled and not replaced, as a shell may be in it.
+        let exists = self.path.is_dir();
+        let place = if exists { self.path } else { folder_of(self.path) };
+        let draft = tempfile::Builder::new().prefix(DRAFT).tempdir_in(place)?;
+        let whole = draft.path().join("export");
+        tree.write_into(&whole, cancel)?;
+        if !exists {
+            return Ok(fs::rename(whole, self.path)?);
+        }
+        for entry in fs::read_dir(whole)? {
+            let entry = entry?;
+            fs::rename(entry.path(), self.path.join(entry.file_name()))?;
+        }
+        Ok(())
+    }
+}
