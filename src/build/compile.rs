@@ -12,6 +12,7 @@ use anyhow::{Context, Result};
 use super::cache::Entry;
 use super::command::CommandLine;
 use super::confirm::blames_machine;
+use super::project::dependencies::lacks_java_package;
 use super::source_program::{COPIES, Places, SourceProgram};
 use super::{BuildFailure, Builder, Fault, Sources};
 use crate::model::units::{GIB, MIB};
@@ -75,7 +76,14 @@ impl Builder {
             if let Some(hint) = self.missing_header_hint(sources) {
                 failure.message = failure.message.hint(hint);
             }
-            failure
+            let output = failure.message.for_students();
+            match output
+                .lines()
+                .find(|line| sources.may_lack_libraries && lacks_java_package(line, sources))
+            {
+                Some(cause) => BuildFailure::of_lack(cause, failure.message),
+                None => failure,
+            }
         }))
     }
 
@@ -106,11 +114,12 @@ impl Builder {
         let header = header.map(|header| header.path.clone());
         let mut includes = includes.to_vec();
         includes.extend(header.iter().flat_map(|header| ["-I".into(), header.into()]));
-        let places = Places { sources: ".".as_ref(), out: OUT.as_ref(), includes: &includes };
+        let places = Places::of_build(&includes);
         let mut command = program.fill(&program.language.compile, &places, &LIMITS);
         command.readable.extend(header);
         let files = program.sources.files.iter().map(|(name, text)| (name.as_path(), &text[..]));
-        self.run_compiler(command, files, runner, harvest)
+        let seed = self.seed(program, runner).unwrap_or(None);
+        self.run_compiler(command, files, seed.as_ref(), runner, harvest)
     }
 
     fn missing_header_hint(&self, sources: &Sources) -> Option<Diagnostic> {
@@ -132,11 +141,13 @@ impl Builder {
     /// Runs a compile command on `files`, and then `harvest` on its folder. An inner error is the compiler's.
     pub(super) fn run_compiler<'a, T>(
         &self,
-        command: CommandLine,
+        mut command: CommandLine,
         files: impl Iterator<Item = (&'a Path, &'a [u8])>,
+        seed: Option<&Entry>,
         runner: &Runner,
         harvest: impl FnOnce(&Session<'_>) -> Result<T>,
     ) -> Result<Result<T, BuildFailure>> {
+        command.readable.extend(seed.map(|seed| seed.path.clone()));
         let compiler = std::sync::Arc::new(self.executable(command)?);
         let mut session = runner.open(&compiler, LIMITS)?;
         session.make_folder(OUT)?;
@@ -145,6 +156,7 @@ impl Builder {
             session.put(name, text)?;
             texts.push(text);
         }
+        super::seed::plant(seed, &session)?;
         let execution = session.run(&[], io::empty())?;
         match failure_of(&execution, &LIMITS, &texts) {
             Some(failure) => Ok(Err(failure)),

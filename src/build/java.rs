@@ -2,6 +2,9 @@
 
 use std::collections::BTreeSet;
 
+/// Where a build keeps the jars that a program needs, beside its classes.
+pub(super) const JARS: &str = ".jars";
+
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Outline {
     /// The public top-level class, which the file must be named after.

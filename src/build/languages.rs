@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::references::Syntax;
+use super::seed::Seed;
 use super::standards::{Standard, Standards};
 use crate::model::Limits;
 use crate::model::units::MIB;
@@ -25,6 +26,7 @@ struct Row {
     install: &'static str,
     /// The least program that loads the language's runtime. If even it fails, the machine is at fault.
     trivial: &'static str,
+    seed: Option<&'static Seed>,
     syntax: Syntax,
     /// Another language whose sources its compiler takes too.
     also_builds: &'static str,
@@ -44,6 +46,7 @@ const C: Row = Row {
     run: "{binary}",
     install: "GCC (Debian and Ubuntu: gcc)",
     trivial: "int main(void) { return 0; }\n",
+    seed: None,
     syntax: Syntax::C,
     also_builds: "",
     baekjoon: NO_EXTRA,
@@ -59,6 +62,7 @@ const PYTHON: Row = Row {
     run: "python3 -B {flags} {main}",
     install: "Python 3 (Debian and Ubuntu: python3)",
     trivial: "pass",
+    seed: None,
     syntax: Syntax::Python,
     also_builds: "",
     baekjoon: (3.0, 2, 2.0, 32),
@@ -75,6 +79,7 @@ const JAVA: Row = Row {
     run: "java {jvm} -cp {out} {class}",
     install: "a JDK (Debian and Ubuntu: default-jdk-headless)",
     trivial: "public class Main { public static void main(String[] arguments) {} }",
+    seed: None,
     syntax: Syntax::Java,
     also_builds: "",
     baekjoon: (2.0, 1, 2.0, 16),
@@ -140,6 +145,7 @@ const TABLE: &[Row] = &[
               --max-semi-space-size={young_mib} {flags} {main}",
         install: "Node.js (Debian and Ubuntu: nodejs)",
         trivial: "",
+        seed: None,
         syntax: Syntax::JavaScript,
         also_builds: "",
         baekjoon: (3.0, 2, 2.0, 0),
@@ -152,6 +158,12 @@ const TABLE: &[Row] = &[
         kept_macro: None,
         install: "Go (Debian and Ubuntu: golang-go)",
         trivial: "package main\nfunc main() {}",
+        seed: Some(&Seed {
+            source: "package main\nimport (_ \"bufio\"; _ \"bytes\"; _ \"container/heap\"; \
+                     _ \"container/list\"; _ \"flag\"; _ \"fmt\"; _ \"io/ioutil\"; _ \"log\"; \
+                     _ \"math/big\"; _ \"math/rand\"; _ \"regexp\"; _ \"sort\")\nfunc main() {}",
+            folder: ".cache/go-build",
+        }),
         syntax: Syntax::Package,
         baekjoon: (1.0, 2, 1.0, 512),
         ..C
@@ -202,6 +214,7 @@ pub(crate) struct Language {
     pub(super) standards: Option<&'static Standards>,
     pub(super) tries_newest_first: bool,
     pub(super) trivial: Option<&'static str>,
+    pub(super) seed: Option<&'static Seed>,
     pub(super) syntax: Syntax,
     also_builds: &'static str,
     baekjoon: (f64, u64, f64, u64),
@@ -288,6 +301,7 @@ impl Language {
             tries_newest_first: false,
             run,
             trivial: row.filter(|row| !row.extensions.is_empty()).map(|row| row.trivial),
+            seed: row.and_then(|row| row.seed),
             syntax: row.map_or(Syntax::Unknown, |row| row.syntax),
             also_builds: row.map_or("", |row| row.also_builds),
             baekjoon: row.map_or(NO_EXTRA, |row| row.baekjoon),
@@ -302,6 +316,17 @@ impl Language {
         let others = self.flags.iter().map(String::as_str).filter(|word| !usual.contains(word));
         let flags = Vec::from_iter(others.chain(standard.flags.iter().copied()).map(str::to_owned));
         Self { compile: with_flags(&self.template, &flags), flags, ..self.clone() }
+    }
+
+    /// Puts the jars that a build keeps on Java's class path.
+    pub(super) fn use_jars(&mut self) {
+        let jars = format!("{{out}}/{}/*", super::java::JARS);
+        if let Some(at) = self.run.windows(2).position(|words| words == ["-cp", "{out}"]) {
+            self.run[at + 1] = format!("{{out}}:{jars}");
+        }
+        if self.own.compile.is_none() {
+            self.compile.splice(1..1, ["-cp".to_owned(), format!(".:{jars}")]);
+        }
     }
 
     /// Names the standards that are tried, in their order.

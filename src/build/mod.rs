@@ -16,6 +16,7 @@ mod recipe;
 mod references;
 mod resolve;
 mod sandbox_policy;
+mod seed;
 mod source_program;
 mod sources;
 mod standards;

@@ -172,6 +172,13 @@ impl Builder {
         settings: &ProgramSettings,
     ) -> Result<Recipe> {
         language.tries_newest_first = settings.newest_standard_first;
+        if resolution
+            .data
+            .iter()
+            .any(|file| file.name.contains(&format!("/{}/", super::java::JARS)))
+        {
+            language.use_jars();
+        }
         language.run.extend(settings.assembly.run.iter().flatten().skip(1).cloned());
         let (sources, limits) =
             (Sources::new(resolution, &choice.main, &language)?, language.limits(settings));

@@ -54,11 +54,7 @@ impl Builder {
         let argv = ["-x", "c++-header", "all.h", "-o", &format!("{}.gch", source.display())]
             .map(str::to_owned);
         let template = [&compile[..1], &program.language.flags, &argv].concat();
-        let command = program.fill(
-            &template,
-            &Places { sources: ".".as_ref(), out: OUT.as_ref(), includes: &[] },
-            &LIMITS,
-        );
+        let command = program.fill(&template, &Places::of_build(&[]), &LIMITS);
         // The plain header beside it serves whenever the compiler turns the precompiled one down.
         let (all, fallback) = (
             format!("#include <{HEADER}>\n"),
@@ -68,7 +64,7 @@ impl Builder {
         let store =
             |session: &Session<'_>| self.cache.store(&key, |folder| keep_output(session, folder));
         // A compiler that cannot make it still builds without it.
-        Ok(self.run_compiler(command, files.into_iter(), runner, store)?.ok())
+        Ok(self.run_compiler(command, files.into_iter(), None, runner, store)?.ok())
     }
 }
 

@@ -55,9 +55,14 @@ impl SourceProgram {
 
     /// Returns the least program of its language, with the same tools.
     pub(super) fn trivial(&self) -> Option<Self> {
+        self.with_source(self.language.trivial?)
+    }
+
+    /// Returns a program of the judge's own, with the same language and tools.
+    pub(super) fn with_source(&self, text: &str) -> Option<Self> {
         let language = self.language.clone();
         let name = Path::new("Main").with_extension(language.extensions.first()?);
-        let sources = Sources::of_text(name, language.trivial?);
+        let sources = Sources::of_text(name, text);
         Some(Self { language, sources, tools: self.tools.clone(), note: OnceLock::new() })
     }
 
@@ -87,6 +92,9 @@ impl SourceProgram {
         let words = self.language.compile.iter().filter(|&word| Some(word) != idle_flag.as_ref());
         digest.add(Vec::from_iter(words.map(String::as_str)).join("\0"));
         digest.add(self.language.run.join("\0"));
+        if self.sources.has_stated_main || self.sources.may_lack_libraries {
+            digest.add(format!("{} {}", self.sources.class, self.sources.may_lack_libraries));
+        }
         for (name, text) in &self.sources.files {
             digest.add(name.as_os_str().as_encoded_bytes());
             digest.add(text);
@@ -180,6 +188,13 @@ pub(super) struct Places<'a> {
     pub sources: &'a Path,
     pub out: &'a Path,
     pub includes: &'a [OsString],
+}
+
+impl<'a> Places<'a> {
+    /// The places as a compiler sees them.
+    pub(super) fn of_build(includes: &'a [OsString]) -> Self {
+        Self { sources: ".".as_ref(), out: super::compile::OUT.as_ref(), includes }
+    }
 }
 
 /// Replaces placeholders in one pass, so that a file's name cannot be taken for one.

@@ -30,6 +30,10 @@ pub(crate) struct Sources {
     includes: Vec<(String, bool)>,
     /// The folders of the suite's own headers.
     pub(super) header_folders: BTreeSet<String>,
+    /// It declares libraries that were not found.
+    pub(super) may_lack_libraries: bool,
+    /// Its project names the main file, which is one of several that could be.
+    pub(super) has_stated_main: bool,
     /// The data that it finds in its working folder.
     pub(super) working_data: BTreeMap<PathBuf, Vec<u8>>,
 }
@@ -61,6 +65,8 @@ impl Sources {
             class: "Main".to_owned(),
             were_changed: false,
             includes: Vec::new(),
+            may_lack_libraries: resolution.may_lack_libraries,
+            has_stated_main: resolution.has_stated_main,
             header_folders: headers
                 .filter_map(|it| Some(it.name.rsplit_once('/')?.0.to_owned()))
                 .collect(),

@@ -258,7 +258,7 @@ impl Session<'_> {
     }
 
     /// Puts a symbolic link into the working folder, before the run.
-    pub(super) fn link(&self, name: &str, target: &Path) -> Result<()> {
+    pub(crate) fn link(&self, name: &str, target: &Path) -> Result<()> {
         self.make_folder(Path::new(name).parent().unwrap_or(Path::new("")))?;
         rustix::fs::symlinkat(target, self.sandbox().folder()?, name)
             .with_context(|| format!("cannot put {name} into the working folder"))

@@ -2,6 +2,7 @@
 
 mod cache;
 mod compilers;
+mod projects;
 mod provided;
 mod runtimes;
 mod siblings;

@@ -75,6 +75,8 @@ impl Builder {
         let (mut command, prelude) = project.workshop();
         let script = format!("{prelude}(\n{line}\n) || exit\n{COPY_LINKS}");
         command.argv = ["/bin/sh", "-c", &script, "sh"].map(Into::into).into();
+        let seed = project.control.as_ref().and_then(|it| self.seed(it, runner).unwrap_or(None));
+        command.readable.extend(seed.as_ref().map(|seed| seed.path.clone()));
         let shell = Arc::new(self.executable(command)?);
         let mut session = runner.open(&shell, limits)?;
         let files = &project.sources.files;
@@ -86,6 +88,7 @@ impl Builder {
             .try_for_each(|it| session.make_folder(it))?;
         files.iter().try_for_each(|(name, bytes)| session.put(name, &bytes[..]))?;
         session.give_same_age(files.keys())?;
+        crate::build::seed::plant(seed.as_ref(), &session)?;
         let execution = session.run(&[], io::empty())?;
         let texts = Vec::from_iter(files.values().map(Vec::as_slice));
         let Some(failure) = failure_of(&execution, &limits, &texts) else {

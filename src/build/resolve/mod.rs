@@ -6,7 +6,9 @@ mod data;
 mod declared_names;
 mod entry_point;
 mod file;
+mod java_project;
 mod listing;
+mod maven;
 mod node_modules;
 mod other_candidates;
 mod own_scripts;
@@ -52,6 +54,10 @@ pub(crate) struct Resolution {
     pub provided: Vec<SourceFile>,
     /// All of the submission, if a build file or the suite's commands may build it.
     pub folder: Option<WholeFolder>,
+    /// Its project declares libraries that were not found.
+    pub may_lack_libraries: bool,
+    /// Its project says which of several files starts it.
+    pub has_stated_main: bool,
     /// What was left out, and other choices that the user should know of.
     pub notes: Vec<String>,
     /// The user's own file or folder that was named. A student's submission has none.
@@ -117,6 +123,7 @@ pub(super) fn resolve_path(path: &Path, rules: Rules<'_>) -> Result<(Resolution,
         return Ok((resolution, Ok(choice)));
     }
     resolution.provided = provided;
+    java_project::complete(&[], rules.owner, &mut resolution)?;
     proper.inspect(|proper| provided::rename(&mut resolution.files, &mut name, proper));
     let choice = provided::choose(&mut resolution, Some(name), Vec::new(), languages, assembly);
     Ok((resolution, choice))
@@ -234,7 +241,9 @@ fn choose_sources(
         let new = format!("{}{}", folder_name(old), file_name(proper));
         provided::rename(&mut resolution.files, old, &new);
     }
-    let others = selection.other_candidates;
+    let declared = java_project::complete(near, owner, resolution)?;
+    resolution.has_stated_main = stated.is_none() && declared.is_some();
+    let (stated, others) = (stated.or(declared), selection.other_candidates);
     Ok(match stated {
         _ if provides => provided::choose(resolution, stated, others, languages, assembly)?,
         Some(main) => entry_point::stated(&resolution.files, main, others, languages)?,
