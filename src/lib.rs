@@ -16,6 +16,7 @@ mod library;
 mod model;
 mod progress;
 mod puzzles;
+mod receive;
 mod report;
 mod results;
 mod run;

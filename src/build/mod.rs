@@ -30,7 +30,6 @@ use anyhow::{Context, Result};
 
 pub(crate) use languages::{Language, Languages};
 pub(crate) use recipe::Recipe;
-#[allow(unused_imports)]
 pub(crate) use resolve::NotHandedIn;
 pub(crate) use resolve::{Entry, Owner, Resolution, Rules, resolve};
 pub(crate) use sandbox_policy::SandboxPolicy;

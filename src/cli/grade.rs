@@ -79,6 +79,8 @@ pub(super) struct Args {
     strict: StrictFlag,
     #[command(flatten)]
     judging: JudgingFlags,
+    #[command(flatten)]
+    diagnosis: judging::DiagnosisFlag,
 }
 
 fn points(text: &str) -> Result<f64, &'static str> {
@@ -135,7 +137,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         class.layout
     ));
     let live = Live::new("grading", &marking.jobs, false).without_notes();
-    let runs = marking.judge(&setup.builder, &setup.options, &live)?;
+    let runs = marking.judge(&setup.builder, &args.diagnosis.apply(&setup.options), &live)?;
     drop(live);
     let late = LatePolicy::new(args.due.as_ref(), args.late_penalty);
     let graded = marking.into_exercises(&runs).into_iter();

@@ -54,6 +54,19 @@ pub(super) struct JudgingFlags {
     format: Option<&'static str>,
 }
 
+#[derive(clap::Args)]
+pub(super) struct DiagnosisFlag {
+    /// Do not rerun a failure to find its line
+    #[arg(help_heading = RUNNING, long)]
+    no_diagnose: bool,
+}
+
+impl DiagnosisFlag {
+    pub(super) fn apply(&self, options: &Options) -> Options {
+        Options { diagnose: !self.no_diagnose, ..options.clone() }
+    }
+}
+
 fn format_name() -> impl TypedValueParser<Value = &'static str> {
     PossibleValuesParser::new(suite::format_names())
         .try_map(|name| suite::format_names().find(|known| *known == name).ok_or("no such format"))

@@ -14,6 +14,7 @@ mod live;
 mod outputs;
 mod overwrite_guard;
 mod programs;
+mod receive;
 mod report;
 mod run;
 mod solve;
@@ -55,6 +56,8 @@ enum Command {
     Verify(verify::Args),
     /// Make a handout, a Gradescope autograder or a Kattis package of a suite
     Export(export::Args),
+    /// Take problems from the Competitive Companion browser extension
+    Receive(receive::Args),
     /// Merge saved results and render them again
     Report(report::Args),
     /// Compare two files as the judge compares an output with its answer
@@ -80,6 +83,7 @@ pub(crate) fn main() -> ExitCode {
         Command::Stress(args) => stress::execute(args),
         Command::Verify(args) => verify::execute(args),
         Command::Export(args) => export::execute(args),
+        Command::Receive(args) => receive::execute(args),
         Command::Report(args) => report::execute(args),
         Command::Compare(args) => compare::execute(args),
         Command::Solve(args) => solve::execute(args),

@@ -127,6 +127,9 @@ impl OutputFlags {
                     other.format.flag()
                 );
             }
+            if format == Format::Gradescope && destination != Destination::Stdout {
+                crate::sandbox::check_unwritable(path).context(flag)?;
+            }
             if destination != Destination::Nowhere {
                 outputs.push(Output { format, destination });
             }

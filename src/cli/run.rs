@@ -50,6 +50,8 @@ pub(super) struct Args {
     #[command(flatten)]
     judging: JudgingFlags,
     #[command(flatten)]
+    diagnosis: judging::DiagnosisFlag,
+    #[command(flatten)]
     outputs: OutputFlags,
 }
 
@@ -115,7 +117,7 @@ impl Args {
         };
         let identities = jobs.iter().map(identify).collect::<Result<Vec<_>>>()?;
 
-        let options = Options { fail_fast: self.fail_fast, ..setup.options.clone() };
+        let options = Options { fail_fast: self.fail_fast, ..self.diagnosis.apply(&setup.options) };
         let live = Live::new("judging", &jobs, self.watch);
         let live = if self.outputs.quiet { live.without_notes() } else { live };
         let mut runs = judge::judge_all(&jobs, &setup.builder, &options, &live);

@@ -60,6 +60,8 @@ pub(super) struct Args {
     save: PathBuf,
     #[command(flatten)]
     judging: JudgingFlags,
+    #[command(flatten)]
+    diagnosis: judging::DiagnosisFlag,
 }
 
 pub(super) fn execute(args: Args) -> Result<Exit> {
@@ -120,7 +122,13 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     say(&format!("Testing {name} against {judge}, {origin}"))?;
     let rules = case.as_ref().map_or(problem.suite.usual_rules(), |case| case.rules);
     let tester = Tester { problem, program: &program, tools: &tools, rules };
-    match stress::stress(&tester, &start, args.shrink_time, &setup.builder, &setup.options)? {
+    match stress::stress(
+        &tester,
+        &start,
+        args.shrink_time,
+        &setup.builder,
+        &args.diagnosis.apply(&setup.options),
+    )? {
         StressResult::Passed(_) if case.is_some() => {
             say("It passes, so there is nothing to shrink.")
         }

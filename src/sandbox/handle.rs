@@ -54,7 +54,6 @@ pub(crate) fn protection_in_use() -> Option<&'static Protection> {
 }
 
 /// Fails if programs could write a report's file at `path`. Only at the level `user` can they.
-#[allow(dead_code)]
 pub(crate) fn check_unwritable(path: &Path) -> Result<()> {
     if protection()?.level == Level::User { native::check_unwritable(path) } else { Ok(()) }
 }

@@ -21,7 +21,6 @@ mod sys;
 mod watch;
 
 pub(crate) use access::Access;
-#[allow(unused_imports)]
 pub(crate) use handle::{Profile, Sandbox, check_unwritable, protection, protection_in_use};
 pub(crate) use inherited::{Shortage, lift_soft_limits, out_of_memory_kills, shortages};
 pub(crate) use level::{Level, Protection};

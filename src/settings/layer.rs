@@ -62,12 +62,10 @@ macro_rules! settings {
         }
 
         $(#[derive(clap::Args)]
-        #[allow(dead_code)]
         pub(crate) struct $flags {
             $(#[doc = $help] #[arg(long, help_heading = $heading, $($arg)*)] $key: Option<$kind$(<$item>)?>,)*
         }
 
-        #[allow(dead_code)]
         impl $flags {
             pub(crate) fn layer(&self) -> Layer {
                 Layer { $($key: Clone::clone(&self.$key),)* ..Layer::default() }

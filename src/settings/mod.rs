@@ -12,11 +12,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub(crate) use assembly::{Assembly, LanguageFiles, Provided};
-#[allow(unused_imports)]
-pub(crate) use layer::ExerciseFlags;
 pub(crate) use layer::{
-    CaseFlags, CheckerFlags, ComparisonFlags, GeneratorFlags, Layer, LimitFlags, ProjectFlags,
-    TrustedFlags,
+    CaseFlags, CheckerFlags, ComparisonFlags, ExerciseFlags, GeneratorFlags, Layer, LimitFlags,
+    ProjectFlags, TrustedFlags,
 };
 pub(crate) use values::{Allowance, LanguageSettings, ProgramSpec, Protocol};
 
@@ -53,7 +51,6 @@ pub(crate) struct Settings {
     pub files: Vec<PathBuf>,
     pub exit_code: ExitRule,
     /// What the suite is worth as one exercise. Its score is scaled to that.
-    #[allow(dead_code)]
     pub points: Option<f64>,
     pub generator: Option<ProgramSpec>,
     pub reference: Option<ProgramSpec>,

@@ -6,6 +6,7 @@ mod discover;
 mod example;
 mod filter;
 mod formats;
+mod generation;
 mod groups;
 mod listing;
 mod origin;
@@ -21,6 +22,7 @@ pub(crate) use discover::{DiscoveryOptions, EmptySuite, discover};
 pub(crate) use example::{Example, Requirement};
 pub(crate) use filter::filter;
 pub(crate) use formats::{format_names, is_case_file, is_hidden_name};
+pub(crate) use generation::Generation;
 pub(crate) use origin::read_text;
 pub(crate) use problem_toml::read_languages;
 pub(crate) use types::{

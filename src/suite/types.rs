@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Constants, Example};
+use super::{Constants, Example, Generation};
 use crate::model::{CaseResult, Channel, Expectation, Group, Invocation};
 use crate::settings::Layer;
 
@@ -56,6 +56,9 @@ pub(crate) struct Suite {
     pub rules: Vec<CaseRules>,
     /// The input validators that the format brings.
     pub validators: Vec<Validator>,
+    /// How its inputs and answers are made, if it says.
+    #[allow(dead_code)]
+    pub generation: Vec<Generation>,
     /// Lists the example programs below the root. Only some commands need them.
     pub read_examples: fn(&Path) -> anyhow::Result<Vec<Example>>,
     /// Returns the file that would give a case the answer that it lacks.

@@ -15,6 +15,7 @@ mod limits;
 #[cfg(target_os = "linux")]
 mod machines;
 mod puzzles;
+mod receive;
 mod reports;
 mod run;
 #[cfg(target_os = "linux")]

@@ -41,6 +41,13 @@ pub(super) fn write(problem: &Problem, cases: &[&Case], tools: &[(&str, Program)
         exit_code,
         points,
         puzzle,
+        program,
+        provide,
+        build,
+        run,
+        provide_by_language,
+        as_submitted,
+        folder: _,
         // These are written as they apply to the cases.
         compare: _,
         tolerance: _,
@@ -61,7 +68,12 @@ pub(super) fn write(problem: &Problem, cases: &[&Case], tools: &[(&str, Program)
         reference: _,
         validator: _,
     } = problem.suite.settings.clone();
+    if as_submitted || !provide_by_language.is_empty() {
+        return Err(inexpressible(TARGET, "this format's own way to build a submission"));
+    }
     let (mut keys, mut tree) = (Keys::default(), Tree::default());
+    keys.set("program", program).set("build", build).set("run", run.map(|it| it.0));
+    keys.set("provide", filled(copy(problem, provide, Path::new(""), &mut tree)?));
     let number = |count: Option<u64>| count.map(|count| count as i64);
     keys.set("time_limit", time_limit.map(time)).set("wall_limit", wall_limit.map(time));
     keys.set("memory_limit", memory_limit.map(size)).set("output_limit", output_limit.map(size));

@@ -21,6 +21,9 @@ pub(crate) struct Options {
     pub jobs: usize,
     /// After a program's first failure, skip its later cases.
     pub fail_fast: bool,
+    /// Look for the line at which a failed program went wrong.
+    #[allow(dead_code)]
+    pub diagnose: bool,
     pub cancel: Cancel,
 }
 
@@ -28,7 +31,7 @@ impl Options {
     /// Without `jobs`, one for each core.
     pub(crate) fn new(jobs: Option<NonZeroUsize>, cancel: Cancel) -> Self {
         let jobs = jobs.or_else(|| std::thread::available_parallelism().ok());
-        Self { jobs: jobs.map_or(1, usize::from), fail_fast: false, cancel }
+        Self { jobs: jobs.map_or(1, usize::from), fail_fast: false, diagnose: false, cancel }
     }
 }
 

@@ -58,7 +58,7 @@ fn shrunk_by(jobs: usize, input: &str, test: impl Fn(&str) -> Option<bool> + Syn
             Some(true) => Tested::Failed(Box::new(failure(input))),
         })
     };
-    let options = Options { jobs, fail_fast: false, cancel: Cancel::default() };
+    let options = Options { jobs, ..Options::new(None, Cancel::default()) };
     let builder = crate::build::Builder::new(Default::default()).unwrap();
     let shrunk = OrderedMap::scope(&options, &builder, work, |workers| {
         let mut shrinker = Shrinker::new(workers, failure(input.into()), Duration::from_secs(600));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::{Loading, PLAIN, classroom, vpl};
-use crate::model::{Group, Scoring};
+use crate::model::Group;
 use crate::suite::{DiscoveryOptions, Suite, discover, problem_toml};
 use crate::text::{clean, decode};
 
@@ -61,7 +61,7 @@ pub(super) fn give_points(suite: &mut Suite, points: impl IntoIterator<Item = f6
 }
 
 pub(super) fn group(name: &str, points: f64, hidden: bool) -> Group {
-    Group { name: name.to_owned(), points, scoring: Scoring::All, hidden, score: None }
+    Group { name: name.to_owned(), points, hidden, ..Group::default() }
 }
 
 /// Quotes a word for a shell.

@@ -1,0 +1,7 @@
+//! Taking problems from the browser extension Competitive Companion.
+
+mod problem;
+mod server;
+
+pub(crate) use problem::{Saved, save};
+pub(crate) use server::Server;
