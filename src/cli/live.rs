@@ -50,6 +50,7 @@ impl Observer for Live<'_> {
         }
         self.progress.advance(case.verdict == crate::model::Verdict::Ac);
         if case.detail.is_some()
+            && case.went_wrong()
             && Instant::now() >= self.notes_from
             && self.notes.fetch_add(1, Ordering::Relaxed) < MOST_NOTES
         {

@@ -15,7 +15,7 @@ const TRANSCRIPT_LINES: usize = 20;
 
 /// Returns the message with its hints, and the excerpts.
 pub(super) fn evidence(
-    attempt: Attempt,
+    attempt: &Attempt,
     problem: &Problem,
     program: &Program,
     case: &LoadedCase<'_>,
@@ -24,7 +24,7 @@ pub(super) fn evidence(
     let shows_stderr = misses.iter().any(|miss| miss.part == Part::Output(Channel::Stderr));
     let (mut diff, mut other_diffs) = (None, Vec::new());
     for miss in misses {
-        match (miss.part, miss.diff) {
+        match (&miss.part, miss.diff.clone()) {
             (Part::Output(Channel::Stdout), found) => diff = found,
             (Part::Output(channel), Some(diff)) => {
                 other_diffs.push(OtherDiff { output: channel.to_string(), diff })
@@ -51,7 +51,7 @@ pub(super) fn evidence(
         unserved_output: opened_output.filter(|_| !expects_a_file && execution.stdout.len() == 0),
     };
     let headline = ruling.message.clone().unwrap_or(ruling.verdict.description().into());
-    let hints = hints(&ruling, &symptoms).into_iter().chain(case.advice_on(&Part::Invocation));
+    let hints = hints(ruling, &symptoms).into_iter().chain(case.advice_on(&Part::Invocation));
     let message = hints.fold(headline, Diagnostic::hint);
     let explanation =
         (ruling.verdict == Verdict::Wa).then(|| problem.explain(&case.input)).flatten();
@@ -73,6 +73,26 @@ pub(super) fn evidence(
         other_diffs,
         stderr: stderr.filter(|_| !shows_stderr),
         explanation,
+        whole: false,
     };
     (message, detail)
+}
+
+/// Puts all that the program wrote in the place of the excerpts.
+pub(super) fn with_whole_streams(
+    detail: Detail,
+    Attempt { execution, transcript, .. }: &Attempt,
+    program: &Program,
+    case: &LoadedCase<'_>,
+) -> Detail {
+    let whole = |content: &Content| excerpt::whole(content.reader());
+    let stderr = Some(whole(&execution.stderr)).filter(|it| !it.text.is_empty());
+    Detail {
+        // In an interaction, the transcript holds the output.
+        output: execution.output(&case.answer_channel).filter(|_| transcript.is_none()).map(whole),
+        stderr: stderr.map(|it| Excerpt { text: program.restore_paths(&it.text), ..it }),
+        transcript: transcript.as_ref().map(whole),
+        whole: true,
+        ..detail
+    }
 }

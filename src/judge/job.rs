@@ -101,6 +101,7 @@ impl Problem {
     pub(crate) fn empty_run(&self, program: &str) -> Run {
         let mut run = Run::new(self.suite.name.clone(), program.to_owned());
         run.groups.clone_from(&self.suite.groups);
+        run.points = self.settings.points;
         run.summarize();
         run.withhold_score();
         run

@@ -3,8 +3,8 @@
 use anyhow::{Result, bail};
 
 use super::attempt::Attempt;
-use super::evidence::evidence;
-use super::schedule::ExclusiveGate;
+use super::evidence::{evidence, with_whole_streams};
+use super::schedule::{ExclusiveGate, Options};
 use super::{LoadedCase, Problem};
 use crate::build::{Builder, Program};
 use crate::model::units::{KIB, millis};
@@ -16,8 +16,7 @@ pub(crate) struct Worker<'a> {
     pub runner: Runner,
     pub builder: &'a Builder,
     pub gate: &'a ExclusiveGate,
-    /// How many workers share the machine.
-    pub jobs: usize,
+    pub options: &'a Options,
 }
 
 impl Worker<'_> {
@@ -65,9 +64,13 @@ impl Worker<'_> {
             ..CaseResult::new(case.name.to_owned(), attempt.ruling.verdict, None)
         };
         if result.verdict != Verdict::Ac {
-            let (message, detail) = evidence(attempt, problem, program, case);
+            let (message, detail) = evidence(&attempt, problem, program, case);
             (result.message, result.student_message) = message.to_messages();
             result.detail = Some(Box::new(detail));
+        }
+        if self.options.keep_whole {
+            let detail = *result.detail.take().unwrap_or_default();
+            result.detail = Some(Box::new(with_whole_streams(detail, &attempt, program, case)));
         }
         log::debug!("case {}: {}", case.name, result.verdict);
         Ok(result)
@@ -81,7 +84,7 @@ impl Worker<'_> {
             && facts.cpu <= limits.kill_time();
         let was_starved = facts.wall >= limits.wall
             && facts.cpu <= limits.time
-            && facts.cpu * 2 * self.jobs as u32 > facts.wall
+            && facts.cpu * 2 * self.options.jobs as u32 > facts.wall
             && facts.cpu < facts.wall.mul_f64(0.8);
         attempt.ruling.verdict == Verdict::Tle && (was_just_over || was_starved)
     }

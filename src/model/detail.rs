@@ -31,6 +31,9 @@ pub(crate) struct Detail {
     /// The shell command that judges this case alone.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rerun: Option<String>,
+    /// The output, stderr and transcript are whole. A case that passed has a detail only then.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub whole: bool,
 }
 
 /// A few lines of a text that may be huge. A line that was shortened has `…` at the cut.

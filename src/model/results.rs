@@ -38,6 +38,12 @@ pub(crate) struct Run {
     /// Unknown after `JE` or `NA`, and in a shard.
     pub score: Option<f64>,
     pub max_score: f64,
+    /// What `max_score` is worth as one exercise, if the suite says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub points: Option<f64>,
+    /// It is certain that the student did not hand the exercise in, which scores 0.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub missing: bool,
     /// The compiler's output after `CE`, or why no case could be judged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
@@ -141,6 +147,8 @@ impl Run {
             total: 0,
             score: None,
             max_score: 0.0,
+            points: None,
+            missing: false,
             message: None,
             student_message: None,
             sandbox: None,

@@ -7,6 +7,15 @@ use crate::model::Excerpt;
 
 const WIDEST_LINE: usize = 200;
 const MOST_BYTES_READ: u64 = 16 * 1024;
+const MOST_BYTES_WHOLE: u64 = 16 * 1024 * 1024;
+
+/// Every line at its full length, up to [`MOST_BYTES_WHOLE`].
+pub(crate) fn whole(mut source: impl Read) -> Excerpt {
+    let mut bytes = Vec::new();
+    let failed = source.by_ref().take(MOST_BYTES_WHOLE).read_to_end(&mut bytes).is_err();
+    let cut = failed || !matches!(source.read(&mut [0]), Ok(0));
+    Excerpt { first_line: 1, text: decode(&bytes), cut }
+}
 
 /// The first `most` lines.
 pub(crate) fn head(source: impl Read, most: usize) -> Excerpt {

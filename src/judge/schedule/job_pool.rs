@@ -80,7 +80,7 @@ impl Pool<'_> {
     fn work(&self) {
         let runner = Runner::new(self.options.cancel.clone());
         let worker =
-            Worker { runner, builder: self.builder, gate: &self.gate, jobs: self.options.jobs };
+            Worker { runner, builder: self.builder, gate: &self.gate, options: self.options };
         while !self.options.cancel.is_set() {
             let next = {
                 let mut schedule = self.lock();

@@ -22,8 +22,9 @@ pub(crate) struct Options {
     /// After a program's first failure, skip its later cases.
     pub fail_fast: bool,
     /// Look for the line at which a failed program went wrong.
-    #[allow(dead_code)]
     pub diagnose: bool,
+    /// Keep each case's whole output, stderr and transcript, whether it passes or not.
+    pub keep_whole: bool,
     pub cancel: Cancel,
 }
 
@@ -31,7 +32,8 @@ impl Options {
     /// Without `jobs`, one for each core.
     pub(crate) fn new(jobs: Option<NonZeroUsize>, cancel: Cancel) -> Self {
         let jobs = jobs.or_else(|| std::thread::available_parallelism().ok());
-        Self { jobs: jobs.map_or(1, usize::from), fail_fast: false, diagnose: false, cancel }
+        let jobs = jobs.map_or(1, usize::from);
+        Self { jobs, fail_fast: false, diagnose: false, keep_whole: false, cancel }
     }
 }
 

@@ -45,7 +45,7 @@ impl<T: Send, R: Send> OrderedMap<'_, T, R> {
         let next_request = || queue.lock().unwrap_or_else(PoisonError::into_inner).recv();
         let serve = || {
             let runner = Runner::new(Cancel::default());
-            let mut worker = Worker { runner, builder, gate: &gate, jobs: options.jobs };
+            let mut worker = Worker { runner, builder, gate: &gate, options };
             while let Ok(Request { task, abandoned, reply }) = next_request() {
                 if !abandoned.is_set() {
                     worker.runner.cancel = abandoned;

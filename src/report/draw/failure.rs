@@ -58,11 +58,12 @@ fn draw_detail(detail: &Detail, width: usize) -> String {
     let mut sections = Vec::new();
     let lines = |text: &String| text.lines().map(|line| format!("{}\n", inert(line))).collect();
     sections.extend(detail.command.iter().map(|command| ("command", lines(command))));
-    sections.extend(detail.input.iter().map(|input| ("input", draw_excerpt(input, width))));
+    sections.extend(detail.input.iter().map(|input| ("input", draw_excerpt(input, Some(width)))));
     let diffs = Vec::from_iter(detail.diffs());
     sections.extend(diffs.iter().map(|(label, diff)| (label.as_str(), draw_diff(diff, width))));
     let traces = phrases::traces(detail);
-    sections.extend(traces.map(|(label, text)| (label, draw_excerpt(text, width))));
+    let most = (!detail.whole).then_some(width);
+    sections.extend(traces.map(|(label, text)| (label, draw_excerpt(text, most))));
     let explanation = detail.explanation.iter();
     sections.extend(explanation.map(|why| ("explanation", draw_explanation(why, width))));
     sections.extend(detail.rerun.iter().map(|command| ("rerun", format!("{}\n", inert(command)))));
@@ -76,13 +77,15 @@ fn draw_detail(detail: &Detail, width: usize) -> String {
     drawing
 }
 
-fn draw_excerpt(excerpt: &Excerpt, width: usize) -> String {
+/// Without a `width`, no line is cut.
+fn draw_excerpt(excerpt: &Excerpt, width: Option<usize>) -> String {
     let last = excerpt.first_line.saturating_add(excerpt.text.lines().count() as u64);
     let digits = last.to_string().len().max(3);
     let gutter = |number: &str| paint(DIM, format_args!("{number:>digits$} │"));
     let mut drawing = String::new();
     for (number, line) in (excerpt.first_line..=last).zip(excerpt.text.lines()) {
-        let line = clip(&line.replace('\t', "    "), width.saturating_sub(digits + 3));
+        let room = width.map_or(usize::MAX, |width| width.saturating_sub(digits + 3));
+        let line = clip(&line.replace('\t', "    "), room);
         drawing += &format!("{} {line}\n", gutter(&number.to_string()));
     }
     if excerpt.cut || excerpt.text.is_empty() {

@@ -56,6 +56,7 @@ pub(crate) fn draw(results: &Results, findings: &[GateFinding], view: View) -> S
     suites.retain(|(_, runs)| runs.len() <= view.most(MOST_SIDE_BY_SIDE));
     if view.verbosity != Verbosity::Quiet {
         blocks.extend(suites.iter().map(|(_, runs)| cases::draw(runs, view)));
+        blocks.extend(passes_kept_whole(results, view));
         blocks.extend(failures(results, view));
     }
     blocks.extend(suites.iter().map(|(_, runs)| summary::draw(runs, view)));
@@ -71,6 +72,17 @@ fn title(runs: &[&Run], width: usize) -> String {
         [run] => clip_name(&run.title(), width),
         _ => clip_name(&format!("{} programs on {}", runs.len(), runs[0].suite), width),
     }
+}
+
+fn passes_kept_whole(results: &Results, view: View) -> impl Iterator<Item = String> {
+    let is_kept = |case: &&CaseResult| !case.went_wrong() && case.detail.is_some();
+    results.runs.iter().flat_map(move |run| {
+        let heading =
+            (results.runs.len() > 1).then(|| paint(BOLD, title(&[run], view.width)) + "\n");
+        let draw =
+            move |case| heading.clone().unwrap_or_default() + &draw_failure(case, view.width);
+        run.cases.iter().filter(is_kept).map(draw)
+    })
 }
 
 fn failures(results: &Results, view: View) -> Vec<String> {
