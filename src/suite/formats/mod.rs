@@ -1,11 +1,13 @@
 //! A loader for each format of suite. Nothing outside this folder knows a format.
 
 mod classroom;
+mod contest;
 pub(super) mod course;
 mod cph;
 mod kattis;
 pub(super) mod other_judges;
 mod plain;
+mod polygon;
 mod submissions;
 mod vpl;
 
@@ -22,7 +24,8 @@ use super::{Case, CaseRules, Suite};
 use crate::settings::Layer;
 
 /// A folder that none of these detects is read as [`PLAIN`].
-const FOLDER_FORMATS: &[FolderFormat] = &[kattis::FORMAT, vpl::FORMAT, classroom::FORMAT];
+const FOLDER_FORMATS: &[FolderFormat] =
+    &[kattis::FORMAT, polygon::FORMAT, vpl::FORMAT, classroom::FORMAT];
 const FILE_FORMATS: &[FileFormat] = &[cph::FORMAT];
 
 /// A format whose suite is a folder. The walk stays out of it, as the loader knows where to look.

@@ -18,7 +18,6 @@ struct Row {
 
 #[rustfmt::skip]
 const TABLE: &[Row] = &[
-    Row { judge: "Polygon", path: "problem.xml", has_content: |it| it.mentions("<judging <testset") },
     Row { judge: "CMS", path: "task.yaml", has_content: |it| it.has_key("time_limit memory_limit memlimit n_input infile outfile token_mode") },
     Row { judge: "TPS", path: "problem.json", has_content: |it| it.mentions("\"time_limit\" \"memory_limit\" \"has_grader\"") },
     Row { judge: "DMOJ", path: "init.yml", has_content: |it| it.has_key("test_cases pretest_test_cases") || it.value("archive").ends_with(".zip") },
@@ -57,7 +56,7 @@ pub(in crate::suite) fn recognise(path: &Path) -> Option<ForeignFile> {
 
 /// Looks beside a package's folder of cases, for when that folder was given as the suite.
 pub(in crate::suite) fn recognise_beside(folder: &Path) -> impl Iterator<Item = ForeignFile> {
-    let names = ["problem.xml", "problem.json"].into_iter().filter(|_| folder.ends_with("tests"));
+    let names = ["problem.json"].into_iter().filter(|_| folder.ends_with("tests"));
     names.filter_map(|name| recognise(&folder.with_file_name(name)))
 }
 

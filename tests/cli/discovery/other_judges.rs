@@ -3,12 +3,10 @@
 use super::{cat, suite_of};
 
 const UOJ: &str = "n_tests 1\ntime_limit 1\n";
-const POLYGON: &str = "<problem><judging><testset name='tests'/></judging></problem>";
 
 #[test]
 fn each_judge_is_named_with_its_file() {
     for (judge, file, text) in [
-        ("Polygon", "problem.xml", POLYGON),
         ("CMS", "task.yaml", "name: sum\ntime_limit: 1\n"),
         ("TPS", "problem.json", r#"{"name":"sum","time_limit":1.0}"#),
         ("DMOJ", "init.yml", "test_cases:\n- {in: 1.in, out: 1.out, points: 5}\n"),
@@ -87,8 +85,7 @@ fn every_command_refuses_and_takes_format() {
 }
 
 #[test]
-fn they_are_found_beside_the_tests_and_without_any_case() {
-    let folder = suite_of("tests/01, tests/01.a");
-    cat(folder.write("suite/problem.xml", POLYGON), "suite/tests").exits(2).says("for Polygon");
-    cat(folder.write("bare/problem.xml", POLYGON), "bare").exits(2).says("no case was found");
+fn they_are_found_without_any_case() {
+    let folder = suite_of("1.in, 1.out");
+    cat(folder.write("bare/problem.conf", UOJ), "bare").exits(2).says("no case was found");
 }

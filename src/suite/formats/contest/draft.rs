@@ -1,0 +1,184 @@
+//! A suite while a package's loader fills it in.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+
+use super::Package;
+use crate::model::Group;
+use crate::settings::Layer;
+use crate::suite::formats::plain::pair;
+use crate::suite::formats::{Loading, is_case_file, suite_of};
+use crate::suite::groups::hide_with_their_cases;
+use crate::suite::origin::name_in;
+use crate::suite::{Case, CaseRules, Generation, Source, Suite, problem_toml};
+use crate::text::is_ignored_name;
+
+const MOST_CASES: usize = 100_000;
+
+pub(in crate::suite::formats) struct Draft {
+    pub suite: Suite,
+    /// What the package states and casejudge passes over, each a sentence about its settings.
+    pub warnings: Vec<String>,
+    names: HashSet<String>,
+    /// The files that the recipe makes.
+    made: HashSet<PathBuf>,
+}
+
+impl Draft {
+    pub(in crate::suite::formats) fn new(settings: Layer) -> Self {
+        let suite = Suite {
+            // The format says which files belong to a case.
+            advice_on_stray_file: |_, _| None,
+            folders_share_inputs: true,
+            ..suite_of(Vec::new(), settings)
+        };
+        Self { suite, warnings: Vec::new(), names: HashSet::new(), made: HashSet::new() }
+    }
+
+    /// Returns its index. A name that is taken gets a number, as two cases may share an input.
+    pub(in crate::suite::formats) fn add_case(
+        &mut self,
+        mut case: Case,
+        rules: CaseRules,
+    ) -> Result<usize> {
+        let Suite { cases, rules: all, .. } = &mut self.suite;
+        ensure!(cases.len() < MOST_CASES, "it lists more than the limit of {MOST_CASES} cases");
+        if !self.names.insert(case.name.clone()) {
+            case.name = format!("{} ({})", case.name, cases.len() + 1);
+        }
+        // Cases that are judged alike mostly follow each other.
+        if all.last() != Some(&rules) {
+            all.push(rules);
+        }
+        cases.push(Case { rules: all.len() - 1, ..case });
+        Ok(cases.len() - 1)
+    }
+
+    /// Students see the group only if they may see each of its cases.
+    pub(in crate::suite::formats) fn add_group(
+        &mut self,
+        mut group: Group,
+        members: &[usize],
+    ) -> Result<()> {
+        let (Suite { cases, groups, .. }, name) = (&mut self.suite, &group.name);
+        ensure!(groups.iter().all(|it| it.name != *name), "two groups are called {name:?}");
+        ensure!(
+            (0.0..=1e15).contains(&group.points),
+            "the group {name:?} has {} points; give it from 0 to 1e15",
+            group.points
+        );
+        ensure!(
+            !members.is_empty() || group.points == 0.0,
+            "the group {name:?} has points but no case; add some"
+        );
+        group.hidden = members.iter().any(|&member| cases[member].hidden);
+        members.iter().for_each(|&member| cases[member].join(groups.len(), &group));
+        groups.push(group);
+        Ok(())
+    }
+
+    pub(in crate::suite::formats) fn add_step(&mut self, step: Generation) {
+        match &step {
+            Generation::Printed { input, .. } => self.made.extend([input.clone()]),
+            Generation::Written { inputs, .. } => {
+                self.made.extend(inputs.iter().map(|it| it.1.clone()))
+            }
+            Generation::Answered { answer, .. } => self.made.extend([answer.clone()]),
+        }
+        self.suite.generation.push(step);
+    }
+
+    /// Returns the answer to `input`, if it is there or the reference can make it.
+    pub(in crate::suite::formats) fn answer(
+        &mut self,
+        input: &Path,
+        answer: PathBuf,
+    ) -> Option<Source> {
+        let Layer { reference, interactor, checker, .. } = &self.suite.settings;
+        // An interactor by itself needs none.
+        if reference.is_some() && (interactor.is_none() || checker.is_some()) {
+            self.add_step(Generation::Answered { input: input.to_owned(), answer: answer.clone() });
+        }
+        (self.made.contains(&answer) || answer.exists()).then_some(Source::File(answer))
+    }
+
+    /// Loads the package by `read`, and takes from it what the user asked for. `file` holds its
+    /// settings, and errors and warnings name it.
+    pub(in crate::suite::formats) fn load(
+        loading: &mut Loading<'_>,
+        file: &str,
+        read: impl FnOnce(&Package, &mut Loading<'_>) -> Result<Self>,
+    ) -> Result<Suite> {
+        let package = Package::of(loading);
+        let shown = package.show(file);
+        let draft = read(&package, loading).and_then(|draft| draft.check(&package).map(|()| draft));
+        let Self { mut suite, warnings, .. } = draft.map_err(|it| it.context(shown.clone()))?;
+        loading.warnings.extend(warnings.iter().map(|warning| format!("{shown}: {warning}")));
+        hide_with_their_cases(&mut loading.toml.groups, &suite.cases);
+        for path in suite.cases.iter().flat_map(Case::files) {
+            let within = path.ancestors().take_while(|it| *it != package.root);
+            loading.listing.links.extend(within.filter(|it| it.is_symlink()).map(Path::to_owned));
+        }
+        if package.root.starts_with(&loading.origin.folder) {
+            note_unlisted_files(&suite, &shown, loading);
+        } else {
+            keep_folder_given(&mut suite, loading)?;
+        }
+        Ok(suite)
+    }
+
+    fn check(&self, package: &Package) -> Result<()> {
+        let Suite { cases, groups, .. } = &self.suite;
+        ensure!(!cases.is_empty(), "it lists no case");
+        let mut files = cases.iter().flat_map(Case::files);
+        if let Some(file) = files.find(|file| !self.made.contains(*file) && !file.is_file()) {
+            bail!("{} is missing, and nothing in the package makes it; add it", package.show(file));
+        }
+        let names: HashSet<_> = groups.iter().map(|group| &group.name).collect();
+        for group in groups {
+            if let Some(name) = group.requires.iter().find(|name| !names.contains(name)) {
+                bail!("the group {:?} depends on {name:?}, which is no group", group.name);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Warns of files that lie among the cases and look like them, but that the package does not list.
+fn note_unlisted_files(suite: &Suite, settings: &str, loading: &mut Loading<'_>) {
+    let used: HashSet<_> = suite.cases.iter().flat_map(Case::files).collect();
+    let is_among_cases =
+        |case: &&Case| case.path().parent().is_some_and(|it| !it.ends_with("manual"));
+    let folders = suite.cases.iter().filter(is_among_cases).filter_map(|it| it.path().parent());
+    let folders = BTreeSet::from_iter(folders.filter(|it| it.starts_with(&loading.listing.root)));
+    let entries = folders.iter().filter_map(|it| it.read_dir().ok()).flatten().flatten();
+    let entries = entries.filter(|it| !is_ignored_name(&it.file_name().to_string_lossy()));
+    let unlisted = entries.map(|entry| entry.path()).filter(|path| {
+        !used.contains(path) && is_case_file(path.file_name().unwrap_or_default().as_ref())
+    });
+    let unlisted = BTreeSet::from_iter(unlisted);
+    if !unlisted.is_empty() {
+        let shown = loading.origin.show_some(unlisted.iter().map(PathBuf::as_path));
+        loading.warnings.push(format!("not judged: {shown}, which {settings} does not list"));
+    }
+}
+
+/// Keeps the cases in the subfolder that the user gave, and adds any that only lie there.
+fn keep_folder_given(suite: &mut Suite, loading: &mut Loading<'_>) -> Result<()> {
+    let Loading { origin, listing, warnings, .. } = loading;
+    let start = format!("{}/", name_in(&listing.root, &origin.folder));
+    let listed: HashSet<_> = suite.cases.iter().flat_map(Case::files).collect();
+    listing.files.retain(|file| !listed.contains(file));
+    let rules = suite.usual_rules();
+    suite.cases.retain(|case| case.name.starts_with(&start));
+    let own = pair(origin, listing, warnings)?;
+    suite.cases.extend(own.into_iter().map(|case| Case { rules, ..case }));
+    // They are named as in a plain suite, which starts at the folder given unless it has settings.
+    if !listing.root.join(problem_toml::FILE).exists() {
+        suite.name.clone_from(&origin.name);
+        suite.cases.iter_mut().for_each(|case| drop(case.name.drain(..start.len())));
+    }
+    Ok(())
+}

@@ -1,0 +1,9 @@
+//! What the packages of contest systems share. Each lists its cases in a file of settings.
+
+mod draft;
+pub(super) mod graders;
+pub(super) mod labels;
+mod package;
+
+pub(super) use self::draft::Draft;
+pub(super) use self::package::{Package, settings_text, working_file};

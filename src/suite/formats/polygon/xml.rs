@@ -1,0 +1,51 @@
+//! Finding things in `problem.xml`.
+
+use anyhow::{Context, Result};
+use roxmltree::{Document, Node};
+
+pub(super) type Element<'a> = Node<'a, 'a>;
+
+pub(super) fn parse(text: &str) -> Result<Document<'_>> {
+    // The parser descends by recursion, so the text must not choose how deep.
+    const DEEPEST: usize = 100;
+    let mut depth = 0_usize;
+    for tag in text.split('<').skip(1).filter(|tag| !tag.starts_with(['?', '!'])) {
+        let is_empty = tag.rsplit_once('>').is_some_and(|(inside, _)| inside.ends_with('/'));
+        match tag.starts_with('/') {
+            true => depth = depth.saturating_sub(1),
+            false => depth += usize::from(!is_empty),
+        }
+        anyhow::ensure!(depth <= DEEPEST, "its elements nest deeper than the limit of {DEEPEST}");
+    }
+    Document::parse(text).context("it is not valid XML")
+}
+
+/// Returns the elements at a path like `assets/solutions/solution`.
+pub(super) fn all<'a>(top: Element<'a>, path: &str) -> Vec<Element<'a>> {
+    path.split('/').fold(vec![top], |parents, name| {
+        parents.iter().flat_map(Node::children).filter(|it| it.has_tag_name(name)).collect()
+    })
+}
+
+pub(super) fn first<'a>(top: Element<'a>, path: &str) -> Option<Element<'a>> {
+    all(top, path).first().copied()
+}
+
+pub(super) fn text<'a>(top: Element<'a>, path: &str) -> Result<&'a str> {
+    let text = first(top, path).and_then(|it| it.text()).map(str::trim);
+    text.with_context(|| format!("<{}> lacks <{path}>", top.tag_name().name()))
+}
+
+pub(super) fn attribute<'a>(element: Element<'a>, name: &str) -> Result<&'a str> {
+    let value = element.attribute(name);
+    value.with_context(|| format!("<{}> lacks the attribute {name}", element.tag_name().name()))
+}
+
+/// Returns the path of a program's source.
+pub(super) fn source<'a>(program: Element<'a>) -> Result<&'a str> {
+    let source = first(program, "source");
+    attribute(
+        source.with_context(|| format!("<{}> lacks <source>", program.tag_name().name()))?,
+        "path",
+    )
+}
