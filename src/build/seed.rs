@@ -23,6 +23,15 @@ pub(super) struct Seed {
 }
 
 impl Builder {
+    /// Waits for whoever is making the entry `key`, which is quicker than to make it again.
+    pub(super) fn take_turn(&self, key: &str) -> Result<File> {
+        // Keys share a few files, which would otherwise pile up.
+        let name = format!("{}.turn", &key[key.len() - 2..]);
+        let turn = File::create(self.cache.folder()?.join(name))?;
+        let _ = turn.lock();
+        Ok(turn)
+    }
+
     /// Returns the seed for the program's language, and makes it if nobody has yet.
     pub(super) fn seed(&self, program: &SourceProgram, runner: &Runner) -> Result<Option<Entry>> {
         // Without a sandbox the compiler has the user's own cache.
@@ -33,9 +42,7 @@ impl Builder {
         let mut key = sample.tools_digest();
         sample.add_to(&mut key);
         let key = format!("seed-{}", key.finish());
-        // To wait for whoever is making it is quicker than to build without it.
-        let turn = File::create(self.cache.folder()?.join(format!("{key}.turn")))?;
-        let _ = turn.lock();
+        let _turn = self.take_turn(&key)?;
         if let Some(entry) = self.cache.find(&key)? {
             return Ok(Some(entry));
         }

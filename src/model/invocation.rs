@@ -26,6 +26,9 @@ pub(crate) struct Script {
     /// Run first. What it prints, and how it ends, do not count.
     pub setup: String,
     pub line: String,
+    /// Commands and Python modules, in lower case, whose absence is no fault of the program.
+    #[serde(skip)]
+    pub needs: Vec<String>,
 }
 
 #[derive(Clone, Debug)]

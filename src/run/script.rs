@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::ffi::{CString, OsStr};
+use std::io::{BufRead, BufReader, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Executable, Session, c_string};
+use super::{Executable, Execution, Session, c_string};
 use crate::model::{Ending, Script};
 use crate::text::shell_words;
 
@@ -22,7 +23,7 @@ const CRASHES: [i32; 10] = {
 pub(super) fn prepare(
     session: &Session<'_>,
     program: &Executable,
-    Script { setup, line }: &Script,
+    Script { setup, line, .. }: &Script,
 ) -> Result<Vec<CString>> {
     let words = shell_words(&format!("{setup}\n{line}"));
     let is_free = |name: &&str| !name.contains("..") && !session.holds(name);
@@ -53,7 +54,7 @@ pub(super) fn prepare(
     for name in names {
         match &program.argv[..] {
             [binary] => session.link(name, path_of(binary))?,
-            argv => session.put(name, &launcher(argv)?[..])?,
+            argv => session.put(name, &launcher(session, argv)?[..])?,
         }
     }
     // A line such as `python3 main.py` names the source itself.
@@ -72,6 +73,33 @@ pub(super) fn prepare(
     [shell, "-c", &text, "sh"].map(|word| c_string(word.into())).into_iter().collect()
 }
 
+/// Fails if the shell or Python has said that something which the script needs is missing.
+pub(super) fn check_needs(script: &Script, execution: &Execution) -> Result<()> {
+    if script.needs.is_empty() {
+        return Ok(());
+    }
+    let said = execution.stderr.reader().chain(execution.stdout.reader());
+    for line in BufReader::new(said).split(b'\n') {
+        let line = line?;
+        if let Some(name) = missing_in(&String::from_utf8_lossy(&line)) {
+            ensure!(
+                !script.needs.contains(&name.to_lowercase()),
+                "the test needs something that this machine lacks: {name}; install it"
+            );
+        }
+    }
+    Ok(())
+}
+
+fn missing_in(line: &str) -> Option<&str> {
+    if let Some((_, module)) = line.split_once(": No module named ") {
+        return module.trim().trim_matches('\'').split('.').next();
+    }
+    let start = line.strip_suffix(": not found").or(line.strip_suffix(": command not found"))?;
+    let (place, command) = start.rsplit_once(": ")?;
+    place.ends_with(|it: char| it.is_ascii_digit()).then_some(command)
+}
+
 /// Returns how the script's last command ended. A shell reports a signal as an exit code.
 pub(super) fn last_ending(of_shell: Ending) -> Ending {
     of_shell.signal().filter(|signal| CRASHES.contains(signal)).map_or(of_shell, Ending::Signalled)
@@ -81,7 +109,8 @@ fn path_of(word: &CString) -> &Path {
     Path::new(OsStr::from_bytes(word.as_bytes()))
 }
 
-fn launcher(argv: &[CString]) -> Result<Vec<u8>> {
+fn launcher(session: &Session<'_>, argv: &[CString]) -> Result<Vec<u8>> {
+    let argv = Vec::from_iter(argv.iter().map(|word| session.sandbox().as_seen(word.clone())));
     let command = shlex::bytes::try_join(argv.iter().map(CString::as_bytes));
     Ok([b"#!/bin/sh\nexec ", &command.context("cannot quote the command")?[..], b" \"$@\"\n"]
         .concat())

@@ -126,6 +126,9 @@ impl Runner {
         };
         session.prepare(invocation)?;
         let mut execution = session.run(&[], stdin.reader())?;
+        if let Some(script) = &invocation.script {
+            script::check_needs(script, &execution)?;
+        }
         session.collect(channels, &mut execution);
         Ok(execution)
     }
@@ -260,6 +263,7 @@ impl Session<'_> {
     /// Puts a symbolic link into the working folder, before the run.
     pub(crate) fn link(&self, name: &str, target: &Path) -> Result<()> {
         self.make_folder(Path::new(name).parent().unwrap_or(Path::new("")))?;
+        let target = self.sandbox().as_seen(c_string(target.into())?);
         rustix::fs::symlinkat(target, self.sandbox().folder()?, name)
             .with_context(|| format!("cannot put {name} into the working folder"))
     }

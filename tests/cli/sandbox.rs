@@ -289,6 +289,10 @@ fn root_without_namespaces_or_landlock_runs_programs_as_another_user() {
             .write("sol.c", "int puts(); int main() { puts(\"1\"); }")
             .script("same", "cmp -n1 $2 $3");
         machine.judge(&["lines", "sol.c", "--checker", "same", "--protocol", "simple"]).gives("AC");
+        machine.folder.write("scripts/1.run", "./sol | cat").write("scripts/1.out", "1");
+        machine.judge(&["scripts", "sol.c"]).gives("AC");
+        machine.folder.script("sol", "echo 1");
+        machine.judge(&["scripts", "sol"]).gives("AC");
 
         close(0o755);
         let said = Said::by(&mut machine.command(&["lines", "sol.c"]));

@@ -1,13 +1,14 @@
 //! Running a project's build in the sandbox, on a copy, and keeping what it makes.
 
-use std::io::{self, Read};
+use std::cell::RefCell;
+use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
 
 use super::dependencies::{lacking, quoted};
+use super::head_start::{Files, HeadStart, Workshop, copy_out};
 use super::{Project, Start};
 use crate::build::cache::Entry;
 use crate::build::compile::{self, failure_of, write_file};
@@ -16,7 +17,7 @@ use crate::build::toolchain::family;
 use crate::build::{BuildFailure, Builder, Fault};
 use crate::model::units::GIB;
 use crate::model::{Diagnostic, Limits};
-use crate::run::{Runner, Session};
+use crate::run::{Execution, Runner, Session};
 use crate::text::Digest;
 
 const CPU_SECONDS: u64 = 600;
@@ -57,42 +58,50 @@ impl Builder {
             };
             return self.cache.store(&key, keep).map(Ok);
         };
-        let attempt = || self.run_build(project, &line, &key, runner);
+        let workshop = Workshop { builder: self, project, runner };
+        let start = RefCell::new(workshop.head_start());
+        let attempt = || {
+            let taken = start.take();
+            if let Some(taken) = taken {
+                match self.run_build(workshop, &line, &key, &taken)? {
+                    Ok(entry) => return Ok(Ok(entry)),
+                    Err(failure) if failure.fault == Fault::Source && taken.is_harmless => {
+                        start.replace(Some(taken));
+                        return Ok(Err(failure));
+                    }
+                    Err(_) => log::debug!("building again without the head start"),
+                }
+            }
+            self.run_build(workshop, &line, &key, &HeadStart::default())
+        };
         self.confirmed(project.control.as_ref(), None, runner, attempt)
     }
 
     fn run_build(
         &self,
-        project: &Project,
+        workshop: Workshop<'_>,
         line: &str,
         key: &str,
-        runner: &Runner,
+        start: &HeadStart,
     ) -> Result<Result<Entry, BuildFailure>> {
-        let seconds = project.system.map_or(CPU_SECONDS, |system| system.cpu_seconds);
-        let Limits { time, wall, memory, .. } = Limits::new(Duration::from_secs(seconds), 4 * GIB);
-        let limits =
-            Limits { time, wall, memory, disk: 2 * GIB, files: 100_000, ..compile::LIMITS };
-        let (mut command, prelude) = project.workshop();
-        let script = format!("{prelude}(\n{line}\n) || exit\n{COPY_LINKS}");
-        command.argv = ["/bin/sh", "-c", &script, "sh"].map(Into::into).into();
+        let Workshop { project, runner, .. } = workshop;
+        let line = format!("(\n{line}\n) || exit\n{COPY_LINKS}");
         let seed = project.control.as_ref().and_then(|it| self.seed(it, runner).unwrap_or(None));
-        command.readable.extend(seed.as_ref().map(|seed| seed.path.clone()));
-        let shell = Arc::new(self.executable(command)?);
-        let mut session = runner.open(&shell, limits)?;
-        let files = &project.sources.files;
-        let is_file = |name: &str| Path::new(name).ancestors().any(|it| files.contains_key(it));
-        project
-            .folders
-            .iter()
-            .filter(|it| !is_file(it))
-            .try_for_each(|it| session.make_folder(it))?;
-        files.iter().try_for_each(|(name, bytes)| session.put(name, &bytes[..]))?;
-        session.give_same_age(files.keys())?;
-        crate::build::seed::plant(seed.as_ref(), &session)?;
-        let execution = session.run(&[], io::empty())?;
-        let texts = Vec::from_iter(files.values().map(Vec::as_slice));
-        let Some(failure) = failure_of(&execution, &limits, &texts) else {
-            return self.cache.store(key, |folder| keep(project, &session, folder)).map(Ok);
+        workshop.run(&line, &project.files(), start, seed.as_ref(), |session, execution| {
+            self.take_build(project, key, session, &execution)
+        })
+    }
+
+    fn take_build(
+        &self,
+        project: &Project,
+        key: &str,
+        session: &Session<'_>,
+        execution: &Execution,
+    ) -> Result<Result<Entry, BuildFailure>> {
+        let texts = Vec::from_iter(project.files().into_values());
+        let Some(failure) = failure_of(execution, &project.limits(), &texts) else {
+            return self.cache.store(key, |folder| keep(project, session, folder)).map(Ok);
         };
         let mut output = Vec::new();
         execution.stderr.reader().chain(execution.stdout.reader()).read_to_end(&mut output)?;
@@ -117,6 +126,16 @@ impl BuildFailure {
 }
 
 impl Project {
+    pub(super) fn limits(&self) -> Limits {
+        let seconds = self.system.map_or(CPU_SECONDS, |system| system.cpu_seconds);
+        let Limits { time, wall, memory, .. } = Limits::new(Duration::from_secs(seconds), 4 * GIB);
+        Limits { time, wall, memory, disk: 2 * GIB, files: 100_000, ..compile::LIMITS }
+    }
+
+    pub(super) fn files(&self) -> Files<'_> {
+        self.sources.files.iter().map(|(name, bytes)| (name.as_path(), &bytes[..])).collect()
+    }
+
     /// Adds a check that Python has the module which `run` starts, or every case would fail.
     fn build_line(&self) -> Option<String> {
         let check = match &self.start {
@@ -150,11 +169,7 @@ fn keep(project: &Project, session: &Session<'_>, folder: &Path) -> Result<()> {
             || (name.starts_with("target") && is_in(&["deps", "build"]))
             || WORK_EXTENSIONS.iter().any(|it| name.extension() == Some(it.as_ref()))
     };
-    for name in session.list(".".as_ref())? {
-        let is_wanted = project.sources.files.contains_key(&name) || !is_work(&name);
-        if let Some(file) = is_wanted.then(|| session.take(&name)).flatten() {
-            write_file(&folder.join(COPIES).join(name), file.reader())?;
-        }
-    }
-    Ok(())
+    let is_wanted = |name: &PathBuf| project.sources.files.contains_key(name) || !is_work(name);
+    let names = session.list(".".as_ref())?.into_iter().filter(is_wanted);
+    copy_out(session, ".", names, &folder.join(COPIES))
 }

@@ -9,6 +9,25 @@ use toml::{Table, Value};
 
 use crate::build::Sources;
 
+/// Within the working folder.
+pub(super) const CARGO_HOME: &str = ".tmp/cargo";
+
+/// Cargo reads the settings of every folder above it. Without namespaces it can see the user's and
+/// not read them, which stops it, so there it is started from the root.
+const CARGO_FROM_THE_ROOT: &str = r#"above=$PWD
+while above=${above%/*}; [ "$above" ]; do
+  [ -e "$above/.cargo/config.toml" ] || [ -e "$above/.cargo/config" ] || continue
+  cargo() (
+    here=$PWD verb=$1; shift
+    for it; do shift; [ "$it" = target ] && it=$here/target; set -- "$@" "$it"; done
+    for it in "$here/.cargo/config.toml" "$here/.cargo/config"; do
+      [ -f "$it" ] && set -- --config "$it" "$@"
+    done
+    cd / && exec cargo "$verb" --manifest-path "$here/Cargo.toml" "$@"
+  )
+done
+"#;
+
 #[derive(Default)]
 pub(in crate::build) struct Offline {
     /// Shell commands that come before the tool's, each with its line end.
@@ -17,7 +36,7 @@ pub(in crate::build) struct Offline {
 }
 
 /// What tools say when the machine lacks something that a project asks for.
-const SIGNS: [&str; 20] = [
+const SIGNS: [&str; 23] = [
     // The shell and Make
     ": not found",
     ": command not found",
@@ -33,7 +52,10 @@ const SIGNS: [&str; 20] = [
     "No CMAKE_",
     "Build step for",
     // Cargo
-    "offline",
+    "no matching package named",
+    "failed to select a version",
+    "--offline",
+    "failed to read configuration file",
     "failed to download",
     "requires rustc",
     "this version of Cargo",
@@ -48,13 +70,15 @@ const SIGNS: [&str; 20] = [
 /// Returns the line of a failed build's output that tells what the machine lacks.
 pub(in crate::build) fn lacking<'a>(output: &'a str, sources: &Sources) -> Option<&'a str> {
     // Compilers quote the source, whose words are no evidence.
-    let mut lines = output.lines().map(str::trim).filter(|line| !line.contains(" | "));
-    lines.find(|line| {
+    let lines = Vec::from_iter(output.lines().map(str::trim).filter(|line| !line.contains(" | ")));
+    let at = lines.iter().position(|line| {
         SIGNS.iter().any(|sign| line.contains(sign))
             || line.contains("go.mod requires go")
             || lacks_header(line, sources)
             || lacks_java_package(line, sources)
-    })
+    })?;
+    // Make names the command in the line before.
+    Some(lines[at.saturating_sub(lines[at].ends_with("] Error 127").into())])
 }
 
 fn between<'a>(line: &'a str, before: &str, after: &str) -> Option<&'a str> {
@@ -87,18 +111,24 @@ pub(super) fn quoted(text: &str) -> String {
     shlex::try_quote(text).unwrap_or_default().into_owned()
 }
 
+/// Returns the folders of the user's Cargo home that hold only downloads, by their paths in it.
+pub(super) fn lent_by_cargo() -> Vec<(&'static str, PathBuf)> {
+    let home = users_folder("CARGO_HOME", ".cargo");
+    let parts = ["registry/index", "registry/cache", "git/db"].into_iter();
+    parts.filter_map(|it| Some((it, home.as_ref()?.join(it)))).filter(|it| it.1.is_dir()).collect()
+}
+
 pub(super) fn of_cargo() -> Offline {
-    let mut offline = Offline::default();
-    offline.shell += "export CARGO_HOME=\"$PWD/.tmp/cargo\" CARGO_NET_OFFLINE=true\n\
-                      mkdir -p \"$CARGO_HOME/registry\" \"$CARGO_HOME/git\"\n";
+    let mut offline = Offline { shell: CARGO_FROM_THE_ROOT.into(), readable: Vec::new() };
+    offline.shell += &format!(
+        "export CARGO_HOME=\"$PWD/{CARGO_HOME}\" CARGO_NET_OFFLINE=true\n\
+         mkdir -p \"$CARGO_HOME/registry\" \"$CARGO_HOME/git\"\n"
+    );
     let Some(home) = users_folder("CARGO_HOME", ".cargo") else { return offline };
-    for part in ["registry/index", "registry/cache", "git/db"] {
-        let path = home.join(part);
-        if path.is_dir() {
-            let target = quoted(&path.to_string_lossy());
-            offline.shell += &format!("ln -s {target} \"$CARGO_HOME/{part}\"\n");
-            offline.readable.push(path);
-        }
+    for (part, path) in lent_by_cargo() {
+        let target = quoted(&path.to_string_lossy());
+        offline.shell += &format!("ln -s {target} \"$CARGO_HOME/{part}\"\n");
+        offline.readable.push(path);
     }
     let (config, folders) = cargo_sources(&home);
     offline.shell += &format!("printf %s {} >\"$CARGO_HOME/config.toml\"\n", quoted(&config));

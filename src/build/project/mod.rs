@@ -1,11 +1,14 @@
 //! A whole folder that is built by a shell line, the suite's or that of its build file.
 
 mod building;
+mod crates;
 pub(super) mod dependencies;
+mod head_start;
+mod objects;
 mod starting;
 mod systems;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -131,4 +134,11 @@ impl Project {
         }
         (command, prelude)
     }
+}
+
+/// Returns the plain files below `root`, by their paths within it.
+fn files_in(root: &Path) -> Vec<PathBuf> {
+    let walk = walkdir::WalkDir::new(root).sort_by_file_name().into_iter().flatten();
+    let files = walk.filter(|it| it.file_type().is_file());
+    files.filter_map(|it| Some(it.path().strip_prefix(root).ok()?.into())).collect()
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Project, Start};
+use super::{Project, Start, files_in};
 use crate::build::cache::Entry;
 use crate::build::command::CommandLine;
 use crate::build::resolve::has_word;
@@ -24,10 +24,7 @@ impl Project {
         entry: &Entry,
     ) -> Result<Result<CommandLine, BuildFailure>> {
         let root = entry.path.join(COPIES);
-        let walk = walkdir::WalkDir::new(&root).sort_by_file_name().into_iter().flatten();
-        let files = walk.filter(|it| it.file_type().is_file()).map(|it| it.into_path());
-        let files =
-            Vec::from_iter(files.filter_map(|it| Some(it.strip_prefix(&root).ok()?.into())));
+        let files = files_in(&root);
         let products = self.products(&root, &files);
         let (program, arguments) = match &self.start {
             Start::Scripts => (Ok(None), &[][..]),

@@ -1,6 +1,13 @@
 //! The table of build systems. `docs/projects.md` describes each.
 
+use anyhow::Result;
+
 use super::dependencies::{self, Offline};
+use super::head_start::{HeadStart, Workshop};
+use super::{crates, objects};
+
+/// It is given the build's shell line. An error only says why there is no head start.
+type MakeHeadStart = fn(Workshop<'_>, &str) -> Result<HeadStart>;
 
 pub(in crate::build) struct BuildSystem {
     /// The names of its build file.
@@ -16,6 +23,7 @@ pub(in crate::build) struct BuildSystem {
     pub is_general: bool,
     /// How it finds the dependencies that the user has downloaded already.
     pub offline: Option<fn() -> Offline>,
+    pub head_start: Option<MakeHeadStart>,
 }
 
 /// Where a folder has several build files, the first row wins: a Makefile may only call another tool.
@@ -29,6 +37,7 @@ pub(super) const TABLE: &[BuildSystem] = &[
         cpu_seconds: 600,
         is_general: false,
         offline: Some(dependencies::of_cargo),
+        head_start: Some(crates::head_start),
     },
     BuildSystem {
         files: &["go.mod"],
@@ -39,6 +48,7 @@ pub(super) const TABLE: &[BuildSystem] = &[
         cpu_seconds: 300,
         is_general: false,
         offline: Some(dependencies::of_go),
+        head_start: None,
     },
     BuildSystem {
         files: &["CMakeLists.txt"],
@@ -50,6 +60,7 @@ pub(super) const TABLE: &[BuildSystem] = &[
         cpu_seconds: 300,
         is_general: true,
         offline: None,
+        head_start: None,
     },
     BuildSystem {
         files: &["GNUmakefile", "makefile", "Makefile"],
@@ -60,6 +71,7 @@ pub(super) const TABLE: &[BuildSystem] = &[
         cpu_seconds: 120,
         is_general: true,
         offline: None,
+        head_start: Some(objects::head_start),
     },
 ];
 

@@ -115,6 +115,10 @@ impl WholeFolder {
             Some(folder) => Entry::list(folder).map_err(|error| error.to_string())?,
             None => with_plain_names(entries),
         };
+        // A repository may be its own suite. Its cases remove their answers before its code runs.
+        let no_secrets = BTreeSet::new();
+        let is_the_suite = assembly.as_submitted && top.is_some_and(|it| owner.hides(it));
+        let owner = if is_the_suite { Owner::User(&no_secrets) } else { owner };
         let (mut found, mut folders) = (Vec::new(), Vec::new());
         while let Some(entry) = pending.pop() {
             let is_code = |entry: &Entry| {

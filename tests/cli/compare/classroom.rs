@@ -102,6 +102,21 @@ fn an_install_is_named_and_the_rest_of_its_line_runs() {
 }
 
 #[test]
+fn what_the_machine_lacks_is_no_failure_of_the_student() {
+    let folder = repository(json!([
+        {"run": "no-such-tool main.sh | cat"},
+        {"setup": "pip install -r requirements.txt", "run": "python -c 'import no_such_library'"},
+        {"run": "python -c 'import not_handed_in'"},
+        {"run": "./not-built"},
+        {"run": "python -c 'print(1)'", "output": "1"},
+    ]));
+    if has("python3") {
+        folder.write("repo/requirements.txt", "No_Such_Library==1.0");
+        own_work(&folder).gives("JE JE RE RE AC").says("this machine lacks: no-such-tool");
+    }
+}
+
+#[test]
 fn what_cannot_be_honoured_is_named() {
     for (kind, with, named) in [
         ("command", "command: sudo true", "is judged by `sudo true`"),

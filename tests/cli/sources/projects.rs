@@ -79,6 +79,58 @@ fn plain_sources_stand_in_for_a_build_that_fails_or_is_unclear() {
     }
 }
 
+/// Judges `program`, and counts the parts of its build that were made before.
+#[track_caller]
+fn parts_reused(folder: &Folder, program: &str, verdict: &str) -> usize {
+    let mut command = folder.command(&["run", "suite", program, "--json", "-"]);
+    let said = Said::by(command.env("CASEJUDGE_LOG", "1"));
+    said.gives(verdict).stderr.matches("reusing the part").count()
+}
+
+#[test]
+fn make_compiles_only_what_an_edit_touches_even_if_the_makefile_forgets_a_header() {
+    if !has("gcc") || !has("make") {
+        return;
+    }
+    let folder = adding();
+    let main = format!("int sum(int, int);\n{}", C.replace("a + b", "sum(a, b)"));
+    folder.write("ada/Makefile", "add: main.o sum.o\n\t$(CC) -o $@ $^\n");
+    folder.write("ada/main.c", &main).write("ada/sign.h", "#define SIGN +\n");
+    folder.write("ada/sum.c", "#include \"sign.h\"\nint sum(int a, int b) { return a SIGN b; }");
+    assert_eq!(parts_reused(&folder, "ada", "AC"), 0);
+    assert_eq!(parts_reused(folder.write("ada/sign.h", "#define SIGN -\n"), "ada", "WA"), 1);
+
+    // What a Makefile does to an object stays in its own build, and is never passed over.
+    let mends = "add: main.o sum.o\n\t$(CC) -o $@ $^\nsum.o: sum.c\n\t$(CC) -c -o $@ $<\n\t\
+                 sed -i s/-/+/ sign.h\n\t$(CC) -c -o $@ $<\n";
+    shell(&folder, "cp -R ada bob");
+    judge(folder.write("bob/Makefile", mends), &["bob"]).gives("AC");
+    assert_eq!(parts_reused(folder.write("ada/notes.txt", ""), "ada", "WA"), 2);
+}
+
+#[test]
+fn cargo_builds_dependencies_once_and_the_project_every_time() {
+    if !has("cargo") {
+        return;
+    }
+    let folder = adding();
+    let package =
+        |name: &str| format!("[package]\nname = '{name}'\nversion = '1.0.0'\nedition = '2021'\n");
+    let config = "[source.crates-io]\nreplace-with = 'own'\n[source.own]\ndirectory = 'vendor'\n";
+    folder.write("hw/Cargo.toml", package("h-w") + "[dependencies]\none = '1'\n");
+    folder.write("hw/.cargo/config.toml", config).write("hw/vendor/one/Cargo.toml", package("one"));
+    folder.write("hw/vendor/one/.cargo-checksum.json", "{\"files\": {}}");
+    folder.write("hw/vendor/one/src/lib.rs", "pub const ONE: i32 = 1;");
+    folder.write("hw/src/main.rs", "fn main() { println!(\"{}\", one::ONE + h_w::MORE) }");
+    let more =
+        |value: &str| folder.write("hw/src/lib.rs", format!("pub const MORE: i32 = {value};"));
+    assert_eq!(parts_reused(more("2"), "hw", "AC"), 0);
+    assert_eq!(parts_reused(more("1"), "hw", "WA"), 2);
+    assert_eq!(parts_reused(more("broken"), "hw", "CE"), 2);
+    folder.write("hw/vendor/one/src/lib.rs", "pub const ONE: i32 = 2;");
+    assert_eq!(parts_reused(more("1"), "hw", "AC"), 0);
+}
+
 #[test]
 fn a_build_sees_neither_answers_nor_credentials() {
     if !has("gcc") || !has("make") {

@@ -1,6 +1,7 @@
 //! GitHub Classroom's tests: shell lines that run in a student's repository.
 
 mod commands;
+mod needs;
 mod pytest;
 mod teachers_files;
 mod tests_file;
@@ -81,7 +82,9 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
             some_of(plan.relied_on.iter().map(|it| format!("`{}`", visible(it))), 20)
         ));
     }
+    let needs = needs::of(&folder, &lines, &teachers.tests);
     for case in &mut plan.cases {
+        case.invocation.script.iter_mut().for_each(|script| script.needs.clone_from(&needs));
         let given = teachers.tests.iter().map(|it| (it.clone(), Source::File(folder.join(it))));
         case.invocation.files.extend(given);
     }
@@ -173,7 +176,10 @@ impl Plan {
         let setup = does_something(&setup).then(|| in_shell(&setup));
         let repeats_setup = setup.is_some() && self.earlier.last() == setup.as_ref();
         let earlier = &self.earlier[..self.earlier.len() - usize::from(repeats_setup)];
-        let mut script = Script { setup: format!("rm -f {JSON} {WORKFLOW}"), line: String::new() };
+        let mut script = Script {
+            setup: format!("rm -f {JSON} {WORKFLOW}\n{}", needs::STAND_INS),
+            ..Script::default()
+        };
         if !earlier.is_empty() {
             // An earlier step that hangs must leave this test its turn.
             let seconds = test.timeout.as_secs_f64() / 2.0;

@@ -124,7 +124,8 @@ fn case_of(number: usize, entry: &Entry, folder: &Path) -> Result<Case> {
     let input = Source::Text(entry.input.as_str().into());
     let mut case =
         Case::new(case_name(number, &entry.title), input, answer.map(|it| Source::Text(it.into())));
-    case.invocation.script = Some(Box::new(Script { setup: UNBUFFERED.into(), line }));
+    case.invocation.script =
+        Some(Box::new(Script { setup: UNBUFFERED.into(), line, needs: Vec::new() }));
     case.expectation.exit = Some(exit);
     case.hidden = !entry.fail_message.is_empty();
     // The folder may hold solutions too, so a case gets only the files that it names.
