@@ -10,7 +10,7 @@ mod program;
 mod settings_file;
 mod tree;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result, anyhow};
 
@@ -21,6 +21,8 @@ pub(crate) use self::tree::{Target, Tree};
 use crate::build::Builder;
 use crate::judge::{LoadedCase, Problem};
 use crate::model::Comparison;
+use crate::settings::ProgramSpec;
+use crate::suite::{Generation, Procedure};
 use crate::text::Content;
 
 /// The suites to export, and the means to read them.
@@ -54,4 +56,34 @@ fn inexpressible(target: &str, feature: &str) -> Error {
 /// Returns how outputs are compared under the suite's rules of this index.
 fn comparison(problem: &Problem, rules: usize) -> Result<Comparison> {
     Ok(LoadedCase::of_input("", Content::EMPTY, rules, problem)?.comparison)
+}
+
+/// Returns the name of a way to judge that is not simply one run on each case.
+fn unusual_procedure(problem: &Problem) -> Option<&'static str> {
+    match problem.suite.procedure {
+        _ if problem.settings.programs.assembly.as_submitted => {
+            Some("tests that run in a student's own repository")
+        }
+        Procedure::OneRun => None,
+        Procedure::MultiPass { .. } => Some("a problem of several passes"),
+        Procedure::Managed { .. } => Some("a manager of processes"),
+        Procedure::OutputOnly => Some("an output-only problem"),
+    }
+}
+
+/// Returns the suite's generator and those of its recipe, each once.
+fn generators(problem: &Problem) -> Vec<&PathBuf> {
+    let of_recipe = problem.suite.generation.iter().filter_map(|step| match step {
+        Generation::Printed { program, .. } | Generation::Written { program, .. } => Some(program),
+        Generation::Answered { .. } => None,
+    });
+    let mut paths =
+        Vec::from_iter(problem.settings.generator.iter().chain(of_recipe).filter_map(path_of));
+    paths.sort();
+    paths.dedup();
+    paths
+}
+
+fn path_of(spec: &ProgramSpec) -> Option<&PathBuf> {
+    if let ProgramSpec::Path(path) = spec { Some(path) } else { None }
 }

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use walkdir::WalkDir;
 
 use super::tree::{Item, Tree};
 use crate::build::{Builder, Languages};
 use crate::judge::Problem;
-use crate::settings::{ProgramSpec, Protocol};
-use crate::text::folder_of;
+use crate::settings::{ProgramSpec, Protocol, Provided};
+use crate::text::{folder_of, is_ignored_name};
 
 pub(super) struct Program {
     /// The name of the file or folder that stands for it.
@@ -66,4 +67,21 @@ impl Program {
             tree.add(folder.as_ref().join(name), Item::Copy(path.clone()))
         })
     }
+}
+
+/// Copies what the suite adds to submissions into `folder`, by the names that it has in them.
+pub(super) fn copy_provided(provided: &[Provided], folder: &Path, tree: &mut Tree) -> Result<()> {
+    for Provided { name, path } in provided {
+        let walk = WalkDir::new(path).follow_links(true).into_iter();
+        for entry in walk.filter_entry(|it| {
+            it.depth() == 0 || !is_ignored_name(&it.file_name().to_string_lossy())
+        }) {
+            let entry = entry?;
+            if entry.file_type().is_file() {
+                let parts = folder.iter().chain(name).chain(entry.path().strip_prefix(path)?);
+                tree.add(PathBuf::from_iter(parts), Item::Copy(entry.path().to_owned()))?;
+            }
+        }
+    }
+    Ok(())
 }

@@ -7,7 +7,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::export::program::Program;
 use crate::export::tree::{Item, Tree};
-use crate::export::{Export, Exporter};
+use crate::export::{Export, Exporter, generators, path_of};
 use crate::judge::{self, Problem};
 use crate::settings::ProgramSpec;
 use crate::text::{folder_of, scratch_folder, show_path};
@@ -66,12 +66,12 @@ pub(super) fn copy_suites(
 /// Returns the files and folders that the suite's settings name.
 fn named_paths(problem: &Problem) -> Vec<&PathBuf> {
     let own = &problem.settings;
-    let programs = [&own.checker, &own.interactor, &own.generator, &own.reference, &own.validator];
-    let programs = programs.into_iter().filter_map(|spec| match spec {
-        Some(ProgramSpec::Path(path)) => Some(path),
-        _ => None,
-    });
-    programs.chain(&own.files).collect()
+    let programs = [&own.checker, &own.interactor, &own.reference, &own.validator];
+    let programs = programs.into_iter().flatten().filter_map(path_of).chain(generators(problem));
+    let paths = programs.chain(&own.files).chain(own.programs.assembly.provided_paths());
+    // A copy with the suite's constants filled in is made again from the suite.
+    let copies = problem.suite.constants.as_ref().map(|constants| constants.folder());
+    paths.filter(|path| copies.is_none_or(|copies| !path.starts_with(copies))).collect()
 }
 
 fn is_litter(entry: &DirEntry) -> bool {

@@ -6,8 +6,9 @@ use anyhow::{Result, ensure};
 
 use crate::build::Languages;
 use crate::export::program::Program;
-use crate::export::{Export, Exporter};
+use crate::export::{Export, Exporter, generators};
 use crate::settings::ProgramSpec;
+use crate::suite::Case;
 
 const USUAL: [&str; 4] = ["c", "cpp", "python", "java"];
 
@@ -65,6 +66,18 @@ pub(super) fn needed(
         let build_tools = BUILD_TOOLS.iter().filter(|(language, _)| names.contains(*language));
         tools.extend(build_tools.map(|(_, tool)| (*tool).to_owned()));
         names.extend(settings.checker.iter().chain(&settings.interactor).filter_map(language_of));
+        // Cases that are not there yet are made on Gradescope.
+        if problem
+            .suite
+            .cases
+            .iter()
+            .flat_map(Case::files)
+            .any(|it| !it.starts_with(&problem.suite.root))
+        {
+            let makers = generators(problem).into_iter().cloned().map(ProgramSpec::Path);
+            names
+                .extend(makers.chain(settings.reference.clone()).filter_map(|it| language_of(&it)));
+        }
         let used = languages.all.iter().filter(|language| names.contains(&language.name));
         tools.extend(used.flat_map(|language| language.tools()).map(str::to_owned));
         all_names.extend(names);

@@ -3,6 +3,7 @@
 //! It is written anew from the neutral suite, so nothing gets in that was not asked for.
 
 mod cases;
+mod groups;
 mod secrets;
 mod settings;
 
@@ -15,10 +16,10 @@ use walkdir::WalkDir;
 pub(crate) use self::secrets::Overlap;
 use self::secrets::Secrets;
 use super::program::Program;
-use super::{Export, Exporter, Tree, kattis};
+use super::{Export, Exporter, Tree, inexpressible, kattis, unusual_procedure};
 use crate::judge::Problem;
 use crate::model::units::{count, some_of};
-use crate::suite::Case;
+use crate::suite::{Case, Procedure};
 use crate::text::{file_identity, is_ignored_name, scratch_folder, show_path};
 
 const TARGET: &str = "a handout";
@@ -34,13 +35,19 @@ pub(crate) fn handout(exporter: &Exporter<'_>, overlap: Overlap) -> Result<Expor
         if cases.is_empty() {
             left_out.push("the whole suite, as no case remains".to_owned());
         } else {
-            let tree = write_suite(exporter, problem, &cases, &secrets)
+            let tree = secrets::check_provided(problem, overlap)
+                .and_then(|()| write_suite(exporter, problem, &cases, &secrets, &mut left_out))
                 .with_context(|| format!("suite {name}"))?;
             list_the_rest(problem, &tree, &mut left_out)?;
             export.tree.add_below(if exporter.problems.len() > 1 { name } else { "" }, tree)?;
             export.cases += cases.len();
             if problem.has_checker() {
                 export.notes.push(format!("students can read the program that judges {name}"));
+            }
+            if problem.settings.programs.assembly.provided_paths().next().is_some() {
+                export
+                    .notes
+                    .push(format!("students can read the files that {name} adds to submissions"));
             }
         }
         let label = exporter.label(problem);
@@ -86,7 +93,12 @@ fn write_suite(
     problem: &Problem,
     cases: &[&Case],
     secrets: &Secrets,
+    left_out: &mut Vec<String>,
 ) -> Result<Tree> {
+    let is_managed = matches!(problem.suite.procedure, Procedure::Managed { .. });
+    if let Some(feature) = unusual_procedure(problem).filter(|_| !is_managed) {
+        return Err(inexpressible(TARGET, feature));
+    }
     let tools =
         [("checker", &problem.settings.checker), ("interactor", &problem.settings.interactor)];
     let tools = tools.into_iter().filter_map(|(role, spec)| {
@@ -95,9 +107,13 @@ fn write_suite(
     let tools = tools.collect::<Result<Vec<_>>>()?;
     let is_package = kattis::needs_package(problem, cases)?;
     let mut tree = if is_package {
-        kattis::sample_package(problem, cases, exporter.builder)?
+        left_out.extend(
+            (!problem.suite.groups.is_empty()).then(|| "the groups and their points".to_owned()),
+        );
+        kattis::sample_package(problem, cases, exporter.builder)
+            .context("only a Kattis package can state how it is judged")?
     } else {
-        settings::write(problem, cases, &tools)?
+        settings::write(problem, cases, &tools, groups::tables(problem, cases, left_out))?
     };
     let own = HashSet::<&Path>::from_iter(cases.iter().flat_map(|it| it.files()).map(|it| &**it));
     for file in tree.originals().filter(|file| !(is_package && own.contains(file))) {

@@ -6,15 +6,17 @@ use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use walkdir::WalkDir;
 
+use super::MOST_NAMES;
 use super::cases::describe_invocation;
 use crate::build::Languages;
-use crate::export::Exporter;
 use crate::export::program::Program;
 use crate::export::tree::Item;
+use crate::export::{Exporter, generators, path_of};
 use crate::judge::Problem;
+use crate::model::units::some_of;
 use crate::settings::ProgramSpec;
 use crate::suite::{Case, Source};
 use crate::text::{file_identity, show_path};
@@ -153,16 +155,25 @@ fn signs_of_source(source: &Source, used_as: Use) -> Result<Vec<Sign>> {
 /// Returns the suite's programs that judging does not need, each with its role.
 pub(super) fn private_programs(problem: &Problem) -> Result<Vec<(&'static str, PathBuf)>> {
     let (settings, suite) = (&problem.settings, &problem.suite);
-    let named = [
-        ("reference", &settings.reference),
-        ("generator", &settings.generator),
-        ("validator", &settings.validator),
-    ];
-    let named = named.into_iter().filter_map(|(role, spec)| match spec {
-        Some(ProgramSpec::Path(path)) => Some((role, path.clone())),
-        _ => None,
-    });
-    let validators = suite.validators.iter().map(|it| ("validator", it.path.clone()));
+    let own = [("reference", &settings.reference), ("validator", &settings.validator)];
+    let own = own.into_iter().filter_map(|(role, spec)| Some((role, path_of(spec.as_ref()?)?)));
+    let generators = generators(problem).into_iter().map(|path| ("generator", path));
+    let validators = suite.validators.iter().map(|it| ("validator", &it.path));
+    let named = own.chain(validators).chain(generators).map(|(role, path)| (role, path.clone()));
     let examples = suite.examples()?.into_iter().map(|it| ("example solution", it.path));
-    Ok(named.chain(validators).chain(examples).collect())
+    Ok(named.chain(examples).collect())
+}
+
+/// Refuses the files that a suite adds to submissions, if hidden cases are judged with them too.
+/// Such a file may be a driver, but it may as well be the teacher's tests.
+pub(super) fn check_provided(problem: &Problem, overlap: Overlap) -> Result<()> {
+    let provided = Vec::from_iter(problem.settings.programs.assembly.provided_paths());
+    let has_hidden = problem.suite.cases.iter().any(|case| case.hidden);
+    ensure!(
+        provided.is_empty() || !has_hidden || overlap == Overlap::HandedOut,
+        "students would get {}, which the suite adds to submissions and which may hold its hidden \
+         tests{MEND}",
+        some_of(provided.iter().map(|path| show_path(path)), MOST_NAMES)
+    );
+    Ok(())
 }

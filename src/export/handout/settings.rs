@@ -7,20 +7,26 @@ use anyhow::Result;
 use toml::Table;
 
 use super::{TARGET, cases};
-use crate::export::program::Program;
+use crate::export::program::{Program, copy_provided};
 use crate::export::settings_file::{Keys, choice, size, time};
 use crate::export::tree::{Item, Tree};
 use crate::export::{comparison, inexpressible};
 use crate::judge::Problem;
 use crate::model::Mode;
 use crate::settings::Layer;
-use crate::suite::Case;
+use crate::suite::{Case, Procedure};
 use crate::text::folder_of;
 
 pub(super) const FILE: &str = "problem.toml";
+const PROVIDED: &str = "_provide";
 const HEADING: &str = "# To judge your program on these cases: casejudge run THIS-FOLDER PROGRAM\n";
 
-pub(super) fn write(problem: &Problem, cases: &[&Case], tools: &[(&str, Program)]) -> Result<Tree> {
+pub(super) fn write(
+    problem: &Problem,
+    cases: &[&Case],
+    tools: &[(&str, Program)],
+    groups: Vec<Table>,
+) -> Result<Tree> {
     // There is no `..` here, so a new setting does not compile until it is handed out or held back.
     let Layer {
         time_limit,
@@ -42,13 +48,14 @@ pub(super) fn write(problem: &Problem, cases: &[&Case], tools: &[(&str, Program)
         points,
         puzzle,
         program,
-        provide,
         build,
         run,
-        provide_by_language,
-        as_submitted,
-        folder: _,
+        // A suite with these is refused, or handed out as a package.
+        provide_by_language: _,
+        as_submitted: _,
         // These are written as they apply to the cases.
+        folder: _,
+        provide: _,
         compare: _,
         tolerance: _,
         abs_tolerance: _,
@@ -68,12 +75,8 @@ pub(super) fn write(problem: &Problem, cases: &[&Case], tools: &[(&str, Program)
         reference: _,
         validator: _,
     } = problem.suite.settings.clone();
-    if as_submitted || !provide_by_language.is_empty() {
-        return Err(inexpressible(TARGET, "this format's own way to build a submission"));
-    }
     let (mut keys, mut tree) = (Keys::default(), Tree::default());
     keys.set("program", program).set("build", build).set("run", run.map(|it| it.0));
-    keys.set("provide", filled(copy(problem, provide, Path::new(""), &mut tree)?));
     let number = |count: Option<u64>| count.map(|count| count as i64);
     keys.set("time_limit", time_limit.map(time)).set("wall_limit", wall_limit.map(time));
     keys.set("memory_limit", memory_limit.map(size)).set("output_limit", output_limit.map(size));
@@ -84,14 +87,16 @@ pub(super) fn write(problem: &Problem, cases: &[&Case], tools: &[(&str, Program)
     keys.set("input_file", input_file).set("output_file", output_file);
     keys.set("args", args.map(|it| it.0)).set("exit_code", exit_code.map(cases::exit_rule));
     // A part of the cases is not worth all the points.
-    keys.set("points", points.filter(|_| cases.len() == problem.suite.cases.len()));
+    let is_whole =
+        cases.len() == problem.suite.cases.len() && groups.len() == problem.suite.groups.len();
+    keys.set("points", points.filter(|_| is_whole));
     keys.set_languages(&problem.settings.programs.languages);
     set_rules(&mut keys, problem, cases)?;
 
     let extensions = cases.iter().filter_map(|case| cases::kept_extension(case, problem));
     let globs = BTreeSet::from_iter(extensions.map(|extension| format!("*.{extension}")));
     keys.set("inputs", filled(globs));
-    keys.set("files", filled(copy(problem, files, Path::new(""), &mut tree)?));
+    keys.set("files", filled(copy_files(problem, files, &mut tree)?));
     let mut folders = Vec::new();
     for (role, tool) in tools {
         let folder = format!("_{role}");
@@ -100,8 +105,21 @@ pub(super) fn write(problem: &Problem, cases: &[&Case], tools: &[(&str, Program)
         keys.set(role, Some(path.to_string_lossy().into_owned()));
         folders.push(folder);
     }
+    let provided = &problem.settings.programs.assembly.provide;
+    if !provided.is_empty() {
+        copy_provided(provided, PROVIDED.as_ref(), &mut tree)?;
+        keys.set("provide", Some(vec![format!("{PROVIDED}/.")]));
+        folders.push(PROVIDED.to_owned());
+    }
+    if let Procedure::Managed { processes, fifo_arguments } = problem.suite.procedure {
+        let mut manager = Keys::default();
+        manager
+            .set("processes", Some(processes as i64))
+            .set("fifo_arguments", Some(fifo_arguments));
+        keys.set("manager", Some(manager.0));
+    }
     keys.set("ignore_files", filled(folders));
-    keys.set("group", filled(groups(problem, cases)));
+    keys.set("group", filled(groups));
     tree.add(FILE, Item::text(format!("{HEADING}{}", keys.0)))?;
     Ok(tree)
 }
@@ -110,11 +128,10 @@ fn filled<T>(items: impl IntoIterator<Item = T>) -> Option<Vec<T>> {
     Some(Vec::from_iter(items)).filter(|items| !items.is_empty())
 }
 
-/// Copies files and folders of the suite to `folder`, and returns their new paths.
-fn copy(
+/// Copies what the setting `files` names, and returns the new paths.
+fn copy_files(
     problem: &Problem,
     paths: Option<Vec<PathBuf>>,
-    folder: &Path,
     tree: &mut Tree,
 ) -> Result<Vec<String>> {
     let mut names = Vec::new();
@@ -122,9 +139,9 @@ fn copy(
         let files = problem.suite.data_files(std::slice::from_ref(&path))?;
         let Some((first, _)) = files.first() else { continue };
         let name = if path.is_dir() { folder_of(first) } else { first };
-        names.push(folder.join(name).to_string_lossy().into_owned());
+        names.push(name.to_string_lossy().into_owned());
         for (name, source) in &files {
-            tree.add(folder.join(name), Item::given(name, source))?;
+            tree.add(name, Item::given(name, source))?;
         }
     }
     Ok(names)
@@ -153,19 +170,4 @@ fn set_rules(keys: &mut Keys, problem: &Problem, cases: &[&Case]) -> Result<()> 
     keys.set("ignore_case", compared.ignore_case.then_some(true));
     keys.set("time_limit", first.time_limit.map(time));
     Ok(())
-}
-
-fn groups(problem: &Problem, cases: &[&Case]) -> Vec<Table> {
-    let mut tables = Vec::new();
-    for (index, group) in problem.suite.groups.iter().enumerate() {
-        let members = cases.iter().filter(|case| case.group == Some(index));
-        let Some(names) = filled(members.map(|case| globset::escape(&cases::stem(case)))) else {
-            continue;
-        };
-        let mut keys = Keys::default();
-        keys.set("name", Some(&*group.name)).set("cases", Some(names));
-        keys.set("points", Some(group.points)).set("scoring", choice(group.scoring));
-        tables.push(keys.0);
-    }
-    tables
 }

@@ -1,6 +1,6 @@
 //! A package's `data/`: which folder each case goes to, and how the folders are graded.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
@@ -11,7 +11,7 @@ use crate::export::tree::{Item, Tree};
 use crate::export::{comparison, inexpressible};
 use crate::judge::Problem;
 use crate::model::summary::gather;
-use crate::model::{Mode, Scoring};
+use crate::model::{Group, Mode, Scoring};
 use crate::suite::Case;
 
 const SAMPLE: &str = "data/sample";
@@ -20,6 +20,9 @@ const SECRET: &str = "data/secret";
 pub(super) struct Layout<'a> {
     pub is_scored: bool,
     pub folders: Vec<Folder<'a>>,
+    /// The folders of groups that require others, each with its most points. Such a folder stops at
+    /// a failure in its first subfolder, which holds the required cases again.
+    dependent: Vec<(String, f64)>,
 }
 
 pub(super) struct Folder<'a> {
@@ -62,19 +65,24 @@ impl<'a> Folder<'a> {
 }
 
 impl<'a> Layout<'a> {
-    /// Visible cases that earn nothing are the samples, if others remain to be the secret ones.
+    /// Visible cases that are in no group or in one without points are the samples, if others
+    /// remain to be the secret ones.
     pub(super) fn of_suite(problem: &'a Problem) -> Result<Self> {
         let suite = &problem.suite;
-        let points = |case: &Case| case.group.map_or(0.0, |group| suite.groups[group].points);
-        let (samples, secret): (Vec<_>, Vec<_>) =
-            suite.cases.iter().partition(|case| !case.hidden && points(case) == 0.0);
-        if secret.is_empty() {
+        let unscored = suite.groups.iter().filter(|group| group.points == 0.0);
+        let unscored = HashSet::<&str>::from_iter(unscored.map(|group| &*group.name));
+        let is_sample = |case: &&Case| {
+            let mut groups = case.groups(&suite.groups);
+            !case.hidden && (case.group.is_none() || groups.any(|name| unscored.contains(name)))
+        };
+        let (samples, secret): (Vec<_>, Vec<_>) = suite.cases.iter().partition(is_sample);
+        let mut layout = if unscored.len() < suite.groups.len() {
+            Self::scored(problem, &secret)?
+        } else if secret.is_empty() {
             return Ok(Self::of_cases(&samples));
-        }
-        let mut layout = Self::of_cases(&secret);
-        if !suite.groups.is_empty() {
-            layout = Self { is_scored: true, folders: scored_folders(problem, &secret)? };
-        }
+        } else {
+            Self::of_cases(&secret)
+        };
         layout
             .folders
             .extend((!samples.is_empty()).then(|| Folder::unscored(SAMPLE.into(), samples)));
@@ -91,7 +99,48 @@ impl<'a> Layout<'a> {
         let folders = parts.iter().zip(1..).map(|((_, cases), number): (&(_, Vec<_>), usize)| {
             Folder::unscored(path(number), cases.clone())
         });
-        Self { is_scored: false, folders: folders.collect() }
+        Self { is_scored: false, folders: folders.collect(), dependent: Vec::new() }
+    }
+
+    /// Makes a folder of each group that has points, and one of the `secret` cases that are in none.
+    fn scored(problem: &'a Problem, secret: &[&'a Case]) -> Result<Self> {
+        let (suite, mut names) = (&problem.suite, Names::default());
+        if let Some(group) = suite.groups.iter().find(|group| group.formula.is_some()) {
+            let feature = format!("the formula by which the group {} is scored", group.name);
+            return Err(inexpressible(TARGET, &feature));
+        }
+        let scored = Vec::from_iter(suite.groups.iter().filter(|group| group.points > 0.0));
+        let total: f64 = scored.iter().map(|group| group.points).sum();
+        let scale = problem.settings.points.map_or(1.0, |points| points / total);
+        let mut path = |name: &str| {
+            format!("{SECRET}/{}", names.unique(name.trim_start_matches("secret/"), ""))
+        };
+        let is_in = |case: &Case, names: &BTreeSet<&str>| {
+            case.groups(&suite.groups).any(|it| names.contains(it))
+        };
+        let cases_of = |names: BTreeSet<&str>| {
+            Vec::from_iter(suite.cases.iter().filter(|case| is_in(case, &names)))
+        };
+        let (mut folders, mut dependent) = (Vec::new(), Vec::new());
+        for group in &scored {
+            let required = cases_of(required_groups(group, &suite.groups));
+            for mut folder in folders_of(group, cases_of([&*group.name].into())) {
+                (folder.path, folder.points) = (path(&group.name), folder.points * scale);
+                if !required.is_empty() {
+                    dependent.push((folder.path.clone(), folder.most()));
+                    folders.push(Folder::unscored(
+                        format!("{}/1-required", folder.path),
+                        required.clone(),
+                    ));
+                    folder.path += "/2-own";
+                }
+                folders.push(folder);
+            }
+        }
+        let scored = BTreeSet::from_iter(scored.iter().map(|group| &*group.name));
+        let rest = Vec::from_iter(secret.iter().copied().filter(|case| !is_in(case, &scored)));
+        folders.extend((!rest.is_empty()).then(|| Folder::unscored(path("unscored"), rest)));
+        Ok(Self { is_scored: true, folders, dependent })
     }
 
     pub(super) fn cases(&self) -> impl Iterator<Item = &'a Case> {
@@ -115,6 +164,9 @@ impl<'a> Layout<'a> {
             add_yaml("data", grading("sum ignore_sample"))?;
             add_yaml(SECRET, grading("sum always_accept"))?;
         }
+        for (path, most) in &self.dependent {
+            add_yaml(path, format!("on_reject: break\ngrader_flags: sum\nrange: 0 {most}\n"))?;
+        }
         for folder in &self.folders {
             let grading = if self.is_scored { folder.grading() } else { String::new() };
             add_yaml(&folder.path, grading + &flags(folder, problem, validator)?)?;
@@ -123,24 +175,35 @@ impl<'a> Layout<'a> {
     }
 }
 
-fn scored_folders<'a>(problem: &Problem, cases: &[&'a Case]) -> Result<Vec<Folder<'a>>> {
-    let (groups, mut names, mut folders) = (&problem.suite.groups, Names::default(), Vec::new());
-    let total: f64 = groups.iter().map(|group| group.points).sum();
-    let scale =
-        problem.settings.points.filter(|_| total > 0.0).map_or(1.0, |points| points / total);
-    let mut path =
-        |name: &str| format!("{SECRET}/{}", names.unique(name.trim_start_matches("secret/"), ""));
-    for (index, group) in groups.iter().enumerate() {
-        let members =
-            Vec::from_iter(cases.iter().copied().filter(|case| case.group == Some(index)));
-        if !members.is_empty() {
-            let (scoring, points) = (group.scoring, group.points * scale);
-            folders.push(Folder { path: path(&group.name), cases: members, scoring, points });
+/// Returns the groups that `group` requires, and those that they require in turn.
+fn required_groups<'a>(group: &'a Group, all: &'a [Group]) -> BTreeSet<&'a str> {
+    let (mut found, mut pending) = (BTreeSet::new(), Vec::from_iter(&group.requires));
+    while let Some(name) = pending.pop() {
+        if found.insert(name.as_str()) {
+            pending.extend(all.iter().filter(|it| it.name == *name).flat_map(|it| &it.requires));
         }
     }
-    let rest = Vec::from_iter(cases.iter().copied().filter(|case| case.group.is_none()));
-    folders.extend((!rest.is_empty()).then(|| Folder::unscored(path("unscored"), rest)));
-    Ok(folders)
+    found
+}
+
+/// Returns a group's folders, without paths. A folder's cases are all worth the same, so cases of
+/// different weights make several.
+fn folders_of<'a>(group: &Group, cases: Vec<&'a Case>) -> Vec<Folder<'a>> {
+    let weight = |cases: &[&Case]| cases.iter().map(|case| case.points.unwrap_or(1.0)).sum::<f64>();
+    let folder = |cases, scoring, points| Folder { path: String::new(), cases, scoring, points };
+    match (group.scoring, weight(&cases)) {
+        (Scoring::Each, 0.0) => vec![folder(cases, Scoring::Min, group.points)],
+        (Scoring::Each, all) => {
+            let alike: Vec<(_, Vec<_>)> =
+                gather(cases, |case| case.points.map(f64::to_bits), Vec::push);
+            let part = |(_, cases): (_, Vec<_>)| {
+                let points = group.points * (weight(&cases) / all);
+                folder(cases, Scoring::Each, points)
+            };
+            alike.into_iter().map(part).collect()
+        }
+        (scoring, _) => vec![folder(cases, scoring, group.points)],
+    }
 }
 
 /// Returns the lines of YAML with the validators' flags, which all cases of a folder must share.

@@ -5,19 +5,22 @@ mod submissions;
 mod validators;
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 
 use self::data::Layout;
 use self::validators::OutputValidator;
+use super::program::copy_provided;
 use super::tree::Item;
-use super::{Export, Exporter, Tree, comparison, inexpressible};
+use super::{Export, Exporter, Tree, comparison, generators, inexpressible, unusual_procedure};
 use crate::build::Builder;
 use crate::judge::Problem;
 use crate::model::units::MIB;
 use crate::model::{ExitRule, Mode};
-use crate::settings::{Allowance, Protocol, Settings};
+use crate::settings::{Allowance, Assembly, Protocol, Settings};
 use crate::suite::Case;
+use crate::text::show_path;
 
 const TARGET: &str = "a Kattis package";
 
@@ -55,9 +58,11 @@ fn package(problem: &Problem, builder: &Builder) -> Result<Export> {
     {
         export.left_out.push("the settings of languages, which are the contest system's".into());
     }
+    let generators = generators(problem).into_iter();
+    export.left_out.extend(generators.map(|path| format!("the generator {}", show_path(path))));
     export
         .left_out
-        .extend(problem.settings.generator.iter().map(|it| format!("the generator {it}")));
+        .extend(programs.assembly.program.iter().map(|_| "the setting `program`".into()));
     if !problem.has_checker() && validators::compares_itself(problem, &layout)? {
         let note =
             "an output validator keeps the comparison; with compare = \"tokens\" none is needed";
@@ -68,6 +73,9 @@ fn package(problem: &Problem, builder: &Builder) -> Result<Export> {
 
 /// Whether the cases are judged in a way that only a package can state, and no `problem.toml`.
 pub(super) fn needs_package(problem: &Problem, cases: &[&Case]) -> Result<bool> {
+    if !problem.settings.programs.assembly.provide_by_language.is_empty() {
+        return Ok(true);
+    }
     for index in HashSet::<usize>::from_iter(cases.iter().map(|case| case.rules)) {
         let rules = &problem.suite.rules[index];
         let needs = if problem.has_checker() {
@@ -96,6 +104,7 @@ pub(super) fn sample_package(
 fn judging(problem: &Problem, layout: &Layout<'_>, builder: &Builder) -> Result<Tree> {
     refuse_other_ways_to_run(problem, layout)?;
     let mut tree = Tree::default();
+    add_included_code(&problem.settings.programs.assembly, &mut tree)?;
     let validator = OutputValidator::add(problem, layout, builder, &mut tree)?;
     layout.write(problem, &validator, &mut tree)?;
 
@@ -120,6 +129,25 @@ fn judging(problem: &Problem, layout: &Layout<'_>, builder: &Builder) -> Result<
     Ok(tree)
 }
 
+/// Writes `include/`. A language's own folder takes the place of `default`, so each gets `provide`.
+fn add_included_code(assembly: &Assembly, tree: &mut Tree) -> Result<()> {
+    let folder = |language: &str| {
+        Path::new("include").join(if language == "python" { "python3" } else { language })
+    };
+    copy_provided(&assembly.provide, &folder("default"), tree)?;
+    for (language, own) in &assembly.provide_by_language {
+        if let Some(name) = &own.submission_name {
+            return Err(inexpressible(TARGET, &format!("that a submission is renamed to {name}")));
+        }
+        copy_provided(
+            &[own.provided(), assembly.provide.clone()].concat(),
+            &folder(language),
+            tree,
+        )?;
+    }
+    Ok(())
+}
+
 /// In a package, a program reads standard input, writes standard output and exits with 0.
 fn refuse_other_ways_to_run(problem: &Problem, layout: &Layout<'_>) -> Result<()> {
     // There is no `..` here, so a new setting does not compile until it is written or refused.
@@ -129,7 +157,7 @@ fn refuse_other_ways_to_run(problem: &Problem, layout: &Layout<'_>) -> Result<()
         arguments,
         files,
         exit_code,
-        programs: _,
+        programs,
         tools: _,
         puzzle: _,
         output_limit: _,
@@ -143,7 +171,21 @@ fn refuse_other_ways_to_run(problem: &Problem, layout: &Layout<'_>) -> Result<()
         reference: _,
         validator: _,
     } = &problem.settings;
+    let Assembly {
+        build,
+        run,
+        as_submitted: _,
+        program: _,
+        provide: _,
+        provide_by_language: _,
+        is_for_tools: _,
+    } = &programs.assembly;
+    if let Some(feature) = unusual_procedure(problem) {
+        return Err(inexpressible(TARGET, feature));
+    }
     let settings = [
+        ("build", build.is_some()),
+        ("run", run.is_some()),
         ("input_file", input_file.is_some()),
         ("output_file", output_file.is_some()),
         ("args", !arguments.is_empty()),
