@@ -8,10 +8,12 @@ use anyhow::{Context, bail, ensure};
 
 use super::destination::Destination;
 use super::exit::{Exit, report_error};
+use super::judging::JudgingFlags;
 use crate::model::Results;
 use crate::report::terminal::{self, Verbosity, View};
 use crate::report::{self, annotations, gradescope, html, json, junit, markdown};
 use crate::results::{GateFinding, GateResult, Gates};
+use crate::sandbox;
 use crate::settings::values::parse_amount;
 use crate::text::show_path;
 
@@ -127,9 +129,6 @@ impl OutputFlags {
                     other.format.flag()
                 );
             }
-            if format == Format::Gradescope && destination != Destination::Stdout {
-                crate::sandbox::check_unwritable(path).context(flag)?;
-            }
             if destination != Destination::Nowhere {
                 outputs.push(Output { format, destination });
             }
@@ -172,8 +171,7 @@ fn assignment_points(results: &Path) -> Option<f64> {
 impl Outputs {
     /// Passes an outcome on. If it is an error, Gradescope still gets a file, as it must.
     pub(super) fn or_report_failure<T>(&self, outcome: anyhow::Result<T>) -> anyhow::Result<T> {
-        let output = self.outputs.iter().find(|output| output.format == Format::Gradescope);
-        if let (Err(error), Some(output)) = (&outcome, output) {
+        if let (Err(error), Some(output)) = (&outcome, self.for_students()) {
             let cause = format!("{error:#}");
             let written = output.destination.write(|out| gradescope::write_failure(&cause, out));
             written.err().iter().for_each(|error| _ = report_error(error));
@@ -181,15 +179,35 @@ impl Outputs {
         outcome
     }
 
-    /// Refuses, before any judging, a report that cannot hold this many programs.
-    pub(super) fn check_programs(&self, programs: usize) -> anyhow::Result<()> {
-        ensure!(programs < 2 || !self.is_for_students(), gradescope::ONE_PROGRAM);
-        Ok(())
+    /// Refuses, before any judging, to grade several programs for a student, or one that could forge
+    /// its own report.
+    pub(super) fn check_for_students(
+        &self,
+        programs: usize,
+        judging: &JudgingFlags,
+    ) -> anyhow::Result<()> {
+        let Some(Output { format, destination }) = self.for_students() else { return Ok(()) };
+        judging.require_sandbox()?;
+        let check = || {
+            ensure!(programs < 2, gradescope::ONE_PROGRAM);
+            match destination {
+                // There is none under --no-sandbox, and then nothing is promised.
+                Destination::File(path) if sandbox::protection_in_use().is_some() => {
+                    sandbox::check_unwritable(path).context(format.flag())
+                }
+                _ => Ok(()),
+            }
+        };
+        self.or_report_failure(check())
+    }
+
+    fn for_students(&self) -> Option<&Output> {
+        self.outputs.iter().find(|output| output.format == Format::Gradescope)
     }
 
     /// Whether a report is asked for that grades a student's program.
     pub(super) fn is_for_students(&self) -> bool {
-        self.outputs.iter().any(|output| output.format == Format::Gradescope)
+        self.for_students().is_some()
     }
 
     /// Refuses to put anything but results in the place of the results at `path`.
@@ -207,8 +225,8 @@ impl Outputs {
     }
 
     /// Writes every report, even if one of them fails, and says how the command should end.
-    /// `points` are those that the suites state, if all do.
-    pub(super) fn deliver(&self, results: &Results, points: Option<f64>) -> anyhow::Result<Exit> {
+    pub(super) fn deliver(&self, results: &Results) -> anyhow::Result<Exit> {
+        let points: Option<f64> = results.runs.iter().map(|run| run.points).sum();
         // The assignment's total comes last, since it includes the points that are given by hand.
         let full_marks = self.stated_points.or(points).or(self.assignment_points);
         let (outcome, findings) = self.gates.check(results);

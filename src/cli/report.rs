@@ -27,5 +27,5 @@ pub(super) fn execute(args: Args) -> anyhow::Result<Exit> {
     let outputs = args.outputs.prepare()?;
     args.files.iter().try_for_each(|path| outputs.protect_results(path))?;
     let results = outputs.or_report_failure(load_together(&args.files, warn))?;
-    outputs.deliver(&Results { warnings: warnings(), ..results }, None)
+    outputs.deliver(&Results { warnings: warnings(), ..results })
 }

@@ -62,25 +62,22 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let outputs = args.outputs.prepare()?;
     let cancel = judging::begin()?;
     let specs = programs::specs(&args.programs, &args.commands);
-    outputs.check_programs(specs.len())?;
-    if outputs.is_for_students() {
-        args.judging.require_sandbox()?;
-    }
+    outputs.check_for_students(specs.len(), &args.judging)?;
     if args.update {
         let request = Request { programs: &specs, ..Request::default() };
         update::write_answers(&args.judging.set_up(&args.suite, request, &cancel)?, &specs)?;
     }
     if !args.watch {
         let judged = args.judge(&specs, &Failures::new(), &outputs, &cancel, &mut |_| {});
-        let (results, points) = outputs.or_report_failure(judged)?;
-        return Ok(args.strict.apply(outputs.deliver(&results, points)?));
+        let results = outputs.or_report_failure(judged)?;
+        return Ok(args.strict.apply(outputs.deliver(&results)?));
     }
     let shown = show_path(&args.suite);
     ensure!(args.suite.exists(), "{shown} does not exist; name a folder or a zip of cases");
     let mut failures = Failures::new();
     watch::repeat(&args.suite, &args.programs, &cancel, |watch_files| {
         forget_warnings();
-        let (results, points) = args.judge(&specs, &failures, &outputs, &cancel, watch_files)?;
+        let results = args.judge(&specs, &failures, &outputs, &cancel, watch_files)?;
         // A compile error says nothing about the cases, so the last failures still go first.
         if results.runs.iter().all(|run| run.verdict != Verdict::Ce) {
             failures.clear();
@@ -89,13 +86,12 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
                 failures.extend(failed.map(|case| (run.suite.clone(), case.name.clone())));
             }
         }
-        outputs.deliver(&results, points)
+        outputs.deliver(&results)
     })
 }
 
 impl Args {
     /// Runs the cases of `first` before the others. Calls `note_files` with the jobs before judging.
-    /// Also returns the points that the suites state, if all do.
     fn judge(
         &self,
         specs: &[ProgramSpec],
@@ -103,7 +99,7 @@ impl Args {
         outputs: &Outputs,
         cancel: &Cancel,
         note_files: &mut dyn FnMut(&[Job<'_>]),
-    ) -> Result<(Results, Option<f64>)> {
+    ) -> Result<Results> {
         let mut setup = self.judging.set_up(
             &self.suite,
             Request { programs: specs, ..Request::default() },
@@ -136,8 +132,7 @@ impl Args {
         runs.extend(unjudged);
         runs.extend(setup.refused.iter().flat_map(|suite| self.refused_runs(suite, specs)));
         let (interrupted, warnings) = (cancel.is_set(), judging::final_warnings());
-        let points = setup.problems.iter().map(|problem| problem.settings.points).sum();
-        Ok((Results { shard: self.shard, interrupted, warnings, ..Results::new(runs) }, points))
+        Ok(Results { shard: self.shard, interrupted, warnings, ..Results::new(runs) })
     }
 
     /// Returns a run without cases for each program, so that no report passes over the suite.

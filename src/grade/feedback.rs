@@ -9,7 +9,7 @@ use crate::model::summary::show_points;
 use crate::model::units::count;
 use crate::model::{CaseResult, Run, Verdict};
 use crate::report::grades::ExerciseGrade;
-use crate::report::students::{for_students, run_message_for_students};
+use crate::report::students::{for_students, group_remarks, run_message_for_students};
 use crate::report::{draw_failure, unstyled};
 use crate::text::visible;
 
@@ -92,7 +92,8 @@ fn describe(exercise: &Exercise<'_>, score: Option<f64>, mut lines: Vec<String>)
             ));
         }
         lines.extend(run.groups.iter().map(|group| {
-            let remark = if group.hidden { " (its cases are hidden)" } else { "" };
+            let remark =
+                String::from_iter(group_remarks(group).iter().map(|it| format!(" ({it})")));
             format!("  {}: {}{remark}", group.name, show_points(group.score, group.points))
         }));
         drawings = describe_cases(run, &mut lines);

@@ -50,7 +50,7 @@ impl<'a> Graded<'a> {
                 max_score,
                 judged_score,
                 set_score: own.score,
-                missing: exercise.is_missing,
+                missing: exercise.mark.run.missing,
             });
         }
         let most = grade.exercises.iter().map(|it| it.max_score).sum();

@@ -147,7 +147,7 @@ impl<'a> Marking<'a> {
                     job.map_or_else(|error| unjudged(problem, &error), |job| runs[job].clone());
                 let mark =
                     Mark { student, submission, run: Run { program: student.label(), ..run } };
-                Exercise { problem, mark, is_missing: false }
+                Exercise { problem, mark }
             };
             let mut exercises = Vec::from_iter(works.into_iter().zip(self.problems).map(exercise));
             missing::settle(&mut exercises, &not_found);

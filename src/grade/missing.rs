@@ -59,7 +59,7 @@ pub(super) fn settle(exercises: &mut [Exercise<'_>], not_found: &[Option<NotFoun
         let spare = unclaimed(sources, exercises);
         let may_be = (!spare.is_empty()).then(|| format!("it may be {}", some_of(spare.iter(), 5)));
         let doubt = doubt.map(str::to_owned).or(may_be);
-        exercises[at].is_missing = doubt.is_none();
+        exercises[at].mark.run.missing = doubt.is_none();
         exercises[at].mark.run.student_message = None;
         exercises[at].mark.run.message = Some(match doubt {
             Some(doubt) => format!("nothing is called {pattern}, but {doubt}"),

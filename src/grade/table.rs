@@ -84,7 +84,7 @@ fn parts(graded: &Graded<'_>) -> Vec<(String, String)> {
         let run = &exercise.mark.run;
         let start = if has_several { format!("{} ", run.suite) } else { String::new() };
         parts.extend(run.groups.iter().map(|group| {
-            let score = if exercise.is_missing { Some(0.0) } else { group.score };
+            let score = if run.missing { Some(0.0) } else { group.score };
             (format!("{start}group {}", group.name), points(score, group.points))
         }));
     }

@@ -8,6 +8,7 @@ use zip::{CompressionMethod, ZipWriter};
 
 use super::gradebook::Filled;
 use super::{Graded, Layout};
+use crate::model::units::count;
 
 pub(super) const FOLDER: &str = "upload";
 pub(super) const MARKS: &str = "upload/marks.csv";
@@ -49,6 +50,16 @@ impl Upload {
             let missed = (0..class.len()).filter(|at| entries.iter().all(|it| it.1 != *at));
             unreached.extend(missed.map(|at| class[at].student.label()));
         }
+        let blanks = class.iter().filter(|graded| graded.grade.score.is_none()).count();
+        if blanks > 0 && !steps.is_empty() {
+            let blanks = count(blanks, "blank mark");
+            steps.insert(
+                0,
+                format!(
+                    "first settle {blanks}, by mending the files or with --adjust, and grade again"
+                ),
+            );
+        }
         Self { marks: filled.map(|filled| filled.upload.clone()), entries, steps, unreached }
     }
 
@@ -83,7 +94,8 @@ fn where_feedback_goes(system: Layout) -> &'static str {
              the feedback under the name of the student's own file"
         }
         Layout::Moodle => {
-            "in Moodle, the assignment's Upload multiple feedback files in a zip, after the marks"
+            "in Moodle, the assignment's Upload multiple feedback files in a zip, after the marks; \
+             it takes the feedback type Feedback files"
         }
         _ => "in Brightspace, the assignment's Add Feedback Files",
     }

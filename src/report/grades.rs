@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use crate::model::Results;
 use crate::model::summary::show_points;
 use crate::model::units::{count, without_trailing_zeros};
+use crate::model::{Results, Run};
 
 /// Users store this as JSON. A field may be added; none may change or go.
 #[derive(Default, Serialize)]
@@ -69,6 +69,16 @@ impl Grade {
         }
         changes
     }
+}
+
+/// Returns a run's score and its maximum as one exercise: scaled to its suite's `points`, and 0 if
+/// it was not handed in.
+pub(crate) fn exercise_points(run: &Run) -> (Option<f64>, f64) {
+    let score = if run.missing { Some(0.0) } else { run.score };
+    let Some(points) = run.points else { return (score, run.max_score) };
+    let of_cases = run.passed as f64 / run.total.max(1) as f64;
+    let share = |score: f64| if run.max_score > 0.0 { score / run.max_score } else { of_cases };
+    (score.map(|score| share(score) * points), points)
 }
 
 /// Writes the results with the further field `students`.

@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use super::draw::layout::inert;
 use super::draw::{draw_failure, draw_message, unstyled};
-use super::students::{for_students, run_message_for_students};
+use super::grades::exercise_points;
+use super::students::{for_students, group_remarks, run_message_for_students};
 use super::{json, phrases};
 use crate::model::summary::{by_group, show_points};
 use crate::model::{CaseResult, Results, Run, Verdict};
@@ -87,7 +88,7 @@ pub(crate) fn write_failure(cause: &str, out: &mut dyn Write) -> io::Result<()> 
     write(&Results { warnings: vec![cause.to_owned()], ..Results::new(Vec::new()) }, None, out)
 }
 
-/// Scales the points so that all suites together are worth `full_marks`.
+/// Weighs each suite by its `points`, and scales them so that all suites together are worth `full_marks`.
 pub(crate) fn write(
     results: &Results,
     full_marks: Option<f64>,
@@ -97,11 +98,11 @@ pub(crate) fn write(
         return Err(io::Error::other(ONE_PROGRAM));
     }
     let runs = if results.interrupted { &[] } else { &results.runs[..] };
-    let most: f64 = runs.iter().map(|run| run.max_score).sum();
+    let most: f64 = runs.iter().map(|run| exercise_points(run).1).sum();
     // A suite that was refused has no known worth, so the others have no known share.
     let is_known = most > 0.0 && runs.iter().all(|run| run.score.is_some() || run.max_score > 0.0);
     let scale = full_marks.filter(|_| is_known).map_or(1.0, |full_marks| full_marks / most);
-    let score: Option<f64> = runs.iter().map(|run| run.score).sum();
+    let score: Option<f64> = runs.iter().map(|run| exercise_points(run).0).sum();
     let score = score.filter(|_| !runs.is_empty()).map(|score| scaled(score, scale));
     let cases = runs.iter().flat_map(|run| &run.cases);
     let mut submission = Submission {
@@ -124,14 +125,24 @@ pub(crate) fn write(
     }
     for run in runs {
         let prefix = if runs.len() > 1 { format!("{}: ", run.suite) } else { String::new() };
-        match run.score {
-            Some(_) => submission.tests.extend(tests(run, &prefix, scale)),
-            None => submission.tests.push(unmarked(&format!("{prefix}no mark"), why_no_mark(run))),
+        match exercise_points(run) {
+            (_, most) if run.missing => {
+                let points = Points { score: 0.0, max_score: scaled(most, scale) };
+                let name = format!("{prefix}not handed in");
+                submission.tests.push(Test::new(&name, Some(points), false, message(run)));
+            }
+            (Some(_), most) => {
+                let weight = if run.max_score > 0.0 { most / run.max_score } else { 1.0 };
+                submission.tests.extend(tests(run, &prefix, scale * weight));
+            }
+            (None, _) => {
+                submission.tests.push(unmarked(&format!("{prefix}no mark"), why_no_mark(run)))
+            }
         }
     }
     // A hidden test also hides the total from students, so there is one only where there is no total.
     if score.is_none() {
-        let blank = runs.iter().filter(|run| run.score.is_none());
+        let blank = runs.iter().filter(|run| exercise_points(run).0.is_none());
         let lines = blank.map(|run| format!("{}: {}", run.suite, run.why_blank()));
         let lines = lines.chain(phrases::warnings(results)).map(|it| format!("{}\n", inert(&it)));
         let test = unmarked("for the course staff", lines.collect());
@@ -150,8 +161,10 @@ fn scaled(points: f64, scale: f64) -> f64 {
 
 fn overview(run: &Run, scale: f64) -> String {
     let suite = inert(&run.suite);
-    let Some(score) = run.score else { return format!("{suite}: {}\n", why_no_mark(run)) };
-    let points = show_points(Some(scaled(score, scale)), scaled(run.max_score, scale));
+    let (Some(score), most) = exercise_points(run) else {
+        return format!("{suite}: {}\n", why_no_mark(run));
+    };
+    let points = show_points(Some(scaled(score, scale)), scaled(most, scale));
     let mut text = format!("{suite}: {points} points\n");
     // Any other message of a run may quote a hidden case.
     if run.verdict == Verdict::Ce {
@@ -192,9 +205,10 @@ fn tests(run: &Run, prefix: &str, scale: f64) -> Vec<Test> {
     let groups = run.groups.iter().map(|group| {
         let points = Points { score: group.score.unwrap_or(0.0), max_score: group.points };
         let mut cases = members.get(&*group.name).into_iter().flatten();
-        let passed = cases.all(|case| case.verdict == Verdict::Ac);
-        let output = if group.hidden { "The cases of this group are hidden." } else { "" };
-        test(&format!("group {}", group.name), Some(points), passed, output.to_owned())
+        let is_barred = !group.requires.is_empty() && points.score < points.max_score;
+        let passed = cases.all(|case| case.verdict == Verdict::Ac) && !is_barred;
+        let output = group_remarks(group).into_iter().map(|it| format!("Note: {it}.\n")).collect();
+        test(&format!("group {}", group.name), Some(points), passed, output)
     });
     let share = run.groups.is_empty().then(|| run.max_score / run.total as f64);
     let cases = run.cases.iter().filter(|case| !is_hidden(case)).map(|case| {

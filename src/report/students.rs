@@ -3,11 +3,21 @@
 use std::path::Path;
 
 use super::phrases::run_message;
-use crate::model::{CaseResult, Detail, Run};
+use crate::model::{CaseResult, Detail, Group, Run};
 
 /// Returns the compiler's output, or why there was no program to judge.
 pub(crate) fn run_message_for_students(run: &Run) -> String {
     without_paths(run.student_message.as_deref().or(run_message(run)).unwrap_or_default(), "")
+}
+
+/// Returns what explains a group's score where its cases do not.
+pub(crate) fn group_remarks(group: &Group) -> Vec<String> {
+    let hidden = group.hidden.then(|| "its cases are hidden".to_owned());
+    let may_be_barred =
+        !group.requires.is_empty() && group.score == Some(0.0) && group.points > 0.0;
+    let required =
+        || format!("it counts only if every case of {} passes", group.requires.join(", "));
+    hidden.into_iter().chain(may_be_barred.then(required)).collect()
 }
 
 /// Returns the case without what only the teacher can use, or should see.

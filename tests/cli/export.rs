@@ -3,6 +3,7 @@
 mod autograder;
 mod handout;
 mod kattis;
+mod secrecy;
 
 use std::path::Path;
 

@@ -54,13 +54,11 @@ pub(crate) fn autograder(
 
     let suite = suite.to_str().context("the suite's name must be UTF-8; rename it")?;
     let format = options.format.into_iter().flat_map(|name| ["--format", name]);
-    let points: Option<f64> = exporter.problems.iter().map(|it| it.settings.points).sum();
     let settings = format!(
         "# The suite, and any flags to judge it with.\nsuite=({})\n\
-         # What full marks are worth. If it is empty, the assignment's total.\npoints={}\n\
+         # What full marks are worth. If it is empty, the suites' points, or the assignment's.\npoints=\n\
          # The commands that must be installed, each with its package.\ntools=({})\n",
         shlex::try_join([suite].into_iter().chain(format))?,
-        points.filter(|&points| points > 0.0).map(|it| it.to_string()).unwrap_or_default(),
         shlex::try_join(tools.iter().map(String::as_str))?,
     );
     let mut unfinished = Vec::new();

@@ -7,7 +7,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use super::{MARKER, everything_in, export, with_secrets};
-use crate::machines::copy;
+use crate::machines::{copy, each};
 use crate::support::{BINARY, Folder, Said, has};
 
 const ECHOES: &str = "import sys\ntext = sys.stdin.read()\nprint(text, file=sys.stderr)\n\
@@ -102,6 +102,65 @@ fn the_zip_gives_the_marks_that_grade_gives() {
         assert!(results["output"].as_str().unwrap().contains("course staff"), "{results}");
         Said::by(&mut script(&folder, "source/setup.sh")).exits(1).says("setup failed");
     }
+}
+
+#[test]
+fn exercises_keep_their_weights_and_one_that_is_missing_scores_nothing() {
+    if !has("python3") {
+        return;
+    }
+    let folder = Folder::new();
+    with_secrets(&folder, "lab/one", "program = 'one.py'\npoints = 2");
+    let settings = "program = 'two.py'\npoints = 8\nprovide = ['../../shared/helper.py']";
+    folder.write("lab/two/problem.toml", settings).case("lab/two/1", "1\n", "1\n");
+    folder.write("shared/helper.py", "def echo(): print(input())");
+    let two = "import helper\nhelper.echo()";
+    folder.write("class/both/one.py", ECHOES).write("class/both/two.py", two);
+    folder.write("class/first/one.py", "print(input())");
+    folder.write("class/misnamed/one.py", "print(input())").write("class/misnamed/2.py", two);
+    install(&folder, "lab", "a");
+    folder.write("autograder/submission_metadata.json", r#"{"assignment":{"total_points":"99"}}"#);
+    marks_are(&folder, "lab", &[("both", Some(8.3)), ("first", Some(2.0)), ("misnamed", None)]);
+    let results = submit(&folder, "first");
+    let sum = |key| {
+        results["tests"].as_array().unwrap().iter().filter_map(|it| it[key].as_f64()).sum::<f64>()
+    };
+    assert_eq!([sum("score"), sum("max_score")], [2.0, 10.0], "{results}");
+    assert!(results["output"].as_str().unwrap().contains("two.py was not handed in"));
+}
+
+#[test]
+fn in_a_bare_container_programs_reach_neither_answers_nor_results() {
+    each(&["user"], |machine| {
+        let folder = &machine.folder;
+        let open = |name, mode| {
+            fs::set_permissions(folder.path(name), fs::Permissions::from_mode(mode)).unwrap()
+        };
+        open("", 0o755);
+        folder.case("s/1", "1\n", "closed\n");
+        install(folder, "s", "a");
+        let (answer, results) =
+            ("autograder/source/suite/s/1.out", "autograder/results/results.json");
+        let (at_answer, at_results) = (machine.path(answer), machine.path(results));
+        let tries =
+            format!("[ $(id -u) = 0 ] || [ -r {at_answer} ] || [ -w {at_results} ] || echo closed");
+        folder.script("autograder/submission/a.sh", &tries).write(results, "");
+        open(results, 0o666);
+        let mut bare = machine.as_user(&machine.path("without"));
+        Said::by(bare.args(["namespaces,landlock", &machine.path("autograder/run_autograder")]))
+            .exits(0);
+        let written = || serde_json::from_str::<Value>(&folder.read(results)).unwrap();
+        assert_eq!(written()["score"], 100.0, "{}", written());
+
+        // An autograder of one's own is refused if its results lie open, and still gets a file.
+        open("autograder/results", 0o777);
+        let arguments =
+            ["autograder/source/suite/s", "autograder/submission", "--gradescope", results];
+        Said::by(&mut machine.command(&arguments)).exits(2).says("any user can write");
+        assert!(written()["output"].as_str().unwrap().contains("course staff"));
+        Said::by(machine.command(&arguments).arg("--no-sandbox")).exits(1);
+        assert_eq!(written()["score"], 0.0);
+    });
 }
 
 #[test]

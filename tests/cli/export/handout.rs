@@ -142,3 +142,58 @@ fn other_formats_keep_their_way_of_judging_or_are_refused() {
     export(&folder, "c", "handout", "cph").exits(0);
     folder.judge(&["cph", "-c", "cat"]).gives("AC");
 }
+
+#[test]
+fn provided_files_are_handed_out_only_on_purpose_and_generators_never() {
+    let folder = Folder::new();
+    let recipe = "[[generate]]\nname = 'secret/1'\ncommand = 'make.sh'";
+    with_secrets(&folder, "s", &format!("provide = ['main.sh', 'more/.']\n{recipe}"));
+    folder
+        .script("s/main.sh", ". \"$(dirname \"$0\")/lib/rule.sh\"")
+        .write("s/more/lib/rule.sh", "cat");
+    folder.script("s/make.sh", &format!("echo {MARKER} # of the recipe"));
+    folder.write("s/open/line.run", "cat make.sh").write("s/open/line.out", "x");
+    export(&folder, "s", "handout", "h").exits(2).says("main.sh").says("--allow-shared");
+    let said = folder.casejudge(&["export", "s", "--to=handout", "--out=h", "--allow-shared"]);
+    said.exits(0).says("2 generators: gen.sh, make.sh").says("adds to submissions");
+    said.says("the case open/line: ");
+    keeps_the_secret(&folder, "h");
+    folder
+        .write("h/problem.toml", format!("run = 'sh main.sh'\n{}", folder.read("h/problem.toml")));
+    folder.write("mine/own.sh", "true").judge(&["h", "mine", "--strict"]).gives("AC AC");
+}
+
+#[test]
+fn groups_keep_their_shared_cases_and_what_they_require() {
+    let folder = Folder::new();
+    let groups = "[[group]]\nname = 'all'\ncases = '*'\npoints = 50\nhidden = true\n\
+        [[group]]\nname = '1'\npoints = 1\nhidden = false\n\
+        [[group]]\nname = '2'\npoints = 2\nhidden = false\nrequires = ['1', 'all']\n\
+        [[group]]\nname = 'both'\ncases = ['1', '2']\npoints = 8\nscoring = 'each'\nhidden = false";
+    folder.write("s/problem.toml", groups).case("s/3", MARKER, MARKER);
+    folder.case("s/1", "1\n", "1\n").case("s/2", "2\n", "2\n");
+    export(&folder, "s", "handout", "h").exits(0).says("that the group 2 requires all");
+    keeps_the_secret(&folder, "h");
+    let runs = &folder.judge(&["h", "-c", "cat", "-c", "echo 2", "--strict"]).json()["runs"];
+    assert_eq!([&runs[0]["score"], &runs[0]["max_score"], &runs[1]["score"]], [11.0, 11.0, 4.0]);
+}
+
+#[test]
+fn a_manager_is_kept_and_other_procedures_are_refused_by_name() {
+    let folder = Folder::new();
+    let settings = "interactor = 'm.sh'\nprotocol = 'cms'\n[manager]\nprocesses = 2";
+    folder.write("s/problem.toml", settings).write("s/1.in", "7\n").script("s/m.sh", "echo 1");
+    export(&folder, "s", "handout", "h").exits(0);
+    assert!(folder.read("h/problem.toml").contains("processes = 2"));
+    export(&folder, "s", "kattis", "out").exits(2).says("a manager of processes");
+
+    let tests = r#"{"tests": [{"name": "a", "run": "true", "timeout": 1}]}"#;
+    folder.write("repository/.github/classroom/autograding.json", tests);
+    folder.write("p/problem.yaml", "problem_format_version: 2023-07-draft\ntype: multi-pass");
+    folder.write("p/data/sample/1.in", "1\n").write("p/data/sample/1.ans", "1\n");
+    folder.script("p/output_validator/run", "exit 42");
+    for to in ["handout", "kattis"] {
+        export(&folder, "repository", to, "out").exits(2).says("a student's own repository");
+        export(&folder, "p", to, "out").exits(2).says("several passes");
+    }
+}

@@ -49,6 +49,39 @@ fn groups_give_the_same_scores() {
 }
 
 #[test]
+fn shared_cases_and_required_groups_give_the_same_scores() {
+    let folder = Folder::new();
+    let groups = "compare = 'tokens'\n[[group]]\nname = '1'\npoints = 0\n\
+        [[group]]\nname = '2'\npoints = 1\nrequires = ['1']\n\
+        [[group]]\nname = 'late'\ncases = ['3', '4']\npoints = 10\nscoring = 'each'\nrequires = ['2']\n\
+        [[group]]\nname = 'odd'\ncases = ['1', '3']\npoints = 100";
+    folder.write("s/problem.toml", groups);
+    for name in ["1", "2", "3", "4"] {
+        folder.case(&format!("s/{name}"), format!("{name}\n"), format!("{name}\n"));
+    }
+    let commands = ["cat", "tr 1 x", "tr 2 x", "tr 3 x", "tr 4 x"];
+    both_give(&folder, &commands, "score", "111.0 0.0 100.0 6.0 106.0");
+    assert!(folder.path("p/data/sample/1.in").exists());
+}
+
+#[test]
+fn provided_files_become_included_code() {
+    if !has("python3") {
+        return;
+    }
+    let folder = Folder::new();
+    folder.write("s/problem.toml", "provide = ['main.py']").case("s/1", "2\n", "4\n");
+    folder.write("s/main.py", "import task\nprint(task.twice(int(input())))");
+    folder.write("mine/task.py", "def twice(n): return 2 * n");
+    export(&folder, "s", "kattis", "p").exits(0);
+    folder.write("p/data/sample/1.in", "3\n").write("p/data/sample/1.ans", "6\n");
+    folder.judge(&["p", "mine/task.py"]).gives("AC AC");
+    export(&folder, "p", "handout", "h").exits(2).says("include");
+    folder.casejudge(&["export", "p", "--to=handout", "--out=h", "--allow-shared"]).exits(0);
+    folder.judge(&["h", "mine/task.py"]).gives("AC");
+}
+
+#[test]
 fn a_wrapped_checker_gives_the_same_credit() {
     if !has("python3") {
         return;
@@ -127,6 +160,7 @@ fn what_the_format_lacks_is_refused_by_name() {
         ("problem.toml", "compare = 'regex'", "the comparison `regex`"),
         ("problem.toml", "input_file = 'a.txt'", "the setting `input_file`"),
         ("problem.toml", "args = '-v'", "the setting `args`"),
+        ("problem.toml", "build = 'make'", "the setting `build`"),
         ("1.run", "true", "the shell line of the case 1"),
         ("1.rc", "3", "the exit code of the case 1"),
         ("1.err", "", "standard error of the case 1"),

@@ -48,6 +48,16 @@ fn each_student_has_one_row_one_total_and_one_feedback() {
 }
 
 #[test]
+fn feedback_says_what_a_group_requires() {
+    let folder = super::course();
+    let groups =
+        "[[group]]\nname = '1'\npoints = 1\nrequires = ['2']\n[[group]]\nname = '2'\npoints = 1";
+    grade(folder.write("cases/problem.toml", groups).write("class/a.sh", HALF), &[]).exits(0);
+    let text = folder.read("out/feedback/a.txt");
+    assert!(text.contains("1: 0/1 (it counts only if every case of 2 passes)"), "{text}");
+}
+
+#[test]
 fn folders_with_files_of_one_name_are_told_apart() {
     let folder = assignment();
     for name in ["one", "two"] {

@@ -34,7 +34,8 @@ fn canvas_gets_one_assignment_and_names_that_its_importer_reads() {
                  =One;1;one;A;x;9,00;;90\nTwo;2;two;A;;8,00;;80\nThree;3;three;A;;7,00;4,00;70\n";
     let flags = ["--gradebook-column", "Lab 2"];
     let said = fill(&folder, sheet, &flags);
-    said.exits(0).says("1. upload/marks.csv").says("2. upload/feedback.zip").says("Re-Upload");
+    said.exits(0).says("1. first settle 1 blank mark").says("2. upload/marks.csv");
+    said.says("3. upload/feedback.zip").says("Re-Upload");
     said.says("send their feedback yourself (1):\n  three (3)");
     let expected = "Student,ID,SIS Login ID,Section,Lab 2 (502)\n    Points Possible,,,,25\n\
                     '=One,1,one,A,25\nTwo,2,two,A,12.5\n";
