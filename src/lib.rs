@@ -13,6 +13,7 @@ mod fuzzing;
 mod grade;
 mod judge;
 mod library;
+mod make;
 mod model;
 mod progress;
 mod puzzles;

@@ -28,6 +28,8 @@ pub(crate) fn check(problem: &Problem) -> Result<()> {
     let suite = &problem.suite;
     let refusal = if suite.unpacked.is_some() {
         "it is in a zip; unpack it first"
+    } else if !problem.generated.is_empty() {
+        "its recipe has yet to make some of its files; run `casejudge make` first"
     } else if problem.is_interactive() {
         "an interactor judges it, so its answers are not outputs"
     } else if problem.compares_with_patterns() {

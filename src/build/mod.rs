@@ -20,6 +20,7 @@ mod seed;
 mod source_program;
 mod sources;
 mod standards;
+mod stored;
 mod toolchain;
 mod trivial;
 
@@ -34,6 +35,7 @@ pub(crate) use resolve::NotHandedIn;
 pub(crate) use resolve::{Entry, Owner, Resolution, Rules, resolve};
 pub(crate) use sandbox_policy::SandboxPolicy;
 pub(crate) use sources::Sources;
+pub(crate) use stored::Stored;
 pub(crate) use toolchain::Toolchains;
 
 use self::command::CommandLine;

@@ -10,11 +10,11 @@ use super::exit::{self, note, report_error, warn};
 use crate::build::{self, Builder, Recipe};
 use crate::judge::{self, Options, Problem};
 use crate::run::{Cancel, Cancelled, Runner};
-use crate::sandbox;
 use crate::settings::{
     CaseFlags, CheckerFlags, ComparisonFlags, Layer, LimitFlags, ProgramSpec, ProjectFlags,
 };
 use crate::suite::{self, DiscoveryOptions, EmptySuite, Refused, Suite};
+use crate::{make, sandbox};
 
 const RUNNING: &str = "Running";
 
@@ -82,6 +82,15 @@ pub(super) struct Request<'a> {
     /// The settings of its own flags.
     pub settings: Layer,
     pub if_empty: EmptySuite,
+    pub missing_files: MissingFiles,
+}
+
+/// What to do about the files that a suite's recipe names, and that do not exist.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum MissingFiles {
+    #[default]
+    Generated,
+    Left,
 }
 
 /// Suites that are ready to be judged, and the means to judge them.
@@ -104,7 +113,7 @@ impl JudgingFlags {
         request: Request<'_>,
         cancel: &Cancel,
     ) -> Result<Setup> {
-        let Request { programs, private, settings, if_empty } = request;
+        let Request { programs, private, settings, if_empty, missing_files } = request;
         let flags = [
             self.limits.layer(),
             self.comparison.layer(),
@@ -149,12 +158,20 @@ impl JudgingFlags {
         builder.subprocess = self.subprocess;
 
         let (defaults, runner) = (user_settings()?, Runner::new(cancel.clone()));
+        let options = Options::new(self.jobs, cancel.clone());
         let (is_alone, mut problems) = (found.suites.len() == 1 && refused.is_empty(), Vec::new());
         for mut suite in found.suites {
             suite.settings.folder.get_or_insert_with(|| suite.root.clone());
             let (name, root) = (suite.name.clone(), suite.root.clone());
             let problem = Problem::new(suite, &flags, &defaults, &builder, &runner);
-            match problem.and_then(|problem| problem.check_provided().map(|()| problem)) {
+            let problem = problem.and_then(|mut problem| {
+                problem.check_provided()?;
+                if missing_files == MissingFiles::Generated {
+                    make::fill_from_cache(&mut problem, &mut builder, &options)?;
+                }
+                Ok(problem)
+            });
+            match problem {
                 Ok(problem) => problems.push(problem),
                 Err(error) if is_alone || error.is::<Cancelled>() => return Err(error),
                 Err(reason) => {
@@ -174,7 +191,6 @@ impl JudgingFlags {
         for problem in &problems {
             problem.try_checker(&runner)?.iter().for_each(|warning| warn(warning));
         }
-        let options = Options::new(self.jobs, cancel.clone());
         Ok(Setup { problems, builder, options, refused, suites_found, _settings_suite })
     }
 

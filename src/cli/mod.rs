@@ -11,6 +11,7 @@ mod generate;
 mod grade;
 mod judging;
 mod live;
+mod make;
 mod outputs;
 mod overwrite_guard;
 mod programs;
@@ -54,6 +55,8 @@ enum Command {
     Stress(stress::Args),
     /// Check a suite itself: its files, inputs, answers and example programs
     Verify(verify::Args),
+    /// Make a suite's inputs and answers from its recipe
+    Make(make::Args),
     /// Make a handout, a Gradescope autograder or a Kattis package of a suite
     Export(export::Args),
     /// Take problems from the Competitive Companion browser extension
@@ -82,6 +85,7 @@ pub(crate) fn main() -> ExitCode {
         Command::Grade(args) => grade::execute(args),
         Command::Stress(args) => stress::execute(args),
         Command::Verify(args) => verify::execute(args),
+        Command::Make(args) => make::execute(args),
         Command::Export(args) => export::execute(args),
         Command::Receive(args) => receive::execute(args),
         Command::Report(args) => report::execute(args),

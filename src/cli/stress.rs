@@ -74,6 +74,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         private: &[&args.save],
         settings,
         if_empty: EmptySuite::Allowed,
+        ..Request::default()
     };
     let setup = args.judging.set_up(&args.suite, request, &cancel)?;
     let (problem, builder) = (setup.only_problem("stress")?, &setup.builder);

@@ -73,10 +73,7 @@ fn unusual_procedure(problem: &Problem) -> Option<&'static str> {
 
 /// Returns the suite's generator and those of its recipe, each once.
 fn generators(problem: &Problem) -> Vec<&PathBuf> {
-    let of_recipe = problem.suite.generation.iter().filter_map(|step| match step {
-        Generation::Printed { program, .. } | Generation::Written { program, .. } => Some(program),
-        Generation::Answered { .. } => None,
-    });
+    let of_recipe = problem.suite.generation.iter().filter_map(Generation::command).map(|it| it.0);
     let mut paths =
         Vec::from_iter(problem.settings.generator.iter().chain(of_recipe).filter_map(path_of));
     paths.sort();

@@ -43,6 +43,7 @@ impl Problem {
         }
         let CaseRules {
             checker_arguments,
+            only_checker_arguments,
             full_score,
             checker_gives_points,
             time_limit,
@@ -52,6 +53,9 @@ impl Problem {
         } = &self.suite.rules[case.rules];
         let own_rules = (case.rules > 0).then_some((checker_arguments, full_score));
         digest.add(serde_json::to_string(&(self.comparisons[case.rules], own_rules))?);
+        if *only_checker_arguments {
+            digest.add("only its own arguments");
+        }
         if *checker_gives_points {
             digest.add("points");
         }
@@ -60,6 +64,21 @@ impl Problem {
             digest.add(&case.name);
         }
         time_limit.iter().for_each(|time| digest.add(time.as_nanos().to_le_bytes()));
+        Ok(digest.finish())
+    }
+
+    /// Covers what a program is given for the case, and how its output is taken.
+    pub(crate) fn invocation_digest(&self, case: &Case) -> Result<String> {
+        let mut given = case.clone();
+        given.expectation.outputs.clear();
+        let data = self.data_files.iter();
+        let mut digest = self.digest_of(given.sources().chain(data.clone().map(|it| &it.1)))?;
+        let Settings { input_file, output_file, raw_input, arguments, .. } = &self.settings;
+        let names = Vec::from_iter(data.map(|it| it.0.to_string_lossy()));
+        let interactor =
+            self.interactor.as_ref().map(|it| it.program.recipe.digest()).transpose()?;
+        let streams = (input_file, output_file, raw_input, interactor);
+        digest.add(serde_json::to_string(&(self.shape_of(&given)?, arguments, names, streams))?);
         Ok(digest.finish())
     }
 
@@ -132,7 +151,7 @@ impl Problem {
             tools: _,
             // It scales marks, which are not stored.
             points: _,
-            // These serve only `stress` and `verify`.
+            // These serve only `make`, `stress` and `verify`.
             generator: _,
             reference: _,
             validator: _,

@@ -10,11 +10,11 @@ use super::Tool;
 use super::checker::Checker;
 use super::grader::Grader;
 use super::puzzle::{self, Puzzle};
-use crate::build::Builder;
+use crate::build::{Builder, Stored};
 use crate::check::Role;
 use crate::model::{Comparison, Group};
 use crate::run::Runner;
-use crate::settings::{Layer, ProgramSpec, Protocol, Settings};
+use crate::settings::{GeneratorCommand, Layer, ProgramSpec, Protocol, Settings};
 use crate::suite::{Case, CaseRules, Procedure, Source, Suite};
 use crate::text::Stamps;
 
@@ -22,6 +22,10 @@ pub(crate) struct Problem {
     pub suite: Suite,
     pub settings: Settings,
     pub puzzle: Option<&'static Puzzle>,
+    /// The commands that are stated to print an input for any seed.
+    pub(super) generators: Vec<GeneratorCommand>,
+    /// Holds the files of its cases that were generated into the cache.
+    pub generated: Vec<Stored>,
     /// One for each of the suite's rules.
     pub(super) comparisons: Vec<Comparison>,
     pub(super) checker: Option<Checker>,
@@ -50,7 +54,9 @@ impl Problem {
             flags.clone().over(rules.comparison.clone().over(own.clone())).comparison()
         };
         let comparisons = suite.rules.iter().map(comparison).collect();
-        let settings = flags.clone().over(own).resolve();
+        let stated = flags.clone().over(own);
+        let generators = stated.generator.clone().map(|it| it.0).unwrap_or_default();
+        let settings = stated.resolve();
         log::debug!("suite {} has {} cases and {settings:?}", suite.name, suite.cases.len());
         let prepare = |role, spec: &Option<ProgramSpec>| {
             let checker =
@@ -65,10 +71,6 @@ impl Problem {
             "an interactor talks through the standard streams; drop the input and output files"
         );
         let is_manager = interactor.as_ref().is_some_and(|it| it.protocol == Protocol::Cms);
-        ensure!(
-            !is_manager || checker.is_none(),
-            "a cms interactor scores by itself; drop the checker"
-        );
         let speaks_kattis =
             checker.iter().chain(&interactor).map(|it| it.protocol).eq([Protocol::Kattis]);
         let (fits, needs) = match suite.procedure {
@@ -97,6 +99,8 @@ impl Problem {
             suite,
             settings,
             puzzle,
+            generators,
+            generated: Vec::new(),
             comparisons,
             checker,
             interactor,

@@ -3,16 +3,17 @@
 use std::ffi::OsString;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::expectations::not_written;
-use super::{LoadedCase, Worker};
-use crate::build::{Builder, Program};
+use super::{LoadedCase, Problem, Worker};
+use crate::build::{Builder, Program, Recipe};
 use crate::check::tool_fault::ToolFault;
 use crate::check::{Role, execution_failure};
-use crate::model::{Ending, ExitRule, Invocation, Verdict};
-use crate::run::{Execution, Runner};
+use crate::model::{Channel, Ending, ExitRule, Invocation, Verdict};
+use crate::run::{Execution, Runnable, Runner};
 use crate::settings::{ProgramSpec, Settings};
+use crate::suite::Procedure;
 use crate::text::{Content, excerpt};
 
 const STDERR_LINES: usize = 8;
@@ -32,23 +33,83 @@ impl Tool {
         builder: &Builder,
         runner: &Runner,
     ) -> Result<Self> {
-        let title = role.title(spec);
-        let settings =
-            if role == Role::Reference { &settings.of_reference() } else { &settings.tools };
-        let recipe = builder.plan(spec, settings).with_context(|| format!("the {role}"))?;
-        if recipe.is_builtin() && role != Role::Reference {
-            bail!("{spec} is a solver, and cannot be the {role}");
-        }
+        let (title, recipe) = (role.title(spec), Self::plan(role, spec, settings, builder)?);
         match builder.build(&recipe, runner).with_context(|| title.clone())? {
             Ok(program) => Ok(Self { title, role, program }),
             Err(failure) => bail!("{title} does not compile:\n{}", failure.message),
         }
     }
 
-    /// Returns what a generator prints.
-    pub(crate) fn generate(&self, runner: &Runner, arguments: Vec<OsString>) -> Result<Content> {
-        let execution = self.run(runner, Invocation { arguments, ..Invocation::reading(None) })?;
-        self.check_stderr(&execution, |_, _| true).map(|()| execution.stdout)
+    pub(crate) fn plan(
+        role: Role,
+        spec: &ProgramSpec,
+        settings: &Settings,
+        builder: &Builder,
+    ) -> Result<Recipe> {
+        let settings =
+            if role == Role::Reference { &settings.of_reference() } else { &settings.tools };
+        let recipe = builder.plan(spec, settings).with_context(|| format!("the {role}"))?;
+        if recipe.is_builtin() && role != Role::Reference {
+            bail!("{spec} is a solver, and cannot be the {role}");
+        }
+        Ok(recipe)
+    }
+
+    /// Returns what a generator leaves in each of `channels`.
+    pub(crate) fn generate(
+        &self,
+        runner: &Runner,
+        arguments: &[String],
+        stdin: Option<Content>,
+        channels: &[&Channel],
+    ) -> Result<Vec<Content>> {
+        let arguments = arguments.iter().map(OsString::from).collect();
+        let invocation = Invocation { arguments, ..Invocation::reading(stdin.map(Arc::new)) };
+        let mut limits = self.program.recipe.limits;
+        limits.disk += limits.output;
+        limits.files += channels.len() as u64;
+        let execution = runner.run(&self.program.runnable, &invocation, channels, limits);
+        let execution = execution.with_context(|| self.title.clone())?;
+        self.check_execution(&execution, ExitRule::SUCCESS)?;
+        self.check_stderr(&execution, |_, _| !channels.contains(&&Channel::Stderr))?;
+        channels.iter().map(|channel| self.output(&execution, channel)).collect()
+    }
+
+    /// Returns the answer that a reference gives the case. With an interactor, it is what that writes.
+    pub(crate) fn answer(
+        &self,
+        worker: &Worker<'_>,
+        problem: &Problem,
+        case: &LoadedCase<'_>,
+    ) -> Result<Content> {
+        let (processes, fifo_arguments) = match problem.suite.procedure {
+            Procedure::MultiPass { .. } => bail!("no one output answers a case of several passes"),
+            Procedure::Managed { processes, fifo_arguments } => (processes, fifo_arguments),
+            Procedure::OneRun | Procedure::OutputOnly => (1, false),
+        };
+        let (Some(interactor), Runnable::Process(executable)) =
+            (&problem.interactor, &self.program.runnable)
+        else {
+            return self.solve(worker, case);
+        };
+        let open = |_| {
+            let mut session = worker.runner.open(executable, self.program.recipe.limits)?;
+            session.prepare(&case.invocation).map(|()| session)
+        };
+        let mut sessions = (0..processes).map(open).collect::<Result<Vec<_>>>()?;
+        let (interaction, ruling, written) =
+            interactor.interact(&worker.runner, case, &mut sessions, fifo_arguments)?;
+        ensure!(!ruling.is_rejection(), "{} fails: {}", self.title, ruling.headline());
+        for process in &interaction.processes {
+            self.check_execution(&process.execution, case.exit)?;
+        }
+        Ok(written)
+    }
+
+    fn output(&self, execution: &Execution, channel: &Channel) -> Result<Content> {
+        let output = execution.output(channel);
+        let output = output.with_context(|| format!("{} {}", self.title, not_written(channel)))?;
+        Ok(Content::from_stream(output.reader())?)
     }
 
     /// Returns a reference's answer to the case.
@@ -60,10 +121,7 @@ impl Tool {
         self.check_execution(&execution, case.exit)?;
         // A right program may have to complain of a missing file.
         self.check_stderr(&execution, |fault, _| fault == ToolFault::Exception)?;
-        let answer = execution.output(&case.answer_channel);
-        let answer = answer
-            .with_context(|| format!("{} {}", self.title, not_written(&case.answer_channel)))?;
-        Ok(Content::from_stream(answer.reader())?)
+        self.output(&execution, &case.answer_channel)
     }
 
     /// Returns a validator's reason if it ends in any way but with one of `success_codes`.

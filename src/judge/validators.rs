@@ -11,7 +11,8 @@ use crate::check::Role;
 use crate::model::Invocation;
 use crate::run::{Cancelled, Runner};
 use crate::settings::ProgramSpec;
-use crate::suite::Validator;
+use crate::suite::{Case, Validator};
+use crate::text::Digest;
 
 /// The user's own validator may follow either convention.
 const SUCCESS_CODES: &[i32] = &[0, 42];
@@ -53,6 +54,21 @@ impl<'a> Validators<'a> {
         self.problem.puzzle_rules_title().into_iter().chain(tools).collect()
     }
 
+    /// Covers the case and the programs that rule on it, if there are any.
+    pub(crate) fn digest(&self, case: &Case) -> Result<Option<String>> {
+        if self.tools.is_empty() {
+            return Ok(None);
+        }
+        let (mut digest, rules) = (Digest::default(), &self.problem.suite.rules[case.rules]);
+        digest.add(self.problem.invocation_digest(case)?);
+        for (tool, _, path) in &self.tools {
+            let arguments = path.and_then(|path| rules.validator_arguments.get(path));
+            let puzzle = &self.problem.settings.puzzle;
+            digest.add(serde_json::to_string(&(tool.program.recipe.digest()?, arguments, puzzle))?);
+        }
+        Ok(Some(digest.finish()))
+    }
+
     /// Returns why the case's input is invalid, if it is. An error is a validator's own failure.
     pub(crate) fn rejection(
         &self,
@@ -63,17 +79,19 @@ impl<'a> Validators<'a> {
             return Ok(Some(error));
         }
         for (tool, codes, path) in &self.tools {
-            let arguments = path.and_then(|path| case.rules.validator_arguments.get(path));
-            let arguments = arguments.into_iter().flatten().map(OsString::from).collect();
-            let mut invocation =
-                Invocation { arguments, ..Invocation::reading(Some(case.input.clone())) };
-            // A format's validator checks all that the program is given.
-            if path.is_some() {
-                invocation.arguments.extend_from_slice(&case.invocation.arguments);
-                invocation.files.clone_from(&case.invocation.files);
-            }
-            if let Some(rejection) = tool.validate(runner, invocation, codes)? {
-                return Ok(Some(rejection));
+            let lists = path.and_then(|path| case.rules.validator_arguments.get(path));
+            for arguments in lists.unwrap_or(&vec![Vec::new()]) {
+                let arguments = arguments.iter().map(OsString::from).collect();
+                let mut invocation =
+                    Invocation { arguments, ..Invocation::reading(Some(case.input.clone())) };
+                // A format's validator checks all that the program is given.
+                if path.is_some() {
+                    invocation.arguments.extend_from_slice(&case.invocation.arguments);
+                    invocation.files.clone_from(&case.invocation.files);
+                }
+                if let Some(rejection) = tool.validate(runner, invocation, codes)? {
+                    return Ok(Some(rejection));
+                }
             }
         }
         Ok(None)

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::{OsStringValueParser, TypedValueParser};
 use serde::Deserialize;
 
-use super::LanguageFiles;
 use super::values::{self, Allowance, Arguments, LanguageSettings, ProgramSpec, Protocol};
+use super::{Generators, LanguageFiles};
 use crate::model::units::{parse_duration, parse_size};
 use crate::model::{ExitRule, Mode};
 
@@ -176,9 +177,9 @@ settings! {
         run: Arguments = "values::command",
     }
     GeneratorFlags(None::<&str>) {
-        /// A program that prints an input for the seed in its argument [default: the suite's own]
-        #[arg(value_name = "PROGRAM", value_hint = clap::ValueHint::AnyPath)]
-        generator: ProgramSpec = "values::text",
+        /// A program that prints an input, and its arguments; the seed is {seed}, or else comes last [default: the suite's own]
+        #[arg(value_name = "PROGRAM", value_hint = clap::ValueHint::AnyPath, value_parser = OsStringValueParser::new().try_map(Generators::of_flag))]
+        generator: Generators = "values::text",
     }
     ExerciseFlags(None::<&str>) {
         /// What each suite is worth [default: the sum of its groups, or 100]

@@ -4,6 +4,7 @@
 //! and resolved once into [`Settings`], which nothing changes afterwards.
 
 mod assembly;
+mod generator;
 mod layer;
 pub(crate) mod values;
 
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub(crate) use assembly::{Assembly, LanguageFiles, Provided};
+pub(crate) use generator::{GeneratorCommand, Generators, SEED};
 pub(crate) use layer::{
     CaseFlags, CheckerFlags, ComparisonFlags, ExerciseFlags, GeneratorFlags, Layer, LimitFlags,
     ProjectFlags, TrustedFlags,
@@ -29,7 +31,7 @@ const FIT_FOR_BUILDING: Limits = Limits {
     ..Limits::new(Duration::from_secs(60), 2 * GIB)
 };
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Settings {
     pub puzzle: Option<String>,
     /// For the programs that are judged.
@@ -179,7 +181,7 @@ impl Layer {
             protocol,
             input_file,
             output_file,
-            generator,
+            generator: generator.and_then(|it| Some(it.0.into_iter().next()?.program)),
             reference,
             validator,
         }

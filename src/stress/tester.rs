@@ -1,13 +1,12 @@
 //! Testing the program on one input: generate it, validate it, solve it, judge it.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
 use crate::build::{Builder, Program};
 use crate::check::Role;
-use crate::judge::{LoadedCase, OrderedMap, Problem, Tool, Validators, Worker};
+use crate::judge::{LoadedCase, OrderedMap, Problem, SeededGenerators, Tool, Validators, Worker};
 use crate::model::units::millis;
 use crate::model::{CaseResult, Channel, Verdict};
 use crate::run::Runner;
@@ -15,13 +14,10 @@ use crate::settings::ProgramSpec;
 use crate::suite::Case;
 use crate::text::{Content, clean};
 
-/// Of several accepted programs, one in these languages makes the quickest reference.
-const QUICK_EXTENSIONS: [&str; 5] = ["c", "cc", "cpp", "rs", "go"];
-
 /// The trusted programs that make, validate and solve inputs.
 pub(crate) struct Tools<'a> {
-    /// Without one, the built-in puzzle generates the inputs.
-    generator: Option<Tool>,
+    /// Shrinking a given case needs none.
+    generators: Option<SeededGenerators>,
     /// An interactive problem has none, as its interactor decides.
     pub reference: Option<Tool>,
     pub validators: Validators<'a>,
@@ -70,26 +66,14 @@ impl<'a> Tools<'a> {
         builder: &Builder,
         runner: &Runner,
     ) -> Result<Self> {
-        let (settings, name) = (&problem.settings, &problem.suite.name);
-        if must_generate && settings.generator.is_none() && problem.puzzle.is_none() {
-            bail!(
-                "suite {name} has no generator; pass --generator with a program that prints an \
-                 input for the seed in its argument, or set `generator` in problem.toml"
-            );
-        }
-        let reference = match &settings.reference {
-            _ if problem.is_interactive() => None,
-            Some(reference) => Some(reference.clone()),
-            None if problem.puzzle.is_some() => Some(problem.builtin()?),
-            None => Some(accepted_example(problem, program, builder)?),
-        };
-        let build = |role, spec: Option<&ProgramSpec>| {
-            spec.map(|spec| Tool::new(role, spec, settings, builder, runner)).transpose()
-        };
-        let generator = settings.generator.as_ref().filter(|_| must_generate);
+        let generators = must_generate.then(|| SeededGenerators::new(problem, builder, runner));
+        let reference = (!problem.is_interactive()).then(|| {
+            let spec = problem.reference(Some(program), builder)?;
+            Tool::new(Role::Reference, &spec, &problem.settings, builder, runner)
+        });
         Ok(Self {
-            generator: build(Role::Generator, generator)?,
-            reference: build(Role::Reference, reference.as_ref())?,
+            generators: generators.transpose()?,
+            reference: reference.transpose()?,
             validators: Validators::new(problem, builder, runner)?,
         })
     }
@@ -97,31 +81,6 @@ impl<'a> Tools<'a> {
     pub(crate) fn can_validate(&self) -> bool {
         !self.validators.titles().is_empty()
     }
-}
-
-/// Chooses an accepted example program as the reference, other than the program under test.
-fn accepted_example(
-    problem: &Problem,
-    tested: &ProgramSpec,
-    builder: &Builder,
-) -> Result<ProgramSpec> {
-    let is_tested = |path: &Path| match tested {
-        ProgramSpec::Path(tested) => tested.canonicalize().ok() == path.canonicalize().ok(),
-        _ => false,
-    };
-    let is_quick =
-        |path: &Path| QUICK_EXTENSIONS.iter().any(|it| path.extension() == Some(it.as_ref()));
-    let mut accepted = problem.suite.examples()?;
-    accepted.retain(|example| example.is_accepted && !is_tested(&example.path));
-    accepted.sort_by_key(|example| !is_quick(&example.path));
-    let mut specs = accepted.into_iter().map(|example| ProgramSpec::Path(example.path));
-    specs.find(|spec| builder.plan(spec, &problem.settings.of_reference()).is_ok()).with_context(|| {
-        format!(
-            "suite {} has no reference; pass --reference with a program whose answers are right, \
-             set `reference` in problem.toml, or put one in submissions/accepted",
-            problem.suite.name
-        )
-    })
 }
 
 impl Tester<'_> {
@@ -137,13 +96,8 @@ impl Tester<'_> {
     }
 
     fn test_seed(&self, worker: &Worker<'_>, seed: u64, shorter_than: usize) -> Result<Tested> {
-        let mut input = match (&self.tools.generator, self.problem.puzzle) {
-            (Some(tool), _) => {
-                tool.generate(&worker.runner, vec![seed.to_string().into()])?.to_vec()?
-            }
-            (None, Some(puzzle)) => (puzzle.generate)(seed).into_bytes(),
-            (None, None) => bail!("there is no generator"),
-        };
+        let generators = self.tools.generators.as_ref().context("there is no generator")?;
+        let mut input = generators.input(&worker.runner, seed)?;
         if !self.problem.settings.raw_input {
             input = clean(&input).into_owned();
         }

@@ -13,7 +13,7 @@ use super::origin::{Origin, file_name, name_in};
 use super::problem_toml::{self, ProblemToml};
 use super::secret::secret_paths;
 use super::walk::{is_suite, walk};
-use super::{Discovered, Procedure, Refused, Suite, groups};
+use super::{Discovered, Generation, Procedure, Refused, Suite, groups};
 use crate::model::summary::{frequencies, gather};
 use crate::settings::Layer;
 use crate::text::{folder_of, natural_order};
@@ -175,9 +175,19 @@ fn load_folder(
         listing.files.clear();
     }
     log::debug!("reading {} as {}", origin.show(&root), format.name);
+    let planned = toml.recipe.iter().flat_map(Generation::outputs).map(|(_, path)| path);
+    let planned = planned.filter(|path| path.starts_with(&origin.folder) && !path.exists());
+    listing.planned = planned.map(Path::to_owned).collect();
     let stated = &options.flags.cloned().unwrap_or_default().over(toml.settings.clone());
     let mut suite =
         (format.load)(&mut Loading { origin, listing, toml: &mut toml, stated, warnings })?;
+    ensure!(
+        listing.planned.is_empty(),
+        "{}: a {} suite lists its cases itself; remove [[generate]]",
+        origin.show(&file),
+        format.name
+    );
+    suite.generation.append(&mut toml.recipe);
     if stated.time_limit.is_some() {
         suite.rules.iter_mut().for_each(|rules| rules.time_limit = None);
     }
@@ -204,14 +214,16 @@ fn load_folder(
     groups::settle(&mut suite.groups, &mut suite.cases);
     let mut secret = secret_paths(origin, listing, &suite.cases)?;
     secret.extend(suite.constants.as_ref().map(|it| it.folder().canonicalize()).transpose()?);
+    if suite.name.is_empty() {
+        suite.name = if root == origin.folder { origin.name.clone() } else { file_name(&root) };
+    }
     Ok(Suite {
-        name: if root == origin.folder { origin.name.clone() } else { file_name(&root) },
         secret,
         root,
         settings: toml.settings.over(suite.settings),
         procedure: toml.procedure.unwrap_or(suite.procedure),
         gaps: std::mem::take(&mut listing.gaps),
-        unpacked: origin.unpacked.clone(),
+        unpacked: suite.unpacked.clone().or(origin.unpacked.clone()),
         ..suite
     })
 }

@@ -10,6 +10,8 @@ use super::formats::other_judges::ForeignFile;
 pub(super) struct Listing {
     pub root: PathBuf,
     pub files: Vec<PathBuf>,
+    /// The inputs that the suite's recipe makes, and that do not exist yet.
+    pub planned: Vec<PathBuf>,
     /// The folders that are part of a case. What they hold is not among the files.
     pub case_folders: Vec<PathBuf>,
     /// The files that are each a suite of its own.

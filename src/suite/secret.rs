@@ -35,6 +35,8 @@ pub(super) fn secret_paths(
         let folder = file.parent().unwrap_or(file);
         secret.push(match folder.strip_prefix(&listing.root) {
             Ok(rest) if !has_links => root.join(rest),
+            // Its files have yet to be generated.
+            _ if !folder.exists() => continue,
             _ => real(folder)?,
         });
     }

@@ -57,7 +57,6 @@ pub(crate) struct Suite {
     /// The input validators that the format brings.
     pub validators: Vec<Validator>,
     /// How its inputs and answers are made, if it says.
-    #[allow(dead_code)]
     pub generation: Vec<Generation>,
     /// Lists the example programs below the root. Only some commands need them.
     pub read_examples: fn(&Path) -> anyhow::Result<Vec<Example>>,
@@ -255,6 +254,8 @@ pub(crate) struct CaseRules {
     pub comparison: Layer,
     /// Further arguments for the checker or interactor.
     pub checker_arguments: Vec<String>,
+    /// The checker gets those in the place of its protocol's arguments.
+    pub only_checker_arguments: bool,
     /// The checker gets the answer as it is on disk, with any BOM and CR.
     pub raw_answer: bool,
     /// The checker's score that means full credit. Without one, its score is not read.
@@ -263,8 +264,9 @@ pub(crate) struct CaseRules {
     pub checker_gives_points: bool,
     /// CPU time for these cases, in the place of the suite's. A limit that the user states wins.
     pub time_limit: Option<Duration>,
-    /// Arguments for each of the suite's validators, by its path.
-    pub validator_arguments: BTreeMap<PathBuf, Vec<String>>,
+    /// By a validator's path. One that is listed runs once for each list of arguments, and so not at
+    /// all for none. Any other runs once without arguments.
+    pub validator_arguments: BTreeMap<PathBuf, Vec<Vec<String>>>,
 }
 
 impl Default for CaseRules {
@@ -273,6 +275,7 @@ impl Default for CaseRules {
         Self {
             comparison,
             checker_arguments,
+            only_checker_arguments: false,
             raw_answer: false,
             full_score: Some(1.0),
             checker_gives_points: false,

@@ -9,6 +9,7 @@ use crate::judge::{Job, Problem};
 use crate::model::units::count;
 use crate::model::{CaseResult, Run, Verdict};
 use crate::settings::ProgramSpec;
+use crate::suite::Procedure;
 
 /// Returns a job for the reference, or else one for every solver of the puzzle.
 pub(super) fn jobs<'a>(
@@ -18,6 +19,8 @@ pub(super) fn jobs<'a>(
 ) -> Result<Vec<Job<'a>>> {
     let solvers = problem.puzzle.iter().flat_map(|puzzle| puzzle.solvers);
     let specs = match &problem.settings.reference {
+        // It would be taken for a folder of outputs.
+        Some(_) if problem.suite.procedure == Procedure::OutputOnly => Vec::new(),
         Some(reference) => vec![reference.clone()],
         None => solvers.map(|solver| ProgramSpec::Builtin(solver.name.to_owned())).collect(),
     };

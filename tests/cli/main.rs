@@ -14,6 +14,7 @@ mod library;
 mod limits;
 #[cfg(target_os = "linux")]
 mod machines;
+mod make;
 mod packages;
 mod puzzles;
 mod receive;

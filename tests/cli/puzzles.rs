@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use crate::support::{BINARY, Folder, Said, has, repository};
+use crate::support::{Folder, Said, repository};
 
 const MARBLES: &str = "4 5\n#####\n#ORB#\n#...#\n#####\n";
 const FLOOD: &str = "2 3\nS.D\n.*.\n";
@@ -119,19 +118,27 @@ fn gen_refuses_what_it_cannot_do() {
 }
 
 #[test]
-fn the_script_makes_the_suites_byte_for_byte() {
-    if !has("bash") {
-        return;
-    }
-    let folder = Folder::new();
-    let mut script = Command::new(repository("scripts/make-cases"));
-    Said::by(script.arg(folder.path("made here")).env("CASEJUDGE", BINARY)).exits(0);
-    let (made, kept) = (files(folder.path("made here")), files(repository("cases")));
-    let names = made.keys().chain(kept.keys());
-    let differing: Vec<_> = names.filter(|&name| made.get(name) != kept.get(name)).collect();
-    assert!(differing.is_empty(), "run scripts/make-cases; these differ: {differing:?}");
+fn the_recipes_make_the_suites_byte_for_byte() {
+    let (folder, kept) = (Folder::new(), files(repository("cases")));
+    // Boards that were typed by hand stay, and all else is made anew.
     for puzzle in ["marbles", "flood"] {
-        let cases = kept.keys().filter(|name| name.starts_with(puzzle)).count() / 2;
-        assert!((60..=120).contains(&cases), "{puzzle} has {cases} cases");
+        let recipe = fs::read_to_string(repository(&format!("cases/{puzzle}/problem.toml")));
+        let recipe = recipe.unwrap();
+        let own = Vec::from_iter(kept.iter().filter(|(name, _)| name.starts_with(puzzle)));
+        assert!((60..=120).contains(&(own.len() / 2)), "{puzzle} has {} files", own.len());
+        for (name, bytes) in own {
+            let typed = name.to_str().unwrap().strip_suffix(".in").filter(|name| {
+                name.contains("/edge/")
+                    && !recipe.contains(&format!("{}\"", &name[puzzle.len() + 1..]))
+            });
+            if typed.is_some() || name.ends_with("problem.toml") {
+                folder.write(name, bytes);
+            }
+        }
     }
+    folder.casejudge(&["make", "."]).exits(0);
+    let made = files(folder.path(""));
+    let names = made.keys().chain(kept.keys()).filter(|it| !it.ends_with(".casejudge-made.json"));
+    let differing: Vec<_> = names.filter(|&name| made.get(name) != kept.get(name)).collect();
+    assert!(differing.is_empty(), "run `casejudge make cases`; these differ: {differing:?}");
 }

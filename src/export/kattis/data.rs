@@ -211,7 +211,7 @@ fn flags(folder: &Folder<'_>, problem: &Problem, validator: &OutputValidator) ->
     let mut found = BTreeSet::new();
     for index in BTreeSet::from_iter(folder.cases.iter().map(|case| case.rules)) {
         let own = &problem.suite.rules[index].validator_arguments;
-        let mut for_inputs = BTreeSet::from_iter(own.values().cloned());
+        let mut for_inputs = BTreeSet::from_iter(own.values().flatten().cloned());
         if for_inputs.len() > 1 {
             return Err(inexpressible(TARGET, "arguments that differ between input validators"));
         }

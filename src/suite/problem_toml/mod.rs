@@ -1,18 +1,19 @@
-//! Reading `problem.toml`: a layer of settings, and the groups.
+//! Reading `problem.toml`: a layer of settings, the groups and the recipe.
 
 mod document;
+mod recipe;
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use self::document::{Document, Table};
-use super::Procedure;
 use super::groups::GroupRule;
 use super::origin::{normalize, read_text};
 use super::pattern::Pattern;
+use super::{Generation, Procedure};
 use crate::model::{Group, Scoring};
 use crate::settings::{LanguageSettings, Layer, ProgramSpec, values};
 use crate::text::{folder_of, show_path};
@@ -24,6 +25,7 @@ pub(super) struct ProblemToml {
     pub settings: Layer,
     pub groups: Vec<GroupRule>,
     pub procedure: Option<Procedure>,
+    pub recipe: Vec<Generation>,
 }
 
 #[derive(Default, Deserialize)]
@@ -60,21 +62,17 @@ pub(super) fn read(path: &Path, shown: String) -> Result<ProblemToml> {
     let document = Document::new(read_text(path, &shown)?, shown);
     let top = document.parse()?;
     check_languages(&document, &top)?;
-    let mut settings: Layer = document.read(&top, &["group", "manager"])?;
+    let mut settings: Layer = document.read(&top, &["group", "manager", "generate"])?;
     if settings.has_useless_tolerance() {
         let cause = "a tolerance applies to tokens only, or to contains and unordered; give one of those or leave the key out";
         return Err(document.error(&top, "compare", cause));
     }
     let find = |key: &str, given: &Path| {
-        let whole = path.with_file_name(given);
-        let cause = || format!("{given:?} does not exist; give a path from this file's folder");
-        let exists = !given.as_os_str().is_empty() && whole.exists();
-        exists.then_some(whole).ok_or_else(|| document.error(&top, key, &cause()))
+        find(folder_of(path), given).map_err(|cause| document.error(&top, key, &cause))
     };
     for (key, program) in [
         ("checker", &mut settings.checker),
         ("interactor", &mut settings.interactor),
-        ("generator", &mut settings.generator),
         ("reference", &mut settings.reference),
         ("validator", &mut settings.validator),
     ] {
@@ -96,7 +94,13 @@ pub(super) fn read(path: &Path, shown: String) -> Result<ProblemToml> {
         ensure!(names.insert(name), "{place}: there already is a group {name:?}; rename one");
     }
     let procedure = document.table(&top, "manager")?.map(|table| manager(&document, &table));
-    Ok(ProblemToml { settings, groups, procedure: procedure.transpose()? })
+    let recipe = recipe::read(&document, &top, folder_of(path), &mut settings.generator)?;
+    Ok(ProblemToml { settings, groups, procedure: procedure.transpose()?, recipe })
+}
+
+fn find(folder: &Path, given: &Path) -> Result<PathBuf, String> {
+    let whole = Some(folder.join(given)).filter(|it| !given.as_os_str().is_empty() && it.exists());
+    whole.ok_or_else(|| format!("{given:?} does not exist; give a path from this file's folder"))
 }
 
 fn manager(document: &Document, table: &Table) -> Result<Procedure> {

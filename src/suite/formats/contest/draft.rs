@@ -80,13 +80,8 @@ impl Draft {
     }
 
     pub(in crate::suite::formats) fn add_step(&mut self, step: Generation) {
-        match &step {
-            Generation::Printed { input, .. } => self.made.extend([input.clone()]),
-            Generation::Written { inputs, .. } => {
-                self.made.extend(inputs.iter().map(|it| it.1.clone()))
-            }
-            Generation::Answered { answer, .. } => self.made.extend([answer.clone()]),
-        }
+        self.made.extend(step.outputs().into_iter().map(|(_, path)| path.to_owned()));
+        self.made.extend(step.answer().map(|(_, answer)| answer.to_owned()));
         self.suite.generation.push(step);
     }
 

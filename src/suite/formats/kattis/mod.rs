@@ -55,9 +55,11 @@ fn load(Loading { origin, listing, toml, warnings, .. }: &mut Loading<'_>) -> Re
     // Cases outside `data/`, such as those that `stress` saved, are listed only when asked for.
     let data = root.join("data");
     listing.files.retain(|file| !file.starts_with(&data));
+    listing.files.extend(listing.planned.extract_if(.., |file| !file.starts_with(&data)));
     let mut extra_cases = pair(origin, listing, warnings)?;
 
     let file_folders = list_data(origin, listing, &data, warnings)?;
+    listing.files.append(&mut listing.planned);
     let is_yaml = |file: &&PathBuf| file.extension().is_some_and(|end| end == "yaml");
     let reader = Reader {
         origin,

@@ -83,7 +83,7 @@ impl Rules<'_> {
         let keys = ["input_validator_args", "input_validator_flags"];
         let Some((yaml, key)) = inherited.find(&keys) else { return Ok(rules) };
         for Validator { path, .. } in &self.problem.validators {
-            rules.validator_arguments.insert(path.clone(), arguments_for(path, yaml, key)?);
+            rules.validator_arguments.insert(path.clone(), vec![arguments_for(path, yaml, key)?]);
         }
         Ok(rules)
     }

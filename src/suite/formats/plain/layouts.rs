@@ -46,7 +46,7 @@ pub(crate) const LOOKED_FOR: &str = "NAME.in or NAME.inp beside NAME.out, .expec
     folders in/ and out/; .cph/*.prob; a Kattis package";
 
 /// The name of the case whose input is at `path`.
-pub(super) fn case_name(path: &str) -> String {
+pub(in crate::suite::formats) fn case_name(path: &str) -> String {
     match by_inner_extension(path) {
         Some(claim) => claim.key.into_owned(),
         None => split_extension(path).0.to_owned(),

@@ -12,6 +12,7 @@ use anyhow::{Result, ensure};
 
 use self::companions::Kind;
 pub(crate) use self::companions::is_case_folder;
+pub(super) use self::layouts::case_name;
 pub(crate) use self::layouts::{LOOKED_FOR, is_case_file};
 use self::layouts::{Role, answer_name, by_extension, split_extension};
 pub(super) use self::pairing::pair;
@@ -28,6 +29,7 @@ pub(in crate::suite) const PLAIN: FolderFormat =
 
 fn load(Loading { origin, listing, stated, warnings, .. }: &mut Loading<'_>) -> Result<Suite> {
     let root = listing.root.clone();
+    listing.files.append(&mut listing.planned);
     let ignored = globs(&stated.ignore_files)?;
     let data = stated.files.iter().flatten().map(std::path::absolute);
     let data = data.collect::<Result<Vec<_>, _>>()?;

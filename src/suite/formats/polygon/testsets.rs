@@ -106,7 +106,7 @@ pub(super) fn add(
                 time_limit,
                 full_score: Some(if is_percent { 100.0 } else { full_score }),
                 validator_arguments: validators
-                    .map(|it| (it.path.clone(), arguments.clone()))
+                    .map(|it| (it.path.clone(), vec![arguments.clone()]))
                     .collect(),
                 ..CaseRules::default()
             };

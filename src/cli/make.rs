@@ -1,0 +1,110 @@
+//! `casejudge make`
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow, ensure};
+
+use super::Exit;
+use super::exit::{note, print, report_error, warn};
+use super::judging::{self, JudgingFlags, MissingFiles, Request};
+use crate::make::{self, Event, Mode};
+use crate::model::summary::gather;
+use crate::model::units::{count, some_of};
+use crate::report::inert;
+use crate::settings::TrustedFlags;
+use crate::suite::{EmptySuite, Suite};
+
+const MOST_NAMES: usize = 10;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  casejudge make tests
+  casejudge make tests --check
+  casejudge make tests --reference solution.cpp")]
+pub(super) struct Args {
+    /// A folder of cases, whose problem.toml may hold [[generate]] tables
+    suite: PathBuf,
+    /// Write nothing, and exit with 1 if a file is out of date
+    #[arg(long)]
+    check: bool,
+    #[command(flatten)]
+    trusted: TrustedFlags,
+    #[command(flatten)]
+    judging: JudgingFlags,
+}
+
+pub(super) fn execute(args: Args) -> Result<Exit> {
+    let cancel = judging::begin()?;
+    let request = Request {
+        settings: args.trusted.layer(),
+        if_empty: EmptySuite::Allowed,
+        missing_files: MissingFiles::Left,
+        ..Request::default()
+    };
+    let setup = args.judging.set_up(&args.suite, request, &cancel)?;
+    let mode = if args.check { Mode::Check } else { Mode::Write };
+    let mut exit = if setup.refused.is_empty() { Exit::Passed } else { Exit::Error };
+    for problem in &setup.problems {
+        let (suite, mut events) = (&problem.suite, Vec::new());
+        let outcome = make::make(problem, mode, &setup.builder, &setup.options, &mut events);
+        ensure!(
+            outcome.is_err() || !events.is_empty() || !suite.cases.is_empty(),
+            "suite {} has no input and no recipe; add a NAME.in, or a [[generate]] table to its \
+             problem.toml",
+            suite.name
+        );
+        if outcome.is_ok() || !events.is_empty() {
+            exit = exit.max(report(suite, events, mode)?);
+        }
+        cancel.check()?;
+        exit = outcome.map_or_else(|error| report_error(&error), |()| exit);
+    }
+    Ok(exit)
+}
+
+fn report(suite: &Suite, events: Vec<Event>, mode: Mode) -> Result<Exit> {
+    let (mut changes, mut conflicts, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+    let mut invalid = 0;
+    let word = |done, found| if mode == Mode::Write { done } else { found };
+    for event in events {
+        match event {
+            Event::Added(name) => changes.push((word("added", "missing"), name)),
+            Event::Changed(name) => changes.push((word("changed", "out of date"), name)),
+            Event::Removed(name) => changes.push((word("removed", "left over"), name)),
+            Event::Conflict(name) => conflicts.push(name),
+            Event::HandedOver(name) => note(&format!("{name} was edited, so it is left as it is")),
+            Event::Invalid(name, reason) => {
+                invalid += 1;
+                report_error(&anyhow!("{name} is invalid: {reason}"));
+            }
+            Event::Failed(name, reason) => failures.push((format!("{reason:#}"), name)),
+            Event::Unvalidated(name, reason) => warn(&format!("{name} is not used: {reason}")),
+        }
+    }
+    for (reason, names) in gather(&failures, |it| &it.0, |names: &mut Vec<_>, it| names.push(&it.1))
+    {
+        report_error(&anyhow!("cannot make {}: {reason}", some_of(names.iter(), MOST_NAMES)));
+    }
+    if !conflicts.is_empty() {
+        warn(&format!(
+            "kept, as edited by hand: {}\nthe recipe gives other bytes; remove a file to have it \
+             made anew, or give its case a name outside the recipe",
+            some_of(conflicts.iter(), MOST_NAMES)
+        ));
+    }
+    let mut text = String::new();
+    for (what, names) in gather(&changes, |it| it.0, |names: &mut Vec<_>, it| names.push(&it.1)) {
+        let (files, names) = (count(names.len(), "file"), some_of(names.iter(), MOST_NAMES));
+        text += &format!("{}\n", inert(&format!("{}: {files} {what}: {names}", suite.name)));
+    }
+    let (exit, state) = if !failures.is_empty() {
+        (Exit::Error, "not complete")
+    } else if invalid > 0 || !conflicts.is_empty() {
+        (Exit::Failed, "not up to date")
+    } else if mode == Mode::Check && !changes.is_empty() {
+        (Exit::Failed, "not up to date; run `casejudge make`")
+    } else {
+        (Exit::Passed, "up to date")
+    };
+    print(&format!("{text}{}: {state}\n", inert(&suite.name))).map(|_| exit)
+}

@@ -1,0 +1,67 @@
+//! An input for any seed.
+
+use std::collections::HashMap;
+
+use anyhow::{Result, bail};
+
+use super::puzzle::Puzzle;
+use super::{Problem, Tool};
+use crate::build::Builder;
+use crate::check::Role;
+use crate::model::Channel;
+use crate::run::Runner;
+use crate::settings::{GeneratorCommand, ProgramSpec};
+use crate::suite::Generation;
+
+pub(crate) struct SeededGenerators(Source);
+
+enum Source {
+    Puzzle(&'static Puzzle),
+    /// Seeds take turns with the commands. The tools go by their programs.
+    Commands(Vec<GeneratorCommand>, HashMap<String, Tool>),
+}
+
+impl SeededGenerators {
+    /// Takes the stated commands, else the puzzle, else the commands of the format's recipe.
+    pub(crate) fn new(problem: &Problem, builder: &Builder, runner: &Runner) -> Result<Self> {
+        let of_recipe = problem.suite.generation.iter().filter_map(|step| match step {
+            Generation::Printed { program: program @ ProgramSpec::Path(_), arguments, .. } => {
+                Some(GeneratorCommand { program: program.clone(), arguments: arguments.clone() })
+            }
+            _ => None,
+        });
+        let commands = match (&problem.generators[..], problem.puzzle) {
+            ([], Some(puzzle)) => return Ok(Self(Source::Puzzle(puzzle))),
+            ([], None) => of_recipe.collect(),
+            (stated, _) => stated.to_vec(),
+        };
+        if commands.is_empty() {
+            bail!(
+                "suite {} has no generator; pass --generator with a program that prints an \
+                 input for the seed in its argument, or set `generator` in problem.toml",
+                problem.suite.name
+            );
+        }
+        let mut tools = HashMap::new();
+        for GeneratorCommand { program, .. } in &commands {
+            if !tools.contains_key(&program.to_string()) {
+                let tool = Tool::new(Role::Generator, program, &problem.settings, builder, runner)?;
+                tools.insert(program.to_string(), tool);
+            }
+        }
+        Ok(Self(Source::Commands(commands, tools)))
+    }
+
+    pub(crate) fn input(&self, runner: &Runner, seed: u64) -> Result<Vec<u8>> {
+        let (commands, tools) = match &self.0 {
+            Source::Puzzle(puzzle) => return Ok((puzzle.generate)(seed).into_bytes()),
+            Source::Commands(commands, tools) => (commands, tools),
+        };
+        let command = &commands[(seed % commands.len() as u64) as usize];
+        let mut arguments = command.with_seed(seed);
+        // testlib's generators take all their arguments as the seed, so one more gives a new input.
+        arguments.extend((!command.names_seed()).then(|| seed.to_string()));
+        let tool = &tools[&command.program.to_string()];
+        Ok(tool.generate(runner, &arguments, None, &[&Channel::Stdout])?[0].to_vec()?)
+    }
+}

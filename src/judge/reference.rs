@@ -1,0 +1,48 @@
+//! Which program's answers are taken as right.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::Problem;
+use crate::build::Builder;
+use crate::settings::ProgramSpec;
+
+/// Of several accepted programs, one in these languages makes the quickest reference.
+const QUICK_EXTENSIONS: [&str; 5] = ["c", "cc", "cpp", "rs", "go"];
+
+impl Problem {
+    /// Returns the stated reference, else the puzzle's solver, else an accepted example that is not
+    /// the program being `tested`.
+    pub(crate) fn reference(
+        &self,
+        tested: Option<&ProgramSpec>,
+        builder: &Builder,
+    ) -> Result<ProgramSpec> {
+        match &self.settings.reference {
+            Some(reference) => return Ok(reference.clone()),
+            None if self.puzzle.is_some() => return self.builtin(),
+            None => {}
+        }
+        let is_tested = |path: &Path| match tested {
+            Some(ProgramSpec::Path(tested)) => {
+                tested.canonicalize().ok() == path.canonicalize().ok()
+            }
+            _ => false,
+        };
+        let is_quick =
+            |path: &Path| QUICK_EXTENSIONS.iter().any(|it| path.extension() == Some(it.as_ref()));
+        let mut accepted = self.suite.examples()?;
+        accepted.retain(|example| example.is_accepted && !is_tested(&example.path));
+        accepted.sort_by_key(|example| !is_quick(&example.path));
+        let mut specs = accepted.into_iter().map(|example| ProgramSpec::Path(example.path));
+        let usable = specs.find(|spec| builder.plan(spec, &self.settings.of_reference()).is_ok());
+        usable.with_context(|| {
+            format!(
+                "suite {} has no reference; pass --reference with a program whose answers are \
+                 right, set `reference` in problem.toml, or put one in submissions/accepted",
+                self.suite.name
+            )
+        })
+    }
+}

@@ -1,0 +1,127 @@
+//! What `make` wrote into a suite, so that it can tell its own files from a person's.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use crate::model::units::MIB;
+use crate::suite::read_text;
+use crate::text::{Content, hash_file, replace_file, show_path};
+
+const FILE: &str = ".casejudge-made.json";
+const MOST_BYTES: u64 = 64 * MIB;
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Ledger {
+    #[serde(skip)]
+    root: PathBuf,
+    /// By their paths within the suite.
+    files: BTreeMap<PathBuf, Made>,
+    /// For each case by its name, the digest of the input and the validators that accepted it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub valid: BTreeMap<String, String>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Made {
+    /// The digest of its bytes.
+    pub content: String,
+    /// The digest of all that it was made from.
+    pub from: String,
+    /// An answer's input, by its path within the suite.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub input: Option<PathBuf>,
+}
+
+/// What lies at a path now.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum State {
+    Absent,
+    /// It is as `make` wrote it.
+    Untouched,
+    Edited,
+    /// The ledger does not know it.
+    Foreign,
+}
+
+impl Ledger {
+    pub(super) fn read(root: &Path) -> Result<Self> {
+        let (path, root) = (root.join(FILE), root.to_owned());
+        let Ok(metadata) = path.symlink_metadata() else {
+            return Ok(Self { root, ..Self::default() });
+        };
+        let shown = show_path(&path);
+        let read = || {
+            ensure!(metadata.is_file(), "it is no regular file");
+            ensure!(metadata.len() <= MOST_BYTES, "it is larger than 64 MiB");
+            let ledger: Self = serde_json::from_str(&read_text(&path, &shown)?)?;
+            let is_inside =
+                |name: &PathBuf| name.components().all(|it| matches!(it, Component::Normal(_)));
+            ensure!(ledger.files.keys().all(is_inside), "it names a file outside the suite");
+            Ok(Self { root, ..ledger })
+        };
+        read().with_context(|| {
+            format!("{shown} is damaged; remove it, and make knows its files again by their bytes")
+        })
+    }
+
+    pub(super) fn write(&self) -> Result<()> {
+        let path = self.root.join(FILE);
+        if self.files.is_empty() && self.valid.is_empty() {
+            return fs::remove_file(&path)
+                .with_context(|| format!("cannot remove {}", show_path(&path)));
+        }
+        let text = serde_json::to_string_pretty(self)?;
+        replace_file(&path, |out| writeln!(out, "{text}"))
+    }
+
+    pub(super) fn within<'a>(&self, path: &'a Path) -> &'a Path {
+        path.strip_prefix(&self.root).unwrap_or(path)
+    }
+
+    /// Returns each file's whole path, and that of its input if it is an answer.
+    pub(super) fn paths(&self) -> impl Iterator<Item = (PathBuf, Option<PathBuf>)> {
+        let whole = |name: &PathBuf| self.root.join(name);
+        self.files.iter().map(move |(name, made)| (whole(name), made.input.as_ref().map(whole)))
+    }
+
+    pub(super) fn state(&self, path: &Path) -> State {
+        match self.files.get(self.within(path)) {
+            _ if path.symlink_metadata().is_err() => State::Absent,
+            None => State::Foreign,
+            Some(made) if !path.is_symlink() && made.is_at(path) => State::Untouched,
+            Some(_) => State::Edited,
+        }
+    }
+
+    /// Whether the file is as it was made, and from what `key` names.
+    pub(super) fn is_current(&self, path: &Path, key: &str) -> bool {
+        self.files.get(self.within(path)).is_some_and(|made| made.from == key && made.is_at(path))
+    }
+
+    pub(super) fn record(&mut self, path: &Path, made: Made) {
+        self.files.insert(self.within(path).to_owned(), made);
+    }
+
+    pub(super) fn forget(&mut self, path: &Path) {
+        self.files.remove(self.within(path));
+    }
+}
+
+impl Made {
+    pub(super) fn new(content: &Content, from: String, input: Option<PathBuf>) -> Result<Self> {
+        let hash = blake3::Hasher::new().update_reader(content.reader())?.finalize();
+        Ok(Self { content: short(hash), from, input })
+    }
+
+    pub(super) fn is_at(&self, path: &Path) -> bool {
+        path.is_file() && hash_file(path).is_ok_and(|hash| short(hash) == self.content)
+    }
+}
+
+fn short(hash: blake3::Hash) -> String {
+    hash.to_hex()[..32].to_owned()
+}

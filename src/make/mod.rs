@@ -1,0 +1,9 @@
+//! Making a suite's inputs and answers from its recipe: in its own folder, or in the cache.
+
+mod cached;
+mod in_place;
+mod ledger;
+mod maker;
+
+pub(crate) use cached::fill_from_cache;
+pub(crate) use in_place::{Event, Mode, make};
