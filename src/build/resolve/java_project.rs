@@ -15,7 +15,7 @@ const OTHER_JARS: [&str; 8] = ["target", "build", "out", "dist", "bin", "gradle"
 /// Resources are named from the first of these that they lie in.
 const RESOURCE_ROOTS: [&str; 5] =
     ["/src/main/resources/", "/src/main/java/", "/resources/", "/res/", "/src/"];
-const BUILD_FILES: [&str; 3] = ["pom.xml", "build.gradle", "build.gradle.kts"];
+pub(super) const BUILD_FILES: [&str; 3] = ["pom.xml", "build.gradle", "build.gradle.kts"];
 /// These may name the main class too.
 const IDE_FILES: [&str; 3] = ["manifest.mf", "project.properties", "build.xml"];
 

@@ -6,6 +6,7 @@ use super::MOST_FILES;
 use super::file::{
     Entry, SourceFile, common_folder, extension, file_name, is_companion, is_header,
 };
+use super::java_project::BUILD_FILES;
 use super::other_candidates::other_candidates;
 use super::support_files::{is_support_file, split, take_back_needed};
 use crate::build::Languages;
@@ -33,7 +34,14 @@ pub(super) fn select(found: &[Entry], languages: &Languages) -> Result<Selection
     let is_program = |entry: &&Entry| {
         !OBJECT_FILES.contains(&extension(&entry.name).as_str()) && entry.program_kind().is_some()
     };
-    let (mut chosen, mut support) = split(found.iter().filter(is_source).collect());
+    // Maven and Gradle say where the program is, so the scripts around it are only tools.
+    let is_main = |entry: &Entry| format!("/{}", entry.name).contains("/src/main/");
+    let has_layout = found.iter().any(|it| BUILD_FILES.contains(&file_name(&it.name)))
+        && found.iter().filter(is_source).any(is_main);
+    let (sources, around): (Vec<_>, Vec<_>) =
+        found.iter().filter(is_source).partition(|it| !has_layout || is_main(it));
+    let (mut chosen, mut support) = split(sources);
+    support.extend(around);
     if chosen.is_empty() {
         (chosen, _) = split(found.iter().filter(is_program).collect());
     } else {
@@ -45,7 +53,9 @@ pub(super) fn select(found: &[Entry], languages: &Languages) -> Result<Selection
         take_back_needed(&mut chosen, &mut support, languages);
     }
     let names = |entries: Vec<&Entry>| entries.iter().map(|entry| entry.name.clone()).collect();
-    let other_candidates = names(other_candidates(found, &chosen, languages));
+    let mut others = other_candidates(found, &chosen, languages);
+    others.retain(|entry| !has_layout || is_main(entry));
+    let other_candidates = names(others);
     let mut files = read_distinct(chosen, languages)?;
     let root = common_folder(files.iter().map(|file| &*file.name)).to_owned();
     shorten_names(&mut files, &root);

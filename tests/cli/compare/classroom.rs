@@ -99,6 +99,9 @@ fn an_install_is_named_and_the_rest_of_its_line_runs() {
     let folder =
         repository(json!([{"setup": "sudo apt install x && touch made", "run": "ls made"}]));
     own_work(&folder).gives("AC").says("network or sudo: `sudo apt install x`");
+    let folder = repository(json!([{"setup": "./tests/setup", "run": "ls made"}]));
+    folder.write("repo/tests/setup", "#!/bin/sh -e\ntouch made\npip install y");
+    own_work(&folder).gives("AC").says("network or sudo: `pip install y`");
 }
 
 #[test]

@@ -275,6 +275,7 @@ fn maven_gradle_and_ide_projects_get_their_jars_and_resources() {
             "class/ada/src/main/java/hw/Main.java",
             format!("package hw; class Main {{ {} }}", JAVA_BODY.replace('+', "-")),
         );
+        folder.write("class/ada/ci/deliver.sh", "ls").write("class/ada/ci/notes.py", "print(1)");
         folder.write("class/ada/src/test/java/hw/AppTest.java", "import org.junit.Test;");
         folder.write(
             "class/cy/build.gradle",

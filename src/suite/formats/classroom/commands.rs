@@ -14,6 +14,13 @@ pub(super) struct Omitted {
     pub is_last: bool,
 }
 
+impl Omitted {
+    /// Whether a test that holds it could pass untried without it.
+    pub(super) fn may_be_the_test(&self) -> bool {
+        self.is_last || !self.only_installs
+    }
+}
+
 /// Returns where the pipelines are, without any keyword before them.
 fn pipelines(line: &str) -> Vec<Range<usize>> {
     let (mut found, mut start, mut quote) = (Vec::new(), 0, None);

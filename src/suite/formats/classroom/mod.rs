@@ -75,6 +75,9 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
             origin.show_some(paths.iter().map(PathBuf::as_path))
         ));
     }
+    let needs = needs::of(&folder, &lines, &teachers.tests);
+    let given =
+        Vec::from_iter(teachers.tests.iter().map(|it| (it.clone(), plan.source(&folder, it))));
     if !plan.relied_on.is_empty() {
         warnings.push(format!(
             "{shown}: not run, for want of the network or sudo: {}; \
@@ -82,11 +85,9 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
             some_of(plan.relied_on.iter().map(|it| format!("`{}`", visible(it))), 20)
         ));
     }
-    let needs = needs::of(&folder, &lines, &teachers.tests);
     for case in &mut plan.cases {
         case.invocation.script.iter_mut().for_each(|script| script.needs.clone_from(&needs));
-        let given = teachers.tests.iter().map(|it| (it.clone(), Source::File(folder.join(it))));
-        case.invocation.files.extend(given);
+        case.invocation.files.extend_from_slice(&given);
     }
     let settings = Layer { as_submitted: true, raw_input: Some(true), ..Layer::default() };
     let mut suite = suite_of(plan.cases, settings);
@@ -125,6 +126,8 @@ struct Plan {
     relied_on: Vec<String>,
     /// Every shell line, as it is written.
     lines: Vec<String>,
+    /// Those of them whose ending is a test's.
+    judging_lines: Vec<String>,
 }
 
 impl Plan {
@@ -163,8 +166,8 @@ impl Plan {
     fn add_test(&mut self, test: Test) -> Result<()> {
         let name = case_name(self.cases.len() + 1, &test.name);
         // To leave such a command out would pass the test without trying it.
-        let is_the_test = |it: &Omitted| it.is_last || !it.only_installs;
-        if let Some(Omitted { text, .. }) = offline(&test.command).1.into_iter().find(is_the_test) {
+        let mut omitted = offline(&test.command).1.into_iter();
+        if let Some(Omitted { text, .. }) = omitted.find(Omitted::may_be_the_test) {
             bail!(
                 "the test `{}` is judged by `{}`, which needs the network or sudo; \
                  remove the test, or move that command to its setup",
@@ -172,6 +175,7 @@ impl Plan {
                 visible(&text)
             );
         }
+        self.judging_lines.push(test.command.clone());
         let (setup, command) = (self.offline(&test.setup), self.offline(&test.command));
         let setup = does_something(&setup).then(|| in_shell(&setup));
         let repeats_setup = setup.is_some() && self.earlier.last() == setup.as_ref();
@@ -218,6 +222,24 @@ impl Plan {
             self.remember(in_shell(if test.input.is_empty() { lasting } else { &fed }));
         }
         Ok(())
+    }
+
+    /// Returns a teacher's file. A shell script that a step calls loses what the step would lose.
+    fn source(&mut self, folder: &Path, name: &Path) -> Source {
+        let is_in = |lines: &[String]| lines.iter().any(|it| it.contains(&*name.to_string_lossy()));
+        let path = folder.join(name);
+        let text = is_in(&self.lines).then(|| read_answers(&path, "").ok()).flatten();
+        let is_shell = |text: &String| {
+            let first = text.lines().next().filter(|line| line.starts_with("#!"));
+            first.is_some_and(|it| it.contains("sh")) || name.extension() == Some("sh".as_ref())
+        };
+        let (kept, omitted) = offline(&text.filter(is_shell).unwrap_or_default());
+        let judges = is_in(&self.judging_lines) && omitted.iter().any(Omitted::may_be_the_test);
+        if omitted.is_empty() || judges {
+            return Source::File(path);
+        }
+        self.relied_on.extend(omitted.into_iter().map(|it| it.text));
+        Source::Text(kept.into())
     }
 
     fn offline(&mut self, line: &str) -> String {
