@@ -18,7 +18,7 @@ use super::{BuildFailure, Builder, Fault, Sources};
 use crate::model::units::{GIB, MIB};
 use crate::model::{Diagnostic, ExitRule, Limits, Verdict};
 use crate::run::{Execution, Runner, Session};
-use crate::text::excerpt;
+use crate::text::{Content, excerpt};
 
 pub(super) const LIMITS: Limits = Limits {
     disk: 512 * MIB,
@@ -33,6 +33,9 @@ const MOST_LINES_SHOWN: usize = 60;
 pub(super) const OUT: &str = ".out";
 /// Where an entry keeps what users should know of how it was built.
 const NOTE: &str = ".note";
+/// Where an entry keeps what the compiler printed.
+pub(super) const WARNINGS: &str = ".warnings";
+const MOST_BYTES_OF_WARNINGS: u64 = MIB;
 
 impl Builder {
     pub(super) fn compile(
@@ -54,13 +57,23 @@ impl Builder {
         let attempt = |program: &SourceProgram, note: &str| {
             // Without the header, a build only takes longer.
             let header = self.precompiled_header(program, runner).unwrap_or(None);
-            self.run_compile_command(program, &includes, header.as_ref(), runner, |session| {
-                self.cache.store(&key, |folder| {
-                    keep_output(session, folder)?;
-                    keep_sources(folder)?;
-                    Ok(fs::write(folder.join(NOTE), note)?)
-                })
-            })
+            self.run_compile_command(
+                program,
+                &includes,
+                header.as_ref(),
+                runner,
+                |session, stderr| {
+                    self.cache.store(&key, |folder| {
+                        keep_output(session, folder)?;
+                        if stderr.len() > 0 {
+                            let warnings = io::Read::take(stderr.reader(), MOST_BYTES_OF_WARNINGS);
+                            write_file(&folder.join(WARNINGS), warnings)?;
+                        }
+                        keep_sources(folder)?;
+                        Ok(fs::write(folder.join(NOTE), note)?)
+                    })
+                },
+            )
         };
         let built = match self.cache.find(&key)? {
             Some(entry) => {
@@ -73,7 +86,9 @@ impl Builder {
             None => self.in_some_standard(program, runner, attempt)?,
         };
         Ok(built.inspect(|entry| take_note(program, &entry.path)).map_err(|mut failure| {
-            if let Some(hint) = self.missing_header_hint(sources) {
+            let better_hint = program.language.debugging.and_then(|it| it.compile_hint(&failure));
+            if let Some(hint) = self.missing_header_hint(sources).filter(|_| better_hint.is_none())
+            {
                 failure.message = failure.message.hint(hint);
             }
             let output = failure.message.for_students();
@@ -91,6 +106,7 @@ impl Builder {
         let mut key = program.tools_digest();
         program.add_to(&mut key);
         key.add(program.language.compile.join("\0"));
+        program.language.added_source.iter().for_each(|(_, text)| key.add(text));
         key.add(program.language.choice_of_standards().unwrap_or_default());
         program.sources.files.keys().for_each(|name| key.add(name.as_os_str().as_encoded_bytes()));
         // What a compiler made while it could read more must not serve a run where it could not.
@@ -109,7 +125,7 @@ impl Builder {
         includes: &[OsString],
         header: Option<&Entry>,
         runner: &Runner,
-        harvest: impl FnOnce(&Session<'_>) -> Result<T>,
+        harvest: impl FnOnce(&Session<'_>, &Content) -> Result<T>,
     ) -> Result<Result<T, BuildFailure>> {
         let header = header.map(|header| header.path.clone());
         let mut includes = includes.to_vec();
@@ -118,8 +134,10 @@ impl Builder {
         let mut command = program.fill(&program.language.compile, &places, &LIMITS);
         command.readable.extend(header);
         let files = program.sources.files.iter().map(|(name, text)| (name.as_path(), &text[..]));
+        let added = program.language.added_source;
+        let files = files.chain(added.map(|(name, text)| (Path::new(name), text.as_bytes())));
         let seed = self.seed(program, runner).unwrap_or(None);
-        self.run_compiler(command, files, seed.as_ref(), runner, harvest)
+        self.run_compiler_with_stderr(command, files, seed.as_ref(), runner, harvest)
     }
 
     fn missing_header_hint(&self, sources: &Sources) -> Option<Diagnostic> {
@@ -141,11 +159,23 @@ impl Builder {
     /// Runs a compile command on `files`, and then `harvest` on its folder. An inner error is the compiler's.
     pub(super) fn run_compiler<'a, T>(
         &self,
-        mut command: CommandLine,
+        command: CommandLine,
         files: impl Iterator<Item = (&'a Path, &'a [u8])>,
         seed: Option<&Entry>,
         runner: &Runner,
         harvest: impl FnOnce(&Session<'_>) -> Result<T>,
+    ) -> Result<Result<T, BuildFailure>> {
+        self.run_compiler_with_stderr(command, files, seed, runner, |session, _| harvest(session))
+    }
+
+    /// Here `harvest` also gets what the compiler printed.
+    fn run_compiler_with_stderr<'a, T>(
+        &self,
+        mut command: CommandLine,
+        files: impl Iterator<Item = (&'a Path, &'a [u8])>,
+        seed: Option<&Entry>,
+        runner: &Runner,
+        harvest: impl FnOnce(&Session<'_>, &Content) -> Result<T>,
     ) -> Result<Result<T, BuildFailure>> {
         command.readable.extend(seed.map(|seed| seed.path.clone()));
         let compiler = std::sync::Arc::new(self.executable(command)?);
@@ -160,7 +190,7 @@ impl Builder {
         let execution = session.run(&[], io::empty())?;
         match failure_of(&execution, &LIMITS, &texts) {
             Some(failure) => Ok(Err(failure)),
-            None => harvest(&session).map(Ok),
+            None => harvest(&session, &execution.stderr).map(Ok),
         }
     }
 }

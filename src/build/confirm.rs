@@ -90,6 +90,6 @@ impl Builder {
         runner: &Runner,
     ) -> Result<Result<(), BuildFailure>> {
         let Some(trivial) = program.trivial() else { return Ok(Ok(())) };
-        self.run_compile_command(&trivial, &[], None, runner, |_| Ok(()))
+        self.run_compile_command(&trivial, &[], None, runner, |_, _| Ok(()))
     }
 }

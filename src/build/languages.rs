@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
+use super::debugging::{Debugging, rows};
 use super::references::Syntax;
 use super::seed::Seed;
 use super::standards::{Standard, Standards};
@@ -27,6 +28,7 @@ struct Row {
     /// The least program that loads the language's runtime. If even it fails, the machine is at fault.
     trivial: &'static str,
     seed: Option<&'static Seed>,
+    debugging: Option<&'static Debugging>,
     syntax: Syntax,
     /// Another language whose sources its compiler takes too.
     also_builds: &'static str,
@@ -47,6 +49,7 @@ const C: Row = Row {
     install: "GCC (Debian and Ubuntu: gcc)",
     trivial: "int main(void) { return 0; }\n",
     seed: None,
+    debugging: Some(&rows::C),
     syntax: Syntax::C,
     also_builds: "",
     baekjoon: NO_EXTRA,
@@ -63,6 +66,7 @@ const PYTHON: Row = Row {
     install: "Python 3 (Debian and Ubuntu: python3)",
     trivial: "pass",
     seed: None,
+    debugging: Some(&rows::PYTHON),
     syntax: Syntax::Python,
     also_builds: "",
     baekjoon: (3.0, 2, 2.0, 32),
@@ -80,6 +84,7 @@ const JAVA: Row = Row {
     install: "a JDK (Debian and Ubuntu: default-jdk-headless)",
     trivial: "public class Main { public static void main(String[] arguments) {} }",
     seed: None,
+    debugging: Some(&rows::JVM),
     syntax: Syntax::Java,
     also_builds: "",
     baekjoon: (2.0, 1, 2.0, 16),
@@ -119,6 +124,7 @@ const TABLE: &[Row] = &[
         }),
         install: "Rust (through rustup)",
         trivial: "fn main() {}",
+        debugging: Some(&rows::RUST),
         syntax: Syntax::Rust,
         baekjoon: (1.0, 0, 1.0, 16),
         ..C
@@ -146,6 +152,7 @@ const TABLE: &[Row] = &[
         install: "Node.js (Debian and Ubuntu: nodejs)",
         trivial: "",
         seed: None,
+        debugging: Some(&rows::NODE),
         syntax: Syntax::JavaScript,
         also_builds: "",
         baekjoon: (3.0, 2, 2.0, 0),
@@ -164,6 +171,7 @@ const TABLE: &[Row] = &[
                      _ \"math/big\"; _ \"math/rand\"; _ \"regexp\"; _ \"sort\")\nfunc main() {}",
             folder: ".cache/go-build",
         }),
+        debugging: Some(&rows::GO),
         syntax: Syntax::Package,
         baekjoon: (1.0, 2, 1.0, 512),
         ..C
@@ -189,6 +197,7 @@ const SCRIPTED: Row = Row {
     run: "{out}/run",
     install: "a shell",
     trivial: "",
+    debugging: None,
     syntax: Syntax::Unknown,
     ..C
 };
@@ -215,6 +224,11 @@ pub(crate) struct Language {
     pub(super) tries_newest_first: bool,
     pub(super) trivial: Option<&'static str>,
     pub(super) seed: Option<&'static Seed>,
+    pub(super) debugging: Option<&'static Debugging>,
+    /// The name and text of a source of the judge's own that is built with the program.
+    pub(super) added_source: Option<(&'static str, &'static str)>,
+    /// Variables that the program runs with.
+    pub(super) environment: Vec<(&'static str, String)>,
     pub(super) syntax: Syntax,
     also_builds: &'static str,
     baekjoon: (f64, u64, f64, u64),
@@ -302,6 +316,9 @@ impl Language {
             run,
             trivial: row.filter(|row| !row.extensions.is_empty()).map(|row| row.trivial),
             seed: row.and_then(|row| row.seed),
+            debugging: row.and_then(|row| row.debugging),
+            added_source: None,
+            environment: Vec::new(),
             syntax: row.map_or(Syntax::Unknown, |row| row.syntax),
             also_builds: row.map_or("", |row| row.also_builds),
             baekjoon: row.map_or(NO_EXTRA, |row| row.baekjoon),
@@ -316,6 +333,22 @@ impl Language {
         let others = self.flags.iter().map(String::as_str).filter(|word| !usual.contains(word));
         let flags = Vec::from_iter(others.chain(standard.flags.iter().copied()).map(str::to_owned));
         Self { compile: with_flags(&self.template, &flags), flags, ..self.clone() }
+    }
+
+    /// Returns the language with more flags and another source, if its command has a place for flags.
+    pub(super) fn with_more(
+        &self,
+        flags: &str,
+        source: Option<(&'static str, &'static str)>,
+    ) -> Option<Self> {
+        let mut language = Self { added_source: source, ..self.clone() };
+        if !flags.is_empty() {
+            let at = self.template.iter().position(|word| word == "{flags}")?;
+            language.template.splice(at..at, source.map(|(name, _)| name.to_owned()));
+            language.flags.extend(flags.split_whitespace().map(str::to_owned));
+            language.compile = with_flags(&language.template, &language.flags);
+        }
+        Some(language)
     }
 
     /// Puts the jars that a build keeps on Java's class path.
@@ -390,6 +423,12 @@ impl Language {
         // A wall limit that the user chose grows by as much as the default one would.
         Limits { time, memory, wall: base.wall + time.saturating_sub(base.time) * 2, ..base }
     }
+}
+
+/// Goes by the standard table, for a file of a project, which has no language of its own.
+pub(super) fn debugging_of(file: &Path) -> Option<&'static Debugging> {
+    let extension = file.extension()?.to_str()?;
+    TABLE.iter().find(|row| row.extensions.contains(&extension))?.debugging
 }
 
 fn with_flags(template: &[String], flags: &[String]) -> Vec<String> {

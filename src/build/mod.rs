@@ -4,6 +4,7 @@ mod cache;
 mod command;
 mod compile;
 mod confirm;
+mod debugging;
 mod java;
 mod languages;
 mod manifest;
@@ -29,6 +30,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+pub(crate) use debugging::Search;
 pub(crate) use languages::{Language, Languages};
 pub(crate) use recipe::Recipe;
 pub(crate) use resolve::NotHandedIn;
@@ -127,6 +129,9 @@ impl Builder {
                 }
                 Err(_) => {}
             }
+        }
+        if let Some(hint) = recipe.compile_hint(&failure) {
+            failure.message = failure.message.hint(hint);
         }
         if failure.fault == Fault::Setup {
             failure.fault = Fault::Judge;

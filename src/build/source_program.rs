@@ -137,6 +137,8 @@ impl SourceProgram {
         );
         command.readable.push(entry.path.clone());
         command.readable.extend(origin.cloned());
+        let variables = self.language.environment.iter();
+        command.environment.extend(variables.map(|(name, value)| (name.into(), value.into())));
         CommandLine {
             stamps,
             files: self.sources.working_files(),

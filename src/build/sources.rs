@@ -10,6 +10,7 @@ use anyhow::{Result, bail};
 use super::references::{Syntax, any_names, includes};
 use super::resolve::{Resolution, SourceFile, WholeFolder};
 use super::{Language, java};
+use crate::check::trace::OwnFile;
 use crate::text::{Content, Stamps, folder_of};
 
 #[derive(Clone, Default)]
@@ -19,6 +20,9 @@ pub(crate) struct Sources {
     /// By their paths in the build folder. Source text is UTF-8.
     pub(super) files: BTreeMap<PathBuf, Vec<u8>>,
     pub(super) read_from: Vec<PathBuf>,
+    /// The names that the author gave, by the paths in the build folder. The suite's files are not
+    /// among them, since students may not be meant to read those.
+    own_names: BTreeMap<PathBuf, String>,
     /// The files to name to the compiler.
     pub(super) units: Vec<PathBuf>,
     pub(super) main: PathBuf,
@@ -60,6 +64,7 @@ impl Sources {
                 .chain(&resolution.working_data)
                 .map(|file| file.path.clone())
                 .collect(),
+            own_names: own_names(resolution.files.iter(), provided),
             units: Vec::new(),
             main: main.into(),
             class: "Main".to_owned(),
@@ -111,9 +116,17 @@ impl Sources {
             origin: origin.clone(),
             files: all.clone().map(|it| (PathBuf::from(&it.name), it.bytes.clone())).collect(),
             read_from: all.map(|file| file.path.clone()).collect(),
+            own_names: own_names(folder.files.iter(), provided),
             working_data: working_data(resolution),
             ..Self::default()
         }
+    }
+
+    pub(super) fn own_files(&self) -> Vec<OwnFile<'_>> {
+        let files = self.own_names.iter().filter_map(|(path, name)| {
+            Some(OwnFile { built_as: path.to_str()?, name, text: self.files.get(path)? })
+        });
+        files.collect()
     }
 
     pub(super) fn working_files(&self) -> Vec<(PathBuf, Arc<Content>)> {
@@ -196,6 +209,9 @@ impl Sources {
                 && let Some(text) = self.files.remove(unit)
             {
                 self.files.insert(proper.clone(), text);
+                if let Some(name) = self.own_names.remove(unit) {
+                    self.own_names.insert(proper.clone(), name);
+                }
                 if *unit == self.main {
                     self.main.clone_from(&proper);
                 }
@@ -204,6 +220,14 @@ impl Sources {
         }
         Ok(())
     }
+}
+
+fn own_names<'a>(
+    files: impl Iterator<Item = &'a SourceFile>,
+    provided: &[SourceFile],
+) -> BTreeMap<PathBuf, String> {
+    let own = files.filter(|file| !file.is_replaced_by(provided));
+    own.map(|file| (PathBuf::from(&file.name), file.name.clone())).collect()
 }
 
 fn working_data(resolution: &Resolution) -> BTreeMap<PathBuf, Vec<u8>> {

@@ -22,11 +22,21 @@ const REFUSALS: [&str; 12] = [
 /// Sanitizers and the JVM name the fault first, and then print more than the report shows.
 const KEY_LINES: [&str; 2] = ["SUMMARY: ", "Exception in thread "];
 
+/// How Python, the JVM and Rust tell of a crash that ends only one thread.
+const THREAD_CRASHES: [&str; 2] = ["Exception in thread ", " panicked at "];
+
 pub(crate) struct Symptoms<'a> {
     pub facts: &'a Facts,
     pub stderr: &'a str,
     /// The start of standard error, where it is too long to be shown whole.
     pub unseen_stderr: &'a str,
+    /// The message already names the fault and its line.
+    pub is_diagnosed: bool,
+    /// All that it printed is right, and only its exit code is not.
+    pub has_right_output: bool,
+    pub has_void_main: bool,
+    /// The answer is the output with the input's lines in it.
+    pub answer_holds_input: bool,
     pub is_isolated: bool,
     pub is_interactive: bool,
     /// Files that the source opens by name, and that the judge neither gives nor reads.
@@ -53,12 +63,38 @@ pub(crate) fn hints(ruling: &Ruling, symptoms: &Symptoms<'_>) -> Vec<Diagnostic>
     }
     let is_key_line = |line: &&str| KEY_LINES.iter().any(|start| line.starts_with(start));
     let unseen = symptoms.unseen_stderr.lines().find(is_key_line);
-    hints.extend(unseen.filter(|line| !symptoms.stderr.contains(line)).map(Diagnostic::from));
+    let unseen = unseen.filter(|line| !symptoms.is_diagnosed && !symptoms.stderr.contains(line));
+    hints.extend(unseen.map(Diagnostic::from));
+    let has_said =
+        |sign: &str| symptoms.stderr.contains(sign) || symptoms.unseen_stderr.contains(sign);
+    if symptoms.is_isolated && has_said("multiprocessing/managers.py") && has_said("socket") {
+        let cause = "multiprocessing.Manager needs a socket, which the sandbox refuses: use Pool, \
+                     Queue or Array instead";
+        hints.push(Diagnostic::from(cause).advice(", or pass --no-sandbox"));
+    }
     let stderr = symptoms.stderr.to_ascii_lowercase();
     let was_refused = REFUSALS.iter().any(|refusal| stderr.contains(refusal))
         || symptoms.facts.ending == Ending::Signalled(libc::SIGSYS);
     if symptoms.is_isolated && (opens_outside || (was_refused && hints.is_empty())) {
         hints.push(Diagnostic::for_operator(SANDBOX_HINT));
+    }
+    if symptoms.facts.is_success() && THREAD_CRASHES.into_iter().any(has_said) {
+        hints.push("a thread crashed, although the program exited with code 0".into());
+    }
+    if symptoms.has_right_output {
+        let mend = if symptoms.has_void_main {
+            "write `int main`, since `void main` leaves it to chance"
+        } else {
+            "end with `return 0` or `exit(0)`"
+        };
+        let hint = format!("the output is right, but the exit code must be 0: {mend}");
+        hints.push(Diagnostic::from(hint).advice("; --exit-code any would accept it"));
+    }
+    if symptoms.answer_holds_input {
+        let cause = "the answer also holds the input, as a terminal shows what is typed";
+        hints.push(
+            Diagnostic::from(cause).advice("; take it out, or write the answers with --update"),
+        );
     }
     if symptoms.is_interactive && ruling.verdict == Verdict::Tle && symptoms.facts.is_idle() {
         hints.push("both sides were probably waiting: flush the output after each line".into());

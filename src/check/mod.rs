@@ -6,6 +6,7 @@ mod hints;
 pub(crate) mod protocol;
 mod role;
 pub(crate) mod tool_fault;
+pub(crate) mod trace;
 mod verdict;
 
 pub(crate) use blame::{Blame, Conversation, blame, most_to_blame};

@@ -40,6 +40,10 @@ impl Observer for Live<'_> {
         self.progress.set_status(&format!("building {}", self.jobs[job].name));
     }
 
+    fn diagnosing(&self, job: usize) {
+        self.progress.set_status(&format!("diagnosing {}", self.jobs[job].name));
+    }
+
     fn built(&self, _: usize) {
         self.progress.set_status("");
     }

@@ -10,7 +10,7 @@ use crate::build::Program;
 use crate::check::{Blame, Conversation, Ruling, blame, execution_failure, most_to_blame};
 use crate::model::units::show_duration;
 use crate::model::{Channel, Invocation, Limits, Verdict};
-use crate::run::{Execution, Runnable};
+use crate::run::{Cutoff, Execution, Runnable};
 use crate::suite::Procedure;
 use crate::text::{Content, excerpt};
 
@@ -18,7 +18,13 @@ pub(super) struct Attempt {
     pub execution: Execution,
     pub ruling: Ruling,
     pub misses: Vec<Miss>,
-    pub transcript: Option<Content>,
+    pub transcript: Option<Transcript>,
+}
+
+pub(super) struct Transcript {
+    pub text: Content,
+    /// Where the interactor stopped listening, if its ruling is the one that stands.
+    pub cutoff: Option<Cutoff>,
 }
 
 impl Worker<'_> {
@@ -116,11 +122,10 @@ impl Worker<'_> {
         (execution.facts.cpu, execution.facts.memory) = (cpu, memory);
         let conversation = Conversation { program: execution.facts, ..conversations[chosen] };
         let checker = problem.checker.as_ref().filter(|_| !its_ruling.is_rejection());
-        let ruling = match (
-            blame(&conversation, &limits),
-            failure(&execution, case, &limits),
-            checker,
-        ) {
+        let (blame, failure) = (blame(&conversation, &limits), failure(&execution, case, &limits));
+        let was_rejected =
+            its_ruling.is_rejection() && (blame == Blame::InteractorsRuling || failure.is_none());
+        let ruling = match (blame, failure, checker) {
             (Blame::SlowInteractor, ..) => {
                 let time = show_duration(conversation.interactor.cpu);
                 Ruling::new(
@@ -137,7 +142,8 @@ impl Worker<'_> {
                 its_ruling.or_worse(checker.check(&self.runner, case, &its_output)?)
             }
         };
-        let transcript = Some(interaction.transcript);
+        let cutoff = was_rejected.then_some(interaction.cutoff);
+        let transcript = Some(Transcript { text: interaction.transcript, cutoff });
         let misses = if ruling.is_rejection() {
             Vec::new()
         } else {

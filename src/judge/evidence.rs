@@ -1,10 +1,14 @@
 //! What is kept of a failed case for the reports.
 
-use super::attempt::Attempt;
+use super::attempt::{Attempt, Transcript};
 use super::{LoadedCase, Problem};
 use crate::build::Program;
+use crate::check::compare::{compare, holds_typed_input};
+use crate::check::trace::Finding;
 use crate::check::{Symptoms, hints};
-use crate::model::{Channel, Detail, Diagnostic, Excerpt, OtherDiff, Verdict};
+use crate::model::units::KIB;
+use crate::model::{Channel, Detail, Diagnostic, Ending, Excerpt, OtherDiff, Verdict};
+use crate::run::Execution;
 use crate::suite::Part;
 use crate::text::{Content, excerpt};
 
@@ -12,10 +16,13 @@ const INPUT_LINES: usize = 12;
 const OUTPUT_LINES: usize = 8;
 const STDERR_LINES: usize = 10;
 const TRANSCRIPT_LINES: usize = 20;
+/// Nobody types a longer session into a terminal.
+const LONGEST_SESSION: u64 = 64 * KIB;
 
 /// Returns the message with its hints, and the excerpts.
 pub(super) fn evidence(
     attempt: &Attempt,
+    fault: Option<Finding<'_>>,
     problem: &Problem,
     program: &Program,
     case: &LoadedCase<'_>,
@@ -43,6 +50,12 @@ pub(super) fn evidence(
     let expects_a_file = case.channels().iter().any(|it| matches!(it, Channel::File(_)));
     let symptoms = Symptoms {
         unseen_stderr: &start.text,
+        is_diagnosed: fault.is_some(),
+        has_right_output: ruling.verdict == Verdict::Re
+            && !problem.has_checker()
+            && only_the_exit_code_is_wrong(execution, case),
+        has_void_main: program.recipe.has_void_main(),
+        answer_holds_input: diff.is_some() && answer_holds_input(execution, case),
         facts: &execution.facts,
         stderr: stderr.as_ref().map_or("", |stderr| &stderr.text),
         is_isolated: program.runnable.level().is_some_and(|level| level.is_sandbox()),
@@ -52,7 +65,8 @@ pub(super) fn evidence(
     };
     let headline = ruling.message.clone().unwrap_or(ruling.verdict.description().into());
     let hints = hints(ruling, &symptoms).into_iter().chain(case.advice_on(&Part::Invocation));
-    let message = hints.fold(headline, Diagnostic::hint);
+    let diagnosis = fault.as_ref().map(|fault| program.restore_paths(&fault.to_string()).into());
+    let message = hints.chain(diagnosis).fold(headline, Diagnostic::hint);
     let explanation =
         (ruling.verdict == Verdict::Wa).then(|| problem.explain(&case.input)).flatten();
     // An empty input says nothing where the case has arguments or files instead.
@@ -64,18 +78,44 @@ pub(super) fn evidence(
             .output(&case.answer_channel)
             .filter(|output| diff.is_none() && filled(output))
             .map(|output| excerpt::head(output.reader(), OUTPUT_LINES)),
-        transcript: transcript
-            .as_ref()
-            .filter(filled)
-            .map(|transcript| excerpt::tail(transcript.reader(), TRANSCRIPT_LINES)),
+        transcript: transcript.as_ref().filter(|it| it.text.len() > 0).map(last_exchanges),
         rerun: None,
         diff,
         other_diffs,
         stderr: stderr.filter(|_| !shows_stderr),
         explanation,
         whole: false,
+        diagnosed: fault.is_some(),
     };
     (message, detail)
+}
+
+fn last_exchanges(Transcript { text, cutoff }: &Transcript) -> Excerpt {
+    match cutoff.as_ref().and_then(|cutoff| cutoff.apply(text).ok()) {
+        Some(heard) => excerpt::tail(heard, TRANSCRIPT_LINES),
+        None => excerpt::tail(text.reader(), TRANSCRIPT_LINES),
+    }
+}
+
+fn only_the_exit_code_is_wrong(execution: &Execution, case: &LoadedCase<'_>) -> bool {
+    let is_met = |(channel, expected): &(Channel, std::sync::Arc<Content>)| {
+        let compared = execution.output(channel).map(|it| compare(expected, it, &case.comparison));
+        matches!(compared, Some(Ok(None)))
+    };
+    // A program that fails at once prints nothing too.
+    let has_printed = execution.output(&case.answer_channel).is_some_and(|it| it.len() > 0);
+    matches!(execution.facts.ending, Ending::Exited(1..))
+        && has_printed
+        && case.expectation.outputs.iter().all(is_met)
+}
+
+fn answer_holds_input(execution: &Execution, case: &LoadedCase<'_>) -> bool {
+    let text = |content: Option<&Content>| {
+        String::from_utf8(content.filter(|it| it.len() <= LONGEST_SESSION)?.to_vec().ok()?).ok()
+    };
+    let texts = [case.answer().map(|it| &**it), Some(&execution.stdout), Some(&*case.input)];
+    let [Some(answer), Some(output), Some(input)] = texts.map(text) else { return false };
+    holds_typed_input(&answer, &output, &input)
 }
 
 /// Puts all that the program wrote in the place of the excerpts.
@@ -91,7 +131,7 @@ pub(super) fn with_whole_streams(
         // In an interaction, the transcript holds the output.
         output: execution.output(&case.answer_channel).filter(|_| transcript.is_none()).map(whole),
         stderr: stderr.map(|it| Excerpt { text: program.restore_paths(&it.text), ..it }),
-        transcript: transcript.as_ref().map(whole),
+        transcript: transcript.as_ref().map(|it| whole(&it.text)),
         whole: true,
         ..detail
     }

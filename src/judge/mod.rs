@@ -4,6 +4,7 @@ mod attempt;
 mod checker;
 mod control;
 mod copies;
+mod diagnosis;
 mod disturbance;
 mod evidence;
 mod expectations;
@@ -24,6 +25,7 @@ mod validators;
 mod worker;
 
 pub(crate) use generators::SeededGenerators;
+pub(crate) use diagnosis::diagnose_case;
 pub(crate) use identity::identity;
 pub(crate) use job::{Job, JobResult};
 pub(crate) use loaded_case::LoadedCase;

@@ -64,7 +64,8 @@ impl Worker<'_> {
             ..CaseResult::new(case.name.to_owned(), attempt.ruling.verdict, None)
         };
         if result.verdict != Verdict::Ac {
-            let (message, detail) = evidence(&attempt, problem, program, case);
+            let fault = self.options.diagnose.then(|| attempt.fault(problem, &program.recipe));
+            let (message, detail) = evidence(&attempt, fault.flatten(), problem, program, case);
             (result.message, result.student_message) = message.to_messages();
             result.detail = Some(Box::new(detail));
         }

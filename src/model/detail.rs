@@ -34,6 +34,9 @@ pub(crate) struct Detail {
     /// The output, stderr and transcript are whole. A case that passed has a detail only then.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub whole: bool,
+    /// The case's message names a line of the program.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub diagnosed: bool,
 }
 
 /// A few lines of a text that may be huge. A line that was shortened has `…` at the cut.

@@ -215,6 +215,18 @@ impl CaseResult {
         }
     }
 
+    pub(crate) fn is_diagnosed(&self) -> bool {
+        self.detail.as_ref().is_some_and(|detail| detail.diagnosed)
+    }
+
+    /// Adds lines to the end of the message, for all who may read the case.
+    pub(crate) fn add_diagnosis(&mut self, lines: &str) {
+        for message in self.message.iter_mut().chain(&mut self.student_message) {
+            message.extend(["\n", lines]);
+        }
+        self.detail.iter_mut().for_each(|detail| detail.diagnosed = true);
+    }
+
     /// A case for which nothing was measured.
     pub(crate) fn new(name: String, verdict: Verdict, message: Option<String>) -> Self {
         Self {

@@ -64,13 +64,17 @@ pub(super) fn traces(detail: &Detail) -> impl Iterator<Item = (&'static str, &Ex
 }
 
 /// Up to `most` faults of a run, in order: one of each verdict before a second of any,
-/// and small inputs first, since those are the easiest to follow.
+/// and those with a diagnosis or a small input first, since those are the easiest to follow.
 pub(super) fn representative_failures(run: &Run, most: usize) -> Vec<&CaseResult> {
     let mut seen = Vec::new();
     let mut ranked: Vec<_> = run.faults().enumerate().collect();
     ranked.sort_by_key(|(_, case)| {
         let input = case.detail.as_ref().and_then(|detail| detail.input.as_ref());
-        (case.detail.is_none(), input.map(|input| (input.cut, input.text.len())))
+        (
+            case.detail.is_none(),
+            !case.is_diagnosed(),
+            input.map(|input| (input.cut, input.text.len())),
+        )
     });
     ranked.sort_by_cached_key(|(_, case)| {
         let repeated = seen.contains(&case.verdict);

@@ -1,7 +1,9 @@
 //! A program and an interactor talking through the judge, which keeps the transcript.
 
+mod cutoff;
 mod line;
 mod party;
+mod spin;
 mod transcript;
 
 use std::ffi::OsString;
@@ -10,9 +12,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use rustix::event::PollFlags;
 
+pub(crate) use self::cutoff::Cutoff;
 use self::party::Party;
+use self::spin::Spinner;
 use self::transcript::{Speaker, Transcript};
-use super::capture::wait_into;
 use super::{Cancel, Execution, Session};
 use crate::text::Content;
 
@@ -41,6 +44,7 @@ pub(crate) struct Interaction {
     pub processes: Vec<Process>,
     pub interactor: Execution,
     pub transcript: Content,
+    pub cutoff: Cutoff,
 }
 
 /// What became of one process of the program.
@@ -79,6 +83,7 @@ pub(crate) fn interact(
     let mut output_closed_at: Vec<Option<Instant>> = vec![None; count];
     let (mut interactor_was_first, mut ended) = (vec![false; count], Vec::new());
     let mut events = vec![PollFlags::empty(); count * Party::events(1) + Party::events(count)];
+    let (mut spinner, mut cutoff) = (Spinner::default(), Cutoff::default());
 
     while ended.len() < count || interactor.execution.is_none() {
         let mut awaited = Vec::with_capacity(events.len());
@@ -87,7 +92,11 @@ pub(crate) fn interact(
         }
         interactor.list_awaited(programs.iter().map(|it| &it.lines[0]), &mut awaited);
         let is_opening = interactor.awaits_reader() || programs.iter().any(Party::awaits_reader);
-        wait_into(&awaited, &mut events, if is_opening { FIFO_PERIOD } else { Cancel::PERIOD })?;
+        spinner.wait(
+            &awaited,
+            &mut events,
+            if is_opening { FIFO_PERIOD } else { Cancel::PERIOD },
+        )?;
         interactor.session.cancel().check()?;
 
         let (of_programs, of_interactor) = events.split_at(count * Party::events(1));
@@ -105,6 +114,8 @@ pub(crate) fn interact(
         };
         if interactor.step(of_interactor, relay)? {
             interactor_was_first = interactor.lines.iter().map(|it| !it.was_hung_up).collect();
+            let unread = interactor.lines.iter().map(|line| line.unread()).collect();
+            cutoff = Cutoff { transcript_bytes: transcript.len(), unread };
             let is_over =
                 interactor.execution.as_ref().is_some_and(|it| is_final(interactor.session, it));
             let running = programs.iter().zip(&interactor_was_first);
@@ -132,5 +143,5 @@ pub(crate) fn interact(
     let processes = ended.into_iter().map(process).collect::<Option<_>>();
     let (processes, interactor) =
         processes.zip(interactor.execution).context("the interaction did not end")?;
-    Ok(Interaction { processes, interactor, transcript: transcript.into_content() })
+    Ok(Interaction { processes, interactor, transcript: transcript.into_content()?, cutoff })
 }

@@ -21,7 +21,7 @@ use self::counterexample::Method;
 use self::shrinker::{OutOfTime, Shrinker};
 use self::tester::{TestInput, Tested};
 use crate::build::Builder;
-use crate::judge::{Options, OrderedMap, Worker};
+use crate::judge::{LoadedCase, Options, OrderedMap, Worker, diagnose_case};
 use crate::run::Cancelled;
 use crate::suite::Case;
 
@@ -90,6 +90,14 @@ pub(crate) fn stress(
         };
         let Shrinker { best: mut failure, tool_errors, .. } = shrinker;
         tester.explain(&mut failure);
+        let case = match start {
+            Start::Case(case) if !has_changed => LoadedCase::load(case, tester.problem),
+            _ => failure.to_case(tester),
+        };
+        if let Ok(case) = case {
+            let (recipe, result) = (&tester.program.recipe, &mut failure.result);
+            diagnose_case((tester.problem, &case), recipe, result, builder, options);
+        }
         let found =
             Counterexample { failure, first, first_size, method, end, tool_errors, is_flaky };
         Ok(StressResult::Failed(Box::new(found)))

@@ -146,6 +146,14 @@ impl Tester<'_> {
     }
 }
 
+impl Failure {
+    pub(super) fn to_case<'a>(&self, tester: &'a Tester<'_>) -> Result<LoadedCase<'a>> {
+        let mut case = tester.case_of(self.input.clone())?;
+        case.expect(&Channel::Stdout, self.answer.clone());
+        Ok(case)
+    }
+}
+
 pub(super) fn digest(input: &[u8]) -> u64 {
     let mut start = [0; 8];
     start.copy_from_slice(&blake3::hash(input).as_bytes()[..8]);

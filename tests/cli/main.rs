@@ -2,6 +2,8 @@
 
 mod checkers;
 mod compare;
+#[cfg(target_os = "linux")]
+mod diagnosis;
 mod discovery;
 #[cfg(target_os = "linux")]
 mod disturbances;

@@ -23,6 +23,7 @@ mod scan;
 mod tests;
 mod texts;
 mod tolerance;
+mod typed_input;
 mod unordered;
 
 use std::io;
@@ -31,6 +32,7 @@ use crate::model::{Comparison, Diagnostic, Diff, Mode};
 use crate::text::Content;
 use difference::Difference;
 use texts::Texts;
+pub(crate) use typed_input::holds_typed_input;
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Mismatch {

@@ -14,6 +14,8 @@ use crate::run::{Cancelled, Runner};
 pub(crate) trait Observer: Sync {
     fn building(&self, _job: usize) {}
     fn built(&self, _job: usize) {}
+    /// Its end is told by [`Self::built`].
+    fn diagnosing(&self, _job: usize) {}
     fn case_done(&self, _job: usize, _case: &CaseResult) {}
 }
 
@@ -55,7 +57,13 @@ pub(crate) fn run_jobs(
         }
         pool.work();
     });
-    pool.schedule.into_inner().unwrap_or_else(PoisonError::into_inner).into_results()
+    let schedule = std::mem::replace(&mut *pool.lock(), Schedule::new(Vec::new(), false));
+    let mut results = schedule.into_results();
+    // Only now is it known which failures are kept.
+    for (job, result) in results.iter_mut().enumerate().filter(|_| options.fail_fast) {
+        pool.diagnose(job, result, &pool.worker());
+    }
+    results
 }
 
 struct Pool<'a> {
@@ -77,10 +85,13 @@ impl Pool<'_> {
         self.schedule.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn work(&self) {
+    fn worker(&self) -> Worker<'_> {
         let runner = Runner::new(self.options.cancel.clone());
-        let worker =
-            Worker { runner, builder: self.builder, gate: &self.gate, options: self.options };
+        Worker { runner, builder: self.builder, gate: &self.gate, options: self.options }
+    }
+
+    fn work(&self) {
+        let worker = self.worker();
         while !self.options.cancel.is_set() {
             let next = {
                 let mut schedule = self.lock();
@@ -122,7 +133,7 @@ impl Pool<'_> {
         self.changed.notify_all();
         let Some(failure) = failure else { return };
         (0..job.cases.len())
-            .for_each(|position| self.record(index, position, failure.case_result(), None));
+            .for_each(|position| self.record(index, position, failure.case_result(), None, worker));
     }
 
     fn judge(&self, index: usize, position: usize, program: &Program, worker: &Worker<'_>) {
@@ -136,17 +147,44 @@ impl Pool<'_> {
                 CaseResult::new(case.name.clone(), Verdict::Je, Some(format!("{error:#}")))
             }
         };
-        self.record(index, position, result, program.runnable.level().map(|level| level.name()));
+        self.record(
+            index,
+            position,
+            result,
+            program.runnable.level().map(|level| level.name()),
+            worker,
+        );
     }
 
-    fn record(&self, job: usize, position: usize, result: CaseResult, sandbox: Option<&str>) {
+    fn diagnose(&self, job: usize, result: &mut JobResult, worker: &Worker<'_>) {
+        if self.options.diagnose && result.cases.iter().flatten().any(CaseResult::went_wrong) {
+            self.observer.diagnosing(job);
+            let _ = catch_panic(|| {
+                worker.diagnose(&self.jobs[job], result);
+                Ok(())
+            });
+            self.observer.built(job);
+        }
+    }
+
+    fn record(
+        &self,
+        job: usize,
+        position: usize,
+        result: CaseResult,
+        sandbox: Option<&str>,
+        worker: &Worker<'_>,
+    ) {
         self.observer.case_done(job, &result);
         let finished = self.lock().record(job, position, result, sandbox);
         if self.options.fail_fast {
             self.changed.notify_all();
         }
         // Storing a result takes a while, so the schedule is not locked meanwhile.
-        if let Some(result) = finished {
+        if let Some(mut result) = finished {
+            if !self.options.fail_fast {
+                self.diagnose(job, &mut result, worker);
+            }
             (self.on_finished)(job, &result);
             self.lock().give_back(job, result);
         }

@@ -9,6 +9,7 @@ use crate::model::{CaseResult, Detail, Excerpt, Verdict};
 use crate::report::phrases;
 
 const INDENT: &str = "  ";
+const QUOTE: &str = "        │ ";
 
 /// Draws lines of at most `width` columns. Only commands are left whole, to be pasted.
 pub(crate) fn draw_failure(case: &CaseResult, width: usize) -> String {
@@ -18,7 +19,13 @@ pub(crate) fn draw_failure(case: &CaseResult, width: usize) -> String {
         drawing.extend(headline.iter().map(|line| format!("{INDENT}{}\n", paint(BOLD, line))));
     }
     for hint in case.hints().filter(|hint| !hint.trim().is_empty()) {
-        drawing += &hang(&paint(HINT, "  hint: "), "  hint: ".len(), hint, width);
+        // An indented line, such as one of source, belongs to the hint before it.
+        drawing += &match hint.strip_prefix("    ") {
+            Some(quoted) => {
+                hang(&paint(DIM, QUOTE), QUOTE.width(), &quoted.replace('\t', " "), width)
+            }
+            None => hang(&paint(HINT, "  hint: "), "  hint: ".len(), hint, width),
+        };
     }
     if let Some(detail) = &case.detail {
         drawing += &draw_detail(detail, width.saturating_sub(INDENT.len()));

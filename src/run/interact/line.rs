@@ -2,12 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 
 use anyhow::Result;
 use rustix::event::PollFlags;
 use rustix::fs::{FileType, Mode, OFlags, openat};
-use rustix::io::Errno;
+use rustix::io::{Errno, ioctl_fionread};
 
 use crate::run::capture::{OutputPipe, PIPE_SIZE};
 
@@ -16,6 +16,10 @@ pub(super) struct Line {
     pub output: Option<OutputPipe>,
     pub input: Input,
     pending_input: Vec<u8>,
+    /// How much of its input is known to be lost.
+    lost_bytes: u64,
+    /// A reading end of the input after it was hung up, to count what is left in the pipe.
+    leftovers: Option<OwnedFd>,
     /// The judge closed the input of a process that was still listening.
     pub was_hung_up: bool,
 }
@@ -40,7 +44,14 @@ pub(super) fn open_fifo(
 
 impl Line {
     pub(super) fn new(output: OutputPipe, input: Input) -> Self {
-        Self { output: Some(output), input, pending_input: Vec::new(), was_hung_up: false }
+        Self {
+            output: Some(output),
+            input,
+            pending_input: Vec::new(),
+            lost_bytes: 0,
+            leftovers: None,
+            was_hung_up: false,
+        }
     }
 
     pub(super) fn has_closed_output(&self) -> bool {
@@ -88,21 +99,38 @@ impl Line {
         {
             match pipe.write(&self.pending_input) {
                 Ok(written) => drop(self.pending_input.drain(..written)),
-                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
-                    self.input = Input::Closed
-                }
+                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => self.close_input(),
                 Err(_) => {}
             }
         }
         if matches!(self.input, Input::Closed) {
+            self.lost_bytes += self.pending_input.len() as u64;
             self.pending_input.clear();
         }
+    }
+
+    /// Ends the input of a process that reads no more.
+    pub(super) fn close_input(&mut self) {
+        if let Input::Open(pipe) = std::mem::replace(&mut self.input, Input::Closed) {
+            self.lost_bytes += ioctl_fionread(pipe).unwrap_or(0);
+        }
+    }
+
+    /// Returns how much of its input a process that has ended never read.
+    pub(super) fn unread(&self) -> u64 {
+        self.lost_bytes + self.leftovers.iter().flat_map(ioctl_fionread).sum::<u64>()
     }
 
     /// Ends the input, once all of it is delivered. A FIFO must have been opened first, or its reader
     /// would wait for ever.
     pub(super) fn hang_up(&mut self) {
-        if self.is_delivered() && matches!(self.input, Input::Open(_)) {
+        if self.is_delivered()
+            && let Input::Open(pipe) = &self.input
+        {
+            // Without `/proc`, all that was delivered counts as read.
+            let path = format!("/proc/self/fd/{}", pipe.as_raw_fd());
+            let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
+            self.leftovers = rustix::fs::open(path, flags, Mode::empty()).ok();
             (self.input, self.was_hung_up) = (Input::Closed, true);
         }
     }

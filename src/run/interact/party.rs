@@ -130,7 +130,7 @@ impl<'s, 'r> Party<'s, 'r> {
             {
                 output.pass(events, |_, chunk| relay(index, chunk))?;
             }
-            line.input = Input::Closed;
+            line.close_input();
             line.deliver();
             if stdout.is_none() || output.breach().is_some() {
                 stdout = Some(output);

@@ -1,0 +1,141 @@
+//! For each language's row: how to find the line at which a program went wrong.
+
+use crate::check::trace::TraceFormat;
+
+#[derive(Debug)]
+pub(crate) struct Debugging {
+    pub(super) trace: TraceFormat,
+    /// What a rebuild adds to the flags, so that faults are caught where they happen.
+    pub(super) checks: &'static str,
+    pub(super) environment: &'static [(&'static str, &'static str)],
+    pub(super) probe: Option<Probe>,
+    /// What the rebuild's warnings hold if they point at a bug, and not at style.
+    pub(super) bug_warnings: &'static [&'static str],
+    /// Advice on a compile error, after the signs of which any one calls for it.
+    pub(super) compile_hints: &'static [(&'static [&'static str], &'static str)],
+}
+
+/// Code that runs inside the program, and prints samples of its stack if `CASEJUDGE_SAMPLES` is set.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Probe {
+    /// A source that is built with the program.
+    Source { name: &'static str, text: &'static str },
+    /// Arguments that make the interpreter run it, before the main file.
+    Arguments(&'static [&'static str]),
+}
+
+const fn traceback(trace: TraceFormat) -> Debugging {
+    Debugging {
+        trace,
+        checks: "",
+        environment: &[],
+        probe: None,
+        bug_warnings: &[],
+        compile_hints: &[],
+    }
+}
+
+pub(in crate::build) const JVM: Debugging = traceback(TraceFormat::Jvm);
+pub(in crate::build) const NODE: Debugging = traceback(TraceFormat::Node);
+pub(in crate::build) const GO: Debugging = traceback(TraceFormat::Go);
+
+pub(in crate::build) const PYTHON: Debugging = Debugging {
+    probe: Some(Probe::Arguments(&["-c", include_str!("probe.py")])),
+    ..traceback(TraceFormat::Python)
+};
+
+pub(in crate::build) const RUST: Debugging = Debugging {
+    checks: "-C overflow-checks=on -C debuginfo=1 -C strip=none --error-format short",
+    environment: &[("RUST_BACKTRACE", "1")],
+    bug_warnings: &[
+        "cannot return without recursing",
+        "comparison is useless",
+        "unused comparison",
+        "unused arithmetic operation",
+    ],
+    compile_hints: &[(
+        &["unlinked crate", "undeclared crate", "a missing crate", "missing crate", "find crate"],
+        "only the standard library is at hand here: do without the crate, or check the name",
+    )],
+    ..traceback(TraceFormat::Rust)
+};
+
+pub(in crate::build) const C: Debugging = Debugging {
+    trace: TraceFormat::Sanitizer,
+    // `-Og` is the least at which GCC sees uninitialised variables. The checks that are left out
+    // fire in working programs. Older sanitizers crash at random in position-independent ones.
+    checks: "-Og -g1 -no-pie -fno-omit-frame-pointer -fno-optimize-sibling-calls \
+             -fsanitize=address,undefined -fno-sanitize-recover=all \
+             -fno-sanitize=alignment,vptr,shift-base,nonnull-attribute,vla-bound,object-size,pointer-overflow \
+             -U_FORTIFY_SOURCE -D_GLIBCXX_ASSERTIONS -Wall -Wextra -Wno-error -fdiagnostics-color=never",
+    // Looking for leaks needs `ptrace`, and a leak fails no case.
+    environment: &[
+        (
+            "ASAN_OPTIONS",
+            "detect_leaks=0:handle_abort=1:handle_sigill=1:allocator_may_return_null=1:\
+             alloc_dealloc_mismatch=0:new_delete_type_mismatch=0:detect_odr_violation=0:\
+             detect_stack_use_after_return=0:quarantine_size_mb=32:malloc_context_size=0",
+        ),
+        ("UBSAN_OPTIONS", "print_stacktrace=1"),
+    ],
+    probe: Some(Probe::Source { name: "casejudge-probe.c", text: include_str!("probe.c") }),
+    bug_warnings: &[
+        "uninitialized]",
+        "[-Wreturn-type]",
+        "[-Wreturn-local-addr]",
+        "[-Wreturn-stack-address]",
+        "[-Wformat=]",
+        "[-Wformat]",
+        "assignment used as truth value",
+        "assignment as a condition",
+        "do not have their mathematical meaning",
+        "around comparison in operand",
+        "[-Wempty-body]",
+        "[-Wmisleading-indentation]",
+        "[-Wdiv-by-zero]",
+        "[-Woverflow]",
+        "[-Wshift-count-overflow]",
+        "[-Wsizeof-array-argument]",
+        "[-Wsizeof-pointer-",
+        "[-Waddress]",
+        "[-Wint-conversion]",
+        "[-Wsequence-point]",
+        "[-Winfinite-recursion]",
+        "has no effect",
+        "[-Wbool-compare]",
+        "[-Wtautological-compare]",
+        "[-Wmultichar]",
+    ],
+    compile_hints: &[
+        (
+            &["pch.h: No", "stdafx.h: No", "pch.h' file", "stdafx.h' file"],
+            "that header belongs to a Visual Studio project: remove its #include",
+        ),
+        (
+            &[
+                "indows.h: No",
+                "conio.h: No",
+                "tchar.h: No",
+                "direct.h: No",
+                " dos.h: No",
+                " io.h: No",
+                " process.h: No",
+                "indows.h' file",
+                "conio.h' file",
+            ],
+            "that header exists only on Windows: remove its #include, and calls such as getch()",
+        ),
+        (
+            &[
+                "relocation truncated to fit",
+                "failed to convert GOTPCREL",
+                "exceeds maximum object size",
+                "’ is too large",
+                "' is too large",
+                "array is too large",
+            ],
+            "an array is too large: together, global and static arrays must stay under 2 GiB, and \
+             under the memory limit",
+        ),
+    ],
+};
