@@ -13,7 +13,7 @@ use crate::check::trace::Finding;
 use crate::model::units::{KIB, MIB};
 use crate::model::{CaseResult, Limits, Verdict};
 use crate::run::Runner;
-use crate::suite::{Case, Procedure, Source};
+use crate::suite::{Case, Procedure};
 
 /// The CPU time of one rerun.
 const TIME: Duration = Duration::from_secs(5);
@@ -145,9 +145,5 @@ impl Worker<'_> {
 }
 
 fn size(case: &Case) -> u64 {
-    let size = |source: &Source| match source {
-        Source::File(path) => path.metadata().map_or(u64::MAX, |it| it.len()),
-        Source::Text(text) => text.len() as u64,
-    };
-    case.sources().map(size).fold(0, u64::saturating_add)
+    case.files().filter_map(|path| path.metadata().ok()).map(|it| it.len()).sum()
 }

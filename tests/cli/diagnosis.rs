@@ -100,7 +100,7 @@ fn a_shrunk_case_is_diagnosed() {
 #[test]
 fn a_transcript_ends_at_the_rejection() {
     let folder = Folder::new();
-    folder.write("suite/1.in", "");
+    folder.write("suite/1.in", "").write("suite/problem.toml", "protocol = 'simple'");
     // A shell reads no further than the line that it needs.
     folder.script("judge", "read a; echo more; read b; echo wrong; sleep 0.2; exit 1");
     let talk = "echo first; read a; echo second";

@@ -67,7 +67,7 @@ int main(void) {
 }
 "#;
     let bugs = [
-        ("i < n; i++", "i < n; i--", "sum +=", "out of range"),
+        ("i < n; i++", "i < n; i--", "&numbers[i]", "out of range"),
         ("*numbers = malloc(n * sizeof(int))", "*numbers = NULL", "&numbers[i]", "null"),
         ("int next = 0;", "int next = 0; free(numbers);", "while", "after it was freed"),
         ("long long sum", "int sum", "sum +=", "signed integer overflow"),
