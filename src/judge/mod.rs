@@ -24,8 +24,8 @@ mod tool;
 mod validators;
 mod worker;
 
-pub(crate) use generators::SeededGenerators;
 pub(crate) use diagnosis::diagnose_case;
+pub(crate) use generators::SeededGenerators;
 pub(crate) use identity::identity;
 pub(crate) use job::{Job, JobResult};
 pub(crate) use loaded_case::LoadedCase;

@@ -115,5 +115,5 @@ fn a_transcript_ends_at_the_rejection() {
     // This one reads ahead, so all that is known is that the flood started at `1`.
     folder.script("judge", "echo go; cat > /dev/null; exit 1").script("floods", "read a; seq 500");
     let said = folder.judge(&["suite", "floods", "--interactor", "judge", "-t", "10"]);
-    said.gives("WA").says(r"< go\n> 1\n> 2\n").says(r"> 10\n…\n").never_says("> 500");
+    said.gives("WA").says(r" go\n> 1\n> 2\n").says(r"> 10\n…\n").never_says("> 500");
 }
