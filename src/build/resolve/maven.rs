@@ -43,7 +43,7 @@ pub(super) fn in_pom(text: &str, is_library: bool) -> Vec<Dependency> {
         let value = |name| text_of(node, name).map(|it| properties.get(&it).cloned().unwrap_or(it));
         let scope = value("scope").unwrap_or_default();
         let is_optional = scope == "provided" || value("optional").is_some_and(|it| it == "true");
-        let is_needed = !["test", "system"].contains(&&*scope) && !(is_library && is_optional);
+        let is_needed = !(["test", "system"].contains(&&*scope) || (is_library && is_optional));
         Dependency::new(&value("groupId")?, &value("artifactId")?, value("version").as_deref())
             .filter(|_| is_needed)
     };
