@@ -124,8 +124,13 @@ fn testlib(code: i32, stderr: &str, full_score: f64) -> Result<f64, String> {
         3 => Err("reported a fault in the suite".to_owned()),
         7 => {
             let points = after("points ").map(|rest| number(rest.split_whitespace().next()));
-            let least = points.reduce(|one, other| Ok(one?.min(other?)));
-            Ok(least.unwrap_or_else(|| number(None))? / full_score)
+            // COCI's checkers give a fraction, like `partial 1/3`.
+            let fractions = after("partial ").filter_map(|rest| rest.split_once('/'));
+            let fractions =
+                fractions.map(|(part, whole)| Ok(number(Some(part))? / number(Some(whole))?));
+            let credits =
+                points.map(|points| Ok::<_, String>(points? / full_score)).chain(fractions);
+            credits.reduce(|one, other| Ok(one?.min(other?))).unwrap_or_else(|| number(None))
         }
         _ => Err(format!("exited with code {code}, which means nothing in the testlib protocol")),
     }

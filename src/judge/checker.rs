@@ -16,6 +16,7 @@ use crate::model::units::GIB;
 use crate::model::{Diagnostic, Ending, ExitRule, Limits, Mode, Verdict};
 use crate::run::{Executable, Execution, Interaction, Runnable, Runner, Session, Wiring, interact};
 use crate::settings::{ProgramSpec, Protocol, Settings};
+use crate::suite::read_text;
 use crate::text::{Cleaned, Content, excerpt};
 
 const MOST_LINES_OF_MESSAGE: usize = 8;
@@ -26,6 +27,10 @@ pub(super) struct Checker {
     pub program: Program,
     executable: Arc<Executable>,
     pub limits: Limits,
+    /// It is a manager that does not rule, but prints what the checker judges.
+    reports_to_checker: bool,
+    /// It is a manager that takes its FIFOs in the other order.
+    swaps_fifos: bool,
 }
 
 /// What came of one run of a checker or an interactor.
@@ -61,7 +66,10 @@ impl Checker {
             })?;
         // Its folder holds copies of the case and the output, whatever their size.
         let limits = Limits { disk: 16 * GIB, ..program.recipe.limits };
-        Ok(Self { role, protocol, program, executable, limits })
+        let is_manager = role == Role::Interactor && protocol == Protocol::Cms;
+        let reports_to_checker = is_manager && settings.checker.is_some();
+        let swaps_fifos = is_manager && writes_to_first_argument(spec);
+        Ok(Self { role, protocol, program, executable, limits, reports_to_checker, swaps_fifos })
     }
 
     pub(super) fn check(
@@ -110,7 +118,11 @@ impl Checker {
         };
         let (mut session, arguments) = self.open(runner, case, limits)?;
         let wiring = match self.protocol {
-            Protocol::Cms => Wiring::Fifos { input: &case.input, fifo_arguments },
+            Protocol::Cms => Wiring::Fifos {
+                input: &case.input,
+                fifo_arguments,
+                swapped: fifo_arguments && self.swaps_fifos,
+            },
             _ => Wiring::Streams,
         };
         let rejects = |session: &Session<'_>, execution: &Execution| {
@@ -121,7 +133,10 @@ impl Checker {
         let is_quoted = |sign: &str| may_quote(sign, case, transcript);
         let response = self.response(&session, &interaction.interactor, case, &is_quoted);
         let response = self.with_next_pass(&session, case, response)?;
-        let for_checker = session.take(OUTPUT).unwrap_or(Content::EMPTY);
+        let for_checker = match self.reports_to_checker {
+            true => Content::from_stream(interaction.interactor.stdout.reader())?,
+            false => session.take(OUTPUT).unwrap_or(Content::EMPTY),
+        };
         drop(session);
         let ruling = self.confirm(runner, case, transcript, response)?;
         Ok((interaction, ruling, for_checker))
@@ -147,6 +162,7 @@ impl Checker {
         }
         let files = protocol::arguments(self.protocol, self.role)
             .iter()
+            .filter(|_| !case.rules.only_checker_arguments)
             .map(|name| session.path().join(name).into());
         let arguments =
             files.chain(case.rules.checker_arguments.iter().map(OsString::from)).collect();
@@ -178,7 +194,10 @@ impl Checker {
                 (full_score.filter(|_| is_last), case.rules.checker_gives_points && is_last);
             let reply =
                 Reply { code, stdout, stderr, feedback: &feedback, full_score, gives_points };
-            let ruling = protocol::read(self.protocol, &reply);
+            let ruling = match code {
+                0 if self.reports_to_checker => Ok(Ruling::ACCEPTED),
+                _ => protocol::read(self.protocol, &reply),
+            };
             let gives_credit = ruling.as_ref().is_ok_and(|ruling| !ruling.is_rejection());
             let shown = ToolFault::signs_in(&errors).find(|&(fault, sign)| {
                 (gives_credit || fault != ToolFault::Exception) && !is_quoted(sign)
@@ -241,6 +260,16 @@ impl Checker {
         let message = Diagnostic::from(format!("the {} {fault}", self.role).trim_end());
         Ruling::new(Verdict::Je, message.advice(format!("\n{said}").trim_end()))
     }
+}
+
+/// Under CMS a manager and a stub share their FIFOs, so they may agree on the other order. Here the
+/// judge stands between them, and must know.
+fn writes_to_first_argument(manager: &ProgramSpec) -> bool {
+    let ProgramSpec::Path(path) = manager else { return false };
+    let source = String::from_iter(read_text(path, "").unwrap_or_default().split_whitespace());
+    [r#"argv[1],"w"#, r#"argv[1],"a"#, "argv[1],'w", "argv[1],O_WRONLY"]
+        .iter()
+        .any(|it| source.contains(it))
 }
 
 /// Reads the answer as a checker gets it.

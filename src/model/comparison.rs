@@ -21,6 +21,12 @@ pub(crate) enum Mode {
     /// Tokens, and the same white space around them. Only a format's own settings choose it.
     #[value(skip)]
     TokensAndSpaces,
+    /// The same tokens on each line, as in CMS.
+    #[value(skip)]
+    TokensByLine,
+    /// The same tokens on each line that is not blank, as in DMOJ.
+    #[value(skip)]
+    TokensByFilledLine,
     /// Equal once the whole text and each line are trimmed at both ends, as in CPH.
     #[value(skip)]
     TrimmedLines,
@@ -60,6 +66,7 @@ impl Mode {
         match self {
             Self::Lines | Self::Tokens | Self::Exact | Self::Unordered => false,
             Self::TokensAndSpaces | Self::TrimmedLines => false,
+            Self::TokensByLine | Self::TokensByFilledLine => false,
             Self::Contains | Self::Regex | Self::Vpl => true,
             Self::Classroom(_, method) => method != ClassroomMethod::Exact,
         }
@@ -67,6 +74,7 @@ impl Mode {
 
     pub(crate) fn takes_tolerance(self) -> bool {
         matches!(self, Self::Tokens | Self::TokensAndSpaces | Self::Contains | Self::Unordered)
+            || matches!(self, Self::TokensByLine | Self::TokensByFilledLine)
     }
 }
 

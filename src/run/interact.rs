@@ -36,6 +36,8 @@ pub(crate) enum Wiring<'a> {
         input: &'a Content,
         /// Each process gets FIFOs too: the one to read, and then the one to write.
         fifo_arguments: bool,
+        /// Both sides get each pair the other way round.
+        swapped: bool,
     },
 }
 
@@ -67,14 +69,16 @@ pub(crate) fn interact(
     let count = processes.len();
     let mut interactor = match wiring {
         Wiring::Streams => Party::on_streams(interactor, arguments)?,
-        Wiring::Fifos { input, .. } => Party::on_fifos(interactor, count, arguments, input)?,
+        Wiring::Fifos { input, swapped, .. } => {
+            Party::on_fifos(interactor, count, swapped, arguments, input)?
+        }
     };
     let mut programs = Vec::new();
     for (index, session) in processes.iter_mut().enumerate() {
         let arguments = Vec::from_iter((count > 1).then(|| index.to_string().into()));
         programs.push(match wiring {
-            Wiring::Fifos { fifo_arguments: true, .. } => {
-                Party::on_fifos(session, 1, &arguments, &Content::EMPTY)?
+            Wiring::Fifos { fifo_arguments: true, swapped, .. } => {
+                Party::on_fifos(session, 1, swapped, &arguments, &Content::EMPTY)?
             }
             _ => Party::on_streams(session, &arguments)?,
         });

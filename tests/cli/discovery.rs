@@ -42,7 +42,7 @@ fn suites(said: &Said) -> String {
     runs.map(|run| run["suite"].as_str().unwrap()).collect::<Vec<_>>().join(", ")
 }
 
-fn write_zip(folder: &Folder, name: &str, entries: &[(&str, &str)]) {
+pub(crate) fn write_zip(folder: &Folder, name: &str, entries: &[(&str, &str)]) {
     let mut writer = zip::ZipWriter::new(File::create(folder.path(name)).unwrap());
     for (name, content) in entries {
         writer.start_file(name, SimpleFileOptions::default()).unwrap();

@@ -1,6 +1,10 @@
 //! The packages of contest systems. In each, the task is to repeat the input.
 
+mod cms;
+mod dmoj;
+mod hydro;
 mod polygon;
+mod tps;
 
 use crate::support::{Folder, Said};
 
@@ -20,6 +24,20 @@ fn names(said: &Said) -> String {
 fn scores(said: &Said, score: f64, out_of: f64) {
     let run = &said.json()["runs"][0];
     assert_eq!([&run["score"], &run["max_score"]], [score, out_of], "{said:?}");
+}
+
+/// Writes each file under `p`, holding the last digit of its name.
+fn write_numbered(folder: &Folder, files: &str) {
+    for file in files.split(' ') {
+        let digit = file.chars().rfind(char::is_ascii_digit).unwrap();
+        folder.write(format!("p/{file}"), format!("{digit}\n"));
+    }
+}
+
+#[track_caller]
+fn keeps_plain_names(folder: &Folder) {
+    let plain = folder.judge(&["p", "-c", "cat", "--format", "plain"]);
+    assert_eq!(names(&judge(folder, "cat")), names(&plain));
 }
 
 /// Changes a text in a file.

@@ -93,6 +93,9 @@ fn find_difference(texts: &Texts, how: &Comparison) -> io::Result<Option<Differe
         Mode::Lines | Mode::Tokens | Mode::Exact | Mode::TokensAndSpaces => {
             Difference::scan(texts, how)
         }
+        Mode::TokensByLine | Mode::TokensByFilledLine => {
+            other_judges::tokens_by_line::difference(texts, how)
+        }
         Mode::Contains => in_memory(Mode::Lines, contains::difference),
         Mode::Regex => in_memory(Mode::Lines, regex::difference),
         Mode::Unordered => in_memory(Mode::Lines, unordered::difference),

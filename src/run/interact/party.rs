@@ -46,13 +46,14 @@ impl<'s, 'r> Party<'s, 'r> {
     pub(super) fn on_fifos(
         session: &'s mut Session<'r>,
         line_count: usize,
+        swapped: bool,
         arguments: &[OsString],
         stdin: &Content,
     ) -> Result<Self> {
         let (mut lines, mut paths) = (Vec::new(), Vec::new());
         for index in 0..line_count {
             let [input, output] = ["read", "write"].map(|verb| format!("fifo-to-{verb}-{index}"));
-            for name in [&input, &output] {
+            for name in if swapped { [&output, &input] } else { [&input, &output] } {
                 session.sandbox().make_fifo(name)?;
                 paths.push(session.path().join(name).into());
             }

@@ -1,14 +1,19 @@
 //! A loader for each format of suite. Nothing outside this folder knows a format.
 
 mod classroom;
+mod cms;
 mod contest;
 pub(super) mod course;
 mod cph;
+mod dmoj;
+mod hydro;
 mod kattis;
 pub(super) mod other_judges;
 mod plain;
 mod polygon;
+mod settings_text;
 mod submissions;
+mod tps;
 mod vpl;
 
 use std::path::{Path, PathBuf};
@@ -24,8 +29,16 @@ use super::{Case, CaseRules, Suite};
 use crate::settings::Layer;
 
 /// A folder that none of these detects is read as [`PLAIN`].
-const FOLDER_FORMATS: &[FolderFormat] =
-    &[kattis::FORMAT, polygon::FORMAT, vpl::FORMAT, classroom::FORMAT];
+const FOLDER_FORMATS: &[FolderFormat] = &[
+    kattis::FORMAT,
+    polygon::FORMAT,
+    cms::FORMAT,
+    tps::FORMAT,
+    dmoj::FORMAT,
+    hydro::FORMAT,
+    vpl::FORMAT,
+    classroom::FORMAT,
+];
 const FILE_FORMATS: &[FileFormat] = &[cph::FORMAT];
 
 /// A format whose suite is a folder. The walk stays out of it, as the loader knows where to look.

@@ -7,13 +7,7 @@ const UOJ: &str = "n_tests 1\ntime_limit 1\n";
 #[test]
 fn each_judge_is_named_with_its_file() {
     for (judge, file, text) in [
-        ("CMS", "task.yaml", "name: sum\ntime_limit: 1\n"),
         ("TPS", "problem.json", r#"{"name":"sum","time_limit":1.0}"#),
-        ("DMOJ", "init.yml", "test_cases:\n- {in: 1.in, out: 1.out, points: 5}\n"),
-        ("Hydro", "testdata/config.yaml", "time: '1.5s' # each case\n"),
-        ("Hydro", "config.yaml", "subtasks:\n- cases:\n  - input: 1.in\n"),
-        ("Hydro", "config.yaml", "time: 1000\nmemory: 256\n"),
-        ("Hydro", "config.yaml", "checker: chk.cc\n"),
         ("UOJ", "problem.conf", "\u{feff}n_tests 1\r\n"),
         ("sinol", "config.yml", "title: Sum\ntime_limit: 1000\n"),
         ("Luogu", "config.yml", "1.in:\n  timeLimit: 1000\n"),
@@ -85,7 +79,9 @@ fn every_command_refuses_and_takes_format() {
 }
 
 #[test]
-fn they_are_found_without_any_case() {
-    let folder = suite_of("1.in, 1.out");
+fn they_are_found_beside_the_tests_and_without_any_case() {
+    let folder = suite_of("tests/1.in, tests/1.out");
+    folder.write("suite/problem.json", r#"{"time_limit": 1}"#);
+    cat(&folder, "suite/tests").exits(2).says("for TPS");
     cat(folder.write("bare/problem.conf", UOJ), "bare").exits(2).says("no case was found");
 }

@@ -107,6 +107,23 @@ fn a_checkers_points_are_the_tests_or_a_percentage() {
 }
 
 #[test]
+fn a_standard_package_is_generated_and_left_as_it_is() {
+    let folder = standard_package();
+    judge(&folder, WRONG_ON_2).gives("AC WA AC AC");
+    assert_eq!(folder.path("p/tests").read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn stress_and_grade_take_its_generator_and_groups() {
+    let folder = full_package();
+    folder.script("class/ann.sh", "cat").script("class/bob.sh", WRONG_ON_2);
+    folder.casejudge(&["grade", "p", "class", "--out", "marks"]).exits(0);
+    let marks = folder.read("marks/grades.csv");
+    assert!(marks.lines().any(|it| it.starts_with("bob") && it.contains(",25,")), "{marks}");
+    folder.casejudge(&["stress", "p", "class/bob.sh", "--runs", "3"]).exits(1).says("WA");
+}
+
+#[test]
 fn programs_use_the_files_that_it_names() {
     let folder = full_package();
     edit(

@@ -6,6 +6,7 @@ pub(super) mod classroom;
 pub(super) mod cph;
 mod javascript;
 mod posix_regex;
+pub(super) mod tokens_by_line;
 pub(super) mod vpl;
 
 use super::difference::{Difference, Snippet};

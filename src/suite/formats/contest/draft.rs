@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 
 use super::Package;
-use crate::model::Group;
+use crate::model::units::show_duration;
+use crate::model::{Group, Limits};
 use crate::settings::Layer;
 use crate::suite::formats::plain::pair;
 use crate::suite::formats::{Loading, is_case_file, suite_of};
 use crate::suite::groups::hide_with_their_cases;
 use crate::suite::origin::name_in;
-use crate::suite::{Case, CaseRules, Generation, Source, Suite, problem_toml};
-use crate::text::is_ignored_name;
+use crate::suite::{Case, CaseRules, Generation, Procedure, Source, Suite, problem_toml};
+use crate::text::{is_ignored_name, visible};
 
 const MOST_CASES: usize = 100_000;
 
@@ -99,6 +100,31 @@ impl Draft {
         (self.made.contains(&answer) || answer.exists()).then_some(Source::File(answer))
     }
 
+    /// Warns of each key that is not among `harmless`, which spaces separate.
+    pub(in crate::suite::formats) fn note_unread<'a>(
+        &mut self,
+        keys: impl IntoIterator<Item = &'a String>,
+        harmless: &str,
+    ) {
+        for key in keys.into_iter().filter(|key| !harmless.split(' ').any(|it| it == *key)) {
+            let warning =
+                format!("`{}` is not read; check that it changes no verdict", visible(key));
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+    }
+
+    /// Warns if nobody has stated a time limit.
+    pub(in crate::suite::formats) fn note_default_time(&mut self, stated: &Layer) {
+        let is_run = self.suite.procedure != Procedure::OutputOnly;
+        if is_run && stated.time_limit.or(self.suite.settings.time_limit).is_none() {
+            let default = show_duration(Limits::DEFAULT.time);
+            self.warnings
+                .push(format!("it states no time limit, so it is {default} unless -t sets one"));
+        }
+    }
+
     /// Loads the package by `read`, and takes from it what the user asked for. `file` holds its
     /// settings, and errors and warnings name it.
     pub(in crate::suite::formats) fn load(
@@ -144,10 +170,11 @@ impl Draft {
 /// Warns of files that lie among the cases and look like them, but that the package does not list.
 fn note_unlisted_files(suite: &Suite, settings: &str, loading: &mut Loading<'_>) {
     let used: HashSet<_> = suite.cases.iter().flat_map(Case::files).collect();
-    let is_among_cases =
-        |case: &&Case| case.path().parent().is_some_and(|it| !it.ends_with("manual"));
-    let folders = suite.cases.iter().filter(is_among_cases).filter_map(|it| it.path().parent());
-    let folders = BTreeSet::from_iter(folders.filter(|it| it.starts_with(&loading.listing.root)));
+    let root = &loading.listing.root;
+    // An input that is only borrowed from elsewhere does not give its name to the case.
+    let is_at_home = |case: &&Case| root.join(&case.name).parent() == case.path().parent();
+    let folders = suite.cases.iter().filter(is_at_home).filter_map(|it| it.path().parent());
+    let folders = BTreeSet::from_iter(folders);
     let entries = folders.iter().filter_map(|it| it.read_dir().ok()).flatten().flatten();
     let entries = entries.filter(|it| !is_ignored_name(&it.file_name().to_string_lossy()));
     let unlisted = entries.map(|entry| entry.path()).filter(|path| {

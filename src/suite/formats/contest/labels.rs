@@ -52,3 +52,6 @@ pub(in crate::suite::formats) fn with_exceptions(
     };
     exceptions.into_iter().map(of_group).chain(usual).collect()
 }
+
+/// Why the solutions of an output-only task are not judged.
+pub(in crate::suite::formats) const TAKES_OUTPUTS: &str = "the task takes outputs, not programs";

@@ -6,4 +6,4 @@ pub(super) mod labels;
 mod package;
 
 pub(super) use self::draft::Draft;
-pub(super) use self::package::{Package, settings_text, working_file};
+pub(super) use self::package::{Package, limit, text_of, working_file};

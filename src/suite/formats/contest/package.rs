@@ -4,13 +4,14 @@ use std::fmt::Display;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Error, Result, anyhow, ensure};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
-use crate::model::units::{MIB, show_size};
+use crate::model::units::show_size;
 use crate::suite::formats::Loading;
-use crate::suite::origin::read_text;
-use crate::text::{is_plain_name, show_path, visible};
-
-const LARGEST_SETTINGS: u64 = 16 * MIB;
+use crate::suite::formats::settings_text::LARGEST_SETTINGS;
+use crate::suite::origin::{file_name, read_text};
+use crate::text::{is_ignored_name, is_plain_name, natural_order, show_path, visible};
 
 pub(in crate::suite::formats) struct Package {
     pub root: PathBuf,
@@ -18,10 +19,19 @@ pub(in crate::suite::formats) struct Package {
     shown: PathBuf,
 }
 
-/// Returns the text of a file that may hold a package's settings, for telling whether it does.
-pub(in crate::suite::formats) fn settings_text(folder: &Path, name: &str) -> Option<String> {
-    let package = Package::at(folder);
-    package.has(name).then(|| package.read(name).ok())?
+/// Returns a YAML value as text, whether it is written as a word or as a number.
+pub(in crate::suite::formats) fn text_of(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// Reads the value of `key` as a limit, such as a time.
+pub(in crate::suite::formats) fn limit<T>(
+    key: &str,
+    value: Option<impl ToString>,
+    parse: fn(&str) -> Result<T, String>,
+) -> Result<Option<T>> {
+    let parsed = value.map(|value| parse(&value.to_string())).transpose();
+    parsed.map_err(|cause| anyhow!("`{key}`: {cause}"))
 }
 
 /// Reads the name of the file that a program reads or writes. An empty one means a standard stream.
@@ -77,6 +87,42 @@ impl Package {
             show_size(LARGEST_SETTINGS)
         );
         read_text(&path, &shown)
+    }
+
+    pub(in crate::suite::formats) fn read_yaml<T: DeserializeOwned>(
+        &self,
+        name: &str,
+    ) -> Result<T> {
+        serde_saphyr::from_str(&self.read(name)?).map_err(|it| anyhow!("{}", it.without_snippet()))
+    }
+
+    /// Returns the files in a folder, if it is there, in natural order.
+    pub(in crate::suite::formats) fn files_in(&self, folder: &str) -> Vec<PathBuf> {
+        let entries = self.root.join(folder).read_dir().into_iter().flatten().flatten();
+        let mut files = Vec::from_iter(entries.map(|entry| entry.path()));
+        files.retain(|path| path.is_file() && !is_ignored_name(&file_name(path)));
+        files.sort_by(|a, b| natural_order(&file_name(a), &file_name(b)));
+        files
+    }
+
+    /// Returns the program that has one of `names`, with any extension. A source wins over a binary,
+    /// which may be stale or for another machine.
+    pub(in crate::suite::formats) fn program(
+        &self,
+        folder: &str,
+        names: &[&str],
+    ) -> Option<PathBuf> {
+        let rank = |path: &PathBuf| match path.extension().map(|it| it.to_str()) {
+            Some(Some("cpp" | "cc" | "c")) => Some(0),
+            Some(Some("py" | "rs" | "go" | "java" | "kt" | "js" | "sh")) => Some(1),
+            None => Some(2),
+            Some(Some("pas" | "php" | "rb" | "hs" | "cs")) => Some(3),
+            _ => None,
+        };
+        let files = self.files_in(folder).into_iter().filter(|path| {
+            names.iter().any(|name| path.file_stem() == Some(name.as_ref()) || path.ends_with(name))
+        });
+        files.filter_map(|path| Some((rank(&path)?, path))).min().map(|(_, path)| path)
     }
 
     /// Returns the error for a feature that casejudge lacks.

@@ -9,7 +9,8 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 
 use self::xml::{Element, all, attribute, first, source};
-use super::contest::{Draft, Package, graders, settings_text, working_file};
+use super::contest::{Draft, Package, graders, working_file};
+use super::settings_text::SettingsText;
 use super::{FolderFormat, Loading};
 use crate::settings::{Layer, ProgramSpec, Protocol};
 use crate::suite::{Suite, Validator};
@@ -19,7 +20,7 @@ const FILE: &str = "problem.xml";
 pub(super) const FORMAT: FolderFormat = FolderFormat { name: "polygon", detect, load };
 
 fn detect(folder: &Path) -> bool {
-    settings_text(folder, FILE).is_some_and(|it| it.contains("<judging") || it.contains("<testset"))
+    SettingsText::read(&folder.join(FILE)).is_some_and(|it| it.mentions("<judging <testset"))
 }
 
 fn load(loading: &mut Loading<'_>) -> Result<Suite> {

@@ -11,6 +11,7 @@ use crate::model::{Group, Scoring};
 use crate::settings::values::parse_amount;
 use crate::settings::{Layer, ProgramSpec};
 use crate::suite::formats::contest::{Draft, Package};
+use crate::suite::formats::plain::case_name;
 use crate::suite::{Case, CaseRules, Generation, Source};
 
 /// The testset that gives the score.
@@ -37,7 +38,7 @@ pub(super) fn tests(testset: Element<'_>) -> Result<Vec<Test<'_>>> {
         let input = numbered(inputs, number)?;
         Ok(Test {
             element,
-            name: Path::new(&input).with_extension("").to_string_lossy().into_owned(),
+            name: case_name(&input),
             group: element.attribute("group").filter(|name| !name.is_empty()),
             input,
             answer: answers.map(|pattern| numbered(pattern, number)).transpose()?,

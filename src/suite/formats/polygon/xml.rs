@@ -1,6 +1,6 @@
 //! Finding things in `problem.xml`.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use roxmltree::{Document, Node};
 
 pub(super) type Element<'a> = Node<'a, 'a>;
@@ -15,7 +15,7 @@ pub(super) fn parse(text: &str) -> Result<Document<'_>> {
             true => depth = depth.saturating_sub(1),
             false => depth += usize::from(!is_empty),
         }
-        anyhow::ensure!(depth <= DEEPEST, "its elements nest deeper than the limit of {DEEPEST}");
+        ensure!(depth <= DEEPEST, "its elements nest deeper than the limit of {DEEPEST}");
     }
     Document::parse(text).context("it is not valid XML")
 }

@@ -1,0 +1,107 @@
+//! `gen/GEN`: a line for each case, and comments that start subtasks.
+
+use anyhow::{Context, Error, Result, ensure};
+
+use crate::settings::values::parse_amount;
+
+#[derive(Default)]
+pub(in crate::suite::formats) struct Gen {
+    pub inputs: Vec<Input>,
+    pub subtasks: Vec<Subtask>,
+}
+
+pub(in crate::suite::formats) enum Input {
+    /// By the generator, with these arguments.
+    Generated(Vec<String>),
+    Copied(String),
+}
+
+#[derive(Default)]
+pub(in crate::suite::formats) struct Subtask {
+    pub name: String,
+    pub points: f64,
+    /// Its own cases, and then those of the subtasks that it depends on.
+    pub cases: Vec<usize>,
+    /// How many of them are its own.
+    pub own: usize,
+}
+
+pub(in crate::suite::formats) fn parse(text: &str) -> Result<Gen> {
+    let (mut all, mut dependencies) = (Gen::default(), Vec::new());
+    for (number, line) in (1..).zip(text.lines()) {
+        all.add_line(line, &mut dependencies).with_context(|| format!("line {number}"))?;
+    }
+    // A subtask holds the cases of those that it depends on, through any number of steps.
+    let mut direct = vec![Vec::new(); all.subtasks.len()];
+    for (index, name) in dependencies {
+        let named = (0..direct.len()).filter(|&it| name == "*" || all.subtasks[it].name == name);
+        let named = Vec::from_iter(named);
+        ensure!(!named.is_empty(), "#STDEP names {name:?}, which is no subtask");
+        direct[index].extend(named);
+    }
+    for index in 0..direct.len() {
+        let (mut reached, mut next) = (vec![index], 0);
+        while let Some(&from) = reached.get(next) {
+            for &other in &direct[from] {
+                if !reached.contains(&other) {
+                    reached.push(other);
+                    let Subtask { cases, own, .. } = &all.subtasks[other];
+                    let more = cases[..*own].to_vec();
+                    all.subtasks[index].cases.extend(more);
+                }
+            }
+            next += 1;
+        }
+    }
+    Ok(all)
+}
+
+impl Gen {
+    fn add_line<'a>(
+        &mut self,
+        line: &'a str,
+        dependencies: &mut Vec<(usize, &'a str)>,
+    ) -> Result<()> {
+        const MOST_SUBTASKS: usize = 200;
+        let mut parts = line.split('#').map(str::trim);
+        let (words, comment) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+        let (key, value) = comment.split_once(':').unwrap_or_default();
+        let (value, count) = (value.trim(), self.subtasks.len());
+        let input = match key {
+            _ if !words.is_empty() => {
+                ensure!(!["ST", "COPY"].contains(&key), "#{key} needs a line of its own");
+                Input::Generated(words.split_whitespace().map(str::to_owned).collect())
+            }
+            "COPY" => Input::Copied(value.to_owned()),
+            "ST" => {
+                ensure!(count > 0 || self.inputs.is_empty(), "cases come before the first #ST");
+                ensure!(
+                    count < MOST_SUBTASKS,
+                    "there are more than the limit of {MOST_SUBTASKS} subtasks"
+                );
+                let points = parse_amount(value).map_err(Error::msg)?;
+                let name = format!("subtask {}", count + 1);
+                self.subtasks.push(Subtask { name, points, ..Subtask::default() });
+                return Ok(());
+            }
+            "STNAME" | "STDEP" => {
+                let subtask = self
+                    .subtasks
+                    .last_mut()
+                    .with_context(|| format!("#{key} needs an #ST above it"))?;
+                match key {
+                    "STNAME" => value.clone_into(&mut subtask.name),
+                    _ => dependencies.extend(value.split_whitespace().map(|it| (count - 1, it))),
+                }
+                return Ok(());
+            }
+            _ => return Ok(()),
+        };
+        if let Some(subtask) = self.subtasks.last_mut() {
+            subtask.cases.push(self.inputs.len());
+            subtask.own += 1;
+        }
+        self.inputs.push(input);
+        Ok(())
+    }
+}

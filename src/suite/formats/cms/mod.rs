@@ -1,0 +1,204 @@
+//! Tasks in the Italian format of CMS, which task-maker also reads.
+
+pub(super) mod gen_file;
+mod scoring;
+mod solutions;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Deserialize;
+use serde_json::Value;
+
+use self::gen_file::{Gen, Input};
+use super::contest::{Draft, Package, graders, limit, text_of, working_file};
+use super::settings_text::SettingsText;
+use super::{FolderFormat, Loading};
+use crate::model::Mode;
+use crate::model::units::{parse_duration, parse_size};
+use crate::settings::{Layer, ProgramSpec, Protocol};
+use crate::suite::origin::file_name;
+use crate::suite::{Case, CaseRules, Generation, Procedure, Source, Suite, Validator};
+
+pub(super) const FORMAT: FolderFormat = FolderFormat { name: "cms", detect, load };
+
+/// task-maker writes `task.yaml` from this file, in which some defaults differ.
+const ORIGINAL: &str = "task.yaml.orig";
+const GEN: &str = "gen/GEN";
+const HARMLESS_KEYS: &str = "title nome primary_language version difficulty syllabuslevel \
+    score_mode score_precision feedback_level max_submission_number max_user_test_number \
+    min_submission_interval min_user_test_interval";
+
+#[derive(Deserialize)]
+struct Task {
+    #[serde(alias = "nome_breve")]
+    name: Option<String>,
+    #[serde(alias = "timeout")]
+    time_limit: Option<f64>,
+    #[serde(alias = "memlimit")]
+    memory_limit: Option<f64>,
+    infile: Option<String>,
+    outfile: Option<String>,
+    n_input: Option<usize>,
+    #[serde(default, alias = "risultati")]
+    public_testcases: Value,
+    #[serde(default)]
+    output_only: bool,
+    output_only_testcases: Option<Value>,
+    num_processes: Option<usize>,
+    user_io: Option<String>,
+    total_value: Option<f64>,
+    score_type: Option<String>,
+    score_type_parameters: Option<Value>,
+    #[serde(flatten)]
+    other: BTreeMap<String, Value>,
+}
+
+fn settings_file(folder: &Path) -> &'static str {
+    if folder.join(ORIGINAL).exists() { ORIGINAL } else { "task.yaml" }
+}
+
+fn detect(folder: &Path) -> bool {
+    SettingsText::read(&folder.join(settings_file(folder))).is_some_and(|it| {
+        it.has_key("time_limit memory_limit memlimit n_input infile outfile token_mode output_only")
+    })
+}
+
+fn load(loading: &mut Loading<'_>) -> Result<Suite> {
+    let file = settings_file(&loading.listing.root);
+    Draft::load(loading, file, |package, loading| {
+        let mut task: Task = package.read_yaml(file)?;
+        if file == ORIGINAL {
+            task.infile.get_or_insert_default();
+            task.outfile.get_or_insert_default();
+            task.user_io.get_or_insert("std_io".to_owned());
+            task.public_testcases = "all".into();
+        }
+        let mut draft = judging(package, &task)?;
+        draft.note_unread(task.other.keys().filter(|it| !it.starts_with("token_")), HARMLESS_KEYS);
+        draft.note_default_time(loading.stated);
+        let recipe = recipe(package)?;
+        add_cases(package, &task, &recipe, &mut draft)?;
+        scoring::add(&task, recipe.subtasks, &mut draft)?;
+        draft.suite.read_examples = solutions::read;
+        Ok(draft)
+    })
+}
+
+fn recipe(package: &Package) -> Result<Gen> {
+    if package.has(GEN) {
+        gen_file::parse(&package.read(GEN)?).with_context(|| package.show(GEN))
+    } else if package.has("gen/cases.gen") {
+        bail!(Package::unsupported(
+            "gen/cases.gen without the gen/GEN that task-maker writes from it"
+        ))
+    } else {
+        Ok(Gen::default())
+    }
+}
+
+/// Returns a draft with everything that is the same for all cases.
+fn judging(package: &Package, task: &Task) -> Result<Draft> {
+    let tool = |names: &[&str]| package.program("check", names).or(package.program("cor", names));
+    if tool(&["controller"]).is_some() {
+        bail!(Package::unsupported("an interactive task with a controller"));
+    }
+    if task.output_only_testcases.as_ref().is_some_and(|list| list != "") {
+        bail!(Package::unsupported("`output_only_testcases`"));
+    }
+    let manager = tool(&["manager"]).filter(|_| !task.output_only);
+    let driver = if manager.is_some() { "stub" } else { "grader" };
+    let mut provided = package.files_in("sol");
+    let is_driver = |path: &Path| path.file_stem() == Some(driver.as_ref());
+    let has_driver = provided.iter().any(|path| is_driver(path));
+    provided.retain(|path| has_driver && (is_driver(path) || solutions::is_header(path)));
+
+    let file = |name: &Option<String>, usual| match manager.is_some() || task.output_only {
+        true => Ok(None),
+        false => working_file(name.as_deref().unwrap_or(usual)),
+    };
+    let name = task.name.clone().unwrap_or_else(|| file_name(&package.root));
+    let mut draft = Draft::new(Layer {
+        time_limit: limit("time_limit", task.time_limit, parse_duration)?,
+        memory_limit: limit("memory_limit", task.memory_limit, parse_size)?,
+        input_file: file(&task.infile, "input.txt")?,
+        output_file: file(&task.outfile, "output.txt")?,
+        compare: Some(Mode::TokensByLine),
+        checker: tool(&["checker", "correttore"])
+            .filter(|_| manager.is_none())
+            .map(ProgramSpec::Path),
+        interactor: manager.clone().map(ProgramSpec::Path),
+        reference: package.program("sol", &solutions::OFFICIAL).map(ProgramSpec::Path),
+        provide_by_language: graders::by_language(&provided, Some(&name)),
+        ..Layer::default()
+    });
+    let settings = &mut draft.suite.settings;
+    settings.protocol =
+        settings.checker.as_ref().or(settings.interactor.as_ref()).and(Some(Protocol::Cms));
+    if task.output_only {
+        draft.suite.procedure = Procedure::OutputOnly;
+    } else if manager.is_some() {
+        let fifo_arguments = match task.user_io.as_deref() {
+            None => has_driver,
+            Some("fifo_io") => true,
+            Some("std_io") => false,
+            Some(other) => bail!("`user_io` is {other:?}; give fifo_io or std_io"),
+        };
+        let processes = task.num_processes.unwrap_or(1);
+        draft.suite.procedure = Procedure::Managed { processes, fifo_arguments };
+    }
+    let validator = package.program("gen", &["validator", "valida"]);
+    draft
+        .suite
+        .validators
+        .extend(validator.map(|path| Validator { path, success_codes: Ok(&[0]) }));
+    Ok(draft)
+}
+
+fn case_name(number: usize) -> String {
+    format!("input/input{number}")
+}
+
+fn add_cases(package: &Package, task: &Task, recipe: &Gen, draft: &mut Draft) -> Result<()> {
+    let input = |number| package.root.join(case_name(number) + ".txt");
+    let count = match (recipe.inputs.len(), task.n_input) {
+        (0, None) => (0..).take_while(|&number| input(number).exists()).count(),
+        (0, Some(count)) | (count, None) => count,
+        (listed, Some(count)) => {
+            ensure!(listed == count, "`n_input` is {count}, but {GEN} lists {listed} cases");
+            count
+        }
+    };
+    let public = if task.public_testcases.is_null() {
+        String::new()
+    } else {
+        text_of(&task.public_testcases)
+    };
+    let public = Vec::from_iter(public.split([',', '[', ']']).map(str::trim));
+    let generator = package.program("gen", &["generator", "generatore"]).map(ProgramSpec::Path);
+    for number in 0..count {
+        let mut input = input(number);
+        match (recipe.inputs.get(number), generator.clone()) {
+            (Some(Input::Copied(name)), _) if !input.exists() => input = package.file(name)?,
+            (Some(Input::Generated(arguments)), Some(program)) => {
+                let (arguments, input) = (arguments.clone(), input.clone());
+                draft.add_step(Generation::Printed { program, arguments, input });
+            }
+            _ => {}
+        }
+        let answer = draft.answer(&input, package.root.join(format!("output/output{number}.txt")));
+        let hidden = !public.contains(&"all") && !public.contains(&&*number.to_string());
+        let subtask = recipe.subtasks.iter().position(|it| it.cases[..it.own].contains(&number));
+        // A validator opens the file that its first argument names.
+        let arguments = vec!["/dev/stdin".to_owned(), (subtask.unwrap_or(0) + 1).to_string()];
+        let validators = draft.suite.validators.iter();
+        let validator_arguments =
+            validators.map(|it| (it.path.clone(), vec![arguments.clone()])).collect();
+        draft.add_case(
+            Case { hidden, ..Case::new(case_name(number), Source::File(input), answer) },
+            CaseRules { validator_arguments, ..CaseRules::default() },
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,71 @@
+//! CMS's score types.
+
+use anyhow::{Context, Result, bail};
+use regex_automata::nfa::thompson::pikevm::PikeVM;
+use serde_json::Value;
+
+use super::Task;
+use super::gen_file::Subtask;
+use crate::model::{Group, Scoring};
+use crate::suite::formats::contest::{Draft, Package};
+
+pub(super) fn add(task: &Task, mut subtasks: Vec<Subtask>, draft: &mut Draft) -> Result<()> {
+    let count = draft.suite.cases.len();
+    let mut case_points = task.total_value.unwrap_or(100.0) / count as f64;
+    let scoring = match task.score_type.as_deref() {
+        None | Some("GroupMin" | "min") => Scoring::Min,
+        Some("Sum" | "sum") => Scoring::Each,
+        Some(other) => bail!(Package::unsupported(format!("the score type {other}"))),
+    };
+    // CMS takes the parameters only together with the type.
+    match task.score_type_parameters.as_ref().filter(|_| task.score_type.is_some()) {
+        None => {}
+        Some(Value::Array(items)) => {
+            let stated = stated_subtasks(items, count).context("`score_type_parameters`")?;
+            let mut names = subtasks.iter().map(|it| it.name.clone());
+            let named = |own: Subtask| Subtask { name: names.next().unwrap_or(own.name), ..own };
+            subtasks = stated.into_iter().map(named).collect();
+        }
+        Some(points) => {
+            let points = points.as_f64().filter(|_| scoring == Scoring::Each);
+            case_points = points.context("`score_type_parameters`: give a list of subtasks")?;
+            subtasks.clear();
+        }
+    }
+    if subtasks.is_empty() {
+        draft.suite.cases.iter_mut().for_each(|case| case.points = Some(case_points));
+    }
+    for Subtask { name, points, cases, .. } in subtasks {
+        draft.add_group(Group { name, points, scoring, ..Group::default() }, &cases)?;
+    }
+    Ok(())
+}
+
+/// Each item has points, and then a number of cases, a pattern for their numbers, or a list of them.
+fn stated_subtasks(items: &[Value], count: usize) -> Result<Vec<Subtask>> {
+    let (mut next, code) = (0_usize, |case: &usize| format!("{case:03}"));
+    let subtask = |(number, item): (usize, &Value)| {
+        let part = |index: usize, key| item.get(index).or(item.get(key));
+        let points = part(0, "max_score").and_then(Value::as_f64);
+        let points = points.with_context(|| format!("subtask {number} lacks its points"))?;
+        let cases = match part(1, "testcases") {
+            Some(Value::String(pattern)) => {
+                let pattern = PikeVM::new(&format!("^(?:{pattern})"))?;
+                let mut cache = pattern.create_cache();
+                (0..count).filter(|case| pattern.is_match(&mut cache, &code(case))).collect()
+            }
+            Some(Value::Array(codes)) => {
+                (0..count).filter(|case| codes.contains(&code(case).into())).collect()
+            }
+            size => {
+                let end = size.and_then(Value::as_u64).and_then(|it| next.checked_add(it as usize));
+                let end = end.filter(|&end| end <= count);
+                let end = end
+                    .with_context(|| format!("subtask {number} does not fit the {count} cases"))?;
+                (std::mem::replace(&mut next, end)..end).collect()
+            }
+        };
+        Ok(Subtask { name: format!("subtask {number}"), points, cases, own: 0 })
+    };
+    (1..).zip(items).map(subtask).collect()
+}

@@ -1,0 +1,64 @@
+//! A case: its files, or the run of the generator that makes them.
+
+use anyhow::{Result, bail, ensure};
+use serde_json::Value;
+
+use super::config::{Config, words};
+use super::files::Files;
+use crate::settings::ProgramSpec;
+use crate::suite::formats::contest::{Draft, Package};
+use crate::suite::formats::plain::case_name;
+use crate::suite::{Case, Generation, Source};
+
+/// The generators so far, each by its settings. Putting one together may copy files.
+#[derive(Default)]
+pub(super) struct Generators(Vec<(Value, ProgramSpec)>);
+
+impl Generators {
+    fn program(&mut self, generator: &Value, files: &Files<'_>) -> Result<ProgramSpec> {
+        if let Some((_, program)) = self.0.iter().find(|it| it.0 == *generator) {
+            return Ok(program.clone());
+        }
+        let program =
+            files.program(generator.get("source").unwrap_or(generator), &generator["flags"])?;
+        self.0.push((generator.clone(), program.clone()));
+        Ok(program)
+    }
+}
+
+pub(super) fn read(
+    config: &Config<'_>,
+    files: &Files<'_>,
+    generators: &mut Generators,
+    draft: &mut Draft,
+) -> Result<Case> {
+    let file = |key| config.text(key).map(|name| files.find(&name)).transpose();
+    let (mut input, mut answer) = (file("in")?, file("out")?);
+    let number = draft.suite.cases.len() + 1;
+    let name = config.text("in").map_or(number.to_string(), |name| case_name(&name));
+    if let Some(generator) = config.get("generator").filter(|_| input.is_none() || answer.is_none())
+    {
+        let (arguments, stdin) = (config.get("generator_args"), file("generator_in")?);
+        ensure!(
+            input.is_none() || (arguments.is_none() && stdin.is_none()),
+            "case {number} has both `in` and settings for the generator; keep one"
+        );
+        let made =
+            ["in", "out"].map(|it| files.package.root.join(format!("generated/{number}.{it}")));
+        input.get_or_insert_with(|| made[0].clone());
+        answer.get_or_insert_with(|| made[1].clone());
+        let (program, [input, answer]) = (generators.program(generator, files)?, made);
+        let arguments = words(arguments.unwrap_or(&generator["args"]));
+        draft.add_step(Generation::PrintedBoth { program, arguments, stdin, input, answer });
+    }
+    let [input, answer] =
+        [input, answer].map(|it| it.map_or(Source::Text("".into()), Source::File));
+    let mut case = Case::new(name, input.clone(), Some(answer));
+    for (name, target) in config.get("symlinks").and_then(Value::as_object).into_iter().flatten() {
+        if *target != "/dev/stdin" || !crate::text::is_plain_name(name) {
+            bail!(Package::unsupported(format!("the link from {name} to {target} in `symlinks`")));
+        }
+        case.invocation.files.push((name.into(), input.clone()));
+    }
+    Ok(case)
+}

@@ -1,0 +1,152 @@
+//! Problems of DMOJ.
+
+mod cases;
+mod config;
+mod files;
+mod judging;
+mod patterns;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
+
+use self::cases::Generators;
+use self::config::{Config, words};
+use self::files::Files;
+use self::judging::{Judging, add_signature_grader};
+use super::contest::{Draft, Package, limit, working_file};
+use super::settings_text::SettingsText;
+use super::{FolderFormat, Loading};
+use crate::model::units::parse_size;
+use crate::model::{Group, Scoring};
+use crate::settings::Layer;
+use crate::suite::Suite;
+
+pub(super) const FORMAT: FolderFormat = FolderFormat { name: "dmoj", detect, load };
+
+const FILE: &str = "init.yml";
+const TOP_KEYS: &str = "archive test_cases pretest_test_cases interactive signature_grader \
+    file_io output_limit_length unbuffered hints short_circuit";
+/// These may stand at any level.
+const CASE_KEYS: &str = "in out points batched dependencies checker generator generator_args \
+    generator_in binary_data symlinks output_prefix_length wall_time_factor";
+
+fn detect(folder: &Path) -> bool {
+    SettingsText::read(&folder.join(FILE)).is_some_and(|it| {
+        it.has_key("test_cases pretest_test_cases") || it.value("archive").ends_with(".zip")
+    })
+}
+
+fn load(loading: &mut Loading<'_>) -> Result<Suite> {
+    Draft::load(loading, FILE, |package, loading| {
+        let top: Value = package.read_yaml(FILE)?;
+        let top = Config::top(&top);
+        if top.get("custom_judge").is_some() {
+            bail!(Package::unsupported("`custom_judge`, which runs inside DMOJ,"));
+        }
+        let files =
+            Files::new(package, top.text("archive").as_deref(), loading.origin.unpacked.clone())?;
+        let mut draft = Draft::new(settings(&top, &files)?);
+        draft.note_unread(top.keys(), &format!("{TOP_KEYS} {CASE_KEYS}"));
+        draft.note_default_time(loading.stated);
+        if top.is_set("unbuffered") {
+            draft
+                .warnings
+                .push("`unbuffered` is not read, so programs must flush their output".to_owned());
+        }
+        add_items(&top, &items(&top, &files)?, &files, &mut draft)?;
+        draft.suite.unpacked = files.scratch.into_inner();
+        Ok(draft)
+    })
+}
+
+fn settings(top: &Config<'_>, files: &Files<'_>) -> Result<Layer> {
+    let file = |key: &str| working_file(top.own["file_io"][key].as_str().unwrap_or_default());
+    let output_limit = top.text("output_limit_length").map(|bytes| bytes + "b");
+    let mut settings = Layer {
+        output_limit: limit("output_limit_length", output_limit, parse_size)?,
+        raw_input: top.is_set("binary_data").then_some(true),
+        input_file: file("input")?,
+        output_file: file("output")?,
+        ..Layer::default()
+    };
+    if let Some(grader) = top.get("signature_grader") {
+        add_signature_grader(grader, files, &mut settings)?;
+    }
+    Ok(settings)
+}
+
+/// Returns each batch and each case outside one. Pretests come first, and are worth nothing.
+fn items(top: &Config<'_>, files: &Files<'_>) -> Result<Vec<Value>> {
+    let mut items = top.own["pretest_test_cases"].as_array().cloned().unwrap_or_default();
+    items.iter_mut().filter(|it| it.is_object()).for_each(|item| item["points"] = 0.into());
+    match &top.own["test_cases"] {
+        Value::Array(listed) => items.extend_from_slice(listed),
+        patterns => {
+            let archive =
+                files.archive.as_deref().context("give a list of `test_cases`, or an `archive`")?;
+            items.extend(patterns::list(patterns, archive)?);
+        }
+    }
+    Ok(items)
+}
+
+fn add_items(
+    top: &Config<'_>,
+    items: &[Value],
+    files: &Files<'_>,
+    draft: &mut Draft,
+) -> Result<()> {
+    let (mut generators, mut judging) = (Generators::default(), None);
+    // A failure that is worth no points ends the judging, so all that follows depends on it.
+    let (mut batches, mut gate) = (0, None);
+    for item in items {
+        let (item, batched) = (top.child(item), item["batched"].as_array());
+        batches += usize::from(batched.is_some());
+        draft.note_unread(item.keys(), CASE_KEYS);
+        let configs =
+            batched.map_or(vec![item], |all| all.iter().map(|it| item.child(it)).collect());
+        let mut members = Vec::new();
+        for config in configs {
+            ensure!(
+                config.own.is_object(),
+                "a case is {}; give lines of the form `key: value`",
+                config.own
+            );
+            ensure!(config.own.get("batched").is_none(), "`batched` must be a list of cases");
+            draft.note_unread(config.keys(), CASE_KEYS);
+            let checker = config.get("checker").cloned().unwrap_or_default();
+            let (first, judging) = match &mut judging {
+                Some(known) => known,
+                none => none.insert((
+                    checker.clone(),
+                    Judging::new(top, &checker, files, &mut draft.suite.settings)?,
+                )),
+            };
+            if *first != checker {
+                bail!(Package::unsupported("a checker that differs between cases"));
+            }
+            let rules =
+                judging.rules(&config, batched.map_or(0, |_| batches), draft.suite.cases.len())?;
+            let case = cases::read(&config, files, &mut generators, draft)?;
+            members.push(draft.add_case(case, rules)?);
+        }
+        let name = match batched {
+            Some(_) => format!("batch {batches}"),
+            None => draft.suite.cases[members[0]].name.clone(),
+        };
+        let dependencies = batched.and(item.get("dependencies")).map(words).unwrap_or_default();
+        let requires =
+            dependencies.iter().map(|it| format!("batch {it}")).chain(gate.clone()).collect();
+        let points = item.points()?;
+        if points == 0.0 && !members.is_empty() {
+            gate = Some(name.clone());
+        }
+        draft.add_group(
+            Group { name, points, scoring: Scoring::Min, requires, ..Group::default() },
+            &members,
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,208 @@
+//! Problems of Hydro: `config.yaml` beside the cases, which an export keeps in `testdata/`.
+
+mod subtasks;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use serde::Deserialize;
+use serde_json::Value;
+
+use self::subtasks::{Limits, Subtask, TestCase};
+use super::contest::{Draft, Package, text_of, working_file};
+use super::settings_text::SettingsText;
+use super::{FolderFormat, Loading, is_case_file};
+use crate::check::protocol::{ANSWER, INPUT, OUTPUT};
+use crate::model::Mode;
+use crate::settings::{Layer, ProgramSpec, Protocol};
+use crate::suite::{CaseRules, Procedure, Suite, Validator};
+
+pub(super) const FORMAT: FolderFormat = FolderFormat { name: "hydro", detect, load };
+
+const FILE: &str = "config.yaml";
+const EXPORTED: &str = "testdata/";
+
+#[derive(Deserialize)]
+struct Config {
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    time: Option<Value>,
+    memory: Option<Value>,
+    filename: Option<String>,
+    checker_type: Option<String>,
+    checker: Option<Value>,
+    interactor: Option<Value>,
+    manager: Option<Value>,
+    validator: Option<Value>,
+    num_processes: Option<usize>,
+    multi_pass: Option<usize>,
+    #[serde(default)]
+    user_extra_files: Vec<String>,
+    #[serde(default)]
+    judge_extra_files: Vec<String>,
+    #[serde(default)]
+    cases: Vec<TestCase>,
+    #[serde(default)]
+    subtasks: Vec<Subtask>,
+    #[serde(flatten)]
+    other: BTreeMap<String, Value>,
+}
+
+/// Returns the start of its files' names.
+fn data_folder(root: &Path) -> &'static str {
+    if root.join(EXPORTED).join(FILE).exists() { EXPORTED } else { "" }
+}
+
+fn detect(root: &Path) -> bool {
+    let folder = data_folder(root);
+    let Some(file) = SettingsText::read(&root.join(folder).join(FILE)) else { return false };
+    // `time` and `memory` are common keys, so their values must be a number with Hydro's units.
+    let has_unit = |key, units: &[&str]| {
+        let value = file.value(key);
+        let unit = value.trim_start_matches(|it: char| it.is_ascii_digit() || it == '.');
+        unit.len() < value.len() && units.contains(&&*unit.to_lowercase())
+    };
+    let has_keys = file.has_key("checker_type interactor user_extra_files judge_extra_files")
+        || [".cc", ".cpp"].iter().any(|ending| file.value("checker").ends_with(ending))
+        || has_unit("time", &["s", "ms"])
+        || (has_unit("time", &[""]) && file.has_key("memory"))
+        || (has_unit("memory", &["k", "kb", "m", "mb", "g", "gb"])
+            && ["default", "interactive"].contains(&file.value("type")));
+    let has_cases = || {
+        let files = Package::at(root).files_in(folder);
+        files.iter().filter_map(|it| it.file_name()).any(|name| is_case_file(name.as_ref()))
+            || root.join(folder).join("input").is_dir()
+    };
+    (file.has_key("subtasks cases") && file.mentions("input:") && file.mentions(".in"))
+        || (has_keys && has_cases())
+}
+
+fn load(loading: &mut Loading<'_>) -> Result<Suite> {
+    let folder = data_folder(&loading.listing.root);
+    let file = format!("{folder}{FILE}");
+    Draft::load(loading, &file, |package, loading| {
+        let config: Config = package.read_yaml(&file)?;
+        let mut draft = Draft::new(Layer { compare: Some(Mode::Lines), ..Layer::default() });
+        draft.note_unread(config.other.keys(), "detail score subType");
+        let files = Files { package, folder };
+        let rules = judging(&config, &files, &mut draft)?;
+        add_extra_files(&config, &files, &mut draft.suite.settings)?;
+        let limits = Limits { time: config.time, memory: config.memory };
+        let subtasks = subtasks::complete(config.subtasks, config.cases, &files, loading)?;
+        subtasks::add(subtasks, &limits, &rules, &files, loading.stated, &mut draft)?;
+        // A process gets its index even if it is the only one.
+        if matches!(draft.suite.procedure, Procedure::Managed { processes: 1, .. }) {
+            draft.suite.cases.iter_mut().for_each(|it| it.invocation.arguments.push("0".into()));
+        }
+        Ok(draft)
+    })
+}
+
+struct Files<'a> {
+    package: &'a Package,
+    folder: &'static str,
+}
+
+impl Files<'_> {
+    fn find(&self, name: &str) -> Result<PathBuf> {
+        self.package.file(&format!("{}{name}", self.folder))
+    }
+
+    /// A program is given as its file, or as a `file` with a `lang`.
+    fn program(&self, key: &str, value: &Option<Value>) -> Result<PathBuf> {
+        let value = value.as_ref().with_context(|| format!("it lacks `{key}`"))?;
+        self.find(&text_of(value.get("file").unwrap_or(value)))
+    }
+}
+
+/// Sets what decides on an output, and returns the rules that go with it.
+fn judging(config: &Config, files: &Files<'_>, draft: &mut Draft) -> Result<CaseRules> {
+    let (suite, mut rules) = (&mut draft.suite, CaseRules::default());
+    let settings = &mut suite.settings;
+    let program = |key, value| files.program(key, value).map(ProgramSpec::Path);
+    match config.kind.as_deref().unwrap_or("default") {
+        "default" => {
+            if let Some(name) = config.filename.as_deref().filter(|name| !name.is_empty()) {
+                settings.input_file = working_file(&format!("{name}.in"))?;
+                settings.output_file = working_file(&format!("{name}.out"))?;
+            }
+            add_checker(config, files, settings, &mut rules)?;
+        }
+        "interactive" => {
+            settings.interactor = Some(program("interactor", &config.interactor)?);
+            settings.protocol = Some(Protocol::Testlib);
+        }
+        "communication" => {
+            settings.interactor = Some(program("manager", &config.manager)?);
+            settings.protocol = Some(Protocol::Cms);
+            let processes = config.num_processes.context("it lacks `num_processes`")?;
+            suite.procedure = Procedure::Managed { processes, fifo_arguments: false };
+        }
+        other => bail!(Package::unsupported(format!("the type {other}"))),
+    }
+    if let Some(most_passes) = config.multi_pass.filter(|&passes| passes > 1) {
+        if settings.protocol != Some(Protocol::Kattis) {
+            bail!(Package::unsupported("`multi_pass` without a kattis checker"));
+        }
+        suite.procedure = Procedure::MultiPass { most_passes };
+    }
+    if config.validator.is_some() {
+        let path = files.program("validator", &config.validator)?;
+        suite.validators.push(Validator { path, success_codes: Ok(&[0]) });
+    }
+    Ok(rules)
+}
+
+fn add_checker(
+    config: &Config,
+    files: &Files<'_>,
+    settings: &mut Layer,
+    rules: &mut CaseRules,
+) -> Result<()> {
+    let (protocol, arguments): (_, &[&str]) =
+        match config.checker_type.as_deref().unwrap_or("default") {
+            "default" => return Ok(()),
+            "testlib" => (Protocol::Testlib, &[]),
+            "kattis" => (Protocol::Kattis, &[]),
+            "hustoj" => (Protocol::Simple, &[INPUT, ANSWER, OUTPUT]),
+            "qduoj" => (Protocol::Simple, &[INPUT, OUTPUT]),
+            other => bail!(Package::unsupported(format!("the checker_type {other}"))),
+        };
+    let name = config.checker.as_ref().map(|it| text_of(it.get("file").unwrap_or(it)));
+    // A name without an extension is one of the checkers that come with testlib.
+    if let Some(name) = name.filter(|name| !name.contains('.')) {
+        (settings.compare, settings.tolerance) = match &*name {
+            "wcmp" | "ncmp" => (Some(Mode::Tokens), None),
+            "lcmp" => (Some(Mode::TokensByLine), None),
+            "rcmp4" | "rcmp6" | "rcmp9" => {
+                (Some(Mode::Tokens), format!("1e-{}", &name[4..]).parse().ok())
+            }
+            _ => bail!(Package::unsupported(format!(
+                "testlib's checker {name}, without its source,"
+            ))),
+        };
+        return Ok(());
+    }
+    settings.checker = Some(ProgramSpec::Path(files.program("checker", &config.checker)?));
+    settings.protocol = Some(protocol);
+    rules.full_score = rules.full_score.filter(|_| protocol != Protocol::Kattis);
+    rules.only_checker_arguments = !arguments.is_empty();
+    rules.checker_arguments = arguments.iter().map(|&it| it.to_owned()).collect();
+    Ok(())
+}
+
+fn add_extra_files(config: &Config, files: &Files<'_>, settings: &mut Layer) -> Result<()> {
+    // A checker finds the headers beside it by itself.
+    let is_code = |name: &&String| [".h", ".hpp", ".py"].iter().any(|end| name.ends_with(end));
+    if let Some(name) = config.judge_extra_files.iter().find(|name| !is_code(name)) {
+        bail!(Package::unsupported(format!("giving the checker {name} in `judge_extra_files`")));
+    }
+    for name in &config.user_extra_files {
+        if ["compile.sh", "execute.sh"].contains(&&**name) {
+            bail!(Package::unsupported(format!("{name} in `user_extra_files`")));
+        }
+        settings.provide.get_or_insert_default().push(files.find(name)?);
+    }
+    Ok(())
+}

@@ -1,0 +1,186 @@
+//! Subtasks and their cases, as listed or as found by their names.
+
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Files;
+use crate::model::units::{is_number, parse_duration, parse_size};
+use crate::model::{Formula, Group, Scoring, Total};
+use crate::settings::Layer;
+use crate::suite::formats::Loading;
+use crate::suite::formats::contest::{Draft, Package, limit, text_of};
+use crate::suite::formats::plain::{case_name, pair};
+use crate::suite::listing::Listing;
+use crate::suite::origin::name_in;
+use crate::suite::{Case, CaseRules, Source};
+
+const FULL_SCORE: f64 = 100.0;
+
+#[derive(Default, Deserialize)]
+pub(super) struct Limits {
+    pub time: Option<Value>,
+    pub memory: Option<Value>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Subtask {
+    id: Option<u64>,
+    #[serde(rename = "type")]
+    kind: Kind,
+    score: f64,
+    #[serde(rename = "if")]
+    requires: Vec<u64>,
+    cases: Vec<TestCase>,
+    #[serde(flatten)]
+    limits: Limits,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    #[default]
+    Min,
+    Max,
+    Sum,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct TestCase {
+    input: Option<String>,
+    output: Option<String>,
+    score: f64,
+    #[serde(flatten)]
+    limits: Limits,
+}
+
+/// Returns the subtasks with their cases. If none are listed, they are found by their files' names.
+pub(super) fn complete(
+    mut subtasks: Vec<Subtask>,
+    cases: Vec<TestCase>,
+    files: &Files<'_>,
+    loading: &mut Loading<'_>,
+) -> Result<Vec<Subtask>> {
+    if !cases.is_empty() {
+        return Ok(vec![Subtask { kind: Kind::Sum, cases, ..Subtask::default() }]);
+    }
+    if subtasks.iter().any(|subtask| !subtask.cases.is_empty()) {
+        return Ok(subtasks);
+    }
+    let root = files.package.root.join(files.folder);
+    let found = ["", "input", "output"].map(|it| Package::at(&root).files_in(it)).concat();
+    let mut listing = Listing { root: root.clone(), files: found, ..Listing::default() };
+    for case in pair(loading.origin, &mut listing, loading.warnings)? {
+        let name = |path| name_in(&root, path).into_owned();
+        let Some(output) = case.answer().and_then(Source::path).map(|it| name(it)) else {
+            continue;
+        };
+        let number = subtask_number(&case.name);
+        let id = Some(number.unwrap_or(1));
+        let index = subtasks.iter().position(|it| it.id == id).unwrap_or_else(|| {
+            let kind = if number.is_some() { Kind::Min } else { Kind::Sum };
+            subtasks.push(Subtask { id, kind, ..Subtask::default() });
+            subtasks.len() - 1
+        });
+        let (input, output) = (Some(name(case.path())), Some(output));
+        subtasks[index].cases.push(TestCase { input, output, ..TestCase::default() });
+    }
+    Ok(subtasks)
+}
+
+/// `a2-7` and `2_7` are in subtask 2.
+fn subtask_number(case: &str) -> Option<u64> {
+    let (start, _) = case.rsplit_once(['-', '_']).filter(|(_, last)| is_number(last))?;
+    start[start.trim_end_matches(|it: char| it.is_ascii_digit()).len()..].parse().ok()
+}
+
+/// Gives those without a score what is left of `total`, in whole points. The last get any more.
+fn share(total: f64, mut scores: Vec<&mut f64>) {
+    let mut left = (total - scores.iter().map(|it| **it).sum::<f64>()).max(0.0);
+    scores.retain(|score| **score == 0.0);
+    for (open, score) in (1..=scores.len()).rev().zip(scores) {
+        *score = if open == 1 { left } else { (left / open as f64).floor() };
+        left -= *score;
+    }
+}
+
+pub(super) fn add(
+    mut subtasks: Vec<Subtask>,
+    usual: &Limits,
+    rules: &CaseRules,
+    files: &Files<'_>,
+    stated: &Layer,
+    draft: &mut Draft,
+) -> Result<()> {
+    if subtasks.iter().all(|subtask| subtask.id.is_some()) {
+        subtasks.sort_by_key(|subtask| subtask.id);
+    }
+    share(FULL_SCORE, subtasks.iter_mut().map(|it| &mut it.score).collect());
+    for (number, mut subtask) in (1..).zip(subtasks) {
+        if subtask.kind == Kind::Sum {
+            share(subtask.score, subtask.cases.iter_mut().map(|it| &mut it.score).collect());
+        }
+        let (mut members, mut scores) = (Vec::new(), Vec::new());
+        for case in &subtask.cases {
+            let time_limit = set_limits(
+                [&case.limits, &subtask.limits, usual],
+                stated,
+                &mut draft.suite.settings,
+            )?;
+            let source = |name: &Option<String>| match name.as_deref() {
+                None | Some("" | "/dev/null") => Ok(Source::Text("".into())),
+                Some(name) => files.find(name).map(Source::File),
+            };
+            let input = source(&case.input)?;
+            let name = input.path().map(|it| case_name(&name_in(&files.package.root, it)));
+            let name = name.unwrap_or((draft.suite.cases.len() + 1).to_string());
+            let is_own = case.score != 0.0 || subtask.kind == Kind::Sum;
+            scores.push(if is_own { case.score } else { subtask.score });
+            let points = scores.last().copied().filter(|_| subtask.kind != Kind::Min);
+            let case = Case { points, ..Case::new(name, input, Some(source(&case.output)?)) };
+            members.push(draft.add_case(case, CaseRules { time_limit, ..rules.clone() })?);
+        }
+        let name = |id: &u64| format!("subtask {id}");
+        let mut group = Group {
+            name: name(&subtask.id.unwrap_or(number)),
+            requires: subtask.requires.iter().map(name).collect(),
+            ..Group::default()
+        };
+        let scores = scores.into_iter();
+        (group.points, group.scoring) = match subtask.kind {
+            Kind::Min => (scores.fold(subtask.score, f64::min), Scoring::Min),
+            Kind::Sum => (scores.fold(0.0, |sum, score| sum + score), Scoring::Each),
+            Kind::Max => {
+                group.formula = Some(Formula { total: Total::Max, ..Formula::default() });
+                (scores.fold(0.0, f64::max), Scoring::Each)
+            }
+        };
+        draft.add_group(group, &members)?;
+    }
+    Ok(())
+}
+
+/// Makes the first case's limits the suite's. Returns this case's time limit if it is another.
+fn set_limits(
+    levels: [&Limits; 3],
+    stated: &Layer,
+    settings: &mut Layer,
+) -> Result<Option<Duration>> {
+    let time = levels.iter().find_map(|it| it.time.as_ref()).map_or("1s".to_owned(), text_of);
+    let time = if time.ends_with(|it: char| it.is_ascii_digit()) { time + "ms" } else { time };
+    let time = limit("time", Some(time), parse_duration)?;
+    let memory = levels.iter().find_map(|it| it.memory.as_ref()).map_or("256m".to_owned(), text_of);
+    let memory = limit("memory", Some(memory), parse_size)?;
+    (settings.time_limit, settings.memory_limit) =
+        (settings.time_limit.or(time), settings.memory_limit.or(memory));
+    if settings.memory_limit != memory && stated.memory_limit.is_none() {
+        bail!(Package::unsupported(
+            "a memory limit that differs between cases, unless -m sets one,"
+        ));
+    }
+    Ok(time.filter(|_| time != settings.time_limit))
+}

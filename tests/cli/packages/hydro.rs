@@ -1,0 +1,70 @@
+//! Hydro.
+
+use super::{WRONG_ON_2, judge, keeps_plain_names, scores, write_numbered};
+use crate::discovery::write_zip;
+use crate::support::Folder;
+
+fn problem(settings: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write("p/testdata/config.yaml", format!("time: 7000\nmemory: 256m\n{settings}\n"));
+    for number in 1..=3 {
+        write_numbered(&folder, &format!("testdata/a{number}.in testdata/a{number}.out"));
+    }
+    folder
+}
+
+#[test]
+fn cases_that_are_not_listed_share_whole_points() {
+    let folder = problem("");
+    let said = judge(&folder, WRONG_ON_2);
+    scores(said.never_says("warning:"), 67.0, 100.0);
+    assert_eq!(said.json()["runs"][0]["time_limit_ms"], 7000.0);
+    keeps_plain_names(&folder);
+}
+
+#[test]
+fn names_make_subtasks_also_in_a_zip() {
+    let folder = Folder::new();
+    let mut entries = vec![("config.yaml", "time: 7s\n")];
+    entries.extend([("1-1.in", "1"), ("1-1.out", "1"), ("1-2.in", "2"), ("1-2.out", "2")]);
+    entries.extend([("2-1.in", "3"), ("2-1.out", "3")]);
+    write_zip(&folder, "p.zip", &entries);
+    scores(&folder.judge(&["p.zip", "-c", WRONG_ON_2]), 50.0, 100.0);
+}
+
+#[test]
+fn subtasks_have_types_and_conditions() {
+    let cases = "cases: [{input: a1.in, output: a1.out}, {input: a2.in, output: a2.out}]";
+    let last = "cases: [{input: a3.in, output: a3.out}]";
+    for (first, second, score) in
+        [("min", "[]", 60.0), ("sum", "[]", 80.0), ("max", "[]", 100.0), ("sum", "[1]", 20.0)]
+    {
+        let subtasks = format!(
+            "subtasks:\n- {{score: 40, type: {first}, {cases}}}\n- {{if: {second}, {last}}}"
+        );
+        scores(&judge(&problem(&subtasks), WRONG_ON_2), score, 100.0);
+    }
+}
+
+#[test]
+fn checkers_get_the_arguments_of_their_type() {
+    for (kind, output, answer) in [("testlib", 2, 3), ("hustoj", 3, 2), ("qduoj", 2, 1)] {
+        let folder = problem(&format!("filename: a\nchecker_type: {kind}\nchecker: c.sh"));
+        let checker = format!(r#"[ "$(cat "${output}")" = "$(cat "${answer}")!" ]"#);
+        folder.script("p/testdata/c.sh", &checker);
+        judge(&folder, "sh -c 'sed /[13]/s/$/!/ a.in >a.out'").gives("AC WA AC");
+    }
+}
+
+#[test]
+fn what_cannot_be_honoured_is_refused_by_name() {
+    for (key, cause) in [
+        ("type: objective", "the type objective"),
+        ("checker_type: lemon", "the checker_type lemon"),
+        ("user_extra_files: [compile.sh]", "compile.sh in `user_extra_files`"),
+        ("cases: [{input: a1.in}, {input: a2.in, memory: 1g}]", "unless -m sets one"),
+        ("cases: [{input: a9.in}]", "a9.in is missing"),
+    ] {
+        judge(&problem(key), "cat").exits(2).says("config.yaml").says(cause);
+    }
+}
