@@ -97,7 +97,8 @@ fn folder_of(example: &Example, is_scored: bool) -> Result<&'static str, String>
     let is_only =
         |verdicts: &[Verdict]| required.iter().any(|it| it.iter().all(|it| verdicts.contains(it)));
     // A scored package accepts whatever compiles, and the score tells how well it did.
-    if is_scored && !is_only(&[Verdict::Ce]) && !is_only(&[Ac]) {
+    let must_fail = required.is_empty() || required.iter().any(|it| !it.contains(&Ac));
+    if is_scored && !is_only(&[Verdict::Ce]) && must_fail {
         return Ok("partially_accepted");
     }
     let folder = FOLDERS.iter().find(|(_, verdicts)| is_only(verdicts));

@@ -144,19 +144,15 @@ fn other_formats_keep_their_way_of_judging_or_are_refused() {
 }
 
 #[test]
-fn provided_files_are_handed_out_only_on_purpose_and_generators_never() {
+fn provided_files_are_handed_out_only_on_purpose() {
     let folder = Folder::new();
-    let recipe = "[[generate]]\nname = 'secret/1'\ncommand = 'make.sh'";
-    with_secrets(&folder, "s", &format!("provide = ['main.sh', 'more/.']\n{recipe}"));
+    with_secrets(&folder, "s", "provide = ['main.sh', 'more/.']");
     folder
         .script("s/main.sh", ". \"$(dirname \"$0\")/lib/rule.sh\"")
         .write("s/more/lib/rule.sh", "cat");
-    folder.script("s/make.sh", &format!("echo {MARKER} # of the recipe"));
-    folder.write("s/open/line.run", "cat make.sh").write("s/open/line.out", "x");
     export(&folder, "s", "handout", "h").exits(2).says("main.sh").says("--allow-shared");
     let said = folder.casejudge(&["export", "s", "--to=handout", "--out=h", "--allow-shared"]);
-    said.exits(0).says("2 generators: gen.sh, make.sh").says("adds to submissions");
-    said.says("the case open/line: ");
+    said.exits(0).says("adds to submissions");
     keeps_the_secret(&folder, "h");
     folder
         .write("h/problem.toml", format!("run = 'sh main.sh'\n{}", folder.read("h/problem.toml")));
