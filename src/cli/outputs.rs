@@ -187,9 +187,9 @@ impl Outputs {
         judging: &JudgingFlags,
     ) -> anyhow::Result<()> {
         let Some(Output { format, destination }) = self.for_students() else { return Ok(()) };
-        judging.require_sandbox()?;
         let check = || {
             ensure!(programs < 2, gradescope::ONE_PROGRAM);
+            judging.require_sandbox()?;
             match destination {
                 // There is none under --no-sandbox, and then nothing is promised.
                 Destination::File(path) if sandbox::protection_in_use().is_some() => {

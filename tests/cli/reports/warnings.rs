@@ -97,7 +97,7 @@ fn gradescope_needs_a_sandbox() {
     let folder = with_a_lone_answer();
     let without = |flags: &[&str]| Said::by(run(&folder, flags).env("CASEJUDGE_SANDBOX", "none"));
     without(&["--gradescope", "r.json"]).exits(2).says("--no-sandbox");
-    assert!(!folder.path("r.json").exists());
+    assert!(folder.read("r.json").contains("tell the course staff"));
     without(&["--gradescope", "r.json", "--no-sandbox"]).exits(0);
 }
 
