@@ -7,19 +7,26 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::exit::{self, note, report_error, warn};
+use super::time_limit::{self, DerivedLimits, TimeLimit};
 use crate::build::{self, Builder, Recipe};
 use crate::judge::{self, Options, Problem};
+use crate::model::Limits;
+use crate::model::units::show_duration;
 use crate::run::{Cancel, Cancelled, Runner};
 use crate::settings::{
     CaseFlags, CheckerFlags, ComparisonFlags, Layer, LimitFlags, ProgramSpec, ProjectFlags,
 };
-use crate::suite::{self, DiscoveryOptions, EmptySuite, Refused, Suite};
+use crate::suite::{self, DiscoveryOptions, EmptySuite, Procedure, Refused, Suite};
+use crate::verify::LIMIT_FOR_TIMING;
 use crate::{make, sandbox};
 
 const RUNNING: &str = "Running";
 
 #[derive(clap::Args)]
 pub(super) struct JudgingFlags {
+    /// CPU time, like 2, 1.5s or 500ms; auto derives it from the suite's right programs [default: 2s]
+    #[arg(help_heading = "Limits", short, long, value_name = "TIME", value_parser = TimeLimit::parse)]
+    time_limit: Option<TimeLimit>,
     #[command(flatten)]
     limits: LimitFlags,
     #[command(flatten)]
@@ -83,6 +90,10 @@ pub(super) struct Request<'a> {
     pub settings: Layer,
     pub if_empty: EmptySuite,
     pub missing_files: MissingFiles,
+    /// A case's file may stand for the suite.
+    pub takes_case: bool,
+    /// Derive the time limit wherever the format defines it so.
+    pub derives_unstated_limit: bool,
 }
 
 /// What to do about the files that a suite's recipe names, and that do not exist.
@@ -102,6 +113,9 @@ pub(super) struct Setup {
     pub refused: Vec<Refused>,
     /// The name of each suite and its number of cases, before `--filter`.
     pub suites_found: Vec<(String, usize)>,
+    pub derived_limits: DerivedLimits,
+    /// The user named one case by its file.
+    pub is_one_case: bool,
     /// The suite of `--settings-from`, whose checker may lie in an unpacked zip.
     _settings_suite: Option<Suite>,
 }
@@ -113,9 +127,17 @@ impl JudgingFlags {
         request: Request<'_>,
         cancel: &Cancel,
     ) -> Result<Setup> {
-        let Request { programs, private, settings, if_empty, missing_files } = request;
+        let Request {
+            programs,
+            private,
+            settings,
+            if_empty,
+            missing_files,
+            takes_case,
+            derives_unstated_limit,
+        } = request;
         let flags = [
-            self.limits.layer(),
+            Layer { time_limit: self.time_limit.map(TimeLimit::at_first), ..self.limits.layer() },
             self.comparison.layer(),
             self.checker.layer(),
             self.cases.layer(),
@@ -130,7 +152,8 @@ impl JudgingFlags {
             flags: Some(&flags),
             has_limits: has_limits || self.settings_from.is_some(),
         };
-        let mut found = suite::discover(suite, options)?;
+        let case_folder = takes_case.then(|| suite::folder_of_case(suite, options)).flatten();
+        let mut found = suite::discover(case_folder.unwrap_or(suite), options)?;
         let _settings_suite = self.settings_from.as_deref();
         let _settings_suite = _settings_suite
             .map(|path| settings_suite(path, has_limits || self.format.is_some()))
@@ -140,16 +163,22 @@ impl JudgingFlags {
             found.suites.iter_mut().for_each(|suite| suite.take_settings_of(settings_suite));
         }
         found.warnings.drain(..).for_each(|warning| warn(&warning));
-        let suites_found =
-            found.suites.iter().map(|it| (it.name.clone(), it.cases.len())).collect();
-        let mut refused = std::mem::take(&mut found.refused);
-        refused.iter().for_each(|suite| _ = report_error(&suite.reason));
-        // Cases that the filter leaves out are secret all the same.
+        // Cases that are left out are secret all the same.
         let named: Vec<PathBuf> = programs.iter().flat_map(build::files_named).collect();
         let mut policy =
             judge::sandbox_policy(&found.suites, !self.no_sandbox, &self.allow_read, &named)?;
         private.iter().for_each(|path| policy.hide(path));
-        refused.iter().for_each(|suite| policy.hide(&suite.root));
+        found.refused.iter().for_each(|suite| policy.hide(&suite.root));
+        // With `-t auto` the limit comes from all cases, so that a rerun of one gets the same.
+        let is_auto = self.time_limit == Some(TimeLimit::Auto);
+        let whole_suites = if is_auto { found.suites.clone() } else { Vec::new() };
+        if case_folder.is_some() {
+            suite::keep_case(&mut found, suite)?;
+        }
+        let suites_found =
+            found.suites.iter().map(|it| (it.name.clone(), it.cases.len())).collect();
+        let mut refused = std::mem::take(&mut found.refused);
+        refused.iter().for_each(|suite| _ = report_error(&suite.reason));
         if !self.filter.is_empty() {
             suite::filter(&mut found, &self.filter)?;
             found.warnings.iter().for_each(|warning| warn(warning));
@@ -159,19 +188,46 @@ impl JudgingFlags {
 
         let (defaults, runner) = (user_settings()?, Runner::new(cancel.clone()));
         let options = Options::new(self.jobs, cancel.clone());
-        let (is_alone, mut problems) = (found.suites.len() == 1 && refused.is_empty(), Vec::new());
-        for mut suite in found.suites {
+        let prepare = |mut suite: Suite, time_limit, builder: &mut Builder| {
             suite.settings.folder.get_or_insert_with(|| suite.root.clone());
-            let (name, root) = (suite.name.clone(), suite.root.clone());
-            let problem = Problem::new(suite, &flags, &defaults, &builder, &runner);
-            let problem = problem.and_then(|mut problem| {
-                problem.check_provided()?;
-                if missing_files == MissingFiles::Generated {
-                    make::fill_from_cache(&mut problem, &mut builder, &options)?;
+            let flags = Layer { time_limit, ..flags.clone() };
+            let mut problem = Problem::new(suite, &flags, &defaults, builder, &runner)?;
+            problem.check_provided()?;
+            if missing_files == MissingFiles::Generated {
+                make::fill_from_cache(&mut problem, builder, &options)?;
+            }
+            anyhow::Ok(problem)
+        };
+        let mut derived_limits = DerivedLimits::new();
+        let mut prepare_with_limit = |suite: Suite| {
+            let lacks_limit = flags.time_limit.or(suite.settings.time_limit).is_none()
+                && suite.checks.timing.defines_limit
+                && missing_files == MissingFiles::Generated;
+            let is_run = suite.procedure != Procedure::OutputOnly;
+            let mut limit = flags.time_limit;
+            if is_run && (is_auto || (lacks_limit && derives_unstated_limit)) {
+                let whole = whole_suites.iter().find(|it| it.name == suite.name).unwrap_or(&suite);
+                let timed = prepare(whole.clone(), Some(LIMIT_FOR_TIMING), &mut builder)?;
+                match time_limit::derive(&timed, &builder, &options) {
+                    Ok(derived) => {
+                        limit = Some(derived.limit);
+                        derived_limits.insert(suite.name.clone(), derived);
+                    }
+                    Err(error) if is_auto || error.is::<Cancelled>() => return Err(error),
+                    Err(error) => warn(&format!("{error:#}")),
                 }
-                Ok(problem)
-            });
-            match problem {
+            } else if is_run && lacks_limit {
+                let (name, usual) = (&suite.name, show_duration(Limits::DEFAULT.time));
+                warn(&format!(
+                    "{name} states no time limit, so it is {usual}; -t auto derives one"
+                ));
+            }
+            prepare(suite, limit, &mut builder)
+        };
+        let (is_alone, mut problems) = (found.suites.len() == 1 && refused.is_empty(), Vec::new());
+        for suite in found.suites {
+            let (name, root) = (suite.name.clone(), suite.root.clone());
+            match prepare_with_limit(suite) {
                 Ok(problem) => problems.push(problem),
                 Err(error) if is_alone || error.is::<Cancelled>() => return Err(error),
                 Err(reason) => {
@@ -191,7 +247,16 @@ impl JudgingFlags {
         for problem in &problems {
             problem.try_checker(&runner)?.iter().for_each(|warning| warn(warning));
         }
-        Ok(Setup { problems, builder, options, refused, suites_found, _settings_suite })
+        Ok(Setup {
+            problems,
+            builder,
+            options,
+            refused,
+            suites_found,
+            derived_limits,
+            is_one_case: case_folder.is_some(),
+            _settings_suite,
+        })
     }
 
     /// Refuses to run students' programs without a sandbox, unless the user asked for that.

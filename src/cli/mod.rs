@@ -20,6 +20,7 @@ mod report;
 mod run;
 mod solve;
 mod stress;
+mod time_limit;
 mod update;
 mod verify;
 mod watch;

@@ -25,7 +25,7 @@ use crate::text::show_path;
   casejudge run tests -c 'python3 sol.py' -t 1.5s --tolerance 1e-6
   casejudge run cases/flood fast.rs slow.py --html report.html")]
 pub(super) struct Args {
-    /// A folder or a zip of cases
+    /// A folder or a zip of cases, or the input of one case
     suite: PathBuf,
     /// An executable, a source file, a folder of sources or builtin:NAME [default: the suite's built-in solver]
     #[arg(value_name = "PROGRAM")]
@@ -64,7 +64,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let specs = programs::specs(&args.programs, &args.commands);
     outputs.check_for_students(specs.len(), &args.judging)?;
     if args.update {
-        let request = Request { programs: &specs, ..Request::default() };
+        let request = Request { programs: &specs, takes_case: true, ..Request::default() };
         update::write_answers(&args.judging.set_up(&args.suite, request, &cancel)?, &specs)?;
     }
     if !args.watch {
@@ -102,7 +102,7 @@ impl Args {
     ) -> Result<Results> {
         let mut setup = self.judging.set_up(
             &self.suite,
-            Request { programs: specs, ..Request::default() },
+            Request { programs: specs, takes_case: true, ..Request::default() },
             cancel,
         )?;
         setup.builder.builds_many = specs.len() > 5;
@@ -113,7 +113,11 @@ impl Args {
         };
         let identities = jobs.iter().map(identify).collect::<Result<Vec<_>>>()?;
 
-        let options = Options { fail_fast: self.fail_fast, ..self.diagnosis.apply(&setup.options) };
+        let options = Options {
+            fail_fast: self.fail_fast,
+            keep_whole: setup.is_one_case,
+            ..self.diagnosis.apply(&setup.options)
+        };
         let live = Live::new("judging", &jobs, self.watch);
         let live = if self.outputs.quiet { live.without_notes() } else { live };
         let mut runs = judge::judge_all(&jobs, &setup.builder, &options, &live);

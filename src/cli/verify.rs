@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Exit;
-use super::exit::{StrictFlag, print};
+use super::destination::Destination;
+use super::exit::{StrictFlag, print, warn};
 use super::judging::{self, JudgingFlags, Request};
-use super::live::Live;
-use crate::judge::{self, Problem};
+use super::time_limit::judge_quietly;
+use crate::judge::{Job, Options, Problem};
 use crate::report::terminal_width;
 use crate::settings::TrustedFlags;
 use crate::verify::{self, Status, Verification};
@@ -20,6 +21,9 @@ use crate::verify::{self, Status, Verification};
 pub(super) struct Args {
     /// A folder or a zip of cases
     suite: PathBuf,
+    /// Write a page that shows the example programs against the groups
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     #[command(flatten)]
     trusted: TrustedFlags,
     #[command(flatten)]
@@ -30,7 +34,12 @@ pub(super) struct Args {
 
 pub(super) fn execute(args: Args) -> Result<Exit> {
     let cancel = judging::begin()?;
-    let request = Request { settings: args.trusted.layer(), ..Request::default() };
+    let page = args.html.as_deref().map(Destination::check).transpose()?;
+    let request = Request {
+        settings: args.trusted.layer(),
+        derives_unstated_limit: true,
+        ..Request::default()
+    };
     let setup = args.judging.set_up(&args.suite, request, &cancel)?;
     let mut verifications = Vec::new();
     for problem in &setup.problems {
@@ -39,28 +48,33 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         cancel.check()?;
         verifications.push(verification.unwrap_or_else(|error| Verification::failed(&error)));
     }
-    let counts = Vec::from_iter(verifications.iter().map(|verification| verification.jobs.len()));
-    let jobs = Vec::from_iter(
-        verifications.iter_mut().flat_map(|verification| verification.jobs.drain(..)),
-    );
-    let live = Live::new("judging", &jobs, false).without_notes();
-    let mut runs = judge::judge_all(&jobs, &setup.builder, &setup.options, &live).into_iter();
-    drop(live);
-    cancel.check()?;
+    let judge = |jobs: &[Job<'_>], options: &Options| {
+        judge_quietly("judging", jobs, &setup.builder, options)
+    };
+    let jobs = Vec::from_iter(verifications.iter().flat_map(|it| it.jobs.iter().cloned()));
+    let mut runs = judge(&jobs, &setup.options)?.into_iter();
 
-    let mut suites = Vec::new();
-    for ((problem, verification), count) in setup.problems.iter().zip(verifications).zip(counts) {
-        suites.push((
-            &problem.suite,
-            verification.conclude(&Vec::from_iter(runs.by_ref().take(count))),
-        ));
+    let mut reports = Vec::new();
+    for (Problem { suite, .. }, verification) in setup.problems.iter().zip(verifications) {
+        let runs = runs.by_ref().take(verification.jobs.len()).collect();
+        let derived = setup.derived_limits.get(&suite.name);
+        reports.push(verification.conclude(suite, runs, derived, &setup.options, &judge)?);
     }
-    print(&verify::draw(&suites, setup.refused.len(), terminal_width()))?;
+    if page != Some(Destination::Stdout) {
+        print(&verify::draw(&reports, setup.refused.len(), terminal_width()))?;
+    }
+    if let Some(page) = page {
+        page.write(|out| verify::write_page(&reports, setup.refused.len(), out))?;
+    }
+    let findings = || reports.iter().flat_map(|report| &report.findings);
+    for finding in findings().filter(|it| it.status == Status::Warning) {
+        warn(&format!("{}: {}", finding.subject, finding.text.lines().next().unwrap_or_default()));
+    }
     judging::warn_of_weak_protection();
-    let exits = suites.iter().flat_map(|(_, findings)| findings).map(|it| match it.status {
+    let exits = findings().map(|it| match it.status {
         Status::Error => Exit::Error,
         Status::Fault => Exit::Failed,
-        Status::Ok | Status::Note | Status::Unchecked => Exit::Passed,
+        Status::Warning | Status::Ok | Status::Note | Status::Unchecked => Exit::Passed,
     });
     let least = if setup.refused.is_empty() { Exit::Passed } else { Exit::Error };
     Ok(args.strict.apply(exits.fold(least, Exit::max)))

@@ -156,9 +156,10 @@ impl Tool {
 
     fn run(&self, runner: &Runner, invocation: Invocation<Arc<Content>>) -> Result<Execution> {
         let Program { runnable, recipe, .. } = &self.program;
-        let execution = runner
-            .run(runnable, &invocation, &[], recipe.limits)
-            .with_context(|| self.title.clone())?;
+        let mut limits = recipe.limits;
+        limits.disk += invocation.files.iter().map(|(_, file)| file.len()).sum::<u64>();
+        let execution =
+            runner.run(runnable, &invocation, &[], limits).with_context(|| self.title.clone())?;
         self.check_execution(&execution, ExitRule::SUCCESS).map(|()| execution)
     }
 

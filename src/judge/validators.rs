@@ -1,9 +1,9 @@
-//! Everything that decides whether an input is valid.
+//! Everything that decides whether an input or an answer is valid.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use anyhow::{Error, Result};
+use anyhow::{Context, Error, Result};
 
 use super::{LoadedCase, Problem, Tool};
 use crate::build::Builder;
@@ -17,35 +17,103 @@ use crate::text::Digest;
 /// The user's own validator may follow either convention.
 const SUCCESS_CODES: &[i32] = &[0, 42];
 
+/// The programs that run a Checktestdata grammar: DOMjudge's, and the one on PyPI.
+const GRAMMAR_RUNNERS: [&str; 2] = ["checktestdata", "pyctd"];
+/// What an answer validator finds the input under.
+const INPUT_FILE: &str = "testcase.in";
+
 pub(crate) struct Validators<'a> {
     problem: &'a Problem,
-    /// Each with its success codes, and with its path if the suite's format brought it.
-    tools: Vec<(Tool, &'static [i32], Option<&'a PathBuf>)>,
+    /// Each with its success codes, and with its path if it takes the format's arguments.
+    tools: Vec<Built<'a>>,
+    for_answers: Vec<Built<'a>>,
     /// Those of the suite's that cannot be run here, with the reason.
     pub unusable: Vec<(PathBuf, Error)>,
 }
 
+type Built<'a> = (Tool, &'static [i32], Option<&'a PathBuf>);
+
 impl<'a> Validators<'a> {
     /// Builds the problem's `validator`, or else those that its format brings.
     pub(crate) fn new(problem: &'a Problem, builder: &Builder, runner: &Runner) -> Result<Self> {
-        let settings = &problem.settings;
-        let build =
-            |spec: &ProgramSpec| Tool::new(Role::Validator, spec, settings, builder, runner);
-        let (mut tools, mut unusable) = (Vec::new(), Vec::new());
-        if let Some(spec) = &settings.validator {
-            tools.push((build(spec)?, SUCCESS_CODES, None));
-            return Ok(Self { problem, tools, unusable });
-        }
-        for Validator { path, success_codes } in &problem.suite.validators {
+        let mut all =
+            Self { problem, tools: Vec::new(), for_answers: Vec::new(), unusable: Vec::new() };
+        all.tools = match &problem.settings.validator {
+            Some(spec) => {
+                let tool = Tool::new(Role::Validator, spec, &problem.settings, builder, runner)?;
+                vec![(tool, SUCCESS_CODES, None)]
+            }
+            None => all.build(&problem.suite.validators, builder, runner)?,
+        };
+        Ok(all)
+    }
+
+    /// Builds the suite's answer validators too.
+    pub(crate) fn with_answers(mut self, builder: &Builder, runner: &Runner) -> Result<Self> {
+        let problem = self.problem;
+        self.for_answers = self.build(&problem.suite.checks.answer_validators, builder, runner)?;
+        Ok(self)
+    }
+
+    fn build(
+        &mut self,
+        all: &'a [Validator],
+        builder: &Builder,
+        runner: &Runner,
+    ) -> Result<Vec<Built<'a>>> {
+        let settings = &self.problem.settings;
+        let tool = |spec| Tool::new(Role::Validator, &spec, settings, builder, runner);
+        let build = |Validator { path, success_codes }: &'a Validator| {
             let spec = ProgramSpec::Path(path.clone());
+            if path.extension().is_none_or(|end| end != "ctd") {
+                let codes = success_codes.map_err(Error::msg)?;
+                return Ok((tool(spec)?, codes, Some(path)));
+            }
+            let grammar = shlex::try_quote(path.to_str().context("its path is not UTF-8")?)?;
+            let mut lines = GRAMMAR_RUNNERS.iter().map(|name| format!("{name} {grammar}"));
+            let mut found = lines.find_map(|line| tool(ProgramSpec::Command(line)).ok()).context(
+                "a grammar needs `checktestdata` or `pyctd`; `pip install checktestdata` brings one",
+            )?;
+            found.title = Role::Validator.title(&spec);
+            anyhow::Ok((found, SUCCESS_CODES, None))
+        };
+        let mut built = Vec::new();
+        for validator in all {
             // One that does not build may be only a helper's source, and must not stop the others.
-            match success_codes.map_err(Error::msg).and_then(|codes| Ok((build(&spec)?, codes))) {
-                Ok((tool, codes)) => tools.push((tool, codes, Some(path))),
+            match build(validator) {
+                Ok(tool) => built.push(tool),
                 Err(error) if error.is::<Cancelled>() => return Err(error),
-                Err(reason) => unusable.push((path.clone(), reason)),
+                Err(reason) => self.unusable.push((validator.path.clone(), reason)),
             }
         }
-        Ok(Self { problem, tools, unusable })
+        Ok(built)
+    }
+
+    pub(crate) fn answer_titles(&self) -> Vec<String> {
+        self.for_answers.iter().map(|(tool, ..)| tool.title.clone()).collect()
+    }
+
+    /// Returns why the case's answer is invalid, if it has one and it is.
+    pub(crate) fn answer_rejection(
+        &self,
+        runner: &Runner,
+        case: &LoadedCase<'_>,
+    ) -> Result<Option<String>> {
+        let Some(answer) = case.answer() else { return Ok(None) };
+        for (tool, codes, path) in &self.for_answers {
+            let mut invocation = Invocation::reading(Some(answer.clone()));
+            if path.is_some() {
+                invocation.files.push((INPUT_FILE.into(), case.input.clone()));
+                invocation.arguments.push(INPUT_FILE.into());
+                invocation
+                    .arguments
+                    .extend(case.rules.checker_arguments.iter().map(OsString::from));
+            }
+            if let Some(rejection) = tool.validate(runner, invocation, codes)? {
+                return Ok(Some(rejection));
+            }
+        }
+        Ok(None)
     }
 
     /// Returns the names of those that run.

@@ -23,6 +23,9 @@ macro_rules! settings {
         #[serde(default)]
         pub(crate) struct Layer {
             $($(#[serde(deserialize_with = $reader)] pub $key: Option<$kind$(<$item>)?>,)*)*
+            /// Its flag is declared with the commands, as that takes `auto` too.
+            #[serde(deserialize_with = "values::duration")]
+            pub time_limit: Option<Duration>,
             #[serde(deserialize_with = "values::text")]
             pub puzzle: Option<String>,
             /// Try a source in its language's newest standard before the usual one. Only a format
@@ -52,6 +55,7 @@ macro_rules! settings {
                 base.provide_by_language.extend(self.provide_by_language);
                 Self {
                     $($($key: self.$key.or(base.$key),)*)*
+                    time_limit: self.time_limit.or(base.time_limit),
                     puzzle,
                     newest_standard_first,
                     provide_by_language: base.provide_by_language,
@@ -77,9 +81,6 @@ macro_rules! settings {
 
 settings! {
     LimitFlags("Limits") {
-        /// CPU time, like 2, 1.5s or 500ms [default: 2s]
-        #[arg(short, value_name = "TIME", value_parser = parse_duration)]
-        time_limit: Duration = "values::duration",
         /// Elapsed time [default: twice the CPU time plus 1s]
         #[arg(value_name = "TIME", value_parser = parse_duration)]
         wall_limit: Duration = "values::duration",

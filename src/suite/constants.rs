@@ -1,6 +1,6 @@
 //! Filling a suite's constants into its programs. The suite's own files stay as they are.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -43,6 +43,17 @@ impl Constants {
 
     pub(super) fn in_text(&self, text: &str) -> String {
         self.placeholders.replace_all(text, &self.values)
+    }
+
+    /// Returns what is written as a constant in `text`, and is none.
+    pub(crate) fn unknown_in(&self, text: &str) -> BTreeSet<String> {
+        let is_name = |name: &&str| {
+            name.starts_with(|it: char| it.is_ascii_alphabetic() || it == '_')
+                && name.chars().all(|it| it.is_ascii_alphanumeric() || "_.".contains(it))
+        };
+        let names = text.split("{{").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0));
+        let written = names.filter(is_name).map(|name| ["{{", name, "}}"].concat());
+        written.filter(|it| !self.placeholders.is_match(it)).collect()
     }
 
     /// Returns the path to build a program from. A source may include its neighbours, so the whole

@@ -22,6 +22,10 @@ pub(crate) struct Requirement {
     pub permitted: Option<Vec<Verdict>>,
     /// Some case must get one of these.
     pub required: Option<Vec<Verdict>>,
+    /// The verdict of the whole run must be one of these.
+    pub overall: Option<Vec<Verdict>>,
+    /// The time that these cases take has no say in the time limit.
+    pub is_untimed: bool,
     /// The least and the most points, both included.
     pub score: Option<[f64; 2]>,
     /// It must earn some points but not all.

@@ -1,5 +1,6 @@
 //! Finding suites and their cases.
 
+mod checks;
 mod constants;
 mod data_files;
 mod discover;
@@ -9,6 +10,7 @@ mod formats;
 mod generation;
 mod groups;
 mod listing;
+mod one_case;
 mod origin;
 mod pattern;
 mod problem_toml;
@@ -16,6 +18,7 @@ mod secret;
 mod types;
 mod walk;
 
+pub(crate) use checks::{Checks, Claim, Timing, ToolTest};
 pub(crate) use constants::Constants;
 use data_files::files_below;
 pub(crate) use discover::{DiscoveryOptions, EmptySuite, discover};
@@ -23,6 +26,7 @@ pub(crate) use example::{Example, Requirement};
 pub(crate) use filter::filter;
 pub(crate) use formats::{format_names, is_case_file, is_hidden_name};
 pub(crate) use generation::Generation;
+pub(crate) use one_case::{folder_of_case, keep_case};
 pub(crate) use origin::read_text;
 pub(crate) use problem_toml::read_languages;
 pub(crate) use types::{

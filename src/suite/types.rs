@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Constants, Example, Generation};
+use super::{Checks, Constants, Example, Generation};
 use crate::model::{CaseResult, Channel, Expectation, Group, Invocation};
 use crate::settings::Layer;
 
@@ -56,6 +56,7 @@ pub(crate) struct Suite {
     pub rules: Vec<CaseRules>,
     /// The input validators that the format brings.
     pub validators: Vec<Validator>,
+    pub checks: Checks,
     /// How its inputs and answers are made, if it says.
     pub generation: Vec<Generation>,
     /// Lists the example programs below the root. Only some commands need them.
@@ -111,6 +112,7 @@ impl Suite {
         (self.settings, self.rules) = (other.settings.clone(), other.rules.clone());
         (self.procedure, self.constants) = (other.procedure, other.constants.clone());
         self.validators.clone_from(&other.validators);
+        self.checks.clone_from(&other.checks);
         self.secret.extend_from_slice(&other.secret);
         self.cases.iter_mut().for_each(|case| case.rules = other.usual_rules());
     }

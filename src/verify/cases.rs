@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::finding::{Finding, MOST_NAMES, Status};
+use super::tools;
 use crate::build::Builder;
 use crate::judge::{LoadedCase, Options, OrderedMap, Problem, Validators, Worker};
 use crate::model::Expectation;
@@ -18,6 +19,7 @@ use crate::text::show_path;
 struct ExaminedInput {
     digest: blake3::Hash,
     rejection: Option<String>,
+    answer_rejection: Option<String>,
 }
 
 /// Returns the indices of the cases that are fit to judge programs on.
@@ -28,7 +30,8 @@ pub(super) fn check(
     findings: &mut Vec<Finding>,
 ) -> Result<Vec<usize>> {
     let cases = &problem.suite.cases;
-    let validators = Validators::new(problem, builder, &Runner::new(options.cancel.clone()))?;
+    let runner = Runner::new(options.cancel.clone());
+    let validators = Validators::new(problem, builder, &runner)?.with_answers(builder, &runner)?;
     let progress = Progress::new("validating", cases.len() as u64);
     let work = |worker: &Worker<'_>, case| examine(case, problem, &validators, &worker.runner);
     let results = OrderedMap::scope(options, builder, work, |workers| {
@@ -44,9 +47,12 @@ pub(super) fn check(
     })?;
 
     let (mut judgeable, mut digests) = (Vec::new(), Vec::new());
-    let (mut invalid, mut errors) = (Vec::new(), Vec::new());
+    let (mut invalid, mut invalid_answers, mut errors) = (Vec::new(), Vec::new(), Vec::new());
     for (index, (case, result)) in cases.iter().zip(results).enumerate() {
         digests.extend(result.as_ref().ok().map(|examined| (case, examined.digest)));
+        if let Ok(ExaminedInput { answer_rejection: Some(rejection), .. }) = &result {
+            invalid_answers.push(format!("the answer of {} is invalid: {rejection}", case.name));
+        }
         match result.map(|examined| examined.rejection) {
             Ok(None) if problem.lacks_answer(case) => {}
             Ok(None) => judgeable.push(index),
@@ -56,11 +62,23 @@ pub(super) fn check(
     }
     findings.extend(pairs(problem));
     findings.extend(duplicates(problem, digests));
-    if invalid.is_empty() && errors.is_empty() {
+    let is_all_valid = invalid.is_empty() && errors.is_empty();
+    if is_all_valid {
         findings.push(all_valid(&validators));
     }
     findings.extend(Finding::each(Status::Fault, "inputs", invalid));
     findings.extend(Finding::each(Status::Error, "inputs", errors));
+    let titles = validators.answer_titles();
+    if is_all_valid && invalid_answers.is_empty() && !titles.is_empty() {
+        findings.push(Finding::new(
+            Status::Ok,
+            "answers",
+            format!("valid by {}", titles.join(" and ")),
+        ));
+    }
+    findings.extend(Finding::each(Status::Fault, "answers", invalid_answers));
+    findings.extend(tools::test(problem, &validators, builder, options)?);
+    findings.extend(tools::constants(problem)?);
     findings.extend(validators.unusable.iter().map(|(path, reason)| {
         let name = show_path(path.strip_prefix(&problem.suite.root).unwrap_or(path));
         Finding::unusable(&name, path, reason, problem)
@@ -86,7 +104,10 @@ fn examine(
         hasher.update_reader(answer.reader())?;
     }
     let rejection = validators.rejection(runner, &case)?;
-    Ok(ExaminedInput { digest: hasher.finalize(), rejection })
+    // An answer validator may rely on a valid input.
+    let answer_rejection =
+        if rejection.is_none() { validators.answer_rejection(runner, &case)? } else { None };
+    Ok(ExaminedInput { digest: hasher.finalize(), rejection, answer_rejection })
 }
 
 fn pairs(problem: &Problem) -> Vec<Finding> {

@@ -2,42 +2,47 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{Finding, Status};
+use super::{Finding, Report, Status};
 use crate::model::units::count;
 use crate::report::{BAD, BOLD, GOOD, NOTICE, hang, inert, paint};
-use crate::suite::Suite;
 
 const MOST_LINES: usize = 12;
 const INDENT: usize = "  not checked  ".len();
 
-pub(crate) fn draw(suites: &[(&Suite, Vec<Finding>)], refused: usize, width: usize) -> String {
+pub(crate) fn draw(reports: &[Report<'_>], refused: usize, width: usize) -> String {
     let mut drawing = String::new();
-    for (suite, findings) in suites {
+    for Report { suite, findings, .. } in reports {
         let cases = count(suite.cases.len(), "case");
         drawing += &format!("{}: {cases}\n", paint(BOLD, inert(&suite.name)));
         drawing.extend(findings.iter().map(|finding| draw_finding(finding, width)));
         drawing.push('\n');
     }
-    let all = || suites.iter().flat_map(|(_, findings)| findings);
-    let [faults, errors, unchecked] = [Status::Fault, Status::Error, Status::Unchecked]
-        .map(|status| all().filter(|finding| finding.status == status).count());
-    let style = if faults + errors + refused == 0 { GOOD } else { BAD };
+    let (is_sound, summary) = summary(reports, refused);
+    format!("{drawing}{}\n", paint(if is_sound { GOOD } else { BAD }.bold(), summary))
+}
+
+/// Returns whether all is well, and a line that counts what is not.
+pub(super) fn summary(reports: &[Report<'_>], refused: usize) -> (bool, String) {
+    let all = || reports.iter().flat_map(|report| &report.findings);
+    let [faults, errors, warnings, unchecked] =
+        [Status::Fault, Status::Error, Status::Warning, Status::Unchecked]
+            .map(|status| all().filter(|finding| finding.status == status).count());
     let found = if faults == 0 { "No fault".to_owned() } else { count(faults, "fault") };
     let mut parts = vec![format!("{found} found")];
     parts.extend((errors > 0).then(|| count(errors, "error")));
+    parts.extend((warnings > 0).then(|| count(warnings, "warning")));
     parts.extend((refused > 0).then(|| format!("{} refused", count(refused, "suite"))));
     parts.extend((unchecked > 0).then(|| format!("{unchecked} not checked")));
-    format!("{drawing}{}\n", paint(style.bold(), parts.join(", ")))
+    (faults + errors + refused == 0, parts.join(", "))
 }
 
 fn draw_finding(finding: &Finding, width: usize) -> String {
-    let (style, word) = match finding.status {
-        Status::Ok => (GOOD, "ok"),
-        Status::Note => (NOTICE, "note"),
-        Status::Unchecked => (NOTICE, "not checked"),
-        Status::Fault => (BAD.bold(), "FAULT"),
-        Status::Error => (BAD.bold(), "ERROR"),
+    let style = match finding.status {
+        Status::Ok => GOOD,
+        Status::Note | Status::Unchecked | Status::Warning => NOTICE,
+        Status::Fault | Status::Error => BAD.bold(),
     };
+    let word = finding.status.word();
     let blank = " ".repeat(INDENT);
     let mut label = format!("  {}{}", paint(style, word), &blank[2 + word.width()..]);
     let text = format!("{}: {}", finding.subject, finding.text.replace('\t', "    "));

@@ -10,16 +10,31 @@ use crate::judge::Problem;
 pub(super) const MOST_NAMES: usize = 5;
 const MOST_OF_A_KIND: usize = 10;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Status {
     Ok,
     /// Worth knowing, but no fault.
     Note,
     /// casejudge has no means to check it.
     Unchecked,
+    /// It may be a fault on another machine, or by another reading.
+    Warning,
     Fault,
     /// A check that should have been possible could not be made.
     Error,
+}
+
+impl Status {
+    pub(super) fn word(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Note => "note",
+            Self::Unchecked => "not checked",
+            Self::Warning => "warning",
+            Self::Fault => "FAULT",
+            Self::Error => "ERROR",
+        }
+    }
 }
 
 pub(crate) struct Finding {

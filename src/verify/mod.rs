@@ -4,18 +4,32 @@ mod answers;
 mod cases;
 mod draw;
 mod finding;
+mod page;
 mod programs;
 mod requirements;
+mod time_limit;
+mod tools;
 
 use anyhow::Result;
 
 pub(crate) use draw::draw;
 pub(crate) use finding::{Finding, Status};
+pub(crate) use page::write_page;
+pub(crate) use time_limit::{DerivedLimit, Judge, LIMIT_FOR_TIMING, derive as derive_limit};
 
 use self::programs::PlannedExample;
 use crate::build::Builder;
 use crate::judge::{Job, Options, Problem};
-use crate::model::Run;
+use crate::model::units::show_duration;
+use crate::model::{Run, Verdict};
+use crate::suite::Suite;
+
+pub(crate) struct Report<'a> {
+    pub suite: &'a Suite,
+    pub findings: Vec<Finding>,
+    /// Those of the example programs.
+    pub runs: Vec<Run>,
+}
 
 /// One suite's check, once all is done that needs no judging.
 #[derive(Default)]
@@ -57,11 +71,56 @@ impl<'a> Verification<'a> {
         Self { findings, ..Self::default() }
     }
 
-    /// `runs` has one for each of the jobs.
-    pub(crate) fn conclude(mut self, runs: &[Run]) -> Vec<Finding> {
-        let (references, runs) = runs.split_at(self.references);
+    /// `runs` has one for each of the jobs. `derived` is the time limit, if it was not stated.
+    pub(crate) fn conclude(
+        mut self,
+        suite: &'a Suite,
+        mut runs: Vec<Run>,
+        derived: Option<&DerivedLimit>,
+        options: &Options,
+        judge: Judge<'_>,
+    ) -> Result<Report<'a>> {
+        let references = Vec::from_iter(runs.drain(..self.references));
+        let judged = self.jobs[self.references..].iter().zip(&runs);
+        let judged =
+            Vec::from_iter(judged.zip(self.examples.iter().filter_map(PlannedExample::demands)));
+
+        let passing = judged
+            .iter()
+            .filter(|((_, run), (is_accepted, _))| *is_accepted && run.verdict == Verdict::Ac);
+        let timed = passing.flat_map(|&((_, run), (_, demands))| {
+            let cases =
+                run.cases.iter().filter(|it| time_limit::bounds_from_below(demands, &it.name));
+            cases.map(|case| (&*run.program, case))
+        });
+        let right = references.iter().filter(|run| run.verdict == Verdict::Ac);
+        let of_reference = right.flat_map(|run| run.cases.iter().map(|it| (&*run.program, it)));
+        let timing = &suite.checks.timing;
+        let suggested =
+            DerivedLimit::new(timing, timed).or_else(|| DerivedLimit::new(timing, of_reference));
+        let limit = derived
+            .map(|it| ("derived as", it))
+            .or(suggested.as_ref().map(|it| ("-t auto would give", it)));
+        let limit = limit.map(|(how, DerivedLimit { limit, basis })| {
+            Finding::new(
+                Status::Ok,
+                "time limit",
+                format!("{how} {}: {basis}", show_duration(*limit)),
+            )
+        });
+
+        let slow = judged
+            .iter()
+            .filter_map(|&((job, run), (_, demands))| time_limit::second_chance(job, run, demands));
+        // A case that was left out may be the one on which a program is far too slow.
+        let slow = Vec::from_iter(slow.filter(|_| !self.is_partial));
+        let again = judge(&slow, &Options { fail_fast: true, ..options.clone() })?;
+
         self.findings.extend(references.iter().flat_map(answers::findings));
-        self.findings.extend(programs::findings(self.examples, runs, self.is_partial));
-        self.findings
+        self.findings.extend(programs::findings(self.examples, &runs, self.is_partial));
+        let barely = slow.iter().zip(&again);
+        self.findings.extend(barely.filter_map(|(job, run)| time_limit::barely_too_slow(job, run)));
+        self.findings.extend(limit);
+        Ok(Report { suite, findings: self.findings, runs })
     }
 }

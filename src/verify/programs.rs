@@ -20,6 +20,16 @@ pub(super) enum PlannedExample {
     Skipped(Finding),
 }
 
+impl PlannedExample {
+    /// Returns whether it is meant to pass, and what it must achieve, if it is judged.
+    pub(super) fn demands(&self) -> Option<(bool, &[Requirement])> {
+        match self {
+            Self::Judged { is_accepted, requirements } => Some((*is_accepted, requirements)),
+            Self::Skipped(_) => None,
+        }
+    }
+}
+
 /// Adds a job for each example that can be judged.
 pub(super) fn plan<'a>(
     problem: &'a Problem,

@@ -2,7 +2,7 @@
 
 use crate::model::Verdict::{self, Ac, Mle, Ole, Re, Tle, Wa};
 use crate::model::summary::show_points;
-use crate::model::{CaseResult, Group, Run};
+use crate::model::{Group, Run};
 use crate::suite::Requirement;
 
 /// Every verdict of a program that ran.
@@ -19,12 +19,24 @@ pub(super) enum Shortfall {
 impl Requirement {
     pub(super) fn admits_compile_error(&self) -> bool {
         self.required.as_deref() == Some(&[Verdict::Ce])
+            || self.overall.as_ref().is_some_and(|it| it.contains(&Verdict::Ce))
+    }
+
+    pub(super) fn is_about(&self, case: &str) -> bool {
+        self.part.as_ref().is_none_or(|part| (part.holds)(case))
     }
 
     pub(super) fn shortfall(&self, run: &Run) -> Option<Shortfall> {
         let part = self.part.as_ref();
-        let is_about = |case: &&CaseResult| part.is_none_or(|part| (part.holds)(&case.name));
-        let cases = || run.cases.iter().filter(is_about);
+        let cases = || run.cases.iter().filter(|case| self.is_about(&case.name));
+        let codes = |all: &[Verdict]| Vec::from_iter(all.iter().map(|it| it.code())).join(" or ");
+        if let Some(overall) = self.overall.as_ref().filter(|it| !it.contains(&run.verdict)) {
+            return Some(Shortfall::Unmet(format!(
+                "must get {}, not {}",
+                codes(overall),
+                run.verdict
+            )));
+        }
         let place = part.map(|part| format!(" in {}", part.name)).unwrap_or_default();
         let permitted = self.permitted.as_deref().unwrap_or(ANY);
         if let Some(case) = cases().find(|case| !permitted.contains(&case.verdict)) {
@@ -37,7 +49,7 @@ impl Requirement {
         // A checker's own points can fall short although every case passes.
         let may_all_pass = self.is_partial && cases().any(|case| case.checker_points.is_some());
         if !may_all_pass && !cases().any(|case| required.contains(&case.verdict)) {
-            let codes = Vec::from_iter(required.iter().map(|verdict| verdict.code())).join(" or ");
+            let codes = codes(required);
             return Some(Shortfall::Unmet(match cases().next() {
                 Some(_) => format!("no case{place} gives it {codes}"),
                 None => format!("there is no case{place}"),

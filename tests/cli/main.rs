@@ -17,6 +17,7 @@ mod limits;
 #[cfg(target_os = "linux")]
 mod machines;
 mod make;
+mod one_case;
 mod packages;
 mod puzzles;
 mod receive;

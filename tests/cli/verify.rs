@@ -1,5 +1,7 @@
 //! `casejudge verify`
 
+mod setter;
+
 use crate::support::{Folder, Said, has, repository};
 
 const DOUBLES: &str = "read n; echo $((n * 2))";
@@ -133,8 +135,8 @@ fn compile_errors_are_faults_and_missing_compilers_are_errors() {
 fn a_package_has_its_inputs_validated() {
     let folder = package("");
     folder.script("s/input_validators/v.sh", "read n; [ $n -le ${1:-9} ] && exit 42");
-    folder.write("s/input_validators/v.ctd", "INT(1, 9) NEWLINE");
-    verify(&folder, &[]).exits(0).says("not checked  input_validators/v.ctd").says("valid by");
+    folder.write("s/input_validators/v.viva", "<n>;");
+    verify(&folder, &[]).exits(0).says("not checked  input_validators/v.viva").says("valid by");
     folder.write("s/data/secret/testdata.yaml", "input_validator_flags: 2");
     verify(&folder, &[]).exits(1).says("data/secret/3 is invalid").says("1 fault found");
     folder.script("s/input_validators/v.sh", "exit 0");

@@ -119,6 +119,7 @@ fn suite_of(cases: Vec<Case>, settings: Layer) -> Suite {
         cases,
         rules: vec![CaseRules::default()],
         validators: Vec::new(),
+        checks: Default::default(),
         generation: Vec::new(),
         read_examples: |root| submissions::read(root, submissions::Strictness::Lenient),
         new_answer_path: plain::new_answer_path,

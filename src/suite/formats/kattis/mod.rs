@@ -1,5 +1,6 @@
 //! Kattis problem packages, legacy and 2025-09.
 
+mod checks;
 mod data;
 mod generators;
 mod groups;
@@ -21,13 +22,11 @@ use self::rules::Rules;
 use super::plain::pair;
 use super::submissions::{self, Strictness};
 use super::{FolderFormat, Loading, other_judges, suite_of};
-use crate::model::Limits;
-use crate::model::units::show_duration;
 use crate::suite::groups::hide_with_their_cases;
 use crate::suite::listing::Listing;
 use crate::suite::origin::{Origin, file_name, name_in};
 use crate::suite::walk::walk;
-use crate::suite::{Case, Part, Procedure, Suite, files_below};
+use crate::suite::{Case, Part, Suite, files_below};
 
 pub(super) const FORMAT: FolderFormat = FolderFormat { name: "kattis", detect: is_package, load };
 
@@ -45,13 +44,6 @@ fn is_package(folder: &Path) -> bool {
 fn load(Loading { origin, listing, toml, warnings, .. }: &mut Loading<'_>) -> Result<Suite> {
     let root = listing.root.clone();
     let mut problem = problem::read(origin, &root, warnings)?;
-    problem.validators.retain(|validator| !is_stray(&validator.path));
-    let is_run = problem.procedure != Procedure::OutputOnly;
-    if is_run && toml.settings.time_limit.or(problem.settings.time_limit).is_none() {
-        let (shown, default) = (origin.show(&root), show_duration(Limits::DEFAULT.time));
-        warnings
-            .push(format!("{shown} states no time limit, so it is {default} unless -t sets one"));
-    }
     // Cases outside `data/`, such as those that `stress` saved, are listed only when asked for.
     let data = root.join("data");
     listing.files.retain(|file| !file.starts_with(&data));
@@ -103,6 +95,10 @@ fn load(Loading { origin, listing, toml, warnings, .. }: &mut Loading<'_>) -> Re
         );
         cases.append(&mut extra_cases);
     }
+    match checks::tool_tests(&rules, &mut suite.rules) {
+        Ok(tests) => problem.checks.tool_tests = tests,
+        Err(error) => problem.checks.unreadable = Some(format!("{error:#}")),
+    }
     hide_with_their_cases(&mut toml.groups, &cases);
     cases.retain(|case| case.path().starts_with(&origin.folder));
     if !problem.is_legacy {
@@ -115,6 +111,7 @@ fn load(Loading { origin, listing, toml, warnings, .. }: &mut Loading<'_>) -> Re
         constants: problem.constants,
         cases,
         validators: problem.validators,
+        checks: problem.checks,
         // The format says which files belong to a case.
         advice_on_stray_file: |_, _| None,
         folders_share_inputs: true,

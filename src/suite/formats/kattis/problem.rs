@@ -14,7 +14,7 @@ use crate::model::Mode;
 use crate::model::units::{MIB, parse_duration, parse_size};
 use crate::settings::{LanguageFiles, Layer, ProgramSpec, Protocol};
 use crate::suite::origin::{Origin, file_name, read_text};
-use crate::suite::{Constants, Procedure, Validator};
+use crate::suite::{Checks, Constants, Procedure, Validator};
 use crate::text::is_ignored_name;
 
 // The format leaves these to the system, and names these values as typical.
@@ -32,6 +32,7 @@ pub(super) struct Package {
     pub yaml: Yaml,
     pub settings: Layer,
     pub validators: Vec<Validator>,
+    pub checks: Checks,
     pub graders: Vec<PathBuf>,
     pub procedure: Procedure,
     pub constants: Option<Arc<Constants>>,
@@ -121,19 +122,21 @@ pub(super) fn read(origin: &Origin, root: &Path, warnings: &mut Vec<String>) -> 
         protocol: has_validator.then_some(Protocol::Kattis),
         ..Layer::default()
     };
-    let validators = programs(origin, root, &["input_validators", "input_format_validators"])?;
-    let validators = validators.into_iter().map(input_validator).map(|validator| {
-        let is_run = validator.success_codes.is_ok();
-        Ok(Validator {
-            path: if is_run { filled(validator.path)? } else { validator.path },
-            ..validator
-        })
-    });
+    let validators = |folders: &[&str]| -> Result<Vec<_>> {
+        let found = programs(origin, root, folders)?.into_iter().filter(|it| !super::is_stray(it));
+        found.map(|path| Ok(validator_at(filled(path)?))).collect()
+    };
+    let checks = Checks {
+        timing: super::checks::timing(&limits, is_legacy)?,
+        answer_validators: validators(&["answer_validators"])?,
+        ..Checks::default()
+    };
     let mut graders = programs(origin, root, &["graders"])?;
     graders.retain(|path| !super::is_stray(path));
     Ok(Package {
         settings,
-        validators: validators.collect::<Result<_>>()?,
+        validators: validators(&["input_validators", "input_format_validators"])?,
+        checks,
         graders,
         procedure,
         constants,
@@ -145,9 +148,9 @@ pub(super) fn read(origin: &Origin, root: &Path, warnings: &mut Vec<String>) -> 
     })
 }
 
-fn input_validator(path: PathBuf) -> Validator {
+fn validator_at(path: PathBuf) -> Validator {
     let success_codes = match path.extension().is_some_and(|end| end == "ctd" || end == "viva") {
-        true => Err("casejudge does not run Checktestdata or VIVA files"),
+        true => Err("casejudge does not run VIVA files"),
         false => Ok(&[42][..]),
     };
     Validator { path, success_codes }

@@ -1,6 +1,7 @@
 //! Example programs in `submissions/VERDICT/`, as Kattis packages and plain suites keep them.
 
 mod folders;
+mod tag;
 mod yaml;
 
 use std::fs::{self, File};
@@ -25,19 +26,32 @@ pub(super) enum Strictness {
 /// Returns the examples in natural order.
 pub(super) fn read(root: &Path, strictness: Strictness) -> Result<Vec<Example>> {
     let (top, file) = (root.join("submissions"), root.join(yaml::FILE));
-    let stated = if file.is_file() { read_yaml(&file, yaml::FILE)? } else { Value::Null };
-    let stated = yaml::parse(&stated).context(yaml::FILE)?;
-    let example = |folder: &str, name: String, path: PathBuf| Example {
-        is_accepted: folders::of_folder(folder).is_some_and(|it| it.required == [Verdict::Ac]),
-        requirements: match requirements(folder, &name, &stated, strictness) {
-            none if none.is_empty() => {
-                Err("it is in no folder named for a verdict, such as wrong_answer")
-            }
-            _ if is_python_2(&path) => Err("it is written in Python 2"),
-            some => Ok(some),
-        },
-        name,
-        path,
+    let whole = if file.is_file() { read_yaml(&file, yaml::FILE)? } else { Value::Null };
+    let stated = yaml::parse(&whole).context(yaml::FILE)?;
+    let example = |folder: &str, name: String, path: PathBuf| {
+        let row = folders::of_folder(folder);
+        let mut requirements = requirements(folder, &name, &stated, strictness);
+        // As in DOMjudge, a tag does not overrule a folder that is named for one verdict.
+        if row.is_none_or(|row| row.required.len() > folders::CRASHES.len()) {
+            requirements.extend(tag::requirement(&path));
+        }
+        let main = yaml::entry_point(&whole, &name).map(|entry| main_file(&path, entry));
+        Example {
+            is_accepted: row.is_some_and(|it| it.required == [Verdict::Ac]),
+            requirements: match requirements {
+                none if none.iter().all(|it| !demands_anything(it)) => {
+                    Err("it is in no folder named for a verdict, such as wrong_answer")
+                }
+                _ if is_python_2(&path) => Err("it is written in Python 2"),
+                // Included code may bring the entry point.
+                _ if main == Some(None) && !root.join("include").is_dir() => {
+                    Err("its `entrypoint` names none of its files")
+                }
+                some => Ok(some),
+            },
+            name,
+            path: main.flatten().unwrap_or(path),
+        }
     };
     let mut examples = Vec::new();
     for (folder, path) in if top.is_dir() { entries(&top)? } else { Vec::new() } {
@@ -68,12 +82,6 @@ fn requirements(
             ..Requirement::default()
         }
     });
-    let demands_anything = |it: &&Requirement| {
-        it.permitted.is_some()
-            || it.required.is_some()
-            || it.score.is_some()
-            || it.unchecked.is_some()
-    };
     let mut all = Vec::new();
     for (glob, own) in stated.iter().filter(|(glob, _)| yaml::covers(glob, name)) {
         // Under the folder's very name, keys replace the folder's instead of adding to them.
@@ -81,9 +89,28 @@ fn requirements(
             usual.permitted.take_if(|_| own[0].permitted.is_some());
             usual.required.take_if(|_| own[0].required.is_some());
         }
-        all.extend(own.iter().filter(demands_anything).cloned());
+        all.extend(own.iter().filter(|it| it.is_untimed || demands_anything(it)).cloned());
     }
     of_folder.into_iter().chain(all).collect()
+}
+
+fn demands_anything(it: &Requirement) -> bool {
+    let verdicts = [&it.permitted, &it.required, &it.overall];
+    verdicts.iter().any(|it| it.is_some()) || it.score.is_some() || it.unchecked.is_some()
+}
+
+/// Finds the file that an entry point names: by its path, or as a class such as `app.Main`.
+fn main_file(program: &Path, entry: &str) -> Option<PathBuf> {
+    if program.is_file() {
+        return Some(program.to_owned());
+    }
+    let class = entry.rsplit('.').next().map(|name| name.strip_suffix("Kt").unwrap_or(name));
+    let files = walkdir::WalkDir::new(program).sort_by_file_name().into_iter().flatten();
+    let files = Vec::from_iter(files.map(|it| it.into_path()).filter(|it| it.is_file()));
+    let is_class = |file: &&PathBuf| {
+        file.file_stem().zip(class).is_some_and(|(stem, class)| stem.eq_ignore_ascii_case(class))
+    };
+    files.iter().find(|file| **file == program.join(entry)).or(files.iter().find(is_class)).cloned()
 }
 
 /// Older packages say so in the first line, and Python 3 would find false faults in them.

@@ -13,8 +13,7 @@ use crate::suite::example::{Part, Requirement};
 
 pub(super) const FILE: &str = "submissions/submissions.yaml";
 /// Keys that demand nothing of verdicts.
-const OTHER_KEYS: [&str; 5] =
-    ["language", "entrypoint", "authors", "model_solution", "use_for_time_limit"];
+const OTHER_KEYS: [&str; 4] = ["language", "entrypoint", "authors", "model_solution"];
 
 /// Whether the glob matches `name` or a folder that it lies in.
 pub(super) fn covers(glob: &GlobMatcher, name: &str) -> bool {
@@ -29,6 +28,12 @@ pub(super) fn parse(top: &Value) -> Result<Vec<(GlobMatcher, Vec<Requirement>)>>
     map(top)?.iter().map(entry).collect()
 }
 
+/// Returns the `entrypoint` that is given for a submission.
+pub(super) fn entry_point<'a>(top: &'a Value, name: &str) -> Option<&'a str> {
+    let mut own = top.as_object()?.iter().filter(|it| glob(it.0).is_ok_and(|it| covers(&it, name)));
+    own.find_map(|(_, value)| value["entrypoint"].as_str())
+}
+
 fn requirements(part: Option<Part>, value: &Value) -> Result<Vec<Requirement>> {
     let (mut own, mut parts) = (Requirement { part, ..Requirement::default() }, Vec::new());
     for (key, value) in &map(value)? {
@@ -40,12 +45,25 @@ fn requirements(part: Option<Part>, value: &Value) -> Result<Vec<Requirement>> {
             "message" => {
                 own.unchecked = (value != "").then(|| format!("`message` in {FILE} is not checked"))
             }
+            "use_for_time_limit" => own.is_untimed = value == false,
             key if OTHER_KEYS.contains(&key) => {}
             _ => {
                 ensure!(own.part.is_none() && value.is_object(), "unknown key `{key}`");
                 parts.extend(requirements(Some(part_named(key)?), value).with_context(place)?);
             }
         }
+    }
+    let bound = Requirement { part: own.part.clone(), ..Requirement::default() };
+    match &value["use_for_time_limit"] {
+        Value::Null | Value::Bool(_) => {}
+        word if word == "lower" => {
+            let permitted = Some([&[Verdict::Ac, Verdict::Wa], CRASHES].concat());
+            parts.push(Requirement { permitted, ..bound });
+        }
+        word if word == "upper" => {
+            parts.push(Requirement { required: Some(vec![Verdict::Tle]), ..bound })
+        }
+        _ => bail!("`use_for_time_limit`: give true, false, lower or upper"),
     }
     parts.insert(0, own);
     Ok(parts)

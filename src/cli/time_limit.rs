@@ -1,0 +1,61 @@
+//! `-t`, which is a time or `auto`, and the limits that are derived from a suite's programs.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::exit::{note, warn};
+use super::live::Live;
+use crate::build::Builder;
+use crate::judge::{self, Job, Options, Problem};
+use crate::model::Run;
+use crate::model::units::{parse_duration, show_duration};
+use crate::verify::{self, DerivedLimit};
+
+/// By the suite's name.
+pub(super) type DerivedLimits = HashMap<String, DerivedLimit>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum TimeLimit {
+    Stated(Duration),
+    Auto,
+}
+
+impl TimeLimit {
+    pub(super) fn parse(text: &str) -> Result<Self, String> {
+        if text == "auto" { Ok(Self::Auto) } else { parse_duration(text).map(Self::Stated) }
+    }
+
+    /// The limit that holds until one has been derived.
+    pub(super) fn at_first(self) -> Duration {
+        if let Self::Stated(limit) = self { limit } else { verify::LIMIT_FOR_TIMING }
+    }
+}
+
+/// Derives the limit, and says what it is.
+pub(super) fn derive(
+    problem: &Problem,
+    builder: &Builder,
+    options: &Options,
+) -> Result<DerivedLimit> {
+    let judge =
+        |jobs: &[Job<'_>], options: &Options| judge_quietly("timing", jobs, builder, options);
+    let derived = verify::derive_limit(problem, builder, options, &judge, &mut |it| warn(&it))?;
+    let (name, limit) = (&problem.suite.name, show_duration(derived.limit));
+    note(&format!("the time limit of {name} is {limit}: {}", derived.basis));
+    Ok(derived)
+}
+
+/// Judges programs whose failures are nothing to remark on. An interruption is an error.
+pub(super) fn judge_quietly(
+    label: &str,
+    jobs: &[Job<'_>],
+    builder: &Builder,
+    options: &Options,
+) -> Result<Vec<Run>> {
+    let runs =
+        judge::judge_all(jobs, builder, options, &Live::new(label, jobs, false).without_notes());
+    options.cancel.check()?;
+    Ok(runs)
+}

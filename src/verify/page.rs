@@ -1,0 +1,103 @@
+//! `verify --html`: the example programs against the groups, and the findings.
+
+use std::io::{self, Write};
+
+use askama::Template;
+
+use super::draw::summary;
+use super::{Finding, Report, Status};
+use crate::model::summary::{by_group, gather, show_points};
+use crate::model::units::{count, show_millis};
+use crate::model::{CaseResult, Group, Run, Verdict};
+use crate::report::inert;
+
+/// The template escapes markup; `text` makes the rest inert.
+#[derive(Template)]
+#[template(path = "verify.html", config = "src/report/html/askama.toml")]
+struct Page<'a> {
+    headline: String,
+    suites: Vec<Section<'a>>,
+}
+
+struct Section<'a> {
+    name: &'a str,
+    cases: String,
+    columns: Vec<String>,
+    rows: Vec<Row<'a>>,
+    findings: &'a [Finding],
+}
+
+struct Row<'a> {
+    run: &'a Run,
+    status: Status,
+    cells: Vec<Option<Cell>>,
+}
+
+struct Cell {
+    verdict: Verdict,
+    figures: String,
+    /// The case that decides the verdict, or else the slowest.
+    case: String,
+}
+
+pub(crate) fn write_page(
+    reports: &[Report<'_>],
+    refused: usize,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let suites = reports.iter().map(section).collect();
+    Page { headline: summary(reports, refused).1, suites }.write_into(out)
+}
+
+fn section<'a>(Report { suite, findings, runs }: &'a Report<'_>) -> Section<'a> {
+    let mut columns = Vec::from_iter(Group::all(&suite.groups).map(|group| group.name.clone()));
+    // Cases outside every group go by their folders.
+    let loose = suite.cases.iter().filter(|case| case.group.is_none());
+    columns.extend(
+        gather(loose, |case| folder(&case.name), |_: &mut (), _| {}).into_iter().map(|it| it.0),
+    );
+    let row = |run: &'a Run| {
+        let grouped = by_group(&run.cases);
+        let cell = |column: &String| match Group::all(&run.groups).find(|it| it.name == *column) {
+            Some(group) => cell(grouped.get(&**column)?, Some(group)),
+            None => {
+                let is_in =
+                    |case: &&CaseResult| case.group.is_none() && folder(&case.name) == *column;
+                cell(&Vec::from_iter(run.cases.iter().filter(is_in)), None)
+            }
+        };
+        let own = findings.iter().filter(|it| it.subject == run.program);
+        let status = own.map(|it| it.status).max().unwrap_or(Status::Ok);
+        Row { run, status, cells: columns.iter().map(cell).collect() }
+    };
+    let rows = runs.iter().map(row).collect();
+    Section { name: &suite.name, cases: count(suite.cases.len(), "case"), columns, rows, findings }
+}
+
+fn folder(case: &str) -> String {
+    case.rsplit_once('/').map_or("cases".to_owned(), |(folder, _)| format!("{folder}/"))
+}
+
+fn cell(cases: &[&CaseResult], group: Option<&Group>) -> Option<Cell> {
+    let slowest = cases.iter().max_by(|a, b| a.cpu_ms.total_cmp(&b.cpu_ms))?;
+    let shown = cases.iter().find(|case| case.verdict != Verdict::Ac).unwrap_or(slowest);
+    let passed = cases.iter().filter(|case| case.verdict == Verdict::Ac).count();
+    let mut figures = format!("{passed}/{}, {}", cases.len(), show_millis(slowest.cpu_ms));
+    figures.extend(group.map(|it| format!(", {} points", show_points(it.score, it.points))));
+    Some(Cell { verdict: shown.verdict, figures, case: shown.name.clone() })
+}
+
+fn text(untrusted: &str) -> String {
+    inert(untrusted).into_owned()
+}
+
+/// The style sheet's class for a status.
+fn tone(status: &Status) -> &'static str {
+    match status {
+        Status::Ok => "good",
+        Status::Note | Status::Unchecked => "idle",
+        Status::Warning => "over",
+        Status::Fault => "bad",
+        Status::Error => "odd",
+    }
+}
