@@ -17,14 +17,15 @@ pub(super) fn compare(old: &Results, new: &Results) -> Vec<GateFinding> {
     let alone: HashMap<&str, &Run> = alone.map(|(suite, runs)| (*suite, runs[0])).collect();
     let by_name: HashMap<_, &Run> =
         old.runs.iter().rev().map(|run| ((&run.suite, &run.program), run)).collect();
-    for run in new.runs.iter().filter(|run| run.total > 0 && run.verdict != Verdict::Ce) {
+    let runs = new.runs.iter().enumerate();
+    for (index, run) in runs.filter(|(_, run)| run.total > 0 && run.verdict != Verdict::Ce) {
         let before = by_name.get(&(&run.suite, &run.program)).or(alone.get(&*run.suite));
         if before.is_none() {
             let text = format!("{} is not in the baseline, so every failure is new", run.title());
-            findings.push(GateFinding { holds: None, text, items: Vec::new() });
+            findings.push(GateFinding { text, ..GateFinding::default() });
         }
         let cases = before.map_or(&[][..], |before| &before.cases);
-        findings.extend(compare_cases(cases, run, new.shard.is_none()));
+        findings.extend(compare_cases(cases, (index, run), new.shard.is_none()));
     }
     let new_suites: HashSet<&str> = new.runs.iter().map(|run| &*run.suite).collect();
     for (suite, _) in old_suites {
@@ -36,11 +37,12 @@ pub(super) fn compare(old: &Results, new: &Results) -> Vec<GateFinding> {
     findings
 }
 
-fn compare_cases(before: &[CaseResult], run: &Run, is_whole: bool) -> Vec<GateFinding> {
+fn compare_cases(before: &[CaseResult], (run_index, run): (usize, &Run), is_whole: bool) -> Vec<GateFinding> {
     let old: HashMap<&str, &CaseResult> = before.iter().map(|case| (&*case.name, case)).collect();
     let [mut failing, mut skipped, mut missing, mut passing, mut slower] =
         [const { Vec::new() }; 5];
-    for case in &run.cases {
+    let mut failures = Vec::new();
+    for (index, case) in run.cases.iter().enumerate() {
         let (name, old) = (&case.name, old.get(&*case.name));
         match (old, case.verdict) {
             (Some(old), Verdict::Ac) if old.went_wrong() => {
@@ -56,6 +58,7 @@ fn compare_cases(before: &[CaseResult], run: &Run, is_whole: bool) -> Vec<GateFi
             (Some(old), now) => failing.push(format!("{name}: {now}, was {}", old.verdict)),
             (None, now) => failing.push(format!("{name}: {now}, a new case")),
         }
+        failures.resize(failing.len(), (run_index, index));
     }
     // A shard lacks the other shards' cases by design; merging checks for them.
     if is_whole {
@@ -74,7 +77,8 @@ fn compare_cases(before: &[CaseResult], run: &Run, is_whole: bool) -> Vec<GateFi
     let mut findings: Vec<GateFinding> = lists
         .map(|(holds, what, items)| {
             let text = format!("{}: {} {what}", run.title(), count(items.len(), "case"));
-            GateFinding { holds, text, items }
+            // Any list of new failures is the first.
+            GateFinding { holds, text, items, failures: std::mem::take(&mut failures) }
         })
         .collect();
     if findings.iter().all(|finding| finding.holds.is_none()) {

@@ -19,16 +19,19 @@ pub(crate) enum GateResult {
 }
 
 /// What a gate reports about the results.
+#[derive(Default)]
 pub(crate) struct GateFinding {
     /// Whether the gate passed. It is `None` for a note that decides nothing.
     pub holds: Option<bool>,
     pub text: String,
     pub items: Vec<String>,
+    /// Where the items are new failures, the index of each one's run and its index in that run.
+    pub failures: Vec<(usize, usize)>,
 }
 
 impl GateFinding {
     pub(super) fn gate(holds: bool, text: String) -> Self {
-        Self { holds: Some(holds), text, items: Vec::new() }
+        Self { holds: Some(holds), text, ..Self::default() }
     }
 }
 

@@ -35,12 +35,14 @@ struct View {
 #[serde(tag = "kind", rename_all = "lowercase")]
 enum Piece {
     Message { headline: String, hints: Vec<String> },
+    Note { text: String },
     Code { label: &'static str, text: String },
-    Lines { label: String, lines: Vec<Line>, cut: bool },
+    Excerpt { label: &'static str, first_line: u64, lines: Vec<String>, cut: bool },
+    Diff { label: String, lines: Vec<Line>, cut: bool },
     Play { summary: String, frames: Vec<(String, String)> },
 }
 
-#[derive(Clone, Default, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
 struct Line {
     side: &'static str,
     number: Option<u64>,
@@ -71,12 +73,13 @@ impl Evidence {
             pieces.extend(detail.diffs().map(difference));
             pieces.extend(phrases::traces(detail).map(|(label, text)| excerpt(label, text)));
             pieces.extend(detail.explanation.iter().map(play));
-            let rerun =
-                |command: &String| Piece::Code { label: "rerun", text: visible(command).into() };
-            pieces.extend(detail.rerun.iter().map(rerun));
-        } else if run.message.is_some() || case.verdict == Verdict::Ce {
+        } else if !case.ran() && (run.message.is_some() || case.verdict == Verdict::Ce) {
             pieces.extend(run_message(run));
+        } else {
+            pieces.push(Piece::Note { text: why_no_evidence(case) });
         }
+        let rerun = run.rerun_command(case);
+        pieces.extend(rerun.map(|it| Piece::Code { label: "rerun", text: visible(&it).into() }));
         let about = format!("{}: {}", run.title(), phrases::measures(case));
         let place = self.add(&format!("{} {}", case.verdict, case.name), &about, pieces);
         self.cases.insert(address, place);
@@ -109,11 +112,21 @@ impl Evidence {
     }
 }
 
+fn why_no_evidence(case: &CaseResult) -> String {
+    if !case.ran() {
+        return "There is no output to show, as no run of the program counted.".to_owned();
+    }
+    let most = Run::MOST_DETAILS;
+    format!("Its input and output are not here, as a run keeps those of {most} failures only.")
+}
+
+/// Tabs stay, so that what is copied from the page is what the file holds.
+fn shown_line(line: &str) -> String {
+    Vec::from_iter(line.split('\t').map(visible)).join("\t")
+}
+
 fn block<'a>(lines: impl Iterator<Item = &'a str>) -> String {
-    lines
-        .map(|line| visible(&line.replace('\t', "    ")).into_owned())
-        .collect::<Vec<_>>()
-        .join("\n")
+    Vec::from_iter(lines.map(shown_line)).join("\n")
 }
 
 fn run_message(run: &Run) -> Option<Piece> {
@@ -121,18 +134,8 @@ fn run_message(run: &Run) -> Option<Piece> {
     Some(Piece::Code { label: "message", text: block(lines) })
 }
 
-fn excerpt(label: &'static str, excerpt: &Excerpt) -> Piece {
-    let line = |(number, text)| Line {
-        number: Some(number),
-        parts: vec![block(std::iter::once(text))],
-        ..Line::default()
-    };
-    let mut lines: Vec<Line> =
-        (excerpt.first_line..=u64::MAX).zip(excerpt.text.lines()).map(line).collect();
-    if lines.is_empty() {
-        lines.push(Line { remark: "(empty)", ..Line::default() });
-    }
-    Piece::Lines { label: label.to_owned(), lines, cut: excerpt.cut }
+fn excerpt(label: &'static str, &Excerpt { first_line, ref text, cut }: &Excerpt) -> Piece {
+    Piece::Excerpt { label, first_line, lines: text.lines().map(shown_line).collect(), cut }
 }
 
 fn difference((label, diff): (String, &Diff)) -> Piece {
@@ -149,7 +152,7 @@ fn difference((label, diff): (String, &Diff)) -> Piece {
     let legend = if diff.spaces_matter { " (· is a space, ↵ a line end)" } else { "" };
     let label = format!("{}{legend}", visible(&label));
     let lines = align::rows(diff).into_iter().map(line).collect();
-    Piece::Lines { label, lines, cut: diff.expected.cut || diff.actual.cut }
+    Piece::Diff { label, lines, cut: diff.expected.cut || diff.actual.cut }
 }
 
 fn play(explanation: &Explanation) -> Piece {

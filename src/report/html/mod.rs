@@ -2,6 +2,7 @@
 
 mod class;
 mod evidence;
+mod gates;
 mod grid;
 mod plot;
 mod students;
@@ -14,16 +15,19 @@ use super::draw::layout::inert;
 use super::{json, phrases};
 use crate::model::summary::show_points;
 use crate::model::units::{count, show_millis};
-use crate::model::{Results, Run, Verdict};
+use crate::model::{CaseResult, Results, Run, Verdict};
+use crate::results::GateFinding;
 use class::Class;
 use evidence::Evidence;
+use gates::Gates;
 use grid::Grid;
 use plot::Plot;
 pub(crate) use students::{Course, Student};
 
-/// Up to this many programs get a column and a breakdown each; more get a row each.
+/// Up to this many programs get a breakdown each.
 const FEW_PROGRAMS: usize = 8;
 const MOST_FOLDERS: usize = 24;
+const MOST_FAILURES_WITHOUT_SCRIPT: usize = 200;
 
 /// The template escapes markup; `text` makes the rest inert.
 #[derive(Template)]
@@ -33,9 +37,12 @@ struct Page<'a> {
     headline: String,
     caveat: Option<String>,
     warnings: Vec<String>,
+    gates: Gates,
     runs: Vec<Overview<'a>>,
     class: Option<Class>,
     suites: Vec<Suite>,
+    /// JSON, from which the script draws each suite's grid.
+    grids: String,
     /// JSON, from which the script builds a failure's view when it is asked for.
     evidence: String,
     nonce: String,
@@ -55,12 +62,13 @@ struct Overview<'a> {
 struct Suite {
     name: String,
     conditions: String,
-    grid: Grid,
+    /// What is shown in the place of the grid where no script may run.
+    failures: Vec<String>,
     plot: Option<Plot>,
 }
 
-pub(crate) fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
-    render(results, None, out)
+pub(crate) fn write(results: &Results, findings: &[GateFinding], out: &mut dyn Write) -> io::Result<()> {
+    render(results, findings, None, out)
 }
 
 /// For results with a run for each of the course's students and exercises, in that order.
@@ -69,32 +77,25 @@ pub(crate) fn write_class(
     course: Course<'_>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    render(results, Some(course), out)
+    render(results, &[], Some(course), out)
 }
 
-fn render(results: &Results, course: Option<Course<'_>>, out: &mut dyn Write) -> io::Result<()> {
+fn render(results: &Results, findings: &[GateFinding], course: Option<Course<'_>>, out: &mut dyn Write) -> io::Result<()> {
     let mut evidence = Evidence::default();
+    let gates = Gates::new(results, findings, &mut evidence);
     let class = course.map(|course| Class::new(&results.runs, course, &mut evidence));
     let is_brief = results.runs.len() > FEW_PROGRAMS;
     let runs = results.runs.iter().filter(|_| class.is_none());
     let runs = runs.map(|run| overview(run, is_brief, &mut evidence)).collect();
-    let suite = |(name, runs): (&str, Vec<&Run>)| {
-        let conditions = phrases::conditions(runs[0]);
-        let is_shared = runs.iter().all(|run| phrases::conditions(run) == conditions);
-        Suite {
-            name: text(name),
-            conditions: if is_shared { text(&conditions) } else { String::new() },
-            grid: Grid::new(&runs, &mut evidence),
-            plot: Plot::new(&runs),
-        }
-    };
-    let suites: Vec<Suite> = results.by_suite().into_iter().map(suite).collect();
-    let mut embedded = Vec::new();
-    json::write_value(&evidence, &mut embedded)?;
+    let by_suite = results.by_suite();
+    let suites = Vec::from_iter(by_suite.iter().map(|(name, runs)| suite(name, runs)));
+    let grids = by_suite.iter().map(|(_, runs)| Grid::new(runs, &gates.new_failures, &mut evidence));
+    let grids = embedded(&Vec::from_iter(grids))?;
+    let evidence = embedded(&evidence)?;
     // No text in the results can hold their own digest, so none could pass for our script.
     let mut digest = blake3::Hasher::new();
     json::write(results, &mut digest)?;
-    digest.update(&embedded);
+    digest.update(evidence.as_bytes());
     let is_new =
         |warning: &String| class.as_ref().is_none_or(|it| it.partial.as_ref() != Some(warning));
     let page = Page {
@@ -105,13 +106,38 @@ fn render(results: &Results, course: Option<Course<'_>>, out: &mut dyn Write) ->
         headline: class.as_ref().map_or_else(|| headline(results), |class| class.headline.clone()),
         caveat: phrases::caveat(results),
         warnings: phrases::warnings(results).map(|it| text(&it)).filter(is_new).collect(),
+        gates,
         runs,
         class,
         suites,
-        evidence: String::from_utf8(embedded).map_err(io::Error::other)?,
+        grids,
+        evidence,
         nonce: digest.finalize().to_hex()[..32].to_owned(),
     };
     page.write_into(out)
+}
+
+fn embedded(value: &impl serde::Serialize) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    json::write_value(value, &mut bytes)?;
+    String::from_utf8(bytes).map_err(io::Error::other)
+}
+
+fn suite(name: &str, runs: &[&Run]) -> Suite {
+    let conditions = phrases::conditions(runs[0]);
+    let is_shared = runs.iter().all(|run| phrases::conditions(run) == conditions);
+    let failures = runs.iter().flat_map(|run| {
+        let line = |case: &CaseResult| {
+            text(&format!("{} {}, {}: {}", case.verdict, case.name, run.program, case.headline()))
+        };
+        run.faults().map(line)
+    });
+    Suite {
+        name: text(name),
+        conditions: if is_shared { text(&conditions) } else { String::new() },
+        failures: failures.take(MOST_FAILURES_WITHOUT_SCRIPT).collect(),
+        plot: Plot::new(runs),
+    }
 }
 
 fn headline(results: &Results) -> String {

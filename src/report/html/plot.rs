@@ -2,19 +2,19 @@
 
 use std::collections::BTreeSet;
 
+use super::text;
 use crate::model::units::show_millis;
 use crate::model::{Run, Verdict};
-use crate::report::draw::layout::clip_name;
 
-const LEFT: f64 = 190.0;
-const RIGHT: f64 = 960.0;
-const TOP: usize = 26;
-const WIDEST_LABEL: usize = 24;
+// In thousandths of a band's width, since the page stretches it to fit the screen.
+const LEFT: f64 = 60.0;
+const RIGHT: f64 = 940.0;
 // What a clock can tell apart, and far beyond any limit.
 const SHORTEST_MS: f64 = 0.001;
 const LONGEST_MS: f64 = 1e9;
 
 pub(super) struct Plot {
+    /// Of each band.
     pub height: usize,
     /// A position and a label for each power of ten.
     pub ticks: Vec<(usize, String)>,
@@ -23,12 +23,10 @@ pub(super) struct Plot {
 
 pub(super) struct Band {
     pub label: String,
-    pub top: usize,
-    pub height: usize,
     pub limit: Option<usize>,
     /// SVG path data. One path for thousands of marks keeps the page quick.
-    pub dots: String,
-    pub crosses: String,
+    pub passes: String,
+    pub failures: String,
     /// The band in words.
     pub description: String,
 }
@@ -47,35 +45,30 @@ impl Plot {
         let x =
             |ms: f64| (LEFT + (RIGHT - LEFT) * (power(ms) - low) / (high - low)).round() as usize;
         let height = (160 / runs.len()).clamp(18, 110);
-        let bands = runs.iter().enumerate().map(|(index, (run, usage))| {
-            let top = TOP + index * height;
+        let bands = runs.iter().map(|(run, usage)| {
             let y = |position: usize| {
-                top + 5 + (height - 10) * (2 * position + 1) / (2 * run.cases.len())
+                5 + (height - 10) * (2 * position + 1) / (2 * run.cases.len())
             };
-            let marks = |passed: bool| -> BTreeSet<(usize, usize)> {
+            let marks = |passed: bool| -> String {
                 let cases = run.cases.iter().enumerate();
                 let cases =
                     cases.filter(|(_, case)| case.ran() && (case.verdict == Verdict::Ac) == passed);
-                cases.map(|(position, case)| (x(case.cpu_ms), y(position))).collect()
+                let spots = BTreeSet::from_iter(cases.map(|(at, case)| (x(case.cpu_ms), y(at))));
+                spots.iter().map(|(x, y)| format!("M{x} {y}h.1")).collect()
             };
             let [median, worst] = [usage.median_ms, usage.slowest[0].cpu_ms].map(show_millis);
             let limit = run.time_limit_ms.map_or("unknown".to_owned(), show_millis);
             Band {
-                label: clip_name(&run.program, WIDEST_LABEL),
-                top,
-                height,
+                label: text(&run.program),
                 limit: run.time_limit_ms.map(x),
-                dots: marks(true).iter().map(|(x, y)| format!("M{x} {y}h0")).collect(),
-                crosses: marks(false)
-                    .iter()
-                    .map(|(x, y)| format!("M{x} {y}m-3-3l6 6m0-6l-6 6"))
-                    .collect(),
+                passes: marks(true),
+                failures: marks(false),
                 description: format!("median {median}, worst {worst}, limit {limit}"),
             }
         });
         let decades = (low as i32..=high.floor() as i32).map(|power| 10f64.powi(power));
         Some(Self {
-            height: TOP + runs.len() * height,
+            height,
             ticks: decades.map(|ms| (x(ms), show_millis(ms))).collect(),
             bands: bands.collect(),
         })
