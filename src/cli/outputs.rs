@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, bail, ensure};
@@ -9,6 +10,7 @@ use anyhow::{Context, bail, ensure};
 use super::destination::Destination;
 use super::exit::{Exit, report_error};
 use super::judging::JudgingFlags;
+use crate::model::Baseline;
 use crate::model::Results;
 use crate::report::terminal::{self, Verbosity, View};
 use crate::report::{self, annotations, gradescope, html, json, junit, markdown};
@@ -83,7 +85,7 @@ impl Format {
             Self::Json => json::write(results, out),
             Self::Junit => junit::write(results, out),
             Self::Markdown => markdown::write(results, findings, out),
-            Self::Html => html::write(results, out),
+            Self::Html => html::write(results, findings, out),
             Self::Gradescope => gradescope::write(results, full_marks, out),
         }
     }
@@ -142,6 +144,7 @@ impl OutputFlags {
         }
         let baseline =
             self.baseline.as_deref().map(crate::results::load).transpose().context("--baseline")?;
+        let baseline = baseline.map(Baseline::new).map(Arc::new);
         let verbosity = match (self.verbose, self.quiet) {
             (true, _) => Verbosity::Verbose,
             (_, true) => Verbosity::Quiet,
@@ -169,6 +172,10 @@ fn assignment_points(results: &Path) -> Option<f64> {
 }
 
 impl Outputs {
+    pub(super) fn baseline(&self) -> Option<Arc<Baseline>> {
+        self.gates.baseline.clone()
+    }
+
     /// Passes an outcome on. If it is an error, Gradescope still gets a file, as it must.
     pub(super) fn or_report_failure<T>(&self, outcome: anyhow::Result<T>) -> anyhow::Result<T> {
         if let (Err(error), Some(output)) = (&outcome, self.for_students()) {

@@ -1,6 +1,5 @@
 //! The programs named on a command line: their names in reports, and the command that judges one again.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use clap::parser::ValueSource;
@@ -9,6 +8,7 @@ use clap::{Args, CommandFactory};
 use super::Cli;
 use super::judging::JudgingFlags;
 use crate::settings::ProgramSpec;
+use crate::text::{shell_option, shell_quote};
 
 pub(super) fn specs(paths: &[PathBuf], commands: &[String]) -> Vec<ProgramSpec> {
     let commands = commands.iter().cloned().map(ProgramSpec::Command);
@@ -32,13 +32,13 @@ pub(super) fn names(specs: &[ProgramSpec]) -> Vec<String> {
 pub(super) fn rerun_command(suite: &Path, program: Option<&ProgramSpec>) -> String {
     let path = |path: &Path| {
         let looks_like_flag = path.to_string_lossy().starts_with('-');
-        if looks_like_flag { quote(Path::new(".").join(path)) } else { quote(path) }
+        if looks_like_flag { shell_quote(Path::new(".").join(path)) } else { shell_quote(path) }
     };
     let mut argv = vec!["casejudge run".to_owned(), path(suite)];
     argv.extend(program.map(|program| match program {
         ProgramSpec::Path(file) => path(file),
         ProgramSpec::Builtin(_) => program.to_string(),
-        ProgramSpec::Command(line) => format!("-c {}", quote(line)),
+        ProgramSpec::Command(line) => format!("-c {}", shell_quote(line)),
     }));
     let all = Cli::command().get_matches();
     let Some((_, given)) = all.subcommand() else { return argv.join(" ") };
@@ -50,25 +50,12 @@ pub(super) fn rerun_command(suite: &Path, program: Option<&ProgramSpec>) -> Stri
         }
         let may_have_values = flag.get_num_args().is_none_or(|count| count.takes_values());
         if flag.get_action().takes_values() && may_have_values {
-            argv.extend(given.get_raw(id).into_iter().flatten().map(|value| option(long, value)));
+            argv.extend(
+                given.get_raw(id).into_iter().flatten().map(|value| shell_option(long, value)),
+            );
         } else {
             argv.push(format!("--{long}"));
         }
     }
     argv.join(" ")
-}
-
-pub(super) fn option(long: &str, value: impl AsRef<OsStr>) -> String {
-    let separator = if value.as_ref().as_encoded_bytes().starts_with(b"-") { '=' } else { ' ' };
-    format!("--{long}{separator}{}", quote(value))
-}
-
-/// Quotes one argument for a shell. Bytes that cannot be shown use the `$'...'` of bash and zsh.
-pub(super) fn quote(argument: impl AsRef<OsStr>) -> String {
-    let argument = argument.as_ref();
-    let showable = argument.to_str().filter(|text| crate::text::visible(text) == **text);
-    match showable.and_then(|text| shlex::try_quote(text).ok()) {
-        Some(quoted) => quoted.into_owned(),
-        None => format!("$'{}'", argument.as_encoded_bytes().escape_ascii()),
-    }
 }

@@ -13,7 +13,7 @@ use super::outputs::{OutputFlags, Outputs};
 use super::{programs, update, watch};
 use crate::build::{MissingTool, Recipe};
 use crate::judge::{self, Job, Options, Problem};
-use crate::model::{Diagnostic, Identity, Results, Run, Shard, Verdict};
+use crate::model::{CaseResult, Diagnostic, Identity, Rerun, Results, Run, Shard, Verdict};
 use crate::run::Cancel;
 use crate::settings::ProgramSpec;
 use crate::suite::Refused;
@@ -116,6 +116,7 @@ impl Args {
         let options = Options {
             fail_fast: self.fail_fast,
             keep_whole: setup.is_one_case,
+            baseline: outputs.baseline(),
             ..self.diagnosis.apply(&setup.options)
         };
         let live = Live::new("judging", &jobs, self.watch);
@@ -123,11 +124,15 @@ impl Args {
         let mut runs = judge::judge_all(&jobs, &setup.builder, &options, &live);
         drop(live);
         for (index, (run, identity)) in runs.iter_mut().zip(identities).enumerate() {
-            self.add_rerun_commands(
-                run,
-                specs.get(index % specs.len().max(1)),
-                setup.suites_found.len() > 1,
-            );
+            if run.cases.iter().any(CaseResult::went_wrong) {
+                let program = specs.get(index % specs.len().max(1));
+                let is_alone = setup.suites_found.len() == 1;
+                let prefix = if is_alone { String::new() } else { format!("{}/", run.suite) };
+                run.set_rerun(Rerun {
+                    command: programs::rerun_command(&self.suite, program),
+                    prefix,
+                });
+            }
             if identity.is_some() {
                 run.identity = identity;
                 run.withhold_score();
@@ -185,18 +190,6 @@ impl Args {
             }
         }
         Ok((jobs, unjudged))
-    }
-
-    fn add_rerun_commands(&self, run: &mut Run, program: Option<&ProgramSpec>, name_suite: bool) {
-        let mut command = None;
-        for case in &mut run.cases {
-            let Some(detail) = &mut case.detail else { continue };
-            let command =
-                command.get_or_insert_with(|| programs::rerun_command(&self.suite, program));
-            let name =
-                if name_suite { format!("{}/{}", run.suite, case.name) } else { case.name.clone() };
-            detail.rerun = Some(format!("{command} {}", programs::option("filter", name)));
-        }
     }
 }
 

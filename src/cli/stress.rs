@@ -18,6 +18,7 @@ use crate::stress::{
     self, Counterexample, End, PassedRuns, Seeds, Start, StressResult, Tester, Tools,
 };
 use crate::suite::{self, Case, EmptySuite, Source};
+use crate::text::shell_option;
 use crate::text::show_path;
 
 const SEARCH_TIME: Duration = Duration::from_secs(30);
@@ -230,9 +231,9 @@ impl Args {
         });
         let mut command_line = vec![programs::rerun_command(&self.save, Some(program))];
         if !is_judged_alike && self.judging.settings_from.is_none() {
-            command_line.push(programs::option("settings-from", &self.suite));
+            command_line.push(shell_option("settings-from", &self.suite));
         }
-        command_line.extend(saved.map(|(_, case)| programs::option("filter", &case.name)));
+        command_line.extend(saved.map(|(_, case)| shell_option("filter", &case.name)));
         command_line.join(" ")
     }
 }

@@ -1,5 +1,6 @@
 //! Plain data that every layer shares. Nothing here does I/O.
 
+mod baseline;
 mod comparison;
 mod detail;
 mod diagnostic;
@@ -13,6 +14,7 @@ pub(crate) mod summary;
 pub(crate) mod units;
 mod verdict;
 
+pub(crate) use baseline::Baseline;
 pub(crate) use comparison::{ClassroomGrader, ClassroomMethod, Comparison, Mode};
 pub(crate) use detail::{Detail, Diff, Excerpt, Explanation, Frame, OtherDiff};
 pub(crate) use diagnostic::Diagnostic;
@@ -20,5 +22,5 @@ pub(crate) use facts::{Breach, Ending, Facts};
 pub(crate) use group::{Formula, Group, Outcome, Scoring, Total, VerdictRule};
 pub(crate) use invocation::{Channel, ExitRule, Expectation, Invocation, Script, names_a_folder};
 pub(crate) use limits::Limits;
-pub(crate) use results::{CaseResult, FORMAT, Identity, Results, Run, Shard};
+pub(crate) use results::{CaseResult, FORMAT, Identity, Rerun, Results, Run, Shard};
 pub(crate) use verdict::Verdict;

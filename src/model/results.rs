@@ -62,7 +62,17 @@ pub(crate) struct Run {
     pub identity: Option<Identity>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<Group>,
+    /// How to judge one of its cases alone, if any failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rerun: Option<Rerun>,
     pub cases: Vec<CaseResult>,
+}
+
+/// The shell command that judges a run again. `--filter`, the prefix and a name pick one case.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Rerun {
+    pub command: String,
+    pub prefix: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -102,6 +112,9 @@ pub(crate) struct CaseResult {
     pub hidden: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Box<Detail>>,
+    /// The baseline has this failure too, so others are explained before it.
+    #[serde(skip)]
+    pub is_excused: bool,
 }
 
 /// Digests of what a run depends on, the same on every machine.
@@ -133,8 +146,8 @@ impl Results {
 }
 
 impl Run {
-    /// A run keeps the evidence of this many failures, so that results stay small. Visible cases
-    /// come first, since students are shown no others.
+    /// A run keeps the evidence of this many failures, so that results stay small. New failures
+    /// come first, and then visible cases, since students are shown no others.
     pub(crate) const MOST_DETAILS: usize = 100;
 
     /// A run with nothing judged yet; call [`Run::summarize`] once it has its cases.
@@ -156,6 +169,7 @@ impl Run {
             memory_limit_kib: None,
             identity: None,
             groups: Vec::new(),
+            rerun: None,
             cases: Vec::new(),
         }
     }
@@ -193,7 +207,9 @@ impl Run {
         let mut detailed = Vec::from_iter(0..self.cases.len());
         detailed.retain(|&case| self.cases[case].detail.is_some());
         let is_hidden = self.hidden_test();
-        detailed.sort_by_cached_key(|&case| is_hidden(&self.cases[case]));
+        detailed.sort_by_cached_key(|&case| {
+            (self.cases[case].is_excused, is_hidden(&self.cases[case]))
+        });
         drop(is_hidden);
         detailed.iter().skip(Self::MOST_DETAILS).for_each(|&case| self.cases[case].detail = None);
     }
@@ -246,6 +262,7 @@ impl CaseResult {
             other_groups: Vec::new(),
             hidden: false,
             detail: None,
+            is_excused: false,
         }
     }
 

@@ -71,6 +71,7 @@ pub(super) fn representative_failures(run: &Run, most: usize) -> Vec<&CaseResult
     ranked.sort_by_key(|(_, case)| {
         let input = case.detail.as_ref().and_then(|detail| detail.input.as_ref());
         (
+            case.is_excused,
             case.detail.is_none(),
             !case.is_diagnosed(),
             input.map(|input| (input.cut, input.text.len())),
@@ -79,7 +80,7 @@ pub(super) fn representative_failures(run: &Run, most: usize) -> Vec<&CaseResult
     ranked.sort_by_cached_key(|(_, case)| {
         let repeated = seen.contains(&case.verdict);
         seen.extend((!repeated).then_some(case.verdict));
-        (repeated, !repeated && case.verdict != run.verdict)
+        (case.is_excused, repeated, !repeated && case.verdict != run.verdict)
     });
     ranked.truncate(most);
     ranked.sort_unstable_by_key(|&(position, _)| position);

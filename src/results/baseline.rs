@@ -4,31 +4,25 @@ use std::collections::{HashMap, HashSet};
 
 use super::GateFinding;
 use crate::model::units::{count, show_millis};
-use crate::model::{CaseResult, Results, Run, Verdict};
+use crate::model::{Baseline, CaseResult, Results, Run, Verdict};
 
 // Less than this is the noise of a shared machine.
 const SLOWER_FACTOR: f64 = 2.0;
 const SLOWER_MS: f64 = 20.0;
 
-pub(super) fn compare(old: &Results, new: &Results) -> Vec<GateFinding> {
-    let (mut findings, old_suites) = (Vec::new(), old.by_suite());
-    // A run is compared with the same program's, or else with the suite's only run.
-    let alone = old_suites.iter().filter(|(_, runs)| runs.len() == 1);
-    let alone: HashMap<&str, &Run> = alone.map(|(suite, runs)| (*suite, runs[0])).collect();
-    let by_name: HashMap<_, &Run> =
-        old.runs.iter().rev().map(|run| ((&run.suite, &run.program), run)).collect();
+pub(super) fn compare(baseline: &Baseline, new: &Results) -> Vec<GateFinding> {
+    let mut findings = Vec::new();
     let runs = new.runs.iter().enumerate();
     for (index, run) in runs.filter(|(_, run)| run.total > 0 && run.verdict != Verdict::Ce) {
-        let before = by_name.get(&(&run.suite, &run.program)).or(alone.get(&*run.suite));
+        let before = baseline.before(run);
         if before.is_none() {
             let text = format!("{} is not in the baseline, so every failure is new", run.title());
             findings.push(GateFinding { text, ..GateFinding::default() });
         }
-        let cases = before.map_or(&[][..], |before| &before.cases);
-        findings.extend(compare_cases(cases, (index, run), new.shard.is_none()));
+        findings.extend(compare_cases(baseline, (index, run), new.shard.is_none()));
     }
     let new_suites: HashSet<&str> = new.runs.iter().map(|run| &*run.suite).collect();
-    for (suite, _) in old_suites {
+    for (suite, _) in baseline.results.by_suite() {
         if !new_suites.contains(suite) {
             let text = format!("the baseline has the suite {suite}, which these results lack");
             findings.push(GateFinding::gate(false, text));
@@ -37,7 +31,12 @@ pub(super) fn compare(old: &Results, new: &Results) -> Vec<GateFinding> {
     findings
 }
 
-fn compare_cases(before: &[CaseResult], (run_index, run): (usize, &Run), is_whole: bool) -> Vec<GateFinding> {
+fn compare_cases(
+    baseline: &Baseline,
+    (run_index, run): (usize, &Run),
+    is_whole: bool,
+) -> Vec<GateFinding> {
+    let before = baseline.before(run).map_or(&[][..], |before| &before.cases);
     let old: HashMap<&str, &CaseResult> = before.iter().map(|case| (&*case.name, case)).collect();
     let [mut failing, mut skipped, mut missing, mut passing, mut slower] =
         [const { Vec::new() }; 5];
@@ -53,7 +52,7 @@ fn compare_cases(before: &[CaseResult], (run_index, run): (usize, &Run), is_whol
                 slower.push(format!("{name}: {is}, was {was}"));
             }
             (_, Verdict::Ac) => {}
-            (Some(old), now) if is_known_failure(old) && !now.is_undecided() => {}
+            _ if baseline.excuses(&run.suite, &run.program, case) => {}
             (_, Verdict::Skip) => skipped.push(name.clone()),
             (Some(old), now) => failing.push(format!("{name}: {now}, was {}", old.verdict)),
             (None, now) => failing.push(format!("{name}: {now}, a new case")),
@@ -85,11 +84,6 @@ fn compare_cases(before: &[CaseResult], (run_index, run): (usize, &Run), is_whol
         findings.push(GateFinding::gate(true, format!("{}: no new failures", run.title())));
     }
     findings
-}
-
-/// A compile error does not count, or such a baseline would excuse every failure.
-fn is_known_failure(old: &CaseResult) -> bool {
-    old.verdict.is_failure() && old.verdict != Verdict::Ce
 }
 
 fn is_slower(old: &CaseResult, new: &CaseResult) -> bool {

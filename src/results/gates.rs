@@ -1,13 +1,15 @@
 //! Whether results are good enough.
 
+use std::sync::Arc;
+
 use super::baseline;
-use crate::model::{Results, Run, Verdict};
+use crate::model::{Baseline, Results, Run, Verdict};
 
 /// With any gate given, the gates decide in place of "every case passes".
 pub(crate) struct Gates {
     /// In percent.
     pub min_pass_rate: Option<f64>,
-    pub baseline: Option<Results>,
+    pub baseline: Option<Arc<Baseline>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -88,7 +90,8 @@ mod tests {
     fn a_shard_with_no_cases_of_its_own_passes_every_gate() {
         let empty = Run::new("suite".into(), "program".into());
         let cases = vec![CaseResult::new("1".into(), Verdict::Ac, None)];
-        let baseline = Some(Results::new(vec![Run { cases, ..empty.clone() }]));
+        let baseline =
+            Some(Arc::new(Baseline::new(Results::new(vec![Run { cases, ..empty.clone() }]))));
         let part =
             Results { shard: Some(Shard { index: 2, count: 2 }), ..Results::new(vec![empty]) };
         for (min_pass_rate, baseline) in [(None, None), (Some(100.0), baseline)] {

@@ -7,7 +7,7 @@ use anyhow::{bail, ensure};
 
 use super::load::{CutShort, load, recompute};
 use crate::model::summary::{frequencies, gather};
-use crate::model::{Group, Results, Run, Shard, Verdict};
+use crate::model::{Baseline, Group, Results, Run, Shard, Verdict};
 use crate::text::show_path;
 
 const MOST_NAMED: usize = 20;
@@ -18,13 +18,23 @@ struct File {
 }
 
 /// `warn` hears the files' own warnings, and of each file that was set aside.
-pub(crate) fn load_together(paths: &[PathBuf], warn: impl Fn(&str)) -> anyhow::Result<Results> {
+pub(crate) fn load_together(
+    paths: &[PathBuf],
+    baseline: Option<&Baseline>,
+    warn: impl Fn(&str),
+) -> anyhow::Result<Results> {
     let (mut files, mut cut) = (Vec::new(), Vec::new());
     for path in paths {
         match load(path) {
             Ok(results) => files.push(File { name: show_path(path), results }),
             Err(error) if error.is::<CutShort>() => cut.push((show_path(path), error)),
             Err(error) => return Err(error),
+        }
+    }
+    // Merging keeps only some of the evidence, so it must know which failures are new.
+    for run in files.iter_mut().flat_map(|file| &mut file.results.runs) {
+        for case in &mut run.cases {
+            case.is_excused = baseline.is_some_and(|it| it.excuses(&run.suite, &run.program, case));
         }
     }
     files.iter().flat_map(|file| &file.results.warnings).for_each(|warning| warn(warning));
@@ -198,7 +208,8 @@ fn join(mut pieces: Vec<Run>) -> Run {
     let sandbox =
         levels.into_iter().map(|(level, ())| level).reduce(|all, level| all + ", " + &level);
     let cases = (0..shards.len()).cycle().map_while(|shard| shards[shard].next()).collect();
-    let mut run = Run { cases, sandbox, identity: None, ..pieces.swap_remove(explained) };
+    let rerun = pieces.iter().find_map(|run| run.rerun.clone());
+    let mut run = Run { cases, sandbox, rerun, identity: None, ..pieces.swap_remove(explained) };
     recompute(&mut run, false);
     if run.score.is_none() && Group::all(&run.groups).any(Group::needs_grader) {
         let why = "the suite's grader must see all cases at once; judge it without --shard";

@@ -4,6 +4,7 @@ mod baseline;
 mod gates;
 mod load;
 mod merge;
+mod rerun;
 mod upgrade;
 
 pub(crate) use gates::{GateFinding, GateResult, Gates};

@@ -1,5 +1,6 @@
 //! `casejudge report`, which renders saved results just as `run` renders fresh ones.
 
+mod browser;
 mod escaping;
 mod files;
 mod formats;

@@ -32,8 +32,8 @@ pub(super) struct JobState<P> {
     finished: usize,
     /// For each case, whether it is hidden and its index in the suite. The lowest keep their evidence.
     ranks: Vec<(bool, usize)>,
-    /// The rank and position of each case that still has its evidence.
-    detailed: BTreeSet<((bool, usize), usize)>,
+    /// For each case that still has its evidence: whether it is excused, its rank and its position.
+    detailed: BTreeSet<(bool, (bool, usize), usize)>,
 }
 
 enum Stage<P> {
@@ -113,10 +113,14 @@ impl<P: Clone> Schedule<P> {
         if job.result.sandbox.is_none() {
             job.result.sandbox = sandbox.map(str::to_owned);
         }
-        job.detailed.extend(result.detail.is_some().then_some((job.ranks[position], position)));
+        job.detailed.extend(result.detail.is_some().then_some((
+            result.is_excused,
+            job.ranks[position],
+            position,
+        )));
         job.result.cases[position] = Some(result);
         if job.detailed.len() > Run::MOST_DETAILS
-            && let Some((_, last)) = job.detailed.pop_last()
+            && let Some((.., last)) = job.detailed.pop_last()
             && let Some(result) = &mut job.result.cases[last]
         {
             result.detail = None;

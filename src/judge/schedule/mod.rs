@@ -7,6 +7,7 @@ mod ordered_map;
 
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 
@@ -14,6 +15,7 @@ pub(super) use exclusive_gate::ExclusiveGate;
 pub(crate) use job_pool::{Observer, judge_all, run_jobs};
 pub(crate) use ordered_map::OrderedMap;
 
+use crate::model::Baseline;
 use crate::run::Cancel;
 
 #[derive(Clone)]
@@ -25,6 +27,8 @@ pub(crate) struct Options {
     pub diagnose: bool,
     /// Keep each case's whole output, stderr and transcript, whether it passes or not.
     pub keep_whole: bool,
+    /// The failures that it excuses are the last to keep their evidence.
+    pub baseline: Option<Arc<Baseline>>,
     pub cancel: Cancel,
 }
 
@@ -33,7 +37,7 @@ impl Options {
     pub(crate) fn new(jobs: Option<NonZeroUsize>, cancel: Cancel) -> Self {
         let jobs = jobs.or_else(|| std::thread::available_parallelism().ok());
         let jobs = jobs.map_or(1, usize::from);
-        Self { jobs, fail_fast: false, diagnose: false, keep_whole: false, cancel }
+        Self { jobs, fail_fast: false, diagnose: false, baseline: None, keep_whole: false, cancel }
     }
 }
 

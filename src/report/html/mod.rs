@@ -67,7 +67,11 @@ struct Suite {
     plot: Option<Plot>,
 }
 
-pub(crate) fn write(results: &Results, findings: &[GateFinding], out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write(
+    results: &Results,
+    findings: &[GateFinding],
+    out: &mut dyn Write,
+) -> io::Result<()> {
     render(results, findings, None, out)
 }
 
@@ -80,7 +84,12 @@ pub(crate) fn write_class(
     render(results, &[], Some(course), out)
 }
 
-fn render(results: &Results, findings: &[GateFinding], course: Option<Course<'_>>, out: &mut dyn Write) -> io::Result<()> {
+fn render(
+    results: &Results,
+    findings: &[GateFinding],
+    course: Option<Course<'_>>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let mut evidence = Evidence::default();
     let gates = Gates::new(results, findings, &mut evidence);
     let class = course.map(|course| Class::new(&results.runs, course, &mut evidence));
@@ -89,7 +98,8 @@ fn render(results: &Results, findings: &[GateFinding], course: Option<Course<'_>
     let runs = runs.map(|run| overview(run, is_brief, &mut evidence)).collect();
     let by_suite = results.by_suite();
     let suites = Vec::from_iter(by_suite.iter().map(|(name, runs)| suite(name, runs)));
-    let grids = by_suite.iter().map(|(_, runs)| Grid::new(runs, &gates.new_failures, &mut evidence));
+    let grids =
+        by_suite.iter().map(|(_, runs)| Grid::new(runs, &gates.new_failures, &mut evidence));
     let grids = embedded(&Vec::from_iter(grids))?;
     let evidence = embedded(&evidence)?;
     // No text in the results can hold their own digest, so none could pass for our script.

@@ -46,9 +46,8 @@ impl Plot {
             |ms: f64| (LEFT + (RIGHT - LEFT) * (power(ms) - low) / (high - low)).round() as usize;
         let height = (160 / runs.len()).clamp(18, 110);
         let bands = runs.iter().map(|(run, usage)| {
-            let y = |position: usize| {
-                5 + (height - 10) * (2 * position + 1) / (2 * run.cases.len())
-            };
+            let y =
+                |position: usize| 5 + (height - 10) * (2 * position + 1) / (2 * run.cases.len());
             let marks = |passed: bool| -> String {
                 let cases = run.cases.iter().enumerate();
                 let cases =
