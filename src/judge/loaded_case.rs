@@ -1,8 +1,6 @@
 //! A case with its bytes loaded, and with the settings that shape its run applied.
 
-use std::borrow::Cow;
 use std::ffi::OsString;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,7 +11,7 @@ use crate::check::NextPass;
 use crate::model::units::KIB;
 use crate::model::{Channel, Comparison, Diagnostic, ExitRule, Expectation, Invocation, Limits};
 use crate::suite::{Case, CaseRules, Part, Procedure, Source, Suite};
-use crate::text::{Cleaned, Content, Stamps, clean, show_path};
+use crate::text::{Content, Stamps, show_path};
 
 /// In an argument, it stands for the input as a file.
 pub(super) const INPUT_PLACEHOLDER: &str = "{input}";
@@ -47,7 +45,7 @@ impl<'a> LoadedCase<'a> {
         let mut stdin =
             invocation.stdin.as_ref().map_or(Ok(Content::EMPTY), |it| open(it, &mut stamps))?;
         if !problem.settings.raw_input {
-            stdin = cleaned(stdin)?;
+            stdin = stdin.cleaned();
         }
         let mut given =
             Invocation { script: invocation.script.clone(), ..Invocation::reading(None) };
@@ -227,14 +225,4 @@ fn open(source: &Source, stamps: &mut Stamps) -> Result<Content> {
         stamps.add(path);
     }
     Ok(content)
-}
-
-fn cleaned(content: Content) -> io::Result<Content> {
-    match &content {
-        Content::Memory(bytes) => Ok(match clean(bytes) {
-            Cow::Borrowed(_) => content,
-            Cow::Owned(bytes) => Content::Memory(bytes),
-        }),
-        Content::File { .. } => Content::from_stream(Cleaned::new(content.reader())),
-    }
 }

@@ -23,7 +23,7 @@ impl Function {
         let large;
         let input = match input {
             Content::Memory(bytes) => bytes,
-            Content::File { .. } => {
+            _ => {
                 large = input.to_vec()?;
                 &large
             }

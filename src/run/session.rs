@@ -240,13 +240,13 @@ impl Session<'_> {
     }
 
     /// Puts a file into the working folder, before the run.
-    pub(crate) fn put(&self, name: impl AsRef<Path>, mut content: impl Read) -> Result<()> {
+    pub(crate) fn put(&self, name: impl AsRef<Path>, content: impl Read) -> Result<()> {
         let name = name.as_ref();
         self.make_folder(name.parent().unwrap_or(Path::new("")))?;
         let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::TRUNC | OFlags::CLOEXEC;
-        let mut write = || {
-            io::copy(
-                &mut content,
+        let write = || {
+            crate::text::copy(
+                content,
                 &mut File::from(rustix::fs::openat(
                     self.sandbox().folder()?,
                     name,

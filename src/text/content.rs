@@ -1,16 +1,28 @@
 //! Bytes that can be read more than once, in memory while small and in a file when large.
 
+use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
+use std::sync::OnceLock;
+
+use super::{Cleaned, clean};
 
 const MOST_IN_MEMORY: usize = 256 * 1024;
 
 #[derive(Debug)]
 pub(crate) enum Content {
     Memory(Vec<u8>),
-    File { file: File, length: u64 },
+    File {
+        file: File,
+        length: u64,
+    },
+    /// A large file that is cleaned whenever it is read, so that no copy of it is kept.
+    Uncleaned {
+        raw: Box<Content>,
+        length: OnceLock<u64>,
+    },
 }
 
 impl Content {
@@ -41,10 +53,24 @@ impl Content {
         Ok(spool.0)
     }
 
+    pub(crate) fn cleaned(self) -> Self {
+        match &self {
+            Self::Memory(bytes) => match clean(bytes) {
+                Cow::Borrowed(_) => self,
+                Cow::Owned(bytes) => Self::Memory(bytes),
+            },
+            _ => Self::Uncleaned { raw: Box::new(self), length: OnceLock::new() },
+        }
+    }
+
     pub(crate) fn len(&self) -> u64 {
         match self {
             Self::Memory(bytes) => bytes.len() as u64,
             Self::File { length, .. } => *length,
+            // Whoever reads the bytes meets the same error, and reports it.
+            Self::Uncleaned { raw, length } => {
+                *length.get_or_init(|| copy(self.reader(), &mut io::sink()).unwrap_or(raw.len()))
+            }
         }
     }
 
@@ -68,24 +94,40 @@ impl Content {
 
     /// Reads from the start, independently of every other reader.
     pub(crate) fn reader(&self) -> Reader<'_> {
-        Reader { content: self, offset: 0 }
+        match self {
+            Self::Memory(bytes) => Reader::Memory(bytes),
+            Self::File { file, .. } => Reader::File { file, offset: 0 },
+            Self::Uncleaned { raw, .. } => Reader::Cleaned(Box::new(Cleaned::new(raw.reader()))),
+        }
     }
 }
 
-pub(crate) struct Reader<'a> {
-    content: &'a Content,
-    offset: u64,
+pub(crate) enum Reader<'a> {
+    Memory(&'a [u8]),
+    File { file: &'a File, offset: u64 },
+    Cleaned(Box<Cleaned<Reader<'a>>>),
 }
 
 impl Read for Reader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let read = match self.content {
-            Content::Memory(bytes) => (&bytes[self.offset as usize..]).read(buffer)?,
-            Content::File { file, .. } => file.read_at(buffer, self.offset)?,
-        };
-        self.offset += read as u64;
-        Ok(read)
+        match self {
+            Self::Memory(bytes) => bytes.read(buffer),
+            Self::File { file, offset } => {
+                file.read_at(buffer, *offset).inspect(|&read| *offset += read as u64)
+            }
+            Self::Cleaned(cleaned) => cleaned.read(buffer),
+        }
     }
+}
+
+/// As `io::copy`, but in large steps once the stream has proved long enough to pay for a buffer.
+pub(crate) fn copy(mut from: impl Read, to: &mut impl Write) -> io::Result<u64> {
+    const SHORT: u64 = 16 * 1024;
+    let start = io::copy(&mut from.by_ref().take(SHORT), to)?;
+    if start < SHORT {
+        return Ok(start);
+    }
+    Ok(start + io::copy(&mut BufReader::with_capacity(MOST_IN_MEMORY, from), to)?)
 }
 
 /// Collects a stream of any size. The file that it spills into has no name, so it is never left behind.
@@ -113,6 +155,7 @@ impl Write for Spool {
                 file.write_all(chunk)?;
                 *length += chunk.len() as u64;
             }
+            Content::Uncleaned { .. } => unreachable!("a spool holds only what was written to it"),
         }
         Ok(chunk.len())
     }

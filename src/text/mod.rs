@@ -18,7 +18,7 @@ mod stamps;
 
 pub(crate) use atomic_write::{folder_of, follow_links, replace_file, write_new};
 pub(crate) use clean::{Cleaned, clean};
-pub(crate) use content::{Content, Spool};
+pub(crate) use content::{Content, Spool, copy};
 pub(crate) use digest::{Digest, hash_file};
 pub(crate) use encoding::{decode_any, guess_encoding};
 pub(crate) use escape::{character_lengths, decode, show_path, visible};

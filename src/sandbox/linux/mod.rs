@@ -39,12 +39,12 @@ pub(super) fn own_executable() -> io::Result<PathBuf> {
 }
 
 /// A program's standard input: seekable, unchangeable, without a path, and open to `/dev/stdin`.
-pub(crate) fn input_file(mut content: impl Read) -> io::Result<File> {
+pub(crate) fn input_file(content: impl Read) -> io::Result<File> {
     let mut file = File::from(rustix::fs::memfd_create(
         "input",
         MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING,
     )?);
-    io::copy(&mut content, &mut file)?;
+    crate::text::copy(content, &mut file)?;
     rustix::fs::fcntl_add_seals(
         &file,
         SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL,
