@@ -25,6 +25,17 @@ def sums(count: int) -> Path:
     return folder
 
 
+def large_inputs(count: int, megabytes: int) -> Path:
+    """Lines of numbers, each input with its length as its answer."""
+    folder = Path("large-inputs")
+    folder.mkdir()
+    for number in range(count):
+        text = f"{number:06}\n" * (megabytes * 1_000_000 // 7)
+        (folder / f"{number}.in").write_text(text)
+        (folder / f"{number}.out").write_text(f"{len(text)}\n")
+    return folder
+
+
 def boards(judge: Path, count: int) -> Path:
     folder = Path(f"boards-{count}")
     if not folder.exists():

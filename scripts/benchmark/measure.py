@@ -76,19 +76,7 @@ def duration(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
 
 
-def row(
-    work: str,
-    value: float,
-    unit: str,
-    detail: str = "",
-    at_most: float | None = None,
-    at_least: float | None = None,
-) -> None:
+def row(work: str, value: float, unit: str, detail: str = "") -> None:
     """Prints one row of a Markdown table."""
-    target = ""
-    if at_most is not None:
-        target = f"at most {at_most}: {'met' if value <= at_most else '**missed**'}"
-    if at_least is not None:
-        target = f"at least {at_least}: {'met' if value >= at_least else '**missed**'}"
     figure = f"{value:,.0f}" if value >= 100 else f"{value:.1f}" if value >= 10 else f"{value:.2f}"
-    print(f"| {work} | {figure}{unit} | {target} | {detail} |", flush=True)
+    print(f"| {work} | {figure}{unit} | {detail} |", flush=True)

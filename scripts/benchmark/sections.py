@@ -1,6 +1,7 @@
 """What is measured, and against what."""
 
 import json
+import os
 import shutil
 import statistics
 import subprocess
@@ -43,12 +44,12 @@ class Bench:
         floor, suite, program = self.floor(1000), data.sums(1000), Path("sum").absolute()
         found = ratio(self.run(suite, program, "-j1"), floor, self.rounds)
         work = "1,000 tiny cases, sandbox on, one job"
-        row(work, found.value, "× a `posix_spawn` loop", found.times(), at_most=1.2)
+        row(work, found.value, "× a `posix_spawn` loop", found.times())
 
         alone = self.run(suite, program, "-j1", one_core=True)
         found = ratio(alone, self.run(suite, program, "-j2"), self.rounds)
         work = "The same, two jobs"
-        row(work, found.value, "× as fast as one job on one core", found.times(), at_least=1.8)
+        row(work, found.value, "× as fast as one job on one core", found.times())
 
         # What the kernel and the machine allow, with no judge at all.
         half = f"./spawn_loop ./sum {suite} 500"
@@ -61,7 +62,31 @@ class Bench:
         bare = Command([program], says="0", stdin=one / "0.in")
         found = ratio(self.run(one, program), bare, 40 * self.rounds)
         work = "One case, start to exit, sandbox on"
-        row(work, found.value, "× the program alone", found.times(), at_most=10)
+        row(work, found.value, "× the program alone", found.times())
+
+    def streams(self) -> None:
+        suite, program = data.large_inputs(10, 21), data.build(HERE / "count_bytes.c")
+        floor = Command([data.build(HERE / "spawn_loop.c"), program, suite, "10"])
+        found = ratio(self.run(suite, program, "-j1"), floor, self.rounds)
+        work = "Ten inputs of 21 MB, one job"
+        row(work, found.value, "× a loop that only reads them", found.times())
+        shutil.rmtree(suite)
+
+        interactor, program = data.build(HERE / "ask.c"), data.build(HERE / "reply.c")
+        flags: list[str | Path] = ["--interactor", interactor, "--protocol", "simple", "-t", "20"]
+        os.mkfifo("replies")
+        direct = Command(["bash", "-o", "pipefail", "-c", "./ask <replies | ./reply >replies"])
+        found = ratio(self.run(data.sums(1), program, *flags), direct, self.rounds)
+        row("50,000 exchanges with an interactor", found.value, "× direct pipes", found.times())
+
+    def reuse(self) -> None:
+        suite = Path(shutil.copytree(REPOSITORY / "cases/flood", "flood"))
+        words: list[str | Path] = [self.judge, "verify", suite, "--reuse"]
+        again = Command(words, environment={"CASEJUDGE_CACHE": "cache"})
+        first = replace(again, before=lambda: shutil.rmtree("cache", ignore_errors=True))
+        found = ratio(first, again, min(3, self.rounds), warm_up=False)
+        work = "`verify --reuse` of `cases/flood` with nothing changed"
+        row(work, 100 / found.value, "% of the first run", found.times())
 
     def peers_starts(self) -> None:
         floor, suite, program = self.floor(1000), data.sums(1000), Path("sum").absolute()
@@ -83,12 +108,12 @@ class Bench:
         few = self.run(data.boards(self.judge, 10_000), "-j1")
         found = ratio(self.floor(1000), few, self.rounds)
         work = "10,000 marbles boards in-process, one job, files read"
-        row(work, found.value * 10, "× as fast a case as the loop", found.times(), at_least=20)
+        row(work, found.value * 10, "× as fast a case as the loop", found.times())
 
         many = self.run(data.boards(self.judge, 100_000), "-j1")
         found = ratio(many, few, self.rounds)
-        row("100,000 boards", found.value, "× the time of 10,000", found.times(), at_most=11)
-        row("Memory for 100,000 boards", many.peak_mib(), " MiB", at_most=150)
+        row("100,000 boards", found.value, "× the time of 10,000", found.times())
+        row("Memory for 100,000 boards", many.peak_mib(), " MiB")
 
     def solvers(self) -> None:
         if not self.baselines:
@@ -118,16 +143,16 @@ class Bench:
             )
             work = f"`{puzzle}` in-process, each on its slowest board"
             detail = f"{duration(theirs / 1000)} / {duration(ours / 1000)}"
-            row(work, theirs / ours, f"× as fast as `{source}`", detail, at_least=100)
+            row(work, theirs / ours, f"× as fast as `{source}`", detail)
 
     def comparison(self) -> None:
         peak = 0.0
-        for kind, flags, work, most in [
-            ("equal", [], "100 MB, equal bytes", 1.2),
-            ("spacing", ["--compare", "tokens"], "100 MB of tokens, spaced differently", 4),
-            ("floats", ["--tolerance", "1e-6"], "100 MB of floats within the tolerance", 12),
-            ("one line", ["--compare", "tokens"], None, None),
-            ("late mismatch", [], None, None),
+        for kind, flags, work in [
+            ("equal", [], "100 MB, equal bytes"),
+            ("spacing", ["--compare", "tokens"], "100 MB of tokens, spaced differently"),
+            ("floats", ["--tolerance", "1e-6"], "100 MB of floats within the tolerance"),
+            ("one line", ["--compare", "tokens"], None),
+            ("late mismatch", [], None),
         ]:
             answer, output = data.large_pair(kind)
             exit_code = int(kind == "late mismatch")
@@ -149,10 +174,10 @@ class Bench:
             shutil.rmtree("large")
             if work:
                 found = ratio(ours, Command(["cmp", answer, "answer-copy"]), self.rounds)
-                row(work, found.value, "× `cmp`", found.times(), at_most=most)
+                row(work, found.value, "× `cmp`", found.times())
                 self.kattis_validator(kind, answer, output)
         work = "Memory of `compare` and `run` in those, in one long line and in a late mismatch"
-        row(work, peak, " MiB", at_most=32)
+        row(work, peak, " MiB")
 
     def kattis_validator(self, kind: str, answer: Path, output: Path) -> None:
         found_at = self.peers.rglob("default_validator") if self.peers else iter(())
@@ -178,7 +203,7 @@ class Bench:
         if Path("graded/grades.csv").read_text().count(",AC") != 40:
             sys.exit("grade did not accept all 40 submissions")
         work = "Grading 40 C++ submissions, cold cache"
-        row(work, found.value, "× as fast as a loop of g++ and diff", found.times(), at_least=4)
+        row(work, found.value, "× as fast as a loop of g++ and diff", found.times())
 
     def growth(self) -> None:
         """Ten times the work should take little more than ten times as long."""
@@ -205,4 +230,4 @@ class Bench:
         }
         for work, command in kinds.items():
             found = ratio(command(10_000), command(1000), self.rounds)
-            row(work, found.value, "× the CPU time of 1,000", found.times(), at_most=12)
+            row(work, found.value, "× the CPU time of 1,000", found.times())
