@@ -1,6 +1,6 @@
 //! An input for any seed.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 
 use anyhow::{Result, bail};
 
@@ -44,9 +44,9 @@ impl SeededGenerators {
         }
         let mut tools = HashMap::new();
         for GeneratorCommand { program, .. } in &commands {
-            if !tools.contains_key(&program.to_string()) {
+            if let Entry::Vacant(entry) = tools.entry(program.to_string()) {
                 let tool = Tool::new(Role::Generator, program, &problem.settings, builder, runner)?;
-                tools.insert(program.to_string(), tool);
+                entry.insert(tool);
             }
         }
         Ok(Self(Source::Commands(commands, tools)))
