@@ -8,8 +8,13 @@ use crate::{grade, puzzles, report};
 
 type Target = fn(&[u8]);
 
-pub(crate) const TARGETS: [(&str, Target); 4] =
-    [("boards", boards), ("comparison", comparison), ("units", units), ("names", names)];
+pub(crate) const TARGETS: [(&str, Target); 5] = [
+    ("boards", boards),
+    ("comparison", comparison),
+    ("units", units),
+    ("names", names),
+    ("packages", packages),
+];
 
 /// The validator and both solvers agree on what is a board, and on its answer.
 fn boards(bytes: &[u8]) {
@@ -56,7 +61,9 @@ fn comparison(bytes: &[u8]) {
         is_accepted(Mode::Tokens, None),
     );
     // Each mode accepts all that a stricter one does.
-    assert!(!lines || tokens);
+    let by_line =
+        [Mode::TokensByLine, Mode::TokensByFilledLine].map(|mode| is_accepted(mode, None));
+    assert!([lines, by_line[0], by_line[1], tokens].is_sorted());
     assert!(is_accepted(Mode::Tokens, tolerance) || !tokens);
     assert!(is_accepted(Mode::TokensAndSpaces, tolerance) || !exact);
 
@@ -110,6 +117,11 @@ fn names(bytes: &[u8]) {
     grade::check_names(names.map(str::to_owned).collect());
 }
 
+/// The text is each contest format's list of cases.
+fn packages(bytes: &[u8]) {
+    crate::suite::check_lists_of_cases(&String::from_utf8_lossy(bytes));
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -122,6 +134,11 @@ mod tests {
         #[test]
         fn no_parser_is_upset_by_noise(text in "(1 3\n|3 5\n|#####\n|#ORB#\n|S.D|[0-9.|* \r\n]|ms|G|_|\u{feff}|\\PC){0,12}") {
             TARGETS.iter().for_each(|(_, target)| target(text.as_bytes()));
+        }
+
+        #[test]
+        fn no_list_of_cases_is_upset(text in "((#ST: 5|#STNAME: [ab]|#STDEP: [ab*]|#COPY: x|@subtask [ab]|@testset c|@include [abc]|gen [1'#]|</?a>|)\n){0,12}") {
+            packages(text.as_bytes());
         }
     }
 }

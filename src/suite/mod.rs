@@ -24,6 +24,8 @@ use data_files::files_below;
 pub(crate) use discover::{DiscoveryOptions, EmptySuite, discover};
 pub(crate) use example::{Example, Requirement};
 pub(crate) use filter::filter;
+#[cfg(any(test, fuzzing))]
+pub(crate) use formats::check_lists_of_cases;
 pub(crate) use formats::{format_names, is_case_file, is_hidden_name};
 pub(crate) use generation::Generation;
 pub(crate) use one_case::{folder_of_case, keep_case};

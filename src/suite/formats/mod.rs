@@ -101,6 +101,24 @@ impl Formats {
     }
 }
 
+/// Asserts what must hold of any text that the contest formats take for their list of cases.
+#[cfg(any(test, fuzzing))]
+pub(crate) fn check_lists_of_cases(text: &str) {
+    if let Ok(recipe) = cms::gen_file::parse(text) {
+        let own = recipe.subtasks.iter().flat_map(|it| &it.cases[..it.own]);
+        assert!(recipe.subtasks.is_empty() || own.copied().eq(0..recipe.inputs.len()));
+    }
+    if let Ok(data) = tps::data::parse(text, false) {
+        let held =
+            std::collections::BTreeSet::from_iter(data.testsets.iter().flat_map(|it| &it.tests));
+        assert!(held.into_iter().copied().eq(0..data.tests.len()));
+    }
+    let root = Path::new("/nonexistent");
+    if let Ok(draft) = polygon::read(&contest::Package::at(root), text, &Layer::default()) {
+        assert!(draft.suite.cases.iter().flat_map(Case::files).all(|it| it.starts_with(root)));
+    }
+}
+
 /// Whether a file or folder is passed over in the search for cases.
 pub(super) fn is_ignored(name: &str) -> bool {
     crate::text::is_ignored_name(name) && FILE_FORMATS.iter().all(|format| format.folder != name)

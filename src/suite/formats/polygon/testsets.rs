@@ -1,7 +1,7 @@
 //! Testsets: their limits, tests, generators' commands and groups.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Error, Result, bail, ensure};
 
@@ -170,7 +170,7 @@ fn add_steps(
 ) -> Result<()> {
     let sources = all(problem, "files/executables/executable").into_iter().map(source);
     let sources = sources.collect::<Result<Vec<_>>>()?;
-    let mut commands: Vec<(&str, Vec<(Option<&str>, PathBuf)>)> = Vec::new();
+    let mut commands: Vec<(&str, Vec<_>)> = Vec::new();
     for test in tests {
         let Some(command) = test.element.attribute("cmd") else { continue };
         let made = (test.element.attribute("from-file"), package.path(&test.input)?);
