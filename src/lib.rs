@@ -23,6 +23,7 @@ mod results;
 mod run;
 mod sandbox;
 mod settings;
+mod store;
 mod stress;
 mod suite;
 mod text;

@@ -121,6 +121,16 @@ impl Recipe {
         Some(digest.finish())
     }
 
+    /// Names the installed tools that build or run it, as they are on this machine now.
+    pub(crate) fn digest_of_tools(&self) -> String {
+        match &self.kind {
+            Kind::Source(program) => program.tools_digest().finish(),
+            Kind::Project(project) => project.tool_versions(),
+            Kind::Command(command) => format!("{:?}", crate::text::Stamp::of(command.argv[0].as_ref())),
+            Kind::Function(_) | Kind::Builtin(_) => String::new(),
+        }
+    }
+
     /// Names the program by its content and its build commands: the same on every machine.
     pub(crate) fn digest(&self) -> Result<String> {
         let mut digest = crate::text::Digest::default();

@@ -14,11 +14,12 @@ use super::live::Live;
 use crate::build::Languages;
 use crate::grade::{
     self, Adjustments, Class, Gradebook, GradebookOptions, Graded, IntakeContext, Known,
-    LatePolicy, Layout, Marking, Outputs, Reuse, Roster, Store, Time, Upload,
+    LatePolicy, Layout, Marking, Outputs, Roster, Store, Time, Upload,
 };
 use crate::model::Shard;
 use crate::model::units::count;
 use crate::settings::ExerciseFlags;
+use crate::store::Reuse;
 use crate::text::show_path;
 
 const MARKS: &str = "Marks";
@@ -129,14 +130,15 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let students = students.filter(|&(at, _)| args.shard.is_none_or(|shard| shard.holds(at)));
     let (students, problems) = (students.map(|(_, student)| student), &setup.problems);
     let reuse = if args.rejudge { Reuse::Passes } else { Reuse::All };
-    let marking = Marking::plan(students, problems, &setup.builder, &store, reuse, &cancel)?;
+    let records = store.records(reuse);
+    let marking = Marking::plan(students, problems, &setup.builder, &records, &setup.options)?;
     let (found, waiting) = (count(class.students.len(), "student"), marking.waiting());
     say(&format!(
         "{}: {found}, read as {}; {waiting} to judge",
         exercises.join(", "),
         class.layout
     ));
-    let live = Live::new("grading", &marking.jobs, false).without_notes();
+    let live = Live::new("grading", &marking.batch.jobs, false).without_notes();
     let runs = marking.judge(&setup.builder, &args.diagnosis.apply(&setup.options), &live)?;
     drop(live);
     let late = LatePolicy::new(args.due.as_ref(), args.late_penalty);

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::exit::{self, note, report_error, warn};
+use super::reuse::ReuseFlag;
 use super::time_limit::{self, DerivedLimits, TimeLimit};
 use crate::build::{self, Builder, Recipe};
 use crate::judge::{self, Options, Problem};
@@ -16,6 +17,7 @@ use crate::run::{Cancel, Cancelled, Runner};
 use crate::settings::{
     CaseFlags, CheckerFlags, ComparisonFlags, Layer, LimitFlags, ProgramSpec, ProjectFlags,
 };
+use crate::store::Records;
 use crate::suite::{self, DiscoveryOptions, EmptySuite, Procedure, Refused, Suite};
 use crate::verify::LIMIT_FOR_TIMING;
 use crate::{make, sandbox};
@@ -94,6 +96,7 @@ pub(super) struct Request<'a> {
     pub takes_case: bool,
     /// Derive the time limit wherever the format defines it so.
     pub derives_unstated_limit: bool,
+    pub reuse: ReuseFlag,
 }
 
 /// What to do about the files that a suite's recipe names, and that do not exist.
@@ -114,6 +117,8 @@ pub(super) struct Setup {
     /// The name of each suite and its number of cases, before `--filter`.
     pub suites_found: Vec<(String, usize)>,
     pub derived_limits: DerivedLimits,
+    /// Earlier results, if they are to be reused.
+    pub records: Option<Records>,
     /// The user named one case by its file.
     pub is_one_case: bool,
     /// The suite of `--settings-from`, whose checker may lie in an unpacked zip.
@@ -135,6 +140,7 @@ impl JudgingFlags {
             missing_files,
             takes_case,
             derives_unstated_limit,
+            reuse,
         } = request;
         let flags = [
             Layer { time_limit: self.time_limit.map(TimeLimit::at_first), ..self.limits.layer() },
@@ -185,6 +191,7 @@ impl JudgingFlags {
         }
         let mut builder = Builder::new(policy)?;
         builder.subprocess = self.subprocess;
+        let records = reuse.records(&builder)?;
 
         let (defaults, runner) = (user_settings()?, Runner::new(cancel.clone()));
         let options = Options::new(self.jobs, cancel.clone());
@@ -208,7 +215,7 @@ impl JudgingFlags {
             if is_run && (is_auto || (lacks_limit && derives_unstated_limit)) {
                 let whole = whole_suites.iter().find(|it| it.name == suite.name).unwrap_or(&suite);
                 let timed = prepare(whole.clone(), Some(LIMIT_FOR_TIMING), &mut builder)?;
-                match time_limit::derive(&timed, &builder, &options) {
+                match time_limit::derive(&timed, records.as_ref(), &builder, &options) {
                     Ok(derived) => {
                         limit = Some(derived.limit);
                         derived_limits.insert(suite.name.clone(), derived);
@@ -254,6 +261,7 @@ impl JudgingFlags {
             refused,
             suites_found,
             derived_limits,
+            records,
             is_one_case: case_folder.is_some(),
             _settings_suite,
         })

@@ -17,6 +17,7 @@ mod overwrite_guard;
 mod programs;
 mod receive;
 mod report;
+mod reuse;
 mod run;
 mod solve;
 mod stress;

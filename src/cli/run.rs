@@ -10,7 +10,7 @@ use super::exit::{Exit, StrictFlag, forget_warnings};
 use super::judging::{self, JudgingFlags, Request, Setup};
 use super::live::Live;
 use super::outputs::{OutputFlags, Outputs};
-use super::{programs, update, watch};
+use super::{programs, reuse, update, watch};
 use crate::build::{MissingTool, Recipe};
 use crate::judge::{self, Job, Options, Problem};
 use crate::model::{CaseResult, Diagnostic, Identity, Rerun, Results, Run, Shard, Verdict};
@@ -51,6 +51,8 @@ pub(super) struct Args {
     judging: JudgingFlags,
     #[command(flatten)]
     diagnosis: judging::DiagnosisFlag,
+    #[command(flatten)]
+    reuse: reuse::ReuseFlag,
     #[command(flatten)]
     outputs: OutputFlags,
 }
@@ -102,7 +104,7 @@ impl Args {
     ) -> Result<Results> {
         let mut setup = self.judging.set_up(
             &self.suite,
-            Request { programs: specs, takes_case: true, ..Request::default() },
+            Request { programs: specs, takes_case: true, reuse: self.reuse, ..Request::default() },
             cancel,
         )?;
         setup.builder.builds_many = specs.len() > 5;
@@ -119,10 +121,10 @@ impl Args {
             baseline: outputs.baseline(),
             ..self.diagnosis.apply(&setup.options)
         };
-        let live = Live::new("judging", &jobs, self.watch);
-        let live = if self.outputs.quiet { live.without_notes() } else { live };
-        let mut runs = judge::judge_all(&jobs, &setup.builder, &options, &live);
-        drop(live);
+        let mut runs = reuse::judge(&jobs, setup.records.as_ref(), &setup.builder, &options, |jobs| {
+            let live = Live::new("judging", jobs, self.watch);
+            if self.outputs.quiet { live.without_notes() } else { live }
+        })?;
         for (index, (run, identity)) in runs.iter_mut().zip(identities).enumerate() {
             if run.cases.iter().any(CaseResult::went_wrong) {
                 let program = specs.get(index % specs.len().max(1));

@@ -6,11 +6,11 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::exit::{note, warn};
-use super::live::Live;
+use super::reuse::judge_quietly;
 use crate::build::Builder;
-use crate::judge::{self, Job, Options, Problem};
-use crate::model::Run;
+use crate::judge::{Job, Options, Problem};
 use crate::model::units::{parse_duration, show_duration};
+use crate::store::Records;
 use crate::verify::{self, DerivedLimit};
 
 /// By the suite's name.
@@ -36,26 +36,14 @@ impl TimeLimit {
 /// Derives the limit, and says what it is.
 pub(super) fn derive(
     problem: &Problem,
+    records: Option<&Records>,
     builder: &Builder,
     options: &Options,
 ) -> Result<DerivedLimit> {
     let judge =
-        |jobs: &[Job<'_>], options: &Options| judge_quietly("timing", jobs, builder, options);
+        |jobs: &[Job<'_>], options: &Options| judge_quietly("timing", jobs, records, builder, options);
     let derived = verify::derive_limit(problem, builder, options, &judge, &mut |it| warn(&it))?;
     let (name, limit) = (&problem.suite.name, show_duration(derived.limit));
     note(&format!("the time limit of {name} is {limit}: {}", derived.basis));
     Ok(derived)
-}
-
-/// Judges programs whose failures are nothing to remark on. An interruption is an error.
-pub(super) fn judge_quietly(
-    label: &str,
-    jobs: &[Job<'_>],
-    builder: &Builder,
-    options: &Options,
-) -> Result<Vec<Run>> {
-    let runs =
-        judge::judge_all(jobs, builder, options, &Live::new(label, jobs, false).without_notes());
-    options.cancel.check()?;
-    Ok(runs)
 }

@@ -8,7 +8,7 @@ use super::Exit;
 use super::destination::Destination;
 use super::exit::{StrictFlag, print, warn};
 use super::judging::{self, JudgingFlags, Request};
-use super::time_limit::judge_quietly;
+use super::reuse::{ReuseFlag, judge_quietly};
 use crate::judge::{Job, Options, Problem};
 use crate::report::terminal_width;
 use crate::settings::TrustedFlags;
@@ -30,6 +30,8 @@ pub(super) struct Args {
     strict: StrictFlag,
     #[command(flatten)]
     judging: JudgingFlags,
+    #[command(flatten)]
+    reuse: ReuseFlag,
 }
 
 pub(super) fn execute(args: Args) -> Result<Exit> {
@@ -38,18 +40,19 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let request = Request {
         settings: args.trusted.layer(),
         derives_unstated_limit: true,
+        reuse: args.reuse,
         ..Request::default()
     };
     let setup = args.judging.set_up(&args.suite, request, &cancel)?;
-    let mut verifications = Vec::new();
+    let (records, mut verifications) = (setup.records.as_ref(), Vec::new());
     for problem in &setup.problems {
         let verification =
-            Verification::begin(problem, args.is_part_of(problem), &setup.builder, &setup.options);
+            Verification::begin(problem, args.is_part_of(problem), records, &setup.builder, &setup.options);
         cancel.check()?;
         verifications.push(verification.unwrap_or_else(|error| Verification::failed(&error)));
     }
     let judge = |jobs: &[Job<'_>], options: &Options| {
-        judge_quietly("judging", jobs, &setup.builder, options)
+        judge_quietly("judging", jobs, records, &setup.builder, options)
     };
     let jobs = Vec::from_iter(verifications.iter().flat_map(|it| it.jobs.iter().cloned()));
     let mut runs = judge(&jobs, &setup.options)?.into_iter();

@@ -30,7 +30,7 @@ pub(crate) use gradebook::{Gradebook, GradebookOptions};
 pub(crate) use intake::check_names;
 pub(crate) use intake::{Class, IntakeContext, Layout, Roster};
 pub(crate) use lateness::LatePolicy;
-pub(crate) use marking::{Marking, Reuse};
+pub(crate) use marking::Marking;
 pub(crate) use outputs::{Outputs, check_room, publish};
 pub(crate) use store::Store;
 use submission::Mark;

@@ -1,20 +1,14 @@
 //! What a grading folder remembers from one run to the next. `docs/grading.md` describes the files.
 //!
-//! Every later release must open it. A record is named by all that it depends on and is replaced
-//! whole, so shards need no lock, and folders can be copied over each other.
+//! Every later release must open it.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
 
-use crate::build::{BuildFailure, Fault};
-use crate::judge::JobResult;
-use crate::model::{CaseResult, Verdict};
-use crate::results::upgrade_case;
+use crate::store::{Records, Reuse};
 use crate::text::replace_file;
 use crate::text::show_path;
 
@@ -24,20 +18,6 @@ const FORMAT: &str = "1";
 pub(crate) struct Store {
     /// The grading folder, as the user named it.
     pub(super) folder: PathBuf,
-}
-
-/// All that is known for certain of one program under one set of settings.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(super) struct Record {
-    /// The compiler's output, which settles every case.
-    pub compile_error: Option<String>,
-    pub sandbox: Option<String>,
-    /// What users should know of how it was built.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub build_note: Option<String>,
-    /// By the digest of the case.
-    pub cases: BTreeMap<String, CaseResult>,
 }
 
 impl Store {
@@ -81,61 +61,7 @@ impl Store {
         self.folder.join(STATE).join(name)
     }
 
-    /// A record that is missing or damaged only means that there is work to do.
-    pub(super) fn load(&self, key: &str) -> Record {
-        let bytes = fs::read(self.path_of(key)).unwrap_or_default();
-        let mut record: Record = serde_json::from_slice(&bytes).unwrap_or_default();
-        record.cases.values_mut().for_each(upgrade_case);
-        record
-    }
-
-    pub(super) fn save(&self, key: &str, record: &Record) -> Result<()> {
-        replace_file(&self.path_of(key), |out| Ok(serde_json::to_writer(out, record)?))
-    }
-
-    fn path_of(&self, key: &str) -> PathBuf {
-        self.state(&format!("judged/{key}.json"))
-    }
-}
-
-impl Record {
-    pub(super) fn knows(&self, case: &str) -> bool {
-        self.compile_error.is_some() || self.cases.contains_key(case)
-    }
-
-    pub(super) fn forget_failures(&mut self) {
-        self.compile_error = None;
-        self.cases.retain(|_, case| case.verdict == Verdict::Ac);
-    }
-
-    /// Takes in the results of cases with these digests, but nothing that another try could change.
-    pub(super) fn learn<'a>(
-        &mut self,
-        result: &JobResult,
-        digests: impl Iterator<Item = &'a String>,
-    ) {
-        if let Some(failure) = &result.build_failure {
-            if failure.fault == Fault::Source {
-                self.compile_error = Some(failure.message.for_students());
-            }
-            return;
-        }
-        self.sandbox = result.sandbox.clone().or(self.sandbox.take());
-        for (digest, case) in digests.zip(&result.cases) {
-            if let Some(case) = case.as_ref().filter(|case| case.verdict != Verdict::Je) {
-                self.cases.insert(digest.clone(), case.clone());
-            }
-        }
-    }
-
-    /// Returns what it knows of the cases with these digests.
-    pub(super) fn recall(&self, digests: &[String]) -> JobResult {
-        let failure =
-            |output: &String| BuildFailure { fault: Fault::Source, message: output.into() };
-        JobResult {
-            cases: digests.iter().map(|digest| self.cases.get(digest).cloned()).collect(),
-            build_failure: self.compile_error.as_ref().map(failure),
-            sandbox: self.sandbox.clone(),
-        }
+    pub(crate) fn records(&self, reuse: Reuse) -> Records {
+        Records::new(self.state("judged"), reuse)
     }
 }

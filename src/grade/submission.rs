@@ -1,13 +1,11 @@
-//! One student's program, the key under which its results are stored, and the mark that it gets.
+//! One student's program, and the mark that it gets.
 
 use anyhow::{Result, bail};
 
 use super::intake::Student;
 use crate::build::{Builder, Languages, Owner, Recipe, Resolution, Rules, resolve};
-use crate::judge::Problem;
 use crate::model::{Run, Verdict};
 use crate::settings::ProgramSettings;
-use crate::text::Digest;
 
 pub(crate) struct Submission(Resolution);
 
@@ -50,31 +48,6 @@ impl Submission {
 
     pub(super) fn names(&self) -> Vec<&str> {
         self.files().map(|(name, _)| name).collect()
-    }
-
-    /// The key is the same on every machine. Cases are no part of it, as a record holds each under
-    /// its own digest.
-    pub(super) fn key(
-        &self,
-        recipe: &Recipe,
-        problem: &Problem,
-        builder: &Builder,
-    ) -> Result<String> {
-        let mut digest = Digest::default();
-        digest.add(recipe.digest()?);
-        digest.add(problem.settings_digest(recipe)?);
-        recipe.choice_of_standards().inspect(|standards| digest.add(standards));
-        recipe.digest_of_data().inspect(|data| digest.add(data));
-        // A script's errors quote its name, which may be that of a classmate with the same script.
-        digest.add(self.names().join("\0"));
-        // What a program could reach may have helped it or hindered it.
-        digest.add([u8::from(builder.policy.is_isolated)]);
-        builder
-            .policy
-            .allow_read
-            .iter()
-            .for_each(|path| digest.add(path.as_os_str().as_encoded_bytes()));
-        Ok(digest.finish())
     }
 }
 

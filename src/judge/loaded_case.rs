@@ -179,14 +179,8 @@ impl<'a> LoadedCase<'a> {
     }
 
     /// Returns `limits` with the room that this case's size calls for.
-    pub(super) fn limits(&self, problem: &Problem, mut limits: Limits) -> Limits {
-        if let Some(time) = self.rules.time_limit {
-            // Scaling keeps a language's allowance, and the room on the wall clock.
-            let share = time.div_duration_f64(problem.settings.programs.limits.time);
-            let waiting = limits.wall.saturating_sub(limits.time * 2);
-            limits.wall = (limits.wall - waiting).mul_f64(share) + waiting;
-            limits.time = limits.time.mul_f64(share);
-        }
+    pub(super) fn limits(&self, problem: &Problem, limits: Limits) -> Limits {
+        let mut limits = problem.with_time_of(self.rules, limits);
         let expected = &self.expectation.outputs;
         if problem.settings.output_limit.is_none() {
             limits.output =
@@ -210,6 +204,24 @@ impl<'a> LoadedCase<'a> {
         let others = self.expectation.outputs.iter().map(|(channel, _)| channel);
         let others = others.filter(|&channel| *channel != self.answer_channel);
         [&self.answer_channel].into_iter().chain(others).collect()
+    }
+}
+
+impl Problem {
+    /// Returns a program's `limits` with the case's own time limit, if it has one.
+    pub(crate) fn limits_of(&self, case: &Case, limits: Limits) -> Limits {
+        self.with_time_of(&self.suite.rules[case.rules], limits)
+    }
+
+    fn with_time_of(&self, rules: &CaseRules, mut limits: Limits) -> Limits {
+        if let Some(time) = rules.time_limit {
+            // Scaling keeps a language's allowance, and the room on the wall clock.
+            let share = time.div_duration_f64(self.settings.programs.limits.time);
+            let waiting = limits.wall.saturating_sub(limits.time * 2);
+            limits.wall = (limits.wall - waiting).mul_f64(share) + waiting;
+            limits.time = limits.time.mul_f64(share);
+        }
+        limits
     }
 }
 

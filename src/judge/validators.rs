@@ -137,6 +137,19 @@ impl<'a> Validators<'a> {
         Ok(Some(digest.finish()))
     }
 
+    /// Covers the case's answer too, and all that rules on either.
+    pub(crate) fn digest_with_answer(&self, case: &Case) -> Result<String> {
+        let (mut digest, settings) = (Digest::default(), &self.problem.settings);
+        let arguments = &self.problem.suite.rules[case.rules].checker_arguments;
+        let rules = (self.digest(case)?, arguments, &settings.puzzle, settings.raw_input);
+        digest.add(serde_json::to_string(&rules)?);
+        digest.add(self.problem.case_digest(case)?);
+        for (tool, ..) in &self.for_answers {
+            digest.add(tool.program.recipe.digest()?);
+        }
+        Ok(digest.finish())
+    }
+
     /// Returns why the case's input is invalid, if it is. An error is a validator's own failure.
     pub(crate) fn rejection(
         &self,

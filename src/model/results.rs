@@ -8,6 +8,8 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::score::{AskGrader, score_groups, tidy};
+use super::units::{KIB, millis};
+use super::Limits;
 use super::{Detail, Group, Scoring, Verdict};
 
 pub(crate) const FORMAT: u32 = 1;
@@ -96,6 +98,9 @@ pub(crate) struct CaseResult {
     /// It was near the time limit on a busy machine, and was run again alone.
     #[serde(default, skip_serializing_if = "is_false")]
     pub close: bool,
+    /// It is an earlier run's result, which `--reuse` took as it was.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub reused: bool,
     /// The points that the checker gave an accepted output, where the suite states no full score.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checker_points: Option<f64>,
@@ -256,6 +261,7 @@ impl CaseResult {
             screened: false,
             score: None,
             close: false,
+            reused: false,
             checker_points: None,
             points: None,
             group: None,
@@ -269,6 +275,18 @@ impl CaseResult {
     /// Returns the name of every group and subgroup that holds it.
     pub(crate) fn groups(&self) -> impl Iterator<Item = &str> {
         self.group.iter().chain(&self.other_groups).map(String::as_str)
+    }
+
+    /// Whether another run could well end on the other side of a limit.
+    pub(crate) fn is_near(&self, limits: &Limits) -> bool {
+        let memory = self.memory_kib.unwrap_or(0) as f64 * KIB as f64 / limits.memory as f64;
+        let is_near_in_time = if self.verdict == Verdict::Tle {
+            // One that was busy, but not for long enough to be stopped, may have lacked a core.
+            self.cpu_ms < millis(limits.kill_time()) && self.cpu_ms > self.wall_ms / 20.0
+        } else {
+            self.cpu_ms > 0.8 * millis(limits.time) || self.wall_ms > 0.8 * millis(limits.wall)
+        };
+        self.close || is_near_in_time || (0.9..1.1).contains(&memory)
     }
 
     /// The share of its points that the case earned.

@@ -1,7 +1,7 @@
 //! Phrases that every format words alike.
 
 use crate::model::summary::show_points;
-use crate::model::units::{KIB, show_millis, show_size};
+use crate::model::units::{KIB, count, show_millis, show_size};
 use crate::model::{CaseResult, Detail, Excerpt, Results, Run, Verdict};
 
 pub(super) const CLOSE: &str = "close to the time limit";
@@ -18,6 +18,7 @@ pub(super) fn measures(case: &CaseResult) -> String {
         case.memory_kib.map(memory),
         case.score.filter(|_| case.verdict != Verdict::Ac).map(credit),
         case.close.then(|| CLOSE.to_owned()),
+        case.reused.then(|| "reused".to_owned()),
     ];
     listed(parts)
 }
@@ -39,13 +40,16 @@ fn listed(parts: impl IntoIterator<Item = Option<String>>) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-/// Returns a note if the results are interrupted or only one shard.
+/// Returns a note if the results are interrupted, only one shard, or not all fresh.
 pub(super) fn caveat(results: &Results) -> Option<String> {
     if results.interrupted {
         return Some("Interrupted: the cases that were not reached count as SKIP.".to_owned());
     }
-    let shard = results.shard?;
-    Some(format!("This is part {shard}; casejudge report merges the parts and scores them."))
+    let part = results.shard.map(|shard| format!("This is part {shard}; casejudge report merges the parts and scores them."));
+    let cases = || results.runs.iter().flat_map(|run| &run.cases);
+    let (reused, all) = (cases().filter(|case| case.reused).count(), count(cases().count(), "result"));
+    let reuse = (reused > 0).then(|| format!("Reused from earlier runs: {reused} of {all}."));
+    part.into_iter().chain(reuse).reduce(|one, other| format!("{one} {other}"))
 }
 
 /// Returns each warning as one line.

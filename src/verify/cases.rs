@@ -13,6 +13,7 @@ use crate::model::summary::gather;
 use crate::model::units::{count, some_of};
 use crate::progress::Progress;
 use crate::run::{Cancelled, Runner};
+use crate::store::Records;
 use crate::suite::Case;
 use crate::text::show_path;
 
@@ -20,11 +21,14 @@ struct ExaminedInput {
     digest: blake3::Hash,
     rejection: Option<String>,
     answer_rejection: Option<String>,
+    /// Names the case and its validators, if all accepted it and results are kept.
+    pass: Option<String>,
 }
 
 /// Returns the indices of the cases that are fit to judge programs on.
 pub(super) fn check(
     problem: &Problem,
+    records: Option<&Records>,
     builder: &Builder,
     options: &Options,
     findings: &mut Vec<Finding>,
@@ -33,7 +37,11 @@ pub(super) fn check(
     let runner = Runner::new(options.cancel.clone());
     let validators = Validators::new(problem, builder, &runner)?.with_answers(builder, &runner)?;
     let progress = Progress::new("validating", cases.len() as u64);
-    let work = |worker: &Worker<'_>, case| examine(case, problem, &validators, &worker.runner);
+    let key = format!("valid-{}", blake3::hash(problem.suite.name.as_bytes()).to_hex());
+    let passes: Option<HashSet<String>> = records.map(|records| records.load(&key));
+    let work = |worker: &Worker<'_>, case| {
+        examine(case, problem, &validators, passes.as_ref(), &worker.runner)
+    };
     let results = OrderedMap::scope(options, builder, work, |workers| {
         let mut results = Vec::new();
         for result in workers.map(cases.iter()) {
@@ -45,6 +53,14 @@ pub(super) fn check(
         }
         Ok(results)
     })?;
+
+    if let Some((records, mut passes)) = records.zip(passes) {
+        let known = passes.len();
+        passes.extend(results.iter().flatten().filter_map(|examined| examined.pass.clone()));
+        if passes.len() > known {
+            records.save(&key, &passes)?;
+        }
+    }
 
     let (mut judgeable, mut digests) = (Vec::new(), Vec::new());
     let (mut invalid, mut invalid_answers, mut errors) = (Vec::new(), Vec::new(), Vec::new());
@@ -86,12 +102,15 @@ pub(super) fn check(
     Ok(judgeable)
 }
 
+/// Validators are not run on a case that is among the earlier `passes`.
 fn examine(
     case: &Case,
     problem: &Problem,
     validators: &Validators<'_>,
+    passes: Option<&HashSet<String>>,
     runner: &Runner,
 ) -> Result<ExaminedInput> {
+    let pass = passes.map(|_| validators.digest_with_answer(case)).transpose()?;
     let mut hasher = blake3::Hasher::new();
     if !case.invocation.is_plain() {
         let given = Case { expectation: Expectation::printing(None), ..case.clone() };
@@ -103,11 +122,16 @@ fn examine(
     if let Some(answer) = case.answer().filter(|_| problem.is_interactive()) {
         hasher.update_reader(answer.reader())?;
     }
+    let digest = hasher.finalize();
+    if passes.zip(pass.as_ref()).is_some_and(|(passes, pass)| passes.contains(pass)) {
+        return Ok(ExaminedInput { digest, rejection: None, answer_rejection: None, pass });
+    }
     let rejection = validators.rejection(runner, &case)?;
     // An answer validator may rely on a valid input.
     let answer_rejection =
         if rejection.is_none() { validators.answer_rejection(runner, &case)? } else { None };
-    Ok(ExaminedInput { digest: hasher.finalize(), rejection, answer_rejection })
+    let pass = pass.filter(|_| rejection.is_none() && answer_rejection.is_none());
+    Ok(ExaminedInput { digest, rejection, answer_rejection, pass })
 }
 
 fn pairs(problem: &Problem) -> Vec<Finding> {

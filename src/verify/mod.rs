@@ -22,6 +22,7 @@ use crate::build::Builder;
 use crate::judge::{Job, Options, Problem};
 use crate::model::units::show_duration;
 use crate::model::{Run, Verdict};
+use crate::store::Records;
 use crate::suite::Suite;
 
 pub(crate) struct Report<'a> {
@@ -49,11 +50,12 @@ impl<'a> Verification<'a> {
     pub(crate) fn begin(
         problem: &'a Problem,
         is_partial: bool,
+        records: Option<&Records>,
         builder: &Builder,
         options: &Options,
     ) -> Result<Self> {
         let mut findings = Vec::new();
-        let judgeable = cases::check(problem, builder, options, &mut findings)?;
+        let judgeable = cases::check(problem, records, builder, options, &mut findings)?;
         let mut jobs = answers::jobs(problem, &judgeable, builder)?;
         let references = jobs.len();
         let examples = programs::plan(problem, &judgeable, builder, &mut jobs)?;

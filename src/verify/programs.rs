@@ -108,6 +108,8 @@ fn assess(run: &Run, requirements: &[Requirement], is_partial: bool) -> (Status,
         lines.push(line);
     }
     lines.extend(outcome(run));
+    let reused = run.cases.iter().filter(|case| case.reused).count();
+    lines.last_mut().filter(|_| reused > 0).into_iter().for_each(|it| *it += &format!(" ({reused} reused)"));
     (status, lines.join("\n"))
 }
 

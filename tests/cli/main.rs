@@ -22,6 +22,7 @@ mod packages;
 mod puzzles;
 mod receive;
 mod reports;
+mod reuse;
 mod run;
 #[cfg(target_os = "linux")]
 mod sandbox;

@@ -49,6 +49,10 @@ enum Start {
 }
 
 impl Project {
+    pub(super) fn tool_versions(&self) -> String {
+        format!("{:?}", Vec::from_iter(self.tools.iter().map(InstalledTool::version)))
+    }
+
     pub(super) fn new(
         resolution: &Resolution,
         folder: &WholeFolder,

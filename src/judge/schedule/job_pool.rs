@@ -175,10 +175,7 @@ impl Pool<'_> {
         sandbox: Option<&str>,
         worker: &Worker<'_>,
     ) {
-        let Job { problem, name, .. } = &self.jobs[job];
-        let baseline = self.options.baseline.as_ref();
-        result.is_excused =
-            baseline.is_some_and(|it| it.excuses(&problem.suite.name, name, &result));
+        result.is_excused = self.options.excuses(&self.jobs[job], &result);
         self.observer.case_done(job, &result);
         let finished = self.lock().record(job, position, result, sandbox);
         if self.options.fail_fast {

@@ -15,7 +15,8 @@ pub(super) use exclusive_gate::ExclusiveGate;
 pub(crate) use job_pool::{Observer, judge_all, run_jobs};
 pub(crate) use ordered_map::OrderedMap;
 
-use crate::model::Baseline;
+use super::Job;
+use crate::model::{Baseline, CaseResult};
 use crate::run::Cancel;
 
 #[derive(Clone)]
@@ -33,6 +34,10 @@ pub(crate) struct Options {
 }
 
 impl Options {
+    pub(crate) fn excuses(&self, job: &Job<'_>, case: &CaseResult) -> bool {
+        self.baseline.as_ref().is_some_and(|it| it.excuses(&job.problem.suite.name, &job.name, case))
+    }
+
     /// Without `jobs`, one for each core.
     pub(crate) fn new(jobs: Option<NonZeroUsize>, cancel: Cancel) -> Self {
         let jobs = jobs.or_else(|| std::thread::available_parallelism().ok());

@@ -54,6 +54,7 @@ fn remark(case: &CaseResult, has_room: bool) -> String {
     // A time must not be broken between its figure and its unit.
     let time = case.ran().then(|| show_millis(case.cpu_ms).replace(' ', "\u{a0}"));
     let close = case.close.then(|| "close".to_owned());
+    let reused = case.reused.then(|| "reused".to_owned());
     let headline = (has_room && case.went_wrong()).then(|| clip(case.headline(), WIDEST_HEADLINE));
-    Vec::from_iter([time, close, headline].into_iter().flatten()).join(" · ")
+    Vec::from_iter([time, close, reused, headline].into_iter().flatten()).join(" · ")
 }

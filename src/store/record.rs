@@ -1,0 +1,62 @@
+//! The results of one program, as they are kept on disk. Every later release must read them.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::build::{BuildFailure, Fault};
+use crate::judge::JobResult;
+use crate::model::{CaseResult, Verdict};
+
+/// All that is known for certain of one program under one set of settings.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Record {
+    /// The compiler's output, which settles every case.
+    pub compile_error: Option<String>,
+    pub sandbox: Option<String>,
+    /// What users should know of how it was built.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub build_note: Option<String>,
+    /// By the digest of the case.
+    pub cases: BTreeMap<String, CaseResult>,
+}
+
+impl Record {
+    /// Returns the verdict that it holds for the case with this digest.
+    pub(super) fn verdict(&self, case: &str) -> Option<Verdict> {
+        let of_build = self.compile_error.as_ref().map(|_| Verdict::Ce);
+        of_build.or_else(|| Some(self.cases.get(case)?.verdict))
+    }
+
+    /// Takes in the results of cases with these digests, but nothing that another try could change.
+    pub(super) fn learn<'a>(
+        &mut self,
+        result: &JobResult,
+        digests: impl Iterator<Item = &'a String>,
+    ) {
+        if let Some(failure) = &result.build_failure {
+            if failure.fault == Fault::Source {
+                self.compile_error = Some(failure.message.for_students());
+            }
+            return;
+        }
+        self.sandbox = result.sandbox.clone().or(self.sandbox.take());
+        for (digest, case) in digests.zip(&result.cases) {
+            if let Some(case) = case.as_ref().filter(|case| case.verdict != Verdict::Je) {
+                self.cases.insert(digest.clone(), case.clone());
+            }
+        }
+    }
+
+    /// Returns what it knows of the cases with these digests.
+    pub(super) fn recall(&self, digests: &[String]) -> JobResult {
+        let failure =
+            |output: &String| BuildFailure { fault: Fault::Source, message: output.into() };
+        JobResult {
+            cases: digests.iter().map(|digest| self.cases.get(digest).cloned()).collect(),
+            build_failure: self.compile_error.as_ref().map(failure),
+            sandbox: self.sandbox.clone(),
+        }
+    }
+}
