@@ -159,7 +159,7 @@ impl Builder {
                 return in_process(Function(Arc::new(solve)));
             }
             Kind::Builtin(solver) => (CommandLine::of_solver(solver.name)?, None),
-            Kind::Command(command) => (command.clone(), None),
+            Kind::Command(command) => (*command.clone(), None),
             Kind::Source(program) => match self.compile(program, runner)? {
                 Ok(entry) => (program.command(&entry, &recipe.limits, &self.policy), Some(entry)),
                 Err(failure) => return Ok(Err(failure)),

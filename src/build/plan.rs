@@ -21,12 +21,12 @@ impl Builder {
     pub(crate) fn plan(&self, spec: &ProgramSpec, settings: &ProgramSettings) -> Result<Recipe> {
         let kind = match spec {
             ProgramSpec::Builtin(name) => Kind::Builtin(puzzles::solver(name)?),
-            ProgramSpec::Command(line) => Kind::Command(CommandLine::of_command(
+            ProgramSpec::Command(line) => Kind::Command(Box::new(CommandLine::of_command(
                 line,
                 &settings.working_files,
                 &self.toolchains,
                 &self.policy,
-            )?),
+            )?)),
             ProgramSpec::Path(path) => {
                 return self.plan_path(path, settings).with_context(|| show_path(path));
             }
@@ -62,14 +62,14 @@ impl Builder {
             let command = script()?.with_context(|| {
                 format!("it is not a binary, has no #! line, and its name ends in none of{known}; give its command with -c")
             })?;
-            return Ok(Recipe::new(Kind::Command(command), settings.limits));
+            return Ok(Recipe::new(Kind::Command(Box::new(command)), settings.limits));
         };
         // A source's `#!` line may choose which Python or Node.js runs it, such as a virtual
         // environment's. Only if it names something else is the source taken as a plain script.
         let tool = match is_executable(path).then(script) {
             Some(Ok(Some(script))) if script.is_run_by(&language.tools()) => script.tool,
             Some(Ok(Some(script))) => {
-                return Ok(Recipe::new(Kind::Command(script), language.limits(settings)));
+                return Ok(Recipe::new(Kind::Command(Box::new(script)), language.limits(settings)));
             }
             _ => None,
         };

@@ -36,7 +36,7 @@ pub(super) struct Fallback {
 pub(super) enum Kind {
     Function(Function),
     Builtin(&'static Solver),
-    Command(CommandLine),
+    Command(Box<CommandLine>),
     Source(Arc<SourceProgram>),
     Project(Arc<Project>),
 }
@@ -126,7 +126,9 @@ impl Recipe {
         match &self.kind {
             Kind::Source(program) => program.tools_digest().finish(),
             Kind::Project(project) => project.tool_versions(),
-            Kind::Command(command) => format!("{:?}", crate::text::Stamp::of(command.argv[0].as_ref())),
+            Kind::Command(command) => {
+                format!("{:?}", crate::text::Stamp::of(command.argv[0].as_ref()))
+            }
             Kind::Function(_) | Kind::Builtin(_) => String::new(),
         }
     }

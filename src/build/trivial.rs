@@ -48,5 +48,5 @@ fn idle(tool: &InstalledTool) -> Option<Kind> {
     let (_, argument) = IDLE_ARGUMENTS.iter().find(|(names, _)| is_among(names))?;
     let mut command = CommandLine::of_tool(tool);
     command.argv.push(argument.into());
-    Some(Kind::Command(command))
+    Some(Kind::Command(Box::new(command)))
 }

@@ -58,7 +58,8 @@ pub(super) fn judge_quietly(
     builder: &Builder,
     options: &Options,
 ) -> Result<Vec<Run>> {
-    let runs = judge(jobs, records, builder, options, |it| Live::new(label, it, false).without_notes())?;
+    let runs =
+        judge(jobs, records, builder, options, |it| Live::new(label, it, false).without_notes())?;
     options.cancel.check()?;
     Ok(runs)
 }

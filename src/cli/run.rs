@@ -121,10 +121,11 @@ impl Args {
             baseline: outputs.baseline(),
             ..self.diagnosis.apply(&setup.options)
         };
-        let mut runs = reuse::judge(&jobs, setup.records.as_ref(), &setup.builder, &options, |jobs| {
-            let live = Live::new("judging", jobs, self.watch);
-            if self.outputs.quiet { live.without_notes() } else { live }
-        })?;
+        let mut runs =
+            reuse::judge(&jobs, setup.records.as_ref(), &setup.builder, &options, |jobs| {
+                let live = Live::new("judging", jobs, self.watch);
+                if self.outputs.quiet { live.without_notes() } else { live }
+            })?;
         for (index, (run, identity)) in runs.iter_mut().zip(identities).enumerate() {
             if run.cases.iter().any(CaseResult::went_wrong) {
                 let program = specs.get(index % specs.len().max(1));

@@ -40,8 +40,9 @@ pub(super) fn derive(
     builder: &Builder,
     options: &Options,
 ) -> Result<DerivedLimit> {
-    let judge =
-        |jobs: &[Job<'_>], options: &Options| judge_quietly("timing", jobs, records, builder, options);
+    let judge = |jobs: &[Job<'_>], options: &Options| {
+        judge_quietly("timing", jobs, records, builder, options)
+    };
     let derived = verify::derive_limit(problem, builder, options, &judge, &mut |it| warn(&it))?;
     let (name, limit) = (&problem.suite.name, show_duration(derived.limit));
     note(&format!("the time limit of {name} is {limit}: {}", derived.basis));

@@ -46,8 +46,13 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let setup = args.judging.set_up(&args.suite, request, &cancel)?;
     let (records, mut verifications) = (setup.records.as_ref(), Vec::new());
     for problem in &setup.problems {
-        let verification =
-            Verification::begin(problem, args.is_part_of(problem), records, &setup.builder, &setup.options);
+        let verification = Verification::begin(
+            problem,
+            args.is_part_of(problem),
+            records,
+            &setup.builder,
+            &setup.options,
+        );
         cancel.check()?;
         verifications.push(verification.unwrap_or_else(|error| Verification::failed(&error)));
     }

@@ -7,9 +7,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::Limits;
 use super::score::{AskGrader, score_groups, tidy};
 use super::units::{KIB, millis};
-use super::Limits;
 use super::{Detail, Group, Scoring, Verdict};
 
 pub(crate) const FORMAT: u32 = 1;

@@ -45,9 +45,12 @@ pub(super) fn caveat(results: &Results) -> Option<String> {
     if results.interrupted {
         return Some("Interrupted: the cases that were not reached count as SKIP.".to_owned());
     }
-    let part = results.shard.map(|shard| format!("This is part {shard}; casejudge report merges the parts and scores them."));
+    let part = results.shard.map(|shard| {
+        format!("This is part {shard}; casejudge report merges the parts and scores them.")
+    });
     let cases = || results.runs.iter().flat_map(|run| &run.cases);
-    let (reused, all) = (cases().filter(|case| case.reused).count(), count(cases().count(), "result"));
+    let (reused, all) =
+        (cases().filter(|case| case.reused).count(), count(cases().count(), "result"));
     let reuse = (reused > 0).then(|| format!("Reused from earlier runs: {reused} of {all}."));
     part.into_iter().chain(reuse).reduce(|one, other| format!("{one} {other}"))
 }

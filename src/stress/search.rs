@@ -63,7 +63,8 @@ pub(super) fn first_failure(
 }
 
 pub(super) fn failure_on(workers: &Workers<'_>, case: &Case) -> Result<Option<Failure>> {
-    let tested = workers.map(std::iter::once(TestInput::Case(case.clone()))).next().transpose();
+    let tested =
+        workers.map(std::iter::once(TestInput::Case(Box::new(case.clone())))).next().transpose();
     match tested.with_context(|| format!("case {}", case.name))? {
         Some(Tested::Failed(failure)) => Ok(Some(*failure)),
         Some(Tested::Invalid(rejection)) => bail!("the case {} is invalid: {rejection}", case.name),

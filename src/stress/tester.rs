@@ -38,7 +38,7 @@ pub(super) type Workers<'a> = OrderedMap<'a, TestInput, Tested>;
 pub(super) enum TestInput {
     Seed { seed: u64, shorter_than: usize },
     Bytes(Vec<u8>),
-    Case(Case),
+    Case(Box<Case>),
 }
 
 pub(super) enum Tested {

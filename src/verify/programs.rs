@@ -109,7 +109,11 @@ fn assess(run: &Run, requirements: &[Requirement], is_partial: bool) -> (Status,
     }
     lines.extend(outcome(run));
     let reused = run.cases.iter().filter(|case| case.reused).count();
-    lines.last_mut().filter(|_| reused > 0).into_iter().for_each(|it| *it += &format!(" ({reused} reused)"));
+    lines
+        .last_mut()
+        .filter(|_| reused > 0)
+        .into_iter()
+        .for_each(|it| *it += &format!(" ({reused} reused)"));
     (status, lines.join("\n"))
 }
 

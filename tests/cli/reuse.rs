@@ -23,7 +23,11 @@ fn run(folder: &Folder, flags: &[&str]) -> String {
     let said = with_own_cache(folder, &[&["run", "s", "p.sh", "--json", "-"], flags].concat());
     let results = said.json();
     let cases = results["runs"][0]["cases"].as_array().unwrap().iter().map(|case| {
-        format!("{}{}", case["verdict"].as_str().unwrap(), if case["reused"] == true { "*" } else { "" })
+        format!(
+            "{}{}",
+            case["verdict"].as_str().unwrap(),
+            if case["reused"] == true { "*" } else { "" }
+        )
     });
     Vec::from_iter(cases).join(" ")
 }
@@ -57,9 +61,11 @@ fn a_result_close_to_a_limit_is_judged_again() {
     let folder = doubling();
     run(&folder, &[]);
     let files = walkdir::WalkDir::new(folder.path("cache")).into_iter().flatten();
-    let record = files.map(|it| it.into_path()).find(|it| it.extension().is_some_and(|it| it == "json"));
+    let record =
+        files.map(|it| it.into_path()).find(|it| it.extension().is_some_and(|it| it == "json"));
     let record = record.unwrap();
-    let mut stored: serde_json::Value = serde_json::from_slice(&std::fs::read(&record).unwrap()).unwrap();
+    let mut stored: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(&record).unwrap()).unwrap();
     for case in stored["cases"].as_object_mut().unwrap().values_mut() {
         match case["name"].as_str().unwrap() {
             "1" => case["cpu_ms"] = 1900.into(),
@@ -77,7 +83,9 @@ fn a_result_close_to_a_limit_is_judged_again() {
 fn verify_runs_only_the_solution_or_validator_that_changed() {
     let folder = doubling();
     folder.case("s/2", "2\n", "4\n").script("valid.sh", "read n");
-    folder.script("s/submissions/accepted/a.sh", DOUBLES).script("s/submissions/wrong_answer/b.sh", "echo 2");
+    folder
+        .script("s/submissions/accepted/a.sh", DOUBLES)
+        .script("s/submissions/wrong_answer/b.sh", "echo 2");
     let verify = || with_own_cache(&folder, &["verify", "s", "--validator", "valid.sh"]);
     let starts = |said: &Said| said.stderr.matches("starting [").count();
     assert_eq!(starts(verify().exits(0).never_says("reused")), 9);

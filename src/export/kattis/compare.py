@@ -25,7 +25,7 @@ def main() -> int:
     if output == answer:
         return 42
     message = f"expected {len(answer)} lines, got {len(output)}"
-    for expected, got in zip(answer, output):
+    for expected, got in zip(answer, output):  # noqa: B905 (`strict` needs Python 3.10)
         if expected != got:
             message = f"expected {expected[:80]!r}, got {got[:80]!r}"
             break

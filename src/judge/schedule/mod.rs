@@ -35,7 +35,9 @@ pub(crate) struct Options {
 
 impl Options {
     pub(crate) fn excuses(&self, job: &Job<'_>, case: &CaseResult) -> bool {
-        self.baseline.as_ref().is_some_and(|it| it.excuses(&job.problem.suite.name, &job.name, case))
+        self.baseline
+            .as_ref()
+            .is_some_and(|it| it.excuses(&job.problem.suite.name, &job.name, case))
     }
 
     /// Without `jobs`, one for each core.
