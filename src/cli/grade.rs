@@ -32,6 +32,10 @@ const GRADEBOOK: &str = "Gradebook";
   casejudge grade lab3 repos --out graded --roster roster.csv --due 2026-03-02 --late-penalty 10
 
 Run the same command again to carry on after a stop, or to take in late work.")]
+#[command(mut_args = super::short_help::only(&[
+    "out", "layout", "roster", "adjust", "due", "late-penalty",
+    "gradebook", "gradebook-column", "time-limit", "memory-limit",
+]))]
 pub(super) struct Args {
     /// A folder or a zip of cases, or a folder with one for each exercise
     suite: PathBuf,

@@ -19,6 +19,7 @@ mod receive;
 mod report;
 mod reuse;
 mod run;
+mod short_help;
 mod solve;
 mod stress;
 mod time_limit;

@@ -24,6 +24,10 @@ use crate::text::show_path;
   casejudge run tests.zip solution.cpp
   casejudge run tests -c 'python3 sol.py' -t 1.5s --tolerance 1e-6
   casejudge run cases/flood fast.rs slow.py --html report.html")]
+#[command(mut_args = super::short_help::only(&[
+    "command", "watch", "update", "time-limit", "memory-limit",
+    "tolerance", "checker", "filter", "html", "verbose",
+]))]
 pub(super) struct Args {
     /// A folder or a zip of cases, or the input of one case
     suite: PathBuf,

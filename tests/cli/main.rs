@@ -10,6 +10,8 @@ mod disturbances;
 #[cfg(target_os = "linux")]
 mod export;
 mod grade;
+#[cfg(target_os = "linux")]
+mod guides;
 mod kattis;
 mod library;
 #[cfg(target_os = "linux")]
