@@ -64,7 +64,7 @@ fn judge_function(path: &Path, function: Function) -> anyhow::Result<Summary> {
     let builder = Builder::new(SandboxPolicy::default())?;
     let options = Options::new(None, Cancel::default());
     let runner = Runner::new(options.cancel.clone());
-    let mut problems = Vec::new();
+    let (mut problems, unstated) = (Vec::new(), Layer::default());
     for suite in found.suites {
         // Programs are started through the `casejudge` binary, which a library's user does not have.
         let needs_program = suite.settings.checker.is_some() || suite.settings.interactor.is_some();
@@ -73,13 +73,7 @@ fn judge_function(path: &Path, function: Function) -> anyhow::Result<Summary> {
             "suite {} has a checker or an interactor; judge it with `casejudge run`",
             suite.name
         );
-        problems.push(Problem::new(
-            suite,
-            &Layer::default(),
-            &Layer::default(),
-            &builder,
-            &runner,
-        )?);
+        problems.push(Problem::new(suite, &unstated, &unstated, &builder, &runner)?);
     }
     let jobs = Vec::from_iter(problems.iter().map(|problem| Job {
         problem,
@@ -113,7 +107,7 @@ impl Summary {
 impl fmt::Display for Summary {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         for warning in &self.results.warnings {
-            writeln!(formatter, "warning: {}", report::inert(warning))?;
+            writeln!(formatter, "warning: {}", report::safe_line(warning))?;
         }
         let view = View { verbosity: Verbosity::Normal, width: 80 };
         formatter.write_str(&report::unstyled(&terminal::draw(&self.results, &[], view)))

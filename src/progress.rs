@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::report::{clip_name, inert, terminal_width};
+use crate::report::{clip_name, safe_line, terminal_width};
 
 /// This is also the wait before the first drawing, so that a quick run shows no bar at all.
 const REDRAW_PERIOD: Duration = Duration::from_millis(100);
@@ -66,7 +66,7 @@ impl Progress {
     /// Prints a line above the bar.
     pub(crate) fn note(&self, line: &str) {
         let print = || {
-            let text: String = line.lines().map(|line| format!("{}\n", inert(line))).collect();
+            let text: String = line.lines().map(|line| format!("{}\n", safe_line(line))).collect();
             let _ = io::stderr().write_all(text.as_bytes());
         };
         match &self.live {
@@ -77,7 +77,8 @@ impl Progress {
 
     /// Shows what else is going on, such as `compiling sol.cpp`. An empty status clears it.
     pub(crate) fn set_status(&self, status: &str) {
-        *self.counts.status.lock().unwrap_or_else(PoisonError::into_inner) = inert(status).into();
+        *self.counts.status.lock().unwrap_or_else(PoisonError::into_inner) =
+            safe_line(status).into();
         self.print_line_if_due();
     }
 

@@ -50,10 +50,9 @@ pub(crate) fn update(
     options: &Options,
     mut on_change: impl FnMut(Change),
 ) -> Result<()> {
-    let program = match builder.build(recipe, &Runner::new(options.cancel.clone()))? {
-        Ok(program) => program,
-        // The judging that follows reports it.
-        Err(_) => return Ok(()),
+    // The judging that follows reports a compile error.
+    let Ok(program) = builder.build(recipe, &Runner::new(options.cancel.clone()))? else {
+        return Ok(());
     };
     let cases = &problem.suite.cases;
     let progress = Progress::new("updating", cases.len() as u64);

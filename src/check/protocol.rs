@@ -66,13 +66,8 @@ pub(crate) fn read(protocol: Protocol, reply: &Reply<'_>) -> Result<Ruling, Stri
         }
         Protocol::Kattis => {
             let files = ["judgemessage.txt", TEAM_MESSAGE].into_iter().filter_map(reply.feedback);
-            (
-                kattis(code, reply)?,
-                files
-                    .chain([reply.stderr.clone()])
-                    .find(|message| !message.trim().is_empty())
-                    .unwrap_or_default(),
-            )
+            let message = files.chain([reply.stderr.clone()]).find(|it| !it.trim().is_empty());
+            (kattis(code, reply)?, message.unwrap_or_default())
         }
         Protocol::Cms => (cms(code, &reply.stdout)?, translate(&reply.stderr)),
         Protocol::Simple => {
@@ -83,10 +78,8 @@ pub(crate) fn read(protocol: Protocol, reply: &Reply<'_>) -> Result<Ruling, Stri
         return Err(format!("gave the score {credit}, but a score must lie between 0 and 1"));
     }
     if credit == 1.0 {
-        return Ok(Ruling {
-            points: reply.gives_points.then(|| points(reply)).transpose()?,
-            ..Ruling::ACCEPTED
-        });
+        let points = reply.gives_points.then(|| points(reply)).transpose()?;
+        return Ok(Ruling { points, ..Ruling::ACCEPTED });
     }
     let message = or_else(&message, "rejected without a message");
     let message = if protocol == Protocol::Kattis {

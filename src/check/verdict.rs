@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use crate::model::units::{show_duration, show_size};
 use crate::model::{Breach, Diagnostic, Ending, ExitRule, Facts, Limits, Verdict};
@@ -79,10 +78,8 @@ pub(crate) fn execution_failure(
         Ending::Exited(0) => return None,
         Ending::Exited(code) => format!("exited with code {code}"),
         Ending::Signalled(libc::SIGXFSZ) => {
-            let message = format!(
-                "wrote a file larger than the working folder's limit of {}",
-                show_size(limits.disk)
-            );
+            let limit = show_size(limits.disk);
+            let message = format!("wrote a file larger than the working folder's limit of {limit}");
             return Some(Ruling::new(Verdict::Ole, message));
         }
         Ending::Signalled(signal) => format!("crashed: {}", describe_signal(signal)),
@@ -108,55 +105,48 @@ fn broken_limit(facts: &Facts, limits: &Limits) -> Option<Ruling> {
         .or((facts.cpu > limits.time).then_some(Breach::Time))
         .or((facts.wall > limits.wall).then_some(Breach::Wall))
         .or(facts.breach)?;
-    let sizes = |used: u64, limit: u64| {
+    let excess = |used: u64, limit: u64| {
         format!("{} over the limit of {}", show_size(used.saturating_sub(limit)), show_size(limit))
     };
-    let times = |used: Duration, limit: Duration| {
-        format!(
-            "{} over the limit of {}",
-            show_duration(used.saturating_sub(limit)),
-            show_duration(limit)
-        )
-    };
     let written = |bytes: u64, place: &str, limit: u64| {
-        (Verdict::Ole, format!("wrote {} to {place}, {}", show_size(bytes), sizes(bytes, limit)))
+        format!("wrote {} to {place}, {}", show_size(bytes), excess(bytes, limit))
     };
-    let (verdict, what) = match breach {
-        Breach::Time => (
-            Verdict::Tle,
+    let (cpu, wall) = (show_duration(facts.cpu), show_duration(facts.wall));
+    let what = match breach {
+        Breach::Time => {
+            let over = show_duration(facts.cpu.saturating_sub(limits.time));
             format!(
-                "used {} of CPU time, {}",
-                show_duration(facts.cpu),
-                times(facts.cpu, limits.time)
-            ),
-        ),
-        Breach::Wall => {
-            let state = if facts.is_idle() { "was idle" } else { "ran" };
-            let (wall, cpu) = (show_duration(facts.wall), show_duration(facts.cpu));
-            (
-                Verdict::Tle,
-                format!(
-                    "{state} for {wall} with {cpu} of CPU time, past the wall-time limit of {}",
-                    show_duration(limits.wall)
-                ),
+                "used {cpu} of CPU time, {over} over the limit of {}",
+                show_duration(limits.time)
             )
         }
-        Breach::Memory => (
-            Verdict::Mle,
-            format!("used {} of memory, {}", show_size(memory), sizes(memory, limits.memory)),
-        ),
+        Breach::Wall => {
+            let state = if facts.is_idle() { "was idle" } else { "ran" };
+            let limit = show_duration(limits.wall);
+            format!(
+                "{state} for {wall} with {cpu} of CPU time, past the wall-time limit of {limit}"
+            )
+        }
+        Breach::Memory => {
+            format!("used {} of memory, {}", show_size(memory), excess(memory, limits.memory))
+        }
         Breach::Stdout(bytes) => written(bytes, "standard output", limits.output),
         Breach::Stderr(bytes) => written(bytes, "standard error", limits.output),
         Breach::OutputFile(bytes) => written(bytes, "its output file", limits.output),
         Breach::Disk(bytes) => written(bytes, "its working folder", limits.disk),
-        Breach::Files(files) => (
-            Verdict::Ole,
-            format!("made {files} files in its working folder, over the limit of {}", limits.files),
-        ),
-        Breach::Processes(tasks) => (
-            Verdict::Re,
-            format!("had {tasks} processes and threads, over the limit of {}", limits.processes),
-        ),
+        Breach::Files(files) => {
+            format!("made {files} files in its working folder, over the limit of {}", limits.files)
+        }
+        Breach::Processes(tasks) => {
+            format!("had {tasks} processes and threads, over the limit of {}", limits.processes)
+        }
+    };
+    let verdict = match breach {
+        Breach::Time | Breach::Wall => Verdict::Tle,
+        Breach::Memory => Verdict::Mle,
+        Breach::Processes(_) => Verdict::Re,
+        Breach::Stdout(_) | Breach::Stderr(_) | Breach::OutputFile(_) => Verdict::Ole,
+        Breach::Disk(_) | Breach::Files(_) => Verdict::Ole,
     };
     let stopped = if facts.ending == Ending::Stopped { ", and was stopped" } else { "" };
     Some(Ruling::new(verdict, what + stopped))
@@ -183,10 +173,8 @@ fn describe_signal(signal: i32) -> String {
         libc::SIGTERM => "terminated (SIGTERM)",
         libc::SIGSYS => "forbidden system call (SIGSYS)",
         _ => {
-            return format!(
-                "signal {signal} ({})",
-                signal_hook::low_level::signal_name(signal).unwrap_or("no name")
-            );
+            let name = signal_hook::low_level::signal_name(signal).unwrap_or("no name");
+            return format!("signal {signal} ({name})");
         }
     };
     words.to_owned()

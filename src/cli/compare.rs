@@ -9,7 +9,7 @@ use super::Exit;
 use super::exit::print;
 use super::judging::check_tolerance;
 use crate::check::compare::compare_files;
-use crate::report::{draw_diff, inert, terminal_width};
+use crate::report::{draw_diff, safe_line, terminal_width};
 use crate::settings::ComparisonFlags;
 use crate::text::{Content, show_path};
 
@@ -44,7 +44,7 @@ pub(super) fn execute(args: Args) -> anyhow::Result<Exit> {
     })?;
     let Some(mismatch) = mismatch else { return Ok(Exit::Passed) };
     let message =
-        mismatch.message.to_string().lines().map(inert).collect::<Vec<_>>().join("\nhint: ");
+        mismatch.message.to_string().lines().map(safe_line).collect::<Vec<_>>().join("\nhint: ");
     print(&format!("{message}\n{}", draw_diff(&mismatch.diff, terminal_width())))?;
     Ok(Exit::Failed)
 }

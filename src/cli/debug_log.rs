@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use log::{LevelFilter, Log, Metadata, Record};
 
-use crate::report::inert;
+use crate::report::safe_line;
 
 struct StderrLog(Instant);
 
@@ -32,7 +32,7 @@ impl Log for StderrLog {
     fn log(&self, record: &Record<'_>) {
         if self.enabled(record.metadata()) {
             let (seconds, text) = (self.0.elapsed().as_secs_f64(), record.args().to_string());
-            let _ = writeln!(std::io::stderr(), "debug {seconds:.3}: {}", inert(&text));
+            let _ = writeln!(std::io::stderr(), "debug {seconds:.3}: {}", safe_line(&text));
         }
     }
 

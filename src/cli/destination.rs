@@ -10,7 +10,7 @@ use anyhow::{Context, bail, ensure};
 use rustix::fs::{Access, access};
 
 use super::overwrite_guard::must_not_overwrite;
-use crate::text::{folder_of, follow_links, replace_file, show_path};
+use crate::text::{file_identity, folder_of, follow_links, replace_file, show_path};
 
 #[derive(PartialEq, Eq)]
 pub(crate) enum Destination {
@@ -49,7 +49,7 @@ impl Destination {
     fn existing(path: &Path, metadata: &Metadata) -> anyhow::Result<Self> {
         ensure!(!metadata.is_dir(), "it is a folder; give the name of a file");
         let identity = (metadata.dev(), metadata.ino());
-        if fs::metadata("/dev/null").is_ok_and(|null| (null.dev(), null.ino()) == identity) {
+        if file_identity(Path::new("/dev/null")) == Some(identity) {
             return Ok(Self::Nowhere);
         }
         let is_open_as = |stream: &dyn AsFd| {

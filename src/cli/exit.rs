@@ -8,7 +8,7 @@ use anstyle::{AnsiColor, Style};
 use anyhow::{Context, anyhow};
 
 use crate::model::units::count;
-use crate::report::inert;
+use crate::report::safe_line;
 
 /// In rising order: the highest that applies wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,7 +86,7 @@ pub(super) fn note(message: &str) {
 }
 
 fn say(label: &str, style: Style, message: &str) {
-    let lines: Vec<_> = message.lines().map(inert).collect();
+    let lines: Vec<_> = message.lines().map(safe_line).collect();
     // With standard error closed there is nobody left to tell.
     let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", lines.join("\n  | "));
 }

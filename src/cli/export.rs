@@ -3,16 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use clap::builder::PossibleValuesParser;
-use clap::{Args as _, FromArgMatches};
 
 use super::exit::{Exit, note, print, warn};
-use super::judging::{self, JudgingFlags, Request, Setup};
+use super::judging::{self, JudgingFlags};
+use super::setup::{Request, Setup};
+use super::signals;
 use crate::export::{self, AutograderOptions, Exporter, Overlap, Target};
 use crate::model::units::count;
-use crate::report::inert;
+use crate::report::safe_line;
 use crate::run::Cancel;
-use crate::suite;
 use crate::text::show_path;
 
 #[derive(clap::Args)]
@@ -30,8 +29,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
     /// Read the suite as this format
-    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(suite::format_names()))]
-    format: Option<String>,
+    #[arg(long, value_name = "NAME", value_parser = judging::format_name())]
+    format: Option<&'static str>,
     /// Hand out what visible cases have in common with hidden ones
     #[arg(help_heading = "Handout", long)]
     allow_shared: bool,
@@ -60,8 +59,8 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         "--language and --binary are for --to gradescope"
     );
     let target = Target::check(&args.out)?;
-    let cancel = judging::begin()?;
-    let format = args.format.as_deref();
+    let cancel = signals::listen()?;
+    let format = args.format;
     let setup = load(&args.suite, format, &cancel)?;
     let roots =
         setup.problems.iter().map(|problem| &problem.suite.root).filter(|_| args.suite.is_dir());
@@ -99,7 +98,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         format!("Wrote {}, with {}.\n", show_path(&args.out), count(export.cases, "case"));
     if !export.left_out.is_empty() {
         text += "Left out:\n";
-        text.extend(export.left_out.iter().map(|line| format!("  {}\n", inert(line))));
+        text.extend(export.left_out.iter().map(|line| format!("  {}\n", safe_line(line))));
     }
     let exit = print(&text)?;
     export.notes.iter().for_each(|text| note(text));
@@ -108,11 +107,8 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
 }
 
 /// Reads suites as `run` does when it is given no flags, since an export carries none.
-fn load(path: &Path, format: Option<&str>, cancel: &Cancel) -> Result<Setup> {
-    let arguments = format.into_iter().flat_map(|name| ["--format", name]);
-    let command = JudgingFlags::augment_args(clap::Command::new("").no_binary_name(true));
-    let flags = JudgingFlags::from_arg_matches(&command.try_get_matches_from(arguments)?)?;
-    let setup = flags.set_up(path, Request::default(), cancel)?;
+fn load(path: &Path, format: Option<&'static str>, cancel: &Cancel) -> Result<Setup> {
+    let setup = JudgingFlags::of_format(format).set_up(path, Request::default(), cancel)?;
     let refused = setup.refused.len();
     ensure!(refused == 0, "{} cannot be judged, so nothing was written", count(refused, "suite"));
     Ok(setup)

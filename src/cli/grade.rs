@@ -9,12 +9,15 @@ use anyhow::{Context, Result, ensure};
 use self::closing_lines::{list, say, summarise};
 use super::Exit;
 use super::exit::{StrictFlag, warn};
-use super::judging::{self, JudgingFlags, Request, Setup};
-use super::live::Live;
+use super::judging::{self, JudgingFlags};
+use super::live::{Live, Notes};
+use super::outputs::percent;
+use super::setup::{Request, Setup};
+use super::signals;
 use crate::build::Languages;
 use crate::grade::{
-    self, Adjustments, Class, Gradebook, GradebookOptions, Graded, IntakeContext, Known,
-    LatePolicy, Layout, Marking, Outputs, Roster, Store, Time, Upload,
+    self, Adjustments, Class, Gradebook, GradebookOptions, Graded, GradingFolder, IntakeContext,
+    Known, LatePolicy, Layout, Marking, Outputs, Roster, Time, Upload,
 };
 use crate::model::Shard;
 use crate::model::units::count;
@@ -93,13 +96,8 @@ fn points(text: &str) -> Result<f64, &'static str> {
     number.ok_or("give a number above zero, such as 20")
 }
 
-fn percent(text: &str) -> Result<f64, &'static str> {
-    let number = text.trim_end_matches('%').parse().ok();
-    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("give 0 to 100, such as 10")
-}
-
 pub(super) fn execute(args: Args) -> Result<Exit> {
-    let cancel = judging::begin()?;
+    let cancel = signals::listen()?;
     ensure!(
         args.judging.filter.is_empty() || args.gradebook.is_none(),
         "--filter gives marks for only some cases, which are not for uploading; leave out \
@@ -107,7 +105,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     );
     let inputs = args.check_inputs()?;
     args.judging.require_sandbox()?;
-    let store = Store::open(&args.out)?;
+    let store = GradingFolder::open(&args.out)?;
     grade::check_room(&store, &inputs, args.gradebook.is_some())?;
     let scratch = crate::text::scratch_folder()?;
     let scratch = &scratch.path().canonicalize()?;
@@ -137,17 +135,13 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let records = store.records(reuse);
     let marking = Marking::plan(students, problems, &setup.builder, &records, &setup.options)?;
     let (found, waiting) = (count(class.students.len(), "student"), marking.waiting());
-    say(&format!(
-        "{}: {found}, read as {}; {waiting} to judge",
-        exercises.join(", "),
-        class.layout
-    ));
-    let live = Live::new("grading", &marking.batch.jobs, false).without_notes();
+    let (names, layout) = (exercises.join(", "), class.layout);
+    say(&format!("{names}: {found}, read as {layout}; {waiting} to judge"));
+    let live = Live::new("grading", &marking.batch.jobs, Notes::Never);
     let runs = marking.judge(&setup.builder, &args.diagnosis.apply(&setup.options), &live)?;
     drop(live);
     let late = LatePolicy::new(args.due.as_ref(), args.late_penalty);
-    let graded = marking.into_exercises(&runs).into_iter();
-    let mut graded = Vec::from_iter(graded.map(|it| Graded::new(it, &adjustments, &late)));
+    let mut graded = marking.into_marks(&runs, &adjustments, &late);
 
     let (partial, interrupted) = (partial_notice(&setup), cancel.is_set());
     partial.iter().for_each(|notice| warn(notice));
@@ -249,7 +243,7 @@ impl Args {
 
     fn deliver(
         &self,
-        store: &Store,
+        store: &GradingFolder,
         graded: &mut [Graded<'_>],
         delivery: Delivery<'_>,
     ) -> Result<()> {

@@ -6,11 +6,13 @@ use anyhow::{Result, anyhow, ensure};
 
 use super::Exit;
 use super::exit::{note, print, report_error, warn};
-use super::judging::{self, JudgingFlags, MissingFiles, Request};
+use super::judging::JudgingFlags;
+use super::setup::{MissingFiles, Request};
+use super::signals;
 use crate::make::{self, Event, Mode};
 use crate::model::summary::gather;
 use crate::model::units::{count, some_of};
-use crate::report::inert;
+use crate::report::safe_line;
 use crate::settings::TrustedFlags;
 use crate::suite::{EmptySuite, Suite};
 
@@ -34,7 +36,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn execute(args: Args) -> Result<Exit> {
-    let cancel = judging::begin()?;
+    let cancel = signals::listen()?;
     let request = Request {
         settings: args.trusted.layer(),
         if_empty: EmptySuite::Allowed,
@@ -95,7 +97,7 @@ fn report(suite: &Suite, events: Vec<Event>, mode: Mode) -> Result<Exit> {
     let mut text = String::new();
     for (what, names) in gather(&changes, |it| it.0, |names: &mut Vec<_>, it| names.push(&it.1)) {
         let (files, names) = (count(names.len(), "file"), some_of(names.iter(), MOST_NAMES));
-        text += &format!("{}\n", inert(&format!("{}: {files} {what}: {names}", suite.name)));
+        text += &format!("{}\n", safe_line(&format!("{}: {files} {what}: {names}", suite.name)));
     }
     let (exit, state) = if !failures.is_empty() {
         (Exit::Error, "not complete")
@@ -106,5 +108,5 @@ fn report(suite: &Suite, events: Vec<Event>, mode: Mode) -> Result<Exit> {
     } else {
         (Exit::Passed, "up to date")
     };
-    print(&format!("{text}{}: {state}\n", inert(&suite.name))).map(|_| exit)
+    print(&format!("{text}{}: {state}\n", safe_line(&suite.name))).map(|_| exit)
 }

@@ -1,6 +1,5 @@
 //! The flags that choose reports and gates.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,8 +9,7 @@ use anyhow::{Context, bail, ensure};
 use super::destination::Destination;
 use super::exit::{Exit, report_error};
 use super::judging::JudgingFlags;
-use crate::model::Baseline;
-use crate::model::Results;
+use crate::model::{Baseline, Results};
 use crate::report::terminal::{self, Verbosity, View};
 use crate::report::{self, annotations, gradescope, html, json, junit, markdown};
 use crate::results::{GateFinding, GateResult, Gates};
@@ -54,7 +52,7 @@ pub(super) struct OutputFlags {
     pub quiet: bool,
 }
 
-fn percent(text: &str) -> Result<f64, String> {
+pub(super) fn percent(text: &str) -> Result<f64, String> {
     let number = text.trim().trim_end_matches('%').trim_end().parse().ok();
     let number = number.filter(|number| (0.0..=100.0).contains(number));
     number.ok_or_else(|| "write a percentage from 0 to 100, such as 90 or 99.5%".to_owned())
@@ -72,22 +70,6 @@ enum Format {
 impl Format {
     fn flag(self) -> String {
         format!("--{self:?}").to_lowercase()
-    }
-
-    fn write(
-        self,
-        results: &Results,
-        findings: &[GateFinding],
-        full_marks: Option<f64>,
-        out: &mut dyn Write,
-    ) -> std::io::Result<()> {
-        match self {
-            Self::Json => json::write(results, out),
-            Self::Junit => junit::write(results, out),
-            Self::Markdown => markdown::write(results, findings, out),
-            Self::Html => html::write(results, findings, out),
-            Self::Gradescope => gradescope::write(results, full_marks, out),
-        }
     }
 }
 
@@ -152,13 +134,8 @@ impl OutputFlags {
         };
         let assignment_points = self.gradescope.as_deref().and_then(assignment_points);
         let gates = Gates { min_pass_rate: self.min_pass_rate, baseline };
-        let outputs = Outputs {
-            outputs,
-            gates,
-            verbosity,
-            stated_points: self.gradescope_max,
-            assignment_points,
-        };
+        let stated_points = self.gradescope_max;
+        let outputs = Outputs { outputs, gates, verbosity, stated_points, assignment_points };
         self.baseline.iter().try_for_each(|path| outputs.protect_results(path))?;
         Ok(outputs)
     }
@@ -238,11 +215,16 @@ impl Outputs {
         let full_marks = self.stated_points.or(points).or(self.assignment_points);
         let (outcome, findings) = self.gates.check(results);
         // Files come first: a pager may hold up the terminal report for as long as it likes.
-        let write = |output: &Output| {
-            output.destination.write(|out| output.format.write(results, &findings, full_marks, out))
+        let write = |Output { format, destination }: &Output| {
+            destination.write(|out| match format {
+                Format::Json => json::write(results, out),
+                Format::Junit => junit::write(results, out),
+                Format::Markdown => markdown::write(results, &findings, out),
+                Format::Html => html::write(results, &findings, None, out),
+                Format::Gradescope => gradescope::write(results, full_marks, out),
+            })
         };
-        let mut errors: Vec<_> =
-            self.outputs.iter().filter_map(|output| write(output).err()).collect();
+        let mut errors = Vec::from_iter(self.outputs.iter().filter_map(|it| write(it).err()));
         errors.extend(self.print(results, &findings).err());
         let exit = match outcome {
             _ if results.interrupted => Exit::Interrupted,

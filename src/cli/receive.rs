@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::exit::{Exit, forget_warnings, note, print, warn};
-use super::judging;
+use super::signals;
 use crate::model::units::count;
 use crate::receive::{self, Saved, Server};
 use crate::text::show_path;
@@ -25,7 +25,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn execute(Args { dir, port }: Args) -> Result<Exit> {
-    let cancel = judging::begin()?;
+    let cancel = signals::listen()?;
     std::fs::create_dir_all(&dir).with_context(|| format!("cannot make {}", show_path(&dir)))?;
     let server = Server::bind(port)?;
     note(&format!("waiting for Competitive Companion on port {}; Ctrl-C ends", server.port()?));

@@ -26,10 +26,7 @@ pub(super) struct Args {
 pub(super) fn execute(args: Args) -> anyhow::Result<Exit> {
     let outputs = args.outputs.prepare()?;
     args.files.iter().try_for_each(|path| outputs.protect_results(path))?;
-    let results = outputs.or_report_failure(load_together(
-        &args.files,
-        outputs.baseline().as_deref(),
-        warn,
-    ))?;
+    let loaded = load_together(&args.files, outputs.baseline().as_deref(), warn);
+    let results = outputs.or_report_failure(loaded)?;
     outputs.deliver(&Results { warnings: warnings(), ..results })
 }

@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use super::exit::note;
-use super::live::Live;
+use super::live::{Live, Notes};
+use super::setup::Setup;
 use crate::build::Builder;
 use crate::judge::{self, Job, Options};
 use crate::model::Run;
@@ -29,37 +30,39 @@ impl ReuseFlag {
     }
 }
 
-/// Judges what the records lack, or everything if there are none. `live` shows the progress.
-pub(super) fn judge(
-    jobs: &[Job<'_>],
-    records: Option<&Records>,
-    builder: &Builder,
-    options: &Options,
-    live: impl for<'a> FnOnce(&'a [Job<'a>]) -> Live<'a>,
-) -> Result<Vec<Run>> {
-    // A record holds only excerpts of a failure's output, and none of a pass.
-    let Some(records) = records.filter(|_| !options.keep_whole) else {
-        return Ok(judge::judge_all(jobs, builder, options, &live(jobs)));
-    };
-    let mut batch = Batch::new(records);
-    for job in jobs {
-        // The cache is this machine's, so an upgrade of a tool can and must count.
-        let names = [job.recipe.names(), vec![job.recipe.digest_of_tools()]].concat();
-        batch.add(store::key(&job.recipe, &names, job.problem, builder)?, job.clone(), options)?;
+impl Setup {
+    /// Judges what the records lack, or everything if there are none. `label` heads the progress.
+    pub(super) fn judge(
+        &self,
+        label: &str,
+        notes: Notes,
+        jobs: &[Job<'_>],
+        options: &Options,
+    ) -> Result<Vec<Run>> {
+        let builder = &self.builder;
+        // A record holds only excerpts of a failure's output, and none of a pass.
+        let Some(records) = self.records.as_ref().filter(|_| !options.keep_whole) else {
+            return Ok(judge::judge_all(jobs, builder, options, &Live::new(label, jobs, notes)));
+        };
+        let mut batch = Batch::new(records);
+        for job in jobs {
+            // The cache is this machine's, so an upgrade of a tool can and must count.
+            let names = [job.recipe.names(), vec![job.recipe.digest_of_tools()]].concat();
+            let key = store::key(&job.recipe, &names, job.problem, builder)?;
+            batch.add(key, job.clone(), options)?;
+        }
+        batch.judge(builder, options, &Live::new(label, &batch.jobs, notes))
     }
-    batch.judge(builder, options, &live(&batch.jobs))
-}
 
-/// Judges programs whose failures are nothing to remark on. An interruption is an error.
-pub(super) fn judge_quietly(
-    label: &str,
-    jobs: &[Job<'_>],
-    records: Option<&Records>,
-    builder: &Builder,
-    options: &Options,
-) -> Result<Vec<Run>> {
-    let runs =
-        judge(jobs, records, builder, options, |it| Live::new(label, it, false).without_notes())?;
-    options.cancel.check()?;
-    Ok(runs)
+    /// Judges programs whose failures are nothing to remark on. An interruption is an error.
+    pub(super) fn judge_quietly(
+        &self,
+        label: &str,
+        jobs: &[Job<'_>],
+        options: &Options,
+    ) -> Result<Vec<Run>> {
+        let runs = self.judge(label, Notes::Never, jobs, options)?;
+        options.cancel.check()?;
+        Ok(runs)
+    }
 }

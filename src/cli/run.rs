@@ -7,13 +7,15 @@ use anyhow::{Result, bail, ensure};
 use walkdir::WalkDir;
 
 use super::exit::{Exit, StrictFlag, forget_warnings};
-use super::judging::{self, JudgingFlags, Request, Setup};
-use super::live::Live;
+use super::judging::{self, JudgingFlags};
+use super::live::Notes;
 use super::outputs::{OutputFlags, Outputs};
+use super::setup::{Request, Setup};
+use super::signals;
 use super::{programs, reuse, update, watch};
-use crate::build::{MissingTool, Recipe};
+use crate::build::Recipe;
 use crate::judge::{self, Job, Options, Problem};
-use crate::model::{CaseResult, Diagnostic, Identity, Rerun, Results, Run, Shard, Verdict};
+use crate::model::{CaseResult, Identity, Rerun, Results, Run, Shard, Verdict};
 use crate::run::Cancel;
 use crate::settings::ProgramSpec;
 use crate::suite::Refused;
@@ -66,7 +68,7 @@ type Failures = HashSet<(String, String)>;
 
 pub(super) fn execute(args: Args) -> Result<Exit> {
     let outputs = args.outputs.prepare()?;
-    let cancel = judging::begin()?;
+    let cancel = signals::listen()?;
     let specs = programs::specs(&args.programs, &args.commands);
     outputs.check_for_students(specs.len(), &args.judging)?;
     if args.update {
@@ -106,11 +108,9 @@ impl Args {
         cancel: &Cancel,
         note_files: &mut dyn FnMut(&[Job<'_>]),
     ) -> Result<Results> {
-        let mut setup = self.judging.set_up(
-            &self.suite,
-            Request { programs: specs, takes_case: true, reuse: self.reuse, ..Request::default() },
-            cancel,
-        )?;
+        let request =
+            Request { programs: specs, takes_case: true, reuse: self.reuse, ..Request::default() };
+        let mut setup = self.judging.set_up(&self.suite, request, cancel)?;
         setup.builder.builds_many = specs.len() > 5;
         let (jobs, unjudged) = self.jobs(&setup, specs, first, outputs)?;
         note_files(&jobs);
@@ -125,20 +125,19 @@ impl Args {
             baseline: outputs.baseline(),
             ..self.diagnosis.apply(&setup.options)
         };
-        let mut runs =
-            reuse::judge(&jobs, setup.records.as_ref(), &setup.builder, &options, |jobs| {
-                let live = Live::new("judging", jobs, self.watch);
-                if self.outputs.quiet { live.without_notes() } else { live }
-            })?;
+        let notes = match (self.outputs.quiet, self.watch) {
+            (true, _) => Notes::Never,
+            (_, true) => Notes::AtOnce,
+            _ => Notes::InLongRuns,
+        };
+        let mut runs = setup.judge("judging", notes, &jobs, &options)?;
         for (index, (run, identity)) in runs.iter_mut().zip(identities).enumerate() {
             if run.cases.iter().any(CaseResult::went_wrong) {
                 let program = specs.get(index % specs.len().max(1));
                 let is_alone = setup.suites_found.len() == 1;
                 let prefix = if is_alone { String::new() } else { format!("{}/", run.suite) };
-                run.set_rerun(Rerun {
-                    command: programs::rerun_command(&self.suite, program),
-                    prefix,
-                });
+                let command = programs::rerun_command(&self.suite, program);
+                run.set_rerun(Rerun { command, prefix });
             }
             if identity.is_some() {
                 run.identity = identity;
@@ -192,7 +191,7 @@ impl Args {
                 };
                 match recipe {
                     Ok(recipe) => jobs.push(Job { problem, name, recipe, cases: cases.clone() }),
-                    Err(error) => unjudged.push(without_program(problem, &name, &error)),
+                    Err(error) => unjudged.push(problem.run_without_program(&name, &error)),
                 }
             }
         }
@@ -211,10 +210,4 @@ fn plan_submission(setup: &Setup, path: &Path, problem: &Problem) -> Result<Reci
     }
     let recipe = setup.plan(&spec, problem)?;
     recipe.doubt.clone().map_or(Ok(recipe), |doubt| bail!("{doubt}"))
-}
-
-fn without_program(problem: &Problem, name: &str, error: &anyhow::Error) -> Run {
-    let (message, student_message) = Diagnostic::of_causes(error.chain()).to_messages();
-    let verdict = if error.is::<MissingTool>() { Verdict::Je } else { Verdict::Skip };
-    Run { verdict, message, student_message, ..problem.empty_run(name) }
 }

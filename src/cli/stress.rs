@@ -7,19 +7,20 @@ use anyhow::{Context, Result, ensure};
 
 use super::Exit;
 use super::exit::{print, report_error, warn};
-use super::judging::{self, JudgingFlags, Request};
+use super::judging::{self, JudgingFlags};
 use super::programs;
+use super::setup::Request;
+use super::signals;
 use crate::judge::Problem;
 use crate::model::units::{count, parse_duration};
-use crate::report::{BAD, draw_failure, inert, paint, terminal_width};
+use crate::report::{BAD, draw_failure, paint, safe_line, terminal_width};
 use crate::run::Runner;
 use crate::settings::{GeneratorFlags, ProgramSpec, TrustedFlags};
 use crate::stress::{
-    self, Counterexample, End, PassedRuns, Seeds, Start, StressResult, Tester, Tools,
+    self, Counterexample, PassedRuns, Seeds, Start, StopReason, StressResult, Tester, Tools,
 };
 use crate::suite::{self, Case, EmptySuite, Source};
-use crate::text::shell_option;
-use crate::text::show_path;
+use crate::text::{shell_option, show_path};
 
 const SEARCH_TIME: Duration = Duration::from_secs(30);
 
@@ -68,7 +69,7 @@ pub(super) struct Args {
 pub(super) fn execute(args: Args) -> Result<Exit> {
     let specs = programs::specs(args.program.as_slice(), args.command.as_slice());
     stress::check_folder(&args.save)?;
-    let cancel = judging::begin()?;
+    let cancel = signals::listen()?;
     let settings = args.generator.layer().over(args.trusted.layer());
     let request = Request {
         programs: &specs,
@@ -95,9 +96,13 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         Ok(program) => program,
         Err(failure) => {
             let output = String::from_iter(
-                failure.message.to_string().lines().map(|line| inert(line).into_owned() + "\n"),
+                failure.message.to_string().lines().map(|line| safe_line(line).into_owned() + "\n"),
             );
-            print(&format!("{} {} does not compile:\n{output}", paint(BAD, "CE"), inert(name)))?;
+            print(&format!(
+                "{} {} does not compile:\n{output}",
+                paint(BAD, "CE"),
+                safe_line(name)
+            ))?;
             return Ok(Exit::Failed);
         }
     };
@@ -124,13 +129,8 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     say(&format!("Testing {name} against {judge}, {origin}"))?;
     let rules = case.as_ref().map_or(problem.suite.usual_rules(), |case| case.rules);
     let tester = Tester { problem, program: &program, tools: &tools, rules };
-    match stress::stress(
-        &tester,
-        &start,
-        args.shrink_time,
-        &setup.builder,
-        &args.diagnosis.apply(&setup.options),
-    )? {
+    let options = args.diagnosis.apply(&setup.options);
+    match stress::stress(&tester, &start, args.shrink_time, builder, &options)? {
         StressResult::Passed(_) if case.is_some() => {
             say("It passes, so there is nothing to shrink.")
         }
@@ -140,7 +140,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
 }
 
 fn say(line: &str) -> Result<Exit> {
-    print(&format!("{}\n", inert(line)))
+    print(&format!("{}\n", safe_line(line)))
 }
 
 /// Finds a case by its name or its input file. A file from elsewhere is a case without an answer.
@@ -148,14 +148,9 @@ fn find_case(problem: &Problem, wanted: &Path) -> Result<Case> {
     let (cases, real) = (&problem.suite.cases, wanted.canonicalize().ok());
     let by_name = cases.iter().find(|case| Path::new(&case.name) == wanted);
     let is_file = |case: &&Case| real.is_some() && case.path().canonicalize().ok() == real;
-    let outside = || Case {
-        rules: problem.suite.usual_rules(),
-        ..Case::new(
-            show_path(Path::new(wanted.file_stem().unwrap_or_default())),
-            Source::File(wanted.to_owned()),
-            None,
-        )
-    };
+    let name = show_path(Path::new(wanted.file_stem().unwrap_or_default()));
+    let rules = problem.suite.usual_rules();
+    let outside = || Case { rules, ..Case::new(name, Source::File(wanted.to_owned()), None) };
     let own = by_name.or_else(|| cases.iter().find(is_file)).cloned();
     own.or_else(|| wanted.is_file().then(outside)).with_context(|| {
         let example = cases.first().map(|case| format!("; cases have names like {:?}", case.name));
@@ -202,15 +197,12 @@ impl Args {
         print(&format!("\n{}\n", draw_failure(&found.failure.result, terminal_width())))?;
         found.warnings().iter().for_each(|warning| warn(warning));
         let input = saved?;
-        say(&format!(
-            "Saved {} and {}",
-            show_path(&input),
-            show_path(&input.with_extension("out"))
-        ))?;
-        Ok(match found.end {
-            End::Finished | End::OutOfTime => Exit::Failed,
-            End::Interrupted => Exit::Interrupted,
-            End::Failed(error) => report_error(&error),
+        let answer = input.with_extension("out");
+        say(&format!("Saved {} and {}", show_path(&input), show_path(&answer)))?;
+        Ok(match found.stop_reason {
+            StopReason::Finished | StopReason::OutOfTime => Exit::Failed,
+            StopReason::Interrupted => Exit::Interrupted,
+            StopReason::Failed(error) => report_error(&error),
         })
     }
 

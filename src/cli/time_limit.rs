@@ -1,20 +1,14 @@
 //! `-t`, which is a time or `auto`, and the limits that are derived from a suite's programs.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
 use anyhow::Result;
 
 use super::exit::{note, warn};
-use super::reuse::judge_quietly;
-use crate::build::Builder;
+use super::setup::Setup;
 use crate::judge::{Job, Options, Problem};
 use crate::model::units::{parse_duration, show_duration};
-use crate::store::Records;
 use crate::verify::{self, DerivedLimit};
-
-/// By the suite's name.
-pub(super) type DerivedLimits = HashMap<String, DerivedLimit>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum TimeLimit {
@@ -34,16 +28,9 @@ impl TimeLimit {
 }
 
 /// Derives the limit, and says what it is.
-pub(super) fn derive(
-    problem: &Problem,
-    records: Option<&Records>,
-    builder: &Builder,
-    options: &Options,
-) -> Result<DerivedLimit> {
-    let judge = |jobs: &[Job<'_>], options: &Options| {
-        judge_quietly("timing", jobs, records, builder, options)
-    };
-    let derived = verify::derive_limit(problem, builder, options, &judge, &mut |it| warn(&it))?;
+pub(super) fn derive(problem: &Problem, setup: &Setup) -> Result<DerivedLimit> {
+    let judge = |jobs: &[Job<'_>], options: &Options| setup.judge_quietly("timing", jobs, options);
+    let derived = verify::derive_limit(problem, &setup.builder, &setup.options, &judge, warn)?;
     let (name, limit) = (&problem.suite.name, show_duration(derived.limit));
     note(&format!("the time limit of {name} is {limit}: {}", derived.basis));
     Ok(derived)

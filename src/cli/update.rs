@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::exit::note;
-use super::judging::Setup;
+use super::setup::Setup;
 use crate::model::units::count;
 use crate::settings::ProgramSpec;
 use crate::text::show_path;

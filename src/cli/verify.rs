@@ -7,8 +7,10 @@ use anyhow::Result;
 use super::Exit;
 use super::destination::Destination;
 use super::exit::{StrictFlag, print, warn};
-use super::judging::{self, JudgingFlags, Request};
-use super::reuse::{ReuseFlag, judge_quietly};
+use super::judging::{self, JudgingFlags};
+use super::reuse::ReuseFlag;
+use super::setup::Request;
+use super::signals;
 use crate::judge::{Job, Options, Problem};
 use crate::report::terminal_width;
 use crate::settings::TrustedFlags;
@@ -35,7 +37,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn execute(args: Args) -> Result<Exit> {
-    let cancel = judging::begin()?;
+    let cancel = signals::listen()?;
     let page = args.html.as_deref().map(Destination::check).transpose()?;
     let request = Request {
         settings: args.trusted.layer(),
@@ -46,19 +48,13 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let setup = args.judging.set_up(&args.suite, request, &cancel)?;
     let (records, mut verifications) = (setup.records.as_ref(), Vec::new());
     for problem in &setup.problems {
-        let verification = Verification::begin(
-            problem,
-            args.is_part_of(problem),
-            records,
-            &setup.builder,
-            &setup.options,
-        );
+        let (is_partial, builder) = (args.is_part_of(problem), &setup.builder);
+        let verification =
+            Verification::begin(problem, is_partial, records, builder, &setup.options);
         cancel.check()?;
         verifications.push(verification.unwrap_or_else(|error| Verification::failed(&error)));
     }
-    let judge = |jobs: &[Job<'_>], options: &Options| {
-        judge_quietly("judging", jobs, records, &setup.builder, options)
-    };
+    let judge = |jobs: &[Job<'_>], options: &Options| setup.judge_quietly("judging", jobs, options);
     let jobs = Vec::from_iter(verifications.iter().flat_map(|it| it.jobs.iter().cloned()));
     let mut runs = judge(&jobs, &setup.options)?.into_iter();
 

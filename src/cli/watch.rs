@@ -5,7 +5,6 @@
 
 use std::collections::BTreeMap;
 use std::io::{IsTerminal, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -15,12 +14,12 @@ use walkdir::{DirEntry, WalkDir};
 use super::exit::{Exit, report_error};
 use crate::judge::Job;
 use crate::run::Cancel;
-use crate::text::is_ignored_name;
+use crate::text::{Stamp, is_ignored_name};
 
 const PERIOD: Duration = Duration::from_millis(100);
 
-/// Inode, size and change time of each file, or `None` while it is missing.
-type Stamps = BTreeMap<PathBuf, Option<(u64, u64, i64, i64)>>;
+/// A file that is missing has no stamp.
+type Stamps = BTreeMap<PathBuf, Option<Stamp>>;
 
 /// Calls `round` after each change, until interrupted. A round reports its jobs to its argument.
 pub(super) fn repeat(
@@ -70,8 +69,5 @@ pub(super) fn repeat(
 }
 
 fn stamps(paths: impl Iterator<Item = PathBuf>) -> Stamps {
-    let stamp = |path: &Path| {
-        path.metadata().ok().map(|now| (now.ino(), now.len(), now.ctime(), now.ctime_nsec()))
-    };
-    paths.map(|path| (path.clone(), stamp(&path))).collect()
+    paths.map(|path| (path.clone(), Stamp::of(&path))).collect()
 }

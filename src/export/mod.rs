@@ -21,7 +21,6 @@ pub(crate) use self::tree::{Target, Tree};
 use crate::build::Builder;
 use crate::judge::{LoadedCase, Problem};
 use crate::model::Comparison;
-use crate::settings::ProgramSpec;
 use crate::suite::{Generation, Procedure};
 use crate::text::Content;
 
@@ -74,13 +73,9 @@ fn unusual_procedure(problem: &Problem) -> Option<&'static str> {
 /// Returns the suite's generator and those of its recipe, each once.
 fn generators(problem: &Problem) -> Vec<&PathBuf> {
     let of_recipe = problem.suite.generation.iter().filter_map(Generation::command).map(|it| it.0);
-    let mut paths =
-        Vec::from_iter(problem.settings.generator.iter().chain(of_recipe).filter_map(path_of));
+    let stated = problem.settings.generator.iter().map(|command| &command.program);
+    let mut paths = Vec::from_iter(stated.chain(of_recipe).filter_map(|spec| spec.path()));
     paths.sort();
     paths.dedup();
     paths
-}
-
-fn path_of(spec: &ProgramSpec) -> Option<&PathBuf> {
-    if let ProgramSpec::Path(path) = spec { Some(path) } else { None }
 }

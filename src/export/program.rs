@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
 use super::tree::{Item, Tree};
@@ -27,9 +27,8 @@ pub(super) struct Program {
 
 impl Program {
     pub(super) fn of(spec: &ProgramSpec, problem: &Problem, builder: &Builder) -> Result<Self> {
-        let ProgramSpec::Path(path) = spec else {
-            bail!("{spec} is no file, and cannot be copied")
-        };
+        let path =
+            spec.path().with_context(|| format!("{spec} is no file, and cannot be copied"))?;
         let settings = &problem.settings;
         let recipe = builder.plan(spec, &settings.tools)?;
         let is_folder = path.is_dir();

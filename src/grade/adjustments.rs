@@ -10,7 +10,7 @@ use super::intake::{Class, Student};
 use super::sheet::numbers::{DecimalMark, number};
 use super::sheet::records::{Record, read_records};
 use super::sheet::{escape_formulas, normal_id};
-use super::{Gradebook, Store, Time};
+use super::{Gradebook, GradingFolder, Time};
 use crate::model::units::some_of;
 use crate::text::{replace_file, show_path};
 
@@ -48,7 +48,11 @@ pub(crate) struct Known<'a> {
 
 impl Adjustments {
     /// Reads the `given` sheet and keeps a copy in the grading folder, or else reads that copy.
-    pub(crate) fn open(given: Option<&Path>, store: &Store, mut known: Known<'_>) -> Result<Self> {
+    pub(crate) fn open(
+        given: Option<&Path>,
+        store: &GradingFolder,
+        mut known: Known<'_>,
+    ) -> Result<Self> {
         let kept = store.state(KEPT);
         let Some(path) = given.or(kept.exists().then_some(&kept)) else {
             return Ok(Self::default());

@@ -1,25 +1,28 @@
 //! One student's result on one suite, and what it is worth.
 
-use super::Mark;
+use super::submission::Submission;
 use crate::judge::Problem;
+use crate::model::{Run, Verdict};
 use crate::report::grades::exercise_points;
 
 pub(crate) struct Exercise<'a> {
     pub(super) problem: &'a Problem,
-    pub(super) mark: Mark<'a>,
+    pub(super) submission: Submission,
+    /// Without a program it has no cases, and its message says why.
+    pub(super) run: Run,
 }
 
 impl Exercise<'_> {
-    /// Returns the judged score and the maximum, scaled to the suite's `points`.
-    pub(super) fn points(&self) -> (Option<f64>, f64) {
-        exercise_points(&self.mark.run)
+    pub(super) fn is_blank(&self) -> bool {
+        exercise_points(&self.run).0.is_none()
     }
 
-    /// Returns the mark's note without the student's own notes, which every exercise shares.
-    pub(super) fn own_note(&self) -> String {
-        let shared = &self.mark.student.notes;
-        let note = format!("; {}", self.mark.note());
-        let own = shared.iter().fold(note, |note, it| note.replacen(&format!("; {it}"), "", 1));
-        own.strip_prefix("; ").unwrap_or(&own).to_owned()
+    /// Returns all that the teacher should know beside the mark, and first why there is none.
+    pub(super) fn note(&self, of_student: &[String]) -> String {
+        let why_blank = self.run.score.is_none().then(|| self.run.why_blank());
+        let notes = of_student.iter().chain(self.submission.notes()).map(String::as_str);
+        let was_built = why_blank.is_none() && self.run.verdict != Verdict::Ce;
+        let build_note = self.run.message.as_deref().filter(|_| was_built);
+        Vec::from_iter(why_blank.into_iter().chain(notes).chain(build_note)).join("; ")
     }
 }

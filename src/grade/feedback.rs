@@ -9,12 +9,11 @@ use crate::model::summary::show_points;
 use crate::model::units::count;
 use crate::model::{CaseResult, Run, Verdict};
 use crate::report::grades::ExerciseGrade;
+use crate::report::plain_failure;
 use crate::report::students::{for_students, group_remarks, run_message_for_students};
-use crate::report::{draw_failure, unstyled};
 use crate::text::visible;
 
 pub(super) const FOLDER: &str = "feedback";
-const WIDTH: usize = 100;
 const MOST_SHOWN_IN_FULL: usize = 10;
 
 pub(super) fn path(student: &Student) -> String {
@@ -25,7 +24,7 @@ pub(super) fn path(student: &Student) -> String {
 pub(super) fn render(graded: &Graded<'_>, partial: bool) -> String {
     let Graded { student, exercises, grade } = graded;
     let mut lines = match &exercises[..] {
-        [only] => heading(&format!("{}: {}", only.mark.run.suite, student.label()), only),
+        [only] => heading(&format!("{}: {}", only.run.suite, student.label()), only),
         _ => vec![student.label(), String::new()],
     };
     if partial {
@@ -39,10 +38,7 @@ pub(super) fn render(graded: &Graded<'_>, partial: bool) -> String {
         let title = format!("== {}: {} ==", own.name, show_points(own.score, own.max_score));
         format!("\n{}", describe(exercise, own.score.or(grade.score), heading(&title, exercise)))
     };
-    [joined(&lines)]
-        .into_iter()
-        .chain(exercises.iter().zip(&grade.exercises).map(section))
-        .collect()
+    joined(&lines) + &String::from_iter(exercises.iter().zip(&grade.exercises).map(section))
 }
 
 /// Returns the mark, how it came about, and the teacher's comments.
@@ -72,7 +68,7 @@ pub(super) fn summary(Graded { grade, .. }: &Graded<'_>) -> Vec<String> {
 }
 
 fn heading(title: &str, exercise: &Exercise<'_>) -> Vec<String> {
-    let names = exercise.mark.submission.names();
+    let names = exercise.submission.names();
     let files = (!names.is_empty()).then(|| format!("Files: {}", names.join(", ")));
     [title.to_owned()].into_iter().chain(files).chain([String::new()]).collect()
 }
@@ -81,15 +77,13 @@ fn heading(title: &str, exercise: &Exercise<'_>) -> Vec<String> {
 /// mark that the student gets for it.
 fn describe(exercise: &Exercise<'_>, score: Option<f64>, mut lines: Vec<String>) -> String {
     let is_settled = score.is_some();
-    let run = &exercise.mark.run;
+    let run = &exercise.run;
     let mut drawings = String::new();
     if run.score.is_some() {
         let is_changed = score.is_some_and(|score| Some(score) != run.score);
         if !run.groups.is_empty() && is_changed {
-            lines.push(format!(
-                "Groups, which add up to {}:",
-                show_points(run.score, run.max_score)
-            ));
+            let judged = show_points(run.score, run.max_score);
+            lines.push(format!("Groups, which add up to {judged}:"));
         }
         lines.extend(run.groups.iter().map(|group| {
             let remark =
@@ -133,7 +127,6 @@ fn describe_cases(run: &Run, lines: &mut Vec<String>) -> String {
     for case in &failed {
         lines.push(format!("  {}: {}", case.name, case.verdict.description()));
     }
-    let draw =
-        |case: &&CaseResult| format!("\n{}", unstyled(&draw_failure(&for_students(case), WIDTH)));
+    let draw = |case: &&CaseResult| format!("\n{}", plain_failure(&for_students(case)));
     failed.iter().take(MOST_SHOWN_IN_FULL).map(draw).collect()
 }

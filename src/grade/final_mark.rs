@@ -4,8 +4,8 @@ use super::adjustments::Adjustment;
 use super::intake::Student;
 use super::{Adjustments, Exercise, LatePolicy};
 use crate::model::summary::show_points;
-use crate::model::{Run, Verdict};
-use crate::report::grades::{ExerciseGrade, Grade};
+use crate::model::{Run, Verdict, units};
+use crate::report::grades::{ExerciseGrade, Grade, exercise_points};
 
 pub(crate) struct Graded<'a> {
     pub student: &'a Student,
@@ -15,13 +15,14 @@ pub(crate) struct Graded<'a> {
 }
 
 impl<'a> Graded<'a> {
-    /// There is at least one exercise, and all are one student's.
+    /// There is at least one exercise.
     pub(crate) fn new(
+        student: &'a Student,
         exercises: Vec<Exercise<'a>>,
         by_hand: &Adjustments,
         late: &LatePolicy,
     ) -> Self {
-        let (student, none) = (exercises[0].mark.student, Adjustment::default());
+        let none = Adjustment::default();
         let whole = by_hand.of(student, None).unwrap_or(&none);
         let mut grade = Grade {
             student: student.name.clone(),
@@ -34,9 +35,9 @@ impl<'a> Graded<'a> {
         };
         let (mut earned, mut penalty) = (Some(0.0), 0.0);
         for exercise in &exercises {
-            let name = &exercise.mark.run.suite;
+            let name = &exercise.run.suite;
             let own = by_hand.of(student, Some(name)).unwrap_or(&none);
-            let (judged_score, max_score) = exercise.points();
+            let (judged_score, max_score) = exercise_points(&exercise.run);
             let score = own.score.or(judged_score);
             let days = late.days_late(&student.timing, own.due.as_ref().or(whole.due.as_ref()));
             earned = earned.zip(score).map(|(sum, score)| sum + score);
@@ -50,7 +51,7 @@ impl<'a> Graded<'a> {
                 max_score,
                 judged_score,
                 set_score: own.score,
-                missing: exercise.mark.run.missing,
+                missing: exercise.run.missing,
             });
         }
         let most = grade.exercises.iter().map(|it| it.max_score).sum();
@@ -68,21 +69,16 @@ impl<'a> Graded<'a> {
     }
 
     pub(crate) fn runs(&self) -> impl Iterator<Item = &Run> {
-        self.exercises.iter().map(|exercise| &exercise.mark.run)
+        self.exercises.iter().map(|exercise| &exercise.run)
     }
 
     /// Returns the verdict that most needs the teacher's eye.
     pub(crate) fn verdict(&self) -> Verdict {
         let rank = |exercise: &&Exercise<'_>| {
-            let (run, is_blank) = (&exercise.mark.run, exercise.points().0.is_none());
-            (
-                !run.verdict.is_undecided(),
-                !is_blank,
-                !run.verdict.is_failure(),
-                run.verdict == Verdict::Ac,
-            )
+            let (verdict, is_blank) = (exercise.run.verdict, exercise.is_blank());
+            (!verdict.is_undecided(), !is_blank, !verdict.is_failure(), verdict == Verdict::Ac)
         };
-        self.exercises.iter().min_by_key(rank).map_or(Verdict::Skip, |it| it.mark.run.verdict)
+        self.exercises.iter().min_by_key(rank).map_or(Verdict::Skip, |it| it.run.verdict)
     }
 
     /// Whether the mark is blank because of the judge or the suite.
@@ -98,11 +94,11 @@ impl<'a> Graded<'a> {
 
     fn notes(&self) -> Vec<String> {
         let mut notes = match &self.exercises[..] {
-            [only] => vec![only.mark.note()],
+            [only] => vec![only.note(&self.student.notes)],
             several => {
                 let mut several = Vec::from_iter(several);
-                several.sort_by_key(|exercise| exercise.points().0.is_some());
-                let notes = self.by_exercise(several.into_iter().map(|it| (it, it.own_note())));
+                several.sort_by_key(|exercise| !exercise.is_blank());
+                let notes = self.by_exercise(several.into_iter().map(|it| (it, it.note(&[]))));
                 [notes, self.student.notes.clone()].concat()
             }
         };
@@ -114,18 +110,16 @@ impl<'a> Graded<'a> {
         let Grade { score, judged_score, set_score, max_score, days_late, .. } = self.grade;
         let above = |judged: Option<f64>, set: Option<f64>, most| {
             let judged = judged.filter(|&judged| set.is_some_and(|set| set < judged))?;
-            Some(format!(
-                "judged {}, which is above the score that was set",
-                show_points(Some(judged), most)
-            ))
+            let judged = show_points(Some(judged), most);
+            Some(format!("judged {judged}, which is above the score that was set"))
         };
         let of_exercise = |(exercise, grade): (&'_ Exercise<'a>, &ExerciseGrade)| {
             if set_score.or(grade.set_score).is_some() {
                 above(grade.judged_score, grade.set_score, grade.max_score).unwrap_or_default()
-            } else if exercise.mark.run.verdict == Verdict::Ce {
+            } else if exercise.run.verdict == Verdict::Ce {
                 "does not compile, and scores 0".to_owned()
-            } else if exercise.mark.run.score.is_none() {
-                exercise.mark.run.why_blank().to_owned()
+            } else if exercise.run.score.is_none() {
+                exercise.run.why_blank().to_owned()
             } else {
                 String::new()
             }
@@ -152,7 +146,7 @@ impl<'a> Graded<'a> {
         texts.truncate(if is_shared { 1 } else { self.exercises.len() });
         texts.retain(|(_, text)| !text.is_empty());
         let named = |(exercise, text): (&Exercise<'_>, String)| {
-            if is_shared { text } else { format!("{}: {text}", exercise.mark.run.suite) }
+            if is_shared { text } else { format!("{}: {text}", exercise.run.suite) }
         };
         texts.into_iter().map(named).collect()
     }
@@ -160,5 +154,5 @@ impl<'a> Graded<'a> {
 
 /// Drops the noise of binary fractions, so that full marks equal `most`. No mark is below 0.
 fn tidy(points: f64, most: f64) -> f64 {
-    if (points - most).abs() < 1e-8 { most } else { (points.max(0.0) * 1e9).round() / 1e9 }
+    if (points - most).abs() < 1e-8 { most } else { units::tidy(points.max(0.0)) }
 }

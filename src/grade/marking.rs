@@ -8,10 +8,10 @@ use anyhow::Result;
 use super::intake::Student;
 use super::missing::{self, NotFound};
 use super::submission::Submission;
-use super::{Exercise, Mark};
-use crate::build::{Builder, Languages, MissingTool};
+use super::{Adjustments, Exercise, Graded, LatePolicy};
+use crate::build::{Builder, Languages};
 use crate::judge::{Job, Observer, Options, Problem};
-use crate::model::{Diagnostic, Run, Verdict};
+use crate::model::{Run, Verdict};
 use crate::store::{self, Batch, Records};
 
 pub(crate) struct Marking<'a> {
@@ -98,27 +98,26 @@ impl<'a> Marking<'a> {
         Ok(runs)
     }
 
-    /// Returns each student's exercises. `runs` are those of [`Self::judge`].
-    pub(crate) fn into_exercises(self, runs: &[Run]) -> Vec<Vec<Exercise<'a>>> {
-        let of_student = |(student, mut works): (&'a Student, Vec<Work>)| {
-            let not_found = Vec::from_iter(works.iter_mut().map(|work| work.not_found.take()));
-            let exercise = |(Work { submission, job, .. }, problem): (Work, &'a Problem)| {
-                let run =
-                    job.map_or_else(|error| unjudged(problem, &error), |job| runs[job].clone());
-                let mark =
-                    Mark { student, submission, run: Run { program: student.label(), ..run } };
-                Exercise { problem, mark }
+    /// `runs` are those of [`Self::judge`].
+    pub(crate) fn into_marks(
+        self,
+        runs: &[Run],
+        by_hand: &Adjustments,
+        late: &LatePolicy,
+    ) -> Vec<Graded<'a>> {
+        let of_student = |(student, works): (&'a Student, Vec<Work>)| {
+            let exercise = |(Work { submission, job, not_found }, problem): (Work, &'a Problem)| {
+                let run = match job {
+                    Ok(job) => Run { program: student.label(), ..runs[job].clone() },
+                    Err(error) => problem.run_without_program(&student.label(), &error),
+                };
+                (Exercise { problem, submission, run }, not_found)
             };
-            let mut exercises = Vec::from_iter(works.into_iter().zip(self.problems).map(exercise));
+            let (mut exercises, not_found): (Vec<_>, Vec<_>) =
+                works.into_iter().zip(self.problems).map(exercise).unzip();
             missing::settle(&mut exercises, &not_found);
-            exercises
+            Graded::new(student, exercises, by_hand, late)
         };
         self.students.into_iter().map(of_student).collect()
     }
-}
-
-fn unjudged(problem: &Problem, error: &anyhow::Error) -> Run {
-    let (message, student_message) = Diagnostic::of_causes(error.chain()).to_messages();
-    let verdict = if error.is::<MissingTool>() { Verdict::Je } else { Verdict::Skip };
-    Run { verdict, message, student_message, ..problem.empty_run("") }
 }

@@ -59,9 +59,9 @@ pub(super) fn settle(exercises: &mut [Exercise<'_>], not_found: &[Option<NotFoun
         let spare = unclaimed(sources, exercises);
         let may_be = (!spare.is_empty()).then(|| format!("it may be {}", some_of(spare.iter(), 5)));
         let doubt = doubt.map(str::to_owned).or(may_be);
-        exercises[at].mark.run.missing = doubt.is_none();
-        exercises[at].mark.run.student_message = None;
-        exercises[at].mark.run.message = Some(match doubt {
+        exercises[at].run.missing = doubt.is_none();
+        exercises[at].run.student_message = None;
+        exercises[at].run.message = Some(match doubt {
             Some(doubt) => format!("nothing is called {pattern}, but {doubt}"),
             None => format!("{pattern} was not handed in"),
         });
@@ -74,7 +74,7 @@ fn unclaimed<'a>(sources: &'a [String], exercises: &[Exercise<'_>]) -> Vec<&'a S
     for exercise in exercises {
         let program = exercise.problem.settings.programs.assembly.program.as_deref();
         let program = program.unwrap_or_default().trim_matches(['*', '/']).to_lowercase();
-        for name in exercise.mark.submission.names() {
+        for name in exercise.submission.names() {
             // A program's names start at its own folder, and several folders may have a `main.c`.
             let ending = format!("/{name}").to_lowercase();
             let paths = spare.iter().map(|path| format!("/{path}").to_lowercase()).enumerate();

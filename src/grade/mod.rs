@@ -1,6 +1,6 @@
 //! Grading a class: from a course system's download to marks, feedback and what to upload.
 //!
-//! [`Class::read`] finds the students and their files, [`Marking`] judges whatever the [`Store`]
+//! [`Class::read`] finds the students and their files, [`Marking`] judges what the [`GradingFolder`]
 //! does not know yet, [`Graded`] adds up each student's exercises with their [`Adjustments`] and
 //! the [`LatePolicy`], and [`publish`] writes what the teacher gets.
 
@@ -8,6 +8,7 @@ mod adjustments;
 mod exercise;
 mod feedback;
 mod final_mark;
+mod folder;
 mod gradebook;
 mod intake;
 mod lateness;
@@ -16,7 +17,6 @@ mod missing;
 mod output_ledger;
 mod outputs;
 mod sheet;
-mod store;
 mod submission;
 mod table;
 mod time;
@@ -25,6 +25,7 @@ mod upload;
 pub(crate) use adjustments::{Adjustments, Known};
 use exercise::Exercise;
 pub(crate) use final_mark::Graded;
+pub(crate) use folder::GradingFolder;
 pub(crate) use gradebook::{Gradebook, GradebookOptions};
 #[cfg(any(test, fuzzing))]
 pub(crate) use intake::check_names;
@@ -32,7 +33,5 @@ pub(crate) use intake::{Class, IntakeContext, Layout, Roster};
 pub(crate) use lateness::LatePolicy;
 pub(crate) use marking::Marking;
 pub(crate) use outputs::{Outputs, check_room, publish};
-pub(crate) use store::Store;
-use submission::Mark;
 pub(crate) use time::Time;
 pub(crate) use upload::Upload;

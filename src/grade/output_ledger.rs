@@ -7,7 +7,7 @@ use std::path::{Component, Path};
 
 use anyhow::{Context, Result, ensure};
 
-use super::Store;
+use super::GradingFolder;
 use crate::text::{Digest, replace_file, show_path};
 
 const LEDGER: &str = "written.json";
@@ -19,13 +19,13 @@ const TEMPORARY_PREFIX: &str = ".casejudge-";
 type Ledger = BTreeMap<String, BTreeSet<String>>;
 
 pub(super) struct OutputLedger<'a> {
-    store: &'a Store,
+    store: &'a GradingFolder,
     ledger: Ledger,
     _lock: File,
 }
 
 impl<'a> OutputLedger<'a> {
-    pub(super) fn open(store: &'a Store) -> Result<Self> {
+    pub(super) fn open(store: &'a GradingFolder) -> Result<Self> {
         let lock = store.state("lock");
         let lock = (File::options().append(true).create(true).open(&lock))
             .with_context(|| format!("cannot write {}", show_path(&lock)))?;

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::output_ledger::OutputLedger;
-use super::{Exercise, Graded, Store, Upload, feedback, table, upload};
+use super::{Exercise, Graded, GradingFolder, Upload, feedback, table, upload};
 use crate::model::Results;
 use crate::report::{grades, html};
 use crate::text::show_path;
@@ -19,7 +19,11 @@ const GRADEBOOK: &str = "gradebook.csv";
 const SOURCES: &str = "sources";
 
 /// Fails before the long work, rather than after it, if an output would replace a file of the user's.
-pub(crate) fn check_room(store: &Store, inputs: &[&Path], has_gradebook: bool) -> Result<()> {
+pub(crate) fn check_room(
+    store: &GradingFolder,
+    inputs: &[&Path],
+    has_gradebook: bool,
+) -> Result<()> {
     for name in [GRADES, RESULTS, REPORT, GRADEBOOK, feedback::FOLDER, SOURCES, upload::FOLDER] {
         let Ok(output) = store.folder.join(name).canonicalize() else { continue };
         for input in inputs {
@@ -51,27 +55,19 @@ pub(crate) struct Outputs<'a> {
 }
 
 /// Brings every output up to date. Returns its own warnings.
-pub(crate) fn publish(store: &Store, outputs: Outputs<'_>) -> Result<Vec<String>> {
-    let Outputs {
-        class,
-        gradebook,
-        upload,
-        shows_changes,
-        late_policy,
-        partial,
-        interrupted,
-        warnings,
-    } = outputs;
+pub(crate) fn publish(store: &GradingFolder, outputs: Outputs<'_>) -> Result<Vec<String>> {
+    let Outputs { class, gradebook, upload, late_policy, partial, interrupted, .. } = outputs;
     let runs = class.iter().flat_map(Graded::runs).cloned().collect();
-    let results = Results { interrupted, warnings, ..Results::new(runs) };
+    let results = Results { interrupted, warnings: outputs.warnings, ..Results::new(runs) };
     let (mut data, mut page) = (Vec::new(), Vec::new());
     grades::write_json(&results, &Vec::from_iter(class.iter().map(|it| &it.grade)), &mut data)?;
     let students = Vec::from_iter(class.iter().map(for_page));
     let course = html::Course { students: &students, late_policy, partial: partial.as_deref() };
-    html::write_class(&results, course, &mut page)?;
+    html::write(&results, &[], Some(course), &mut page)?;
 
     let ledger = OutputLedger::open(store)?;
-    let main = [(GRADES, table::render(class, shows_changes)?), (RESULTS, data), (REPORT, page)];
+    let table = table::render(class, outputs.shows_changes)?;
+    let main = [(GRADES, table), (RESULTS, data), (REPORT, page)];
     let mut files = Vec::from_iter(main.map(|(name, bytes)| (name.to_owned(), Cow::from(bytes))));
     files.extend(gradebook.map(|bytes| (GRADEBOOK.to_owned(), bytes.into())));
     files.extend(upload.marks.as_ref().map(|bytes| (upload::MARKS.to_owned(), bytes.into())));
@@ -83,10 +79,10 @@ pub(crate) fn publish(store: &Store, outputs: Outputs<'_>) -> Result<Vec<String>
         texts.push(ledger.surviving_edit(&path, &text).unwrap_or_else(|| text.clone()));
         files.push((path, text.into()));
         let (own, before) = (format!("{SOURCES}/{}", graded.student.file_name), files.len());
-        for Exercise { mark, .. } in &graded.exercises {
+        for Exercise { run, submission, .. } in &graded.exercises {
             let has_several = graded.exercises.len() > 1;
-            let folder = if has_several { &format!("{own}/{}", mark.run.suite) } else { &own };
-            let sources = mark.submission.files();
+            let folder = if has_several { &format!("{own}/{}", run.suite) } else { &own };
+            let sources = submission.files();
             files.extend(sources.map(|(name, bytes)| (format!("{folder}/{name}"), bytes.into())));
         }
         folders.extend((files.len() == before).then(|| store.folder.join(own)));
@@ -103,7 +99,7 @@ pub(crate) fn publish(store: &Store, outputs: Outputs<'_>) -> Result<Vec<String>
 }
 
 fn for_page<'a>(graded: &'a Graded<'_>) -> html::Student<'a> {
-    let sources = |exercise: &'a Exercise<'_>| exercise.mark.submission.files().collect();
+    let sources = |exercise: &'a Exercise<'_>| exercise.submission.files().collect();
     html::Student {
         label: graded.student.label(),
         login: graded.student.login.as_deref(),

@@ -1,20 +1,12 @@
-//! One student's program, and the mark that it gets.
+//! One student's program.
 
 use anyhow::{Result, bail};
 
 use super::intake::Student;
 use crate::build::{Builder, Languages, Owner, Recipe, Resolution, Rules, resolve};
-use crate::model::{Run, Verdict};
 use crate::settings::ProgramSettings;
 
 pub(crate) struct Submission(Resolution);
-
-pub(crate) struct Mark<'a> {
-    pub student: &'a Student,
-    pub(super) submission: Submission,
-    /// Without a program it has no cases, and its message says why.
-    pub run: Run,
-}
 
 impl Submission {
     /// Also returns how to build it, or why it cannot be judged. The outer error is the machine's.
@@ -49,15 +41,8 @@ impl Submission {
     pub(super) fn names(&self) -> Vec<&str> {
         self.files().map(|(name, _)| name).collect()
     }
-}
 
-impl Mark<'_> {
-    /// Returns all that the teacher should know beside the mark, and first why there is none.
-    pub(crate) fn note(&self) -> String {
-        let why_blank = self.run.score.is_none().then(|| self.run.why_blank());
-        let notes = self.student.notes.iter().chain(&self.submission.0.notes).map(String::as_str);
-        let was_built = why_blank.is_none() && self.run.verdict != Verdict::Ce;
-        let build_note = self.run.message.as_deref().filter(|_| was_built);
-        Vec::from_iter(why_blank.into_iter().chain(notes).chain(build_note)).join("; ")
+    pub(super) fn notes(&self) -> &[String] {
+        &self.0.notes
     }
 }

@@ -51,7 +51,7 @@ fn row(graded: &Graded<'_>) -> [String; COLUMNS.len()] {
     let if_judged =
         |count: usize| grade.judged_score.map(|_| count.to_string()).unwrap_or_default();
     let mut files = Vec::new();
-    for name in exercises.iter().flat_map(|exercise| exercise.mark.submission.names()) {
+    for name in exercises.iter().flat_map(|exercise| exercise.submission.names()) {
         files.extend((exercises.len() == 1 || !files.contains(&name)).then_some(name));
     }
     let is_late = grade.days_late.map(|days| days > 0).or(student.timing.is_late);
@@ -81,7 +81,7 @@ fn parts(graded: &Graded<'_>) -> Vec<(String, String)> {
         parts.push((title, points(exercise.score, exercise.max_score)));
     }
     for exercise in &graded.exercises {
-        let run = &exercise.mark.run;
+        let run = &exercise.run;
         let start = if has_several { format!("{} ", run.suite) } else { String::new() };
         parts.extend(run.groups.iter().map(|group| {
             let score = if run.missing { Some(0.0) } else { group.score };

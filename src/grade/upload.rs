@@ -53,12 +53,8 @@ impl Upload {
         let blanks = class.iter().filter(|graded| graded.grade.score.is_none()).count();
         if blanks > 0 && !steps.is_empty() {
             let blanks = count(blanks, "blank mark");
-            steps.insert(
-                0,
-                format!(
-                    "first settle {blanks}, by mending the files or with --adjust, and grade again"
-                ),
-            );
+            let how = "by mending the files or with --adjust, and grade again";
+            steps.insert(0, format!("first settle {blanks}, {how}"));
         }
         Self { marks: filled.map(|filled| filled.upload.clone()), entries, steps, unreached }
     }

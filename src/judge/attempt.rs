@@ -14,6 +14,15 @@ use crate::run::{Cutoff, Execution, Runnable};
 use crate::suite::Procedure;
 use crate::text::{Content, excerpt};
 
+/// A program, the case to run it on, and the limits that hold there.
+#[derive(Clone, Copy)]
+pub(super) struct CaseRun<'a> {
+    pub problem: &'a Problem,
+    pub program: &'a Program,
+    pub case: &'a LoadedCase<'a>,
+    pub limits: Limits,
+}
+
 pub(super) struct Attempt {
     pub execution: Execution,
     pub ruling: Ruling,
@@ -28,19 +37,14 @@ pub(super) struct Transcript {
 }
 
 impl Worker<'_> {
-    pub(super) fn attempt(
-        &self,
-        problem: &Problem,
-        program: &Program,
-        case: &LoadedCase<'_>,
-        limits: Limits,
-    ) -> Result<Attempt> {
+    pub(super) fn attempt(&self, run: CaseRun<'_>) -> Result<Attempt> {
+        let CaseRun { problem, program, case, limits } = run;
         if let Some(interactor) = &problem.interactor {
-            return self.interact(interactor, problem, program, case, limits);
+            return self.interact(interactor, run);
         }
         let mut misses = Vec::new();
         let execution = match problem.suite.procedure {
-            Procedure::OutputOnly => self.handed_in(problem, program, case, limits)?,
+            Procedure::OutputOnly => self.handed_in(run)?,
             _ => Some(self.execute(program, case, limits)?),
         };
         let Some(execution) = execution else {
@@ -81,31 +85,15 @@ impl Worker<'_> {
         Ok(execution)
     }
 
-    fn interact(
-        &self,
-        interactor: &Checker,
-        problem: &Problem,
-        program: &Program,
-        case: &LoadedCase<'_>,
-        limits: Limits,
-    ) -> Result<Attempt> {
+    fn interact(&self, interactor: &Checker, run: CaseRun<'_>) -> Result<Attempt> {
+        let CaseRun { problem, program, case, limits } = run;
         let Runnable::Process(executable) = &program.runnable else {
             bail!("a solver that runs in-process cannot talk to an interactor");
         };
-        let (processes, fifo_arguments) = match problem.suite.procedure {
-            Procedure::Managed { processes, fifo_arguments } => (processes, fifo_arguments),
-            _ => (1, false),
-        };
-        let open = |_| {
-            let mut session = self.runner.open(executable, limits)?;
-            session.prepare(&case.invocation).map(|()| session)
-        };
-        let mut sessions = (0..processes).map(open).collect::<Result<Vec<_>>>()?;
         let (mut interaction, its_ruling, its_output) =
-            interactor.interact(&self.runner, case, &mut sessions, fifo_arguments)?;
+            interactor.interact(&self.runner, executable, run)?;
         let mut conversations = Vec::new();
-        for process in &mut interaction.processes {
-            sessions[process.index].collect(&case.channels(), &mut process.execution);
+        for process in &interaction.processes {
             conversations.push(Conversation {
                 program: process.execution.facts,
                 interactor: interaction.interactor.facts,
@@ -128,12 +116,8 @@ impl Worker<'_> {
         let ruling = match (blame, failure, checker) {
             (Blame::SlowInteractor, ..) => {
                 let time = show_duration(conversation.interactor.cpu);
-                Ruling::new(
-                    Verdict::Je,
-                    format!(
-                        "the interactor used {time} while the program waited; raise --wall-limit"
-                    ),
-                )
+                let cause = format!("the interactor used {time} while the program waited");
+                Ruling::new(Verdict::Je, cause + "; raise --wall-limit")
             }
             (Blame::InteractorsRuling, ..) | (_, None, None) => its_ruling,
             (_, Some(failure), _) => failure,

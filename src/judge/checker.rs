@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
+use super::attempt::CaseRun;
 use super::{LoadedCase, Tool};
-use crate::build::{Builder, Program};
+use crate::build::Program;
 use crate::check::protocol::{self, ANSWER, FEEDBACK, INPUT, NEXT_PASS, OUTPUT, Reply};
 use crate::check::tool_fault::ToolFault;
 use crate::check::{NextPass, OUT_OF_MEMORY, Role, Ruling, execution_failure};
@@ -16,7 +17,7 @@ use crate::model::units::GIB;
 use crate::model::{Diagnostic, Ending, ExitRule, Limits, Mode, Verdict};
 use crate::run::{Executable, Execution, Interaction, Runnable, Runner, Session, Wiring, interact};
 use crate::settings::{ProgramSpec, Protocol, Settings};
-use crate::suite::read_text;
+use crate::suite::{Procedure, read_text};
 use crate::text::{Cleaned, Content, excerpt};
 
 const MOST_LINES_OF_MESSAGE: usize = 8;
@@ -44,14 +45,9 @@ pub(super) struct Response {
 }
 
 impl Checker {
-    pub(super) fn new(
-        role: Role,
-        spec: &ProgramSpec,
-        settings: &Settings,
-        builder: &Builder,
-        runner: &Runner,
-    ) -> Result<Self> {
-        let program = Tool::new(role, spec, settings, builder, runner)?.program;
+    /// `tool` is what was built of `spec`.
+    pub(super) fn new(tool: Tool, spec: &ProgramSpec, settings: &Settings) -> Result<Self> {
+        let Tool { role, program, .. } = tool;
         let Runnable::Process(executable) = program.runnable.clone() else {
             bail!("{spec} is a solver, and cannot be the {role}")
         };
@@ -106,16 +102,21 @@ impl Checker {
     pub(super) fn interact(
         &self,
         runner: &Runner,
-        case: &LoadedCase<'_>,
-        processes: &mut [Session<'_>],
-        fifo_arguments: bool,
+        executable: &Arc<Executable>,
+        CaseRun { problem, case, limits: of_program, .. }: CaseRun<'_>,
     ) -> Result<(Interaction, Ruling, Content)> {
-        // It must outwait the program, so that a deadlock is the program's time-out.
-        let limits = Limits {
-            wall: self.limits.wall + processes[0].limits.wall,
-            output: processes[0].limits.output.max(GIB),
-            ..self.limits
+        let (count, fifo_arguments) = match problem.suite.procedure {
+            Procedure::Managed { processes, fifo_arguments } => (processes, fifo_arguments),
+            _ => (1, false),
         };
+        let open = |_| {
+            let mut process = runner.open(executable, of_program)?;
+            process.prepare(&case.invocation).map(|()| process)
+        };
+        let mut processes = (0..count).map(open).collect::<Result<Vec<_>>>()?;
+        // It must outwait the program, so that a deadlock is the program's time-out.
+        let (wall, output) = (self.limits.wall + of_program.wall, of_program.output.max(GIB));
+        let limits = Limits { wall, output, ..self.limits };
         let (mut session, arguments) = self.open(runner, case, limits)?;
         let wiring = match self.protocol {
             Protocol::Cms => Wiring::Fifos {
@@ -128,7 +129,10 @@ impl Checker {
         let rejects = |session: &Session<'_>, execution: &Execution| {
             self.response(session, execution, case, &|_| true).ruling.is_rejection()
         };
-        let interaction = interact(processes, &mut session, &arguments, wiring, rejects)?;
+        let mut interaction = interact(&mut processes, &mut session, &arguments, wiring, rejects)?;
+        for process in &mut interaction.processes {
+            processes[process.index].collect(&case.channels(), &mut process.execution);
+        }
         let transcript = &interaction.transcript;
         let is_quoted = |sign: &str| may_quote(sign, case, transcript);
         let response = self.response(&session, &interaction.interactor, case, &is_quoted);
@@ -265,7 +269,7 @@ impl Checker {
 /// Under CMS a manager and a stub share their FIFOs, so they may agree on the other order. Here the
 /// judge stands between them, and must know.
 fn writes_to_first_argument(manager: &ProgramSpec) -> bool {
-    let ProgramSpec::Path(path) = manager else { return false };
+    let Some(path) = manager.path() else { return false };
     let source = String::from_iter(read_text(path, "").unwrap_or_default().split_whitespace());
     [r#"argv[1],"w"#, r#"argv[1],"a"#, "argv[1],'w", "argv[1],O_WRONLY"]
         .iter()

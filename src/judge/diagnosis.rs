@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::attempt::Attempt;
+use super::attempt::{Attempt, CaseRun};
 use super::schedule::ExclusiveGate;
 use super::{Job, JobResult, LoadedCase, Options, Problem, Worker};
 use crate::build::{Builder, Recipe, Search};
@@ -47,7 +47,8 @@ impl Attempt {
 
 /// Diagnoses one failure, outside any pool of workers.
 pub(crate) fn diagnose_case(
-    (problem, case): (&Problem, &LoadedCase<'_>),
+    problem: &Problem,
+    case: &LoadedCase<'_>,
     recipe: &Recipe,
     result: &mut CaseResult,
     builder: &Builder,
@@ -129,8 +130,8 @@ impl Worker<'_> {
         let mut findings = Vec::new();
         // A program that only waited would wait again.
         if result.verdict != Verdict::Tle || result.cpu_ms * 20.0 > result.wall_ms {
-            let attempt =
-                self.all_passes(problem, &program, case, Limits { time, wall, memory, ..own })?;
+            let limits = Limits { time, wall, memory, ..own };
+            let attempt = self.all_passes(CaseRun { problem, program: &program, case, limits })?;
             // Checks make frames larger, so a recursion that ended may now overflow.
             let has_ended = result.verdict == Verdict::Wa;
             let fault = attempt.fault(problem, checked);

@@ -3,9 +3,9 @@
 
 use anyhow::Result;
 
-use super::attempt::Attempt;
-use super::{Problem, Worker};
-use crate::build::{Program, Recipe};
+use super::Worker;
+use super::attempt::{Attempt, CaseRun};
+use crate::build::Recipe;
 use crate::check::{Ruling, execution_failure};
 use crate::model::{Breach, Diagnostic, Ending, ExitRule, Facts, Invocation, Limits, Verdict};
 use crate::run::time_paused;
@@ -16,18 +16,15 @@ use crate::text::excerpt;
 const MOST_RUNS: usize = 4;
 
 impl Worker<'_> {
-    /// Calls `run` until it passes, or fails without a pause or a signal that may have come from outside.
-    pub(super) fn undisturbed(
-        &self,
-        limits: &Limits,
-        run: impl Fn() -> Result<Attempt>,
-    ) -> Result<Attempt> {
+    /// Runs the case until it passes, or fails without a pause or a signal that may have come from outside.
+    pub(super) fn undisturbed(&self, run: CaseRun<'_>) -> Result<Attempt> {
+        let limits = &run.limits;
         // The last signal, and how many processes the kernel had killed by then.
         let mut signalled: Option<(i32, Option<u64>)> = None;
         let mut runs = 0;
         loop {
             let paused_before = time_paused();
-            let attempt = run()?;
+            let attempt = self.all_passes(run)?;
             runs += 1;
             let facts = attempt.execution.facts;
             if !has_failed(&attempt) || used_too_much(&facts, limits) {
@@ -59,13 +56,8 @@ impl Worker<'_> {
 
     /// Turns a failure into `JE` if an inherited limit, a full disk or a broken toolchain may have
     /// caused it.
-    pub(super) fn confirm_failure(
-        &self,
-        problem: &Problem,
-        program: &Program,
-        limits: &Limits,
-        attempt: Attempt,
-    ) -> Result<Attempt> {
+    pub(super) fn confirm_failure(&self, run: CaseRun<'_>, attempt: Attempt) -> Result<Attempt> {
+        let CaseRun { problem, program, limits, .. } = &run;
         let facts = &attempt.execution.facts;
         let has_crashed = !matches!(facts.ending, Ending::Exited(0) | Ending::Stopped);
         // A runtime that cannot start would pass a case that only expects an error code.
@@ -81,9 +73,8 @@ impl Worker<'_> {
         if let Some(shortage) = cause {
             return Ok(blame_machine(attempt, &shortage.to_string()));
         }
-        let tools = problem.checker.iter().chain(&problem.interactor);
-        let tools = tools.map(|tool| &tool.program).filter(|_| !shortages.is_empty());
-        let suspects = (has_crashed || !shortages.is_empty()).then_some(program);
+        let tools = problem.checker_programs().filter(|_| !shortages.is_empty());
+        let suspects = (has_crashed || !shortages.is_empty()).then_some(*program);
         for suspect in suspects.into_iter().chain(tools) {
             if let Some(failure) = self.gate.shared(|| self.trivial_failure(&suspect.recipe)).0? {
                 let mend = shortages.first().map_or(

@@ -1,8 +1,7 @@
 //! What is kept of a failed case for the reports.
 
-use super::attempt::{Attempt, Transcript};
-use super::{LoadedCase, Problem};
-use crate::build::Program;
+use super::LoadedCase;
+use super::attempt::{Attempt, CaseRun, Transcript};
 use crate::check::compare::{compare, holds_typed_input};
 use crate::check::trace::Finding;
 use crate::check::{Symptoms, hints};
@@ -23,9 +22,7 @@ const LONGEST_SESSION: u64 = 64 * KIB;
 pub(super) fn evidence(
     attempt: &Attempt,
     fault: Option<Finding<'_>>,
-    problem: &Problem,
-    program: &Program,
-    case: &LoadedCase<'_>,
+    CaseRun { problem, program, case, .. }: CaseRun<'_>,
 ) -> (Diagnostic, Detail) {
     let Attempt { execution, ruling, misses, transcript } = attempt;
     let shows_stderr = misses.iter().any(|miss| miss.part == Part::Output(Channel::Stderr));
@@ -122,8 +119,7 @@ fn answer_holds_input(execution: &Execution, case: &LoadedCase<'_>) -> bool {
 pub(super) fn with_whole_streams(
     detail: Detail,
     Attempt { execution, transcript, .. }: &Attempt,
-    program: &Program,
-    case: &LoadedCase<'_>,
+    CaseRun { program, case, .. }: CaseRun<'_>,
 ) -> Detail {
     let whole = |content: &Content| excerpt::whole(content.reader());
     let stderr = Some(whole(&execution.stderr)).filter(|it| !it.text.is_empty());

@@ -30,7 +30,7 @@ impl SeededGenerators {
             }
             _ => None,
         });
-        let commands = match (&problem.generators[..], problem.puzzle) {
+        let commands = match (&problem.settings.generator[..], problem.puzzle) {
             ([], Some(puzzle)) => return Ok(Self(Source::Puzzle(puzzle))),
             ([], None) => of_recipe.collect(),
             (stated, _) => stated.to_vec(),

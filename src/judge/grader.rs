@@ -3,12 +3,11 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 
 use super::Tool;
-use crate::check::execution_failure;
 use crate::check::protocol::{grader_input, read_grader};
-use crate::model::{ExitRule, Invocation, Outcome};
+use crate::model::{Invocation, Outcome};
 use crate::run::Runner;
 use crate::text::{Content, excerpt};
 
@@ -34,23 +33,11 @@ impl Grader {
         if let Some(&known) = answers.get(&question) {
             return Ok(known);
         }
-        let Tool { title, program, .. } = &self.tool;
-        let execution = {
-            let mut invocation =
-                Invocation::reading(Some(Content::Memory(question.1.clone().into()).into()));
-            invocation.arguments = arguments.iter().map(Into::into).collect();
-            runner.run(&program.runnable, &invocation, &[], program.recipe.limits)
-        };
-        let execution = execution.with_context(|| title.clone())?;
-        let start = |stream: &Content| excerpt::head(stream.reader(), 8).text;
-        let (printed, errors) =
-            (start(&execution.stdout), || program.restore_paths(&start(&execution.stderr)));
-        let limits = &program.recipe.limits;
-        if let Some(failure) =
-            execution_failure(&execution.facts, limits, ExitRule::SUCCESS, errors)
-        {
-            bail!("{}", format!("{title} {}\n{}", failure.headline(), errors()).trim_end());
-        }
+        let input = Content::Memory(question.1.clone().into());
+        let arguments = arguments.iter().map(Into::into).collect();
+        let invocation = Invocation { arguments, ..Invocation::reading(Some(input.into())) };
+        let printed = excerpt::head(self.tool.run(runner, invocation)?.stdout.reader(), 8).text;
+        let title = &self.tool.title;
         let outcome = read_grader(&printed).with_context(|| {
             format!("{title} printed {:?} where a verdict and points were due", printed.trim())
         })?;

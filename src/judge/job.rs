@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::Problem;
-use crate::build::{BuildFailure, Fault, Recipe};
+use crate::build::{BuildFailure, Fault, MissingTool, Recipe};
 use crate::model::units::{KIB, millis};
-use crate::model::{CaseResult, Run, Verdict};
+use crate::model::{CaseResult, Diagnostic, Run, Verdict};
 use crate::run::{Cancel, Runner};
 use crate::suite::Case;
 
@@ -29,8 +29,8 @@ pub(crate) struct JobResult {
 impl Job<'_> {
     /// Returns the files that its results depend on.
     pub(crate) fn files(&self) -> impl Iterator<Item = PathBuf> {
-        let Problem { suite, checker, interactor, .. } = self.problem;
-        let tools = checker.iter().chain(interactor).map(|tool| &tool.program.recipe);
+        let suite = &self.problem.suite;
+        let tools = self.problem.checker_programs().map(|program| &program.recipe);
         let grader = self.problem.grader.iter().map(|grader| &grader.tool.program.recipe);
         // Copies with the constants filled in are gone after the run.
         let is_copy = |file: &PathBuf| {
@@ -49,8 +49,7 @@ impl Job<'_> {
     pub(crate) fn to_run(&self, result: JobResult) -> Run {
         let suite = &self.problem.suite;
         let named = |(result, &case): (Option<CaseResult>, &usize)| {
-            let mut result =
-                result.unwrap_or_else(|| CaseResult::new(String::new(), Verdict::Skip, None));
+            let mut result = result.unwrap_or_default();
             suite.label(&suite.cases[case], &mut result);
             result
         };
@@ -97,8 +96,15 @@ impl Problem {
         }
     }
 
+    /// Returns the run of a submission for which no program could be planned.
+    pub(crate) fn run_without_program(&self, name: &str, error: &anyhow::Error) -> Run {
+        let (message, student_message) = Diagnostic::of_causes(error.chain()).to_messages();
+        let verdict = if error.is::<MissingTool>() { Verdict::Je } else { Verdict::Skip };
+        Run { verdict, message, student_message, ..self.empty_run(name) }
+    }
+
     /// Returns a run that has no cases, and so no score.
-    pub(crate) fn empty_run(&self, program: &str) -> Run {
+    fn empty_run(&self, program: &str) -> Run {
         let mut run = Run::new(self.suite.name.clone(), program.to_owned());
         run.groups.clone_from(&self.suite.groups);
         run.points = self.settings.points;

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{LoadedCase, Problem, Worker};
-use crate::build::Program;
-use crate::model::{Breach, Channel, Ending, Facts, Limits};
+use super::Worker;
+use super::attempt::CaseRun;
+use crate::model::{Breach, Channel, Ending, Facts};
 use crate::run::{Execution, Runnable};
 use crate::text::{Content, show_path};
 
@@ -15,13 +15,8 @@ const EXTENSIONS: [&str; 5] = ["out", "ans", "txt", "output", ""];
 
 impl Worker<'_> {
     /// Returns the case's file as if a program had written it, or nothing if there is none.
-    pub(super) fn handed_in(
-        &self,
-        problem: &Problem,
-        program: &Program,
-        case: &LoadedCase<'_>,
-        limits: Limits,
-    ) -> Result<Option<Execution>> {
+    pub(super) fn handed_in(&self, run: CaseRun<'_>) -> Result<Option<Execution>> {
+        let CaseRun { problem, program, case, limits } = run;
         let Runnable::Process(folder) = &program.runnable else {
             bail!("this suite takes a folder or a zip of outputs, not a solver");
         };

@@ -2,23 +2,16 @@
 
 use anyhow::Result;
 
-use super::attempt::Attempt;
-use super::{LoadedCase, Problem, Worker};
-use crate::build::Program;
+use super::Worker;
+use super::attempt::{Attempt, CaseRun};
 use crate::check::Ruling;
-use crate::model::{Diagnostic, Limits, Verdict};
+use crate::model::{Diagnostic, Verdict};
 
 impl Worker<'_> {
     /// Returns the last pass. Each has the whole limits and a fresh working folder, so the program
     /// carries nothing from one to the next.
-    pub(super) fn all_passes(
-        &self,
-        problem: &Problem,
-        program: &Program,
-        case: &LoadedCase<'_>,
-        limits: Limits,
-    ) -> Result<Attempt> {
-        let mut attempt = self.attempt(problem, program, case, limits)?;
+    pub(super) fn all_passes(&self, run: CaseRun<'_>) -> Result<Attempt> {
+        let (case, mut attempt) = (run.case, self.attempt(run)?);
         let mut pass = 1;
         while let Some(next) = attempt.ruling.next_pass.take() {
             if pass == case.most_passes {
@@ -27,7 +20,7 @@ impl Worker<'_> {
             }
             pass += 1;
             let earlier = attempt.execution.facts;
-            attempt = self.attempt(problem, program, &case.in_pass(next), limits)?;
+            attempt = self.attempt(CaseRun { case: &case.in_pass(next), ..run })?;
             // A failure keeps its own figures, which its message and the checks of the machine go by.
             let facts = &mut attempt.execution.facts;
             if !attempt.ruling.is_rejection() {

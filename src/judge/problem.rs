@@ -10,11 +10,11 @@ use super::Tool;
 use super::checker::Checker;
 use super::grader::Grader;
 use super::puzzle::{self, Puzzle};
-use crate::build::{Builder, Stored};
+use crate::build::{Builder, Program, Stored};
 use crate::check::Role;
 use crate::model::{Comparison, Group};
 use crate::run::Runner;
-use crate::settings::{GeneratorCommand, Layer, ProgramSpec, Protocol, Settings};
+use crate::settings::{Layer, ProgramSpec, Protocol, Settings};
 use crate::suite::{Case, CaseRules, Procedure, Source, Suite};
 use crate::text::Stamps;
 
@@ -22,8 +22,6 @@ pub(crate) struct Problem {
     pub suite: Suite,
     pub settings: Settings,
     pub puzzle: Option<&'static Puzzle>,
-    /// The commands that are stated to print an input for any seed.
-    pub(super) generators: Vec<GeneratorCommand>,
     /// Holds the files of its cases that were generated into the cache.
     pub generated: Vec<Stored>,
     /// One for each of the suite's rules.
@@ -54,14 +52,13 @@ impl Problem {
             flags.clone().over(rules.comparison.clone().over(own.clone())).comparison()
         };
         let comparisons = suite.rules.iter().map(comparison).collect();
-        let stated = flags.clone().over(own);
-        let generators = stated.generator.clone().map(|it| it.0).unwrap_or_default();
-        let settings = stated.resolve();
+        let settings = flags.clone().over(own).resolve();
         log::debug!("suite {} has {} cases and {settings:?}", suite.name, suite.cases.len());
+        let tool = |role, spec: &_| Tool::new(role, spec, &settings, builder, runner);
+        let in_suite = || format!("suite {}", suite.name);
         let prepare = |role, spec: &Option<ProgramSpec>| {
-            let checker =
-                spec.as_ref().map(|spec| Checker::new(role, spec, &settings, builder, runner));
-            checker.transpose().with_context(|| format!("suite {}", suite.name))
+            let new = |spec| Checker::new(tool(role, spec)?, spec, &settings);
+            spec.as_ref().map(new).transpose().with_context(in_suite)
         };
         let checker = prepare(Role::Checker, &settings.checker)?;
         let interactor = prepare(Role::Interactor, &settings.interactor)?;
@@ -89,17 +86,13 @@ impl Problem {
         ensure!(fits, "suite {} {needs}", suite.name);
         let grader =
             suite.grader.clone().filter(|_| Group::all(&suite.groups).any(Group::needs_grader));
-        let grader = grader.map(|path| {
-            Tool::new(Role::Grader, &ProgramSpec::Path(path), &settings, builder, runner)
-        });
-        let grader =
-            grader.transpose().with_context(|| format!("suite {}", suite.name))?.map(Grader::new);
+        let grader = grader.map(|path| tool(Role::Grader, &ProgramSpec::Path(path)));
+        let grader = grader.transpose().with_context(in_suite)?.map(Grader::new);
         let (data_files, digested) = (suite.data_files(&settings.files)?, Mutex::default());
         Ok(Self {
             suite,
             settings,
             puzzle,
-            generators,
             generated: Vec::new(),
             comparisons,
             checker,
@@ -113,6 +106,11 @@ impl Problem {
 
     pub(crate) fn is_interactive(&self) -> bool {
         self.interactor.is_some()
+    }
+
+    /// Returns the checker and the interactor, as far as it has them.
+    pub(super) fn checker_programs(&self) -> impl Iterator<Item = &Program> {
+        self.checker.iter().chain(&self.interactor).map(|checker| &checker.program)
     }
 
     /// Whether its checker or interactor says things that students must not read.

@@ -24,12 +24,8 @@ impl Problem {
             None if self.puzzle.is_some() => return self.builtin(),
             None => {}
         }
-        let is_tested = |path: &Path| match tested {
-            Some(ProgramSpec::Path(tested)) => {
-                tested.canonicalize().ok() == path.canonicalize().ok()
-            }
-            _ => false,
-        };
+        let tested = tested.and_then(ProgramSpec::path).map(|path| path.canonicalize().ok());
+        let is_tested = |path: &Path| tested == Some(path.canonicalize().ok());
         let is_quick =
             |path: &Path| QUICK_EXTENSIONS.iter().any(|it| path.extension() == Some(it.as_ref()));
         let mut accepted = self.suite.examples()?;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::attempt::CaseRun;
 use super::expectations::not_written;
 use super::{LoadedCase, Problem, Worker};
 use crate::build::{Builder, Program, Recipe};
@@ -21,7 +22,7 @@ const STDERR_LINES: usize = 8;
 pub(crate) struct Tool {
     /// Its name in messages, such as `the generator gen.py`.
     pub title: String,
-    role: Role,
+    pub(super) role: Role,
     pub(super) program: Program,
 }
 
@@ -82,23 +83,17 @@ impl Tool {
         problem: &Problem,
         case: &LoadedCase<'_>,
     ) -> Result<Content> {
-        let (processes, fifo_arguments) = match problem.suite.procedure {
-            Procedure::MultiPass { .. } => bail!("no one output answers a case of several passes"),
-            Procedure::Managed { processes, fifo_arguments } => (processes, fifo_arguments),
-            Procedure::OneRun | Procedure::OutputOnly => (1, false),
-        };
+        let has_passes = matches!(problem.suite.procedure, Procedure::MultiPass { .. });
+        ensure!(!has_passes, "no one output answers a case of several passes");
         let (Some(interactor), Runnable::Process(executable)) =
             (&problem.interactor, &self.program.runnable)
         else {
             return self.solve(worker, case);
         };
-        let open = |_| {
-            let mut session = worker.runner.open(executable, self.program.recipe.limits)?;
-            session.prepare(&case.invocation).map(|()| session)
-        };
-        let mut sessions = (0..processes).map(open).collect::<Result<Vec<_>>>()?;
+        let (program, limits) = (&self.program, self.program.recipe.limits);
+        let run = CaseRun { problem, program, case, limits };
         let (interaction, ruling, written) =
-            interactor.interact(&worker.runner, case, &mut sessions, fifo_arguments)?;
+            interactor.interact(&worker.runner, executable, run)?;
         ensure!(!ruling.is_rejection(), "{} fails: {}", self.title, ruling.headline());
         for process in &interaction.processes {
             self.check_execution(&process.execution, case.exit)?;
@@ -154,7 +149,12 @@ impl Tool {
         Ok(Some(format!("{} refuses it ({how}){reason}", self.title)))
     }
 
-    fn run(&self, runner: &Runner, invocation: Invocation<Arc<Content>>) -> Result<Execution> {
+    /// A broken limit is an error, and so is a crash of anything but a validator.
+    pub(super) fn run(
+        &self,
+        runner: &Runner,
+        invocation: Invocation<Arc<Content>>,
+    ) -> Result<Execution> {
         let Program { runnable, recipe, .. } = &self.program;
         let mut limits = recipe.limits;
         limits.disk += invocation.files.iter().map(|(_, file)| file.len()).sum::<u64>();
@@ -193,6 +193,7 @@ impl Tool {
         }
         let mend =
             if fault.verdict == Verdict::Tle { "; --checker-time-limit gives it more" } else { "" };
-        bail!("{}", format!("{} {}{mend}\n{}", self.title, fault.headline(), stderr()).trim_end())
+        let said = self.program.restore_paths(&stderr());
+        bail!("{}", format!("{} {}{mend}\n{said}", self.title, fault.headline()).trim_end())
     }
 }

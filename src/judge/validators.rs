@@ -104,10 +104,8 @@ impl<'a> Validators<'a> {
             let mut invocation = Invocation::reading(Some(answer.clone()));
             if path.is_some() {
                 invocation.files.push((INPUT_FILE.into(), case.input.clone()));
-                invocation.arguments.push(INPUT_FILE.into());
-                invocation
-                    .arguments
-                    .extend(case.rules.checker_arguments.iter().map(OsString::from));
+                let own = case.rules.checker_arguments.iter().map(OsString::from);
+                invocation.arguments = [INPUT_FILE.into()].into_iter().chain(own).collect();
             }
             if let Some(rejection) = tool.validate(runner, invocation, codes)? {
                 return Ok(Some(rejection));

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use super::attempt::Attempt;
+use super::attempt::{Attempt, CaseRun};
 use super::evidence::{evidence, with_whole_streams};
 use super::schedule::{ExclusiveGate, Options};
 use super::{LoadedCase, Problem};
@@ -34,18 +34,17 @@ impl Worker<'_> {
             bail!("the case is invalid: {error}");
         }
         let limits = case.limits(problem, program.recipe.limits);
-        let run = || self.undisturbed(&limits, || self.all_passes(problem, program, case, limits));
-        let (attempt, overlapped) = self.gate.shared(run);
+        let run = CaseRun { problem, program, case, limits };
+        let (attempt, overlapped) = self.gate.shared(|| self.undisturbed(run));
         // A damaged program may not even start, so this explains more than the error does.
         let mut attempt =
             attempt.map_err(|error| program.check_unchanged().err().unwrap_or(error))?;
         let close = overlapped && self.may_have_been_slowed(&attempt, &limits);
         if close {
-            attempt = self.gate.alone(run)?;
+            attempt = self.gate.alone(|| self.undisturbed(run))?;
         }
-        let attempt = self.confirm_failure(problem, program, &limits, attempt)?;
-        let tools = problem.checker.iter().chain(&problem.interactor).map(|tool| &tool.program);
-        tools.chain([program]).try_for_each(Program::check_unchanged)?;
+        let attempt = self.confirm_failure(run, attempt)?;
+        problem.checker_programs().chain([program]).try_for_each(Program::check_unchanged)?;
         case.stamps.check()?;
         // A signal to the whole job reaches the program too, and may have changed what it printed.
         if attempt.ruling.verdict != Verdict::Ac {
@@ -65,13 +64,13 @@ impl Worker<'_> {
         };
         if result.verdict != Verdict::Ac {
             let fault = self.options.diagnose.then(|| attempt.fault(problem, &program.recipe));
-            let (message, detail) = evidence(&attempt, fault.flatten(), problem, program, case);
+            let (message, detail) = evidence(&attempt, fault.flatten(), run);
             (result.message, result.student_message) = message.to_messages();
             result.detail = Some(Box::new(detail));
         }
         if self.options.keep_whole {
             let detail = *result.detail.take().unwrap_or_default();
-            result.detail = Some(Box::new(with_whole_streams(detail, &attempt, program, case)));
+            result.detail = Some(Box::new(with_whole_streams(detail, &attempt, run)));
         }
         log::debug!("case {}: {}", case.name, result.verdict);
         Ok(result)

@@ -3,14 +3,14 @@
 //! Users store these files. A field may be added, with a default; none may change or go.
 
 use std::fmt;
+use std::ops::Not;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::Limits;
-use super::score::{AskGrader, score_groups, tidy};
-use super::units::{KIB, millis};
-use super::{Detail, Group, Scoring, Verdict};
+use super::score::{AskGrader, score_groups};
+use super::units::{KIB, millis, tidy};
+use super::{Detail, Group, Limits, Scoring, Verdict};
 
 pub(crate) const FORMAT: u32 = 1;
 
@@ -21,7 +21,7 @@ pub(crate) struct Results {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
     /// Judging was interrupted; the cases it did not reach are `SKIP`.
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub interrupted: bool,
     pub runs: Vec<Run>,
     /// What the command warned of. They are for whoever runs the judge, not for students.
@@ -30,7 +30,7 @@ pub(crate) struct Results {
 }
 
 /// One program on one suite.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Run {
     pub suite: String,
     pub program: String,
@@ -44,7 +44,7 @@ pub(crate) struct Run {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub points: Option<f64>,
     /// It is certain that the student did not hand the exercise in, which scores 0.
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub missing: bool,
     /// The compiler's output after `CE`, or why no case could be judged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -77,7 +77,7 @@ pub(crate) struct Rerun {
     pub prefix: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct CaseResult {
     pub name: String,
     pub verdict: Verdict,
@@ -90,16 +90,16 @@ pub(crate) struct CaseResult {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub student_message: Option<String>,
     /// A checker ruled, and students' message is known to hold nothing that it wrote for the judges.
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub screened: bool,
     /// Partial credit, between 0 and 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub score: Option<f64>,
     /// It was near the time limit on a busy machine, and was run again alone.
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub close: bool,
     /// It is an earlier run's result, which `--reuse` took as it was.
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub reused: bool,
     /// The points that the checker gave an accepted output, where the suite states no full score.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -113,7 +113,7 @@ pub(crate) struct CaseResult {
     /// Every further group and subgroup that holds it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub other_groups: Vec<String>,
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub hidden: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Box<Detail>>,
@@ -140,10 +140,6 @@ pub(crate) struct Shard {
     pub count: usize,
 }
 
-fn is_false(value: &bool) -> bool {
-    !value
-}
-
 impl Results {
     pub(crate) fn new(runs: Vec<Run>) -> Self {
         Self { format: FORMAT, shard: None, interrupted: false, runs, warnings: Vec::new() }
@@ -157,26 +153,7 @@ impl Run {
 
     /// A run with nothing judged yet; call [`Run::summarize`] once it has its cases.
     pub(crate) fn new(suite: String, program: String) -> Self {
-        Self {
-            suite,
-            program,
-            verdict: Verdict::Skip,
-            passed: 0,
-            total: 0,
-            score: None,
-            max_score: 0.0,
-            points: None,
-            missing: false,
-            message: None,
-            student_message: None,
-            sandbox: None,
-            time_limit_ms: None,
-            memory_limit_kib: None,
-            identity: None,
-            groups: Vec::new(),
-            rerun: None,
-            cases: Vec::new(),
-        }
+        Self { suite, program, ..Self::default() }
     }
 
     /// Derives the verdict, the counts and the scores from the cases.
@@ -250,26 +227,7 @@ impl CaseResult {
 
     /// A case for which nothing was measured.
     pub(crate) fn new(name: String, verdict: Verdict, message: Option<String>) -> Self {
-        Self {
-            name,
-            verdict,
-            cpu_ms: 0.0,
-            wall_ms: 0.0,
-            memory_kib: None,
-            message,
-            student_message: None,
-            screened: false,
-            score: None,
-            close: false,
-            reused: false,
-            checker_points: None,
-            points: None,
-            group: None,
-            other_groups: Vec::new(),
-            hidden: false,
-            detail: None,
-            is_excused: false,
-        }
+        Self { name, verdict, message, ..Self::default() }
     }
 
     /// Returns the name of every group and subgroup that holds it.

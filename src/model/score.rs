@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::summary::by_group;
+use super::units::tidy;
 use super::{CaseResult, Formula, Group, Outcome, Scoring, Total, Verdict, VerdictRule};
 
 /// Runs the suite's grader with some arguments on some outcomes. It gives nothing if it cannot.
@@ -165,11 +166,6 @@ impl Scoring {
             },
         }
     }
-}
-
-/// Drops the noise of binary fractions.
-pub(super) fn tidy(points: f64) -> f64 {
-    (points * 1e9).round() / 1e9
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 
-use super::units::without_trailing_zeros;
+use super::units::{show_millis, without_trailing_zeros};
 use super::{CaseResult, Group, Results, Run, Verdict};
 
 /// How many passed, of how many.
@@ -92,6 +92,17 @@ pub(crate) fn show_points(earned: Option<f64>, most: f64) -> String {
 pub(crate) fn show_mark(earned: f64, most: f64) -> String {
     let earned = if earned < most { earned.min(most - 0.01).max(0.0) } else { earned };
     without_trailing_zeros(earned, 2)
+}
+
+impl Usage<'_> {
+    pub(crate) fn worst_ms(&self) -> f64 {
+        self.slowest[0].cpu_ms
+    }
+
+    /// Returns the total, the median and the worst time.
+    pub(crate) fn show_times(&self) -> [String; 3] {
+        [self.total_ms, self.median_ms, self.worst_ms()].map(show_millis)
+    }
 }
 
 impl Tally {

@@ -88,6 +88,11 @@ pub(crate) fn without_trailing_zeros(number: f64, decimals: usize) -> String {
     if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').to_owned() }
 }
 
+/// Drops the noise of binary fractions.
+pub(crate) fn tidy(points: f64) -> f64 {
+    (points * 1e9).round() / 1e9
+}
+
 /// `1 case`, `2 cases`.
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

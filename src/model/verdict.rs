@@ -4,7 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[serde(rename_all = "UPPERCASE")]
 pub(crate) enum Verdict {
     Ac,
@@ -14,6 +16,7 @@ pub(crate) enum Verdict {
     Ole,
     Re,
     Ce,
+    #[default]
     Skip,
     Na,
     Je,

@@ -1,6 +1,6 @@
 //! Warnings and failures as GitHub Actions workflow commands.
 
-use super::draw::layout::{clip, inert};
+use super::draw::layout::{clip, safe_line};
 use super::phrases;
 use crate::model::{Results, Verdict};
 use crate::results::GateFinding;
@@ -45,7 +45,7 @@ pub(crate) fn draw(results: &Results, findings: &[GateFinding]) -> String {
 }
 
 fn command<'a>(level: &str, title: &str, lines: impl Iterator<Item = &'a str>) -> String {
-    let title = inert(title).replace('%', "%25").replace(':', "%3A").replace(',', "%2C");
+    let title = safe_line(title).replace('%', "%25").replace(':', "%3A").replace(',', "%2C");
     let lines = lines.take(MOST_LINES).map(|line| clip(line, WIDEST_LINE).replace('%', "%25"));
     format!("::{level} title={title}::{}\n", lines.collect::<Vec<_>>().join("%0A"))
 }

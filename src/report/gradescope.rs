@@ -4,12 +4,13 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::draw::layout::inert;
-use super::draw::{draw_failure, draw_message, unstyled};
+use super::draw::layout::safe_line;
+use super::draw::{plain_failure, plain_message};
 use super::grades::exercise_points;
 use super::students::{for_students, group_remarks, run_message_for_students};
 use super::{json, phrases};
 use crate::model::summary::{by_group, show_points};
+use crate::model::units::tidy;
 use crate::model::{CaseResult, Results, Run, Verdict};
 
 pub(crate) const ONE_PROGRAM: &str = "Gradescope takes the results of one program; give only one";
@@ -17,7 +18,6 @@ pub(crate) const ONE_PROGRAM: &str = "Gradescope takes the results of one progra
 pub(crate) const METADATA: &str = "submission_metadata.json";
 const UNFINISHED: &str = "Judging did not finish, so there is no mark, whatever score is shown. \
     Please tell the course staff.";
-const WIDTH: usize = 100;
 const MESSAGE_LINES: usize = 200;
 // The service would otherwise read some of the text as HTML.
 const TEXT: &str = "text";
@@ -58,7 +58,7 @@ struct Test {
 impl Test {
     fn new(name: &str, points: Option<Points>, passed: bool, output: String) -> Self {
         Self {
-            name: inert(name).into_owned(),
+            name: safe_line(name).into_owned(),
             name_format: TEXT,
             points,
             status: if passed { "passed" } else { "failed" },
@@ -103,7 +103,7 @@ pub(crate) fn write(
     let is_known = most > 0.0 && runs.iter().all(|run| run.score.is_some() || run.max_score > 0.0);
     let scale = full_marks.filter(|_| is_known).map_or(1.0, |full_marks| full_marks / most);
     let score: Option<f64> = runs.iter().map(|run| exercise_points(run).0).sum();
-    let score = score.filter(|_| !runs.is_empty()).map(|score| scaled(score, scale));
+    let score = score.filter(|_| !runs.is_empty()).map(|score| tidy(score * scale));
     let cases = runs.iter().flat_map(|run| &run.cases);
     let mut submission = Submission {
         score,
@@ -127,7 +127,7 @@ pub(crate) fn write(
         let prefix = if runs.len() > 1 { format!("{}: ", run.suite) } else { String::new() };
         match exercise_points(run) {
             (_, most) if run.missing => {
-                let points = Points { score: 0.0, max_score: scaled(most, scale) };
+                let points = Points { score: 0.0, max_score: tidy(most * scale) };
                 let name = format!("{prefix}not handed in");
                 submission.tests.push(Test::new(&name, Some(points), false, message(run)));
             }
@@ -144,7 +144,8 @@ pub(crate) fn write(
     if score.is_none() {
         let blank = runs.iter().filter(|run| exercise_points(run).0.is_none());
         let lines = blank.map(|run| format!("{}: {}", run.suite, run.why_blank()));
-        let lines = lines.chain(phrases::warnings(results)).map(|it| format!("{}\n", inert(&it)));
+        let lines =
+            lines.chain(phrases::warnings(results)).map(|it| format!("{}\n", safe_line(&it)));
         let test = unmarked("for the course staff", lines.collect());
         submission.tests.push(Test { visibility: "hidden", ..test });
         for test in &mut submission.tests {
@@ -154,17 +155,12 @@ pub(crate) fn write(
     json::write_value(&submission, out)
 }
 
-/// Rounds away the noise of binary fractions, which students would see.
-fn scaled(points: f64, scale: f64) -> f64 {
-    (points * scale * 1e9).round() / 1e9
-}
-
 fn overview(run: &Run, scale: f64) -> String {
-    let suite = inert(&run.suite);
+    let suite = safe_line(&run.suite);
     let (Some(score), most) = exercise_points(run) else {
         return format!("{suite}: {}\n", why_no_mark(run));
     };
-    let points = show_points(Some(scaled(score, scale)), scaled(most, scale));
+    let points = show_points(Some(tidy(score * scale)), tidy(most * scale));
     let mut text = format!("{suite}: {points} points\n");
     // Any other message of a run may quote a hidden case.
     if run.verdict == Verdict::Ce {
@@ -178,28 +174,23 @@ fn overview(run: &Run, scale: f64) -> String {
 
 /// A run that was skipped whole had no program, which the student can mend.
 fn why_no_mark(run: &Run) -> String {
-    match run.verdict {
-        Verdict::Skip if run.cases.is_empty() => {
-            format!(
-                "Your submission could not be judged. Please hand it in again.\n{}",
-                message(run)
-            )
-        }
-        _ => UNFINISHED.to_owned(),
+    if run.verdict != Verdict::Skip || !run.cases.is_empty() {
+        return UNFINISHED.to_owned();
     }
+    format!("Your submission could not be judged. Please hand it in again.\n{}", message(run))
 }
 
 fn message(run: &Run) -> String {
-    unstyled(&draw_message(&run_message_for_students(run), MESSAGE_LINES, WIDTH))
+    plain_message(&run_message_for_students(run), MESSAGE_LINES)
 }
 
 fn tests(run: &Run, prefix: &str, scale: f64) -> Vec<Test> {
+    let scaled = |it: Points| Points {
+        score: tidy(it.score * scale),
+        max_score: tidy(it.max_score * scale),
+    };
     let test = |name: &str, points: Option<Points>, passed, output| {
-        let points = points.map(|it| Points {
-            score: scaled(it.score, scale),
-            max_score: scaled(it.max_score, scale),
-        });
-        Test::new(&format!("{prefix}{name}"), points, passed, output)
+        Test::new(&format!("{prefix}{name}"), points.map(scaled), passed, output)
     };
     let (members, is_hidden) = (by_group(&run.cases), run.hidden_test());
     let groups = run.groups.iter().map(|group| {
@@ -229,5 +220,5 @@ fn evidence(case: &CaseResult) -> String {
     if !case.went_wrong() {
         return phrases::measures(case);
     }
-    unstyled(&draw_failure(&for_students(case), WIDTH))
+    plain_failure(&for_students(case))
 }

@@ -16,14 +16,14 @@ pub(crate) fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
 pub(super) fn write_value(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
     // The serializer writes a few bytes at a time, which is slow through a `dyn Write`.
     let mut out = io::BufWriter::with_capacity(64 * 1024, out);
-    value.serialize(&mut Serializer::with_formatter(&mut out, Inert))?;
+    value.serialize(&mut Serializer::with_formatter(&mut out, SafeFormatter))?;
     out.write_all(b"\n")?;
     out.flush()
 }
 
-struct Inert;
+struct SafeFormatter;
 
-impl Formatter for Inert {
+impl Formatter for SafeFormatter {
     fn begin_array_value<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
         out.write_all(if first { b"\n" } else { b",\n" })
     }

@@ -5,13 +5,12 @@ use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::draw::layout::inert;
-use super::draw::{draw_failure, draw_message, unstyled};
+use super::draw::layout::safe_line;
+use super::draw::{plain_failure, plain_message};
 use super::phrases;
 use crate::model::summary::show_points;
 use crate::model::{CaseResult, Results, Run, Verdict};
 
-const WIDTH: usize = 100;
 const MESSAGE_LINES: usize = 200;
 
 pub(crate) fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
@@ -19,7 +18,7 @@ pub(crate) fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     report.add_test_suites(results.runs.iter().map(suite));
     // The format has no place for text that concerns the whole report.
     if let Some(first) = report.test_suites.first_mut().filter(|_| !results.warnings.is_empty()) {
-        let lines = phrases::warnings(results).map(|it| format!("warning: {}\n", inert(&it)));
+        let lines = phrases::warnings(results).map(|it| format!("warning: {}\n", safe_line(&it)));
         first.set_system_out(String::from_iter(lines));
     }
     report.set_time(elapsed(results.runs.iter().flat_map(|run| &run.cases)));
@@ -29,13 +28,12 @@ pub(crate) fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn suite(run: &Run) -> TestSuite {
-    let title = inert(&run.title()).into_owned();
+    let title = safe_line(&run.title()).into_owned();
     let mut suite = TestSuite::new(&title);
     suite.set_time(elapsed(&run.cases));
     suite.add_property(("verdict", run.verdict.code()));
     suite.add_property(("score", show_points(run.score, run.max_score).as_str()));
-    let message = phrases::run_message(run);
-    let mut message = message.map(|message| unstyled(&draw_message(message, MESSAGE_LINES, WIDTH)));
+    let mut message = phrases::run_message(run).map(|it| plain_message(it, MESSAGE_LINES));
     if let Some(message) = &message {
         suite.set_system_err(message);
     }
@@ -45,7 +43,7 @@ fn suite(run: &Run) -> TestSuite {
     for case in run.cases.iter().chain(&refusal) {
         // Most servers show only what a test case holds, so the first to fail carries the message.
         let status = status(case, message.take_if(|_| case.went_wrong()));
-        let mut test = TestCase::new(inert(&case.name), status);
+        let mut test = TestCase::new(safe_line(&case.name), status);
         test.set_classname(&title).set_time(elapsed([case]));
         suite.add_test_case(test);
     }
@@ -59,9 +57,9 @@ fn status(case: &CaseResult, run_message: Option<String>) -> TestCaseStatus {
         Verdict::Na | Verdict::Je => TestCaseStatus::non_success(NonSuccessKind::Error),
         _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
     };
-    status.set_message(inert(case.headline()));
+    status.set_message(safe_line(case.headline()));
     if case.went_wrong() {
-        let evidence = unstyled(&draw_failure(case, WIDTH)) + &run_message.unwrap_or_default();
+        let evidence = plain_failure(case) + &run_message.unwrap_or_default();
         status.set_type(case.verdict.code()).set_description(evidence);
     }
     status

@@ -3,14 +3,14 @@
 use std::io::{self, Write};
 
 use super::draw::layout::clip;
-use super::draw::{draw_failure, draw_message, unstyled};
+use super::draw::{plain_failure, plain_message};
 use super::phrases;
 use crate::model::summary::show_points;
 use crate::model::units::{count, show_millis};
 use crate::model::{Group, Results, Run};
 use crate::results::GateFinding;
 
-const WIDTH: usize = 100;
+const WIDEST_CODE: usize = 200;
 const MOST_RUNS: usize = 500;
 const RUNS_IN_FULL: usize = 10;
 const FAILURES_IN_FULL: usize = 3;
@@ -60,7 +60,7 @@ fn overview(run: &Run) -> String {
         run.tally().to_string(),
         run.verdict_counts(),
         show_points(run.score, run.max_score),
-        usage.as_ref().map(|usage| show_millis(usage.slowest[0].cpu_ms)).unwrap_or_default(),
+        usage.as_ref().map(|usage| show_millis(usage.worst_ms())).unwrap_or_default(),
         usage.and_then(|usage| usage.peak_kib).map(phrases::memory).unwrap_or_default(),
     ];
     format!("| {} |", cells.join(" | "))
@@ -69,7 +69,7 @@ fn overview(run: &Run) -> String {
 fn write_run(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "### {} on {}\n", code(&run.program), code(&run.suite))?;
     if let Some(message) = phrases::run_message(run) {
-        writeln!(out, "{}", fenced(&draw_message(message, MESSAGE_LINES, WIDTH)))?;
+        writeln!(out, "{}", fenced(&plain_message(message, MESSAGE_LINES)))?;
     }
     if !run.groups.is_empty() {
         writeln!(out, "| Group | Score |\n|---|--:|")?;
@@ -89,7 +89,7 @@ fn write_run(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     if !cases.is_empty() {
         writeln!(out, "<details><summary>{} in full</summary>\n", count(cases.len(), "failure"))?;
         for case in cases {
-            writeln!(out, "{}", fenced(&draw_failure(case, WIDTH)))?;
+            writeln!(out, "{}", fenced(&plain_failure(case)))?;
         }
         writeln!(out, "</details>\n")?;
     }
@@ -116,7 +116,7 @@ fn fence(text: &str, least: usize) -> String {
 
 /// Only in code is text safe from links, mentions and emoji as well as from markup.
 fn code(text: &str) -> String {
-    code_up_to(text, 2 * WIDTH)
+    code_up_to(text, WIDEST_CODE)
 }
 
 fn code_up_to(text: &str, width: usize) -> String {
@@ -131,8 +131,7 @@ fn cell(text: &str) -> String {
     code(text).replace("\\|", "\\x5C|").replace('|', "\\|")
 }
 
-fn fenced(drawing: &str) -> String {
-    let text = unstyled(drawing);
-    let fence = fence(&text, 3);
+fn fenced(text: &str) -> String {
+    let fence = fence(text, 3);
     format!("{fence}text\n{text}{fence}\n")
 }

@@ -13,6 +13,8 @@ mod phrases;
 pub(crate) mod students;
 pub(crate) mod terminal;
 
-pub(crate) use draw::layout::{clip_name, hang, inert};
+pub(crate) use draw::layout::{clip_name, safe_line, wrap_beside};
 pub(crate) use draw::style::{BAD, BOLD, GOOD, NOTICE, paint};
-pub(crate) use draw::{draw_diff, draw_explanation, draw_failure, terminal_width, unstyled};
+pub(crate) use draw::{
+    draw_diff, draw_explanation, draw_failure, plain_failure, terminal_width, unstyled,
+};

@@ -27,8 +27,14 @@ fn credit(share: f64) -> String {
     format!("credit {}", show_points(Some(share), 1.0))
 }
 
+/// Returns the limits and the sandbox of these runs, or an empty text if they differ.
+pub(super) fn shared_conditions(runs: &[&Run]) -> String {
+    let first = conditions(runs[0]);
+    if runs.iter().all(|run| conditions(run) == first) { first } else { String::new() }
+}
+
 /// `time limit 2 s, memory limit 256 MiB, sandbox: full`
-pub(super) fn conditions(run: &Run) -> String {
+fn conditions(run: &Run) -> String {
     listed([
         run.time_limit_ms.map(|ms| format!("time limit {}", show_millis(ms))),
         run.memory_limit_kib.map(|kib| format!("memory limit {}", memory(kib))),

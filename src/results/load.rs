@@ -46,10 +46,8 @@ fn parse(bytes: &[u8]) -> anyhow::Result<Results> {
     let mut results = match parsed {
         Ok(results) => results,
         Err(error) if error.is_eof() => {
-            bail!(CutShort {
-                shard: first(bytes, "shard"),
-                is_empty: bytes.trim_ascii().is_empty()
-            })
+            let is_empty = bytes.trim_ascii().is_empty();
+            bail!(CutShort { shard: first(bytes, "shard"), is_empty })
         }
         Err(error) => bail!("{error}; give a file that --json wrote"),
     };

@@ -66,7 +66,7 @@ macro_rules! settings {
             }
         }
 
-        $(#[derive(clap::Args)]
+        $(#[derive(Default, clap::Args)]
         pub(crate) struct $flags {
             $(#[doc = $help] #[arg(long, help_heading = $heading, $($arg)*)] $key: Option<$kind$(<$item>)?>,)*
         }

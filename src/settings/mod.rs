@@ -54,7 +54,8 @@ pub(crate) struct Settings {
     pub exit_code: ExitRule,
     /// What the suite is worth as one exercise. Its score is scaled to that.
     pub points: Option<f64>,
-    pub generator: Option<ProgramSpec>,
+    /// The commands that are stated to print an input for any seed.
+    pub generator: Vec<GeneratorCommand>,
     pub reference: Option<ProgramSpec>,
     pub validator: Option<ProgramSpec>,
 }
@@ -161,12 +162,9 @@ impl Layer {
             newest_standard_first,
             working_files: input_file.iter().chain(&output_file).cloned().collect(),
         };
+        let for_tools = Assembly { is_for_tools: true, ..Assembly::default() };
         Settings {
-            tools: for_programs(
-                tool_limits,
-                None,
-                Assembly { is_for_tools: true, ..Assembly::default() },
-            ),
+            tools: for_programs(tool_limits, None, for_tools),
             programs: for_programs(limits, allowance, assembly),
             raw_input: raw_input.unwrap_or(false),
             arguments: args.unwrap_or_default().0,
@@ -181,7 +179,7 @@ impl Layer {
             protocol,
             input_file,
             output_file,
-            generator: generator.and_then(|it| Some(it.0.into_iter().next()?.program)),
+            generator: generator.map(|it| it.0).unwrap_or_default(),
             reference,
             validator,
         }

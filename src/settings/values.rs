@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::ValueEnum;
@@ -75,9 +75,13 @@ impl<T: Into<OsString>> From<T> for ProgramSpec {
 }
 
 impl ProgramSpec {
+    pub(crate) fn path(&self) -> Option<&PathBuf> {
+        if let Self::Path(path) = self { Some(path) } else { None }
+    }
+
     /// A file goes by its name alone, which is the same on every machine.
     pub(crate) fn short_name(&self) -> String {
-        let name = if let Self::Path(path) = self { Path::file_name(path) } else { None };
+        let name = self.path().and_then(|path| path.file_name());
         name.map_or_else(|| self.to_string(), |name| decode(name.as_encoded_bytes()))
     }
 }

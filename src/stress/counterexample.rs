@@ -9,7 +9,7 @@ pub(crate) struct Counterexample {
     pub failure: Failure,
     /// The seed that failed first, and in which run.
     pub first: Option<(u64, u64)>,
-    pub end: End,
+    pub stop_reason: StopReason,
     /// The size of the first failing input, in bytes.
     pub(super) first_size: usize,
     pub(super) method: Method,
@@ -27,7 +27,7 @@ pub(super) enum Method {
 }
 
 /// Why shrinking stopped. In every case the best input so far is kept.
-pub(crate) enum End {
+pub(crate) enum StopReason {
     Finished,
     OutOfTime,
     Interrupted,
@@ -55,11 +55,15 @@ impl Counterexample {
             ]),
             Method::NotText => lines.push("It is not shrunk, as it is not UTF-8 text.".to_owned()),
         }
-        let cut_short = match self.end {
-            End::Finished => None,
-            End::OutOfTime => Some("Shrinking was cut short; --shrink-time gives it longer."),
-            End::Interrupted => Some("Interrupted; this is the smallest input so far."),
-            End::Failed(_) => Some("Stopped by an error; this is the smallest input so far."),
+        let cut_short = match self.stop_reason {
+            StopReason::Finished => None,
+            StopReason::OutOfTime => {
+                Some("Shrinking was cut short; --shrink-time gives it longer.")
+            }
+            StopReason::Interrupted => Some("Interrupted; this is the smallest input so far."),
+            StopReason::Failed(_) => {
+                Some("Stopped by an error; this is the smallest input so far.")
+            }
         };
         lines.extend(cut_short.map(str::to_owned));
         lines

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-pub(crate) use counterexample::{Counterexample, End};
+pub(crate) use counterexample::{Counterexample, StopReason};
 pub(crate) use save::{check_folder, save};
 pub(crate) use search::{PassedRuns, Seeds};
 pub(crate) use tester::{Failure, Tester, Tools};
@@ -82,11 +82,11 @@ pub(crate) fn stress(
             }
             Ok(())
         });
-        let end = match confirmed {
-            Ok(()) => End::Finished,
-            Err(error) if error.is::<OutOfTime>() => End::OutOfTime,
-            Err(error) if error.is::<Cancelled>() => End::Interrupted,
-            Err(error) => End::Failed(error),
+        let stop_reason = match confirmed {
+            Ok(()) => StopReason::Finished,
+            Err(error) if error.is::<OutOfTime>() => StopReason::OutOfTime,
+            Err(error) if error.is::<Cancelled>() => StopReason::Interrupted,
+            Err(error) => StopReason::Failed(error),
         };
         let Shrinker { best: mut failure, tool_errors, .. } = shrinker;
         tester.explain(&mut failure);
@@ -96,10 +96,17 @@ pub(crate) fn stress(
         };
         if let Ok(case) = case {
             let (recipe, result) = (&tester.program.recipe, &mut failure.result);
-            diagnose_case((tester.problem, &case), recipe, result, builder, options);
+            diagnose_case(tester.problem, &case, recipe, result, builder, options);
         }
-        let found =
-            Counterexample { failure, first, first_size, method, end, tool_errors, is_flaky };
+        let found = Counterexample {
+            failure,
+            first,
+            first_size,
+            method,
+            stop_reason,
+            tool_errors,
+            is_flaky,
+        };
         Ok(StressResult::Failed(Box::new(found)))
     })
 }

@@ -86,11 +86,7 @@ pub(super) fn check(
     findings.extend(Finding::each(Status::Error, "inputs", errors));
     let titles = validators.answer_titles();
     if is_all_valid && invalid_answers.is_empty() && !titles.is_empty() {
-        findings.push(Finding::new(
-            Status::Ok,
-            "answers",
-            format!("valid by {}", titles.join(" and ")),
-        ));
+        findings.push(valid_by("answers", &titles));
     }
     findings.extend(Finding::each(Status::Fault, "answers", invalid_answers));
     findings.extend(tools::test(problem, &validators, builder, options)?);
@@ -178,6 +174,10 @@ fn duplicates(problem: &Problem, digests: Vec<(&Case, blake3::Hash)>) -> Vec<Fin
 fn all_valid(validators: &Validators<'_>) -> Finding {
     match &validators.titles()[..] {
         [] => Finding::new(Status::Unchecked, "inputs", "no validator was run; pass --validator"),
-        titles => Finding::new(Status::Ok, "inputs", format!("valid by {}", titles.join(" and "))),
+        titles => valid_by("inputs", titles),
     }
+}
+
+fn valid_by(subject: &str, titles: &[String]) -> Finding {
+    Finding::new(Status::Ok, subject, format!("valid by {}", titles.join(" and ")))
 }

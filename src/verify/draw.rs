@@ -4,7 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{Finding, Report, Status};
 use crate::model::units::count;
-use crate::report::{BAD, BOLD, GOOD, NOTICE, hang, inert, paint};
+use crate::report::{BAD, BOLD, GOOD, NOTICE, paint, safe_line, wrap_beside};
 
 const MOST_LINES: usize = 12;
 const INDENT: usize = "  not checked  ".len();
@@ -13,7 +13,7 @@ pub(crate) fn draw(reports: &[Report<'_>], refused: usize, width: usize) -> Stri
     let mut drawing = String::new();
     for Report { suite, findings, .. } in reports {
         let cases = count(suite.cases.len(), "case");
-        drawing += &format!("{}: {cases}\n", paint(BOLD, inert(&suite.name)));
+        drawing += &format!("{}: {cases}\n", paint(BOLD, safe_line(&suite.name)));
         drawing.extend(findings.iter().map(|finding| draw_finding(finding, width)));
         drawing.push('\n');
     }
@@ -48,7 +48,7 @@ fn draw_finding(finding: &Finding, width: usize) -> String {
     let text = format!("{}: {}", finding.subject, finding.text.replace('\t', "    "));
     let mut drawing = String::new();
     for line in text.lines().take(MOST_LINES) {
-        drawing += &hang(&label, INDENT, line, width);
+        drawing += &wrap_beside(&label, line, width);
         label.clone_from(&blank);
     }
     drawing

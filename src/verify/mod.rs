@@ -20,8 +20,7 @@ pub(crate) use time_limit::{DerivedLimit, Judge, LIMIT_FOR_TIMING, derive as der
 use self::programs::PlannedExample;
 use crate::build::Builder;
 use crate::judge::{Job, Options, Problem};
-use crate::model::units::show_duration;
-use crate::model::{Run, Verdict};
+use crate::model::Run;
 use crate::store::Records;
 use crate::suite::Suite;
 
@@ -83,37 +82,17 @@ impl<'a> Verification<'a> {
         judge: Judge<'_>,
     ) -> Result<Report<'a>> {
         let references = Vec::from_iter(runs.drain(..self.references));
-        let judged = self.jobs[self.references..].iter().zip(&runs);
-        let judged =
-            Vec::from_iter(judged.zip(self.examples.iter().filter_map(PlannedExample::demands)));
-
-        let passing = judged
-            .iter()
-            .filter(|((_, run), (is_accepted, _))| *is_accepted && run.verdict == Verdict::Ac);
-        let timed = passing.flat_map(|&((_, run), (_, demands))| {
-            let cases =
-                run.cases.iter().filter(|it| time_limit::bounds_from_below(demands, &it.name));
-            cases.map(|case| (&*run.program, case))
-        });
-        let right = references.iter().filter(|run| run.verdict == Verdict::Ac);
-        let of_reference = right.flat_map(|run| run.cases.iter().map(|it| (&*run.program, it)));
-        let timing = &suite.checks.timing;
-        let suggested =
-            DerivedLimit::new(timing, timed).or_else(|| DerivedLimit::new(timing, of_reference));
-        let limit = derived
-            .map(|it| ("derived as", it))
-            .or(suggested.as_ref().map(|it| ("-t auto would give", it)));
-        let limit = limit.map(|(how, DerivedLimit { limit, basis })| {
-            Finding::new(
-                Status::Ok,
-                "time limit",
-                format!("{how} {}: {basis}", show_duration(*limit)),
-            )
-        });
-
+        let demands = || self.examples.iter().flatten();
+        let limit = match derived {
+            Some(derived) => Some(derived.finding("derived as")),
+            None => {
+                DerivedLimit::suggest(&suite.checks.timing, runs.iter().zip(demands()), &references)
+                    .map(|suggested| suggested.finding("-t auto would give"))
+            }
+        };
+        let judged = self.jobs[self.references..].iter().zip(&runs).zip(demands());
         let slow = judged
-            .iter()
-            .filter_map(|&((job, run), (_, demands))| time_limit::second_chance(job, run, demands));
+            .filter_map(|((job, run), it)| time_limit::second_chance(job, run, &it.requirements));
         // A case that was left out may be the one on which a program is far too slow.
         let slow = Vec::from_iter(slow.filter(|_| !self.is_partial));
         let again = judge(&slow, &Options { fail_fast: true, ..options.clone() })?;

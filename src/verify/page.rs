@@ -9,9 +9,9 @@ use super::{Finding, Report, Status};
 use crate::model::summary::{by_group, gather, show_points};
 use crate::model::units::{count, show_millis};
 use crate::model::{CaseResult, Group, Run, Verdict};
-use crate::report::inert;
+use crate::report::safe_line;
 
-/// The template escapes markup; `text` makes the rest inert.
+/// The template escapes markup; `safe_line` deals with control characters.
 #[derive(Template)]
 #[template(path = "verify.html", config = "src/report/html/askama.toml")]
 struct Page<'a> {
@@ -85,10 +85,6 @@ fn cell(cases: &[&CaseResult], group: Option<&Group>) -> Option<Cell> {
     let mut figures = format!("{passed}/{}, {}", cases.len(), show_millis(slowest.cpu_ms));
     figures.extend(group.map(|it| format!(", {} points", show_points(it.score, it.points))));
     Some(Cell { verdict: shown.verdict, figures, case: shown.name.clone() })
-}
-
-fn text(untrusted: &str) -> String {
-    inert(untrusted).into_owned()
 }
 
 /// The style sheet's class for a status.

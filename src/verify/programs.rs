@@ -15,20 +15,15 @@ use crate::suite::{Example, Requirement};
 /// With less room than this, a slower machine may well fail a right program.
 const SAFE_MARGIN: f64 = 2.0;
 
-pub(super) enum PlannedExample {
-    Judged { is_accepted: bool, requirements: Vec<Requirement> },
-    Skipped(Finding),
+/// What an example program must achieve.
+pub(super) struct Demands {
+    /// It is meant to pass.
+    pub is_accepted: bool,
+    pub requirements: Vec<Requirement>,
 }
 
-impl PlannedExample {
-    /// Returns whether it is meant to pass, and what it must achieve, if it is judged.
-    pub(super) fn demands(&self) -> Option<(bool, &[Requirement])> {
-        match self {
-            Self::Judged { is_accepted, requirements } => Some((*is_accepted, requirements)),
-            Self::Skipped(_) => None,
-        }
-    }
-}
+/// The finding says why an example is not judged.
+pub(super) type PlannedExample = Result<Demands, Finding>;
 
 /// Adds a job for each example that can be judged.
 pub(super) fn plan<'a>(
@@ -38,21 +33,15 @@ pub(super) fn plan<'a>(
     jobs: &mut Vec<Job<'a>>,
 ) -> Result<Vec<PlannedExample>> {
     let plan = |Example { name, path, is_accepted, requirements }| {
-        let unchecked = |why| PlannedExample::Skipped(Finding::new(Status::Unchecked, &name, why));
-        let requirements = match requirements {
-            Err(why) => return unchecked(why),
-            Ok(_) if cases.is_empty() => return unchecked("no case is fit to judge"),
-            Ok(requirements) => requirements,
-        };
-        match builder.plan(&ProgramSpec::Path(path.clone()), &problem.settings.programs) {
-            Ok(recipe) => {
-                jobs.push(Job { problem, name, recipe, cases: cases.to_vec() });
-                PlannedExample::Judged { is_accepted, requirements }
-            }
-            Err(reason) => {
-                PlannedExample::Skipped(Finding::unusable(&name, &path, &reason, problem))
-            }
+        let unchecked = |why| Finding::new(Status::Unchecked, &name, why);
+        let requirements = requirements.map_err(unchecked)?;
+        if cases.is_empty() {
+            return Err(unchecked("no case is fit to judge"));
         }
+        let recipe = builder.plan(&ProgramSpec::Path(path.clone()), &problem.settings.programs);
+        let recipe = recipe.map_err(|reason| Finding::unusable(&name, &path, &reason, problem))?;
+        jobs.push(Job { problem, name, recipe, cases: cases.to_vec() });
+        Ok(Demands { is_accepted, requirements })
     };
     Ok(problem.suite.examples()?.into_iter().map(plan).collect())
 }
@@ -66,8 +55,8 @@ pub(super) fn findings(
     let (mut runs, mut findings, mut accepted) = (runs.iter(), Vec::new(), Vec::new());
     for example in examples {
         match example {
-            PlannedExample::Skipped(finding) => findings.push(finding),
-            PlannedExample::Judged { is_accepted, requirements } => {
+            Err(finding) => findings.push(finding),
+            Ok(Demands { is_accepted, requirements }) => {
                 let run = runs.next().expect("each job has a run");
                 let (status, text) = assess(run, &requirements, is_partial);
                 findings.push(Finding::new(status, &run.program, text));
@@ -87,13 +76,11 @@ fn assess(run: &Run, requirements: &[Requirement], is_partial: bool) -> (Status,
         return (Status::Error, format!("not checked: {}: {message}", case.name));
     }
     if run.verdict == Verdict::Ce {
-        return match requirements.iter().any(Requirement::admits_compile_error) {
-            true => (Status::Ok, "CE".to_owned()),
-            false => {
-                let message = run.message.as_deref().unwrap_or_default();
-                (Status::Fault, format!("does not compile:\n{message}"))
-            }
-        };
+        if requirements.iter().any(Requirement::admits_compile_error) {
+            return (Status::Ok, "CE".to_owned());
+        }
+        let message = run.message.as_deref().unwrap_or_default();
+        return (Status::Fault, format!("does not compile:\n{message}"));
     }
     let (mut status, mut lines) = (Status::Ok, Vec::new());
     for shortfall in requirements.iter().filter_map(|requirement| requirement.shortfall(run)) {
@@ -109,11 +96,9 @@ fn assess(run: &Run, requirements: &[Requirement], is_partial: bool) -> (Status,
     }
     lines.extend(outcome(run));
     let reused = run.cases.iter().filter(|case| case.reused).count();
-    lines
-        .last_mut()
-        .filter(|_| reused > 0)
-        .into_iter()
-        .for_each(|it| *it += &format!(" ({reused} reused)"));
+    if let Some(last) = lines.last_mut().filter(|_| reused > 0) {
+        *last += &format!(" ({reused} reused)");
+    }
     (status, lines.join("\n"))
 }
 
@@ -121,7 +106,7 @@ fn assess(run: &Run, requirements: &[Requirement], is_partial: bool) -> (Status,
 fn outcome(run: &Run) -> Vec<String> {
     let all = count(run.total, "case");
     if let Some(usage) = run.usage().filter(|_| run.verdict == Verdict::Ac) {
-        return vec![format!("AC on {all}, in at most {}", show_millis(usage.slowest[0].cpu_ms))];
+        return vec![format!("AC on {all}, in at most {}", show_millis(usage.worst_ms()))];
     }
     let by_verdict = gather(run.faults(), |case| case.verdict, Vec::push);
     let line = |(verdict, cases): (Verdict, Vec<&CaseResult>)| {

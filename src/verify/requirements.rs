@@ -31,11 +31,8 @@ impl Requirement {
         let cases = || run.cases.iter().filter(|case| self.is_about(&case.name));
         let codes = |all: &[Verdict]| Vec::from_iter(all.iter().map(|it| it.code())).join(" or ");
         if let Some(overall) = self.overall.as_ref().filter(|it| !it.contains(&run.verdict)) {
-            return Some(Shortfall::Unmet(format!(
-                "must get {}, not {}",
-                codes(overall),
-                run.verdict
-            )));
+            let (wanted, got) = (codes(overall), run.verdict);
+            return Some(Shortfall::Unmet(format!("must get {wanted}, not {got}")));
         }
         let place = part.map(|part| format!(" in {}", part.name)).unwrap_or_default();
         let permitted = self.permitted.as_deref().unwrap_or(ANY);

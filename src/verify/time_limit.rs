@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 
 use super::answers;
 use super::finding::{Finding, Status};
+use super::programs::Demands;
 use crate::build::Builder;
 use crate::judge::{Job, Options, Problem};
 use crate::model::units::{show_duration, show_millis, without_trailing_zeros};
@@ -26,8 +27,27 @@ pub(crate) struct DerivedLimit {
 }
 
 impl DerivedLimit {
+    /// Goes by the accepted examples that passed, or else by the references that did.
+    pub(super) fn suggest<'a>(
+        timing: &Timing,
+        examples: impl Iterator<Item = (&'a Run, &'a Demands)>,
+        references: &[Run],
+    ) -> Option<Self> {
+        let passing = examples.filter(|(run, it)| it.is_accepted && run.verdict == Verdict::Ac);
+        let timed = passing.flat_map(|(run, it)| {
+            cases_of(run).filter(|(_, case)| bounds_from_below(&it.requirements, &case.name))
+        });
+        let right = references.iter().filter(|run| run.verdict == Verdict::Ac);
+        Self::new(timing, timed).or_else(|| Self::new(timing, right.flat_map(cases_of)))
+    }
+
+    pub(super) fn finding(&self, lead: &str) -> Finding {
+        let text = format!("{lead} {}: {}", show_duration(self.limit), self.basis);
+        Finding::new(Status::Ok, "time limit", text)
+    }
+
     /// Takes the slowest of the cases, each of which comes with its program's name.
-    pub(super) fn new<'a>(
+    fn new<'a>(
         timing: &Timing,
         cases: impl Iterator<Item = (&'a str, &'a CaseResult)>,
     ) -> Option<Self> {
@@ -42,6 +62,10 @@ impl DerivedLimit {
     }
 }
 
+fn cases_of(run: &Run) -> impl Iterator<Item = (&str, &CaseResult)> {
+    run.cases.iter().map(|case| (&*run.program, case))
+}
+
 /// Times the examples that must keep to the limit, or else the reference. `problem` has
 /// [`LIMIT_FOR_TIMING`]. Tells `warn` of each accepted program that cannot count.
 pub(crate) fn derive(
@@ -49,7 +73,7 @@ pub(crate) fn derive(
     builder: &Builder,
     options: &Options,
     judge: Judge<'_>,
-    warn: &mut dyn FnMut(String),
+    warn: fn(&str),
 ) -> Result<DerivedLimit> {
     let (cases, timing) = (&problem.suite.cases, &problem.suite.checks.timing);
     let answered = Vec::from_iter((0..cases.len()).filter(|&it| !problem.lacks_answer(&cases[it])));
@@ -65,7 +89,7 @@ pub(crate) fn derive(
             Ok(recipe) if is_accepted => right.push(Job { problem, name, recipe, cases }),
             Ok(recipe) => wrong.push(Job { problem, name, recipe, cases }),
             Err(reason) if is_accepted => {
-                warn(format!("{name} is not timed: {}", reason.root_cause()))
+                warn(&format!("{name} is not timed: {}", reason.root_cause()))
             }
             Err(_) => {}
         }
@@ -76,12 +100,12 @@ pub(crate) fn derive(
     let mut runs = judge(&right, &Options { fail_fast: true, ..options.clone() })?;
     // A program that fails may have stopped early, or may never end.
     for run in runs.extract_if(.., |run| run.verdict != Verdict::Ac) {
-        warn(format!("{} is not timed, as it gets {}", run.program, run.verdict));
+        warn(&format!("{} is not timed, as it gets {}", run.program, run.verdict));
     }
     if !runs.is_empty() {
         runs.extend(judge(&wrong, options)?);
     }
-    let timed = runs.iter().flat_map(|run| run.cases.iter().map(|case| (&*run.program, case)));
+    let timed = runs.iter().flat_map(cases_of);
     let timed = timed.filter(|(_, case)| case.ran() && case.verdict != Verdict::Tle);
     DerivedLimit::new(timing, timed).with_context(|| {
         format!(
@@ -93,7 +117,7 @@ pub(crate) fn derive(
 }
 
 /// Whether a program's time on the case is a reason to raise the limit.
-pub(super) fn bounds_from_below(requirements: &[Requirement], case: &str) -> bool {
+fn bounds_from_below(requirements: &[Requirement], case: &str) -> bool {
     let forbids_tle =
         |it: &Requirement| it.permitted.as_ref().is_some_and(|it| !it.contains(&Verdict::Tle));
     bounds(requirements, case, forbids_tle)

@@ -19,7 +19,7 @@ use crate::text::show_path;
 
 const SUBJECT: &str = "validator tests";
 
-enum Outcome {
+enum TestResult {
     Holds,
     Fails(String),
     Unchecked(&'static str),
@@ -39,9 +39,9 @@ pub(super) fn test(
         let tests = checks.tool_tests.iter();
         for (ToolTest { case, .. }, outcome) in tests.clone().zip(workers.map(tests)) {
             match outcome {
-                Ok(Outcome::Holds) => {}
-                Ok(Outcome::Fails(text)) => faults.push(format!("{}: {text}", case.name)),
-                Ok(Outcome::Unchecked(why)) => unchecked.push(format!("{}: {why}", case.name)),
+                Ok(TestResult::Holds) => {}
+                Ok(TestResult::Fails(text)) => faults.push(format!("{}: {text}", case.name)),
+                Ok(TestResult::Unchecked(why)) => unchecked.push(format!("{}: {why}", case.name)),
                 Err(error) if error.is::<Cancelled>() => return Err(error),
                 Err(error) => errors.push(format!("{}: {error:#}", case.name)),
             }
@@ -63,32 +63,34 @@ fn outcome(
     problem: &Problem,
     validators: &Validators<'_>,
     worker: &Worker<'_>,
-) -> Result<Outcome> {
+) -> Result<TestResult> {
     let case = LoadedCase::load(&test.case, problem)?;
     let accepted = |what| match validators.unusable.is_empty() {
-        true => Outcome::Fails(format!("no validator refuses this invalid {what}")),
-        false => Outcome::Unchecked("only a validator that cannot be run here could refuse it"),
+        true => TestResult::Fails(format!("no validator refuses this invalid {what}")),
+        false => TestResult::Unchecked("only a validator that cannot be run here could refuse it"),
     };
     let can_rule = !problem.is_interactive() && problem.suite.procedure == Procedure::OneRun;
     let (output, is_right) = match (&test.claim, validators.rejection(&worker.runner, &case)?) {
-        (Claim::InvalidInput, Some(_)) => return Ok(Outcome::Holds),
+        (Claim::InvalidInput, Some(_)) => return Ok(TestResult::Holds),
         (Claim::InvalidInput, None) => return Ok(accepted("input")),
-        (_, Some(why)) => return Ok(Outcome::Fails(format!("its input is invalid: {why}"))),
+        (_, Some(why)) => return Ok(TestResult::Fails(format!("its input is invalid: {why}"))),
         (Claim::InvalidAnswer, None) => {
             let answer = case.answer().context("it has no answer file")?.to_vec()?;
             let is_refused = validators.answer_rejection(&worker.runner, &case)?.is_some()
                 || (can_rule && rejection(answer, &case, problem, worker)?.is_some());
-            return Ok(if is_refused { Outcome::Holds } else { accepted("answer") });
+            return Ok(if is_refused { TestResult::Holds } else { accepted("answer") });
         }
-        _ if !can_rule => return Ok(Outcome::Unchecked("no one output is judged in this problem")),
+        _ if !can_rule => {
+            return Ok(TestResult::Unchecked("no one output is judged in this problem"));
+        }
         (Claim::WrongOutput(path), None) => (path, false),
         (Claim::RightOutput(path), None) => (path, true),
     };
     let output = fs::read(output).with_context(|| format!("cannot read {}", show_path(output)))?;
     Ok(match (rejection(output, &case, problem, worker)?, is_right) {
-        (Some(why), true) => Outcome::Fails(format!("this right output is rejected: {why}")),
-        (None, false) => Outcome::Fails("this wrong output is accepted".to_owned()),
-        _ => Outcome::Holds,
+        (Some(why), true) => TestResult::Fails(format!("this right output is rejected: {why}")),
+        (None, false) => TestResult::Fails("this wrong output is accepted".to_owned()),
+        _ => TestResult::Holds,
     })
 }
 
@@ -118,9 +120,7 @@ pub(super) fn constants(problem: &Problem) -> Result<Option<Finding>> {
     let validators = suite.validators.iter().chain(&suite.checks.answer_validators);
     let tools = settings.checker.iter().chain(&settings.interactor);
     let programs = (examples.iter().map(|it| &it.path).chain(validators.map(|it| &it.path)))
-        .chain(
-            tools.filter_map(|it| if let ProgramSpec::Path(path) = it { Some(path) } else { None }),
-        )
+        .chain(tools.filter_map(ProgramSpec::path))
         .chain(settings.programs.assembly.provided_paths());
     let mut unknown = Vec::new();
     for file in programs.flat_map(|path| walkdir::WalkDir::new(path).into_iter().flatten()) {

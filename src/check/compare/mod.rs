@@ -122,6 +122,10 @@ fn skip_spaces(text: &[u8], start: usize) -> usize {
     start + text[start..].iter().take_while(|&&byte| is_space(byte)).count()
 }
 
+fn tokens(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    line.split(|&byte| is_space(byte)).filter(|token| !token.is_empty())
+}
+
 fn trim_end(text: &[u8]) -> &[u8] {
     &text[..text.iter().rposition(|&byte| !is_space(byte)).map_or(0, |last| last + 1)]
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 use crate::grade::Graded;
 use crate::model::summary::count_verdicts;
 use crate::model::units::count;
-use crate::report::inert;
+use crate::report::safe_line;
 
 pub(super) fn summarise(class: &[Graded<'_>], interrupted: bool) {
     let (marked, blank): (Vec<_>, Vec<_>) = class.iter().partition(|it| it.grade.score.is_some());
@@ -38,5 +38,5 @@ pub(super) fn list(heading: &str, items: &[String]) {
 pub(super) fn say(text: &str) {
     let (gap, line) = text.strip_prefix('\n').map_or(("", text), |line| ("\n", line));
     // The files are the result, so a closed pipe is no reason to stop.
-    let _ = writeln!(std::io::stdout(), "{gap}{}", inert(line));
+    let _ = writeln!(std::io::stdout(), "{gap}{}", safe_line(line));
 }

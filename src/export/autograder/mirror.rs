@@ -7,7 +7,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::export::program::Program;
 use crate::export::tree::{Item, Tree};
-use crate::export::{Export, Exporter, generators, path_of};
+use crate::export::{Export, Exporter, generators};
 use crate::judge::{self, Problem};
 use crate::settings::ProgramSpec;
 use crate::text::{folder_of, scratch_folder, show_path};
@@ -67,7 +67,8 @@ pub(super) fn copy_suites(
 fn named_paths(problem: &Problem) -> Vec<&PathBuf> {
     let own = &problem.settings;
     let programs = [&own.checker, &own.interactor, &own.reference, &own.validator];
-    let programs = programs.into_iter().flatten().filter_map(path_of).chain(generators(problem));
+    let programs =
+        programs.into_iter().flatten().filter_map(ProgramSpec::path).chain(generators(problem));
     let paths = programs.chain(&own.files).chain(own.programs.assembly.provided_paths());
     // A copy with the suite's constants filled in is made again from the suite.
     let copies = problem.suite.constants.as_ref().map(|constants| constants.folder());
@@ -109,11 +110,8 @@ fn check_copy(exporter: &Exporter<'_>, tree: &Tree, name: &Path) -> Result<()> {
     let describe = |problem: &Problem| {
         let any_program = ProgramSpec::Command("true".to_owned());
         let recipe = exporter.builder.plan(&any_program, &problem.settings.tools)?;
-        Ok((
-            problem.suite.name.clone(),
-            problem.settings.programs.limits,
-            judge::identity(problem, &recipe)?,
-        ))
+        let identity = judge::identity(problem, &recipe)?;
+        Ok((problem.suite.name.clone(), problem.settings.programs.limits, identity))
     };
     let describe_all =
         |problems: &[Problem]| problems.iter().map(describe).collect::<Result<Vec<_>>>();

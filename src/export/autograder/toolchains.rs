@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 
 use crate::build::Languages;
 use crate::export::program::Program;
@@ -44,22 +44,16 @@ pub(super) fn needed(
         let settings = &problem.settings;
         let languages = Languages::new(&settings.programs.languages)?;
         let known = Vec::from_iter(languages.all.iter().map(|language| language.name.as_str()));
-        for name in chosen {
-            ensure!(
-                known.contains(&&**name),
-                "there is no language {name:?}; choose from {}",
-                known.join(", ")
-            );
+        if let Some(name) = chosen.iter().find(|name| !known.contains(&name.as_str())) {
+            bail!("there is no language {name:?}; choose from {}", known.join(", "));
         }
         let language_of =
             |spec: &ProgramSpec| Program::of(spec, problem, exporter.builder).ok()?.language;
         let mut names = BTreeSet::from_iter(chosen.iter().cloned());
         if chosen.is_empty() {
-            let examples =
-                problem.suite.examples()?.into_iter().map(|it| ProgramSpec::Path(it.path));
-            names.extend(
-                examples.chain(settings.reference.clone()).filter_map(|it| language_of(&it)),
-            );
+            let examples = problem.suite.examples()?.into_iter().map(|it| it.path);
+            names.extend(examples.filter_map(|it| language_of(&ProgramSpec::Path(it))));
+            names.extend(settings.reference.iter().filter_map(language_of));
             names.extend(USUAL.map(str::to_owned));
             names.extend(problem.suite.settings.language.keys().cloned());
         }
@@ -67,16 +61,11 @@ pub(super) fn needed(
         tools.extend(build_tools.map(|(_, tool)| (*tool).to_owned()));
         names.extend(settings.checker.iter().chain(&settings.interactor).filter_map(language_of));
         // Cases that are not there yet are made on Gradescope.
-        if problem
-            .suite
-            .cases
-            .iter()
-            .flat_map(Case::files)
-            .any(|it| !it.starts_with(&problem.suite.root))
-        {
+        let mut files = problem.suite.cases.iter().flat_map(Case::files);
+        if files.any(|it| !it.starts_with(&problem.suite.root)) {
             let makers = generators(problem).into_iter().cloned().map(ProgramSpec::Path);
-            names
-                .extend(makers.chain(settings.reference.clone()).filter_map(|it| language_of(&it)));
+            names.extend(makers.filter_map(|it| language_of(&it)));
+            names.extend(settings.reference.iter().filter_map(language_of));
         }
         let used = languages.all.iter().filter(|language| names.contains(&language.name));
         tools.extend(used.flat_map(|language| language.tools()).map(str::to_owned));
@@ -84,14 +73,12 @@ pub(super) fn needed(
     }
     let names = Vec::from_iter(all_names).join(", ");
     export.notes.push(format!("setup.sh installs {names}; --language chooses others"));
-    let mut with_package = |tool: String| match PACKAGES.iter().find(|(known, _)| *known == tool) {
-        Some((_, package)) => format!("{tool}={package}"),
-        None => {
-            export
-                .warnings
-                .push(format!("setup.sh cannot install {tool}; add a line there that does"));
-            tool
+    let with_package = |tool: String| {
+        if let Some((_, package)) = PACKAGES.iter().find(|(known, _)| *known == tool) {
+            return format!("{tool}={package}");
         }
+        export.warnings.push(format!("setup.sh cannot install {tool}; add a line there that does"));
+        tool
     };
-    Ok(tools.into_iter().map(&mut with_package).collect())
+    Ok(tools.into_iter().map(with_package).collect())
 }

@@ -14,7 +14,7 @@ use super::cases::describe_invocation;
 use crate::build::Languages;
 use crate::export::program::Program;
 use crate::export::tree::Item;
-use crate::export::{Exporter, generators, path_of};
+use crate::export::{Exporter, generators};
 use crate::judge::Problem;
 use crate::model::units::some_of;
 use crate::settings::ProgramSpec;
@@ -156,7 +156,7 @@ fn signs_of_source(source: &Source, used_as: Use) -> Result<Vec<Sign>> {
 pub(super) fn private_programs(problem: &Problem) -> Result<Vec<(&'static str, PathBuf)>> {
     let (settings, suite) = (&problem.settings, &problem.suite);
     let own = [("reference", &settings.reference), ("validator", &settings.validator)];
-    let own = own.into_iter().filter_map(|(role, spec)| Some((role, path_of(spec.as_ref()?)?)));
+    let own = own.into_iter().filter_map(|(role, spec)| Some((role, spec.as_ref()?.path()?)));
     let generators = generators(problem).into_iter().map(|path| ("generator", path));
     let validators = suite.validators.iter().map(|it| ("validator", &it.path));
     let named = own.chain(validators).chain(generators).map(|(role, path)| (role, path.clone()));

@@ -73,10 +73,9 @@ impl Join {
         for (row, group) in
             worksheet.iter().flat_map(|it| it.group_members(columns, &class.students))
         {
-            join.rows
-                .iter_mut()
-                .filter(|it| it.0 == row)
-                .for_each(|it| it.1 = submission_key(group));
+            if let Some((_, id)) = join.rows.iter_mut().find(|(own, _)| *own == row) {
+                *id = submission_key(group);
+            }
             join.group_members.insert(row);
         }
         if join.group_members.is_empty() {
@@ -166,11 +165,8 @@ impl Search<'_> {
     /// The column `named` gives the download's id for any row whose name does not do.
     fn join_by_name(&self, key: usize, named: Option<usize>) -> Result<Join> {
         let given = HashMap::<_, _>::from_iter(named.iter().flat_map(|&it| self.matches(it)));
-        let open = self
-            .class
-            .students
-            .iter()
-            .filter(|it| given.values().all(|id| *id != normal_id(&it.id)));
+        let is_open = |it: &&Student| given.values().all(|id| *id != normal_id(&it.id));
+        let open = self.class.students.iter().filter(is_open);
         let students = Vec::from_iter(open.map(|it| (brightspace::words(&it.name), it)));
         let mut join = Join { column: key, ..Join::default() };
         for (row, own) in self.columns.cells(key) {

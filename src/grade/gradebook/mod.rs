@@ -121,7 +121,7 @@ impl Gradebook {
                 kept.push(format!("{who}: the cell says {old}"));
                 continue;
             }
-            if self.target.locked_rows.contains(&row) {
+            if kind.worksheet().is_some_and(|worksheet| worksheet.locked_rows.contains(&row)) {
                 locked.push(format!("{who}: earned {new}"));
                 continue;
             }

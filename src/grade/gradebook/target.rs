@@ -1,7 +1,5 @@
 //! Deciding, before anything is judged, which cells get the marks and how they are written.
 
-use std::collections::HashSet;
-
 use anyhow::Result;
 
 use super::join::Join;
@@ -22,8 +20,6 @@ pub(super) struct Target {
     pub decimal_mark: DecimalMark,
     /// Whether a plain sheet's column left the decimal mark open, so the teacher should check it.
     pub is_decimal_mark_inferred: bool,
-    /// The rows that Moodle skips on upload.
-    pub locked_rows: HashSet<usize>,
     /// The worksheet's own maximum. Moodle skips a mark above it.
     pub upload_limit: Option<f64>,
 }
@@ -59,7 +55,6 @@ impl Target {
             Some(maximum) => maximum,
             None => maximum::read(columns, &join, column, stated, shown)?,
         };
-        let worksheet = kind.worksheet();
         Ok(Self {
             join,
             column,
@@ -67,8 +62,7 @@ impl Target {
             maximum,
             decimal_mark: shown.unwrap_or(usual),
             is_decimal_mark_inferred: is_plain && in_column.is_none(),
-            locked_rows: worksheet.map(|it| it.locked_rows.clone()).unwrap_or_default(),
-            upload_limit: worksheet.and(stated).and_then(|cell| number(cell, shown)),
+            upload_limit: kind.worksheet().and(stated).and_then(|cell| number(cell, shown)),
             kind,
         })
     }

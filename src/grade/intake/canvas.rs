@@ -38,13 +38,8 @@ pub(super) fn parse(file: &str) -> Option<Upload<'_>> {
             name => (false, name.join("_")),
         };
         let is_id = is_number(words[at]) || name == "anon";
-        (is_id && !original.is_empty()).then_some(Upload {
-            name,
-            id: words[at],
-            is_late,
-            attachment,
-            original,
-        })
+        let upload = Upload { name, id: words[at], is_late, attachment, original };
+        (is_id && !upload.original.is_empty()).then_some(upload)
     })
 }
 

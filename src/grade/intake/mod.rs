@@ -18,7 +18,7 @@ pub(crate) use self::layouts::Layout;
 #[cfg(any(test, fuzzing))]
 pub(crate) use self::layouts::check_names;
 pub(crate) use self::student::Student;
-use super::Store;
+use super::GradingFolder;
 use crate::archive::{self, Budget};
 use crate::build::{Entry, Languages};
 use crate::text::{is_ignored_name, natural_order, show_path};
@@ -128,7 +128,7 @@ fn top_level(
         {
             return false;
         }
-        let reason = if Store::is_in(path) {
+        let reason = if GradingFolder::is_in(path) {
             "is a grading folder"
         } else if context.foreign.iter().any(|foreign| foreign.starts_with(path)) {
             "holds the suite, the gradebook or --out"

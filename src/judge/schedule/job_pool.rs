@@ -121,13 +121,10 @@ impl Pool<'_> {
             Ok(Ok(program)) => (Some(Arc::new(program)), None),
             Ok(Err(failure)) => (None, Some(failure)),
             Err(error) if error.is::<Cancelled>() => (None, None),
-            Err(error) => (
-                None,
-                Some(BuildFailure {
-                    fault: Fault::Judge,
-                    message: Diagnostic::of_causes(error.chain()),
-                }),
-            ),
+            Err(error) => {
+                let message = Diagnostic::of_causes(error.chain());
+                (None, Some(BuildFailure { fault: Fault::Judge, message }))
+            }
         };
         self.lock().built(index, program, failure.clone());
         self.changed.notify_all();
@@ -147,13 +144,8 @@ impl Pool<'_> {
                 CaseResult::new(case.name.clone(), Verdict::Je, Some(format!("{error:#}")))
             }
         };
-        self.record(
-            index,
-            position,
-            result,
-            program.runnable.level().map(|level| level.name()),
-            worker,
-        );
+        let sandbox = program.runnable.level().map(|level| level.name());
+        self.record(index, position, result, sandbox, worker);
     }
 
     fn diagnose(&self, job: usize, result: &mut JobResult, worker: &Worker<'_>) {

@@ -113,11 +113,9 @@ impl<P: Clone> Schedule<P> {
         if job.result.sandbox.is_none() {
             job.result.sandbox = sandbox.map(str::to_owned);
         }
-        job.detailed.extend(result.detail.is_some().then_some((
-            result.is_excused,
-            job.ranks[position],
-            position,
-        )));
+        if result.detail.is_some() {
+            job.detailed.insert((result.is_excused, job.ranks[position], position));
+        }
         job.result.cases[position] = Some(result);
         if job.detailed.len() > Run::MOST_DETAILS
             && let Some((.., last)) = job.detailed.pop_last()

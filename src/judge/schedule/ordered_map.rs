@@ -77,11 +77,8 @@ impl<I: Iterator<Item = T>, T, R> Iterator for Batch<'_, I, T, R> {
             && let Some(task) = self.tasks.next()
         {
             let (reply, receiver) = mpsc::channel();
-            let _ = self.workers.requests.send(Request {
-                task,
-                abandoned: self.abandoned.clone(),
-                reply,
-            });
+            let abandoned = self.abandoned.clone();
+            let _ = self.workers.requests.send(Request { task, abandoned, reply });
             self.replies.push_back(receiver);
         }
         Some(wait_for(&self.replies.pop_front()?, &self.workers.options.cancel))

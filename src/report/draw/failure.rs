@@ -2,12 +2,13 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::layout::{clip, clip_name, hang, inert, wrap};
-use super::style::{self, BOLD, DIM, HINT, paint};
+use super::layout::{clip, clip_name, safe_line, wrap, wrap_beside};
+use super::style::{self, BOLD, DIM, HINT, paint, unstyled};
 use super::{draw_diff, draw_explanation};
 use crate::model::{CaseResult, Detail, Excerpt, Verdict};
 use crate::report::phrases;
 
+const WIDTH_IN_FILES: usize = 100;
 const INDENT: &str = "  ";
 const QUOTE: &str = "        │ ";
 
@@ -21,16 +22,24 @@ pub(crate) fn draw_failure(case: &CaseResult, width: usize) -> String {
     for hint in case.hints().filter(|hint| !hint.trim().is_empty()) {
         // An indented line, such as one of source, belongs to the hint before it.
         drawing += &match hint.strip_prefix("    ") {
-            Some(quoted) => {
-                hang(&paint(DIM, QUOTE), QUOTE.width(), &quoted.replace('\t', " "), width)
-            }
-            None => hang(&paint(HINT, "  hint: "), "  hint: ".len(), hint, width),
+            Some(quoted) => wrap_beside(&paint(DIM, QUOTE), &quoted.replace('\t', " "), width),
+            None => wrap_beside(&paint(HINT, "  hint: "), hint, width),
         };
     }
     if let Some(detail) = &case.detail {
         drawing += &draw_detail(detail, width.saturating_sub(INDENT.len()));
     }
     drawing
+}
+
+/// Like [`draw_failure`], for a file.
+pub(crate) fn plain_failure(case: &CaseResult) -> String {
+    unstyled(&draw_failure(case, WIDTH_IN_FILES))
+}
+
+/// Like [`draw_message`], for a file.
+pub(crate) fn plain_message(message: &str, most: usize) -> String {
+    unstyled(&draw_message(message, most, WIDTH_IN_FILES))
 }
 
 /// `── WA edge/2 ────── wrong answer, 1 ms ──`
@@ -42,7 +51,7 @@ pub(crate) fn draw_rule(verdict: Verdict, name: &str, remark: &str, width: usize
     let label = format!("{} {}", paint(style::of_verdict(verdict), verdict), paint(BOLD, name));
     let (rule, below) = match left.checked_sub(remark.width() + 4) {
         Some(spare) => (format!("{} {remark} ──", "─".repeat(spare + 2)), String::new()),
-        None => ("─".repeat(left + 2), hang(INDENT, INDENT.len(), remark, width)),
+        None => ("─".repeat(left + 2), wrap_beside(INDENT, remark, width)),
     };
     format!("{} {label} {}\n{below}", paint(DIM, "──"), paint(DIM, rule))
 }
@@ -63,7 +72,7 @@ pub(crate) fn draw_message(message: &str, most: usize, width: usize) -> String {
 
 fn draw_detail(detail: &Detail, width: usize) -> String {
     let mut sections = Vec::new();
-    let lines = |text: &String| text.lines().map(|line| format!("{}\n", inert(line))).collect();
+    let lines = |text: &String| text.lines().map(|line| format!("{}\n", safe_line(line))).collect();
     sections.extend(detail.command.iter().map(|command| ("command", lines(command))));
     sections.extend(detail.input.iter().map(|input| ("input", draw_excerpt(input, Some(width)))));
     let diffs = Vec::from_iter(detail.diffs());
@@ -73,10 +82,11 @@ fn draw_detail(detail: &Detail, width: usize) -> String {
     sections.extend(traces.map(|(label, text)| (label, draw_excerpt(text, most))));
     let explanation = detail.explanation.iter();
     sections.extend(explanation.map(|why| ("explanation", draw_explanation(why, width))));
-    sections.extend(detail.rerun.iter().map(|command| ("rerun", format!("{}\n", inert(command)))));
+    sections
+        .extend(detail.rerun.iter().map(|command| ("rerun", format!("{}\n", safe_line(command)))));
     let mut drawing = String::new();
     for (label, body) in sections {
-        drawing += &format!("\n{INDENT}{}\n", paint(HINT, format_args!("{}:", inert(label))));
+        drawing += &format!("\n{INDENT}{}\n", paint(HINT, format_args!("{}:", safe_line(label))));
         for line in body.lines() {
             drawing += &format!("{}{line}\n", if line.is_empty() { "" } else { INDENT });
         }

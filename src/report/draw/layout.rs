@@ -6,6 +6,7 @@ use std::io;
 use rustix::termios::tcgetwinsize;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+use super::unstyled;
 use crate::text::visible;
 
 /// A CI runner obeys these wherever they stand in a line of its log, once a `[` follows.
@@ -27,7 +28,7 @@ pub(crate) fn opens_command(before: &str) -> bool {
 }
 
 /// Escapes text into one line that neither a terminal nor a CI runner will act on.
-pub(crate) fn inert(text: &str) -> Cow<'_, str> {
+pub(crate) fn safe_line(text: &str) -> Cow<'_, str> {
     let mut text = visible(text);
     if text.contains('[') {
         for prefix in CI_COMMAND_PREFIXES {
@@ -50,9 +51,9 @@ fn fitting_prefix(text: &str, width: usize) -> &str {
     &text[..text.char_indices().find(overflows).map_or(text.len(), |(end, _)| end)]
 }
 
-/// Escapes `text` with [`inert`], and cuts its end to fit.
+/// Escapes `text` with [`safe_line`], and cuts its end to fit.
 pub(crate) fn clip(text: &str, width: usize) -> String {
-    let text = inert(text);
+    let text = safe_line(text);
     if text.width() <= width {
         return text.into_owned();
     }
@@ -64,16 +65,16 @@ pub(crate) fn pad(text: &str, width: usize) -> String {
     format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
 }
 
-/// Escapes `text` with [`inert`], and breaks it into lines that fit, at spaces if there are any.
+/// Escapes `text` with [`safe_line`], and breaks it into lines that fit, at spaces if there are any.
 pub(crate) fn wrap(text: &str, width: usize) -> Vec<String> {
-    let text = inert(text);
+    let text = safe_line(text);
     let (mut rest, mut lines) = (&*text, Vec::new());
     loop {
         let mut line = fitting_prefix(rest, width.max(2));
         if line.len() < rest.len() && !rest[line.len()..].starts_with(' ') {
             line = line.rfind(' ').filter(|&end| end > 0).map_or(line, |end| &line[..end]);
         }
-        lines.push(inert(line).into_owned());
+        lines.push(safe_line(line).into_owned());
         rest = rest[line.len()..].trim_start_matches(' ');
         if rest.is_empty() {
             return lines;
@@ -81,9 +82,9 @@ pub(crate) fn wrap(text: &str, width: usize) -> Vec<String> {
     }
 }
 
-/// Escapes `name` with [`inert`], and cuts its middle to fit, as names tend to differ at their ends.
+/// Escapes `name` with [`safe_line`], and cuts its middle to fit, as names tend to differ at their ends.
 pub(crate) fn clip_name(name: &str, width: usize) -> String {
-    let name = inert(name);
+    let name = safe_line(name);
     if name.width() <= width {
         return name.into_owned();
     }
@@ -93,8 +94,9 @@ pub(crate) fn clip_name(name: &str, width: usize) -> String {
     format!("{start}…{}", &name[name.len() - end.len()..])
 }
 
-/// Wraps `text` to the right of `label`, which may be styled and takes `indent` columns.
-pub(crate) fn hang(label: &str, indent: usize, text: &str, width: usize) -> String {
+/// Wraps `text` to the right of `label`, which may be styled.
+pub(crate) fn wrap_beside(label: &str, text: &str, width: usize) -> String {
+    let indent = unstyled(label).width();
     let lines = wrap(text, width.saturating_sub(indent));
     format!("{label}{}\n", lines.join(&format!("\n{}", " ".repeat(indent))))
 }

@@ -193,7 +193,7 @@ mod tests {
         assert_eq!(class.attention.len(), 2);
 
         let mut page = Vec::new();
-        super::super::write_class(&Results::new(runs), course(), &mut page).unwrap();
+        super::super::write(&Results::new(runs), &[], Some(course()), &mut page).unwrap();
         let page = String::from_utf8(page).unwrap();
         let parts =
             ["1/3 (33.3%)", "2 students:</b> WA case-1<", "one, two<", "submission is empty"];

@@ -11,10 +11,10 @@ use std::io::{self, Write};
 
 use askama::Template;
 
-use super::draw::layout::inert;
+use super::draw::layout::safe_line;
 use super::{json, phrases};
 use crate::model::summary::show_points;
-use crate::model::units::{count, show_millis};
+use crate::model::units::count;
 use crate::model::{CaseResult, Results, Run, Verdict};
 use crate::results::GateFinding;
 use class::Class;
@@ -29,7 +29,7 @@ const FEW_PROGRAMS: usize = 8;
 const MOST_FOLDERS: usize = 24;
 const MOST_FAILURES_WITHOUT_SCRIPT: usize = 200;
 
-/// The template escapes markup; `text` makes the rest inert.
+/// The template escapes markup; `text` deals with control characters.
 #[derive(Template)]
 #[template(path = "page.html", config = "src/report/html/askama.toml")]
 struct Page<'a> {
@@ -67,24 +67,8 @@ struct Suite {
     plot: Option<Plot>,
 }
 
+/// With a `course`, the results have a run for each of its students and exercises, in that order.
 pub(crate) fn write(
-    results: &Results,
-    findings: &[GateFinding],
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    render(results, findings, None, out)
-}
-
-/// For results with a run for each of the course's students and exercises, in that order.
-pub(crate) fn write_class(
-    results: &Results,
-    course: Course<'_>,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    render(results, &[], Some(course), out)
-}
-
-fn render(
     results: &Results,
     findings: &[GateFinding],
     course: Option<Course<'_>>,
@@ -134,8 +118,6 @@ fn embedded(value: &impl serde::Serialize) -> io::Result<String> {
 }
 
 fn suite(name: &str, runs: &[&Run]) -> Suite {
-    let conditions = phrases::conditions(runs[0]);
-    let is_shared = runs.iter().all(|run| phrases::conditions(run) == conditions);
     let failures = runs.iter().flat_map(|run| {
         let line = |case: &CaseResult| {
             text(&format!("{} {}, {}: {}", case.verdict, case.name, run.program, case.headline()))
@@ -144,7 +126,7 @@ fn suite(name: &str, runs: &[&Run]) -> Suite {
     });
     Suite {
         name: text(name),
-        conditions: if is_shared { text(&conditions) } else { String::new() },
+        conditions: text(&phrases::shared_conditions(runs)),
         failures: failures.take(MOST_FAILURES_WITHOUT_SCRIPT).collect(),
         plot: Plot::new(runs),
     }
@@ -170,8 +152,7 @@ fn overview<'a>(run: &'a Run, is_brief: bool, evidence: &mut Evidence) -> Overvi
         }));
     }
     let usage = run.usage().map(|usage| {
-        let [total, median, worst] =
-            [usage.total_ms, usage.median_ms, usage.slowest[0].cpu_ms].map(show_millis);
+        let [total, median, worst] = usage.show_times();
         [total, median, worst, usage.peak_kib.map(phrases::memory).unwrap_or_default()]
     });
     Overview {
@@ -184,7 +165,7 @@ fn overview<'a>(run: &'a Run, is_brief: bool, evidence: &mut Evidence) -> Overvi
 }
 
 fn text(untrusted: &str) -> String {
-    inert(untrusted).into_owned()
+    safe_line(untrusted).into_owned()
 }
 
 /// The style sheet's class for a verdict.

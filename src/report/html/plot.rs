@@ -55,7 +55,7 @@ impl Plot {
                 let spots = BTreeSet::from_iter(cases.map(|(at, case)| (x(case.cpu_ms), y(at))));
                 spots.iter().map(|(x, y)| format!("M{x} {y}h.1")).collect()
             };
-            let [median, worst] = [usage.median_ms, usage.slowest[0].cpu_ms].map(show_millis);
+            let [_, median, worst] = usage.show_times();
             let limit = run.time_limit_ms.map_or("unknown".to_owned(), show_millis);
             Band {
                 label: text(&run.program),

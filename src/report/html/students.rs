@@ -80,26 +80,20 @@ impl StudentRow {
             ("Comment", grade.comments.clone()),
         ];
         let lines = lines.into_iter().filter(|(_, parts)| !parts.is_empty());
-        let exercise = |((run, own), sources): ((_, _), &Vec<_>)| {
+        let lines = lines.map(|(title, parts)| text(&format!("{title}: {}", parts.join("; "))));
+        let exercises = runs.iter().zip(&grade.exercises).zip(&student.sources);
+        let exercises = exercises.map(|((run, own), sources)| {
             ExerciseRow::new(run, own, sources, runs.len() > 1, evidence)
-        };
+        });
+        let mark = grade.score.map(|_| show_points(grade.score, grade.max_score));
         Self {
             label: text(&student.label),
             names: text(&format!("{} {}", student.label, student.login.unwrap_or_default())),
-            mark: grade
-                .score
-                .map_or("no mark".to_owned(), |it| show_points(Some(it), grade.max_score)),
+            mark: mark.unwrap_or("no mark".to_owned()),
             remark: Vec::from_iter(judged.into_iter().chain(late)).join(" · "),
             attention: grade.attention.iter().map(|reason| text(reason)).collect(),
-            lines: lines
-                .map(|(title, parts)| text(&format!("{title}: {}", parts.join("; "))))
-                .collect(),
-            exercises: runs
-                .iter()
-                .zip(&grade.exercises)
-                .zip(&student.sources)
-                .map(exercise)
-                .collect(),
+            lines: lines.collect(),
+            exercises: exercises.collect(),
         }
     }
 }
@@ -122,10 +116,11 @@ impl ExerciseRow {
             (evidence.add_case(run, case), tone(&case.verdict), title)
         }));
         let more = run.faults().count().saturating_sub(MOST_FAILURES);
+        let more = (more > 0).then(|| format!("and {more} more, in the grid below"));
         let mut counts = if run.total == 0 { text(run.why_blank()) } else { run.verdict_counts() };
-        if grade.judged_score.is_some() && show_points(grade.judged_score, grade.max_score) != mark
-        {
-            counts += &format!("; judged {}", show_points(grade.judged_score, grade.max_score));
+        let judged = show_points(grade.judged_score, grade.max_score);
+        if grade.judged_score.is_some() && judged != mark {
+            counts += &format!("; judged {judged}");
         }
         let groups = run.groups.iter().filter(|_| run.score.is_some());
         let groups =
@@ -140,11 +135,7 @@ impl ExerciseRow {
             },
             tone: tone(&run.verdict),
             groups: groups.collect(),
-            more: if more > 0 {
-                format!("and {more} more, in the grid below")
-            } else {
-                String::new()
-            },
+            more: more.unwrap_or_default(),
             sources: sources.iter().take(MOST_SOURCES).map(source).collect(),
             name,
             mark,

@@ -4,7 +4,7 @@ mod cases;
 mod summary;
 mod table;
 
-use super::draw::layout::{clip_name, hang, wrap};
+use super::draw::layout::{clip_name, wrap, wrap_beside};
 use super::draw::style::{BAD, BOLD, DIM, GOOD, paint};
 use super::draw::{draw_explanation, draw_failure, draw_message, draw_rule};
 use super::phrases;
@@ -133,10 +133,10 @@ fn draw_finding(finding: &GateFinding, view: View) -> String {
         Some(false) => paint(BAD.bold(), "FAIL  "),
         None => paint(DIM, "note  "),
     };
-    let mut drawing = hang(&label, 6, &finding.text, view.width);
+    let mut drawing = wrap_beside(&label, &finding.text, view.width);
     let most = view.most(FINDING_LINES);
     for item in finding.items.iter().take(most) {
-        drawing += &hang("      - ", 8, item, view.width);
+        drawing += &wrap_beside("      - ", item, view.width);
     }
     if finding.items.len() > most {
         drawing += "    ";

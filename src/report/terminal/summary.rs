@@ -8,7 +8,7 @@ use super::{View, title};
 use crate::model::summary::{Tally, Usage, gather, show_points};
 use crate::model::units::{count, show_millis, some_of};
 use crate::model::{Group, Results, Run, Verdict};
-use crate::report::draw::layout::{clip_name, hang};
+use crate::report::draw::layout::{clip_name, wrap_beside};
 use crate::report::draw::style::{self, BAD, BOLD, DIM, GOOD, NOTICE, PLAIN, paint};
 use crate::report::phrases;
 
@@ -40,10 +40,8 @@ pub(super) fn draw(runs: &[&Run], view: View) -> String {
         let gap = if rows.is_empty() { "" } else { "\n" };
         drawing.extend(run.usage().map(|usage| gap.to_owned() + &usage_lines(&usage, view.width)));
     }
-    let conditions = phrases::conditions(runs[0]);
-    if !conditions.is_empty() && runs.iter().all(|run| phrases::conditions(run) == conditions) {
-        drawing += &view.dim_note(&conditions);
-    }
+    let conditions = Some(phrases::shared_conditions(runs)).filter(|it| !it.is_empty());
+    drawing.extend(conditions.map(|it| view.dim_note(&it)));
     drawing
 }
 
@@ -55,18 +53,17 @@ pub(super) fn closing_lines(results: &Results, view: View) -> String {
         let label = paint(style::of_verdict(run.verdict), format_args!("{:>4}  ", run.verdict));
         let title = clip_name(&run.title(), view.width.saturating_sub(8));
         drawing += &if 8 + title.width() + outcome.width() <= view.width {
-            hang(
-                &format!("{label}{}: ", paint(BOLD, &title)),
-                8 + title.width(),
-                &outcome,
-                view.width,
-            )
+            wrap_beside(&format!("{label}{}: ", paint(BOLD, &title)), &outcome, view.width)
         } else {
-            format!("{label}{}\n{}", paint(BOLD, title), hang("      ", 6, &outcome, view.width))
+            format!(
+                "{label}{}\n{}",
+                paint(BOLD, title),
+                wrap_beside("      ", &outcome, view.width)
+            )
         };
     }
     if let Some(caveat) = phrases::caveat(results) {
-        drawing += &hang(&paint(NOTICE, "note  "), 6, &caveat, view.width);
+        drawing += &wrap_beside(&paint(NOTICE, "note  "), &caveat, view.width);
     }
     drawing
 }
@@ -133,12 +130,10 @@ fn usage_rows(runs: &[&Run]) -> Vec<Row> {
     rows(runs, |run| {
         let mut figures = vec![("passed", run.tally().to_string())];
         if let Some(usage) = run.usage() {
-            figures.extend([
-                ("total time", show_millis(usage.total_ms)),
-                ("median time", show_millis(usage.median_ms)),
-                ("worst time", show_millis(usage.slowest[0].cpu_ms)),
-                ("slowest case", usage.slowest[0].name.clone()),
-            ]);
+            figures.extend(
+                ["total time", "median time", "worst time"].into_iter().zip(usage.show_times()),
+            );
+            figures.push(("slowest case", usage.slowest[0].name.clone()));
             figures.extend(usage.peak_kib.map(|kib| ("peak memory", phrases::memory(kib))));
         }
         figures.into_iter().map(|(label, text)| (label.to_owned(), (PLAIN, text))).collect()
@@ -146,10 +141,9 @@ fn usage_rows(runs: &[&Run]) -> Vec<Row> {
 }
 
 fn usage_lines(usage: &Usage, width: usize) -> String {
-    let [total, median, worst] =
-        [usage.total_ms, usage.median_ms, usage.slowest[0].cpu_ms].map(show_millis);
+    let [total, median, worst] = usage.show_times();
     let time = format!("total {total}, median {median}, worst {worst}");
-    let mut lines = hang("  time     ", 11, &time, width);
+    let mut lines = wrap_beside("  time     ", &time, width);
     lines.extend(usage.peak_kib.map(|kib| format!("  memory   peak {}\n", phrases::memory(kib))));
     if usage.slowest.len() > 1 {
         let times: Vec<_> = usage.slowest.iter().map(|case| show_millis(case.cpu_ms)).collect();

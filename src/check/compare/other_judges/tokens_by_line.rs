@@ -4,7 +4,7 @@ use std::io;
 
 use crate::check::compare::difference::{Difference, Snippet};
 use crate::check::compare::texts::{Texts, lines};
-use crate::check::compare::{is_space, trim_end};
+use crate::check::compare::{tokens, trim_end};
 use crate::model::units::count;
 use crate::model::{Comparison, Mode};
 
@@ -27,8 +27,6 @@ pub(in crate::check::compare) fn difference(
 
 /// Returns the offset of each line that counts, and how many tokens it has.
 fn token_counts(text: &[u8], mode: Mode) -> impl Iterator<Item = (usize, usize)> {
-    let tokens =
-        |line: &[u8]| line.split(|&byte| is_space(byte)).filter(|it| !it.is_empty()).count();
-    let counts = lines(trim_end(text)).map(move |(offset, line)| (offset, tokens(line)));
+    let counts = lines(trim_end(text)).map(move |(offset, line)| (offset, tokens(line).count()));
     counts.filter(move |&(_, tokens)| tokens > 0 || mode == Mode::TokensByLine)
 }

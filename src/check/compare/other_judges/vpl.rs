@@ -10,6 +10,7 @@ use super::{posix_regex, unequal};
 use crate::check::compare::difference::{Difference, Snippet};
 use crate::check::compare::message::{headline, show};
 use crate::check::compare::{is_space, regex, skip_spaces, trim_end};
+use crate::model::units::count;
 use crate::model::{Comparison, Mode};
 use crate::text::excerpt::shorten;
 
@@ -133,9 +134,8 @@ fn unequal_items(
     how: &Comparison,
 ) -> Option<Difference> {
     if got.len() < wanted.len() || got.len() > wanted.len() && !at_end {
-        let plural = if wanted.len() == 1 { "" } else { "s" };
         let headline =
-            format!("expected {} {noun}{plural} in the output, got {}", wanted.len(), got.len());
+            format!("expected {} in the output, got {}", count(wanted.len(), noun), got.len());
         let start = got.first().map_or(0, |first| first.start);
         let difference = Difference::new(how, Snippet::of(answer, 0), Snippet::of(output, start));
         return Some(difference.with_headline(headline));

@@ -8,8 +8,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 
 use super::{Line, Unpaired};
-use crate::check::compare::is_space;
 use crate::check::compare::number::Number;
+use crate::check::compare::tokens;
 use crate::check::compare::tolerance::{LimitedTolerance, Tolerance};
 
 /// Numbers are clamped to this for sorting, so that their sums stay finite.
@@ -86,10 +86,6 @@ fn sorted_rows<'a>(lines: impl Iterator<Item = Line<'a>>, tolerance: &Tolerance)
     }));
     rows.sort_by(|one, other| one.shape.cmp(&other.shape).then(one.sum.total_cmp(&other.sum)));
     rows
-}
-
-fn tokens(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-    line.split(|&byte| is_space(byte)).filter(|token| !token.is_empty())
 }
 
 impl Matching<'_> {

@@ -9,18 +9,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::store::{Records, Reuse};
-use crate::text::replace_file;
-use crate::text::show_path;
+use crate::text::{replace_file, show_path};
 
 const STATE: &str = "casejudge-state";
 const FORMAT: &str = "1";
 
-pub(crate) struct Store {
+pub(crate) struct GradingFolder {
     /// The grading folder, as the user named it.
     pub(super) folder: PathBuf,
 }
 
-impl Store {
+impl GradingFolder {
     pub(crate) fn open(folder: &Path) -> Result<Self> {
         let store = Self { folder: folder.to_owned() };
         let marker = store.state("format");
