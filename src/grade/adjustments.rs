@@ -1,7 +1,6 @@
 //! The sheet of `--adjust`: marks, extensions and comments that the teacher gives by hand.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -9,7 +8,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use super::intake::{Class, Student};
 use super::sheet::numbers::{DecimalMark, number};
 use super::sheet::records::{Record, read_records};
-use super::sheet::{escape_formulas, normal_id};
+use super::sheet::{escape_formulas, normal_id, read_file};
 use super::{Gradebook, GradingFolder, Time};
 use crate::model::units::some_of;
 use crate::text::{replace_file, show_path};
@@ -59,7 +58,7 @@ impl Adjustments {
         };
         let mut adjustments = Self { path: Some(path.to_owned()), ..Self::default() };
         let mut read = || {
-            let bytes = fs::read(path)?;
+            let bytes = read_file(path)?;
             for record in records(&bytes)? {
                 let taken = adjustments.take(&record, &mut known);
                 taken.with_context(|| format!("the row {}", record.describe()))?;
@@ -70,7 +69,7 @@ impl Adjustments {
             Some(_) => format!("--adjust {}", show_path(path)),
             None => format!("{}, which an earlier --adjust left", show_path(path)),
         })?;
-        let earlier = fs::read(&kept).ok();
+        let earlier = read_file(&kept).ok();
         if earlier.as_ref() != Some(&bytes) {
             adjustments.warnings.extend(earlier.and_then(|it| warn_of_dropped(&it, &bytes)));
             replace_file(&kept, |out| out.write_all(&bytes))?;

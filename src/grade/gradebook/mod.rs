@@ -13,7 +13,6 @@ mod owners;
 mod target;
 mod upload;
 
-use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -25,10 +24,9 @@ use self::target::Target;
 use self::upload::Written;
 use super::intake::{Student, moodle::feedback_entry};
 use super::sheet::columns::Columns;
-use super::sheet::normal_id;
+use super::sheet::numbers::number;
+use super::sheet::{Sheet, normal_id, read_file};
 use super::{Class, Graded, Layout};
-use crate::grade::sheet::Sheet;
-use crate::grade::sheet::numbers::number;
 use crate::model::summary::show_mark;
 use crate::model::units::{count, without_trailing_zeros};
 use crate::text::show_path;
@@ -63,7 +61,7 @@ impl Gradebook {
     /// Fails if the sheet leaves it unclear where the marks go, or has no row for any submission.
     pub(crate) fn read(path: &Path, class: &Class, options: &GradebookOptions) -> Result<Self> {
         let read = || {
-            let sheet = Sheet::parse(&fs::read(path)?)?;
+            let sheet = Sheet::parse(&read_file(path)?)?;
             anyhow::Ok(Self { target: Target::find(&sheet, class, options)?, sheet })
         };
         read().with_context(|| format!("the gradebook {}", show_path(path)))

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use super::student::Student;
 use super::{git, shared_start};
 use crate::build::Entry;
+use crate::grade::sheet::read_file;
 use crate::grade::sheet::records::read_records;
 use crate::model::summary::frequencies;
 use crate::model::units::some_of;
@@ -24,7 +25,7 @@ struct Member {
 
 impl Roster {
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        let read = || Self::parse(&std::fs::read(path)?);
+        let read = || Self::parse(&read_file(path)?);
         read().with_context(|| format!("--roster {}", show_path(path)))
     }
 
@@ -39,6 +40,10 @@ impl Roster {
             let login = record.get("github username").map(|it| it.trim_start_matches('@'));
             // Whoever accepted the assignment without choosing their name has no identifier.
             let Some(identifier) = record.get("identifier") else { continue };
+            ensure!(
+                !(identifier.contains("E+") && identifier.replace(',', ".").parse::<f64>().is_ok()),
+                "a spreadsheet has rounded the identifier {identifier}; download the roster again"
+            );
             let has_login = |it: &&Member| {
                 it.login.as_ref().zip(login).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b))
             };

@@ -8,6 +8,9 @@ pub(in crate::grade) fn normal_id(id: &str) -> String {
     let id = id.trim().trim_start_matches('#');
     let bare = id.trim_start_matches(['\'', '=']).trim_matches('"');
     let bare = bare.strip_suffix(".0").unwrap_or(bare);
+    let groups = Vec::from_iter(bare.split([',', '.', ' ', '\u{a0}', '\u{202f}']));
+    let has_thousands = groups[0].len() <= 3 && groups[1..].iter().all(|group| group.len() == 3);
+    let bare = if has_thousands { &groups.concat() } else { bare };
     bare.parse::<u128>().map_or_else(|_| id.to_lowercase(), |number| number.to_string())
 }
 

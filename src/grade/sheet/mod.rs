@@ -5,13 +5,19 @@ pub(super) mod columns;
 pub(super) mod numbers;
 pub(super) mod records;
 
-use anyhow::{Result, ensure};
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 pub(super) use self::cells::{escape_formulas, mend_formulas, normal_id};
-use crate::text::guess_encoding;
+use crate::model::units::{MIB, show_size};
+use crate::text::{excerpt, guess_encoding};
 
 const DELIMITERS: [u8; 4] = *b"|\t;,";
+const LARGEST_FILE: u64 = 32 * MIB;
 
 #[derive(Clone)]
 pub(super) struct Sheet {
@@ -44,7 +50,14 @@ impl Sheet {
             })
         };
         let delimiter = DELIMITERS.into_iter().max_by_key(width).unwrap_or(b',');
-        let (rows, has_crlf) = (split(&text, delimiter), text.contains("\r\n"));
+        // The reader takes all that follows an open quote for one cell, and so would drop its rows.
+        let mut rows = split(&format!("{text}\n\0"), delimiter);
+        if let Some(last) = rows.pop().filter(|last| *last != ["\0"]) {
+            let start = last.last().and_then(|cell| cell.lines().next()).unwrap_or_default();
+            let start = excerpt::shorten(start.as_bytes());
+            bail!("the quote before {start:?} is never closed; close it, or remove it");
+        }
+        let has_crlf = text.contains("\r\n");
         Ok(Self { rows, delimiter, encoding, has_bom: bom.is_some(), has_crlf })
     }
 
@@ -108,6 +121,17 @@ impl Sheet {
             self.encoding.encode(&text).0.into_owned()
         })
     }
+}
+
+pub(super) fn read_file(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let length = File::open(path)?.take(LARGEST_FILE + 1).read_to_end(&mut bytes)? as u64;
+    ensure!(
+        length <= LARGEST_FILE,
+        "it is over {}; give one course's sheet",
+        show_size(LARGEST_FILE)
+    );
+    Ok(bytes)
 }
 
 fn split(text: &str, delimiter: u8) -> Vec<Vec<String>> {

@@ -36,7 +36,7 @@ pub(in crate::grade) fn read_records(
     for row in sheet.rows[header + 1..].iter().filter(|row| titles_in(row) != titles) {
         let cells = row.iter().map(|cell| cell.trim()).enumerate().filter(|it| !it.1.is_empty());
         let titled = |(at, cell): (usize, &str)| {
-            (titles.get(at).cloned().unwrap_or_default(), cell.to_owned())
+            (titles.get(at).cloned().unwrap_or_default(), cell.replace('\u{a0}', " "))
         };
         let record = Record(cells.map(titled).collect());
         if let Some(cell) = record.get("") {

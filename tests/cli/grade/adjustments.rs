@@ -153,3 +153,17 @@ fn moodles_worksheet_tells_the_delay_and_its_own_extensions() {
     assert_eq!(rows(&folder, "score"), ["90", "70", "100"]);
     assert!(folder.read("out/gradebook.csv").contains("late,7,10,"));
 }
+
+#[test]
+fn an_open_quote_or_a_huge_file_is_refused_in_every_kind_of_sheet() {
+    let folder = course();
+    folder.write("class/a.sh", RIGHT).write("class/b.sh", HALF);
+    folder.write("open.csv", "id,comment,add\na,\"good work,\nb,,5\n");
+    std::fs::File::create(folder.path("huge.csv")).unwrap().set_len(33 << 20).unwrap();
+    for flag in ["--adjust", "--roster", "--gradebook"] {
+        grade(&folder, &[flag, "open.csv"]).exits(2).says("\"good work,\" is never closed");
+        grade(&folder, &[flag, "huge.csv"]).exits(2).says("over 32 MiB");
+    }
+    adjust(&folder, "id,comment,add\na,a 5\" disk,\nb,\"two\nlines\",\"5\"", &[]).exits(0);
+    assert_eq!(rows(&folder, "score|comment"), ["100|a 5\" disk", "55|two lines"]);
+}

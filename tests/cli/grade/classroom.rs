@@ -98,3 +98,19 @@ fn a_teams_repository_counts_for_each_member_and_a_wrong_roster_is_refused() {
     with("identifier,login\n1,solo").exits(2).says("no column github_username");
     with("identifier,github_username\n1,solo\n2,Solo").exits(2).says("both have the login");
 }
+
+#[test]
+fn a_roster_that_a_spreadsheet_has_saved_still_joins_or_is_refused() {
+    let folder = course();
+    folder.write("class/lab-a/sol.sh", RIGHT).write("class/lab-b/sol.sh", HALF);
+    folder.write("sheet.csv", "id,mark\n20260001,\n20260002,\n");
+    let flags = ["--gradebook=sheet.csv", "--gradebook-column=mark", "--gradebook-max=10"];
+    let with = |rows: &str| {
+        folder.write("roster.csv", format!("identifier;github_username;name\n{rows}"));
+        grade(&folder, &[&flags[..], &["--roster=roster.csv"]].concat())
+    };
+    with("20,260,001;a;Student\u{a0}One\n20\u{a0}260\u{a0}002;b;Two\n").exits(0);
+    assert_eq!(rows(&folder, "student"), ["Student One", "Two"]);
+    assert_eq!(folder.read("out/gradebook.csv"), "id,mark\n20260001,10\n20260002,5\n");
+    with("2,026E+07;a;One\n2,026E+07;b;Two\n").exits(2).says("has rounded the identifier");
+}
