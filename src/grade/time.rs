@@ -111,7 +111,8 @@ fn read_clock(numbers: &[&str], is_afternoon: Option<bool>) -> Option<(i8, i8, i
         None => hour,
     };
     match (hour, minute, second) {
-        (23, 59, None) | (24, 0, None) => Some((23, 59, 59)),
+        // A spreadsheet adds the seconds, which would make the last minute of the day late.
+        (23, 59, None | Some("00")) | (24, 0, None) => Some((23, 59, 59)),
         _ => Some((hour, minute, second.unwrap_or("0").parse().ok()?)),
     }
 }
@@ -159,6 +160,7 @@ mod tests {
         for text in [
             "2026-03-02",
             "2026-03-02 23:59",
+            "2026-03-02 23:59:00",
             "2026-03-02 24:00",
             "March 2nd, 2026 at 11:59 p.m.",
             "2026-03-03T08:59:59+09:00",

@@ -18,9 +18,11 @@ pub(super) fn read(columns: Columns<'_>, row: usize) -> Timing {
     if extension.is_some() && due.is_none() {
         return Timing::default();
     }
+    // Without the student's own due date, the time would be held against that of the class.
+    let is_due_known = due.is_some() || matches!(cell("due date"), "" | "-");
     let is_submitted = status[0].starts_with("Submitted");
     Timing {
-        handed_in: cell("last modified (submission)").parse().ok(),
+        handed_in: cell("last modified (submission)").parse().ok().filter(|_| is_due_known),
         is_late: (is_submitted || late.is_some()).then_some(late.is_some()),
         late_by: late.and_then(duration),
         due,

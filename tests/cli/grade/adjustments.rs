@@ -167,3 +167,21 @@ fn an_open_quote_or_a_huge_file_is_refused_in_every_kind_of_sheet() {
     adjust(&folder, "id,comment,add\na,a 5\" disk,\nb,\"two\nlines\",\"5\"", &[]).exits(0);
     assert_eq!(rows(&folder, "score|comment"), ["100|a 5\" disk", "55|two lines"]);
 }
+
+#[test]
+fn dates_that_a_spreadsheet_has_rewritten_make_nobody_late() {
+    let folder = course();
+    folder.write("class/1-9 - A - Mar 4, 2026 1159 PM/sol.sh", RIGHT);
+    let flags = ["--due=2026-03-02", "--late-penalty=10"];
+    adjust(&folder, "id,due\n1,2026-03-04 23:59:00\n", &flags).exits(0);
+    assert_eq!(rows(&folder, "score|days_late"), ["100|0"]);
+
+    let folder = course();
+    folder.write("class/A_7_assignsubmission_file/sol.sh", RIGHT).write(
+        "sheet.csv",
+        "Identifier,Full name,Status,Grade,Maximum Grade,Due date,Last modified (submission)\n\
+         Participant 7,A,Submitted for grading,,10,4/1/2026 23:59,3/20/2026 9:00\n",
+    );
+    grade(&folder, &[&flags[..], &["--gradebook=sheet.csv"]].concat()).exits(0);
+    assert_eq!(rows(&folder, "score|days_late"), ["100|0"]);
+}
