@@ -181,6 +181,9 @@ impl Args {
                     !first.contains(&(suite.name.clone(), suite.cases[index].name.clone()))
                 });
             }
+            if outputs.is_for_students() {
+                problem.put_hidden_last(&mut cases);
+            }
             let specs = if specs.is_empty() { &[problem.builtin()?] } else { specs };
             for (spec, name) in specs.iter().zip(programs::names(specs)) {
                 let recipe = match spec {

@@ -60,8 +60,7 @@ impl<'a> Marking<'a> {
                         Entry::Occupied(place) => *place.get(),
                         Entry::Vacant(place) => {
                             let mut cases = Vec::from_iter(0..problem.suite.cases.len());
-                            // Then a program has seen nothing hidden that it could carry into a visible case.
-                            cases.sort_by_key(|&case| problem.suite.cases[case].hidden);
+                            problem.put_hidden_last(&mut cases);
                             let job = Job { problem, name: student.label(), recipe, cases };
                             *place.insert(marking.batch.add(key, job, options)?)
                         }

@@ -104,6 +104,12 @@ impl Problem {
         })
     }
 
+    /// Puts the hidden ones of these cases last. A program has then seen nothing hidden that it could
+    /// carry into a visible case.
+    pub(crate) fn put_hidden_last(&self, cases: &mut [usize]) {
+        cases.sort_by_key(|&case| self.suite.cases[case].hidden);
+    }
+
     pub(crate) fn is_interactive(&self) -> bool {
         self.interactor.is_some()
     }

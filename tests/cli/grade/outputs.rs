@@ -56,6 +56,12 @@ fn a_program_cannot_carry_a_hidden_input_into_a_visible_case() {
     assert!(folder.read("stash").contains("7531"));
     let text = folder.read("out/feedback/a.txt");
     assert!(text.contains("shown") && !text.contains("7531"), "{text}");
+
+    let run = ["run", "cases", "class/a.sh", "--no-sandbox", "-j1", "--gradescope=results.json"];
+    folder.write("stash", "").casejudge(&run).exits(1);
+    assert!(folder.read("stash").contains("7531"));
+    let text = folder.read("results.json");
+    assert!(text.contains("shown") && !text.contains("7531"), "{text}");
 }
 
 #[test]
