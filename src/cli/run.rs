@@ -13,7 +13,7 @@ use super::outputs::{OutputFlags, Outputs};
 use super::setup::{Request, Setup};
 use super::signals;
 use super::{programs, reuse, update, watch};
-use crate::build::Recipe;
+use crate::build::{NotHandedIn, Recipe};
 use crate::judge::{self, Job, Options, Problem};
 use crate::model::{CaseResult, Identity, Rerun, Results, Run, Shard, Verdict};
 use crate::run::Cancel;
@@ -131,9 +131,11 @@ impl Args {
             _ => Notes::InLongRuns,
         };
         let mut runs = setup.judge("judging", notes, &jobs, &options)?;
-        for (index, (run, identity)) in runs.iter_mut().zip(identities).enumerate() {
+        let names = programs::names(specs);
+        for (run, identity) in runs.iter_mut().zip(identities) {
             if run.cases.iter().any(CaseResult::went_wrong) {
-                let program = specs.get(index % specs.len().max(1));
+                let program =
+                    names.iter().position(|name| *name == run.program).map(|at| &specs[at]);
                 let is_alone = setup.suites_found.len() == 1;
                 let prefix = if is_alone { String::new() } else { format!("{}/", run.suite) };
                 let command = programs::rerun_command(&self.suite, program);
@@ -162,7 +164,7 @@ impl Args {
         names.into_iter().map(run).collect()
     }
 
-    /// Also returns a run for each suite in which a student's submission has no program.
+    /// Also returns a run for each exercise for which a submission has no program.
     fn jobs<'a>(
         &self,
         setup: &'a Setup,
@@ -171,6 +173,7 @@ impl Args {
         outputs: &Outputs,
     ) -> Result<(Vec<Job<'a>>, Vec<Run>)> {
         let (mut jobs, mut unjudged) = (Vec::new(), Vec::new());
+        let has_several = setup.problems.len() > 1;
         for problem in &setup.problems {
             let suite = &problem.suite;
             let mut cases: Vec<usize> = (0..suite.cases.len())
@@ -190,11 +193,18 @@ impl Args {
                     ProgramSpec::Path(path) if outputs.is_for_students() => {
                         plan_submission(setup, path, problem)
                     }
-                    _ => Ok(setup.plan(spec, problem)?),
+                    _ => match setup.plan(spec, problem) {
+                        // The other exercises of an assignment are still worth a report.
+                        Err(error) if has_several && error.is::<NotHandedIn>() => Err(error),
+                        recipe => Ok(recipe?),
+                    },
                 };
                 match recipe {
                     Ok(recipe) => jobs.push(Job { problem, name, recipe, cases: cases.clone() }),
-                    Err(error) => unjudged.push(problem.run_without_program(&name, &error)),
+                    Err(error) => unjudged.push(Run {
+                        identity: self.shard.map(|_| Identity::default()),
+                        ..problem.run_without_program(&name, &error)
+                    }),
                 }
             }
         }

@@ -87,3 +87,22 @@ fn exercises_that_judge_one_program_keep_each_others_results() {
     assert_eq!(rows(&folder, "score|a|exercise score"), ["100|100|0"]);
     grade(folder.write("cases/a/problem.toml", "time_limit = []"), &[]).exits(2).says("no total");
 }
+
+#[test]
+fn run_reports_the_other_exercises_where_one_is_not_there() {
+    let folder = assignment();
+    folder.write("part/two.sh", HALF).write("all/one.sh", HALF).write("all/two.sh", RIGHT);
+    let said = folder.judge(&["cases", "part", "all"]);
+    said.exits(2).gives("AC WA AC WA AC AC").says("SKIP  part on one").says("one.sh");
+    let runs = said.json()["runs"].clone();
+    assert_eq!(runs[0]["rerun"]["command"], "casejudge run cases all");
+    assert_eq!(runs[1]["rerun"]["command"], "casejudge run cases part");
+    assert_eq!([&runs[3]["verdict"], &runs[3]["score"]], [&json!("SKIP"), &Value::Null]);
+
+    // What is missing is never a pass, whatever the gate, and however the run is split.
+    folder.write("part/two.sh", RIGHT);
+    folder.judge(&["cases", "part", "--min-pass-rate=1"]).exits(2).gives("AC AC");
+    folder.casejudge(&["run", "cases", "part", "--shard=1/1", "--json=part.json"]);
+    folder.casejudge(&["report", "part.json"]).exits(2).says("SKIP  part on one");
+    folder.judge(&["cases/one", "part"]).exits(2).says("error: ");
+}
