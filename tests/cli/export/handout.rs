@@ -193,3 +193,28 @@ fn a_manager_is_kept_and_other_procedures_are_refused_by_name() {
         export(&folder, "p", to, "out").exits(2).says("several passes");
     }
 }
+
+#[test]
+fn the_generators_of_a_recipe_stay_out_though_their_visible_cases_go_in() {
+    let folder = Folder::new();
+    folder.write(
+        "s/problem.toml",
+        format!(
+            "reference = 'sol.sh'\n[[generate]]\nname = 'open/a'\ncommand = 'tools/small.sh 7'\n\
+             [[generate]]\nname = 'secret/a'\ncommand = 'tools/large.sh {MARKER}'\n\
+             [[group]]\nname = 'open'\npoints = 1\n\
+             [[group]]\nname = 'secret'\npoints = 1\nhidden = true\n"
+        ),
+    );
+    folder.script("s/sol.sh", &format!("cat # {MARKER}"));
+    folder.script("s/tools/small.sh", &format!("echo \"$1\" # {MARKER}"));
+    folder.script("s/tools/large.sh", &format!("echo \"$1$1\" # {MARKER}"));
+    export(&folder, "s", "handout", "out").exits(0).says("2 generators");
+    keeps_the_secret(&folder, "out");
+    assert_eq!(folder.read("out/open/a.in"), "7\n");
+    folder.judge(&["out", "-c", "cat"]).gives("AC");
+
+    // Nor does one get out as a data file of every case.
+    folder.write("s/problem.toml", format!("files = 'tools'\n{}", folder.read("s/problem.toml")));
+    export(&folder, "s", "handout", "other").exits(2).says("is also part of the generator");
+}
