@@ -32,6 +32,7 @@ pub(crate) fn arguments(protocol: Protocol, role: Role) -> &'static [&'static st
         // A manager gets only FIFOs, two for each process.
         Protocol::Cms if role == Role::Interactor => &[],
         Protocol::Cms => &[INPUT, ANSWER, OUTPUT],
+        Protocol::Peg => &[ANSWER, OUTPUT, INPUT],
     }
 }
 
@@ -70,6 +71,7 @@ pub(crate) fn read(protocol: Protocol, reply: &Reply<'_>) -> Result<Ruling, Stri
             (kattis(code, reply)?, message.unwrap_or_default())
         }
         Protocol::Cms => (cms(code, &reply.stdout)?, translate(&reply.stderr)),
+        Protocol::Peg => (peg(code, &reply.stdout)?, reply.stderr.clone()),
         Protocol::Simple => {
             (if code == 0 { 1.0 } else { 0.0 }, format!("{}\n{}", reply.stdout, reply.stderr))
         }
@@ -174,6 +176,16 @@ fn cms(code: i32, stdout: &str) -> Result<f64, String> {
         return Err(format!("exited with code {code}, but the cms protocol allows only 0"));
     }
     number(stdout.lines().next())
+}
+
+/// Two lines in a row that are numbers give a fraction, whatever the exit code.
+fn peg(code: i32, stdout: &str) -> Result<f64, String> {
+    if !matches!(code, 0 | 1) {
+        return Err(format!("exited with code {code}, but a peg checker may give only 0 and 1"));
+    }
+    let numbers = Vec::from_iter(stdout.lines().map(|line| number(Some(line)).ok()));
+    let mut fractions = numbers.windows(2).filter_map(|pair| Some(pair[0]? / pair[1]?));
+    Ok(fractions.find(|it| it.is_finite() && *it > 0.0).unwrap_or(f64::from(code == 0)))
 }
 
 /// CMS checkers may name a stock message instead of giving one.

@@ -32,6 +32,9 @@ pub(crate) enum Protocol {
     Kattis,
     Cms,
     Simple,
+    /// As DMOJ calls the checkers of the PEG judge. Only a format's own settings choose it.
+    #[value(skip)]
+    Peg,
 }
 
 /// Words for a command line.

@@ -158,9 +158,12 @@ fn set_rules(keys: &mut Keys, problem: &Problem, cases: &[&Case]) -> Result<()> 
             return refuse("comparisons that differ between cases");
         } else if rules.time_limit != first.time_limit {
             return refuse("time limits that differ between cases");
-        } else if !rules.checker_arguments.is_empty() {
+        } else if !rules.checker_arguments.is_empty() || rules.only_checker_arguments {
             return refuse("arguments for the checker");
         }
+    }
+    if problem.settings.protocol.is_some_and(|protocol| choice(protocol).is_none()) {
+        return refuse("this format's own way of calling a checker");
     }
     let Some(mode) = choice(compared.mode) else {
         return refuse("this format's own comparison (set `compare` in a problem.toml)");
