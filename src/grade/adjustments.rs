@@ -189,3 +189,13 @@ fn warn_of_dropped(earlier: &[u8], later: &[u8]) -> Option<String> {
     let lead = "--adjust replaces the earlier sheet, so these rows no longer count:";
     (!dropped.is_empty()).then(|| format!("{lead}\n{}", dropped.join("\n")))
 }
+
+/// Whatever the sheet holds, points are finite.
+#[cfg(any(test, fuzzing))]
+pub(crate) fn check_adjustments(bytes: &[u8]) {
+    for record in records(bytes).unwrap_or_default() {
+        for column in ["score", "add"] {
+            assert!(!matches!(points(&record, column), Ok(Some(it)) if !it.is_finite()));
+        }
+    }
+}

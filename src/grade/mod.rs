@@ -27,11 +27,14 @@ use exercise::Exercise;
 pub(crate) use final_mark::Graded;
 pub(crate) use folder::GradingFolder;
 pub(crate) use gradebook::{Gradebook, GradebookOptions};
-#[cfg(any(test, fuzzing))]
-pub(crate) use intake::check_names;
 pub(crate) use intake::{Class, IntakeContext, Layout, Roster};
 pub(crate) use lateness::LatePolicy;
 pub(crate) use marking::Marking;
 pub(crate) use outputs::{Outputs, check_room, publish};
 pub(crate) use time::Time;
 pub(crate) use upload::Upload;
+#[cfg(any(test, fuzzing))]
+pub(crate) use {
+    adjustments::check_adjustments,
+    intake::{check_git_objects, check_names},
+};

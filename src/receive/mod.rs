@@ -5,3 +5,5 @@ mod server;
 
 pub(crate) use problem::{Saved, save};
 pub(crate) use server::Server;
+#[cfg(any(test, fuzzing))]
+pub(crate) use server::check_request;

@@ -113,3 +113,13 @@ fn body_length(request: &httparse::Request<'_, '_>) -> Result<usize> {
     ensure!(length <= LARGEST_BODY, "it is larger than {}", show_size(LARGEST_BODY));
     Ok(length as usize)
 }
+
+/// No request gets more room than the largest body.
+#[cfg(any(test, fuzzing))]
+pub(crate) fn check_request(bytes: &[u8]) {
+    let mut headers = [httparse::EMPTY_HEADER; 64];
+    let mut request = httparse::Request::new(&mut headers);
+    if request.parse(bytes).is_ok() {
+        assert!(!body_length(&request).is_ok_and(|it| it as u64 > LARGEST_BODY));
+    }
+}

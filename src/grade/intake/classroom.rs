@@ -29,7 +29,7 @@ impl Roster {
         read().with_context(|| format!("--roster {}", show_path(path)))
     }
 
-    fn parse(bytes: &[u8]) -> Result<Self> {
+    pub(crate) fn parse(bytes: &[u8]) -> Result<Self> {
         let (titles, records) = read_records(bytes, "github username")?;
         ensure!(
             titles.iter().any(|title| title == "identifier"),

@@ -147,6 +147,19 @@ fn read(input: impl Read, most: u64) -> Option<Vec<u8>> {
     input.take(most).read_to_end(&mut bytes).ok().map(|_| bytes)
 }
 
+/// No object, delta, index or pack is a crash.
+#[cfg(any(test, fuzzing))]
+pub(crate) fn check_git_objects(bytes: &[u8]) {
+    patch(&[7; 300], bytes);
+    inflate(bytes);
+    let mut file = tempfile::tempfile().expect("a scratch file");
+    std::io::Write::write_all(&mut file, bytes).expect("room for it");
+    let index = [b"\xfftOc\0\0\0\x02", bytes].concat();
+    let mut pack = Pack { index, file: BufReader::new(file), id_length: 20 };
+    pack.find(&[0; 20]);
+    pack.object(0, LONGEST_DELTA_CHAIN);
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

@@ -15,9 +15,9 @@ use anyhow::{Context, Result, ensure};
 
 pub(crate) use self::classroom::Roster;
 pub(crate) use self::layouts::Layout;
-#[cfg(any(test, fuzzing))]
-pub(crate) use self::layouts::check_names;
 pub(crate) use self::student::Student;
+#[cfg(any(test, fuzzing))]
+pub(crate) use self::{git::check_git_objects, layouts::check_names};
 use super::GradingFolder;
 use crate::archive::{self, Budget};
 use crate::build::{Entry, Languages};
