@@ -18,7 +18,7 @@ use crate::text::{Content, clean};
 pub(crate) struct Tools<'a> {
     /// Shrinking a given case needs none.
     generators: Option<SeededGenerators>,
-    /// An interactive problem has none, as its interactor decides.
+    /// There is none where an interactor decides alone.
     pub reference: Option<Tool>,
     pub validators: Validators<'a>,
 }
@@ -67,7 +67,8 @@ impl<'a> Tools<'a> {
         runner: &Runner,
     ) -> Result<Self> {
         let generators = must_generate.then(|| SeededGenerators::new(problem, builder, runner));
-        let reference = (!problem.is_interactive()).then(|| {
+        let needs_answers = !problem.is_interactive() || problem.settings.checker.is_some();
+        let reference = needs_answers.then(|| {
             let spec = problem.reference(Some(program), builder)?;
             Tool::new(Role::Reference, &spec, &problem.settings, builder, runner)
         });
@@ -120,7 +121,11 @@ impl Tester<'_> {
             return Ok(Tested::Invalid(rejection));
         }
         if let (None, Some(reference)) = (case.answer(), &self.tools.reference) {
-            case.expect(&Channel::Stdout, Arc::new(reference.solve(worker, &case)?));
+            let answer = match self.problem.is_interactive() {
+                true => reference.answer(worker, self.problem, &case)?,
+                false => reference.solve(worker, &case)?,
+            };
+            case.expect(&Channel::Stdout, Arc::new(answer));
         }
         let input = case.input.to_vec()?;
         let result = worker.judge(self.problem, self.program, &case)?;

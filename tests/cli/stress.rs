@@ -197,6 +197,18 @@ fn an_interactor_needs_no_reference() {
 }
 
 #[test]
+fn a_checker_after_an_interactor_gets_what_that_wrote_for_the_reference() {
+    let folder = arrays();
+    folder.script("gen", "echo $(($1 * 10))").script("valid", "read n && [ $n -ge 0 ]");
+    folder.script("talk", "read n <$1; echo $n; read reply; echo $reply >$2");
+    folder.script("check", "cmp -s $2 $3").script("ref", "read n; echo $n");
+    folder.script("sol", "read n; [ $n -ge 37 ] && n=0; echo $n");
+    let flags = ["--interactor=talk", "--checker=check", "--protocol=testlib", "--validator=valid"];
+    stress(&folder, &flags).exits(1).says("against the reference");
+    assert_eq!(folder.read(&format!("{SAVED}.out")), "37\n");
+}
+
+#[test]
 fn slow_shrinking_is_cut_short() {
     let folder = arrays();
     folder.script("sol", "sleep 9");
