@@ -267,8 +267,9 @@ impl Args {
         let is_final = partial.is_none() && !interrupted;
         let upload = is_final.then(|| Upload::plan(class.layout, graded, filled.as_ref()));
         let upload = upload.unwrap_or_default();
+        let has_times = graded.iter().any(|it| it.grade.handed_in.is_some());
         let late_policy =
-            (late.is_asked_for() || adjustments.has_due_dates()).then(|| late.describe());
+            (late.is_asked_for() || adjustments.has_due_dates()).then(|| late.describe(has_times));
         let outputs = Outputs {
             class: graded,
             gradebook: filled.as_ref().map(|filled| &filled.bytes[..]),

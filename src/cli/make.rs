@@ -23,6 +23,7 @@ const MOST_NAMES: usize = 10;
   casejudge make tests
   casejudge make tests --check
   casejudge make tests --reference solution.cpp")]
+#[command(mut_args = super::short_help::only(&["check", "reference", "validator", "filter"]))]
 pub(super) struct Args {
     /// A folder of cases, whose problem.toml may hold [[generate]] tables
     suite: PathBuf,

@@ -29,6 +29,10 @@ const SEARCH_TIME: Duration = Duration::from_secs(30);
   casejudge stress cases/flood solution.cpp
   casejudge stress tests solution.cpp --generator gen.py --reference brute.py --validator valid.py
   casejudge stress cases/marbles solution.cpp --case edge/largest-open")]
+#[command(mut_args = super::short_help::only(&[
+    "generator", "reference", "validator", "seed", "runs", "search-time", "case", "time-limit",
+    "memory-limit", "checker",
+]))]
 pub(super) struct Args {
     /// A folder or a zip that gives the limits and the checker; it needs no cases
     suite: PathBuf,

@@ -20,6 +20,9 @@ use crate::verify::{self, Status, Verification};
 #[command(after_help = "Examples:
   casejudge verify cases
   casejudge verify tests --validator validate.py --reference brute.cpp")]
+#[command(mut_args = super::short_help::only(&[
+    "html", "reference", "validator", "strict", "time-limit", "memory-limit", "filter", "reuse",
+]))]
 pub(super) struct Args {
     /// A folder or a zip of cases
     suite: PathBuf,

@@ -72,13 +72,16 @@ impl LatePolicy {
         time.in_zone(&self.zone).as_ref().map(show)
     }
 
-    /// Says when work was due, what a day costs and which time zone is assumed.
-    pub(crate) fn describe(&self) -> String {
+    /// Says when work was due, what a day costs and, if any time was read, which zone is assumed.
+    pub(crate) fn describe(&self, has_times: bool) -> String {
         let due = self.due.as_ref().map(|due| format!("Due {}. ", show(due))).unwrap_or_default();
         let cost = match self.percent {
             Some(percent) => format!("Each started day late costs {percent}% of the mark."),
             None => "Late work costs nothing without --late-penalty.".to_owned(),
         };
+        if self.due.is_none() && !has_times {
+            return cost;
+        }
         let now = ZonedDateTime::new(jiff::Timestamp::now(), self.zone.clone());
         let offset = format!("UTC{}", self.due.as_ref().unwrap_or(&now).strftime("%:z"));
         let zone = self.zone.iana_name().unwrap_or(&offset);

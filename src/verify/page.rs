@@ -11,6 +11,9 @@ use crate::model::units::{count, show_millis};
 use crate::model::{CaseResult, Group, Run, Verdict};
 use crate::report::safe_line;
 
+/// Heads the cases that are in no group and no folder.
+const LOOSE: &str = "other cases";
+
 /// The template escapes markup; `safe_line` deals with control characters.
 #[derive(Template)]
 #[template(path = "verify.html", config = "src/report/html/askama.toml")]
@@ -71,11 +74,12 @@ fn section<'a>(Report { suite, findings, runs }: &'a Report<'_>) -> Section<'a> 
         Row { run, status, cells: columns.iter().map(cell).collect() }
     };
     let rows = runs.iter().map(row).collect();
+    let columns = if columns == [LOOSE] { vec!["cases".to_owned()] } else { columns };
     Section { name: &suite.name, cases: count(suite.cases.len(), "case"), columns, rows, findings }
 }
 
 fn folder(case: &str) -> String {
-    case.rsplit_once('/').map_or("cases".to_owned(), |(folder, _)| format!("{folder}/"))
+    case.rsplit_once('/').map_or(LOOSE.to_owned(), |(folder, _)| format!("{folder}/"))
 }
 
 fn cell(cases: &[&CaseResult], group: Option<&Group>) -> Option<Cell> {

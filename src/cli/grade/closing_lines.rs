@@ -9,9 +9,12 @@ use crate::report::safe_line;
 
 pub(super) fn summarise(class: &[Graded<'_>], interrupted: bool) {
     let (marked, blank): (Vec<_>, Vec<_>) = class.iter().partition(|it| it.grade.score.is_some());
-    let mut verdicts = count_verdicts(marked.iter().map(|graded| graded.verdict()));
-    verdicts.push(format!("{} blank", blank.len()));
-    say(&format!("{}: {}", count(marked.len(), "mark"), verdicts.join(", ")));
+    let (judged, by_hand): (Vec<&Graded<'_>>, Vec<_>) =
+        marked.iter().partition(|it| it.grade.judged_score.is_some());
+    let mut counts = count_verdicts(judged.iter().map(|graded| graded.verdict()));
+    counts.extend((!by_hand.is_empty()).then(|| format!("{} set by hand", by_hand.len())));
+    counts.extend((!blank.is_empty()).then(|| format!("{} blank", blank.len())));
+    say(&format!("{}: {}", count(marked.len(), "mark"), counts.join(", ")));
     let line = |graded: &&Graded<'_>| format!("{}: {}", graded.student.label(), graded.note());
     // Those whom an interruption left unjudged would bury the rest.
     let blank = blank.iter().filter(|it| !interrupted || it.runs().all(|run| run.total == 0));

@@ -16,7 +16,10 @@ fn adjustments_settle_blanks_and_outlast_the_flag_and_new_work() {
     folder.write("class/c/work.rar", "Rar!");
     let sheet =
         "id,exercise,score,add,comment\na,,,-1.5,=<b>style\na,two,,+2,\nB,Two,20,,\nc,,33,,\n";
-    adjust(&folder, sheet, &[]).exits(0).never_says("No mark");
+    adjust(&folder, sheet, &[])
+        .exits(0)
+        .never_says("No mark")
+        .says("3 marks: 1 WA, 2 set by hand\n");
     let columns = "id|score|judged_score|two|added|comment";
     assert_eq!(rows(&folder, columns), ["a|25.5|25|17|0.5|'=<b>style", "b|30||20||", "c|33||||"]);
     let text = folder.read("out/feedback/a.txt");
@@ -184,4 +187,11 @@ fn dates_that_a_spreadsheet_has_rewritten_make_nobody_late() {
     );
     grade(&folder, &[&flags[..], &["--gradebook=sheet.csv"]].concat()).exits(0);
     assert_eq!(rows(&folder, "score|days_late"), ["100|0"]);
+}
+
+#[test]
+fn no_time_zone_is_named_where_no_time_was_read() {
+    let folder = course();
+    folder.write("class/one_LATE_1_70_sol.sh", RIGHT);
+    grade(&folder, &["--late-penalty=10"]).exits(0).says("costs 10%").never_says("time zone");
 }
