@@ -37,7 +37,7 @@ function drawCell(cell, isDense) {
   const drawn = make("td", cell.new ? `${tone} new` : tone, verdict);
   const remarks = [cell.new && "new", remark].filter(Boolean).join(" · ");
   if (isDense) drawn.title = remarks;
-  else drawn.append(make("small", "", remarks));
+  else drawn.append(make("small", "", " ", remarks));
   if (failed(cell)) drawn.dataset.view = cell.view;
   return drawn;
 }
