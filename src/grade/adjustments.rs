@@ -59,8 +59,13 @@ impl Adjustments {
         let mut adjustments = Self { path: Some(path.to_owned()), ..Self::default() };
         let mut read = || {
             let bytes = read_file(path)?;
-            for record in records(&bytes)? {
-                let taken = adjustments.take(&record, &mut known);
+            let records = records(&bytes)?;
+            // A score gives a row to one who handed in nothing, for which their earlier rows count too.
+            for record in records.iter().filter(|record| record.get("score").is_some()) {
+                let _ = record.get("id").map(|id| known.student(id, true));
+            }
+            for record in &records {
+                let taken = adjustments.take(record, &mut known);
                 taken.with_context(|| format!("the row {}", record.describe()))?;
             }
             anyhow::Ok(bytes)

@@ -114,3 +114,12 @@ fn a_roster_that_a_spreadsheet_has_saved_still_joins_or_is_refused() {
     assert_eq!(folder.read("out/gradebook.csv"), "id,mark\n20260001,10\n20260002,5\n");
     with("2,026E+07;a;One\n2,026E+07;b;Two\n").exits(2).says("has rounded the identifier");
 }
+
+#[test]
+fn every_row_counts_for_one_who_is_marked_by_hand_alone() {
+    let folder = course();
+    folder.write("class/lab-kim/sol.sh", RIGHT).write("roster.csv", ROSTER);
+    folder.write("adjust.csv", "id,add,score,comment\n1003,2,,oral exam\n1003,,7,\n1002,1,,\n");
+    grade(&folder, &["--roster=roster.csv", "--adjust=adjust.csv"]).exits(0);
+    assert_eq!(rows(&folder, "id|score|comment"), ["1001|100|", "1003|9|oral exam"]);
+}
