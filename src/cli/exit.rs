@@ -35,6 +35,11 @@ pub(super) fn print(text: &str) -> anyhow::Result<Exit> {
     }
 }
 
+/// Prints one line of untrusted text.
+pub(super) fn print_line(line: &str) -> anyhow::Result<Exit> {
+    print(&format!("{}\n", safe_line(line)))
+}
+
 pub(super) fn report_error(error: &anyhow::Error) -> Exit {
     say("error", AnsiColor::Red.on_default().bold(), &format!("{error:#}"));
     Exit::Error

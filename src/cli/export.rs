@@ -4,13 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::exit::{Exit, note, print, warn};
+use super::exit::{Exit, note, print, print_line, warn};
 use super::judging::{self, JudgingFlags};
 use super::setup::{Request, Setup};
 use super::signals;
 use crate::export::{self, AutograderOptions, Exporter, Overlap, Target};
 use crate::model::units::count;
-use crate::report::safe_line;
 use crate::run::Cancel;
 use crate::text::show_path;
 
@@ -94,16 +93,14 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     }?;
     target.write(&export.tree, &cancel)?;
 
-    let mut text =
-        format!("Wrote {}, with {}.\n", show_path(&args.out), count(export.cases, "case"));
+    print(&format!("Wrote {}, with {}.\n", show_path(&args.out), count(export.cases, "case")))?;
     if !export.left_out.is_empty() {
-        text += "Left out:\n";
-        text.extend(export.left_out.iter().map(|line| format!("  {}\n", safe_line(line))));
+        print("Left out:\n")?;
+        export.left_out.iter().try_for_each(|line| print_line(&format!("  {line}")).map(drop))?;
     }
-    let exit = print(&text)?;
     export.notes.iter().for_each(|text| note(text));
     export.warnings.iter().for_each(|text| warn(text));
-    Ok(exit)
+    Ok(Exit::Passed)
 }
 
 /// Reads suites as `run` does when it is given no flags, since an export carries none.

@@ -105,8 +105,8 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     );
     let inputs = args.check_inputs()?;
     args.judging.require_sandbox()?;
-    let store = GradingFolder::open(&args.out)?;
-    grade::check_room(&store, &inputs, args.gradebook.is_some())?;
+    let grading = GradingFolder::open(&args.out)?;
+    grade::check_room(&grading, &inputs, args.gradebook.is_some())?;
     let scratch = crate::text::scratch_folder()?;
     let scratch = &scratch.path().canonicalize()?;
 
@@ -125,14 +125,14 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let gradebook = args.read_gradebook(&mut class)?;
     let exercises = Vec::from_iter(setup.suites_found.iter().map(|(name, _)| name.as_str()));
     let known = Known { class: &mut class, gradebook: gradebook.as_ref(), exercises: &exercises };
-    let adjustments = Adjustments::open(args.adjust.as_deref(), &store, known)?;
+    let adjustments = Adjustments::open(args.adjust.as_deref(), &grading, known)?;
     adjustments.warnings.iter().for_each(|warning| warn(warning));
 
     let students = class.students.iter().enumerate();
     let students = students.filter(|&(at, _)| args.shard.is_none_or(|shard| shard.holds(at)));
     let (students, problems) = (students.map(|(_, student)| student), &setup.problems);
     let reuse = if args.rejudge { Reuse::Passes } else { Reuse::All };
-    let records = store.records(reuse);
+    let records = grading.records(reuse);
     let marking = Marking::plan(students, problems, &setup.builder, &records, &setup.options)?;
     let (found, waiting) = (count(class.students.len(), "student"), marking.waiting());
     let (names, layout) = (exercises.join(", "), class.layout);
@@ -153,7 +153,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         None => {
             let delivery =
                 Delivery { class: &class, gradebook, adjustments, late, partial, interrupted };
-            args.deliver(&store, &mut graded, delivery)?;
+            args.deliver(&grading, &mut graded, delivery)?;
         }
     }
     if interrupted {
@@ -243,7 +243,7 @@ impl Args {
 
     fn deliver(
         &self,
-        store: &GradingFolder,
+        grading: &GradingFolder,
         graded: &mut [Graded<'_>],
         delivery: Delivery<'_>,
     ) -> Result<()> {
@@ -252,7 +252,7 @@ impl Args {
         for &at in filled.iter().flat_map(|filled| &filled.left_out) {
             graded[at].grade.attention.push("the mark is not in the gradebook".to_owned());
         }
-        if let (Some(earlier), None) = (store.swap_late_penalty(late.percent)?, late.percent) {
+        if let (Some(earlier), None) = (grading.swap_late_penalty(late.percent)?, late.percent) {
             warn(&format!(
                 "the last run had --late-penalty {earlier}; these marks have no penalty"
             ));
@@ -282,7 +282,7 @@ impl Args {
         };
         let has_sheet = || self.out.join("gradebook.csv").exists();
         let had_sheet = has_sheet();
-        let mut warnings = grade::publish(store, outputs)?;
+        let mut warnings = grade::publish(grading, outputs)?;
         if had_sheet && !has_sheet() {
             warnings.push(
                 "gradebook.csv was removed, lest it hold old marks; --gradebook fills it again"

@@ -5,14 +5,13 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, ensure};
 
 use super::Exit;
-use super::exit::{note, print, report_error, warn};
+use super::exit::{note, print_line, report_error, warn};
 use super::judging::JudgingFlags;
 use super::setup::{MissingFiles, Request};
 use super::signals;
 use crate::make::{self, Event, Mode};
 use crate::model::summary::gather;
 use crate::model::units::{count, some_of};
-use crate::report::safe_line;
 use crate::settings::TrustedFlags;
 use crate::suite::{EmptySuite, Suite};
 
@@ -95,10 +94,9 @@ fn report(suite: &Suite, events: Vec<Event>, mode: Mode) -> Result<Exit> {
             some_of(conflicts.iter(), MOST_NAMES)
         ));
     }
-    let mut text = String::new();
     for (what, names) in gather(&changes, |it| it.0, |names: &mut Vec<_>, it| names.push(&it.1)) {
         let (files, names) = (count(names.len(), "file"), some_of(names.iter(), MOST_NAMES));
-        text += &format!("{}\n", safe_line(&format!("{}: {files} {what}: {names}", suite.name)));
+        print_line(&format!("{}: {files} {what}: {names}", suite.name))?;
     }
     let (exit, state) = if !failures.is_empty() {
         (Exit::Error, "not complete")
@@ -109,5 +107,5 @@ fn report(suite: &Suite, events: Vec<Event>, mode: Mode) -> Result<Exit> {
     } else {
         (Exit::Passed, "up to date")
     };
-    print(&format!("{text}{}: {state}\n", safe_line(&suite.name))).map(|_| exit)
+    print_line(&format!("{}: {state}", suite.name)).map(|_| exit)
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::Exit;
-use super::exit::{print, report_error, warn};
+use super::exit::{print, print_line, report_error, warn};
 use super::judging::{self, JudgingFlags};
 use super::programs;
 use super::setup::Request;
@@ -99,14 +99,8 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let program = match builder.build(&recipe, &runner)? {
         Ok(program) => program,
         Err(failure) => {
-            let output = String::from_iter(
-                failure.message.to_string().lines().map(|line| safe_line(line).into_owned() + "\n"),
-            );
-            print(&format!(
-                "{} {} does not compile:\n{output}",
-                paint(BAD, "CE"),
-                safe_line(name)
-            ))?;
+            print(&format!("{} {} does not compile:\n", paint(BAD, "CE"), safe_line(name)))?;
+            failure.message.to_string().lines().try_for_each(|line| print_line(line).map(drop))?;
             return Ok(Exit::Failed);
         }
     };
@@ -130,21 +124,17 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         }
     };
     let judge = tools.reference.as_ref().map_or("the interactor", |tool| &tool.title);
-    say(&format!("Testing {name} against {judge}, {origin}"))?;
+    print_line(&format!("Testing {name} against {judge}, {origin}"))?;
     let rules = case.as_ref().map_or(problem.suite.usual_rules(), |case| case.rules);
     let tester = Tester { problem, program: &program, tools: &tools, rules };
     let options = args.diagnosis.apply(&setup.options);
     match stress::stress(&tester, &start, args.shrink_time, builder, &options)? {
         StressResult::Passed(_) if case.is_some() => {
-            say("It passes, so there is nothing to shrink.")
+            print_line("It passes, so there is nothing to shrink.")
         }
         StressResult::Passed(passed) => report_passed_runs(&passed),
         StressResult::Failed(found) => args.report_failure(*found, problem, spec, case.as_ref()),
     }
-}
-
-fn say(line: &str) -> Result<Exit> {
-    print(&format!("{}\n", safe_line(line)))
 }
 
 /// Finds a case by its name or its input file. A file from elsewhere is a case without an answer.
@@ -166,7 +156,7 @@ fn find_case(problem: &Problem, wanted: &Path) -> Result<Case> {
 fn report_passed_runs(passed: &PassedRuns) -> Result<Exit> {
     let runs = count(passed.runs as usize, "run");
     if passed.was_interrupted {
-        return say(&format!("Interrupted after {runs} without a failure."))
+        return print_line(&format!("Interrupted after {runs} without a failure."))
             .and(Ok(Exit::Interrupted));
     }
     if passed.distinct_inputs == 1 && passed.runs > 1 {
@@ -174,7 +164,10 @@ fn report_passed_runs(passed: &PassedRuns) -> Result<Exit> {
             "the generator printed the same input every time; make it use the seed in its argument",
         );
     }
-    say(&format!("No failure in {runs}, on {}.", count(passed.distinct_inputs, "different input")))
+    print_line(&format!(
+        "No failure in {runs}, on {}.",
+        count(passed.distinct_inputs, "different input")
+    ))
 }
 
 impl Args {
@@ -197,12 +190,12 @@ impl Args {
             detail.rerun = Some(self.rerun_command(problem, program, input));
         }
         // Even if it could not be saved, what was found is shown.
-        found.summary().iter().try_for_each(|line| say(line).map(drop))?;
+        found.summary().iter().try_for_each(|line| print_line(line).map(drop))?;
         print(&format!("\n{}\n", draw_failure(&found.failure.result, terminal_width())))?;
         found.warnings().iter().for_each(|warning| warn(warning));
         let input = saved?;
         let answer = input.with_extension("out");
-        say(&format!("Saved {} and {}", show_path(&input), show_path(&answer)))?;
+        print_line(&format!("Saved {} and {}", show_path(&input), show_path(&answer)))?;
         Ok(match found.stop_reason {
             StopReason::Finished | StopReason::OutOfTime => Exit::Failed,
             StopReason::Interrupted => Exit::Interrupted,

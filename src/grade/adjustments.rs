@@ -49,10 +49,10 @@ impl Adjustments {
     /// Reads the `given` sheet and keeps a copy in the grading folder, or else reads that copy.
     pub(crate) fn open(
         given: Option<&Path>,
-        store: &GradingFolder,
+        grading: &GradingFolder,
         mut known: Known<'_>,
     ) -> Result<Self> {
-        let kept = store.state(KEPT);
+        let kept = grading.state(KEPT);
         let Some(path) = given.or(kept.exists().then_some(&kept)) else {
             return Ok(Self::default());
         };

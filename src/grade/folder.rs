@@ -15,14 +15,14 @@ const STATE: &str = "casejudge-state";
 const FORMAT: &str = "1";
 
 pub(crate) struct GradingFolder {
-    /// The grading folder, as the user named it.
-    pub(super) folder: PathBuf,
+    /// As the user named it.
+    pub(super) path: PathBuf,
 }
 
 impl GradingFolder {
     pub(crate) fn open(folder: &Path) -> Result<Self> {
-        let store = Self { folder: folder.to_owned() };
-        let marker = store.state("format");
+        let grading = Self { path: folder.to_owned() };
+        let marker = grading.state("format");
         let format = match fs::read_to_string(&marker) {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             read => Some(read.with_context(|| format!("cannot use --out {}", show_path(folder)))?),
@@ -33,12 +33,12 @@ impl GradingFolder {
              another --out",
             show_path(&marker)
         );
-        fs::create_dir_all(store.state("judged"))
+        fs::create_dir_all(grading.state("judged"))
             .with_context(|| format!("cannot make the folder {}", show_path(folder)))?;
         if format.is_none() {
             replace_file(&marker, |out| writeln!(out, "{FORMAT}"))?;
         }
-        Ok(store)
+        Ok(grading)
     }
 
     /// Notes this run's `--late-penalty`, and returns that of the run before.
@@ -57,7 +57,7 @@ impl GradingFolder {
     }
 
     pub(super) fn state(&self, name: &str) -> PathBuf {
-        self.folder.join(STATE).join(name)
+        self.path.join(STATE).join(name)
     }
 
     pub(crate) fn records(&self, reuse: Reuse) -> Records {

@@ -19,28 +19,28 @@ const TEMPORARY_PREFIX: &str = ".casejudge-";
 type Ledger = BTreeMap<String, BTreeSet<String>>;
 
 pub(super) struct OutputLedger<'a> {
-    store: &'a GradingFolder,
+    grading: &'a GradingFolder,
     ledger: Ledger,
     _lock: File,
 }
 
 impl<'a> OutputLedger<'a> {
-    pub(super) fn open(store: &'a GradingFolder) -> Result<Self> {
-        let lock = store.state("lock");
+    pub(super) fn open(grading: &'a GradingFolder) -> Result<Self> {
+        let lock = grading.state("lock");
         let lock = (File::options().append(true).create(true).open(&lock))
             .with_context(|| format!("cannot write {}", show_path(&lock)))?;
         // Some network file systems have no locks.
         let _ = lock.lock();
-        let bytes = fs::read(store.state(LEDGER)).unwrap_or_default();
+        let bytes = fs::read(grading.state(LEDGER)).unwrap_or_default();
         let mut ledger: Ledger = serde_json::from_slice(&bytes).unwrap_or_default();
         let is_inside = |part: Component<'_>| matches!(part, Component::Normal(_));
         ledger.retain(|name, _| Path::new(name).components().all(is_inside));
-        Ok(Self { store, ledger, _lock: lock })
+        Ok(Self { grading, ledger, _lock: lock })
     }
 
     /// Fails if something that is not ours has this name.
     pub(super) fn check(&self, name: &str) -> Result<()> {
-        let path = self.store.folder.join(name);
+        let path = self.grading.path.join(name);
         ensure!(
             self.ledger.contains_key(name) || path.symlink_metadata().is_err(),
             "{} was not made by casejudge, so it is not replaced; move it, or give another --out",
@@ -51,7 +51,7 @@ impl<'a> OutputLedger<'a> {
 
     /// Returns the teacher's version of a file, if [`Self::replace_with`] will leave that in place.
     pub(super) fn surviving_edit(&self, name: &str, content: &[u8]) -> Option<Vec<u8>> {
-        let path = self.store.folder.join(name);
+        let path = self.grading.path.join(name);
         let is_unchanged = self.ledger.get(name) == Some(&BTreeSet::from([digest(content)]));
         (is_unchanged && path.is_file()).then(|| fs::read(path).ok())?
     }
@@ -87,7 +87,7 @@ impl<'a> OutputLedger<'a> {
         self.save(claimed)?;
         let mut folders = HashSet::new();
         for (name, content) in to_write {
-            let path = self.store.folder.join(name);
+            let path = self.grading.path.join(name);
             let folder = path.parent().unwrap_or(&path);
             if folders.insert(folder.to_owned()) {
                 prepare_folder(folder)
@@ -100,7 +100,7 @@ impl<'a> OutputLedger<'a> {
     }
 
     fn digest_on_disk(&self, name: &str) -> Option<String> {
-        let path = self.store.folder.join(name);
+        let path = self.grading.path.join(name);
         path.is_file().then(|| fs::read(path).ok()).flatten().map(|bytes| digest(&bytes))
     }
 
@@ -110,30 +110,30 @@ impl<'a> OutputLedger<'a> {
         if self.digest_on_disk(name).as_ref().is_none_or(is_ours) {
             return Ok(None);
         }
-        let mut paths = (1..).map(|n| self.store.folder.join(format!("{EDITED}/{n}/{name}")));
+        let mut paths = (1..).map(|n| self.grading.path.join(format!("{EDITED}/{n}/{name}")));
         let moved = paths.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
         fs::create_dir_all(moved.parent().unwrap_or(&moved))
-            .and_then(|()| fs::rename(self.store.folder.join(name), &moved))
+            .and_then(|()| fs::rename(self.grading.path.join(name), &moved))
             .with_context(|| format!("cannot move {name} to {}", show_path(&moved)))?;
         Ok(Some(format!("{name} was edited and is out of date; it is now {}", show_path(&moved))))
     }
 
     fn remove(&self, name: &str) -> Result<()> {
-        let path = self.store.folder.join(name);
+        let path = self.grading.path.join(name);
         if path.is_file() {
             fs::remove_file(&path)
                 .with_context(|| format!("cannot remove {}", show_path(&path)))?;
         }
         for folder in Path::new(name).ancestors().skip(1).filter(|it| it.parent().is_some()) {
             // This fails, as it should, on a folder that holds anything.
-            let _ = fs::remove_dir(self.store.folder.join(folder));
+            let _ = fs::remove_dir(self.grading.path.join(folder));
         }
         Ok(())
     }
 
     fn save(&mut self, ledger: Ledger) -> Result<()> {
         if ledger != self.ledger {
-            let path = self.store.state(LEDGER);
+            let path = self.grading.state(LEDGER);
             replace_file(&path, |out| Ok(serde_json::to_writer(out, &ledger)?))?;
             self.ledger = ledger;
         }

@@ -20,12 +20,12 @@ const SOURCES: &str = "sources";
 
 /// Fails before the long work, rather than after it, if an output would replace a file of the user's.
 pub(crate) fn check_room(
-    store: &GradingFolder,
+    grading: &GradingFolder,
     inputs: &[&Path],
     has_gradebook: bool,
 ) -> Result<()> {
     for name in [GRADES, RESULTS, REPORT, GRADEBOOK, feedback::FOLDER, SOURCES, upload::FOLDER] {
-        let Ok(output) = store.folder.join(name).canonicalize() else { continue };
+        let Ok(output) = grading.path.join(name).canonicalize() else { continue };
         for input in inputs {
             ensure!(
                 !input.canonicalize().is_ok_and(|input| input.starts_with(&output)),
@@ -34,7 +34,7 @@ pub(crate) fn check_room(
             );
         }
     }
-    let written = OutputLedger::open(store)?;
+    let written = OutputLedger::open(grading)?;
     let of_gradebook = [GRADEBOOK, upload::MARKS].into_iter().filter(|_| has_gradebook);
     [GRADES, RESULTS, REPORT].into_iter().chain(of_gradebook).try_for_each(|it| written.check(it))
 }
@@ -55,7 +55,7 @@ pub(crate) struct Outputs<'a> {
 }
 
 /// Brings every output up to date. Returns its own warnings.
-pub(crate) fn publish(store: &GradingFolder, outputs: Outputs<'_>) -> Result<Vec<String>> {
+pub(crate) fn publish(grading: &GradingFolder, outputs: Outputs<'_>) -> Result<Vec<String>> {
     let Outputs { class, gradebook, upload, late_policy, partial, interrupted, .. } = outputs;
     let runs = class.iter().flat_map(Graded::runs).cloned().collect();
     let results = Results { interrupted, warnings: outputs.warnings, ..Results::new(runs) };
@@ -65,7 +65,7 @@ pub(crate) fn publish(store: &GradingFolder, outputs: Outputs<'_>) -> Result<Vec
     let course = html::Course { students: &students, late_policy, partial: partial.as_deref() };
     html::write(&results, &[], Some(course), &mut page)?;
 
-    let ledger = OutputLedger::open(store)?;
+    let ledger = OutputLedger::open(grading)?;
     let table = table::render(class, outputs.shows_changes)?;
     let main = [(GRADES, table), (RESULTS, data), (REPORT, page)];
     let mut files = Vec::from_iter(main.map(|(name, bytes)| (name.to_owned(), Cow::from(bytes))));
@@ -85,7 +85,7 @@ pub(crate) fn publish(store: &GradingFolder, outputs: Outputs<'_>) -> Result<Vec
             let sources = submission.files();
             files.extend(sources.map(|(name, bytes)| (format!("{folder}/{name}"), bytes.into())));
         }
-        folders.extend((files.len() == before).then(|| store.folder.join(own)));
+        folders.extend((files.len() == before).then(|| grading.path.join(own)));
     }
     if !upload.entries.is_empty() {
         files.push((upload::FEEDBACK.to_owned(), upload.feedback_zip(&texts)?.into()));

@@ -12,7 +12,6 @@ use crate::build::{Builder, Recipe, Search};
 use crate::check::trace::Finding;
 use crate::model::units::{KIB, MIB};
 use crate::model::{CaseResult, Limits, Verdict};
-use crate::run::Runner;
 use crate::suite::{Case, Procedure};
 
 /// The CPU time of one rerun.
@@ -54,8 +53,8 @@ pub(crate) fn diagnose_case(
     builder: &Builder,
     options: &Options,
 ) {
-    let (runner, gate) = (Runner::new(options.cancel.clone()), &ExclusiveGate::default());
-    let worker = Worker { runner, builder, gate, options };
+    let gate = ExclusiveGate::default();
+    let worker = Worker::new(builder, &gate, options);
     if options.diagnose && !result.is_diagnosed() {
         let findings = worker.findings(problem, recipe, || Ok(case.clone()), result);
         findings.iter().for_each(|finding| result.add_diagnosis(finding));

@@ -19,7 +19,11 @@ pub(crate) struct Worker<'a> {
     pub options: &'a Options,
 }
 
-impl Worker<'_> {
+impl<'a> Worker<'a> {
+    pub(super) fn new(builder: &'a Builder, gate: &'a ExclusiveGate, options: &'a Options) -> Self {
+        Self { runner: Runner::new(options.cancel.clone()), builder, gate, options }
+    }
+
     /// An error is the judge's own failure, or a cancellation.
     pub(crate) fn judge(
         &self,

@@ -45,9 +45,8 @@ pub(crate) fn handout(exporter: &Exporter<'_>, overlap: Overlap) -> Result<Expor
                 export.notes.push(format!("students can read the program that judges {name}"));
             }
             if problem.settings.programs.assembly.provided_paths().next().is_some() {
-                export
-                    .notes
-                    .push(format!("students can read the files that {name} adds to submissions"));
+                let note = format!("students can read the files that {name} adds to submissions");
+                export.notes.push(note);
             }
         }
         let label = exporter.label(problem);

@@ -113,9 +113,8 @@ pub(super) fn write(
     }
     if let Procedure::Managed { processes, fifo_arguments } = problem.suite.procedure {
         let mut manager = Keys::default();
-        manager
-            .set("processes", Some(processes as i64))
-            .set("fifo_arguments", Some(fifo_arguments));
+        manager.set("processes", Some(processes as i64));
+        manager.set("fifo_arguments", Some(fifo_arguments));
         keys.set("manager", Some(manager.0));
     }
     keys.set("ignore_files", filled(folders));

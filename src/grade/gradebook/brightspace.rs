@@ -31,7 +31,7 @@ pub(super) fn namesakes<'a>(
     row: usize,
     students: &'a [(Vec<String>, &'a Student)],
 ) -> Vec<&'a Student> {
-    let cell = |title| columns.titled(title).map_or("", |column| columns.sheet.cell(row, column));
+    let cell = |title| columns.cell_under(title, row);
     let name = format!("{} {}", cell("first name"), cell("last name"));
     let keys = Vec::from_iter(KEYS.map(cell).into_iter().filter(|key| !key.is_empty()));
     let mut forms = Vec::from_iter(keys.iter().map(|key| words(&format!("{key} {name}"))));

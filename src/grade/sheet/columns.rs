@@ -35,12 +35,17 @@ impl<'a> Columns<'a> {
 
     /// Returns whether the column's header is one of `titles`, which are in lower case.
     pub(in crate::grade) fn is_titled(self, column: usize, titles: &[&str]) -> bool {
-        titles.contains(&self.title(column).to_lowercase().replace('_', " ").as_str())
+        titles.contains(&normal_title(self.title(column)).as_str())
     }
 
     /// Returns the first column with this header, which is given in lower case.
     pub(in crate::grade) fn titled(self, title: &str) -> Option<usize> {
         self.all().find(|&column| self.is_titled(column, &[title]))
+    }
+
+    /// Returns the row's cell under this header, which is empty if there is no such column.
+    pub(in crate::grade) fn cell_under(self, title: &str, row: usize) -> &'a str {
+        self.titled(title).map_or("", |column| self.sheet.cell(row, column))
     }
 
     /// Returns the cells below the header that are not empty, with their rows.
@@ -74,6 +79,11 @@ impl<'a> Columns<'a> {
             ),
         }
     }
+}
+
+/// Returns a header in lower case, and with spaces for underscores.
+pub(super) fn normal_title(header: &str) -> String {
+    header.trim().to_lowercase().replace('_', " ")
 }
 
 /// Returns `Lab 1` for the Brightspace header `Lab 1 Points Grade <Numeric MaxPoints:10>`.

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, bail};
 
 use super::Sheet;
+use super::columns::normal_title;
 
 /// The filled cells of one row, each with its column's title.
 pub(in crate::grade) struct Record(Vec<(String, String)>);
@@ -18,15 +19,14 @@ impl Record {
     }
 }
 
-/// Returns the titles, in lower case and with spaces for underscores, and the rows that are not
-/// empty. The header is the first row that has the title `key`.
+/// Returns the titles, as [`normal_title`] gives them, and the rows that are not empty. The header
+/// is the first row that has the title `key`.
 pub(in crate::grade) fn read_records(
     bytes: &[u8],
     key: &str,
 ) -> Result<(Vec<String>, Vec<Record>)> {
     let sheet = Sheet::parse(bytes)?;
-    let title = |cell: &String| cell.trim().to_lowercase().replace('_', " ");
-    let titles_in = |row: &Vec<String>| Vec::from_iter(row.iter().map(title));
+    let titles_in = |row: &Vec<String>| Vec::from_iter(row.iter().map(|it| normal_title(it)));
     let header = sheet.rows.iter().position(|row| titles_in(row).iter().any(|it| it == key));
     let header = header.with_context(|| {
         format!("it has no column {}; its first row must name the columns", key.replace(' ', "_"))

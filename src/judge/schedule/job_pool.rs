@@ -8,7 +8,7 @@ use crate::build::{BuildFailure, Builder, Fault, Program};
 use crate::judge::copies::SharedResults;
 use crate::judge::{Job, JobResult, LoadedCase, Worker};
 use crate::model::{CaseResult, Diagnostic, Run, Verdict};
-use crate::run::{Cancelled, Runner};
+use crate::run::Cancelled;
 
 /// Is told of progress, on the workers' threads and in no fixed order. Jobs go by their index.
 pub(crate) trait Observer: Sync {
@@ -61,7 +61,7 @@ pub(crate) fn run_jobs(
     let mut results = schedule.into_results();
     // Only now is it known which failures are kept.
     for (job, result) in results.iter_mut().enumerate().filter(|_| options.fail_fast) {
-        pool.diagnose(job, result, &pool.worker());
+        pool.diagnose(job, result, &Worker::new(builder, &pool.gate, options));
     }
     results
 }
@@ -85,13 +85,8 @@ impl Pool<'_> {
         self.schedule.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn worker(&self) -> Worker<'_> {
-        let runner = Runner::new(self.options.cancel.clone());
-        Worker { runner, builder: self.builder, gate: &self.gate, options: self.options }
-    }
-
     fn work(&self) {
-        let worker = self.worker();
+        let worker = Worker::new(self.builder, &self.gate, self.options);
         while !self.options.cancel.is_set() {
             let next = {
                 let mut schedule = self.lock();

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use super::{ExclusiveGate, Options, catch_panic};
 use crate::build::Builder;
 use crate::judge::Worker;
-use crate::run::{Cancel, Runner};
+use crate::run::Cancel;
 
 /// Its workers, and so their sandboxes, last from one batch of tasks to the next.
 pub(crate) struct OrderedMap<'a, T, R> {
@@ -44,8 +44,7 @@ impl<T: Send, R: Send> OrderedMap<'_, T, R> {
         let (queue, gate) = (Mutex::new(queue), ExclusiveGate::default());
         let next_request = || queue.lock().unwrap_or_else(PoisonError::into_inner).recv();
         let serve = || {
-            let runner = Runner::new(Cancel::default());
-            let mut worker = Worker { runner, builder, gate: &gate, options };
+            let mut worker = Worker::new(builder, &gate, options);
             while let Ok(Request { task, abandoned, reply }) = next_request() {
                 if !abandoned.is_set() {
                     worker.runner.cancel = abandoned;
