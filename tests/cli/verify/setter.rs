@@ -153,6 +153,8 @@ fn the_page_shows_programs_against_groups() {
         !page.contains("<i>") && !page.contains("<b>.sh") && page.contains("i&#62;one"),
         "{page}"
     );
-    let (first, second) = (page.find("<b>AC</b> <small>1/1"), page.find("<b>WA</b> <small>1/2"));
+    let cell =
+        |verdict, passed| page.find(&format!("<b>{verdict}</b> <small class=\"counts\">{passed}"));
+    let (first, second) = (cell("AC", "1/1"), cell("WA", "1/2"));
     assert!(first.is_some() && first < second, "{page}");
 }
