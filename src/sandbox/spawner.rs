@@ -74,7 +74,7 @@ fn inner(
     outside: &mut native::Outside,
 ) -> Result<()> {
     // Without a controlling terminal, no program can reach the user's.
-    rustix::process::setsid().context("cannot start a session")?;
+    sys::start_session().context("cannot start a session")?;
     let mut footprint = native::Footprint::new();
     let Prepared { host, writable } = match setup.level {
         Level::Portable => portable::prepare(on_disk)?,

@@ -76,7 +76,8 @@ pub(in crate::sandbox) fn loaded_code() -> Vec<Code> {
             .iter()
             .filter(|header| header.p_type == libc::PT_LOAD && header.p_flags & libc::PF_W == 0)
         {
-            let start = base + header.p_vaddr as usize;
+            // gVisor's vDSO is linked at the top of memory, so its base wraps around.
+            let start = base.wrapping_add(header.p_vaddr as usize);
             found.push(Code(
                 start.next_multiple_of(page)..(start + header.p_filesz as usize) / page * page,
             ));

@@ -29,6 +29,12 @@ pub(super) fn fork() -> io::Result<Option<Pid>> {
     checked(unsafe { libc::fork() }).map(|pid| Pid::from_raw(pid as i32))
 }
 
+/// rustix would take the result for a process id, but gVisor returns 0.
+pub(super) fn start_session() -> io::Result<()> {
+    // SAFETY: the call takes no pointer.
+    checked(unsafe { libc::setsid() }).map(drop)
+}
+
 /// Ends a forked process without running what its parent will run at exit.
 pub(super) fn exit_now() -> ! {
     // SAFETY: `_exit` has no precondition.
