@@ -1,23 +1,9 @@
 //! Likely causes of a failure that the verdict alone does not show.
 
+mod refusals;
+
 use super::Ruling;
 use crate::model::{Diagnostic, Ending, Facts, Verdict};
-
-/// What programs and loaders say when the sandbox turns them away.
-const REFUSALS: [&str; 12] = [
-    "permission denied",
-    "operation not permitted",
-    "read-only file system",
-    "no such file or directory",
-    "cannot open",
-    "can't open",
-    "cannot create",
-    ": not found",
-    "no module named",
-    "cannot find module",
-    "eacces",
-    "could not find or load main class",
-];
 
 /// Sanitizers and the JVM name the fault first, and then print more than the report shows.
 const KEY_LINES: [&str; 2] = ["SUMMARY: ", "Exception in thread "];
@@ -67,16 +53,20 @@ pub(crate) fn hints(ruling: &Ruling, symptoms: &Symptoms<'_>) -> Vec<Diagnostic>
     hints.extend(unseen.map(Diagnostic::from));
     let has_said =
         |sign: &str| symptoms.stderr.contains(sign) || symptoms.unseen_stderr.contains(sign);
-    if symptoms.is_isolated && has_said("multiprocessing/managers.py") && has_said("socket") {
-        let cause = "multiprocessing.Manager needs a socket, which the sandbox refuses: use Pool, \
-                     Queue or Array instead";
-        hints.push(Diagnostic::from(cause).advice(", or pass --no-sandbox"));
-    }
-    let stderr = symptoms.stderr.to_ascii_lowercase();
-    let was_refused = REFUSALS.iter().any(|refusal| stderr.contains(refusal))
-        || symptoms.facts.ending == Ending::Signalled(libc::SIGSYS);
-    if symptoms.is_isolated && (opens_outside || (was_refused && hints.is_empty())) {
-        hints.push(Diagnostic::for_operator(SANDBOX_HINT));
+    if symptoms.is_isolated {
+        let stderr = symptoms.stderr.to_ascii_lowercase();
+        let with_start = symptoms.unseen_stderr.to_ascii_lowercase() + &stderr;
+        let refusal = refusals::find(&with_start, symptoms.unserved_output);
+        let may_lack_a_file = refusal.map_or_else(
+            || {
+                refusals::is_mentioned(&stderr)
+                    || symptoms.facts.ending == Ending::Signalled(libc::SIGSYS)
+            },
+            |refusal| refusal.may_be_a_read,
+        );
+        let is_unexplained = opens_outside || (may_lack_a_file && hints.is_empty());
+        hints.extend(refusal.map(|it| Diagnostic::from(it.hint).advice(", or pass --no-sandbox")));
+        hints.extend(is_unexplained.then(|| Diagnostic::for_operator(SANDBOX_HINT)));
     }
     if symptoms.facts.is_success() && THREAD_CRASHES.into_iter().any(has_said) {
         hints.push("a thread crashed, although the program exited with code 0".into());

@@ -8,7 +8,7 @@ use super::exit::{Exit, print};
 use super::judging::user_settings;
 use crate::build::{Language, Languages, Toolchains};
 use crate::model::Limits;
-use crate::sandbox::{self, Level, Protection};
+use crate::sandbox::{self, Level, Protection, System};
 use crate::text::{show_path, visible};
 
 #[derive(clap::Args)]
@@ -43,9 +43,14 @@ fn describe_protection(Protection { level, obstacles }: &Protection) -> String {
         None => "  Namespaces, Landlock and seccomp all work.\n".to_owned(),
         Some(lack) => format!("  At this level {lack}.\n"),
     };
+    let system = System::find();
+    if !obstacles.is_empty() {
+        text += &format!("  This is {}.\n", visible(&system.to_string()));
+    }
     for obstacle in obstacles {
         text += &format!("  In the way: {}\n", visible(&obstacle.text));
-        text.extend(obstacle.lack.map(|lack| format!("    To mend it, {}.\n", lack.mend())));
+        let advice = obstacle.lack.and_then(|lack| lack.advice(&system));
+        text.extend(advice.map(|advice| format!("    To mend it, {advice}.\n")));
     }
     if !level.is_sandbox() {
         text += "  Judge only code that you trust here; `grade` needs --no-sandbox.\n";

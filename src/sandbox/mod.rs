@@ -5,6 +5,7 @@
 //! another. That keeps the set-up off the per-case path, and the judge's memory out of the figures.
 
 mod access;
+mod advice;
 mod folder;
 mod handle;
 mod host;
@@ -18,6 +19,7 @@ mod obstacle;
 mod portable;
 mod spawner;
 mod sys;
+mod system;
 mod watch;
 
 pub(crate) use access::Access;
@@ -26,6 +28,7 @@ pub(crate) use inherited::{Shortage, lift_soft_limits, out_of_memory_kills, shor
 pub(crate) use level::{Level, Protection};
 use obstacle::{Lack, Obstacle};
 pub(crate) use spawner::{SPAWNER_ARGUMENT, serve};
+pub(crate) use system::System;
 
 // The one seam between Linux and other systems.
 #[cfg(target_os = "linux")]

@@ -1,4 +1,4 @@
-//! Why a level of protection cannot be had, and what to do about it.
+//! Why a level of protection cannot be had.
 
 use serde::{Deserialize, Serialize};
 
@@ -23,10 +23,14 @@ pub(crate) enum Lack {
     PrivateProc,
     #[error("Landlock is not available")]
     Landlock,
+    #[error("Landlock is turned off")]
+    LandlockAtBoot,
     #[error("Landlock confines signals only since Linux 6.12")]
     SignalScopes,
     #[error("Landlock lets files move between folders only since Linux 5.19")]
     Moving,
+    #[error("orphaned processes cannot be adopted")]
+    Adoption,
     #[error("programs cannot be run as another user")]
     Root,
     #[error("running programs as another user would hide nothing; chmod 700 mends that")]
@@ -36,27 +40,5 @@ pub(crate) enum Lack {
 impl From<anyhow::Error> for Obstacle {
     fn from(error: anyhow::Error) -> Self {
         Self { text: format!("{error:#}"), lack: error.downcast_ref().copied() }
-    }
-}
-
-impl Lack {
-    pub(crate) fn mend(self) -> &'static str {
-        match self {
-            Self::Permission => "unset CASEJUDGE_SANDBOX",
-            Self::UserNamespaces => {
-                "allow them with sysctl: user.max_user_namespaces above 0, and on Ubuntu \
-                 kernel.apparmor_restrict_unprivileged_userns=0; in a container, its seccomp profile must allow unshare"
-            }
-            Self::Mounts => {
-                "a security module forbids them; on Ubuntu, set kernel.apparmor_restrict_unprivileged_userns=0 with sysctl"
-            }
-            Self::PrivateProc => {
-                "the container masks parts of /proc; with Docker, pass --security-opt systempaths=unconfined"
-            }
-            Self::Landlock => "use Linux 5.13 or newer, with landlock in the kernel's lsm= list",
-            Self::SignalScopes | Self::Moving => "use a newer kernel",
-            Self::Root => "give the container the capabilities SETUID, SETGID, CHOWN and KILL",
-            Self::Privacy => "close that folder, or one above it, with chmod 700",
-        }
     }
 }

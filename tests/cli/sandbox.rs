@@ -365,6 +365,43 @@ fn a_refusal_names_the_ways_round_it() {
 }
 
 #[test]
+fn what_needs_namespaces_is_named_in_a_hint() {
+    if !has("python3") {
+        return;
+    }
+    each(&["basic"], |machine| {
+        let in_tmp = format!("/tmp/{}", machine.path("").replace('/', "-"));
+        let python = |line: &str| format!("exec python3 -c \"import os, socket\n{line}\"");
+        // Python shows the line that failed only if it is in a file.
+        let python_file = |line: &str| format!("echo \"import os; {line}\" > a.py; python3 a.py");
+        let failures = [
+            (format!("echo > {in_tmp}"), "write in /tmp"),
+            (python(&format!("open('{in_tmp}', 'w')")), "write in /tmp"),
+            (python("socket.socket()"), "refuses sockets"),
+            (": > a; chown 1 a".to_owned(), "change a file's owner"),
+            (python_file("os.truncate('a.py', 0)"), "use ftruncate"),
+            (format!("chmod 700 {}", machine.path("rogue")), "sets modes and times only"),
+            ("cat /proc/self/status || exit 1".to_owned(), "only the first process"),
+        ];
+        machine
+            .deeds(&failures.each_ref().map(|(script, _)| script))
+            .folder
+            .script("script", ". /dev/stdin");
+        let said = machine.judge(&["suite", "script", "-t", "10"]);
+        said.gives(&["RE"; 7].join(" "));
+        for ((script, hint), message) in failures.iter().zip(said.of_cases("message")) {
+            assert!(message.contains(hint), "{script}: {message}");
+            assert_eq!(message.contains("--allow-read"), hint.contains("/tmp"), "{message}");
+        }
+
+        let silent =
+            format!("#include <stdio.h>\nint main() {{ return !fopen(\"{in_tmp}\", \"w\"); }}");
+        machine.deeds(&[""]).folder.write("silent.c", silent);
+        machine.judge(&["suite", "silent.c", "--no-diagnose"]).gives("RE").says("write in /tmp");
+    });
+}
+
+#[test]
 fn less_than_full_protection_is_warned_of_once() {
     each(AND_NONE, |machine| {
         let said = machine.deeds(&["nothing"; 4]).judge_rogue(&[]);
@@ -375,18 +412,20 @@ fn less_than_full_protection_is_warned_of_once() {
 
 #[test]
 fn doctor_says_what_is_missing_and_what_to_do() {
+    let doctor = |machine: &Machine, lacking| {
+        Said::by(machine.as_user(&machine.path("without")).args([lacking, "./casejudge", "doctor"]))
+    };
     each(&["full"], |machine| {
-        let without = |features| {
-            Said::by(machine.as_user(&machine.path("without")).args([
-                features,
-                "./casejudge",
-                "doctor",
-            ]))
-        };
-        without("nothing").exits(0).says("level: full").says("/usr/bin/gcc");
-        without("namespaces").says("level: landlock").says("max_user_namespaces");
-        let poorest = without("namespaces,landlock");
-        poorest.says("Linux 5.13");
+        let said = doctor(machine, "nothing");
+        said.exits(0).says("level: full").says("/usr/bin/gcc").never_says("To mend it");
+    });
+    each(&["landlock"], |machine| {
+        let said = doctor(machine, "namespaces");
+        said.says(&format!("level: {}", machine.level)).says("This is Linux").says("seccomp");
+        let setting = fs::read_to_string("/proc/sys/user/max_user_namespaces").unwrap();
+        assert_eq!(said.stdout.contains("max_user_namespaces"), setting == "0\n", "{said:?}");
+        let poorest = doctor(machine, "namespaces,landlock");
+        poorest.says("Landlock's calls").never_says("Linux 5.13");
         if machine.is_root() {
             poorest.says("level: user");
         } else {

@@ -72,7 +72,11 @@ impl Rules {
     }
 
     fn new(writable: &[PathBuf]) -> Result<Self> {
-        let version = sys::landlock_version().context(Lack::Landlock)?;
+        let version = sys::landlock_version().map_err(|error| {
+            let is_turned_off = Errno::from_io_error(&error) == Some(Errno::OPNOTSUPP);
+            let lack = if is_turned_off { Lack::LandlockAtBoot } else { Lack::Landlock };
+            anyhow::Error::new(error).context(lack)
+        })?;
         // Version 2 added the right to move files between folders, and 3 the right to truncate.
         let handled = EVERYTHING >> (3 - version.clamp(1, 3));
         let scopes = if version >= FIRST_VERSION_WITH_SCOPES { SCOPES } else { 0 };

@@ -24,7 +24,7 @@ pub(super) use self::footprint::Footprint;
 pub(super) use self::user::{check_unwritable, plan as plan_user};
 use super::host::{Host, Launch, Prepared, Sample};
 use super::messages::{Channel, Setup};
-use super::{Level, portable, sys};
+use super::{Lack, Level, portable, sys};
 use crate::model::Limits;
 
 pub(super) const BEST_LEVEL: Level = Level::Full;
@@ -74,7 +74,7 @@ pub(super) fn enclose(level: Level) -> Result<()> {
 }
 
 fn adopt_orphans() -> Result<()> {
-    rustix::process::set_child_subreaper(Some(getpid())).context("cannot adopt orphaned processes")
+    rustix::process::set_child_subreaper(Some(getpid())).context(Lack::Adoption)
 }
 
 /// Runs in the outer process, in case a program killed the inner one.
@@ -182,7 +182,7 @@ fn give_up_privileges(level: Level) -> io::Result<()> {
         let needed =
             needed | CapabilitySet::KILL | CapabilitySet::DAC_OVERRIDE | CapabilitySet::FOWNER;
         if !rustix::thread::capabilities(None)?.effective.contains(needed) {
-            return Err(io::Error::other(super::Lack::Root));
+            return Err(io::Error::other(Lack::Root));
         }
         rustix::process::umask(rustix::fs::Mode::RWXG | rustix::fs::Mode::RWXO);
         return Ok(rustix::thread::set_no_new_privs(true)?);

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use rustix::process::{getegid, geteuid};
 use rustix::thread::UnshareFlags;
 
+use crate::sandbox::system::Kernel;
 use crate::sandbox::{Lack, sys};
 
 /// The next child of this process becomes the first of a new PID namespace.
@@ -26,8 +27,5 @@ pub(super) fn enter() -> Result<()> {
 
 /// Since Linux 5.14, `RLIMIT_NPROC` counts the processes of each user namespace apart. It never binds root.
 pub(super) fn counts_processes_apart() -> bool {
-    let system = rustix::system::uname();
-    let release = system.release().to_string_lossy();
-    let mut numbers = release.split(['.', '-']).map(|number| number.parse().unwrap_or(0));
-    !geteuid().is_root() && (numbers.next(), numbers.next()) >= (Some(5), Some(14))
+    !geteuid().is_root() && Kernel::running().is_at_least(5, 14)
 }
