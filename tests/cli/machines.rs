@@ -1,10 +1,11 @@
 //! The judge as root and as an ordinary user, at each level of protection, with a rogue to judge.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{Mutex, OnceLock};
+use std::sync::Mutex;
 
 use crate::support::{BINARY, Folder, Said, has, repository, skip};
 
@@ -23,20 +24,38 @@ pub(crate) struct Machine {
 
 /// Runs `test` at each of `levels`, as each user. The level `none` is `--no-sandbox`.
 pub(crate) fn each(levels: &[&'static str], test: impl Fn(&Machine)) {
-    static IS_FULL: OnceLock<bool> = OnceLock::new();
-    let is_full = *IS_FULL
-        .get_or_init(|| Folder::new().casejudge(&["doctor"]).stdout.contains("level: full"));
-    if !has("gcc") || !(is_full || skip("this machine lacks the full sandbox")) {
+    if !has("gcc") {
         return;
     }
     let is_root = rustix::process::geteuid().is_root() || skip("the half that runs as root");
     for user in [None, Some(NOBODY)].into_iter().take(if is_root { 2 } else { 1 }) {
         // Only root has the level `user`.
-        for &level in levels.iter().filter(|&&it| it != "user" || (is_root && user.is_none())) {
-            println!("level {level}, user {user:?}");
-            test(&Machine::new(level, user));
+        for &wanted in levels.iter().filter(|&&it| it != "user" || (is_root && user.is_none())) {
+            // Before Linux 6.12, those who lack namespaces get `basic` instead.
+            let stand_in = (wanted == "landlock" && !levels.contains(&"basic")).then_some("basic");
+            let is_here = |level: &&'static str| {
+                is_offered(level, user) || skip(&format!("this machine lacks the level {level}"))
+            };
+            if let Some(level) = [wanted].into_iter().chain(stand_in).find(is_here) {
+                println!("level {level}, user {user:?}");
+                test(&Machine::new(level, user));
+            }
         }
     }
+}
+
+fn is_offered(level: &'static str, user: Option<u32>) -> bool {
+    static KNOWN: Mutex<BTreeMap<(&str, Option<u32>), bool>> = Mutex::new(BTreeMap::new());
+    *KNOWN.lock().unwrap().entry((level, user)).or_insert_with(|| {
+        let machine = Machine::new(level, user);
+        let said = Said::by(
+            machine
+                .as_user(&machine.path("casejudge"))
+                .arg("doctor")
+                .env("CASEJUDGE_SANDBOX", level),
+        );
+        said.exits(0).stdout.contains(&format!("level: {level}"))
+    })
 }
 
 /// Builds a program of `tests/programs`, once.
