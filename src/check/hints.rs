@@ -6,10 +6,11 @@ use super::Ruling;
 use crate::model::{Diagnostic, Ending, Facts, Verdict};
 
 /// Sanitizers and the JVM name the fault first, and then print more than the report shows.
-const KEY_LINES: [&str; 2] = ["SUMMARY: ", "Exception in thread "];
+const KEY_LINES: [&str; 2] = ["SUMMARY: ", EXCEPTION];
+const EXCEPTION: &str = "Exception in thread ";
 
 /// How Python, the JVM and Rust tell of a crash that ends only one thread.
-const THREAD_CRASHES: [&str; 2] = ["Exception in thread ", " panicked at "];
+const THREAD_CRASHES: [&str; 2] = [EXCEPTION, " panicked at "];
 
 pub(crate) struct Symptoms<'a> {
     pub facts: &'a Facts,
@@ -49,7 +50,10 @@ pub(crate) fn hints(ruling: &Ruling, symptoms: &Symptoms<'_>) -> Vec<Diagnostic>
     }
     let is_key_line = |line: &&str| KEY_LINES.iter().any(|start| line.starts_with(start));
     let unseen = symptoms.unseen_stderr.lines().find(is_key_line);
-    let unseen = unseen.filter(|line| !symptoms.is_diagnosed && !symptoms.stderr.contains(line));
+    let is_told = |line: &str| {
+        symptoms.stderr.contains(line) || (symptoms.is_diagnosed && line.starts_with(EXCEPTION))
+    };
+    let unseen = unseen.filter(|line| !is_told(line));
     hints.extend(unseen.map(Diagnostic::from));
     let has_said =
         |sign: &str| symptoms.stderr.contains(sign) || symptoms.unseen_stderr.contains(sign);
