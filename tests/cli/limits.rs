@@ -4,8 +4,8 @@ use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::machines::{SUPERVISORS, each};
-use crate::support::{Said, eventually, has};
+use crate::machines::{SUPERVISORS, each, is_gvisor};
+use crate::support::{Said, eventually, has, skip};
 
 const WITH_PORTABLE: &[&str] = &["full", "landlock", "none", "portable"];
 
@@ -74,7 +74,7 @@ fn the_second_run_of_a_close_case_is_the_one_that_counts() {
 
 #[test]
 fn memory_agrees_with_gnu_time_under_a_large_judge() {
-    if !has("time") {
+    if !has("time") || (is_gvisor() && !skip("gVisor never forgets the supervisor's peak")) {
         return;
     }
     each(SUPERVISORS, |machine| {
@@ -108,7 +108,8 @@ fn memory_is_what_is_touched_by_all_processes_together() {
             "reserve 1000000",
         ]);
         let said = machine.judge_rogue(&["-m", "64", "-t", "10"]);
-        said.gives("MLE MLE MLE AC AC").says("over the limit of 64 MiB");
+        let sharing = if is_gvisor() { "MLE" } else { "AC" };
+        said.gives(&format!("MLE MLE MLE {sharing} AC")).says("over the limit of 64 MiB");
         assert!(figure(&said, 0, "memory_kib") < 900_000.0, "it was not stopped while it ran");
     });
 }

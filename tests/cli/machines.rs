@@ -58,6 +58,11 @@ fn is_offered(level: &'static str, user: Option<u32>) -> bool {
     })
 }
 
+/// gVisor imitates Linux, with the differences that docs/sandbox.md lists.
+pub(crate) fn is_gvisor() -> bool {
+    fs::read_to_string("/proc/version").unwrap().contains("Sun Jan 10 15:06:54 PST 2016")
+}
+
 /// Builds a program of `tests/programs`, once.
 pub(crate) fn program(name: &str) -> PathBuf {
     static BUILT: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());

@@ -5,7 +5,7 @@ use std::net::{TcpListener, UdpSocket};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::os::unix::net::UnixDatagram;
 
-use crate::machines::{Machine, SANDBOXES, copy, each, program};
+use crate::machines::{Machine, SANDBOXES, copy, each, is_gvisor, program};
 use crate::support::{Folder, Said, has};
 
 const AND_NONE: &[&str] = &["full", "namespaces", "landlock", "basic", "none"];
@@ -115,12 +115,14 @@ fn the_network_is_closed() {
         let socket = machine.path("open/socket");
         fs::create_dir(machine.path("open")).unwrap();
         let _unix = UnixDatagram::bind(&socket).unwrap();
-        machine.deeds(&[
+        let mut deeds = vec![
             format!("tcp {}", tcp.local_addr().unwrap().port()),
             format!("udp {}", udp.local_addr().unwrap().port()),
             format!("unix {socket}"),
-            format!("unix-by-pair {socket}"),
-        ]);
+        ];
+        // gVisor forbids this with or without the sandbox.
+        deeds.extend((!is_gvisor()).then(|| format!("unix-by-pair {socket}")));
+        machine.deeds(&deeds);
         only_without_sandbox(machine, &machine.judge_rogue(&["--allow-read", "open"]));
     });
 }

@@ -56,16 +56,16 @@ struct Caller<'a> {
 impl Caller<'_> {
     #[allow(non_upper_case_globals)]
     fn answer(&self) -> io::Result<Answer> {
-        let [first, second, third, fourth, ..] = self.call.arguments;
-        let moved = |address| self.in_shared_memory(address);
+        let arguments = self.call.arguments;
+        let moved = |index: usize| self.in_shared_memory(arguments[index]);
         let done = match self.call.number {
-            SYS_openat => return self.open_temporary(second, third as c_int),
-            SYS_linkat => moved(second).zip(moved(fourth)).map(|(old, new)| hard_link(old, new)),
-            SYS_unlinkat => moved(second).map(remove_file),
+            SYS_openat => return self.open_temporary(arguments[1], arguments[2] as c_int),
+            SYS_linkat => moved(1).zip(moved(3)).map(|(old, new)| hard_link(old, new)),
+            SYS_unlinkat => moved(1).map(remove_file),
             #[cfg(target_arch = "x86_64")]
-            SYS_link => moved(first).zip(moved(second)).map(|(old, new)| hard_link(old, new)),
+            SYS_link => moved(0).zip(moved(1)).map(|(old, new)| hard_link(old, new)),
             #[cfg(target_arch = "x86_64")]
-            SYS_unlink => moved(first).map(remove_file),
+            SYS_unlink => moved(0).map(remove_file),
             _ => Some(self.set_metadata()),
         };
         // Landlock rules on what is let through, so it does no harm if the path changes meanwhile.

@@ -73,6 +73,8 @@ impl Process {
         };
         match fs::read_to_string(format!("{}/smaps_rollup", self.folder)) {
             Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => self.resident,
+            // gVisor does not tell what is shared. Elsewhere the process has just ended.
+            Err(_) if !Path::new("/proc/self/smaps_rollup").exists() => self.resident,
             rollup => rollup.ok().and_then(read).unwrap_or(0) * KIB,
         }
     }
