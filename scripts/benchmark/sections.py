@@ -5,7 +5,6 @@ import os
 import shutil
 import statistics
 import subprocess
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -187,23 +186,6 @@ class Bench:
             peer = Command([validator, "/dev/null", answer, ".", *flags], 42, stdin=output)
             found = ratio(peer, Command(["cmp", answer, "answer-copy"]), 1, warm_up=False)
             row("Peer: the same by Kattis's validator", found.value, "× `cmp`", found.times())
-
-    def grading(self) -> None:
-        suite, students = data.sums(10), data.submissions(40)
-
-        def forget() -> None:
-            shutil.rmtree("cache", ignore_errors=True)
-            shutil.rmtree("graded", ignore_errors=True)
-
-        words: list[str | Path] = [self.judge, "grade", suite, students, "--out", "graded"]
-        ours = Command(words, environment={"CASEJUDGE_CACHE": "cache"}, before=forget)
-        script = f'for s in {students}/*; do g++ -O2 -std=gnu++17 "$s" -o "$1"; {SHELL_LOOP}; done'
-        serial = Command(["bash", "-ec", script, "-", "./student", suite])
-        found = ratio(serial, ours, min(3, self.rounds), warm_up=False)
-        if Path("graded/grades.csv").read_text().count(",AC") != 40:
-            sys.exit("grade did not accept all 40 submissions")
-        work = "Grading 40 C++ submissions, cold cache"
-        row(work, found.value, "× as fast as a loop of g++ and diff", found.times())
 
     def growth(self) -> None:
         """Ten times the work should take little more than ten times as long."""
