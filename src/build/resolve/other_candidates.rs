@@ -22,6 +22,15 @@ pub(super) fn other_candidates<'a>(
     if chosen.iter().all(|entry| entry.program_kind() == Some(ProgramKind::Binary)) {
         return Vec::new();
     }
+    in_unknown_languages(found, chosen, languages)
+}
+
+/// Returns the programs that no language claims, but for those from which one of `chosen` was made.
+pub(super) fn in_unknown_languages<'a>(
+    found: &'a [Entry],
+    chosen: &[&Entry],
+    languages: &Languages,
+) -> Vec<&'a Entry> {
     let launchers = Vec::from_iter(LAUNCHERS.split(' '));
     let is_candidate = |entry: &&Entry| {
         let extension = extension(&entry.name);

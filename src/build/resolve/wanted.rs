@@ -10,6 +10,7 @@ use super::declared_names::{Names, needed};
 use super::few;
 use super::file::{Entry, extension, file_name, folder_name, is_companion, is_header, stem};
 use super::listing::Listing;
+use super::other_candidates::in_unknown_languages;
 use crate::build::Languages;
 use crate::build::references::{Syntax, any_names, defines_main};
 
@@ -101,7 +102,9 @@ impl Wanted {
             if listing.has_unread_archive {
                 return Err(listing.why_no_program(&[]).into());
             }
-            let sources = listing.files.iter().filter(is_code).map(|it| it.name.clone()).collect();
+            let mut code = Vec::from_iter(listing.files.iter().filter(is_code));
+            code.extend(in_unknown_languages(&listing.files, &code, languages));
+            let sources = code.iter().map(|it| it.name.clone()).collect();
             return Err(NotHandedIn { pattern: self.text.clone(), sources }.into());
         }
         let file = (named.len() == 1).then(|| NamedFile {
