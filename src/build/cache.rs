@@ -86,6 +86,11 @@ impl Cache {
         })
     }
 
+    /// A quick guess at whether [`Self::find`] would find it.
+    pub(super) fn has(&self, key: &str) -> bool {
+        self.folder().is_ok_and(|folder| folder.join(key).exists())
+    }
+
     pub(super) fn find(&self, key: &str) -> Result<Option<Entry>> {
         let path = self.folder()?.join(key);
         let lock = match File::open(&path) {

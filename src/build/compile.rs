@@ -1,5 +1,6 @@
 //! Running a compiler in the sandbox, on copies of the sources, and keeping what it makes.
 
+use std::cell::Cell;
 use std::ffi::OsString;
 use std::fs::{self, OpenOptions};
 use std::io;
@@ -12,6 +13,7 @@ use anyhow::{Context, Result};
 use super::cache::Entry;
 use super::command::CommandLine;
 use super::confirm::blames_machine;
+use super::precompiled::PrecompiledHeader;
 use super::project::dependencies::lacks_java_package;
 use super::source_program::{COPIES, Places, SourceProgram};
 use super::{BuildFailure, Builder, Fault, Sources};
@@ -54,27 +56,36 @@ impl Builder {
         if let Some(folder) = sources.folder().filter(|_| self.may_read_unseen_files(program)) {
             includes.extend(["-iquote".into(), folder.into()]);
         }
-        let attempt = |program: &SourceProgram, note: &str| {
-            // Without the header, a build only takes longer.
-            let header = self.precompiled_header(program, runner).unwrap_or(None);
-            self.run_compile_command(
-                program,
-                &includes,
-                header.as_ref(),
-                runner,
-                |session, stderr| {
-                    self.cache.store(&key, |folder| {
-                        keep_output(session, folder)?;
-                        if stderr.len() > 0 {
-                            let warnings = io::Read::take(stderr.reader(), MOST_BYTES_OF_WARNINGS);
-                            write_file(&folder.join(WARNINGS), warnings)?;
-                        }
-                        keep_sources(folder)?;
-                        Ok(fs::write(folder.join(NOTE), note)?)
-                    })
-                },
-            )
+        let run = |program: &SourceProgram, note: &str, header: Option<&PrecompiledHeader>| {
+            self.run_compile_command(program, &includes, header, runner, |session, stderr| {
+                self.cache.store(&key, |folder| {
+                    keep_output(session, OUT.as_ref(), folder)?;
+                    if stderr.len() > 0 {
+                        let warnings = io::Read::take(stderr.reader(), MOST_BYTES_OF_WARNINGS);
+                        write_file(&folder.join(WARNINGS), warnings)?;
+                    }
+                    keep_sources(folder)?;
+                    Ok(fs::write(folder.join(NOTE), note)?)
+                })
+            })
         };
+        let is_first_attempt = Cell::new(true);
+        let attempt = |program: &SourceProgram, note: &str| {
+            // A failure with a precompiled header does not count, as the header may be its cause.
+            if is_first_attempt.replace(false)
+                && let Ok(Some(header)) = self.precompiled_header(program, runner)
+                && let Ok(Ok(entry)) = run(program, note, Some(&header))
+            {
+                log::debug!("built with the header {}", header.0.path.display());
+                return Ok(Ok(entry));
+            }
+            run(program, note, None)
+        };
+        self.stop_expecting(program);
+        if !self.cache.has(&key) {
+            // Without the batch, a build only takes longer.
+            let _ = self.compile_java_batch(program, runner);
+        }
         let built = match self.cache.find(&key)? {
             Some(entry) => {
                 log::debug!("reusing the build {}", entry.path.display());
@@ -102,7 +113,7 @@ impl Builder {
         }))
     }
 
-    fn cache_key(&self, program: &SourceProgram) -> String {
+    pub(super) fn cache_key(&self, program: &SourceProgram) -> String {
         let mut key = program.tools_digest();
         program.add_to(&mut key);
         key.add(program.language.compile.join("\0"));
@@ -118,26 +129,27 @@ impl Builder {
         key.finish()
     }
 
-    /// Runs the language's compile command once. `header` is a precompiled one.
+    /// Runs the language's compile command once.
     pub(super) fn run_compile_command<T>(
         &self,
         program: &SourceProgram,
         includes: &[OsString],
-        header: Option<&Entry>,
+        header: Option<&PrecompiledHeader>,
         runner: &Runner,
         harvest: impl FnOnce(&Session<'_>, &Content) -> Result<T>,
     ) -> Result<Result<T, BuildFailure>> {
-        let header = header.map(|header| header.path.clone());
         let mut includes = includes.to_vec();
-        includes.extend(header.iter().flat_map(|header| ["-I".into(), header.into()]));
+        includes.extend(header.into_iter().flat_map(PrecompiledHeader::flags));
         let places = Places::of_build(&includes);
         let mut command = program.fill(&program.language.compile, &places, &LIMITS);
-        command.readable.extend(header);
+        command.readable.extend(header.map(|header| header.0.path.clone()));
         let files = program.sources.files.iter().map(|(name, text)| (name.as_path(), &text[..]));
         let added = program.language.added_source;
         let files = files.chain(added.map(|(name, text)| (Path::new(name), text.as_bytes())));
         let seed = self.seed(program, runner).unwrap_or(None);
-        self.run_compiler_with_stderr(command, files, seed.as_ref(), runner, harvest)
+        let does_the_seeds_work = program.language.seed.is_some() && seed.is_none();
+        let limits = if does_the_seeds_work { super::seed::LIMITS } else { LIMITS };
+        self.run_compiler(command, files, seed.as_ref(), limits, runner, harvest)
     }
 
     fn missing_header_hint(&self, sources: &Sources) -> Option<Diagnostic> {
@@ -156,30 +168,20 @@ impl Builder {
         !program.language.is_interpreted() && self.policy.is_loosened() && may_look
     }
 
-    /// Runs a compile command on `files`, and then `harvest` on its folder. An inner error is the compiler's.
+    /// Runs a compile command on `files`, and then `harvest` on its folder and its stderr. An inner
+    /// error is the compiler's.
     pub(super) fn run_compiler<'a, T>(
-        &self,
-        command: CommandLine,
-        files: impl Iterator<Item = (&'a Path, &'a [u8])>,
-        seed: Option<&Entry>,
-        runner: &Runner,
-        harvest: impl FnOnce(&Session<'_>) -> Result<T>,
-    ) -> Result<Result<T, BuildFailure>> {
-        self.run_compiler_with_stderr(command, files, seed, runner, |session, _| harvest(session))
-    }
-
-    /// Here `harvest` also gets what the compiler printed.
-    fn run_compiler_with_stderr<'a, T>(
         &self,
         mut command: CommandLine,
         files: impl Iterator<Item = (&'a Path, &'a [u8])>,
         seed: Option<&Entry>,
+        limits: Limits,
         runner: &Runner,
         harvest: impl FnOnce(&Session<'_>, &Content) -> Result<T>,
     ) -> Result<Result<T, BuildFailure>> {
         command.readable.extend(seed.map(|seed| seed.path.clone()));
         let compiler = std::sync::Arc::new(self.executable(command)?);
-        let mut session = runner.open(&compiler, LIMITS)?;
+        let mut session = runner.open(&compiler, limits)?;
         session.make_folder(OUT)?;
         let mut texts = Vec::new();
         for (name, text) in files {
@@ -188,7 +190,7 @@ impl Builder {
         }
         super::seed::plant(seed, &session)?;
         let execution = session.run(&[], io::empty())?;
-        match failure_of(&execution, &LIMITS, &texts) {
+        match failure_of(&execution, &limits, &texts) {
             Some(failure) => Ok(Err(failure)),
             None => harvest(&session, &execution.stderr).map(Ok),
         }
@@ -221,10 +223,10 @@ fn take_note(program: &SourceProgram, entry: &Path) {
     }
 }
 
-/// Copies what the compiler wrote to [`OUT`].
-pub(super) fn keep_output(session: &Session<'_>, folder: &Path) -> Result<()> {
-    session.list(OUT.as_ref())?.into_iter().try_for_each(|name| {
-        let made = session.take(Path::new(OUT).join(&name));
+/// Copies what the compiler wrote below `from`.
+pub(super) fn keep_output(session: &Session<'_>, from: &Path, folder: &Path) -> Result<()> {
+    session.list(from)?.into_iter().try_for_each(|name| {
+        let made = session.take(from.join(&name));
         write_file(
             &folder.join(name),
             made.context("the compiler left an unreadable file")?.reader(),

@@ -5,7 +5,9 @@ mod command;
 mod compile;
 mod confirm;
 mod debugging;
+mod expected;
 mod java;
+mod java_batch;
 mod languages;
 mod manifest;
 mod opened_files;
@@ -18,6 +20,7 @@ mod references;
 mod resolve;
 mod sandbox_policy;
 mod seed;
+mod shortcut;
 mod source_program;
 mod sources;
 mod standards;
@@ -26,7 +29,7 @@ mod toolchain;
 mod trivial;
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
 
@@ -34,6 +37,8 @@ pub(crate) use debugging::Search;
 pub(crate) use languages::{Language, Languages};
 pub(crate) use recipe::Recipe;
 pub(crate) use resolve::NotHandedIn;
+#[cfg(any(test, fuzzing))]
+pub(crate) use resolve::check_dependencies;
 pub(crate) use resolve::{Entry, Owner, Resolution, Rules, resolve};
 pub(crate) use sandbox_policy::SandboxPolicy;
 pub(crate) use sources::Sources;
@@ -42,6 +47,7 @@ pub(crate) use toolchain::Toolchains;
 
 use self::command::CommandLine;
 use self::recipe::Kind;
+use self::source_program::SourceProgram;
 use crate::model::Diagnostic;
 use crate::run::{Executable, Function, Runnable, Runner};
 use crate::settings::ProgramSpec;
@@ -51,8 +57,7 @@ pub(crate) struct Builder {
     pub policy: SandboxPolicy,
     /// Run built-in solvers as child processes.
     pub subprocess: bool,
-    /// So many programs will be built that work shared between builds pays at once.
-    pub builds_many: bool,
+    expected: Mutex<Vec<Arc<SourceProgram>>>,
     toolchains: Toolchains,
     cache: cache::Cache,
 }
@@ -99,7 +104,7 @@ impl Builder {
         Ok(Self {
             policy,
             subprocess: false,
-            builds_many: false,
+            expected: Mutex::default(),
             toolchains: Toolchains::default(),
             cache,
         })

@@ -1,6 +1,11 @@
-//! A precompiled `bits/stdc++.h`. It cuts a build to about a quarter, and costs about three to make.
+//! Precompiled standard headers for G++.
+//!
+//! A source gets a set of them only if it begins by including every one, so it can use no name that
+//! it could not use otherwise. Only their order may differ, which C++ leaves free.
 
-use std::fs::{File, OpenOptions};
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::fs::{self, File, OpenOptions};
 use std::io::Write;
 use std::path::Path;
 
@@ -10,31 +15,94 @@ use super::Builder;
 use super::cache::Entry;
 use super::compile::{LIMITS, OUT, keep_output};
 use super::source_program::{Places, SourceProgram};
-use crate::run::{Runner, Session};
+use crate::run::Runner;
 
-const HEADER: &str = "bits/stdc++.h";
-/// It is made once this many builds would have used it.
-const BUILDS_THAT_PAY: u64 = 4;
+struct HeaderSet {
+    names: &'static [&'static str],
+    /// So many builds save more, against the next set that fits them, than it costs to make.
+    builds_that_pay: usize,
+}
+
+/// The first that fits and pays is taken.
+const SETS: [HeaderSet; 3] = [
+    HeaderSet { names: &["bits/stdc++.h"], builds_that_pay: 4 },
+    HeaderSet { names: &["iostream", "vector", "algorithm"], builds_that_pay: 10 },
+    HeaderSet { names: &["iostream"], builds_that_pay: 4 },
+];
+
+/// The standard headers whose names do not show that they are.
+const DOTTED_HEADERS: &str = "bits/stdc++.h assert.h ctype.h float.h inttypes.h limits.h math.h \
+    stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h time.h";
+
+/// It includes the set, and serves by itself whenever the compiler turns the precompiled one down.
+const HEADER: &str = "standard.h";
+/// Lists every file that the compiler read for it.
+const DEPENDENCIES: &str = "standard.d";
+
+pub(super) struct PrecompiledHeader(pub Entry);
+
+impl PrecompiledHeader {
+    pub(super) fn flags(&self) -> [OsString; 2] {
+        ["-include".into(), self.0.path.join(HEADER).into()]
+    }
+
+    /// A file of the program's own, such as a `time.h`, takes the place of the system's even within
+    /// a standard header.
+    fn is_shadowed_by(&self, program: &SourceProgram) -> Result<bool> {
+        let read = fs::read_to_string(self.0.path.join(DEPENDENCIES))?;
+        let read = BTreeSet::from_iter(read.split_whitespace().map(|it| Path::new(it).file_name()));
+        Ok(program.sources.files.keys().any(|name| read.contains(&name.file_name())))
+    }
+}
+
+impl HeaderSet {
+    fn fits(&self, program: &SourceProgram) -> bool {
+        let sources = &program.sources;
+        sources.units.iter().all(|unit| {
+            let text = String::from_utf8_lossy(&sources.files[unit]);
+            let first = leading_includes(&text).take_while(|name| !sources.has_file(name));
+            let first = Vec::from_iter(first);
+            self.names.iter().all(|name| first.contains(name))
+        })
+    }
+}
 
 impl Builder {
-    /// A folder to search for includes, if one is ready or worth making now.
+    /// Returns a header for the program, if one is ready or worth making now.
     pub(super) fn precompiled_header(
         &self,
         program: &SourceProgram,
         runner: &Runner,
-    ) -> Result<Option<Entry>> {
+    ) -> Result<Option<PrecompiledHeader>> {
         let compile = &program.language.compile;
-        let starts_with_header =
-            |unit| begins_with_header(&String::from_utf8_lossy(&program.sources.files[unit]));
+        let changes_headers =
+            |word: &String| ["-i", "-I", "-x"].iter().any(|it| word.starts_with(it));
         if !compile[0].contains("g++")
             || compile[0].contains("clang")
             || !compile.contains(&"{includes}".to_owned())
-            || !program.sources.units.iter().all(starts_with_header)
+            || compile.iter().any(changes_headers)
         {
             return Ok(None);
         }
+        for set in SETS.iter().filter(|set| set.fits(program)) {
+            if let Some(header) = self.header_of(set, program, runner)?.map(PrecompiledHeader) {
+                return Ok((!header.is_shadowed_by(program)?).then_some(header));
+            }
+        }
+        Ok(None)
+    }
+
+    fn header_of(
+        &self,
+        set: &HeaderSet,
+        program: &SourceProgram,
+        runner: &Runner,
+    ) -> Result<Option<Entry>> {
+        let compile = &program.language.compile;
+        let text = String::from_iter(set.names.iter().map(|name| format!("#include <{name}>\n")));
         let mut key = program.tools_digest();
         key.add(compile.join("\0"));
+        key.add(&text);
         let key = format!("header-{}", key.finish());
         if let Some(entry) = self.cache.find(&key)? {
             return Ok(Some(entry));
@@ -45,42 +113,87 @@ impl Builder {
             .append(true)
             .open(self.cache.folder()?.join(format!("{key}.demand")))?;
         demand.write_all(b".")?;
-        if !(self.builds_many || demand.metadata()?.len() >= BUILDS_THAT_PAY)
+        let is_alike =
+            |other: &SourceProgram| other.language.compile == *compile && set.fits(other);
+        let to_come = self.unbuilt(set.builds_that_pay, is_alike).len();
+        if demand.metadata()?.len() as usize + to_come < set.builds_that_pay
             || demand.try_lock().is_err()
         {
             return Ok(None);
         }
-        let source = Path::new(OUT).join(HEADER);
-        let argv = ["-x", "c++-header", "all.h", "-o", &format!("{}.gch", source.display())]
-            .map(str::to_owned);
+        if self.cache.has(&key) {
+            return self.cache.find(&key);
+        }
+        let source = format!("{OUT}/{HEADER}");
+        let argv = format!("-x c++-header {source} -o {source}.gch -MD -MF {OUT}/{DEPENDENCIES}");
+        let argv = Vec::from_iter(argv.split(' ').map(str::to_owned));
         let template = [&compile[..1], &program.language.flags, &argv].concat();
         let command = program.fill(&template, &Places::of_build(&[]), &LIMITS);
-        // The plain header beside it serves whenever the compiler turns the precompiled one down.
-        let (all, fallback) = (
-            format!("#include <{HEADER}>\n"),
-            format!("#pragma GCC system_header\n#include_next <{HEADER}>\n"),
-        );
-        let files = [(Path::new("all.h"), all.as_bytes()), (&source, fallback.as_bytes())];
-        let store =
-            |session: &Session<'_>| self.cache.store(&key, |folder| keep_output(session, folder));
-        // A compiler that cannot make it still builds without it.
-        Ok(self.run_compiler(command, files.into_iter(), None, runner, store)?.ok())
+        let files = [(Path::new(&source), text.as_bytes())].into_iter();
+        self.try_shortcut(&key, runner, || {
+            self.run_compiler(command, files, None, LIMITS, runner, |session, _| {
+                self.cache.store(&key, |folder| keep_output(session, OUT.as_ref(), folder))
+            })
+        })
     }
 }
 
-/// A pragma or a macro before the include changes what the header means, so only comments may come first.
-fn begins_with_header(mut text: &str) -> bool {
+/// Returns the standard headers that a source includes before anything but comments. A pragma, a
+/// macro or another header could change what those after it mean.
+fn leading_includes(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let (line, rest) = after_comments(text)?.split_once(['\n', '\r'])?;
+        text = rest;
+        let name = line.strip_prefix('#')?.trim_start().strip_prefix("include")?;
+        let (name, after) = name.trim_start().strip_prefix('<')?.split_once('>')?;
+        let is_standard = name.bytes().all(|it| it.is_ascii_lowercase() || it == b'_')
+            || DOTTED_HEADERS.split(' ').any(|it| it == name);
+        (is_standard && after_comments(after)?.is_empty()).then_some(name)
+    })
+}
+
+/// Returns `None` if it is not plain where a comment ends.
+fn after_comments(mut text: &str) -> Option<&str> {
     loop {
         text = text.trim_start();
-        let end = if text.starts_with("//") {
-            "\n"
-        } else if text.starts_with("/*") {
-            "*/"
+        let (comment, rest) = if let Some(inside) = text.strip_prefix("//") {
+            inside.split_once(['\n', '\r']).unwrap_or((inside, ""))
+        } else if let Some(inside) = text.strip_prefix("/*") {
+            inside.split_once("*/")?
         } else {
-            break;
+            return Some(text);
         };
-        text = text.split_once(end).unwrap_or_default().1;
+        // A backslash, or its trigraph, joins two lines.
+        let joins = |line: &str| ["\\", "??/"].iter().any(|it| line.trim_end().ends_with(it));
+        if comment.split(['\n', '\r']).any(joins) {
+            return None;
+        }
+        text = rest;
     }
-    let line: String = text.lines().next().unwrap_or_default().split_whitespace().collect();
-    line.starts_with(&format!("#include<{HEADER}>"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::leading_includes;
+
+    #[test]
+    fn only_includes_that_nothing_can_have_changed_count() {
+        for (text, expected) in [
+            (
+                "/* a\n*/ #include<map> // b\r\n\r\n # include <math.h> /* c */\nint a;",
+                "map math.h",
+            ),
+            ("#include <map>\n#define NDEBUG\n#include <set>\n", "map"),
+            ("#include <map>\n#include \"own.h\"\n#include <set>\n", "map"),
+            ("#include <atcoder/all>\n#include <set>\n", ""),
+            ("#include <map> #include <set>\n", ""),
+            ("#include <map> /*\n#include <set>\n*/\n", ""),
+            ("// C:\\work\\ \n#include <set>\n", ""),
+            ("#include <map> // \\\n#include <set>\n", ""),
+            ("// a\r#define int long\n#include <set>\n", ""),
+            ("/*/\n#include <set>\n*/\n", ""),
+        ] {
+            assert_eq!(Vec::from_iter(leading_includes(text)).join(" "), expected, "{text:?}");
+        }
+    }
 }

@@ -3,16 +3,23 @@
 //! The seed is made from the judge's own source. A build gets links to its files, which it can read
 //! but not change, so nothing of one submission reaches another.
 
-use std::fs::File;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::Result;
 
 use super::Builder;
 use super::cache::Entry;
-use super::compile::write_file;
+use super::compile::{self, write_file};
 use super::source_program::{Places, SourceProgram};
+use crate::model::Limits;
 use crate::run::{Runner, Session};
+
+/// To build a standard library takes far longer than to build a program.
+pub(super) const LIMITS: Limits = {
+    let Limits { time, wall, .. } = Limits::new(Duration::from_secs(300), compile::LIMITS.memory);
+    Limits { time, wall, ..compile::LIMITS }
+};
 
 #[derive(Debug)]
 pub(super) struct Seed {
@@ -23,15 +30,6 @@ pub(super) struct Seed {
 }
 
 impl Builder {
-    /// Waits for whoever is making the entry `key`, which is quicker than to make it again.
-    pub(super) fn take_turn(&self, key: &str) -> Result<File> {
-        // Keys share a few files, which would otherwise pile up.
-        let name = format!("{}.turn", &key[key.len() - 2..]);
-        let turn = File::create(self.cache.folder()?.join(name))?;
-        let _ = turn.lock();
-        Ok(turn)
-    }
-
     /// Returns the seed for the program's language, and makes it if nobody has yet.
     pub(super) fn seed(&self, program: &SourceProgram, runner: &Runner) -> Result<Option<Entry>> {
         // Without a sandbox the compiler has the user's own cache.
@@ -57,11 +55,13 @@ impl Builder {
             }
             Ok(())
         };
-        let command =
-            sample.fill(&sample.language.compile, &Places::of_build(&[]), &super::compile::LIMITS);
+        let command = sample.fill(&sample.language.compile, &Places::of_build(&[]), &LIMITS);
         let files = sample.sources.files.iter().map(|(name, text)| (name.as_path(), &text[..]));
-        let store = |session: &Session<'_>| self.cache.store(&key, |folder| keep(session, folder));
-        Ok(self.run_compiler(command, files, None, runner, store)?.ok())
+        self.try_shortcut(&key, runner, || {
+            self.run_compiler(command, files, None, LIMITS, runner, |session, _| {
+                self.cache.store(&key, |folder| keep(session, folder))
+            })
+        })
     }
 }
 

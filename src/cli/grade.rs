@@ -113,8 +113,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let private = [&inputs[1..], &[&args.out, scratch]].concat();
     let request =
         Request { private: &private, settings: args.exercise.layer(), ..Request::default() };
-    let mut setup = args.judging.set_up(&args.suite, request, &cancel)?;
-    setup.builder.builds_many = true;
+    let setup = args.judging.set_up(&args.suite, request, &cancel)?;
     ensure!(
         setup.refused.is_empty(),
         "no total can be given without {}; mend it, or name the folder of one exercise",

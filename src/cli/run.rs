@@ -110,8 +110,7 @@ impl Args {
     ) -> Result<Results> {
         let request =
             Request { programs: specs, takes_case: true, reuse: self.reuse, ..Request::default() };
-        let mut setup = self.judging.set_up(&self.suite, request, cancel)?;
-        setup.builder.builds_many = specs.len() > 5;
+        let setup = self.judging.set_up(&self.suite, request, cancel)?;
         let (jobs, unjudged) = self.jobs(&setup, specs, first, outputs)?;
         note_files(&jobs);
         let identify = |job: &Job<'_>| {

@@ -5,6 +5,7 @@ mod compilers;
 mod projects;
 mod provided;
 mod runtimes;
+mod shortcuts;
 mod siblings;
 
 use std::fs;
@@ -334,35 +335,6 @@ fn the_cache_is_bounded() {
 }
 
 #[test]
-fn many_builds_share_a_precompiled_header_without_changing_their_meaning() {
-    if !has("g++") {
-        return;
-    }
-    let folder = adding();
-    let names = Vec::from_iter((0..6).map(|number| format!("{number}.cpp")));
-    for (number, name) in names.iter().enumerate() {
-        let before =
-            if number == 5 { "#define NDEBUG\n" } else { "// twice\n#include <bits/stdc++.h>\n" };
-        folder.write(
-            name,
-            format!(
-                "{before}#include <bits/stdc++.h>\n{}",
-                C.replace("int a, b;", &format!("int a, b; assert({number} < 4);"))
-            ),
-        );
-    }
-    let mut command = folder.command(&["run", "suite", "-j", "1", "--json", "-"]);
-    Said::by(command.args(&names).env("CASEJUDGE_CACHE", folder.path("cache")))
-        .gives("AC AC AC AC RE AC");
-    assert!(
-        walkdir::WalkDir::new(folder.path("cache"))
-            .into_iter()
-            .flatten()
-            .any(|entry| entry.file_name() == "stdc++.h.gch")
-    );
-}
-
-#[test]
 fn a_library_outside_the_sources_is_never_served_stale() {
     if has("gcc") {
         let folder = adding();
@@ -426,4 +398,12 @@ fn how_a_script_was_saved_does_not_change_its_verdict() {
         judge(&folder, &["-c", "python3 sane.py"]).exits(2).says("sane.py does not exist");
         judge(folder.executable("bad.py", "#!/usr/bin/env python3\n)("), &["bad.py"]).gives("CE");
     }
+}
+
+#[test]
+fn a_notebook_may_be_the_program_that_is_missing() {
+    let folder = adding();
+    folder.write("suite/problem.toml", "program = 'two.py'");
+    folder.write("work/one.py", PYTHON).write("work/one.ipynb", "{}").write("work/ex2.ipynb", "{}");
+    judge(&folder, &["work"]).exits(2).says("ex2.ipynb").never_says("one.ipynb");
 }

@@ -120,6 +120,15 @@ pub(super) fn jars(declared: Vec<Dependency>) -> (Vec<PathBuf>, Vec<String>) {
     (found, missing)
 }
 
+/// Asserts that no text names a dependency whose path leaves the repository.
+#[cfg(any(test, fuzzing))]
+pub(crate) fn check_dependencies(text: &str) {
+    for it in in_pom(text, false).into_iter().chain(in_gradle(text)) {
+        let mut names = it.group.split('.').chain([&*it.artifact]).chain(it.version.as_deref());
+        assert!(names.all(is_plain_name));
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -145,6 +154,7 @@ mod tests {
             let is_plain = |name: &str| !name.contains('/') && !["", ".", ".."].contains(&name);
             prop_assert_eq!(declared.len(), usize::from(group.split('.').all(is_plain) && is_plain(&artifact)));
             prop_assert!(declared.iter().flat_map(|it| &it.version).all(|it| is_plain(it)));
+            crate::build::check_dependencies(&pom);
         }
     }
 }

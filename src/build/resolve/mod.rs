@@ -30,6 +30,8 @@ pub(crate) use self::file::{Entry, SourceFile};
 use self::file::{extension, file_name, folder_name};
 pub(crate) use self::listing::Owner;
 use self::listing::{Listing, contents};
+#[cfg(any(test, fuzzing))]
+pub(crate) use self::maven::check_dependencies;
 pub(crate) use self::wanted::NotHandedIn;
 use self::wanted::{Part, Wanted};
 pub(super) use self::whole_folder::WholeFolder;

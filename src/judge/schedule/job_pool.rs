@@ -40,6 +40,7 @@ pub(crate) fn run_jobs(
     observer: &dyn Observer,
     on_finished: &(dyn Fn(usize, &JobResult) + Sync),
 ) -> Vec<JobResult> {
+    builder.expect(jobs.iter().filter(|job| !job.cases.is_empty()).map(|job| &job.recipe));
     let state = |job: &Job<'_>| {
         let ranks = job.cases.iter().map(|&case| (job.problem.suite.cases[case].hidden, case));
         JobState::new(&job.name, ranks.collect())

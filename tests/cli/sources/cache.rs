@@ -64,10 +64,11 @@ fn a_damaged_precompiled_header_is_no_compile_error() {
     }
     let folder = adding();
     let source = |number| format!("#include <bits/stdc++.h>\n{C}// {number}");
-    folder.write("class/a.cpp", source(1)).write("b.cpp", source(2));
+    (1..5).for_each(|number| _ = folder.write(&format!("class/s{number}.cpp"), source(number)));
+    folder.write("b.cpp", source(5));
     let mut grade = folder.command(&["grade", "suite", "class", "--out", "out"]);
     Said::by(grade.env("CASEJUDGE_CACHE", folder.path("cache"))).exits(0);
-    let header = cached(&folder).into_iter().find(|it| it.ends_with("stdc++.h.gch")).unwrap();
+    let header = cached(&folder).into_iter().find(|it| it.ends_with("standard.h.gch")).unwrap();
     DAMAGES[0](&header);
     judge(&folder, &["b.cpp"]).gives("AC");
 }
