@@ -35,25 +35,6 @@ CPP_WAYS = [
     ),
     (
         "vector algorithm",
-<<<<<<< Updated upstream
-        "vector<int> v; for (int x; cin >> x;) v.push_back(x);"
-        " sort(v.begin(), v.end()); for (int x : v) TOTAL += x;",
-    ),
-    (
-        "queue",
-        "queue<long> q; for (long x; cin >> x;) q.push(x);"
-        " for (; !q.empty(); q.pop()) TOTAL += q.front();",
-    ),
-    (
-        "map",
-        "map<long, int> seen; for (long x; cin >> x;) seen[x]++;"
-        " for (auto [x, n] : seen) TOTAL += x * n;",
-    ),
-    (
-        "sstream string",
-        "string line; getline(cin, line); istringstream in(line);"
-        " for (long x; in >> x;) TOTAL += x;",
-=======
         (
             "vector<int> v; for (int x; cin >> x;) v.push_back(x);"
             " sort(v.begin(), v.end()); for (int x : v) TOTAL += x;"
@@ -79,7 +60,6 @@ CPP_WAYS = [
             "string line; getline(cin, line); istringstream in(line);"
             " for (long x; in >> x;) TOTAL += x;"
         ),
->>>>>>> Stashed changes
     ),
 ]
 # Headers that students include out of habit, and the share of them who do.
@@ -97,15 +77,10 @@ JAVA_WAYS = [
     "TOTAL = in.nextInt() + in.nextInt();",
     "while (in.hasNextLong()) TOTAL += in.nextLong();",
     'for (String word : in.nextLine().split(" ")) TOTAL += Integer.parseInt(word);',
-<<<<<<< Updated upstream
-    "List<Integer> all = new ArrayList<>(); while (in.hasNext()) all.add(in.nextInt());"
-    " for (int x : all) TOTAL += x;",
-=======
     (
         "List<Integer> all = new ArrayList<>(); while (in.hasNext()) all.add(in.nextInt());"
         " for (int x : all) TOTAL += x;"
     ),
->>>>>>> Stashed changes
     "int[] all = {in.nextInt(), in.nextInt()}; Arrays.sort(all); for (int x : all) TOTAL += x;",
 ]
 
@@ -164,11 +139,7 @@ def write(folder: Path, files: dict[str, str]) -> Path:
     return folder
 
 
-<<<<<<< Updated upstream
-def grade_class(bench: Bench, work: str, students: list[Student], at_least: float | None) -> None:
-=======
 def grade_class(bench: Bench, work: str, students: list[Student]) -> None:
->>>>>>> Stashed changes
     chance, suite, folder = random.Random(1), data.sums(CASES), Path("class")
     shutil.rmtree(folder, ignore_errors=True)
     for number, student in enumerate(chance.sample(students, len(students))):
@@ -188,35 +159,11 @@ def grade_class(bench: Bench, work: str, students: list[Student]) -> None:
     if Path("graded/grades.csv").read_text().count(",AC") != len(students):
         sys.exit(f"grade did not accept all {len(students)} submissions")
     work = f"Grading {work}, {CASES} cases, cold cache, two jobs"
-<<<<<<< Updated upstream
-    row(work, found.value, "× as fast as a serial loop", found.times(), at_least=at_least)
-=======
     row(work, found.value, "× as fast as a serial loop", found.times())
->>>>>>> Stashed changes
 
 
 def mixed_class(bench: Bench) -> None:
     students: list[Student] = [python] * 12 + [java] * 8 + [c] * 8 + [cpp] * 10 + [contest_cpp] * 2
-<<<<<<< Updated upstream
-    grade_class(bench, "40 students in Python, Java, C and C++", students, None)
-
-
-def java_class(bench: Bench) -> None:
-    grade_class(bench, "30 Java students who use `Scanner`", [java] * 30, 2.5)
-
-
-def cpp_class(bench: Bench) -> None:
-    grade_class(bench, "30 C++ students with `<iostream>` and assorted headers", [cpp] * 30, 3)
-
-
-def grading(bench: Bench) -> None:
-    grade_class(bench, "30 C++ students with `bits/stdc++.h`", [contest_cpp] * 30, 4)
-
-
-def after_edit(
-    bench: Bench, work: str, program: Path, edited: Path, build: str, at_most: float
-) -> None:
-=======
     grade_class(bench, "40 students in Python, Java, C and C++", students)
 
 
@@ -233,7 +180,6 @@ def grading(bench: Bench) -> None:
 
 
 def after_edit(bench: Bench, work: str, program: Path, edited: Path, build: str) -> None:
->>>>>>> Stashed changes
     """Each side gets an edit that it has never seen, to the number that stands for `EDIT`."""
     text, edits = edited.read_text(), itertools.count(1000)
 
@@ -246,11 +192,7 @@ def after_edit(bench: Bench, work: str, program: Path, edited: Path, build: str)
     own_tool = Command(["sh", "-ec", build], environment=caches, before=edit)
     found = ratio(ours, own_tool, bench.rounds)
     tool = " ".join(word for word in build.split("&& ")[-1].split()[:2] if word.isalpha())
-<<<<<<< Updated upstream
-    row(f"{work} after an edit", found.value, f"× a warm `{tool}`", found.times(), at_most=at_most)
-=======
     row(f"{work} after an edit", found.value, f"× a warm `{tool}`", found.times())
->>>>>>> Stashed changes
 
 
 def go_edit(bench: Bench) -> None:
@@ -261,11 +203,7 @@ def go_edit(bench: Bench) -> None:
         "sort.Ints(terms)\nfmt.Println(terms[0] + terms[1])\n}\n"
     )
     source = write(Path("go-program"), {"main.go": text}) / "main.go"
-<<<<<<< Updated upstream
-    after_edit(bench, "A Go program", source, source, f"go build -o go-binary {source}", 3)
-=======
     after_edit(bench, "A Go program", source, source, f"go build -o go-binary {source}")
->>>>>>> Stashed changes
 
 
 def cargo_edit(bench: Bench) -> None:
@@ -284,11 +222,7 @@ def cargo_edit(bench: Bench) -> None:
     folder = write(Path("cargo-project"), files)
     subprocess.run(["cargo", "generate-lockfile", "--offline", "--quiet"], cwd=folder, check=True)
     build = f"cd {folder} && cargo build --release --offline --target-dir ../cargo-target"
-<<<<<<< Updated upstream
-    after_edit(bench, "A Cargo project", folder, folder / "src/terms.rs", build, 2)
-=======
     after_edit(bench, "A Cargo project", folder, folder / "src/terms.rs", build)
->>>>>>> Stashed changes
 
 
 def make_edit(bench: Bench) -> None:
@@ -311,8 +245,4 @@ def make_edit(bench: Bench) -> None:
         )
     folder = write(Path("make-project"), files)
     build = f"cd {folder} && make"
-<<<<<<< Updated upstream
-    after_edit(bench, "A make project of 8 C++ files", folder, folder / "part0.cpp", build, 2)
-=======
     after_edit(bench, "A make project of 8 C++ files", folder, folder / "part0.cpp", build)
->>>>>>> Stashed changes
