@@ -56,6 +56,7 @@ followed! {
     diagnosis: "docs/diagnosis.md",
     puzzles: "docs/puzzles.md" in_checkout,
     running: "docs/running.md" in_checkout,
+    sandbox: "docs/sandbox.md",
     stress: "docs/stress.md" in_checkout,
     verify: "docs/verify.md" in_checkout,
 }
