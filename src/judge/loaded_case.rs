@@ -76,7 +76,8 @@ impl<'a> LoadedCase<'a> {
         let model = problem.suite.cases.iter().find_map(|it| it.invocation.stdin.as_ref()?.path());
         let file = Path::new("input")
             .with_extension(model.and_then(|it| it.extension()).unwrap_or_default());
-        Self::new(name, (Some(&file), input), Invocation::reading(None), rules, problem)
+        let own = Invocation { script: problem.suite.script.clone(), ..Invocation::reading(None) };
+        Self::new(name, (Some(&file), input), own, rules, problem)
     }
 
     /// Adds what the settings give every case to what the case has of its `own`.
@@ -148,7 +149,7 @@ impl<'a> LoadedCase<'a> {
     pub(super) fn file_of(&self, part: &Part) -> Option<String> {
         let (suite, case) = self.source?;
         let path = case.file_of(part)?;
-        Some(show_path(path.strip_prefix(&suite.root).unwrap_or(path)))
+        Some(suite.show(path))
     }
 
     /// Says how to have a file overlooked that may not be meant as a part of the case.

@@ -7,12 +7,10 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::model::units::MIB;
 use crate::suite::read_text;
 use crate::text::{Content, hash_file, replace_file, show_path};
 
 const FILE: &str = ".casejudge-made.json";
-const MOST_BYTES: u64 = 64 * MIB;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Ledger {
@@ -56,7 +54,6 @@ impl Ledger {
         let shown = show_path(&path);
         let read = || {
             ensure!(metadata.is_file(), "it is no regular file");
-            ensure!(metadata.len() <= MOST_BYTES, "it is larger than 64 MiB");
             let ledger: Self = serde_json::from_str(&read_text(&path, &shown)?)?;
             let is_inside =
                 |name: &PathBuf| name.components().all(|it| matches!(it, Component::Normal(_)));

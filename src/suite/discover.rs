@@ -1,7 +1,6 @@
 //! From the SUITE argument to its suites.
 
 use std::collections::HashSet;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result, bail, ensure};
@@ -9,7 +8,7 @@ use anyhow::{Error, Result, bail, ensure};
 use super::formats::other_judges::{self, ForeignFile};
 use super::formats::{FileFormat, Formats, LOOKED_FOR, Loading, PLAIN};
 use super::listing::Listing;
-use super::origin::{Origin, file_name, name_in};
+use super::origin::{Origin, file_name, is_public, name_in};
 use super::problem_toml::{self, ProblemToml};
 use super::secret::secret_paths;
 use super::walk::{is_suite, walk};
@@ -133,12 +132,10 @@ fn unread_settings(origin: &Origin, listing: &mut Listing) -> Vec<String> {
 
 /// The root of the suite that the folder given belongs to, which may be the folder itself.
 fn enclosing_suite(origin: &mut Origin) -> PathBuf {
-    const STICKY: u32 = 0o1000;
     let nearest = |folder: &Path| {
         let root = folder.ancestors().find(|folder| is_suite(origin, folder))?;
-        // Anyone can leave a file in a folder like /tmp, and settings can name programs to run.
-        let is_public = || root.metadata().is_ok_and(|it| it.permissions().mode() & STICKY != 0);
-        (root == folder || !is_public()).then(|| root.to_owned())
+        // Settings can name programs to run, so a stranger must not have left them.
+        (root == folder || !is_public(root)).then(|| root.to_owned())
     };
     if origin.unpacked.is_none() {
         if let Some(root) = nearest(&origin.folder) {

@@ -25,7 +25,7 @@ pub(crate) use discover::{DiscoveryOptions, EmptySuite, discover};
 pub(crate) use example::{Example, Requirement};
 pub(crate) use filter::filter;
 #[cfg(any(test, fuzzing))]
-pub(crate) use formats::check_lists_of_cases;
+pub(crate) use formats::fuzzing::{check_lists_of_cases, check_settings};
 pub(crate) use formats::{format_names, is_case_file, is_hidden_name};
 pub(crate) use generation::Generation;
 pub(crate) use one_case::{folder_of_case, keep_case};

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,8 +13,10 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::formats::{self, FolderFormat, Formats, course};
 use crate::archive::{self, Budget};
-use crate::model::units::some_of;
+use crate::model::units::{MIB, show_size, some_of};
 use crate::text::{clean, decode, scratch_folder, show_path};
+
+const LARGEST_SETTINGS: u64 = 64 * MIB;
 
 #[derive(Default)]
 pub(super) struct Origin {
@@ -116,13 +119,28 @@ fn absolute(path: &Path) -> std::io::Result<PathBuf> {
     Ok(std::path::absolute(path)?.components().collect())
 }
 
+/// Whether anyone can leave a file in the folder, as in /tmp.
+pub(super) fn is_public(folder: &Path) -> bool {
+    const STICKY: u32 = 0o1000;
+    folder.metadata().is_ok_and(|it| it.permissions().mode() & STICKY != 0)
+}
+
 /// A file of settings, however an editor saved it.
 pub(crate) fn read_text(path: &Path, shown: &str) -> Result<String> {
-    let unreadable = || format!("cannot read {shown}");
-    ensure!(fs::metadata(path).with_context(unreadable)?.is_file(), "{shown} is not a file");
-    let bytes = fs::read(path).with_context(unreadable)?;
     // A comment in a legacy encoding does no harm.
-    Ok(String::from_utf8_lossy(&clean(&bytes)).into_owned())
+    Ok(String::from_utf8_lossy(&read_cleaned(path, shown)?).into_owned())
+}
+
+pub(super) fn read_cleaned(path: &Path, shown: &str) -> Result<Vec<u8>> {
+    let unreadable = || format!("cannot read {shown}");
+    let metadata = fs::metadata(path).with_context(unreadable)?;
+    ensure!(metadata.is_file(), "{shown} is not a file");
+    ensure!(
+        metadata.len() <= LARGEST_SETTINGS,
+        "{shown} is larger than the limit of {}",
+        show_size(LARGEST_SETTINGS)
+    );
+    Ok(clean(&fs::read(path).with_context(unreadable)?).into_owned())
 }
 
 pub(super) fn read_yaml(path: &Path, shown: &str) -> Result<serde_json::Value> {

@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::origin::file_name;
 use super::{Checks, Constants, Example, Generation};
-use crate::model::{CaseResult, Channel, Expectation, Group, Invocation};
+use crate::model::{CaseResult, Channel, Expectation, Group, Invocation, Script};
 use crate::settings::Layer;
+use crate::text::show_path;
 
 /// Everything under one SUITE argument.
 #[derive(Debug, Default)]
@@ -48,6 +50,8 @@ pub(crate) struct Suite {
     /// The program that scores the groups whose formula asks for one.
     pub grader: Option<PathBuf>,
     pub procedure: Procedure,
+    /// The shell line that runs every case, and so also an input from elsewhere.
+    pub script: Option<Box<Script>>,
     /// What is filled into its own programs before they are built.
     pub constants: Option<Arc<Constants>>,
     /// In natural order.
@@ -88,6 +92,12 @@ impl Suite {
         Ok(examples)
     }
 
+    /// Names a file by its path within the suite. What lies elsewhere may be a temporary copy, so it
+    /// goes by its name alone.
+    pub(crate) fn show(&self, path: &Path) -> String {
+        path.strip_prefix(&self.root).map_or_else(|_| file_name(path), show_path)
+    }
+
     /// Gives a result the name, groups and points that its case has now.
     pub(crate) fn label(&self, case: &Case, result: &mut CaseResult) {
         result.name.clone_from(&case.name);
@@ -114,7 +124,14 @@ impl Suite {
         self.validators.clone_from(&other.validators);
         self.checks.clone_from(&other.checks);
         self.secret.extend_from_slice(&other.secret);
-        self.cases.iter_mut().for_each(|case| case.rules = other.usual_rules());
+        self.script.clone_from(&other.script);
+        self.cases.iter_mut().for_each(|case| other.adopt(case));
+    }
+
+    /// Makes a case from elsewhere be run and judged as its own are.
+    pub(crate) fn adopt(&self, case: &mut Case) {
+        case.rules = self.usual_rules();
+        case.invocation.script = case.invocation.script.take().or(self.script.clone());
     }
 }
 

@@ -295,7 +295,7 @@ fn format_names_the_loader() {
     folder.write("saved.json", r#"{"tests": [{"input": "1", "output": "1"}]}"#);
     as_format("saved.json", "cph").exits(0).gives("AC");
     as_format("suite", "cph").exits(2).says("no case found");
-    as_format("suite", "katis").exits(2).says("plain, kattis, cph");
+    as_format("suite", "katis").exits(2).says("plain, kattis, polygon");
 }
 
 #[test]

@@ -47,3 +47,19 @@ fn edit<'a>(folder: &'a Folder, file: &str, old: &str, new: &str) -> &'a Folder 
     assert!(text.contains(old), "{old:?} is not in {file}");
     folder.write(file, text.replace(old, new))
 }
+
+/// `stress` must find the fault of [`WRONG_ON_2`] and none in `cat`, and `grade` give it this `mark`.
+#[track_caller]
+fn stresses_and_grades(folder: &Folder, flags: &[&str], mark: &str) {
+    folder.script("class/ann.sh", "cat").script("class/bob.sh", WRONG_ON_2);
+    folder.script("digit.sh", "echo $(($1 % 2 + 2))").script("right.sh", "exec cat");
+    for (program, code) in [("class/ann.sh", 0), ("class/bob.sh", 1)] {
+        let stress = ["stress", "p", program, "--seed=1", "--runs=4"];
+        folder.casejudge(&[&stress, flags].concat()).exits(code);
+    }
+    folder.casejudge(&["grade", "p", "class", "--out", "marks"]).exits(0);
+    let grades = folder.read("marks/grades.csv");
+    assert!(grades.lines().any(|it| it.contains("bob") && it.contains(mark)), "{grades}");
+}
+
+const OWN_TOOLS: &[&str] = &["--generator=digit.sh", "--reference=right.sh"];

@@ -20,7 +20,6 @@ use crate::model::units::MIB;
 use crate::model::{ExitRule, Mode};
 use crate::settings::{Allowance, Assembly, Protocol, Settings};
 use crate::suite::Case;
-use crate::text::show_path;
 
 const TARGET: &str = "a Kattis package";
 
@@ -58,8 +57,8 @@ fn package(problem: &Problem, builder: &Builder) -> Result<Export> {
     {
         export.left_out.push("the settings of languages, which are the contest system's".into());
     }
-    let generators = generators(problem).into_iter();
-    export.left_out.extend(generators.map(|path| format!("the generator {}", show_path(path))));
+    let generators = generators(problem).into_iter().map(|path| problem.suite.show(path));
+    export.left_out.extend(generators.map(|name| format!("the generator {name}")));
     export
         .left_out
         .extend(programs.assembly.program.iter().map(|_| "the setting `program`".into()));

@@ -84,10 +84,12 @@ impl OutputValidator {
         let mut flag = |name: &str, value: Option<f64>| {
             flags.extend(value.into_iter().flat_map(|it| [name.to_owned(), it.to_string()]));
         };
+        if matches!(self, Self::Default | Self::Comparison) {
+            flag("float_absolute_tolerance", compared.abs_tolerance);
+            flag("float_relative_tolerance", compared.rel_tolerance);
+        }
         match self {
             Self::Default => {
-                flag("float_absolute_tolerance", compared.abs_tolerance);
-                flag("float_relative_tolerance", compared.rel_tolerance);
                 flags.extend((!compared.ignore_case).then(|| "case_sensitive".into()));
                 flags.extend(
                     (compared.mode == Mode::TokensAndSpaces)
@@ -95,7 +97,11 @@ impl OutputValidator {
                 );
             }
             Self::Comparison => {
-                flags.extend(choice(compared.mode));
+                flags.extend(match compared.mode {
+                    Mode::TokensByLine => Some("tokens_by_line".into()),
+                    Mode::TokensByFilledLine => Some("tokens_by_filled_line".into()),
+                    mode => choice(mode),
+                });
                 flags.extend(compared.ignore_case.then(|| "ignore_case".into()));
             }
             Self::Own => flags.clone_from(&rules.checker_arguments),
@@ -104,6 +110,7 @@ impl OutputValidator {
                 flag("--full-score", rules.full_score);
                 flags
                     .extend((scores && folder.scoring != Scoring::All).then(|| "--partial".into()));
+                flags.extend(rules.only_checker_arguments.then(|| "--no-files".into()));
                 if !rules.checker_arguments.is_empty() {
                     flags.push("--".into());
                     flags.extend_from_slice(&rules.checker_arguments);
@@ -122,6 +129,7 @@ pub(super) fn compares_itself(problem: &Problem, layout: &Layout<'_>) -> Result<
         let has_tolerance = compared.abs_tolerance.or(compared.rel_tolerance).is_some();
         kinds.insert(match compared.mode {
             Mode::Tokens | Mode::TokensAndSpaces => false,
+            Mode::TokensByLine | Mode::TokensByFilledLine => true,
             Mode::Lines | Mode::Exact | Mode::Unordered if !has_tolerance => true,
             mode => {
                 let name = choice(mode).map_or("of this format".into(), |it| format!("`{it}`"));

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import json
 import os
 import re
@@ -23,14 +24,17 @@ def command(role: str) -> list[str]:
     return [*interpreter, str(HERE / program)]
 
 
-def testlib_credit(code: int, stderr: str) -> float:
+def testlib_credit(code: int, stderr: str, full_score: float) -> float:
     """A line may quote the program's output, so it can lower the credit but never raise it."""
     percents = map(int, re.findall(r"^partially correct \((\d+)\)", stderr, re.MULTILINE))
     fitting = [percent for percent in percents if code in (0, percent, percent + 50)]
     if fitting and (code == 0 or not re.search(r"^(wrong|FAIL) ", stderr, re.MULTILINE)):
         return min(fitting) / 100
     if code == 7:
-        return min(map(float, re.findall(r"^points (\S+)", stderr, re.MULTILINE)))
+        points = re.findall(r"^points (\S+)", stderr, re.MULTILINE)
+        fractions = re.findall(r"^partial (\S+)/(\S+)", stderr, re.MULTILINE)
+        shares = [(part, full_score) for part in points] + fractions
+        return min(float(part) / float(whole) for part, whole in shares)
     return {0: 1, 1: 0, 2: 0, 4: 0, 8: 0}[code]
 
 
@@ -42,14 +46,28 @@ def kattis_credit(code: int, feedback: Path, full_score: float | None) -> float:
     return {ACCEPTED: 1, REJECTED: 0}[code]
 
 
+def peg_credit(code: int, stdout: str) -> float:
+    """Two lines in a row that are numbers give a fraction, whatever the exit code."""
+    usual, lines = {0: 1, 1: 0}[code], stdout.splitlines()
+    for index in range(1, len(lines)):
+        with contextlib.suppress(ArithmeticError, ValueError):
+            if (fraction := float(lines[index - 1]) / float(lines[index])) > 0:
+                return fraction
+    return usual
+
+
 def start(role: str, options: argparse.Namespace, work: Path) -> subprocess.Popen[bytes]:
-    protocol, output = SETTINGS["protocol"], work / "output"
+    protocol, output = SETTINGS["protocol"], work / "output.txt"
     is_interactor = role == "interactor"
     stdin = None if is_interactor else output.open("rb")
     stdout = None if is_interactor else (work / "stdout").open("wb")
     pipes: list[int] = []
-    if protocol == "kattis":
+    if options.no_files:
+        files = []
+    elif protocol == "kattis":
         files = [options.input, options.answer, f"{options.feedback}/"]
+    elif protocol == "peg":
+        files = [options.answer, output, options.input]
     elif protocol != "cms":
         files = [options.input, output, options.answer]
     elif is_interactor:
@@ -87,14 +105,16 @@ def credit_from(role: str, options: argparse.Namespace, work: Path) -> float:
         message.write(stderr + (stdout if protocol == "simple" else ""))
     try:
         if protocol == "testlib":
-            credit = testlib_credit(code, stderr)
+            credit = testlib_credit(code, stderr, options.full_score or 1)
         elif protocol == "kattis":
             credit = kattis_credit(code, options.feedback, options.full_score)
+        elif protocol == "peg":
+            credit = peg_credit(code, stdout)
         elif protocol == "cms":
             credit = float(stdout.split()[0]) if code == 0 else -1
         else:
             credit = float(code == 0) if 0 <= code < 126 else -1
-    except (LookupError, ValueError):
+    except (ArithmeticError, LookupError, ValueError):
         credit = -1
     if not 0 <= credit <= 1:
         sys.exit(f"the {role} gave no ruling, and exited with {code}\n{stderr}")
@@ -108,6 +128,7 @@ def validate_output() -> int:
     parser.add_argument("--points", type=float, help="what the case is worth")
     parser.add_argument("--partial", action="store_true", help="partial credit counts")
     parser.add_argument("--full-score", type=float, help="the score that means full credit")
+    parser.add_argument("--no-files", action="store_true", help="the arguments name the files")
     end = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
     options = parser.parse_args(sys.argv[1:end])
     options.arguments = sys.argv[end + 1 :]
@@ -116,7 +137,9 @@ def validate_output() -> int:
     with tempfile.TemporaryDirectory(dir=options.feedback) as folder:
         work = Path(folder)
         (work / "stdout").touch()
-        with (work / "output").open("wb") as output:
+        (work / "input.txt").symlink_to(options.input)
+        (work / "answer.txt").symlink_to(options.answer)
+        with (work / "output.txt").open("wb") as output:
             if "interactor" not in SETTINGS:
                 shutil.copyfileobj(sys.stdin.buffer, output)
         for role in "interactor", "checker":

@@ -3,12 +3,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::{Loading, PLAIN, classroom, vpl};
 use crate::model::Group;
+use crate::suite::origin::read_cleaned;
 use crate::suite::{DiscoveryOptions, Suite, discover, problem_toml};
-use crate::text::{clean, decode};
+use crate::text::decode;
 
 const LONGEST_TITLE: usize = 80;
 
@@ -40,8 +41,7 @@ pub(super) fn folder_of(Loading { origin, listing, .. }: &Loading<'_>) -> PathBu
 
 /// Reads a file that holds answers, so no letter may be lost to its encoding.
 pub(super) fn read_answers(file: &Path, shown: &str) -> Result<String> {
-    let bytes = std::fs::read(file).with_context(|| format!("cannot read {shown}"))?;
-    Ok(decode(&clean(&bytes)).to_string())
+    Ok(decode(&read_cleaned(file, shown)?).to_string())
 }
 
 /// Returns a name that is unique, keeps the file's order, and stands for no folder.

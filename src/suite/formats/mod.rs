@@ -6,6 +6,8 @@ mod contest;
 pub(super) mod course;
 mod cph;
 mod dmoj;
+#[cfg(any(test, fuzzing))]
+pub(super) mod fuzzing;
 mod hydro;
 mod kattis;
 pub(super) mod other_judges;
@@ -101,28 +103,14 @@ impl Formats {
     }
 }
 
-/// Asserts what must hold of any text that the contest formats take for their list of cases.
-#[cfg(any(test, fuzzing))]
-pub(crate) fn check_lists_of_cases(text: &str) {
-    if let Ok(recipe) = cms::gen_file::parse(text) {
-        let own = recipe.subtasks.iter().flat_map(|it| &it.cases[..it.own]);
-        assert!(recipe.subtasks.is_empty() || own.copied().eq(0..recipe.inputs.len()));
-    }
-    if let Ok(data) = tps::data::parse(text, false) {
-        let held =
-            std::collections::BTreeSet::from_iter(data.testsets.iter().flat_map(|it| &it.tests));
-        assert!(held.into_iter().copied().eq(0..data.tests.len()));
-    }
-    let root = Path::new("/nonexistent");
-    if let Ok(draft) = polygon::read(&contest::Package::at(root), text, &Layer::default()) {
-        assert!(draft.suite.cases.iter().flat_map(Case::files).all(|it| it.starts_with(root)));
-    }
-}
-
 /// Whether a file or folder is passed over in the search for cases.
 pub(super) fn is_ignored(name: &str) -> bool {
     crate::text::is_ignored_name(name) && FILE_FORMATS.iter().all(|format| format.folder != name)
 }
+
+/// A script's setup after which C, C++ and Python hold back nothing that they print.
+const UNBUFFERED: &str =
+    "export PYTHONUNBUFFERED=1 $(stdbuf -o0 env | grep -E '^(_STDBUF_O|LD_PRELOAD)=')";
 
 /// Returns a suite for a loader to add to. Discovery gives it its root, name and secret paths.
 fn suite_of(cases: Vec<Case>, settings: Layer) -> Suite {
@@ -133,6 +121,7 @@ fn suite_of(cases: Vec<Case>, settings: Layer) -> Suite {
         groups: Vec::new(),
         grader: None,
         procedure: Default::default(),
+        script: None,
         constants: None,
         cases,
         rules: vec![CaseRules::default()],

@@ -2,11 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::model::units::MIB;
 use crate::suite::origin::read_text;
-
-/// No judge's settings are larger, so such a file is data.
-pub(super) const LARGEST_SETTINGS: u64 = 16 * MIB;
 
 /// A file's text. It is not parsed, since a file with a syntax error still states limits.
 pub(super) struct SettingsText {
@@ -16,7 +12,6 @@ pub(super) struct SettingsText {
 
 impl SettingsText {
     pub(super) fn read(path: &Path) -> Option<Self> {
-        path.metadata().ok().filter(|metadata| metadata.len() <= LARGEST_SETTINGS)?;
         Some(Self { path: path.to_owned(), text: read_text(path, "").ok()? })
     }
 

@@ -171,3 +171,16 @@ fn what_the_format_lacks_is_refused_by_name() {
         export(&folder, "s", "kattis", "p").exits(2).says(name);
     }
 }
+
+#[test]
+fn a_generator_that_is_left_out_goes_by_its_name_in_the_suite() {
+    let folder = Folder::new();
+    let files = [
+        ("problem.toml", "generator = 'g.sh'"),
+        ("g.sh", "#!/bin/sh"),
+        ("1.in", ""),
+        ("1.out", ""),
+    ];
+    crate::discovery::write_zip(&folder, "s.zip", &files);
+    export(&folder, "s.zip", "kattis", "p").exits(0).says("the generator g.sh");
+}

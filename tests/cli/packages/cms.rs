@@ -1,6 +1,8 @@
 //! CMS and task-maker.
 
-use super::{WRONG_ON_2, edit, judge, keeps_plain_names, scores, write_numbered};
+use super::{
+    WRONG_ON_2, edit, judge, keeps_plain_names, scores, stresses_and_grades, write_numbered,
+};
 use crate::support::{Folder, has};
 
 const YAML: &str = "p/task.yaml";
@@ -144,4 +146,9 @@ fn what_cannot_be_honoured_is_named() {
             .says(YAML)
             .says(cause);
     }
+}
+
+#[test]
+fn stress_and_grade_work() {
+    stresses_and_grades(&recipe_only(), &[], ",70,100");
 }

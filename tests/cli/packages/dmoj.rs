@@ -1,8 +1,11 @@
 //! DMOJ.
 
-use super::{WRONG_ON_2, judge, keeps_plain_names, names, scores, write_numbered};
+use super::{
+    OWN_TOOLS, WRONG_ON_2, judge, keeps_plain_names, names, scores, stresses_and_grades,
+    write_numbered,
+};
 use crate::discovery::write_zip;
-use crate::support::{Folder, has};
+use crate::support::{Folder, Said, has};
 
 const THREE: &str = "test_cases:\n- {in: 1.in, out: 1.out}\n- {in: 2.in, out: 2.out, points: 4}\n\
                      - {in: 3.in, out: 3.out}\n";
@@ -126,11 +129,95 @@ fn a_signature_grader_adds_its_header_and_main() {
 #[test]
 fn what_cannot_be_honoured_is_refused_by_name() {
     for (key, cause) in [
-        ("custom_judge: a.py", "`custom_judge`"),
+        ("custom_judge: 1.in", "`custom_judge`"),
         ("checker: mystery", "the checker mystery"),
         ("symlinks: {o: /dev/stdout}", "`symlinks`"),
         ("archive: ../a.zip", "no path within the package"),
     ] {
         judge(&problem(&format!("{key}\n{THREE}")), "cat").exits(2).says("p/init.yml").says(cause);
+    }
+}
+
+#[test]
+fn stress_and_grade_work() {
+    stresses_and_grades(&problem(THREE), OWN_TOOLS, ",2,6");
+}
+
+#[test]
+fn an_interactive_grader_rules() {
+    if has("python3") {
+        let folder = problem(&format!("custom_judge: g.py\n{THREE}"));
+        let grader = "from dmoj.graders.interactive import InteractiveGrader\n\
+            from dmoj.result import CheckerResult\n\
+            class Grader(InteractiveGrader):\n def interact(self, case, interactor):\n  \
+            n = int(case.input_data()); interactor.writeln(n)\n  \
+            return interactor.readint(0, 9) == n or CheckerResult(True, case.points / 4)\n";
+        folder.write("p/g.py", grader);
+        scores(judge(&folder, "sed s/2/0/;q").gives("AC WA AC"), 3.0, 6.0);
+        scores(judge(&folder, "sed s/2/x/;q").says("expected int from 0 to 9"), 2.0, 6.0);
+        judge(&folder, "true").gives("WA WA WA");
+        folder.write("p/g.py", grader.replace("n = int", "raise SystemExit; n = int"));
+        judge(&folder, "head -n1").gives("JE JE JE");
+        folder.write("p/g.py", format!("{grader} def check_result(self): pass\n"));
+        judge(&folder, "cat").exits(2).says("`custom_judge` that uses check_result");
+    }
+}
+
+#[test]
+fn neither_side_need_flush_under_unbuffered() {
+    if has("python3") && has("gcc") {
+        let head = "#include <stdio.h>\nint main() { int n = 0;";
+        for interactor in ["i.py", "i.c"] {
+            let keys = format!("unbuffered: true\ninteractive: {{files: {interactor}}}");
+            let folder = problem(&format!("{keys}\ntest_cases: [{{in: 1.in}}]"));
+            folder
+                .write("p/i.py", "import sys\nprint(7)\nsys.exit(sys.stdin.readline() != '7\\n')")
+                .write("p/i.c", format!(r#"{head} puts("7"); scanf("%d", &n); return n != 7; }}"#))
+                .write("a.py", "import sys\nprint(int(sys.stdin.readline()))\nsys.stdin.read()")
+                .write(
+                    "a.c",
+                    format!(r#"{head} while (scanf("%d", &n) > 0) printf("%d\n", n); }}"#),
+                );
+            folder.judge(&["p", "a.py", "a.c"]).gives("AC AC");
+        }
+    }
+}
+
+#[test]
+fn what_is_in_python_2_is_not_given_to_python_3() {
+    let folder = Folder::new();
+    folder.write("p/init.yml", "generator: {source: g.py, language: PY2}\ntest_cases: [{}]");
+    folder.write("p/g.py", "print 1 / 2");
+    let mut command = folder.command(&["run", "p", "-c", "/bin/cat"]);
+    Said::by(command.env("PATH", folder.path("p"))).exits(2).says("python2 was not found");
+}
+
+#[test]
+fn an_export_to_kattis_judges_alike() {
+    let script = r#"[ "$(cat "$1")" = "$(cat "$2")" ] && exit"#;
+    for (checker, rest, command, score) in [
+        ("standard", "", r"sh -c 'echo; sed s/2/2.0/'", 2.0),
+        ("{name: floats, args: {precision: 1}}", "", "sed s/2/2.1/;s/3/3.4/", 5.0),
+        (
+            "{name: bridged, args: {files: c.sh, type: peg}}",
+            "echo 1; echo 4; exit 1",
+            WRONG_ON_2,
+            3.0,
+        ),
+        (
+            "{name: bridged, args: {files: c.sh, args_format_string: '{output_file} {answer_file}'}}",
+            "echo points 2 >&2; exit 7",
+            WRONG_ON_2,
+            4.0,
+        ),
+    ] {
+        if has("python3") {
+            let folder = problem(&format!("checker: {checker}\n{THREE}"));
+            folder.script("p/c.sh", &format!("{script}\n{rest}"));
+            folder.casejudge(&["export", "p", "--to=kattis", "--out=k"]).exits(0);
+            for suite in ["p", "k"] {
+                scores(&folder.judge(&[suite, "-c", command]), score, 6.0);
+            }
+        }
     }
 }

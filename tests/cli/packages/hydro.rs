@@ -1,8 +1,10 @@
 //! Hydro.
 
-use super::{WRONG_ON_2, judge, keeps_plain_names, scores, write_numbered};
+use super::{
+    OWN_TOOLS, WRONG_ON_2, judge, keeps_plain_names, scores, stresses_and_grades, write_numbered,
+};
 use crate::discovery::write_zip;
-use crate::support::Folder;
+use crate::support::{Folder, has};
 
 fn problem(settings: &str) -> Folder {
     let folder = Folder::new();
@@ -67,4 +69,26 @@ fn what_cannot_be_honoured_is_refused_by_name() {
     ] {
         judge(&problem(key), "cat").exits(2).says("config.yaml").says(cause);
     }
+}
+
+#[test]
+fn stress_and_grade_work() {
+    stresses_and_grades(&problem(""), OWN_TOOLS, ",67,100");
+}
+
+#[test]
+fn the_nearest_testlib_above_stands_in_for_hydros() {
+    if has("gcc") {
+        let folder = problem("checker_type: testlib\nchecker: c.c");
+        folder.write("p/testdata/c.c", "#include \"testlib.h\"\nint main() { return CODE; }\n");
+        judge(&folder, "cat").exits(2).says("testlib.h");
+        judge(folder.write("testlib.h", "#define CODE 1\n"), "cat").gives("WA WA WA");
+        judge(folder.write("p/testlib.h", "#define CODE 0\n"), "cat").gives("AC AC AC");
+    }
+}
+
+#[test]
+fn a_misspelt_key_of_a_subtask_gets_a_warning() {
+    let folder = problem("subtasks: [{scroe: 5, cases: [{input: a1.in, ouptut: a1.out}]}]");
+    judge(&folder, "cat").says("`scroe` is not read").says("`ouptut` is not read");
 }

@@ -1,6 +1,8 @@
 //! TPS.
 
-use super::{WRONG_ON_2, edit, judge, keeps_plain_names, names, scores, write_numbered};
+use super::{
+    WRONG_ON_2, edit, judge, keeps_plain_names, names, scores, stresses_and_grades, write_numbered,
+};
 use crate::support::{Folder, has};
 
 const JSON: &str = "p/problem.json";
@@ -68,7 +70,12 @@ fn two_steps_pass_on_a_file() {
     folder.script("p/solution/model.sh", r#"if [ $1 = 0 ]; then cat >"$2"; else cat "$2"; fi"#);
     folder.judge(&["p", "p/solution/model.sh"]).exits(0).says("both steps run in one folder");
     // The second step does not get the input.
-    folder.script("peek.sh", "[ $1 = 0 ] || cat").judge(&["p", "peek.sh"]).gives("WA WA WA");
+    let said = folder.script("peek.sh", "[ $1 = 0 ] || cat").judge(&["p", "peek.sh"]);
+    assert!(said.gives("WA WA WA").of_cases("message")[1].starts_with("1-01.out: "), "{said:?}");
+    folder.script("right.sh", r#"[ $1 = 0 ] && cat >"$2" || cat "$2""#);
+    for (program, code) in [("right.sh", 0), ("peek.sh", 1)] {
+        folder.casejudge(&["stress", "p", program, "--runs=2"]).exits(code);
+    }
 }
 
 #[test]
@@ -93,6 +100,7 @@ fn a_checker_judges_what_a_manager_prints() {
         folder.script("p/solution/model.sh", r#"head -n1 "$1" >"$2""#);
         folder.script("wa.sh", &format!(r#"head -n1 "$1" | {WRONG_ON_2} >"$2""#));
         folder.judge(&["p", "wa.sh"]).gives("AC WA AC");
+        folder.casejudge(&["stress", "p", "wa.sh", "--runs=2"]).exits(1);
     }
 }
 
@@ -107,4 +115,9 @@ fn faults_are_named() {
     ] {
         judge(edit(&task(), file, old, new), "cat").exits(2).says(cause);
     }
+}
+
+#[test]
+fn stress_and_grade_work() {
+    stresses_and_grades(&task(), &[], ",30,100");
 }

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use self::gen_file::{Gen, Input};
-use super::contest::{Draft, Package, graders, limit, text_of, working_file};
+use super::contest::{Draft, Package, graders, is_header, limit, text_of, working_file};
 use super::settings_text::SettingsText;
 use super::{FolderFormat, Loading};
 use crate::model::Mode;
@@ -112,7 +112,7 @@ fn judging(package: &Package, task: &Task) -> Result<Draft> {
     let mut provided = package.files_in("sol");
     let is_driver = |path: &Path| path.file_stem() == Some(driver.as_ref());
     let has_driver = provided.iter().any(|path| is_driver(path));
-    provided.retain(|path| has_driver && (is_driver(path) || solutions::is_header(path)));
+    provided.retain(|path| has_driver && (is_driver(path) || is_header(path)));
 
     let file = |name: &Option<String>, usual| match manager.is_some() || task.output_only {
         true => Ok(None),

@@ -8,16 +8,12 @@ use globset::Glob;
 use super::gen_file::Subtask;
 use super::{Task, case_name, recipe, settings_file};
 use crate::model::Verdict::{Ac, Mle, Re, Tle, Wa};
-use crate::suite::formats::contest::Package;
 use crate::suite::formats::contest::labels::{FAILURES, TAKES_OUTPUTS, only, some, within};
+use crate::suite::formats::contest::{Package, is_header};
 use crate::suite::origin::{name_in, read_text};
 use crate::suite::{Example, Requirement};
 
 pub(super) const OFFICIAL: [&str; 2] = ["solution", "soluzione"];
-
-pub(super) fn is_header(path: &Path) -> bool {
-    path.extension().is_some_and(|it| it == "h" || it == "hpp")
-}
 
 pub(super) fn read(root: &Path) -> Result<Vec<Example>> {
     let package = Package::at(root);

@@ -44,7 +44,8 @@ impl Draft {
         mut case: Case,
         rules: CaseRules,
     ) -> Result<usize> {
-        let Suite { cases, rules: all, .. } = &mut self.suite;
+        let Suite { cases, rules: all, script, .. } = &mut self.suite;
+        case.invocation.script.clone_from(script);
         ensure!(cases.len() < MOST_CASES, "it lists more than the limit of {MOST_CASES} cases");
         if !self.names.insert(case.name.clone()) {
             case.name = format!("{} ({})", case.name, cases.len() + 1);
@@ -147,6 +148,7 @@ impl Draft {
         } else {
             keep_folder_given(&mut suite, loading)?;
         }
+        suite.unpacked = package.scratch.into_inner();
         Ok(suite)
     }
 
@@ -193,10 +195,10 @@ fn keep_folder_given(suite: &mut Suite, loading: &mut Loading<'_>) -> Result<()>
     let start = format!("{}/", name_in(&listing.root, &origin.folder));
     let listed: HashSet<_> = suite.cases.iter().flat_map(Case::files).collect();
     listing.files.retain(|file| !listed.contains(file));
-    let rules = suite.usual_rules();
+    let mut own = pair(origin, listing, warnings)?;
+    own.iter_mut().for_each(|case| suite.adopt(case));
     suite.cases.retain(|case| case.name.starts_with(&start));
-    let own = pair(origin, listing, warnings)?;
-    suite.cases.extend(own.into_iter().map(|case| Case { rules, ..case }));
+    suite.cases.extend(own);
     // They are named as in a plain suite, which starts at the folder given unless it has settings.
     if !listing.root.join(problem_toml::FILE).exists() {
         suite.name.clone_from(&origin.name);

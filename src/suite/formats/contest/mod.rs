@@ -4,6 +4,8 @@ mod draft;
 pub(super) mod graders;
 pub(super) mod labels;
 mod package;
+mod tools;
 
 pub(super) use self::draft::Draft;
 pub(super) use self::package::{Package, limit, text_of, working_file};
+pub(super) use self::tools::{Additions, is_header};

@@ -1,22 +1,29 @@
 //! A package's folder, and the files that its settings name.
 
+use std::cell::OnceCell;
 use std::fmt::Display;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Error, Result, anyhow, ensure};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use tempfile::TempDir;
 
-use crate::model::units::show_size;
 use crate::suite::formats::Loading;
-use crate::suite::formats::settings_text::LARGEST_SETTINGS;
 use crate::suite::origin::{file_name, read_text};
-use crate::text::{is_ignored_name, is_plain_name, natural_order, show_path, visible};
+use crate::text::{
+    is_ignored_name, is_plain_name, natural_order, scratch_folder, show_path, visible,
+};
 
 pub(in crate::suite::formats) struct Package {
     pub root: PathBuf,
     /// What the root is called in messages.
     shown: PathBuf,
+    /// The zip that it came in.
+    pub(super) archive: Option<PathBuf>,
+    /// A temporary folder, which lasts as long as the suite.
+    pub(super) scratch: OnceCell<Arc<TempDir>>,
 }
 
 /// Returns a YAML value as text, whether it is written as a word or as a number.
@@ -42,13 +49,31 @@ pub(in crate::suite::formats) fn working_file(name: &str) -> Result<Option<Strin
 
 impl Package {
     pub(in crate::suite::formats) fn of(loading: &Loading<'_>) -> Self {
-        let root = loading.listing.root.clone();
-        Self { shown: loading.origin.show(&root).into(), root }
+        let (root, origin) = (loading.listing.root.clone(), loading.origin);
+        let scratch = origin.unpacked.clone().map(OnceCell::from).unwrap_or_default();
+        Self { shown: origin.show(&root).into(), root, archive: origin.archive.clone(), scratch }
     }
 
     /// Its files go by their names within it.
     pub(in crate::suite::formats) fn at(root: &Path) -> Self {
-        Self { root: root.to_owned(), shown: PathBuf::new() }
+        Self {
+            root: root.to_owned(),
+            shown: PathBuf::new(),
+            archive: None,
+            scratch: OnceCell::new(),
+        }
+    }
+
+    /// Returns an empty temporary folder.
+    pub(in crate::suite::formats) fn new_folder(&self) -> Result<PathBuf> {
+        let scratch = match self.scratch.get() {
+            Some(scratch) => scratch,
+            None => {
+                let new = Arc::new(scratch_folder()?);
+                self.scratch.get_or_init(|| new)
+            }
+        };
+        Ok(tempfile::Builder::new().prefix(".made-").tempdir_in(scratch.path())?.keep())
     }
 
     pub(in crate::suite::formats) fn show(&self, name: impl AsRef<Path>) -> String {
@@ -80,13 +105,7 @@ impl Package {
     }
 
     pub(in crate::suite::formats) fn read(&self, name: &str) -> Result<String> {
-        let (path, shown) = (self.root.join(name), self.show(name));
-        ensure!(
-            !path.metadata().is_ok_and(|it| it.len() > LARGEST_SETTINGS),
-            "{shown} is larger than the limit of {}",
-            show_size(LARGEST_SETTINGS)
-        );
-        read_text(&path, &shown)
+        read_text(&self.root.join(name), &self.show(name))
     }
 
     pub(in crate::suite::formats) fn read_yaml<T: DeserializeOwned>(

@@ -5,7 +5,8 @@ use serde_json::Value;
 
 use super::config::{Config, words};
 use super::files::Files;
-use crate::settings::ProgramSpec;
+use super::programs::{self, Output};
+use crate::settings::{Layer, ProgramSpec};
 use crate::suite::formats::contest::{Draft, Package};
 use crate::suite::formats::plain::case_name;
 use crate::suite::{Case, Generation, Source};
@@ -15,12 +16,16 @@ use crate::suite::{Case, Generation, Source};
 pub(super) struct Generators(Vec<(Value, ProgramSpec)>);
 
 impl Generators {
-    fn program(&mut self, generator: &Value, files: &Files<'_>) -> Result<ProgramSpec> {
+    fn program(
+        &mut self,
+        generator: &Value,
+        package: &Package,
+        settings: &mut Layer,
+    ) -> Result<ProgramSpec> {
         if let Some((_, program)) = self.0.iter().find(|it| it.0 == *generator) {
             return Ok(program.clone());
         }
-        let program =
-            files.program(generator.get("source").unwrap_or(generator), &generator["flags"])?;
+        let program = programs::read(generator, Output::Buffered, package, settings)?;
         self.0.push((generator.clone(), program.clone()));
         Ok(program)
     }
@@ -47,7 +52,8 @@ pub(super) fn read(
             ["in", "out"].map(|it| files.package.root.join(format!("generated/{number}.{it}")));
         input.get_or_insert_with(|| made[0].clone());
         answer.get_or_insert_with(|| made[1].clone());
-        let (program, [input, answer]) = (generators.program(generator, files)?, made);
+        let program = generators.program(generator, files.package, &mut draft.suite.settings)?;
+        let [input, answer] = made;
         let arguments = words(arguments.unwrap_or(&generator["args"]));
         draft.add_step(Generation::PrintedBoth { program, arguments, stdin, input, answer });
     }

@@ -98,16 +98,16 @@ def module(name: str, **members: Any) -> ModuleType:
 
 
 def load(name: str, source: str) -> Any:
-    """Returns a problem's own check function, which may import the usual parts of DMOJ."""
+    """Returns a problem's own module, which may import the usual parts of DMOJ."""
     module("dmoj")
     module("dmoj.result", CheckerResult=CheckerResult)
     module("dmoj.utils")
     module("dmoj.utils.unicode", utf8text=as_text, utf8bytes=as_bytes)
     checkers = {key: module(f"dmoj.checkers.{key}", check=it) for key, it in BUILT_IN.items()}
     module("dmoj.checkers", **checkers)
-    own = module("problem_checker")
+    own = module("problem_code")
     exec(compile(source, name, "exec"), vars(own))  # noqa: S102
-    return own.check
+    return own
 
 
 def with_line_feeds(text: bytes) -> bytes:
@@ -122,13 +122,20 @@ def credit(result: Any, points: float) -> float:
     return share if result.passed or share < 1 else 0.0
 
 
-def main(source: str | None) -> None:
-    given, answer, output = (Path(name).read_bytes() for name in sys.argv[1:4])
-    name, arguments = json.loads(sys.argv[4])
+def read_case(given: str, answer: str, settings: str) -> tuple[bytes, bytes, str, dict[str, Any]]:
+    """Returns the input, the answer, the checker's name and its arguments."""
+    name, arguments = json.loads(settings)
+    texts = [Path(given).read_bytes(), Path(answer).read_bytes()]
     if not arguments["binary_data"]:
-        given, answer = with_line_feeds(given), with_line_feeds(answer)
+        texts = [with_line_feeds(text) for text in texts]
+    return texts[0], texts[1], name, arguments
+
+
+def main(source: str | None) -> None:
+    given, answer, name, arguments = read_case(sys.argv[1], sys.argv[2], sys.argv[4])
+    output = Path(sys.argv[3]).read_bytes()
     with redirect_stdout(sys.stderr):
-        check = BUILT_IN[name] if source is None else load(name, source)
+        check = BUILT_IN[name] if source is None else load(name, source).check
         try:
             result = check(output, answer, judge_input=given, **arguments)
         except UnicodeDecodeError:

@@ -1,10 +1,13 @@
 //! Problems of DMOJ.
 
+mod adapter;
 mod cases;
 mod config;
 mod files;
 mod judging;
 mod patterns;
+mod programs;
+mod signature_grader;
 
 use std::path::Path;
 
@@ -14,12 +17,12 @@ use serde_json::Value;
 use self::cases::Generators;
 use self::config::{Config, words};
 use self::files::Files;
-use self::judging::{Judging, add_signature_grader};
+use self::judging::Judging;
 use super::contest::{Draft, Package, limit, working_file};
 use super::settings_text::SettingsText;
-use super::{FolderFormat, Loading};
+use super::{FolderFormat, Loading, UNBUFFERED};
 use crate::model::units::parse_size;
-use crate::model::{Group, Scoring};
+use crate::model::{Group, Scoring, Script};
 use crate::settings::Layer;
 use crate::suite::Suite;
 
@@ -27,7 +30,7 @@ pub(super) const FORMAT: FolderFormat = FolderFormat { name: "dmoj", detect, loa
 
 const FILE: &str = "init.yml";
 const TOP_KEYS: &str = "archive test_cases pretest_test_cases interactive signature_grader \
-    file_io output_limit_length unbuffered hints short_circuit";
+    custom_judge file_io output_limit_length unbuffered hints short_circuit";
 /// These may stand at any level.
 const CASE_KEYS: &str = "in out points batched dependencies checker generator generator_args \
     generator_in binary_data symlinks output_prefix_length wall_time_factor";
@@ -42,23 +45,24 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
     Draft::load(loading, FILE, |package, loading| {
         let top: Value = package.read_yaml(FILE)?;
         let top = Config::top(&top);
-        if top.get("custom_judge").is_some() {
-            bail!(Package::unsupported("`custom_judge`, which runs inside DMOJ,"));
-        }
-        let files =
-            Files::new(package, top.text("archive").as_deref(), loading.origin.unpacked.clone())?;
+        let files = Files::new(package, top.text("archive").as_deref())?;
         let mut draft = Draft::new(settings(&top, &files)?);
         draft.note_unread(top.keys(), &format!("{TOP_KEYS} {CASE_KEYS}"));
         draft.note_default_time(loading.stated);
         if top.is_set("unbuffered") {
-            draft
-                .warnings
-                .push("`unbuffered` is not read, so programs must flush their output".to_owned());
+            draft.suite.script = Some(Box::new(unbuffered()?));
         }
         add_items(&top, &items(&top, &files)?, &files, &mut draft)?;
-        draft.suite.unpacked = files.scratch.into_inner();
         Ok(draft)
     })
+}
+
+/// Returns the shell line for programs that need not flush.
+fn unbuffered() -> Result<Script> {
+    if !["/usr/bin/stdbuf", "/bin/stdbuf"].iter().any(|it| Path::new(it).exists()) {
+        bail!(Package::unsupported("`unbuffered`, on a system without stdbuf,"));
+    }
+    Ok(Script { setup: UNBUFFERED.into(), line: "exec ./solution".into(), needs: Vec::new() })
 }
 
 fn settings(top: &Config<'_>, files: &Files<'_>) -> Result<Layer> {
@@ -71,8 +75,9 @@ fn settings(top: &Config<'_>, files: &Files<'_>) -> Result<Layer> {
         output_file: file("output")?,
         ..Layer::default()
     };
-    if let Some(grader) = top.get("signature_grader") {
-        add_signature_grader(grader, files, &mut settings)?;
+    if let Some(grader) = top.get("signature_grader").filter(|_| top.get("custom_judge").is_none())
+    {
+        signature_grader::add(grader, files, &mut settings)?;
     }
     Ok(settings)
 }
@@ -121,7 +126,7 @@ fn add_items(
                 Some(known) => known,
                 none => none.insert((
                     checker.clone(),
-                    Judging::new(top, &checker, files, &mut draft.suite.settings)?,
+                    Judging::new(top, &checker, files.package, &mut draft.suite.settings)?,
                 )),
             };
             if *first != checker {

@@ -2,7 +2,6 @@
 
 mod subtasks;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -10,11 +9,12 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use self::subtasks::{Limits, Subtask, TestCase};
-use super::contest::{Draft, Package, text_of, working_file};
+use super::contest::{Additions, Draft, Package, text_of, working_file};
 use super::settings_text::SettingsText;
 use super::{FolderFormat, Loading, is_case_file};
 use crate::check::protocol::{ANSWER, INPUT, OUTPUT};
 use crate::model::Mode;
+use crate::settings::values::Arguments;
 use crate::settings::{Layer, ProgramSpec, Protocol};
 use crate::suite::{CaseRules, Procedure, Suite, Validator};
 
@@ -27,8 +27,6 @@ const EXPORTED: &str = "testdata/";
 struct Config {
     #[serde(rename = "type")]
     kind: Option<String>,
-    time: Option<Value>,
-    memory: Option<Value>,
     filename: Option<String>,
     checker_type: Option<String>,
     checker: Option<Value>,
@@ -46,7 +44,7 @@ struct Config {
     #[serde(default)]
     subtasks: Vec<Subtask>,
     #[serde(flatten)]
-    other: BTreeMap<String, Value>,
+    limits: Limits,
 }
 
 /// Returns the start of its files' names.
@@ -84,16 +82,15 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
     Draft::load(loading, &file, |package, loading| {
         let config: Config = package.read_yaml(&file)?;
         let mut draft = Draft::new(Layer { compare: Some(Mode::Lines), ..Layer::default() });
-        draft.note_unread(config.other.keys(), "detail score subType");
+        draft.note_unread(config.limits.other.keys(), "detail score subType");
         let files = Files { package, folder };
         let rules = judging(&config, &files, &mut draft)?;
         add_extra_files(&config, &files, &mut draft.suite.settings)?;
-        let limits = Limits { time: config.time, memory: config.memory };
         let subtasks = subtasks::complete(config.subtasks, config.cases, &files, loading)?;
-        subtasks::add(subtasks, &limits, &rules, &files, loading.stated, &mut draft)?;
+        subtasks::add(subtasks, &config.limits, &rules, &files, loading.stated, &mut draft)?;
         // A process gets its index even if it is the only one.
         if matches!(draft.suite.procedure, Procedure::Managed { processes: 1, .. }) {
-            draft.suite.cases.iter_mut().for_each(|it| it.invocation.arguments.push("0".into()));
+            draft.suite.settings.args = Some(Arguments(vec!["0".to_owned()]));
         }
         Ok(draft)
     })
@@ -109,11 +106,15 @@ impl Files<'_> {
         self.package.file(&format!("{}{name}", self.folder))
     }
 
-    /// A program is given as its file, or as a `file` with a `lang`.
     fn program(&self, key: &str, value: &Option<Value>) -> Result<PathBuf> {
         let value = value.as_ref().with_context(|| format!("it lacks `{key}`"))?;
-        self.find(&text_of(value.get("file").unwrap_or(value)))
+        self.package.tool(&[self.find(&file_of(value))?], &Additions::default())
     }
+}
+
+/// A program is given as its file, or as a `file` with a `lang`.
+fn file_of(program: &Value) -> String {
+    text_of(program.get("file").unwrap_or(program))
 }
 
 /// Sets what decides on an output, and returns the rules that go with it.
@@ -169,7 +170,7 @@ fn add_checker(
             "qduoj" => (Protocol::Simple, &[INPUT, OUTPUT]),
             other => bail!(Package::unsupported(format!("the checker_type {other}"))),
         };
-    let name = config.checker.as_ref().map(|it| text_of(it.get("file").unwrap_or(it)));
+    let name = config.checker.as_ref().map(file_of);
     // A name without an extension is one of the checkers that come with testlib.
     if let Some(name) = name.filter(|name| !name.contains('.')) {
         (settings.compare, settings.tolerance) = match &*name {

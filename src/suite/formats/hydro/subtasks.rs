@@ -1,5 +1,6 @@
 //! Subtasks and their cases, as listed or as found by their names.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -23,6 +24,9 @@ const FULL_SCORE: f64 = 100.0;
 pub(super) struct Limits {
     pub time: Option<Value>,
     pub memory: Option<Value>,
+    /// The keys beside them that nothing reads.
+    #[serde(flatten)]
+    pub other: BTreeMap<String, Value>,
 }
 
 #[derive(Default, Deserialize)]
@@ -124,6 +128,8 @@ pub(super) fn add(
         if subtask.kind == Kind::Sum {
             share(subtask.score, subtask.cases.iter_mut().map(|it| &mut it.score).collect());
         }
+        let of_cases = subtask.cases.iter().flat_map(|case| case.limits.other.keys());
+        draft.note_unread(subtask.limits.other.keys().chain(of_cases), "id");
         let (mut members, mut scores) = (Vec::new(), Vec::new());
         for case in &subtask.cases {
             let time_limit = set_limits(

@@ -95,6 +95,10 @@ fn load(Loading { origin, listing, stated, warnings, .. }: &mut Loading<'_>) -> 
         });
     }
     suite.cases = paired.finish(origin, listing, warnings)?;
+    // Whoever makes a case of arguments or a shell line alone knows what such files do.
+    if suite.cases.iter().any(|it| it.invocation.stdin.is_none() && !it.invocation.is_plain()) {
+        suite.advice_on_stray_file = |_, _| None;
+    }
     Ok(suite)
 }
 

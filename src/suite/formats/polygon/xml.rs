@@ -1,22 +1,11 @@
 //! Finding things in `problem.xml`.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use roxmltree::{Document, Node};
 
 pub(super) type Element<'a> = Node<'a, 'a>;
 
 pub(super) fn parse(text: &str) -> Result<Document<'_>> {
-    // The parser descends by recursion, so the text must not choose how deep.
-    const DEEPEST: usize = 100;
-    let mut depth = 0_usize;
-    for tag in text.split('<').skip(1).filter(|tag| !tag.starts_with(['?', '!'])) {
-        let is_empty = tag.rsplit_once('>').is_some_and(|(inside, _)| inside.ends_with('/'));
-        match tag.starts_with('/') {
-            true => depth = depth.saturating_sub(1),
-            false => depth += usize::from(!is_empty),
-        }
-        ensure!(depth <= DEEPEST, "its elements nest deeper than the limit of {DEEPEST}");
-    }
     Document::parse(text).context("it is not valid XML")
 }
 

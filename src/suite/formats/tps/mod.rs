@@ -82,10 +82,6 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
             let answer = draft.answer(&input, package.path(&format!("{}.out", test.name))?);
             let mut case = Case::new(test.name.clone(), Source::File(input), answer);
             case.hidden = !holders.contains(&"samples");
-            if problem.kind == Kind::TwoSteps {
-                let script = Script { line: TWO_STEPS.to_owned(), ..Script::default() };
-                case.invocation.script = Some(Box::new(script));
-            }
             let rules = subtasks.rules(package, &holders, &draft.suite.validators)?;
             draft.add_case(case, rules)?;
         }
@@ -135,6 +131,8 @@ fn judging(package: &Package, problem: &Problem) -> Result<Draft> {
     } else if problem.kind == Kind::OutputOnly {
         draft.suite.procedure = Procedure::OutputOnly;
     } else if problem.kind == Kind::TwoSteps {
+        let script = Script { line: TWO_STEPS.to_owned(), ..Script::default() };
+        draft.suite.script = Some(Box::new(script));
         let warning = "both steps run in one folder, as in TPS, so a program could pass on more \
                        than its grader lets it";
         draft.warnings.push(warning.to_owned());

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 
 use self::parse::{Entry, parse, split_arguments};
 use super::course::{self, case_name, quoted};
-use super::{FolderFormat, Loading, suite_of};
+use super::{FolderFormat, Loading, UNBUFFERED, suite_of};
 use crate::model::units::some_of;
 use crate::model::{ExitRule, Mode, Script};
 use crate::settings::Layer;
@@ -28,11 +28,6 @@ const FILE: &str = "vpl_evaluate.cases";
 const SCRIPTS: [&str; 3] = ["vpl_evaluate.sh", "vpl_run.sh", "pre_vpl_run.sh"];
 /// The variable by which VPL tells its own evaluator a student's variation.
 const VARIATION: &str = "VPL_VARIATION";
-
-/// VPL gives a program a terminal, where its two streams arrive in the order of writing. On a pipe,
-/// C and Python would hold standard output back.
-const UNBUFFERED: &str =
-    "export PYTHONUNBUFFERED=1 $(stdbuf -o0 env | grep -E '^(_STDBUF_O|LD_PRELOAD)=')";
 
 pub(super) fn file_in(folder: &Path) -> Option<PathBuf> {
     Some(folder.join(FILE)).filter(|file| file.is_file())
@@ -124,6 +119,7 @@ fn case_of(number: usize, entry: &Entry, folder: &Path) -> Result<Case> {
     let input = Source::Text(entry.input.as_str().into());
     let mut case =
         Case::new(case_name(number, &entry.title), input, answer.map(|it| Source::Text(it.into())));
+    // VPL gives a program a terminal, where its two streams arrive in the order of writing.
     case.invocation.script =
         Some(Box::new(Script { setup: UNBUFFERED.into(), line, needs: Vec::new() }));
     case.expectation.exit = Some(exit);

@@ -1,0 +1,41 @@
+//! Problems that ask for functions, and bring the `main` that calls them.
+
+use std::fs;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+
+use super::files::Files;
+use crate::settings::{LanguageFiles, Layer};
+
+/// Builds each submission in C or C++ with the problem's own `main`, as DMOJ does: it gets the header
+/// without asking, and a `main` of its own is renamed.
+pub(super) fn add(grader: &Value, files: &Files<'_>, settings: &mut Layer) -> Result<()> {
+    let [entry, header] = ["entry", "header"].map(|key| {
+        files.find(
+            grader[key].as_str().with_context(|| format!("`signature_grader` lacks `{key}`"))?,
+        )
+    });
+    let (entry, header) = (entry?, header?);
+    let name = header.file_name().unwrap_or_default().to_string_lossy();
+    ensure!(!name.contains(['"', '\n']), "the header {name:?} cannot be included; rename it");
+    let definition = "#define SIGNATURE_GRADER 1\n";
+    let renaming =
+        if grader["allow_main"] == true { "" } else { "#define main main_of_submission\n" };
+    for language in ["c", "cpp"] {
+        let (folder, submission) = (files.package.new_folder()?, format!("submission.{language}"));
+        let [main, wrapper] =
+            ["grader", "wrapper"].map(|it| folder.join(format!("{it}.{language}")));
+        fs::write(&main, [definition.as_bytes(), &fs::read(&entry)?].concat())?;
+        fs::write(
+            &wrapper,
+            format!("{definition}#include \"{name}\"\n{renaming}#include \"{submission}\"\n"),
+        )?;
+        let own = LanguageFiles {
+            files: vec![main, wrapper, header.clone()],
+            submission_name: Some(submission),
+        };
+        settings.provide_by_language.insert(language.to_owned(), own);
+    }
+    Ok(())
+}
