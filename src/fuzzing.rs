@@ -1,19 +1,27 @@
 //! What must hold of each parser for any bytes at all. `scripts/fuzz` searches for exceptions.
 
 use crate::check::compare::compare;
+use crate::check::trace::{OwnFile, TraceFormat, TraceReader};
 use crate::model::units::{parse_duration, parse_size, show_duration, show_size};
 use crate::model::{ClassroomGrader, ClassroomMethod, Comparison, Mode};
-use crate::text::{Content, clean};
-use crate::{grade, puzzles, report};
+use crate::text::{Content, clean, shell_words};
+use crate::{grade, puzzles, receive, report, suite};
 
 type Target = fn(&[u8]);
 
-pub(crate) const TARGETS: [(&str, Target); 5] = [
+pub(crate) const TARGETS: [(&str, Target); 12] = [
     ("boards", boards),
     ("comparison", comparison),
     ("units", units),
     ("names", names),
     ("packages", packages),
+    ("settings", suite::check_settings),
+    ("shell", shell),
+    ("sheets", sheets),
+    ("git", grade::check_git_objects),
+    ("requests", requests),
+    ("traces", traces),
+    ("dependencies", |bytes| crate::build::check_dependencies(&String::from_utf8_lossy(bytes))),
 ];
 
 /// The validator and both solvers agree on what is a board, and on its answer.
@@ -119,7 +127,44 @@ fn names(bytes: &[u8]) {
 
 /// The text is each contest format's list of cases.
 fn packages(bytes: &[u8]) {
-    crate::suite::check_lists_of_cases(&String::from_utf8_lossy(bytes));
+    suite::check_lists_of_cases(&String::from_utf8_lossy(bytes));
+}
+
+/// No word of a shell line is empty.
+fn shell(bytes: &[u8]) {
+    assert!(shell_words(&String::from_utf8_lossy(bytes)).iter().all(|it| !it.text.is_empty()));
+}
+
+/// The text is a sheet of adjustments, a roster, and a time in one of their cells.
+fn sheets(bytes: &[u8]) {
+    grade::check_adjustments(bytes);
+    let _ = (grade::Roster::parse(bytes), String::from_utf8_lossy(bytes).parse::<grade::Time>());
+}
+
+/// The text is a request to `receive`, and the problem that one carries.
+fn requests(bytes: &[u8]) {
+    receive::check_request(bytes);
+    let parent = tempfile::tempdir().expect("a scratch folder");
+    if let Ok(saved) = receive::save(bytes, parent.path()) {
+        assert_eq!(saved.folder.parent(), Some(parent.path()));
+    }
+}
+
+/// The text is what a failed program printed.
+fn traces(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    for format in [
+        TraceFormat::Sanitizer,
+        TraceFormat::Rust,
+        TraceFormat::Go,
+        TraceFormat::Python,
+        TraceFormat::Jvm,
+        TraceFormat::Node,
+    ] {
+        let files = vec![OwnFile { built_as: "a", name: "a", text: b"one\ntwo" }];
+        let reader = TraceReader { format, files };
+        let _ = (reader.fault(&text), reader.slow_lines(&text), reader.warnings(&text, &[""]));
+    }
 }
 
 #[cfg(test)]
