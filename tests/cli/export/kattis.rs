@@ -184,3 +184,15 @@ fn a_generator_that_is_left_out_goes_by_its_name_in_the_suite() {
     crate::discovery::write_zip(&folder, "s.zip", &files);
     export(&folder, "s.zip", "kattis", "p").exits(0).says("the generator g.sh");
 }
+
+#[test]
+fn an_example_that_scores_nothing_passes_verify() {
+    if has("python3") {
+        let folder = Folder::new();
+        folder.write("s/problem.toml", "[[group]]\nname = '1'\npoints = 5").case("s/1", "1", "1");
+        folder.write("s/submissions/accepted/a.py", "print(1)");
+        folder.write("s/submissions/wrong_answer/b.py", "print(2)");
+        export(&folder, "s", "kattis", "p").exits(0);
+        folder.casejudge(&["verify", "p"]).says("partially_accepted/b.py").never_says("must earn");
+    }
+}

@@ -73,6 +73,11 @@ fn files_are_the_default_and_a_checker_gives_partial_credit() {
 }
 
 #[test]
+fn a_file_name_that_is_left_blank_means_a_stream() {
+    judge(edit(&task(), YAML, " ''", ""), "cat").gives("AC AC AC AC");
+}
+
+#[test]
 fn a_grader_knows_the_submission_by_the_tasks_name() {
     if has("python3") {
         let folder = task();

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use self::gen_file::{Gen, Input};
@@ -38,7 +38,9 @@ struct Task {
     time_limit: Option<f64>,
     #[serde(alias = "memlimit")]
     memory_limit: Option<f64>,
+    #[serde(default, deserialize_with = "file_key")]
     infile: Option<String>,
+    #[serde(default, deserialize_with = "file_key")]
     outfile: Option<String>,
     n_input: Option<usize>,
     #[serde(default, alias = "risultati")]
@@ -53,6 +55,11 @@ struct Task {
     score_type_parameters: Option<Value>,
     #[serde(flatten)]
     other: BTreeMap<String, Value>,
+}
+
+/// A key without a value means a standard stream, where an absent key means a file.
+fn file_key<'de, D: Deserializer<'de>>(value: D) -> Result<Option<String>, D::Error> {
+    Option::deserialize(value).map(|name| name.or(Some(String::new())))
 }
 
 fn settings_file(folder: &Path) -> &'static str {

@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 use globset::GlobMatcher;
 use serde_json::Value;
 
+use super::settings_text::SettingsText;
 use crate::model::Verdict;
 use crate::suite::origin::{file_name, read_yaml};
 use crate::suite::{Example, Requirement};
@@ -28,9 +29,11 @@ pub(super) fn read(root: &Path, strictness: Strictness) -> Result<Vec<Example>> 
     let (top, file) = (root.join("submissions"), root.join(yaml::FILE));
     let whole = if file.is_file() { read_yaml(&file, yaml::FILE)? } else { Value::Null };
     let stated = yaml::parse(&whole).context(yaml::FILE)?;
+    let may_score_nothing = accepts_any_score(root);
     let example = |folder: &str, name: String, path: PathBuf| {
         let row = folders::of_folder(folder);
         let mut requirements = requirements(folder, &name, &stated, strictness);
+        requirements.iter_mut().for_each(|it| it.is_partial &= !may_score_nothing);
         // As in DOMjudge, a tag does not overrule a folder that is named for one verdict.
         if row.is_none_or(|row| row.required.len() > folders::CRASHES.len()) {
             requirements.extend(tag::requirement(&path));
@@ -65,6 +68,15 @@ pub(super) fn read(root: &Path, strictness: Strictness) -> Result<Vec<Example>> 
         }
     }
     Ok(examples)
+}
+
+/// Whether a program that fails every case is still accepted, with no points. A validator that
+/// scores is left aside, since under it a program may also fall short without failing a case.
+fn accepts_any_score(root: &Path) -> bool {
+    let read = |name| SettingsText::read(&root.join(name));
+    read("data/secret/testdata.yaml")
+        .is_some_and(|it| it.value("grader_flags").contains("always_accept"))
+        && read("problem.yaml").is_some_and(|it| !it.value("validation").contains("score"))
 }
 
 fn requirements(
