@@ -163,7 +163,8 @@ def grade_class(bench: Bench, work: str, students: list[Student]) -> None:
 
 
 def mixed_class(bench: Bench) -> None:
-    students: list[Student] = [python] * 12 + [java] * 8 + [c] * 8 + [cpp] * 10 + [contest_cpp] * 2
+    counts: dict[Student, int] = {python: 12, java: 8, c: 8, cpp: 10, contest_cpp: 2}
+    students = [student for student, count in counts.items() for _ in range(count)]
     grade_class(bench, "40 students in Python, Java, C and C++", students)
 
 
