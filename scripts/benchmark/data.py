@@ -67,23 +67,6 @@ def large_pair(kind: str) -> tuple[Path, Path]:
     return Path("answer"), Path("output")
 
 
-def submissions(count: int) -> Path:
-    """Distinct C++ solutions to `sums`, each with the usual all-in-one include."""
-    folder = Path("class")
-    folder.mkdir()
-    for number in range(count):
-        (folder / f"student-{number:02}.cpp").write_text(
-            "#include <bits/stdc++.h>\n"
-            "using namespace std;\n"
-            "int main() {\n"
-            f"    vector<long> terms{{{number}, -{number}}};\n"
-            "    for (long term; cin >> term;) terms.push_back(term);\n"
-            "    cout << accumulate(terms.begin(), terms.end(), 0L) << endl;\n"
-            "}\n"
-        )
-    return folder
-
-
 def results(suites: int, programs: int, cases: int, groups: int) -> Path:
     """Saved results in which every third case fails."""
     scoring = {"points": 1, "scoring": "all", "hidden": False, "score": 0}
