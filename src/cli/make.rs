@@ -11,7 +11,7 @@ use super::setup::{MissingFiles, Request};
 use super::signals;
 use crate::make::{self, Event, Mode};
 use crate::model::summary::gather;
-use crate::model::units::{count, some_of};
+use crate::model::units::{abridged_list, count};
 use crate::settings::TrustedFlags;
 use crate::suite::{EmptySuite, Suite};
 
@@ -85,17 +85,17 @@ fn report(suite: &Suite, events: Vec<Event>, mode: Mode) -> Result<Exit> {
     }
     for (reason, names) in gather(&failures, |it| &it.0, |names: &mut Vec<_>, it| names.push(&it.1))
     {
-        report_error(&anyhow!("cannot make {}: {reason}", some_of(names.iter(), MOST_NAMES)));
+        report_error(&anyhow!("cannot make {}: {reason}", abridged_list(names.iter(), MOST_NAMES)));
     }
     if !conflicts.is_empty() {
         warn(&format!(
             "kept, as edited by hand: {}\nthe recipe gives other bytes; remove a file to have it \
              made anew, or give its case a name outside the recipe",
-            some_of(conflicts.iter(), MOST_NAMES)
+            abridged_list(conflicts.iter(), MOST_NAMES)
         ));
     }
     for (what, names) in gather(&changes, |it| it.0, |names: &mut Vec<_>, it| names.push(&it.1)) {
-        let (files, names) = (count(names.len(), "file"), some_of(names.iter(), MOST_NAMES));
+        let (files, names) = (count(names.len(), "file"), abridged_list(names.iter(), MOST_NAMES));
         print_line(&format!("{}: {files} {what}: {names}", suite.name))?;
     }
     let (exit, state) = if !failures.is_empty() {

@@ -10,7 +10,7 @@ use super::sheet::numbers::{DecimalMark, number};
 use super::sheet::records::{Record, read_records};
 use super::sheet::{escape_formulas, normal_id, read_file};
 use super::{Gradebook, GradingFolder, Time};
-use crate::model::units::some_of;
+use crate::model::units::abridged_list;
 use crate::text::{replace_file, show_path};
 
 const KEPT: &str = "adjustments.csv";
@@ -137,7 +137,7 @@ impl Known<'_> {
                 [student] => return Ok(Some(student.file_name.clone())),
                 several => bail!(
                     "several students have the id {id:?}; write one of {} instead",
-                    some_of(several.iter().map(|it| &it.file_name), 5)
+                    abridged_list(several.iter().map(|it| &it.file_name), 5)
                 ),
             }
         }
@@ -147,7 +147,7 @@ impl Known<'_> {
             bail!(
                 "no student has the id {id:?}; ids are as in grades.csv, such as {}, and one who \
                  handed in nothing is known only from --gradebook or --roster",
-                some_of(self.class.students.iter().map(|it| &it.id), 3)
+                abridged_list(self.class.students.iter().map(|it| &it.id), 3)
             );
         };
         Ok(needs_row.then(|| self.class.add(absent).file_name.clone()))

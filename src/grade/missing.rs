@@ -6,7 +6,7 @@ use super::Exercise;
 use super::intake::Student;
 use super::submission::Submission;
 use crate::build::{Builder, Languages, NotHandedIn};
-use crate::model::units::some_of;
+use crate::model::units::abridged_list;
 use crate::settings::ProgramSettings;
 
 /// Nothing in a submission has the name that an exercise's `program` asks for.
@@ -57,7 +57,8 @@ pub(super) fn settle(exercises: &mut [Exercise<'_>], not_found: &[Option<NotFoun
     for (at, not_found) in not_found.iter().enumerate() {
         let Some(NotFound { pattern, sources, doubt }) = not_found else { continue };
         let spare = unclaimed(sources, exercises);
-        let may_be = (!spare.is_empty()).then(|| format!("it may be {}", some_of(spare.iter(), 5)));
+        let may_be =
+            (!spare.is_empty()).then(|| format!("it may be {}", abridged_list(spare.iter(), 5)));
         let doubt = doubt.map(str::to_owned).or(may_be);
         exercises[at].run.missing = doubt.is_none();
         exercises[at].run.student_message = None;

@@ -15,7 +15,9 @@ use crate::check::tool_fault::ToolFault;
 use crate::check::{NextPass, OUT_OF_MEMORY, Role, Ruling, execution_failure};
 use crate::model::units::GIB;
 use crate::model::{Diagnostic, Ending, ExitRule, Limits, Mode, Verdict};
-use crate::run::{Executable, Execution, Interaction, Runnable, Runner, Session, Wiring, interact};
+use crate::run::{
+    Connection, Executable, Execution, Interaction, Runnable, Runner, Session, interact,
+};
 use crate::settings::{ProgramSpec, Protocol, Settings};
 use crate::suite::{Procedure, read_text};
 use crate::text::{Cleaned, Content, excerpt};
@@ -118,18 +120,19 @@ impl Checker {
         let (wall, output) = (self.limits.wall + of_program.wall, of_program.output.max(GIB));
         let limits = Limits { wall, output, ..self.limits };
         let (mut session, arguments) = self.open(runner, case, limits)?;
-        let wiring = match self.protocol {
-            Protocol::Cms => Wiring::Fifos {
+        let connection = match self.protocol {
+            Protocol::Cms => Connection::Fifos {
                 input: &case.input,
                 fifo_arguments,
                 swapped: fifo_arguments && self.swaps_fifos,
             },
-            _ => Wiring::Streams,
+            _ => Connection::Streams,
         };
         let rejects = |session: &Session<'_>, execution: &Execution| {
             self.response(session, execution, case, &|_| true).ruling.is_rejection()
         };
-        let mut interaction = interact(&mut processes, &mut session, &arguments, wiring, rejects)?;
+        let mut interaction =
+            interact(&mut processes, &mut session, &arguments, connection, rejects)?;
         for process in &mut interaction.processes {
             processes[process.index].collect(&case.channels(), &mut process.execution);
         }

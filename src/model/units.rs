@@ -99,7 +99,7 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
 }
 
 /// Lists `most` items and counts the rest: `a, b, c and 9 more`. A single extra item is listed too.
-pub(crate) fn some_of(items: impl ExactSizeIterator<Item: ToString>, most: usize) -> String {
+pub(crate) fn abridged_list(items: impl ExactSizeIterator<Item: ToString>, most: usize) -> String {
     let more = Some(items.len().saturating_sub(most)).filter(|&more| more > 1);
     let named = items.take(most + usize::from(more.is_none())).map(|item| item.to_string());
     let rest = more.map(|more| format!(" and {more} more")).unwrap_or_default();

@@ -27,7 +27,7 @@ const GRACE: Duration = Duration::from_millis(100);
 const FIFO_PERIOD: Duration = Duration::from_millis(1);
 
 /// How the interactor is connected to the program.
-pub(crate) enum Wiring<'a> {
+pub(crate) enum Connection<'a> {
     /// The program has one process, and each side uses its standard streams.
     Streams,
     /// The interactor's first arguments are two FIFOs for each process: from it, and then to it. Its
@@ -63,21 +63,21 @@ pub(crate) fn interact(
     processes: &mut [Session<'_>],
     interactor: &mut Session<'_>,
     arguments: &[OsString],
-    wiring: Wiring<'_>,
+    connection: Connection<'_>,
     is_final: impl Fn(&Session<'_>, &Execution) -> bool,
 ) -> Result<Interaction> {
     let count = processes.len();
-    let mut interactor = match wiring {
-        Wiring::Streams => Party::on_streams(interactor, arguments)?,
-        Wiring::Fifos { input, swapped, .. } => {
+    let mut interactor = match connection {
+        Connection::Streams => Party::on_streams(interactor, arguments)?,
+        Connection::Fifos { input, swapped, .. } => {
             Party::on_fifos(interactor, count, swapped, arguments, input)?
         }
     };
     let mut programs = Vec::new();
     for (index, session) in processes.iter_mut().enumerate() {
         let arguments = Vec::from_iter((count > 1).then(|| index.to_string().into()));
-        programs.push(match wiring {
-            Wiring::Fifos { fifo_arguments: true, swapped, .. } => {
+        programs.push(match connection {
+            Connection::Fifos { fifo_arguments: true, swapped, .. } => {
                 Party::on_fifos(session, 1, swapped, &arguments, &Content::EMPTY)?
             }
             _ => Party::on_streams(session, &arguments)?,

@@ -17,7 +17,7 @@ use anyhow::{Context, Result};
 
 pub(crate) use cancel::{Cancel, Cancelled};
 pub(crate) use in_process::Function;
-pub(crate) use interact::{Cutoff, Interaction, Wiring, interact};
+pub(crate) use interact::{Connection, Cutoff, Interaction, interact};
 pub(crate) use pause::{time_paused, watch_for_pauses};
 pub(crate) use session::{Runner, Session};
 

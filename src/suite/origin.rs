@@ -13,7 +13,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::formats::{self, FolderFormat, Formats, course};
 use crate::archive::{self, Budget};
-use crate::model::units::{MIB, show_size, some_of};
+use crate::model::units::{MIB, abridged_list, show_size};
 use crate::text::{clean, decode, scratch_folder, show_path};
 
 const LARGEST_SETTINGS: u64 = 64 * MIB;
@@ -107,7 +107,7 @@ impl Origin {
 
     /// The first few of many paths.
     pub(super) fn show_some<'a>(&self, paths: impl ExactSizeIterator<Item = &'a Path>) -> String {
-        some_of(paths.map(|path| self.show(path)), 10)
+        abridged_list(paths.map(|path| self.show(path)), 10)
     }
 }
 

@@ -10,7 +10,7 @@ use crate::build::Builder;
 use crate::judge::{LoadedCase, Options, OrderedMap, Problem, Validators, Worker};
 use crate::model::Expectation;
 use crate::model::summary::gather;
-use crate::model::units::{count, some_of};
+use crate::model::units::{abridged_list, count};
 use crate::progress::Progress;
 use crate::run::{Cancelled, Runner};
 use crate::store::Records;
@@ -135,7 +135,7 @@ fn pairs(problem: &Problem) -> Vec<Finding> {
     let lone = Vec::from_iter(lone.map(|case| case.name.as_str()));
     let mut faults = problem.suite.gaps.clone();
     if !lone.is_empty() {
-        let names = some_of(lone.iter(), MOST_NAMES);
+        let names = abridged_list(lone.iter(), MOST_NAMES);
         faults.push(format!("no answer for {names}; add it or remove the input"));
     }
     if faults.is_empty() {
@@ -152,7 +152,7 @@ fn duplicates(problem: &Problem, digests: Vec<(&Case, blake3::Hash)>) -> Vec<Fin
         let mut places = HashSet::new();
         let is_intended =
             alike.iter().all(|&case: &&Case| places.insert(problem.suite.place_of(case)));
-        let names = some_of(alike.iter().map(|case| &case.name), MOST_NAMES);
+        let names = abridged_list(alike.iter().map(|case| &case.name), MOST_NAMES);
         match (alike.len(), is_intended) {
             (1, _) => {}
             (_, true) => notes.push(names),

@@ -7,7 +7,7 @@ use super::requirements::Shortfall;
 use crate::build::Builder;
 use crate::judge::{Job, Problem};
 use crate::model::summary::{gather, show_points};
-use crate::model::units::{count, show_millis, some_of, without_trailing_zeros};
+use crate::model::units::{abridged_list, count, show_millis, without_trailing_zeros};
 use crate::model::{CaseResult, Run, Verdict};
 use crate::settings::ProgramSpec;
 use crate::suite::{Example, Requirement};
@@ -111,7 +111,11 @@ fn outcome(run: &Run) -> Vec<String> {
     let by_verdict = gather(run.faults(), |case| case.verdict, Vec::push);
     let line = |(verdict, cases): (Verdict, Vec<&CaseResult>)| {
         let names = Vec::from_iter(cases.iter().map(|case| case.name.as_str()));
-        format!("{verdict} on {} of {all}: {}", names.len(), some_of(names.iter(), MOST_NAMES))
+        format!(
+            "{verdict} on {} of {all}: {}",
+            names.len(),
+            abridged_list(names.iter(), MOST_NAMES)
+        )
     };
     let points = format!("scores {}", show_points(run.score, run.max_score));
     by_verdict.into_iter().map(line).chain((!run.groups.is_empty()).then_some(points)).collect()

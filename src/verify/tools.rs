@@ -11,7 +11,7 @@ use super::finding::{Finding, MOST_NAMES, Status};
 use crate::build::{Builder, Recipe};
 use crate::judge::{LoadedCase, Options, OrderedMap, Problem, Validators, Worker};
 use crate::model::Verdict;
-use crate::model::units::{count, some_of};
+use crate::model::units::{abridged_list, count};
 use crate::run::{Cancelled, Function};
 use crate::settings::ProgramSpec;
 use crate::suite::{Claim, Procedure, ToolTest};
@@ -133,7 +133,7 @@ pub(super) fn constants(problem: &Problem) -> Result<Option<Finding>> {
         [] => Finding::new(Status::Ok, "constants", "each that a program uses is defined"),
         all => {
             let text =
-                format!("not defined, so not filled in: {}", some_of(all.iter(), MOST_NAMES));
+                format!("not defined, so not filled in: {}", abridged_list(all.iter(), MOST_NAMES));
             Finding::new(Status::Warning, "constants", text)
         }
     }))

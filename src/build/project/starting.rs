@@ -14,7 +14,7 @@ use crate::build::command::CommandLine;
 use crate::build::resolve::has_word;
 use crate::build::source_program::COPIES;
 use crate::build::{BuildFailure, Fault};
-use crate::model::units::some_of;
+use crate::model::units::abridged_list;
 use crate::text::{Content, ProgramKind, program_kind};
 
 impl Project {
@@ -157,5 +157,5 @@ fn only<'a>(root: &Path, products: &[&'a Path]) -> Result<&'a Path, String> {
 
 fn listed(products: &[&Path]) -> String {
     let names = products.iter().map(|it| it.file_name().unwrap_or_default().to_string_lossy());
-    some_of(Vec::from_iter(names).iter().map(|name| &**name), 5)
+    abridged_list(Vec::from_iter(names).iter().map(|name| &**name), 5)
 }

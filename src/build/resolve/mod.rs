@@ -38,7 +38,7 @@ pub(super) use self::whole_folder::WholeFolder;
 use super::project::BuildSystem;
 use super::{Language, Languages};
 use crate::model::Diagnostic;
-use crate::model::units::some_of;
+use crate::model::units::abridged_list;
 use crate::settings::Assembly;
 use crate::text::decode_any;
 
@@ -260,5 +260,5 @@ impl Resolution {
 }
 
 fn few(names: &[impl AsRef<str>]) -> String {
-    some_of(names.iter().map(AsRef::as_ref), 5)
+    abridged_list(names.iter().map(AsRef::as_ref), 5)
 }

@@ -13,7 +13,7 @@ use anyhow::{Context, Result, ensure};
 use super::settings_file::Keys;
 use super::tree::Item;
 use super::{Export, Exporter};
-use crate::model::units::some_of;
+use crate::model::units::abridged_list;
 use crate::report::gradescope;
 use crate::settings::Layer;
 use crate::text::show_path;
@@ -44,7 +44,7 @@ pub(crate) fn autograder(
             names.is_empty(),
             "suite {} would give nobody a mark, for want of an answer to {}; add it, or remove the case",
             problem.suite.name,
-            some_of(names.iter(), 5)
+            abridged_list(names.iter(), 5)
         );
         export.cases += problem.suite.cases.len();
     }

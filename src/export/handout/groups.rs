@@ -5,7 +5,7 @@ use toml::Table;
 use super::{MOST_NAMES, cases};
 use crate::export::settings_file::{Keys, choice};
 use crate::judge::Problem;
-use crate::model::units::some_of;
+use crate::model::units::abridged_list;
 use crate::model::{Group, Scoring};
 use crate::suite::Case;
 
@@ -20,7 +20,7 @@ pub(super) fn tables(problem: &Problem, cases: &[&Case], left_out: &mut Vec<Stri
         .filter(|(_, members)| !members.is_empty())
         .partition(|(group, members)| can_be_stated(group, members));
     if !lost.is_empty() {
-        let names = some_of(lost.iter().map(|(group, _)| &group.name), MOST_NAMES);
+        let names = abridged_list(lost.iter().map(|(group, _)| &group.name), MOST_NAMES);
         left_out.push(format!("the points of {names}, whose scoring no problem.toml can state"));
     }
     let mut tables = Vec::new();

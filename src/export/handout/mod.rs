@@ -18,7 +18,7 @@ use self::secrets::Secrets;
 use super::program::Program;
 use super::{Export, Exporter, Tree, inexpressible, kattis, unusual_procedure};
 use crate::judge::Problem;
-use crate::model::units::{count, some_of};
+use crate::model::units::{abridged_list, count};
 use crate::suite::{Case, Procedure};
 use crate::text::{file_identity, is_ignored_name, scratch_folder, show_path};
 
@@ -79,8 +79,11 @@ fn choose_cases<'a>(
     }
     for (names, noun) in [(unanswered, "unanswered case"), (hidden, "hidden case")] {
         if !names.is_empty() {
-            let line =
-                format!("{}: {}", count(names.len(), noun), some_of(names.iter(), MOST_NAMES));
+            let line = format!(
+                "{}: {}",
+                count(names.len(), noun),
+                abridged_list(names.iter(), MOST_NAMES)
+            );
             left_out.insert(0, line);
         }
     }
@@ -141,7 +144,7 @@ fn list_the_rest(problem: &Problem, tree: &Tree, left_out: &mut Vec<String>) -> 
     let name = |path: &Path| show_path(path.strip_prefix(&suite.root).unwrap_or(path));
     let programs = secrets::private_programs(problem)?;
     for alike in programs.chunk_by(|a, b| a.0 == b.0) {
-        let names = some_of(alike.iter().map(|(_, path)| name(path)), MOST_NAMES);
+        let names = abridged_list(alike.iter().map(|(_, path)| name(path)), MOST_NAMES);
         left_out.push(format!("{}: {names}", count(alike.len(), alike[0].0)));
     }
     let settings = suite.root.join(settings::FILE);
@@ -156,7 +159,7 @@ fn list_the_rest(problem: &Problem, tree: &Tree, left_out: &mut Vec<String>) -> 
     let others = others.flatten().filter(|entry| entry.path().is_file());
     let others = Vec::from_iter(others.map(|entry| name(entry.path())));
     if !others.is_empty() {
-        let names = some_of(others.iter(), MOST_NAMES);
+        let names = abridged_list(others.iter(), MOST_NAMES);
         left_out.push(format!("{}: {names}", count(others.len(), "other file")));
     }
     Ok(())

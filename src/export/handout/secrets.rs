@@ -16,7 +16,7 @@ use crate::export::program::Program;
 use crate::export::tree::Item;
 use crate::export::{Exporter, generators};
 use crate::judge::Problem;
-use crate::model::units::some_of;
+use crate::model::units::abridged_list;
 use crate::settings::ProgramSpec;
 use crate::suite::{Case, Source};
 use crate::text::{file_identity, show_path};
@@ -173,7 +173,7 @@ pub(super) fn check_provided(problem: &Problem, overlap: Overlap) -> Result<()> 
         provided.is_empty() || !has_hidden || overlap == Overlap::HandedOut,
         "students would get {}, which the suite adds to submissions and which may hold its hidden \
          tests{MEND}",
-        some_of(provided.iter().map(|path| show_path(path)), MOST_NAMES)
+        abridged_list(provided.iter().map(|path| show_path(path)), MOST_NAMES)
     );
     Ok(())
 }

@@ -12,7 +12,7 @@ use crate::grade::sheet::columns::{Columns, assignment_name};
 use crate::grade::sheet::normal_id;
 use crate::grade::sheet::numbers::split_prefix;
 use crate::model::summary::frequencies;
-use crate::model::units::some_of;
+use crate::model::units::abridged_list;
 
 /// The headers under which a plain file's name or a Blackboard user is looked for, in lower case.
 pub(super) const ID_TITLES: [&str; 9] = [
@@ -186,13 +186,13 @@ impl Search<'_> {
             !self.matched(&join.rows).is_empty(),
             "no submission has a row in it: none is named as {} is\nexport this course's grades \
              with Last Name and First Name, since a download has no id that the export shows",
-            some_of(self.class.students.iter().map(|student| &student.name), SAMPLES)
+            abridged_list(self.class.students.iter().map(|student| &student.name), SAMPLES)
         );
         Ok(join)
     }
 
     fn sample_of_download(&self) -> String {
-        some_of(self.class.students.iter().map(|student| &student.id), SAMPLES)
+        abridged_list(self.class.students.iter().map(|student| &student.id), SAMPLES)
     }
 
     fn require_match(&self, join: &Join) -> Result<()> {
@@ -200,8 +200,11 @@ impl Search<'_> {
         let matched = self.matched(&join.rows);
         if matched.is_empty() {
             let cells = Vec::from_iter(columns.cells(join.column).map(|(_, cell)| cell));
-            let sample =
-                if cells.is_empty() { "nothing".into() } else { some_of(cells.iter(), SAMPLES) };
+            let sample = if cells.is_empty() {
+                "nothing".into()
+            } else {
+                abridged_list(cells.iter(), SAMPLES)
+            };
             let likely = Vec::from_iter(columns.all().filter(|&it| self.has_most_ids(it)));
             bail!(
                 "no submission has a row in it: the download has the ids {}, and its column \
@@ -220,8 +223,8 @@ impl Search<'_> {
             "no submission has a row in it: the download has {}, and the rows with such ids have \
              other names: {}\ndownload the worksheet of this assignment; if groups handed in, \
              it needs its column Group",
-            some_of(self.class.students.iter().map(|student| student.label()), SAMPLES),
-            some_of(
+            abridged_list(self.class.students.iter().map(|student| student.label()), SAMPLES),
+            abridged_list(
                 matched.iter().map(|(row, _)| columns.sheet.describe(*row, usize::MAX)),
                 SAMPLES
             )

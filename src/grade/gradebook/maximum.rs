@@ -6,7 +6,7 @@ use super::join::Join;
 use super::kind::Kind;
 use crate::grade::sheet::columns::Columns;
 use crate::grade::sheet::numbers::{DecimalMark, is_numeric, number};
-use crate::model::units::some_of;
+use crate::model::units::abridged_list;
 
 /// The labels of a row that can only be the maximum, as [`normal_label`] gives them.
 const LABELS: [&str; 14] = [
@@ -74,7 +74,7 @@ pub(super) fn read(
     let seen = match stated.filter(|cell| !cell.is_empty()) {
         Some(cell) => format!(" (it has {cell:?})"),
         None if others.is_empty() => String::new(),
-        None => format!(" (it has {})", some_of(others.iter().map(show), 3)),
+        None => format!(" (it has {})", abridged_list(others.iter().map(show), 3)),
     };
     bail!(
         "it gives no clear maximum for {:?}{seen}; say it with --gradebook-max POINTS",

@@ -11,7 +11,7 @@ use crate::build::Entry;
 use crate::grade::sheet::read_file;
 use crate::grade::sheet::records::read_records;
 use crate::model::summary::frequencies;
-use crate::model::units::some_of;
+use crate::model::units::abridged_list;
 use crate::text::show_path;
 
 pub(crate) struct Roster(Vec<Member>);
@@ -119,7 +119,7 @@ pub(super) fn students(
     let names = Vec::from_iter(entries.iter().map(owner));
     let assignment = match roster {
         Some(roster) => roster.assignment(entries).with_context(|| {
-            let names = some_of(names.iter(), 3);
+            let names = abridged_list(names.iter(), 3);
             format!(
                 "no login in --roster ends a name such as {names}; give this classroom's roster"
             )

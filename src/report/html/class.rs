@@ -6,7 +6,7 @@ use super::evidence::Evidence;
 use super::students::{Course, Identical, StudentRow, identical};
 use super::text;
 use crate::model::summary::{Tally, gather};
-use crate::model::units::{count, some_of, without_trailing_zeros};
+use crate::model::units::{abridged_list, count, without_trailing_zeros};
 use crate::model::{Run, Verdict};
 use crate::report::grades::Grade;
 
@@ -140,7 +140,7 @@ fn describe(failures: &[(Verdict, &str)]) -> String {
         return Verdict::Ce.description().to_owned();
     }
     let named = failures.iter().map(|(verdict, name)| format!("{verdict} {}", text(name)));
-    some_of(named, MOST_CASES_NAMED)
+    abridged_list(named, MOST_CASES_NAMED)
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 use super::table::{self, Row};
 use super::{View, title};
 use crate::model::summary::{Tally, Usage, gather, show_points};
-use crate::model::units::{count, show_millis, some_of};
+use crate::model::units::{abridged_list, count, show_millis};
 use crate::model::{Group, Results, Run, Verdict};
 use crate::report::draw::layout::{clip_name, wrap_beside};
 use crate::report::draw::style::{self, BAD, BOLD, DIM, GOOD, NOTICE, PLAIN, paint};
@@ -118,7 +118,7 @@ fn group_rows(runs: &[&Run]) -> Vec<Row> {
             let style = if group.score == Some(group.points) { GOOD } else { BAD };
             let mut points = format!("{} points", show_points(group.score, group.points));
             if group.score == Some(0.0) && style == BAD && !group.requires.is_empty() {
-                points += &format!(", requires {}", some_of(group.requires.iter(), 3));
+                points += &format!(", requires {}", abridged_list(group.requires.iter(), 3));
             }
             (format!("group {}", group.name), (style, points))
         });

@@ -64,7 +64,7 @@ fn a_damaged_precompiled_header_is_no_compile_error() {
     }
     let folder = adding();
     let source = |number| format!("#include <bits/stdc++.h>\n{C}// {number}");
-    (1..5).for_each(|number| _ = folder.write(&format!("class/s{number}.cpp"), source(number)));
+    (1..5).for_each(|number| _ = folder.write(format!("class/s{number}.cpp"), source(number)));
     folder.write("b.cpp", source(5));
     let mut grade = folder.command(&["grade", "suite", "class", "--out", "out"]);
     Said::by(grade.env("CASEJUDGE_CACHE", folder.path("cache"))).exits(0);

@@ -14,7 +14,7 @@ use self::commands::{Omitted, lasting_part, offline};
 use self::tests_file::{GRADERS, Step, Test, read_json, read_workflow};
 use super::course::{self, case_name, give_points, quoted, read_answers};
 use super::{FolderFormat, Loading, suite_of};
-use crate::model::units::some_of;
+use crate::model::units::abridged_list;
 use crate::model::{ExitRule, Script};
 use crate::settings::Layer;
 use crate::suite::origin::Origin;
@@ -82,7 +82,7 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
         warnings.push(format!(
             "{shown}: not run, for want of the network or sudo: {}; \
              see to it that this machine has what the tests need",
-            some_of(plan.relied_on.iter().map(|it| format!("`{}`", visible(it))), 20)
+            abridged_list(plan.relied_on.iter().map(|it| format!("`{}`", visible(it))), 20)
         ));
     }
     for case in &mut plan.cases {

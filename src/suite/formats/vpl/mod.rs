@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use self::parse::{Entry, parse, split_arguments};
 use super::course::{self, case_name, quoted};
 use super::{FolderFormat, Loading, UNBUFFERED, suite_of};
-use crate::model::units::some_of;
+use crate::model::units::abridged_list;
 use crate::model::{ExitRule, Mode, Script};
 use crate::settings::Layer;
 use crate::suite::{Case, Source, Suite};
@@ -56,7 +56,7 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
     let cases = (1..).zip(&entries).map(case).collect::<Result<_>>()?;
     let mut warn = |applies: fn(&Entry) -> bool, text: &str| {
         let lines = entries.iter().filter(|it| applies(it)).map(|it| it.line.to_string());
-        let lines = some_of(Vec::from_iter(lines).into_iter(), 10);
+        let lines = abridged_list(Vec::from_iter(lines).into_iter(), 10);
         warnings.extend((!lines.is_empty()).then(|| format!("{shown}, at line {lines}: {text}")));
     };
     warn(
@@ -83,7 +83,7 @@ fn keep_one_variation(entries: &mut Vec<Entry>, shown: &str) -> Result<()> {
         names.is_empty() || chosen.as_deref().is_some_and(|it| it.is_empty() || names.contains(it)),
         "{shown} has cases for the variations {}; set {VARIATION} to one of them, \
          or to nothing for only the common cases",
-        some_of(names.iter().map(|name| visible(name).to_string()), 10)
+        abridged_list(names.iter().map(|name| visible(name).to_string()), 10)
     );
     entries.retain(|it| it.variation.is_empty() || Some(&it.variation) == chosen.as_ref());
     Ok(())
