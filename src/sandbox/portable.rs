@@ -27,7 +27,7 @@ struct Portable {
     last_asked: Instant,
 }
 
-pub(super) fn prepare(on_disk: Option<&Path>) -> Result<Prepared> {
+pub(super) fn prepare_in(on_disk: Option<&Path>) -> Result<Prepared> {
     let folder = on_disk.context("this system has no namespaces")?.to_owned();
     Ok(Prepared {
         writable: vec![folder.clone()],
@@ -167,7 +167,7 @@ mod seam {
         on_disk: Option<&Path>,
         _: &mut Outside,
     ) -> Result<Prepared> {
-        super::prepare(on_disk)
+        super::prepare_in(on_disk)
     }
 
     pub(in crate::sandbox) fn plan_user(_: &Access, _: &mut PathBuf) -> Result<Mirror> {

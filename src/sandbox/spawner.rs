@@ -77,7 +77,7 @@ fn inner(
     sys::start_session().context("cannot start a session")?;
     let mut footprint = native::Footprint::new();
     let Prepared { host, writable } = match setup.level {
-        Level::Portable => portable::prepare(on_disk)?,
+        Level::Portable => portable::prepare_in(on_disk)?,
         _ => native::prepare(setup, on_disk, outside)?,
     };
     std::env::set_current_dir(&writable[0])?;
