@@ -177,7 +177,7 @@ def cpp_class(bench: Bench) -> None:
 
 
 def grading(bench: Bench) -> None:
-    grade_class(bench, "30 C++ students with `bits/stdc++.h`", [contest_cpp] * 30)
+    grade_class(bench, "40 C++ students with `bits/stdc++.h`", [contest_cpp] * 40)
 
 
 def after_edit(bench: Bench, work: str, program: Path, edited: Path, build: str) -> None:

@@ -45,6 +45,11 @@ class Bench:
         work = "1,000 tiny cases, sandbox on, one job"
         row(work, found.value, "× a `posix_spawn` loop", found.times())
 
+        least = Command([data.build(HERE / "judge_loop.c"), program, suite, "1000"])
+        found = ratio(least, floor, self.rounds)
+        work = "For scale: a C loop that also feeds inputs and compares outputs"
+        row(work, found.value, "× the `posix_spawn` loop", found.times())
+
         alone = self.run(suite, program, "-j1", one_core=True)
         found = ratio(alone, self.run(suite, program, "-j2"), self.rounds)
         work = "The same, two jobs"
