@@ -28,7 +28,7 @@ impl SandboxPolicy {
     }
 
     /// Whether programs may read files of the user's that the judge does not know of.
-    pub(super) fn is_loosened(&self) -> bool {
+    pub(crate) fn is_loosened(&self) -> bool {
         !self.is_isolated || !self.allow_read.is_empty()
     }
 

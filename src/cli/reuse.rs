@@ -22,7 +22,7 @@ impl ReuseFlag {
         if !self.reuse {
             return Ok(None);
         }
-        if !builder.policy.is_isolated || !builder.policy.allow_read.is_empty() {
+        if builder.policy.is_loosened() {
             note("nothing is reused, as programs may read files that the judge cannot follow");
             return Ok(None);
         }
