@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Problem;
+use super::{LoadedCase, Problem};
 use crate::build::{BuildFailure, Fault, MissingTool, Recipe};
 use crate::model::units::{KIB, millis};
 use crate::model::{CaseResult, Diagnostic, Run, Verdict};
@@ -26,7 +26,15 @@ pub(crate) struct JobResult {
     pub sandbox: Option<String>,
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    pub(super) fn case(&self, position: usize) -> &'a Case {
+        &self.problem.suite.cases[self.cases[position]]
+    }
+
+    pub(super) fn load(&self, position: usize) -> anyhow::Result<LoadedCase<'a>> {
+        LoadedCase::load(self.case(position), self.problem)
+    }
+
     /// Returns the files that its results depend on.
     pub(crate) fn files(&self) -> impl Iterator<Item = PathBuf> {
         let suite = &self.problem.suite;

@@ -145,6 +145,14 @@ impl<'a> LoadedCase<'a> {
         self.source.is_none_or(|(_, case)| case.is_plain())
     }
 
+    /// Whether all its bytes are in memory, and are no more than `most`.
+    pub(super) fn fits_in(&self, most: u64) -> bool {
+        let given = self.invocation.files.iter().map(|it| &it.1).chain([&self.input]);
+        let all = given.chain(self.expectation.outputs.iter().map(|it| &it.1));
+        let size = |it: &Arc<Content>| matches!(**it, Content::Memory(_)).then(|| it.len());
+        all.map(size).sum::<Option<u64>>().is_some_and(|size| size <= most)
+    }
+
     /// Returns the file that holds a part of it, by its path within the suite.
     pub(super) fn file_of(&self, part: &Part) -> Option<String> {
         let (suite, case) = self.source?;

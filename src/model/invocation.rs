@@ -1,6 +1,7 @@
 //! How a program is run on one case, and what is expected of it.
 //!
-//! `T` holds the bytes: a suite says where they are, and the judge has them loaded.
+//! `T` holds the bytes: a suite says where they are, and the judge has them loaded. A suite can
+//! have 100,000 cases with just an input and an answer, so the lists are of kinds that cost little then.
 
 use std::ffi::OsString;
 use std::fmt;
@@ -8,14 +9,16 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use serde::Serialize;
+use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Invocation<T> {
-    pub arguments: Vec<OsString>,
+    pub arguments: ThinVec<OsString>,
     /// Without it, standard input is empty.
     pub stdin: Option<T>,
     /// Put into the working folder before the program starts. A name that ends in `/` is a folder.
-    pub files: Vec<(PathBuf, T)>,
+    pub files: ThinVec<(PathBuf, T)>,
     /// Run in the place of the program.
     pub script: Option<Box<Script>>,
 }
@@ -35,7 +38,7 @@ pub(crate) struct Script {
 pub(crate) struct Expectation<T> {
     /// Without it, the suite's setting holds.
     pub exit: Option<ExitRule>,
-    pub outputs: Vec<(Channel, T)>,
+    pub outputs: SmallVec<[(Channel, T); 1]>,
 }
 
 /// Which exit codes are right.
@@ -57,7 +60,7 @@ pub(crate) enum Channel {
 
 impl<T> Invocation<T> {
     pub(crate) fn reading(stdin: Option<T>) -> Self {
-        Self { arguments: Vec::new(), stdin, files: Vec::new(), script: None }
+        Self { arguments: ThinVec::new(), stdin, files: ThinVec::new(), script: None }
     }
 
     /// Whether there is no more to it than standard input.
@@ -68,7 +71,7 @@ impl<T> Invocation<T> {
 
 impl<T> Expectation<T> {
     pub(crate) fn printing(answer: Option<T>) -> Self {
-        Self { exit: None, outputs: Vec::from_iter(answer.map(|it| (Channel::Stdout, it))) }
+        Self { exit: None, outputs: SmallVec::from_iter(answer.map(|it| (Channel::Stdout, it))) }
     }
 
     pub(crate) fn on(&self, wanted: &Channel) -> Option<&T> {

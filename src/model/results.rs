@@ -7,6 +7,7 @@ use std::ops::Not;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 
 use super::score::{AskGrader, score_groups};
 use super::units::{KIB, millis, tidy};
@@ -111,8 +112,8 @@ pub(crate) struct CaseResult {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub group: Option<String>,
     /// Every further group and subgroup that holds it.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub other_groups: Vec<String>,
+    #[serde(default, skip_serializing_if = "ThinVec::is_empty")]
+    pub other_groups: ThinVec<String>,
     #[serde(default, skip_serializing_if = "Not::not")]
     pub hidden: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -48,7 +48,7 @@ pub(super) fn assign(
 ) -> Result<Vec<Group>> {
     check_requires(&rules)?;
     for case in &mut *cases {
-        (case.group, case.other_groups, case.points) = (None, Vec::new(), None);
+        (case.group, case.other_groups, case.points) = (None, Default::default(), None);
     }
     let members = members(&rules, cases);
     warnings.extend(shown_by_default(&rules, &members, cases));

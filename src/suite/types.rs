@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use thin_vec::ThinVec;
+
 use super::origin::file_name;
 use super::{Checks, Constants, Example, Generation};
 use crate::model::{CaseResult, Channel, Expectation, Group, Invocation, Script};
@@ -163,7 +165,7 @@ pub(crate) struct Case {
     /// The index of the first of the suite's groups that holds it.
     pub group: Option<usize>,
     /// The name of every further group and subgroup that holds it.
-    pub other_groups: Vec<String>,
+    pub other_groups: ThinVec<String>,
     /// Its weight in a group scored by `each`, and its points under a formula. A case that has
     /// points and no group becomes a group by itself.
     pub points: Option<f64>,
@@ -172,7 +174,7 @@ pub(crate) struct Case {
     /// Students must not see it.
     pub hidden: bool,
     /// The files that its arguments, script and exit code were read from.
-    pub read_from: Vec<(Part, PathBuf)>,
+    pub read_from: ThinVec<(Part, PathBuf)>,
 }
 
 /// What one of a case's files states.
@@ -210,11 +212,11 @@ impl Case {
             invocation,
             expectation,
             group: None,
-            other_groups: Vec::new(),
+            other_groups: ThinVec::new(),
             points: None,
             rules: 0,
             hidden: false,
-            read_from: Vec::new(),
+            read_from: ThinVec::new(),
         }
     }
 

@@ -111,7 +111,8 @@ impl Listing {
         } else if entry.path_is_symlink() {
             self.links.insert(entry.path().to_owned());
         }
-        self.files.push(entry.into_path());
+        // A copy has no spare room, which adds up in a large suite.
+        self.files.push(entry.path().to_owned());
     }
 
     fn add_failure(&mut self, origin: &Origin, start: &Path, error: walkdir::Error) -> Result<()> {

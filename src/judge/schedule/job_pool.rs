@@ -2,7 +2,10 @@
 
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
+use anyhow::Result;
+
 use super::job_state::{JobState, Next, Schedule};
+use super::read_ahead::ReadAhead;
 use super::{ExclusiveGate, Options, catch_panic};
 use crate::build::{BuildFailure, Builder, Fault, Program};
 use crate::judge::copies::SharedResults;
@@ -41,10 +44,7 @@ pub(crate) fn run_jobs(
     on_finished: &(dyn Fn(usize, &JobResult) + Sync),
 ) -> Vec<JobResult> {
     builder.expect(jobs.iter().filter(|job| !job.cases.is_empty()).map(|job| &job.recipe));
-    let state = |job: &Job<'_>| {
-        let ranks = job.cases.iter().map(|&case| (job.problem.suite.cases[case].hidden, case));
-        JobState::new(&job.name, ranks.collect())
-    };
+    let state = |job: &Job<'_>| JobState::new(&job.name, job.cases.len());
     let schedule = Mutex::new(Schedule::new(jobs.iter().map(state).collect(), options.fail_fast));
     let (changed, gate) = Default::default();
     let shared = jobs.iter().map(SharedResults::new).collect();
@@ -81,13 +81,14 @@ struct Pool<'a> {
     gate: ExclusiveGate,
 }
 
-impl Pool<'_> {
+impl<'a> Pool<'a> {
     fn lock(&self) -> MutexGuard<'_, Schedule<Arc<Program>>> {
         self.schedule.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn work(&self) {
         let worker = Worker::new(self.builder, &self.gate, self.options);
+        let mut read_ahead = ReadAhead::default();
         while !self.options.cancel.is_set() {
             let next = {
                 let mut schedule = self.lock();
@@ -101,7 +102,13 @@ impl Pool<'_> {
             };
             match next {
                 Next::Build(job) => self.build(job, &worker),
-                Next::Case(job, position, program) => self.judge(job, position, &program, &worker),
+                Next::Case(job, position, program) => {
+                    let load = || match self.options.jobs {
+                        1 => read_ahead.load(self.jobs, job, position),
+                        _ => self.jobs[job].load(position),
+                    };
+                    self.judge(job, position, load, &program, &worker)
+                }
                 Next::Wait | Next::Done => return,
             }
         }
@@ -129,15 +136,22 @@ impl Pool<'_> {
             .for_each(|position| self.record(index, position, failure.case_result(), None, worker));
     }
 
-    fn judge(&self, index: usize, position: usize, program: &Program, worker: &Worker<'_>) {
+    fn judge(
+        &self,
+        index: usize,
+        position: usize,
+        load: impl FnOnce() -> Result<LoadedCase<'a>>,
+        program: &Program,
+        worker: &Worker<'_>,
+    ) {
         let Job { problem, cases, .. } = &self.jobs[index];
-        let case = &problem.suite.cases[cases[position]];
-        let judge = || worker.judge(problem, program, &LoadedCase::load(case, problem)?);
+        let judge = || worker.judge(problem, program, &load()?);
         let result = match catch_panic(|| self.shared[index].get(problem, cases[position], judge)) {
             Ok(result) => result,
             Err(error) if error.is::<Cancelled>() => return,
             Err(error) => {
-                CaseResult::new(case.name.clone(), Verdict::Je, Some(format!("{error:#}")))
+                let name = self.jobs[index].case(position).name.clone();
+                CaseResult::new(name, Verdict::Je, Some(format!("{error:#}")))
             }
         };
         let sandbox = program.runnable.level().map(|level| level.name());
@@ -165,7 +179,8 @@ impl Pool<'_> {
     ) {
         result.is_excused = self.options.excuses(&self.jobs[job], &result);
         self.observer.case_done(job, &result);
-        let finished = self.lock().record(job, position, result, sandbox);
+        let rank = (self.jobs[job].case(position).hidden, self.jobs[job].cases[position]);
+        let finished = self.lock().record(job, position, rank, result, sandbox);
         if self.options.fail_fast {
             self.changed.notify_all();
         }

@@ -30,11 +30,13 @@ pub(super) struct JobState<P> {
     result: JobResult,
     started: usize,
     finished: usize,
-    /// For each case, whether it is hidden and its index in the suite. The lowest keep their evidence.
-    ranks: Vec<(bool, usize)>,
+    total: usize,
     /// For each case that still has its evidence: whether it is excused, its rank and its position.
-    detailed: BTreeSet<(bool, (bool, usize), usize)>,
+    detailed: BTreeSet<(bool, Rank, usize)>,
 }
+
+/// Whether a case is hidden, and its index in the suite. The lowest keep their evidence.
+type Rank = (bool, usize);
 
 enum Stage<P> {
     Unbuilt,
@@ -45,14 +47,14 @@ enum Stage<P> {
 }
 
 impl<P> JobState<P> {
-    pub(super) fn new(program_name: &str, ranks: Vec<(bool, usize)>) -> Self {
+    pub(super) fn new(program_name: &str, total: usize) -> Self {
         Self {
             program_name: program_name.to_owned(),
-            stage: if ranks.is_empty() { Stage::Closed } else { Stage::Unbuilt },
-            result: JobResult { cases: vec![None; ranks.len()], ..JobResult::default() },
+            stage: if total == 0 { Stage::Closed } else { Stage::Unbuilt },
+            result: JobResult { cases: vec![None; total], ..JobResult::default() },
             started: 0,
             finished: 0,
-            ranks,
+            total,
             detailed: BTreeSet::new(),
         }
     }
@@ -78,7 +80,7 @@ impl<P: Clone> Schedule<P> {
                 Stage::Ready(program) => {
                     let next = Next::Case(index, job.started, program.clone());
                     job.started += 1;
-                    if job.started == job.ranks.len() {
+                    if job.started == job.total {
                         job.stage = Stage::Closed;
                     }
                     return next;
@@ -101,6 +103,7 @@ impl<P: Clone> Schedule<P> {
         &mut self,
         index: usize,
         position: usize,
+        rank: Rank,
         result: CaseResult,
         sandbox: Option<&str>,
     ) -> Option<JobResult> {
@@ -114,7 +117,7 @@ impl<P: Clone> Schedule<P> {
             job.result.sandbox = sandbox.map(str::to_owned);
         }
         if result.detail.is_some() {
-            job.detailed.insert((result.is_excused, job.ranks[position], position));
+            job.detailed.insert((result.is_excused, rank, position));
         }
         job.result.cases[position] = Some(result);
         if job.detailed.len() > Run::MOST_DETAILS
@@ -124,7 +127,7 @@ impl<P: Clone> Schedule<P> {
             result.detail = None;
         }
         job.finished += 1;
-        (job.finished == job.ranks.len()).then(|| std::mem::take(&mut job.result))
+        (job.finished == job.total).then(|| std::mem::take(&mut job.result))
     }
 
     pub(super) fn give_back(&mut self, job: usize, result: JobResult) {
@@ -153,9 +156,7 @@ mod tests {
     use super::*;
 
     fn schedule(jobs: &[(&str, usize)], fail_fast: bool) -> Schedule<()> {
-        let job = |&(name, cases)| {
-            JobState::new(name, (0..cases).map(|case| (case == 0, case)).collect())
-        };
+        let job = |&(name, cases)| JobState::new(name, cases);
         Schedule::new(jobs.iter().map(job).collect(), fail_fast)
     }
 
@@ -163,7 +164,8 @@ mod tests {
     fn record(schedule: &mut Schedule<()>, job: usize, position: usize, verdict: Verdict) -> bool {
         let detail = (verdict != Verdict::Ac).then(Box::default);
         let result = CaseResult { detail, ..CaseResult::new(String::new(), verdict, None) };
-        schedule.record(job, position, result, None).map(|it| schedule.give_back(job, it)).is_some()
+        let finished = schedule.record(job, position, (position == 0, position), result, None);
+        finished.map(|it| schedule.give_back(job, it)).is_some()
     }
 
     #[test]

@@ -4,6 +4,7 @@ mod exclusive_gate;
 mod job_pool;
 mod job_state;
 mod ordered_map;
+mod read_ahead;
 
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};

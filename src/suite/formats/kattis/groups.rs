@@ -34,7 +34,7 @@ fn group(
     let path = above.map_or(Vec::new(), |above| [above, std::slice::from_ref(&name)].concat());
     let score = ValidatorScore { full: part.full_score, gives_points: part.validator_gives_points };
     for &index in &part.cases {
-        (cases[index].group, cases[index].other_groups) = (Some(top), path.clone());
+        (cases[index].group, cases[index].other_groups) = (Some(top), path[..].into());
         scores[index] = score;
     }
     let below = part.parts.into_iter().map(|part| group(part, top, Some(&path), cases, scores));

@@ -129,7 +129,7 @@ fn give_files(origin: &Origin, folders: Vec<PathBuf>, cases: &mut [Case]) -> Res
         let case = by_folder.remove(folder);
         let case =
             case.with_context(|| format!("{shown} is no case's `.files` folder; rename it"))?;
-        case.invocation.files = files_below(folder).context(shown)?;
+        case.invocation.files = files_below(folder).context(shown)?.into();
         case.read_from.push((Part::Invocation, folder.clone()));
     }
     Ok(())
