@@ -13,6 +13,7 @@ mod fuzzing;
 mod grade;
 mod judge;
 mod library;
+mod lock;
 mod make;
 mod model;
 mod progress;

@@ -4,12 +4,13 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::lock::lock;
 use crate::report::{clip_name, safe_line, terminal_width};
 
 /// This is also the wait before the first drawing, so that a quick run shows no bar at all.
@@ -43,24 +44,21 @@ struct LiveBar {
 
 impl Progress {
     pub(crate) fn new(label: &str, total: u64) -> Self {
-        let counts = Arc::new(Counts {
-            label: label.to_owned(),
-            total,
-            start: Instant::now(),
-            done: AtomicU64::new(0),
-            failed: AtomicU64::new(0),
-            status: Mutex::default(),
-        });
+        let (label, (done, failed, status)) = (label.to_owned(), Default::default());
+        let counts = Arc::new(Counts { label, total, start: Instant::now(), done, failed, status });
         let live = io::stderr().is_terminal().then(|| LiveBar::start(counts.clone())).flatten();
         Self { counts, live, next_line: AtomicU64::new(SECONDS_BETWEEN_LINES) }
     }
 
-    pub(crate) fn advance(&self, passed: bool) {
+    pub(crate) fn advance(&self) {
         self.counts.done.fetch_add(1, Relaxed);
-        if !passed {
-            self.counts.failed.fetch_add(1, Relaxed);
-        }
         self.print_line_if_due();
+    }
+
+    /// Advances by a step that may have failed.
+    pub(crate) fn count(&self, has_passed: bool) {
+        self.counts.failed.fetch_add(u64::from(!has_passed), Relaxed);
+        self.advance();
     }
 
     /// Prints a line above the bar.
@@ -77,8 +75,7 @@ impl Progress {
 
     /// Shows what else is going on, such as `compiling sol.cpp`. An empty status clears it.
     pub(crate) fn set_status(&self, status: &str) {
-        *self.counts.status.lock().unwrap_or_else(PoisonError::into_inner) =
-            safe_line(status).into();
+        *lock(&self.counts.status) = safe_line(status).into();
         self.print_line_if_due();
     }
 
@@ -142,7 +139,7 @@ impl Counts {
                 left => format!("{}h {:02}m left", left / 3600, left / 60 % 60),
             });
         }
-        remarks.push(self.status.lock().unwrap_or_else(PoisonError::into_inner).clone());
+        remarks.push(lock(&self.status).clone());
         remarks.retain(|remark| !remark.is_empty());
         if remarks.is_empty() { String::new() } else { format!("({})", remarks.join(", ")) }
     }

@@ -1,7 +1,6 @@
 //! Writing a program's outputs as a suite's answers.
 
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -11,7 +10,7 @@ use crate::model::{Channel, Mode};
 use crate::progress::Progress;
 use crate::run::{Cancelled, Runner};
 use crate::suite::Case;
-use crate::text::{Content, replace_file, show_path};
+use crate::text::{Content, replace_file, show_path, start_of_file};
 
 const BOM: &[u8] = b"\xEF\xBB\xBF";
 
@@ -68,7 +67,7 @@ pub(crate) fn update(
                 Err(error) if error.is::<Cancelled>() => return Err(error),
                 Err(reason) => on_change(Change::Kept(case.name.clone(), format!("{reason:#}"))),
             }
-            progress.advance(true);
+            progress.advance();
         }
         Ok(())
     })
@@ -108,7 +107,7 @@ fn new_answers(
 }
 
 fn write(path: PathBuf, output: &Content, mode: Mode) -> Result<Change> {
-    let old = start_of(&path).ok();
+    let old = start_of_file(&path, 64 * 1024).ok();
     let mut bytes = output.to_vec()?;
     // Where every byte counts, the line ends are part of the answer.
     if let Some(old) = old.as_ref().filter(|_| mode != Mode::Exact && !bytes.contains(&0)) {
@@ -117,12 +116,6 @@ fn write(path: PathBuf, output: &Content, mode: Mode) -> Result<Change> {
     std::fs::create_dir_all(crate::text::folder_of(&path))?;
     replace_file(&path, |out| out.write_all(&bytes))?;
     Ok(if old.is_some() { Change::Replaced(path) } else { Change::Added(path) })
-}
-
-fn start_of(path: &Path) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(64 * 1024).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }
 
 /// Gives `text` the line ends and the byte order mark of `old`.

@@ -15,12 +15,12 @@ use zip::{CompressionMethod, ZipArchive};
 use self::links::Links;
 use crate::model::Diagnostic;
 use crate::model::units::{GIB, show_size};
-use crate::text::show_path;
+use crate::text::Cannot;
 
 const LONGEST_LINK: u64 = 4096;
 
 /// How much may still be unpacked. One budget can serve a zip and the zips within it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Budget {
     pub bytes: u64,
     /// Files, folders and links.
@@ -60,7 +60,7 @@ fn unpack_with(zip: &Path, into: &Path, budget: &mut Budget, create: CreateLinks
     let mut unpacker = Unpacker { into, limit: *budget, budget, folders: HashSet::new() };
     // Links come last, so that nothing is ever written through one.
     let unpacked = unpacker.write_entries(zip).and_then(|links| create(into, &links));
-    unpacked.with_context(|| format!("cannot unpack {}", show_path(zip)))
+    unpacked.cannot("unpack", zip)
 }
 
 struct Unpacker<'a> {

@@ -1,4 +1,4 @@
-//! Finished builds, kept between runs and shared between concurrent ones.
+//! Finished builds and generated cases, kept between runs and out of every program's sight.
 //!
 //! An entry is a folder that appears by a rename, so it is whole or absent. Whoever uses it holds a
 //! shared lock on it, and eviction takes only entries that nobody holds. One that no longer matches
@@ -17,22 +17,22 @@ use tempfile::TempDir;
 
 use super::manifest;
 use crate::model::units::{GIB, parse_size};
-use crate::text::Stamps;
 use crate::text::show_path;
+use crate::text::{Stamps, path_in};
 
 const UNFINISHED: &str = ".unfinished-";
 /// An unfinished entry this old was left by a judge that was killed.
 const ABANDONED: Duration = Duration::from_secs(3600);
 
-pub(super) struct Cache {
+pub(crate) struct Cache {
     location: PathBuf,
     most_bytes: u64,
-    /// The folder in use. Without a writable home it is a temporary one.
     folder: OnceLock<Option<(PathBuf, Option<TempDir>)>>,
     has_grown: AtomicBool,
 }
 
-pub(super) struct Entry {
+/// It is not evicted while this is held.
+pub(crate) struct CacheEntry {
     pub path: PathBuf,
     /// Its files, as they were when they matched the manifest.
     pub stamps: Stamps,
@@ -41,13 +41,10 @@ pub(super) struct Entry {
 
 impl Cache {
     pub(super) fn new() -> Result<Self> {
-        let variable = |name: &str| {
-            std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
-        };
         let user_cache =
-            || variable("XDG_CACHE_HOME").or(std::env::home_dir().map(|home| home.join(".cache")));
+            || path_in("XDG_CACHE_HOME").or(std::env::home_dir().map(|home| home.join(".cache")));
         let base =
-            variable("CASEJUDGE_CACHE").or(user_cache().map(|folder| folder.join("casejudge")));
+            path_in("CASEJUDGE_CACHE").or(user_cache().map(|folder| folder.join("casejudge")));
         let limit =
             std::env::var("CASEJUDGE_CACHE_LIMIT").ok().map(|text| parse_size(&text)).transpose();
         Ok(Self {
@@ -65,7 +62,8 @@ impl Cache {
         &self.location
     }
 
-    pub(super) fn folder(&self) -> Result<&Path> {
+    /// Without a writable home this is a temporary folder, which the policy does not know of.
+    pub(crate) fn folder(&self) -> Result<&Path> {
         let own = || {
             make_private_folder(&self.location).ok()?;
             rustix::fs::access(&self.location, rustix::fs::Access::WRITE_OK).ok()?;
@@ -73,16 +71,10 @@ impl Cache {
         };
         let temporary =
             || tempfile::tempdir().ok().map(|folder| (folder.path().to_owned(), Some(folder)));
-        let folder = self
-            .folder
-            .get_or_init(|| own().or_else(temporary))
-            .as_ref()
-            .map(|(path, _)| path.as_path());
-        folder.with_context(|| {
-            format!(
-                "cannot write to {}; point CASEJUDGE_CACHE at another folder",
-                show_path(&self.location)
-            )
+        let folder = self.folder.get_or_init(|| own().or_else(temporary)).as_ref();
+        folder.map(|(path, _)| path.as_path()).with_context(|| {
+            let location = show_path(&self.location);
+            format!("cannot write to {location}; point CASEJUDGE_CACHE at another folder")
         })
     }
 
@@ -91,7 +83,7 @@ impl Cache {
         self.folder().is_ok_and(|folder| folder.join(key).exists())
     }
 
-    pub(super) fn find(&self, key: &str) -> Result<Option<Entry>> {
+    pub(super) fn find(&self, key: &str) -> Result<Option<CacheEntry>> {
         let path = self.folder()?.join(key);
         let lock = match File::open(&path) {
             Ok(lock) => lock,
@@ -117,10 +109,25 @@ impl Cache {
             return Ok(None);
         }
         let _ = lock.set_modified(SystemTime::now());
-        Ok(Some(Entry { path, stamps, _lock: lock }))
+        Ok(Some(CacheEntry { path, stamps, _lock: lock }))
     }
 
-    pub(super) fn store(&self, key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<Entry> {
+    /// Returns the entry of `key`. If that is absent or damaged, `fill` writes what `make` returns.
+    pub(crate) fn find_or_store<T>(
+        &self,
+        key: &str,
+        make: impl FnOnce() -> Result<T>,
+        fill: impl FnOnce(T, &Path) -> Result<()>,
+    ) -> Result<CacheEntry> {
+        let store = || make().and_then(|made| self.store(key, |folder| fill(made, folder)));
+        self.find(key)?.map_or_else(store, Ok)
+    }
+
+    pub(super) fn store(
+        &self,
+        key: &str,
+        fill: impl FnOnce(&Path) -> Result<()>,
+    ) -> Result<CacheEntry> {
         let folder = self.folder()?;
         let failed = || format!("cannot store a build in {}", show_path(folder));
         // It may have been deleted since the judge started.
@@ -134,7 +141,7 @@ impl Cache {
         self.has_grown.store(true, Ordering::Relaxed);
         let path = folder.join(key);
         match fs::rename(unfinished.path(), &path) {
-            Ok(()) => Ok(Entry { stamps: Stamps::of(&path), path, _lock: lock }),
+            Ok(()) => Ok(CacheEntry { stamps: Stamps::of(&path), path, _lock: lock }),
             // Another judge finished the same build first.
             Err(error) => self.find(key)?.ok_or(error).with_context(failed),
         }
@@ -149,11 +156,8 @@ impl Cache {
         entries.sort();
         let mut kept = 0;
         for (used, path) in entries.into_iter().rev() {
-            let files = walkdir::WalkDir::new(&path)
-                .into_iter()
-                .flatten()
-                .filter_map(|entry| entry.metadata().ok());
-            kept += files.map(|metadata| metadata.len()).sum::<u64>();
+            let files = walkdir::WalkDir::new(&path).into_iter().flatten();
+            kept += files.map(|file| file.metadata().map_or(0, |it| it.len())).sum::<u64>();
             let is_unfinished =
                 path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(UNFINISHED));
             let is_due = if is_unfinished {

@@ -1,8 +1,6 @@
 //! Programs that need no build: commands, binaries and scripts.
 
 use std::ffi::OsString;
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,8 +10,8 @@ use super::toolchain::{
     InstalledTool, anchored, family, is_executable, is_interpreter, is_on_path,
 };
 use super::{MissingTool, SandboxPolicy, Toolchains};
-use crate::text::Stamps;
 use crate::text::{Content, Digest, clean};
+use crate::text::{Stamps, start_of_file};
 
 const NATIVE_MAGIC: &[&[u8]] = if cfg!(target_vendor = "apple") {
     &[b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"]
@@ -64,19 +62,10 @@ fn is_shareable_folder(path: &Path, policy: &SandboxPolicy) -> bool {
     real.is_dir() && !holds_home && !policy.secret.contains(&real)
 }
 
-fn first_bytes(path: &Path) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(256);
-    File::open(path)?.take(256).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
 impl CommandLine {
     pub(super) fn of_tool(tool: &InstalledTool) -> Self {
-        let mut command = Self {
-            argv: vec![tool.path.clone().into()],
-            tool: Some(tool.clone()),
-            ..Self::default()
-        };
+        let argv = vec![tool.path.clone().into()];
+        let mut command = Self { argv, tool: Some(tool.clone()), ..Self::default() };
         command.let_in(tool);
         command
     }
@@ -163,7 +152,8 @@ impl CommandLine {
         policy: &SandboxPolicy,
     ) -> Result<Option<Self>> {
         ensure!(path.is_file(), "it is not a plain file");
-        let Some(mut command) = Self::to_execute(&first_bytes(path)?, toolchains, policy)? else {
+        let Some(mut command) = Self::to_execute(&start_of_file(path, 256)?, toolchains, policy)?
+        else {
             return Ok(None);
         };
         ensure!(
@@ -183,12 +173,8 @@ impl CommandLine {
     ) -> Result<Option<Self>> {
         if let Some(line) = clean(&start[..start.len().min(256)]).strip_prefix(b"#!") {
             let line = String::from_utf8_lossy(line);
-            return Self::of_interpreter(
-                line.lines().next().unwrap_or_default(),
-                toolchains,
-                policy,
-            )
-            .map(Some);
+            let line = line.lines().next().unwrap_or_default();
+            return Self::of_interpreter(line, toolchains, policy).map(Some);
         }
         if NATIVE_MAGIC.iter().any(|magic| start.starts_with(magic)) {
             return Ok(Some(Self::default()));

@@ -5,18 +5,18 @@ use std::ffi::OsString;
 use std::fs::{self, OpenOptions};
 use std::io;
 use std::os::unix::fs::OpenOptionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::cache::Entry;
+use super::cache::CacheEntry;
 use super::command::CommandLine;
 use super::confirm::blames_machine;
 use super::precompiled::PrecompiledHeader;
 use super::project::dependencies::lacks_java_package;
 use super::source_program::{COPIES, Places, SourceProgram};
-use super::{BuildFailure, Builder, Fault, Sources};
+use super::{BuildFailure, Builder, Built, Fault, Sources};
 use crate::model::units::{GIB, MIB};
 use crate::model::{Diagnostic, ExitRule, Limits, Verdict};
 use crate::run::{Execution, Runner, Session};
@@ -40,16 +40,10 @@ pub(super) const WARNINGS: &str = ".warnings";
 const MOST_BYTES_OF_WARNINGS: u64 = MIB;
 
 impl Builder {
-    pub(super) fn compile(
-        &self,
-        program: &SourceProgram,
-        runner: &Runner,
-    ) -> Result<Result<Entry, BuildFailure>> {
+    pub(super) fn compile(&self, program: &SourceProgram, runner: &Runner) -> Built<CacheEntry> {
         let (sources, key) = (&program.sources, self.cache_key(program));
         let keep_sources = |folder: &Path| {
-            let mut copied = sources.files.iter().filter(|_| program.language.is_interpreted());
-            copied
-                .try_for_each(|(name, text)| write_file(&folder.join(COPIES).join(name), &text[..]))
+            if program.language.is_interpreted() { keep_copies(sources, folder) } else { Ok(()) }
         };
         let mut includes = vec![OsString::from("-I.")];
         includes.extend(sources.header_folders.iter().map(|it| format!("-I./{it}").into()));
@@ -103,10 +97,8 @@ impl Builder {
                 failure.message = failure.message.hint(hint);
             }
             let output = failure.message.for_students();
-            match output
-                .lines()
-                .find(|line| sources.may_lack_libraries && lacks_java_package(line, sources))
-            {
+            let mut lines = output.lines().filter(|_| sources.may_lack_libraries);
+            match lines.find(|line| lacks_java_package(line, sources)) {
                 Some(cause) => BuildFailure::of_lack(cause, failure.message),
                 None => failure,
             }
@@ -120,12 +112,7 @@ impl Builder {
         program.language.added_source.iter().for_each(|(_, text)| key.add(text));
         key.add(program.language.choice_of_standards().unwrap_or_default());
         program.sources.files.keys().for_each(|name| key.add(name.as_os_str().as_encoded_bytes()));
-        // What a compiler made while it could read more must not serve a run where it could not.
-        key.add(format!("{} {:?}", self.policy.is_isolated, self.policy.allow_read));
-        if self.may_read_unseen_files(program) {
-            // The key cannot cover headers and libraries that the judge has not read.
-            key.add(fastrand::u128(..).to_le_bytes());
-        }
+        self.policy.add_to(&mut key, self.may_read_unseen_files(program));
         key.finish()
     }
 
@@ -137,15 +124,15 @@ impl Builder {
         header: Option<&PrecompiledHeader>,
         runner: &Runner,
         harvest: impl FnOnce(&Session<'_>, &Content) -> Result<T>,
-    ) -> Result<Result<T, BuildFailure>> {
+    ) -> Built<T> {
         let mut includes = includes.to_vec();
         includes.extend(header.into_iter().flat_map(PrecompiledHeader::flags));
         let places = Places::of_build(&includes);
         let mut command = program.fill(&program.language.compile, &places, &LIMITS);
         command.readable.extend(header.map(|header| header.0.path.clone()));
-        let files = program.sources.files.iter().map(|(name, text)| (name.as_path(), &text[..]));
-        let added = program.language.added_source;
-        let files = files.chain(added.map(|(name, text)| (Path::new(name), text.as_bytes())));
+        let added =
+            program.language.added_source.map(|(name, text)| (Path::new(name), text.as_bytes()));
+        let files = program.sources.texts().chain(added);
         let seed = self.seed(program, runner).unwrap_or(None);
         let does_the_seeds_work = program.language.seed.is_some() && seed.is_none();
         let limits = if does_the_seeds_work { super::seed::LIMITS } else { LIMITS };
@@ -174,11 +161,11 @@ impl Builder {
         &self,
         mut command: CommandLine,
         files: impl Iterator<Item = (&'a Path, &'a [u8])>,
-        seed: Option<&Entry>,
+        seed: Option<&CacheEntry>,
         limits: Limits,
         runner: &Runner,
         harvest: impl FnOnce(&Session<'_>, &Content) -> Result<T>,
-    ) -> Result<Result<T, BuildFailure>> {
+    ) -> Built<T> {
         command.readable.extend(seed.map(|seed| seed.path.clone()));
         let compiler = std::sync::Arc::new(self.executable(command)?);
         let mut session = runner.open(&compiler, limits)?;
@@ -223,22 +210,37 @@ fn take_note(program: &SourceProgram, entry: &Path) {
     }
 }
 
+pub(super) fn keep_copies(sources: &Sources, folder: &Path) -> Result<()> {
+    sources.texts().try_for_each(|(name, text)| write_file(&folder.join(COPIES).join(name), text))
+}
+
 /// Copies what the compiler wrote below `from`.
 pub(super) fn keep_output(session: &Session<'_>, from: &Path, folder: &Path) -> Result<()> {
     session.list(from)?.into_iter().try_for_each(|name| {
-        let made = session.take(from.join(&name));
-        write_file(
-            &folder.join(name),
-            made.context("the compiler left an unreadable file")?.reader(),
-        )
+        let made =
+            session.take(from.join(&name)).context("the compiler left an unreadable file")?;
+        write_file(&folder.join(name), made.reader())
     })
 }
 
-pub(super) fn write_file(path: &Path, mut content: impl io::Read) -> Result<()> {
-    fs::create_dir_all(path.parent().unwrap_or(path))?;
-    io::copy(
-        &mut content,
-        &mut OpenOptions::new().write(true).create(true).truncate(true).mode(0o700).open(path)?,
-    )?;
+/// Copies the files `names`, which lie below `from` in the working folder, to `folder`.
+pub(super) fn copy_out(
+    session: &Session<'_>,
+    from: &str,
+    names: impl IntoIterator<Item = PathBuf>,
+    folder: &Path,
+) -> Result<()> {
+    for name in names {
+        if let Some(file) = session.take(Path::new(from).join(&name)) {
+            write_file(&folder.join(name), file.reader())?;
+        }
+    }
     Ok(())
+}
+
+pub(super) fn write_file(path: &Path, content: impl io::Read) -> Result<()> {
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    let mut file =
+        OpenOptions::new().write(true).create(true).truncate(true).mode(0o700).open(path)?;
+    Ok(crate::text::copy(content, &mut file).map(drop)?)
 }

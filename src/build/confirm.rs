@@ -1,9 +1,9 @@
 //! Believing a compile error only when the machine is shown to work.
 
-use anyhow::{Result, bail};
+use anyhow::bail;
 
 use super::source_program::SourceProgram;
-use super::{BuildFailure, Builder, Fault};
+use super::{BuildFailure, Builder, Built, Fault};
 use crate::model::{Ending, Facts};
 use crate::run::Runner;
 
@@ -50,8 +50,8 @@ impl Builder {
         program: Option<&SourceProgram>,
         known: Option<&BuildFailure>,
         runner: &Runner,
-        attempt: impl Fn() -> Result<Result<T, BuildFailure>>,
-    ) -> Result<Result<T, BuildFailure>> {
+        attempt: impl Fn() -> Built<T>,
+    ) -> Built<T> {
         let (mut attempts, mut rejections) = (0, 0);
         loop {
             let failure = match attempt()? {
@@ -84,11 +84,7 @@ impl Builder {
     }
 
     /// Compiles the trivial program now, whatever the cache holds. It passes where none is known.
-    pub(super) fn compile_trivial(
-        &self,
-        program: &SourceProgram,
-        runner: &Runner,
-    ) -> Result<Result<(), BuildFailure>> {
+    pub(super) fn compile_trivial(&self, program: &SourceProgram, runner: &Runner) -> Built<()> {
         let Some(trivial) = program.trivial() else { return Ok(Ok(())) };
         self.run_compile_command(&trivial, &[], None, runner, |_, _| Ok(()))
     }

@@ -1,10 +1,11 @@
 //! The programs that are about to be built. They show which work is worth sharing.
 
-use std::sync::{Arc, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use super::recipe::Kind;
 use super::source_program::SourceProgram;
 use super::{Builder, Recipe};
+use crate::lock::lock;
 
 impl Builder {
     /// Announces builds, in their order. It changes only how long they take.
@@ -13,12 +14,7 @@ impl Builder {
             Kind::Source(program) => Some(Arc::clone(program)),
             _ => None,
         });
-        *self.expected() = programs.collect();
-    }
-
-    /// Those whose builds have not begun.
-    pub(super) fn expected(&self) -> MutexGuard<'_, Vec<Arc<SourceProgram>>> {
-        self.expected.lock().unwrap_or_else(PoisonError::into_inner)
+        *lock(&self.expected) = programs.collect();
     }
 
     /// Returns at most `most` of the expected programs that are `wanted` and not in the cache.
@@ -27,13 +23,13 @@ impl Builder {
         most: usize,
         wanted: impl Fn(&SourceProgram) -> bool,
     ) -> Vec<Arc<SourceProgram>> {
-        let expected = self.expected();
+        let expected = lock(&self.expected);
         let unbuilt =
             expected.iter().filter(|it| wanted(it) && !self.cache.has(&self.cache_key(it)));
         unbuilt.take(most).cloned().collect()
     }
 
     pub(super) fn stop_expecting(&self, program: &SourceProgram) {
-        self.expected().retain(|it| !std::ptr::eq(&**it, program));
+        lock(&self.expected).retain(|it| !std::ptr::eq(&**it, program));
     }
 }

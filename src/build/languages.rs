@@ -38,38 +38,48 @@ struct Row {
 
 const NO_EXTRA: (f64, u64, f64, u64) = (1.0, 0, 1.0, 0);
 
+/// What a row has unless it says otherwise, and so all that a language of the user's own starts with.
+const BLANK: Row = Row {
+    name: "",
+    extensions: &[],
+    compile: "",
+    flags: "",
+    kept_macro: None,
+    standards: None,
+    run: "{binary}",
+    install: "it",
+    trivial: "",
+    seed: None,
+    debugging: None,
+    syntax: Syntax::Unknown,
+    also_builds: "",
+    baekjoon: NO_EXTRA,
+};
+
 const C: Row = Row {
     name: "c",
     extensions: &["c"],
     compile: "gcc {includes} -o {binary} {sources} {flags} -lm",
     flags: "-O2 -std=gnu17 -pthread -DONLINE_JUDGE",
     kept_macro: Some("ONLINE_JUDGE"),
-    standards: None,
-    run: "{binary}",
     install: "GCC (Debian and Ubuntu: gcc)",
     trivial: "int main(void) { return 0; }\n",
-    seed: None,
     debugging: Some(&rows::C),
     syntax: Syntax::C,
-    also_builds: "",
-    baekjoon: NO_EXTRA,
+    ..BLANK
 };
 
 const PYTHON: Row = Row {
     name: "python",
     extensions: &["py", "py3"],
     compile: "python3 -I -m py_compile {sources}",
-    flags: "",
-    kept_macro: None,
-    standards: None,
     run: "python3 -B {flags} {main}",
     install: "Python 3 (Debian and Ubuntu: python3)",
     trivial: "pass",
-    seed: None,
     debugging: Some(&rows::PYTHON),
     syntax: Syntax::Python,
-    also_builds: "",
     baekjoon: (3.0, 2, 2.0, 32),
+    ..BLANK
 };
 
 const JAVA: Row = Row {
@@ -77,17 +87,13 @@ const JAVA: Row = Row {
     extensions: &["java"],
     compile: "javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData \
               -encoding UTF-8 -proc:none {flags} -d {out} {sources}",
-    flags: "",
-    kept_macro: None,
-    standards: None,
     run: "java {jvm} -cp {out} {class}",
     install: "a JDK (Debian and Ubuntu: default-jdk-headless)",
     trivial: "public class Main { public static void main(String[] arguments) {} }",
-    seed: None,
     debugging: Some(&rows::JVM),
     syntax: Syntax::Java,
-    also_builds: "",
     baekjoon: (2.0, 1, 2.0, 16),
+    ..BLANK
 };
 
 const TABLE: &[Row] = &[
@@ -116,7 +122,6 @@ const TABLE: &[Row] = &[
         extensions: &["rs"],
         compile: "rustc {flags} --crate-name main -o {binary} {main}",
         flags: "-O --edition 2021 -C strip=debuginfo",
-        kept_macro: None,
         standards: Some(&Standards {
             usual: Standard { name: "Rust 2021", flags: &["--edition", "2021"] },
             newer: &[Standard { name: "Rust 2024", flags: &["--edition", "2024"] }],
@@ -127,7 +132,7 @@ const TABLE: &[Row] = &[
         debugging: Some(&rows::RUST),
         syntax: Syntax::Rust,
         baekjoon: (1.0, 0, 1.0, 16),
-        ..C
+        ..BLANK
     },
     PYTHON,
     Row {
@@ -144,25 +149,18 @@ const TABLE: &[Row] = &[
         name: "javascript",
         extensions: &["js", "mjs", "cjs"],
         compile: "node --check {main}",
-        flags: "",
-        kept_macro: None,
-        standards: None,
         run: "node --stack-size={stack_kib} --max-old-space-size={old_mib} \
               --max-semi-space-size={young_mib} {flags} {main}",
         install: "Node.js (Debian and Ubuntu: nodejs)",
-        trivial: "",
-        seed: None,
         debugging: Some(&rows::NODE),
         syntax: Syntax::JavaScript,
-        also_builds: "",
         baekjoon: (3.0, 2, 2.0, 0),
+        ..BLANK
     },
     Row {
         name: "go",
         extensions: &["go"],
         compile: "go build {flags} -o {binary} {sources}",
-        flags: "",
-        kept_macro: None,
         install: "Go (Debian and Ubuntu: golang-go)",
         trivial: "package main\nfunc main() {}",
         seed: Some(&Seed {
@@ -174,7 +172,7 @@ const TABLE: &[Row] = &[
         debugging: Some(&rows::GO),
         syntax: Syntax::Package,
         baekjoon: (1.0, 2, 1.0, 512),
-        ..C
+        ..BLANK
     },
     Row {
         name: "kotlin",
@@ -191,15 +189,10 @@ const TABLE: &[Row] = &[
 /// A folder that brings its own `build` and `run` scripts.
 const SCRIPTED: Row = Row {
     name: "build script",
-    extensions: &[],
     compile: "sh -c './build && cp -R ./* \"$0\"' {out}",
-    flags: "",
     run: "{out}/run",
     install: "a shell",
-    trivial: "",
-    debugging: None,
-    syntax: Syntax::Unknown,
-    ..C
+    ..BLANK
 };
 
 /// A small nursery, and a heap that grows on demand, keep resident memory near what is really in use.
@@ -261,6 +254,10 @@ impl Languages {
         Language { compile: Vec::new(), run, ..self.scripted.clone() }
     }
 
+    pub(crate) fn knows(&self, file: impl AsRef<Path>) -> bool {
+        self.of(file.as_ref()).is_some()
+    }
+
     /// Finds a file's language by its extension: as written, since `.C` is not `.c`, and else in lower case.
     pub(crate) fn of(&self, path: &Path) -> Option<&Language> {
         let extension = path.extension()?.to_str()?;
@@ -280,48 +277,42 @@ impl Language {
             "a new language needs `extensions`, and `compile` or `run`; the known ones are {}",
             Vec::from_iter(TABLE.iter().map(|row| row.name)).join(", ")
         );
-        let argv = |own: &Option<String>, standard: Option<&str>| {
-            let line = own.as_deref().or(standard).unwrap_or_default().replace("{jvm}", JVM);
+        let row = row.unwrap_or(&BLANK);
+        let argv = |own: &Option<String>, standard: &str| {
+            let line = own.as_deref().unwrap_or(standard).replace("{jvm}", JVM);
             shlex::split(&line).with_context(|| format!("{line:?} has an unclosed quote"))
         };
-        let mut flags = argv(&own.flags, row.map(|row| row.flags))?;
-        let template = argv(&own.compile, row.map(|row| row.compile))?;
+        let mut flags = argv(&own.flags, row.flags)?;
+        let template = argv(&own.compile, row.compile)?;
         let words = || flags.iter().chain(&template);
-        let standards = row.and_then(|row| row.standards).filter(|standards| {
+        let standards = row.standards.filter(|standards| {
             let mut stated = flags.iter().filter(|_| own.flags.is_some()).chain(&template);
             template.iter().any(|word| word == "{flags}")
                 && !stated.any(|word| standards.options.iter().any(|it| word.starts_with(it)))
         });
-        let added_macro =
-            row.and_then(|row| row.kept_macro).filter(|name| !words().any(|it| it.contains(name)));
+        let added_macro = row.kept_macro.filter(|name| !words().any(|it| it.contains(name)));
         flags.extend(added_macro.map(|name| format!("-D{name}")));
-        let run = argv(&own.run, Some(row.map_or("{binary}", |row| row.run)))?;
-        let run = with_flags(&run, &flags);
+        let run = with_flags(&argv(&own.run, row.run)?, &flags);
         ensure!(!run.is_empty(), "`run` is empty; give the command that starts the program");
-        let extensions = own.extensions.clone().unwrap_or_else(|| {
-            row.iter()
-                .flat_map(|row| row.extensions)
-                .map(|&extension| extension.to_owned())
-                .collect()
-        });
+        let usual = || row.extensions.iter().map(|&it| it.to_owned()).collect();
         Ok(Self {
             name: name.to_owned(),
-            extensions,
-            install: row.map_or("it", |row| row.install),
+            extensions: own.extensions.clone().unwrap_or_else(usual),
+            install: row.install,
             compile: with_flags(&template, &flags),
             template,
             added_macro,
             standards,
             tries_newest_first: false,
             run,
-            trivial: row.filter(|row| !row.extensions.is_empty()).map(|row| row.trivial),
-            seed: row.and_then(|row| row.seed),
-            debugging: row.and_then(|row| row.debugging),
+            trivial: (!row.extensions.is_empty()).then_some(row.trivial),
+            seed: row.seed,
+            debugging: row.debugging,
             added_source: None,
             environment: Vec::new(),
-            syntax: row.map_or(Syntax::Unknown, |row| row.syntax),
-            also_builds: row.map_or("", |row| row.also_builds),
-            baekjoon: row.map_or(NO_EXTRA, |row| row.baekjoon),
+            syntax: row.syntax,
+            also_builds: row.also_builds,
+            baekjoon: row.baekjoon,
             own: own.clone(),
             flags,
         })

@@ -24,7 +24,6 @@ mod shortcut;
 mod source_program;
 mod sources;
 mod standards;
-mod stored;
 mod toolchain;
 mod trivial;
 
@@ -33,23 +32,23 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
 
+pub(crate) use cache::CacheEntry;
 pub(crate) use debugging::Search;
 pub(crate) use languages::{Language, Languages};
 pub(crate) use recipe::Recipe;
 pub(crate) use resolve::NotHandedIn;
 #[cfg(any(test, fuzzing))]
 pub(crate) use resolve::check_dependencies;
-pub(crate) use resolve::{Entry, Owner, Resolution, Rules, resolve};
+pub(crate) use resolve::{Entry, Owner, Rules, SourceFile, resolve};
 pub(crate) use sandbox_policy::SandboxPolicy;
 pub(crate) use sources::Sources;
-pub(crate) use stored::Stored;
 pub(crate) use toolchain::Toolchains;
 
 use self::command::CommandLine;
 use self::recipe::Kind;
 use self::source_program::SourceProgram;
 use crate::model::Diagnostic;
-use crate::run::{Executable, Function, Runnable, Runner};
+use crate::run::{Executable, Function, Runnable, Runner, c_string};
 use crate::settings::ProgramSpec;
 use crate::text::Stamps;
 
@@ -57,20 +56,24 @@ pub(crate) struct Builder {
     pub policy: SandboxPolicy,
     /// Run built-in solvers as child processes.
     pub subprocess: bool,
+    /// The programs whose builds have been announced and have not begun.
     expected: Mutex<Vec<Arc<SourceProgram>>>,
     toolchains: Toolchains,
-    cache: cache::Cache,
+    pub cache: cache::Cache,
 }
 
 pub(crate) struct Program {
     pub runnable: Runnable,
     pub recipe: Recipe,
     /// Keeps the build from being evicted while it is in use.
-    cache_entry: Option<cache::Entry>,
-    _preload: Option<cache::Entry>,
+    cache_entry: Option<CacheEntry>,
+    _preload: Option<CacheEntry>,
     /// The files that it runs from.
     stamps: Stamps,
 }
+
+/// The outer error is the judge's own failure.
+pub(crate) type Built<T> = Result<Result<T, BuildFailure>>;
 
 #[derive(Clone)]
 pub(crate) struct BuildFailure {
@@ -97,25 +100,21 @@ pub(crate) enum Fault {
 #[error("{0}")]
 pub(crate) struct MissingTool(String);
 
+impl MissingTool {
+    fn named(name: &str, install: &str) -> Self {
+        Self(format!("{name} was not found; install {install} and put it on your PATH"))
+    }
+}
+
 impl Builder {
     pub(crate) fn new(mut policy: SandboxPolicy) -> Result<Self> {
         let cache = cache::Cache::new()?;
         policy.hide(cache.location());
-        Ok(Self {
-            policy,
-            subprocess: false,
-            expected: Mutex::default(),
-            toolchains: Toolchains::default(),
-            cache,
-        })
+        let (subprocess, expected, toolchains) = Default::default();
+        Ok(Self { policy, subprocess, expected, toolchains, cache })
     }
 
-    /// The outer error is the judge's own failure.
-    pub(crate) fn build(
-        &self,
-        recipe: &Recipe,
-        runner: &Runner,
-    ) -> Result<Result<Program, BuildFailure>> {
+    pub(crate) fn build(&self, recipe: &Recipe, runner: &Runner) -> Built<Program> {
         let mut failure = match self.build_first_choice(recipe, runner)? {
             Ok(program) => return Ok(Ok(program)),
             Err(failure) => failure,
@@ -144,11 +143,7 @@ impl Builder {
         Ok(Err(failure))
     }
 
-    fn build_first_choice(
-        &self,
-        recipe: &Recipe,
-        runner: &Runner,
-    ) -> Result<Result<Program, BuildFailure>> {
+    fn build_first_choice(&self, recipe: &Recipe, runner: &Runner) -> Built<Program> {
         let ready = |runnable, cache_entry, _preload, stamps| {
             Ok(Ok(Program { runnable, recipe: recipe.clone(), cache_entry, _preload, stamps }))
         };
@@ -179,14 +174,15 @@ impl Builder {
         };
         let preload = self.preload(&mut command)?;
         let stamps = command.stamps.clone();
-        let executable = self.executable(command)?.known_as(recipe.names());
+        let executable = Executable { names: recipe.names(), ..self.executable(command)? };
         ready(Runnable::Process(Arc::new(executable)), entry, preload, stamps)
     }
 
     fn executable(&self, command: CommandLine) -> Result<Executable> {
         let profile = self.policy.profile(&command)?;
-        let executable = Executable::new(command.argv, profile)?.with_files(command.files);
-        Ok(executable.for_scripts(command.products, command.prelude))
+        let CommandLine { argv, files, products, prelude, .. } = command;
+        let argv = argv.into_iter().map(c_string).collect::<Result<_>>()?;
+        Ok(Executable { argv, profile, names: Vec::new(), files, products, prelude })
     }
 }
 
@@ -216,10 +212,8 @@ impl Program {
             return text.to_owned();
         };
         let folder = sources.folder().map(|folder| format!("{}/", folder.display()));
-        text.replace(
-            &format!("{}/{}/", entry.path.display(), source_program::COPIES),
-            &folder.unwrap_or_default(),
-        )
+        let copies = format!("{}/{}/", entry.path.display(), source_program::COPIES);
+        text.replace(&copies, &folder.unwrap_or_default())
     }
 }
 

@@ -27,14 +27,10 @@ const WRITE_MODES: [&str; 5] = ["\"w", "'w", "\"a", "'a", "ios::out"];
 impl Sources {
     /// Returns the first file that it opens for reading, and the first for writing.
     pub(crate) fn opened_files(&self) -> (Option<&str>, Option<&str>) {
-        let lines = self
-            .units
-            .iter()
-            .filter_map(|unit| str::from_utf8(&self.files[unit]).ok())
-            .flat_map(str::lines);
+        let texts = self.units.iter().filter_map(|unit| str::from_utf8(&self.files[unit]).ok());
         let (mut input, mut output) = (None, None);
         let mut is_local_only = false;
-        for line in lines.map(str::trim) {
+        for line in texts.flat_map(str::lines).map(str::trim) {
             if line.starts_with('#') || line.starts_with("//") {
                 is_local_only =
                     line.starts_with("#if") || (is_local_only && !line.starts_with("#endif"));

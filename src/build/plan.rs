@@ -21,12 +21,10 @@ impl Builder {
     pub(crate) fn plan(&self, spec: &ProgramSpec, settings: &ProgramSettings) -> Result<Recipe> {
         let kind = match spec {
             ProgramSpec::Builtin(name) => Kind::Builtin(puzzles::solver(name)?),
-            ProgramSpec::Command(line) => Kind::Command(Box::new(CommandLine::of_command(
-                line,
-                &settings.working_files,
-                &self.toolchains,
-                &self.policy,
-            )?)),
+            ProgramSpec::Command(line) => {
+                let (files, tools) = (&settings.working_files, &self.toolchains);
+                Kind::Command(Box::new(CommandLine::of_command(line, files, tools, &self.policy)?))
+            }
             ProgramSpec::Path(path) => {
                 return self.plan_path(path, settings).with_context(|| show_path(path));
             }
@@ -47,10 +45,7 @@ impl Builder {
         // A binary has been built already, unless the suite's files or words need a folder for it.
         let is_built = program_kind(path) == Some(ProgramKind::Binary)
             && !assembly.as_submitted
-            && assembly
-                .run
-                .as_ref()
-                .is_none_or(|words| words.len() == 1 && words[0].starts_with("./"));
+            && assembly.run.iter().all(|words| words.len() == 1 && words[0].starts_with("./"));
         if path.is_dir() || (!is_built && (provides || assembly.has_commands())) {
             let (resolution, choice) = resolve()?;
             return self.plan_resolved(&resolution, choice, &languages, settings);
@@ -132,10 +127,10 @@ impl Builder {
             (Ok(_), Ok(plain)) if prefers_plain && system.is_general => plain,
             (Ok(project), Ok(plain)) => project.or_else(plain),
             (Err(_), Ok(mut plain)) if system.is_general => {
-                plain.notes.push(format!(
-                    "built from its plain sources, since {} was not found",
-                    system.tool
-                ));
+                let tool = system.tool;
+                plain
+                    .notes
+                    .push(format!("built from its plain sources, since {tool} was not found"));
                 plain
             }
             (project, _) => project?,
@@ -172,11 +167,8 @@ impl Builder {
         settings: &ProgramSettings,
     ) -> Result<Recipe> {
         language.tries_newest_first = settings.newest_standard_first;
-        if resolution
-            .data
-            .iter()
-            .any(|file| file.name.contains(&format!("/{}/", super::java::JARS)))
-        {
+        let jars = format!("/{}/", super::java::JARS);
+        if resolution.data.iter().any(|file| file.name.contains(&jars)) {
             language.use_jars();
         }
         language.run.extend(settings.assembly.run.iter().flatten().skip(1).cloned());

@@ -5,14 +5,14 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
 
 use anyhow::Result;
 
 use super::Builder;
-use super::cache::Entry;
+use super::cache::CacheEntry;
 use super::compile::{LIMITS, OUT, keep_output};
 use super::source_program::{Places, SourceProgram};
 use crate::run::Runner;
@@ -39,7 +39,7 @@ const HEADER: &str = "standard.h";
 /// Lists every file that the compiler read for it.
 const DEPENDENCIES: &str = "standard.d";
 
-pub(super) struct PrecompiledHeader(pub Entry);
+pub(super) struct PrecompiledHeader(pub CacheEntry);
 
 impl PrecompiledHeader {
     pub(super) fn flags(&self) -> [OsString; 2] {
@@ -97,7 +97,7 @@ impl Builder {
         set: &HeaderSet,
         program: &SourceProgram,
         runner: &Runner,
-    ) -> Result<Option<Entry>> {
+    ) -> Result<Option<CacheEntry>> {
         let compile = &program.language.compile;
         let text = String::from_iter(set.names.iter().map(|name| format!("#include <{name}>\n")));
         let mut key = program.tools_digest();
@@ -108,10 +108,8 @@ impl Builder {
             return Ok(Some(entry));
         }
         // One byte for each build that wanted it. Whoever locks the file makes it; the others go on without.
-        let mut demand: File = OpenOptions::new()
-            .create(true)
-            .append(true)
-            .open(self.cache.folder()?.join(format!("{key}.demand")))?;
+        let demand = self.cache.folder()?.join(format!("{key}.demand"));
+        let mut demand = File::options().create(true).append(true).open(demand)?;
         demand.write_all(b".")?;
         let is_alike =
             |other: &SourceProgram| other.language.compile == *compile && set.fits(other);
@@ -130,10 +128,8 @@ impl Builder {
         let template = [&compile[..1], &program.language.flags, &argv].concat();
         let command = program.fill(&template, &Places::of_build(&[]), &LIMITS);
         let files = [(Path::new(&source), text.as_bytes())].into_iter();
-        self.try_shortcut(&key, runner, || {
-            self.run_compiler(command, files, None, LIMITS, runner, |session, _| {
-                self.cache.store(&key, |folder| keep_output(session, OUT.as_ref(), folder))
-            })
+        self.try_shortcut(&key, runner, (command, LIMITS), files, |session| {
+            self.cache.store(&key, |folder| keep_output(session, OUT.as_ref(), folder))
         })
     }
 }

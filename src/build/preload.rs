@@ -5,11 +5,12 @@
 
 use std::ffi::OsString;
 use std::fs;
+use std::path::Path;
 
 use anyhow::Result;
 
 use super::Builder;
-use super::cache::Entry;
+use super::cache::CacheEntry;
 use super::command::CommandLine;
 use super::toolchain::family;
 use crate::text::Digest;
@@ -33,17 +34,15 @@ const SCRIPT: &str = "for (const name of ['stdout', 'stderr']) {
 
 impl Builder {
     /// Adds the script to a command that starts Node.js, and returns the entry that holds it.
-    pub(super) fn preload(&self, command: &mut CommandLine) -> Result<Option<Entry>> {
+    pub(super) fn preload(&self, command: &mut CommandLine) -> Result<Option<CacheEntry>> {
         if !command.tool.as_ref().is_some_and(|it| ["node", "nodejs"].contains(&family(&it.path))) {
             return Ok(None);
         }
         let mut key = Digest::default();
         key.add(SCRIPT);
         let key = format!("preload-{}", key.finish());
-        let entry = match self.cache.find(&key)? {
-            Some(entry) => entry,
-            None => self.cache.store(&key, |folder| Ok(fs::write(folder.join(FILE), SCRIPT)?))?,
-        };
+        let write = |script, folder: &Path| Ok(fs::write(folder.join(FILE), script)?);
+        let entry = self.cache.find_or_store(&key, || Ok(SCRIPT), write)?;
         let path = entry.path.join(FILE);
         let quoted = path.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\"");
         let inherited = std::env::var_os(VARIABLE).filter(|_| !self.policy.is_isolated);

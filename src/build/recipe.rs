@@ -12,6 +12,7 @@ use super::source_program::SourceProgram;
 use crate::model::Limits;
 use crate::puzzles::Solver;
 use crate::run::Function;
+use crate::text::{Digest, Stamp};
 
 #[derive(Clone)]
 pub(crate) struct Recipe {
@@ -113,11 +114,8 @@ impl Recipe {
     /// same reason.
     pub(crate) fn digest_of_data(&self) -> Option<String> {
         let data = Some(&self.sources()?.working_data).filter(|data| !data.is_empty())?;
-        let mut digest = crate::text::Digest::default();
-        for (name, bytes) in data {
-            digest.add(name.as_os_str().as_encoded_bytes());
-            digest.add(bytes);
-        }
+        let mut digest = Digest::default();
+        data.iter().for_each(|(name, bytes)| digest.add_named(name, bytes));
         Some(digest.finish())
     }
 
@@ -127,7 +125,7 @@ impl Recipe {
             Kind::Source(program) => program.tools_digest().finish(),
             Kind::Project(project) => project.tool_versions(),
             Kind::Command(command) => {
-                format!("{:?}", crate::text::Stamp::of(command.argv[0].as_ref()))
+                format!("{:?}", Stamp::of(command.argv[0].as_ref()))
             }
             Kind::Function(_) | Kind::Builtin(_) => String::new(),
         }
@@ -135,7 +133,7 @@ impl Recipe {
 
     /// Names the program by its content and its build commands: the same on every machine.
     pub(crate) fn digest(&self) -> Result<String> {
-        let mut digest = crate::text::Digest::default();
+        let mut digest = Digest::default();
         match &self.kind {
             Kind::Function(_) => bail!("a function has no content to name it by"),
             Kind::Builtin(solver) => digest.add(solver.name),

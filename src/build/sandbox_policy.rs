@@ -9,6 +9,7 @@ use anyhow::Result;
 use super::command::CommandLine;
 use super::toolchain::{SYSTEM_PATH, python_user_base};
 use crate::sandbox::{Access, Profile};
+use crate::text::Digest;
 
 const LIBRARY_PATH: &str = "LD_LIBRARY_PATH";
 
@@ -30,6 +31,15 @@ impl SandboxPolicy {
     /// Whether programs may read files of the user's that the judge does not know of.
     pub(crate) fn is_loosened(&self) -> bool {
         !self.is_isolated || !self.allow_read.is_empty()
+    }
+
+    /// What was built while more could be read must not serve a run where it cannot. No key covers
+    /// files that the judge has not read, so a build that `may_read_unseen` ones is never reused.
+    pub(super) fn add_to(&self, key: &mut Digest, may_read_unseen: bool) {
+        key.add(format!("{} {:?}", self.is_isolated, self.allow_read));
+        if may_read_unseen {
+            key.add(fastrand::u128(..).to_le_bytes());
+        }
     }
 
     pub(super) fn profile(&self, command: &CommandLine) -> Result<Profile> {
@@ -75,13 +85,14 @@ impl SandboxPolicy {
         if is_for_libraries && folder.canonicalize().is_ok_and(|it| !self.secret.contains(&it)) {
             return vec![folder.to_owned()];
         }
-        let is_library = |path: &PathBuf| {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            (name.ends_with(".so") || name.contains(".so.")) && path.is_file()
-        };
         let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-        entries.map(|entry| entry.path()).filter(is_library).collect()
+        entries.map(|entry| entry.path()).filter(|it| is_library(it) && it.is_file()).collect()
     }
+}
+
+pub(super) fn is_library(name: &Path) -> bool {
+    let name = name.file_name().unwrap_or_default().to_string_lossy();
+    name.ends_with(".so") || name.contains(".so.") || name.ends_with(".dylib")
 }
 
 /// Where the user's environment, such as an environment module, says that shared libraries are.

@@ -3,23 +3,19 @@
 //! The seed is made from the judge's own source. A build gets links to its files, which it can read
 //! but not change, so nothing of one submission reaches another.
 
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
 
 use super::Builder;
-use super::cache::Entry;
-use super::compile::{self, write_file};
+use super::cache::CacheEntry;
+use super::compile::{self, copy_out};
 use super::source_program::{Places, SourceProgram};
 use crate::model::Limits;
 use crate::run::{Runner, Session};
 
 /// To build a standard library takes far longer than to build a program.
-pub(super) const LIMITS: Limits = {
-    let Limits { time, wall, .. } = Limits::new(Duration::from_secs(300), compile::LIMITS.memory);
-    Limits { time, wall, ..compile::LIMITS }
-};
+pub(super) const LIMITS: Limits = compile::LIMITS.with_time(Duration::from_secs(300));
 
 #[derive(Debug)]
 pub(super) struct Seed {
@@ -31,7 +27,11 @@ pub(super) struct Seed {
 
 impl Builder {
     /// Returns the seed for the program's language, and makes it if nobody has yet.
-    pub(super) fn seed(&self, program: &SourceProgram, runner: &Runner) -> Result<Option<Entry>> {
+    pub(super) fn seed(
+        &self,
+        program: &SourceProgram,
+        runner: &Runner,
+    ) -> Result<Option<CacheEntry>> {
         // Without a sandbox the compiler has the user's own cache.
         let Some(seed) = program.language.seed.filter(|_| self.policy.is_isolated) else {
             return Ok(None);
@@ -44,31 +44,21 @@ impl Builder {
         if let Some(entry) = self.cache.find(&key)? {
             return Ok(Some(entry));
         }
-        let keep = |session: &Session<'_>, folder: &Path| {
+        let command = sample.fill(&sample.language.compile, &Places::of_build(&[]), &LIMITS);
+        self.try_shortcut(&key, runner, (command, LIMITS), sample.sources.texts(), |session| {
             // The files at the top are the cache's own records, which a build must be able to write.
             let names = session.list(seed.folder.as_ref())?.into_iter();
-            for name in names.filter(|name| name.components().count() > 1) {
-                let name = Path::new(seed.folder).join(name);
-                if let Some(file) = session.take(&name) {
-                    write_file(&folder.join(name), file.reader())?;
-                }
-            }
-            Ok(())
-        };
-        let command = sample.fill(&sample.language.compile, &Places::of_build(&[]), &LIMITS);
-        let files = sample.sources.files.iter().map(|(name, text)| (name.as_path(), &text[..]));
-        self.try_shortcut(&key, runner, || {
-            self.run_compiler(command, files, None, LIMITS, runner, |session, _| {
-                self.cache.store(&key, |folder| keep(session, folder))
-            })
+            let names = names.filter(|name| name.components().count() > 1);
+            self.cache
+                .store(&key, |to| copy_out(session, seed.folder, names, &to.join(seed.folder)))
         })
     }
 }
 
 /// Links the seed's files into a build's home. That comes last, since the judge itself would
 /// write through a link.
-pub(super) fn plant(seed: Option<&Entry>, session: &Session<'_>) -> Result<()> {
-    let Some(Entry { path, .. }) = seed else { return Ok(()) };
+pub(super) fn plant(seed: Option<&CacheEntry>, session: &Session<'_>) -> Result<()> {
+    let Some(CacheEntry { path, .. }) = seed else { return Ok(()) };
     for file in walkdir::WalkDir::new(path).min_depth(2) {
         let file = file?;
         if file.file_type().is_file() {

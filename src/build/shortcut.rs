@@ -1,12 +1,15 @@
 //! Work that is done once so that many builds are quicker. A build never depends on it.
 
 use std::fs::{self, File};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{BuildFailure, Builder};
-use crate::run::Runner;
+use super::Builder;
+use super::command::CommandLine;
+use crate::model::Limits;
+use crate::run::{Runner, Session};
 
 /// A failure may be that of a busy machine, so it is not remembered for ever.
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(3600);
@@ -21,24 +24,27 @@ impl Builder {
         Ok(turn)
     }
 
-    /// Returns what `make` makes. After it has failed, it is not called for `key` for a while, by
-    /// this judge or another.
-    pub(super) fn try_shortcut<T>(
+    /// Runs a compile command on `files`, and then `harvest` on its folder. After that has failed,
+    /// it is not tried for `key` for a while, by this judge or another.
+    pub(super) fn try_shortcut<'a, T>(
         &self,
         key: &str,
         runner: &Runner,
-        make: impl FnOnce() -> Result<Result<T, BuildFailure>>,
+        (command, limits): (CommandLine, Limits),
+        files: impl Iterator<Item = (&'a Path, &'a [u8])>,
+        harvest: impl FnOnce(&Session<'_>) -> Result<T>,
     ) -> Result<Option<T>> {
         let record = self.cache.folder()?.join(format!("{key}.failed"));
         let failed_at = record.metadata().and_then(|it| it.modified());
         if failed_at.is_ok_and(|it| it.elapsed().unwrap_or_default() < PAUSE_AFTER_FAILURE) {
             return Ok(None);
         }
-        let cause = match make() {
-            Ok(Ok(made)) => return Ok(Some(made)),
-            Ok(Err(failure)) => failure.message.to_string(),
-            Err(error) => format!("{error:#}"),
-        };
+        let cause =
+            match self.run_compiler(command, files, None, limits, runner, |it, _| harvest(it)) {
+                Ok(Ok(made)) => return Ok(Some(made)),
+                Ok(Err(failure)) => failure.message.to_string(),
+                Err(error) => format!("{error:#}"),
+            };
         runner.cancel.check()?;
         log::debug!("going on without {key}: {cause}");
         fs::write(record, cause)?;

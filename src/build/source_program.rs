@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 
-use super::cache::Entry;
+use super::cache::CacheEntry;
 use super::command::CommandLine;
 use super::toolchain::InstalledTool;
 use super::{Language, MissingTool, SandboxPolicy, Sources, Toolchains};
@@ -38,15 +38,10 @@ impl SourceProgram {
         chosen: Option<&InstalledTool>,
     ) -> Result<Self> {
         let find = |name: &str| {
-            let missing = || {
-                MissingTool(format!(
-                    "{name} was not found; install {} and put it on your PATH",
-                    language.install
-                ))
-            };
+            let tool = chosen.cloned().or_else(|| toolchains.find(name));
             anyhow::Ok((
                 name.to_owned(),
-                chosen.cloned().or_else(|| toolchains.find(name)).ok_or_else(missing)?,
+                tool.ok_or_else(|| MissingTool::named(name, language.install))?,
             ))
         };
         let tools = language.tools().into_iter().map(find).collect::<Result<_>>()?;
@@ -95,10 +90,7 @@ impl SourceProgram {
         if self.sources.has_stated_main || self.sources.may_lack_libraries {
             digest.add(format!("{} {}", self.sources.class, self.sources.may_lack_libraries));
         }
-        for (name, text) in &self.sources.files {
-            digest.add(name.as_os_str().as_encoded_bytes());
-            digest.add(text);
-        }
+        self.sources.texts().for_each(|(name, text)| digest.add_named(name, text));
     }
 
     /// Starts a cache key, so that what other tools built is another build.
@@ -112,7 +104,7 @@ impl SourceProgram {
     /// Returns the command that runs the finished build.
     pub(super) fn command(
         &self,
-        entry: &Entry,
+        entry: &CacheEntry,
         limits: &Limits,
         policy: &SandboxPolicy,
     ) -> CommandLine {
@@ -130,21 +122,14 @@ impl SourceProgram {
         }
         let copies = entry.path.join(COPIES);
         let sources = origin.and(self.sources.folder()).unwrap_or(&copies);
-        let mut command = self.fill(
-            &self.language.run,
-            &Places { sources, out: &entry.path, includes: &[] },
-            limits,
-        );
+        let places = Places { sources, out: &entry.path, includes: &[] };
+        let mut command = self.fill(&self.language.run, &places, limits);
         command.readable.push(entry.path.clone());
         command.readable.extend(origin.cloned());
         let variables = self.language.environment.iter();
         command.environment.extend(variables.map(|(name, value)| (name.into(), value.into())));
-        CommandLine {
-            stamps,
-            files: self.sources.working_files(),
-            tool: self.interpreter().cloned(),
-            ..command
-        }
+        let (files, tool) = (self.sources.working_files(), self.interpreter().cloned());
+        CommandLine { stamps, files, tool, ..command }
     }
 
     pub(super) fn fill(

@@ -50,32 +50,21 @@ impl Sources {
         let files =
             Vec::from_iter(files.iter().filter(is_kept).chain(provided.iter().filter(is_code)));
         let data = data.iter().filter(is_kept).chain(provided.iter().filter(|it| !is_code(it)));
+        let all = files.iter().copied().chain(data.clone()).chain(&resolution.working_data);
         let headers = provided.iter().filter(|file| file.is_companion());
+        let folders = headers.filter_map(|it| Some(it.name.rsplit_once('/')?.0.to_owned()));
         let mut sources = Self {
             origin: origin.clone(),
-            files: data
-                .clone()
-                .map(|file| (PathBuf::from(&file.name), file.bytes.clone()))
-                .collect(),
-            read_from: files
-                .iter()
-                .copied()
-                .chain(data)
-                .chain(&resolution.working_data)
-                .map(|file| file.path.clone())
-                .collect(),
+            files: by_name(data),
+            read_from: all.map(|file| file.path.clone()).collect(),
             own_names: own_names(resolution.files.iter(), provided),
-            units: Vec::new(),
             main: main.into(),
             class: "Main".to_owned(),
-            were_changed: false,
-            includes: Vec::new(),
             may_lack_libraries: resolution.may_lack_libraries,
             has_stated_main: resolution.has_stated_main,
-            header_folders: headers
-                .filter_map(|it| Some(it.name.rsplit_once('/')?.0.to_owned()))
-                .collect(),
+            header_folders: folders.collect(),
             working_data: working_data(resolution),
+            ..Self::default()
         };
         for file in &files {
             let is_text = !language.extensions.is_empty();
@@ -114,12 +103,16 @@ impl Sources {
         let all = folder.files.iter().filter(|it| !it.is_replaced_by(provided)).chain(provided);
         Self {
             origin: origin.clone(),
-            files: all.clone().map(|it| (PathBuf::from(&it.name), it.bytes.clone())).collect(),
+            files: by_name(all.clone()),
             read_from: all.map(|file| file.path.clone()).collect(),
             own_names: own_names(folder.files.iter(), provided),
             working_data: working_data(resolution),
             ..Self::default()
         }
+    }
+
+    pub(super) fn texts(&self) -> impl Iterator<Item = (&Path, &[u8])> {
+        self.files.iter().map(|(name, bytes)| (name.as_path(), &bytes[..]))
     }
 
     pub(super) fn own_files(&self) -> Vec<OwnFile<'_>> {
@@ -159,9 +152,8 @@ impl Sources {
 
     /// Returns the user's folder that the files' names are relative to.
     pub(super) fn folder(&self) -> Option<&Path> {
-        self.origin
-            .as_deref()
-            .map(|origin| if origin.is_dir() { origin } else { folder_of(origin) })
+        let origin = self.origin.as_deref()?;
+        Some(if origin.is_dir() { origin } else { folder_of(origin) })
     }
 
     pub(crate) fn includes(&self, header: &str) -> bool {
@@ -233,8 +225,11 @@ fn own_names<'a>(
 fn working_data(resolution: &Resolution) -> BTreeMap<PathBuf, Vec<u8>> {
     let Resolution { working_data, provided, .. } = resolution;
     let own = working_data.iter().filter(|file| !file.is_replaced_by(provided));
-    let all = own.chain(provided.iter().filter(|file| file.is_data()));
-    all.map(|file| (PathBuf::from(&file.name), file.bytes.clone())).collect()
+    by_name(own.chain(provided.iter().filter(|file| file.is_data())))
+}
+
+fn by_name<'a>(files: impl Iterator<Item = &'a SourceFile>) -> BTreeMap<PathBuf, Vec<u8>> {
+    files.map(|file| (PathBuf::from(&file.name), file.bytes.clone())).collect()
 }
 
 /// Compilers disagree on encodings and on the BOM, so all get plain UTF-8.

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::source_program::SourceProgram;
-use super::{BuildFailure, Builder, Fault};
+use super::{BuildFailure, Builder, Built, Fault};
 use crate::run::Runner;
 
 #[derive(Debug)]
@@ -29,8 +29,8 @@ impl Builder {
         &self,
         program: &SourceProgram,
         runner: &Runner,
-        attempt: impl Fn(&SourceProgram, &str) -> Result<Result<T, BuildFailure>>,
-    ) -> Result<Result<T, BuildFailure>> {
+        attempt: impl Fn(&SourceProgram, &str) -> Built<T>,
+    ) -> Built<T> {
         let mut rejected: Option<(&str, BuildFailure)> = None;
         let newest_first = program.language.tries_newest_first;
         for is_newest in [newest_first, !newest_first] {

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::sync::{Mutex, PoisonError};
+use std::process::Command;
+use std::sync::Mutex;
 
 use rustix::fs::Access;
 
+use crate::lock::lock;
 use crate::text::{ProgramKind, file_identity, program_kind};
 
 pub(super) const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
@@ -57,7 +58,7 @@ pub(crate) struct Toolchains(Mutex<HashMap<String, Option<InstalledTool>>>);
 impl Toolchains {
     /// Finds a tool as the user's shell would.
     pub(crate) fn find(&self, name: &str) -> Option<InstalledTool> {
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = lock(&self.0);
         let look_up = || {
             if name.contains('/') {
                 return is_executable(name.as_ref()).then(|| InstalledTool::at(name.as_ref()));
@@ -124,12 +125,7 @@ fn behind_shim(path: PathBuf, name: &str) -> Option<PathBuf> {
             }
             _ => return Some(path),
         };
-    let answer = Command::new(asked)
-        .args(arguments)
-        .stdin(Stdio::null())
-        .stderr(Stdio::null())
-        .output()
-        .ok()?;
+    let answer = Command::new(asked).args(arguments).output().ok()?;
     Some(PathBuf::from(String::from_utf8(answer.stdout).ok()?.trim()))
         .filter(|real| real.is_absolute() && is_executable(real))
 }
@@ -142,22 +138,14 @@ impl InstalledTool {
     /// Works out from the files alone what the tool needs. Nothing is run, as a submission may have named it.
     pub(super) fn at(path: &Path) -> Self {
         let path = anchored(path);
-        let mut prefixes = Vec::from_iter(
-            [Some(path.clone()), path.canonicalize().ok()]
-                .iter()
-                .flatten()
-                .filter_map(|path| prefix(path.parent()?)),
-        );
+        let names = [path.clone()].into_iter().chain(path.canonicalize());
+        let mut prefixes = Vec::from_iter(names.filter_map(|path| prefix(path.parent()?)));
         // A virtual environment made with copies names its base only here.
-        let settings = prefixes
-            .first()
-            .and_then(|prefix| fs::read_to_string(prefix.join("pyvenv.cfg")).ok())
-            .unwrap_or_default();
-        prefixes.extend(
-            settings
-                .lines()
-                .filter_map(|line| prefix(line.strip_prefix("home = ")?.trim().as_ref())),
-        );
+        let settings =
+            prefixes.first().and_then(|it| fs::read_to_string(it.join("pyvenv.cfg")).ok());
+        let homes =
+            settings.iter().flat_map(|it| it.lines()).filter_map(|it| it.strip_prefix("home = "));
+        prefixes.extend(homes.filter_map(|home| prefix(home.trim().as_ref())));
         prefixes.dedup();
         let readable =
             prefixes.iter().flat_map(|prefix| installation(prefix)).chain([path.clone()]).collect();

@@ -36,17 +36,13 @@ pub(crate) fn hints(ruling: &Ruling, symptoms: &Symptoms<'_>) -> Vec<Diagnostic>
     let is_outside = |name: &&str| name.contains('/');
     let opens_outside =
         symptoms.unserved_input.iter().chain(&symptoms.unserved_output).any(is_outside);
-    if let Some(name) = symptoms.unserved_input.filter(|name| !is_outside(name)) {
-        hints.push(
-            Diagnostic::from(format!("the source opens {name}: read standard input instead"))
-                .advice(format!(", or pass --input-file {name}")),
-        );
-    }
-    if let Some(name) = symptoms.unserved_output.filter(|name| !is_outside(name)) {
-        hints.push(
-            Diagnostic::from(format!("the source opens {name}: write to standard output instead"))
-                .advice(format!(", or pass --output-file {name}")),
-        );
+    for (name, mend, flag) in [
+        (symptoms.unserved_input, "read standard input", "--input-file"),
+        (symptoms.unserved_output, "write to standard output", "--output-file"),
+    ] {
+        let Some(name) = name.filter(|name| !is_outside(name)) else { continue };
+        let hint = Diagnostic::from(format!("the source opens {name}: {mend} instead"));
+        hints.push(hint.advice(format!(", or pass {flag} {name}")));
     }
     let is_key_line = |line: &&str| KEY_LINES.iter().any(|start| line.starts_with(start));
     let unseen = symptoms.unseen_stderr.lines().find(is_key_line);
@@ -61,13 +57,9 @@ pub(crate) fn hints(ruling: &Ruling, symptoms: &Symptoms<'_>) -> Vec<Diagnostic>
         let stderr = symptoms.stderr.to_ascii_lowercase();
         let with_start = symptoms.unseen_stderr.to_ascii_lowercase() + &stderr;
         let refusal = refusals::find(&with_start, symptoms.unserved_output);
-        let may_lack_a_file = refusal.map_or_else(
-            || {
-                refusals::is_mentioned(&stderr)
-                    || symptoms.facts.ending == Ending::Signalled(libc::SIGSYS)
-            },
-            |refusal| refusal.may_be_a_read,
-        );
+        let is_forbidden = symptoms.facts.ending == Ending::Signalled(libc::SIGSYS);
+        let is_refused = is_forbidden || refusals::is_mentioned(&stderr);
+        let may_lack_a_file = refusal.map_or(is_refused, |it| *it == refusals::WRITING_IN_TMP);
         let is_unexplained = opens_outside || (may_lack_a_file && hints.is_empty());
         hints.extend(refusal.map(|it| Diagnostic::from(it.hint).advice(", or pass --no-sandbox")));
         hints.extend(is_unexplained.then(|| Diagnostic::for_operator(SANDBOX_HINT)));

@@ -39,8 +39,8 @@ pub(crate) fn arguments(protocol: Protocol, role: Role) -> &'static [&'static st
 /// What a checker or interactor left, having kept to its limits.
 pub(crate) struct Reply<'a> {
     pub code: i32,
-    pub stdout: String,
-    pub stderr: String,
+    pub stdout: &'a str,
+    pub stderr: &'a str,
     /// Reads a file in the feedback folder.
     pub feedback: &'a dyn Fn(&str) -> Option<String>,
     /// The score that means full credit. Without one, Kattis's `score.txt` is not read.
@@ -63,15 +63,15 @@ pub(crate) fn read(protocol: Protocol, reply: &Reply<'_>) -> Result<Ruling, Stri
     }
     let (credit, message) = match protocol {
         Protocol::Testlib => {
-            (testlib(code, &reply.stderr, reply.full_score.unwrap_or(1.0))?, reply.stderr.clone())
+            (testlib(code, reply.stderr, reply.full_score.unwrap_or(1.0))?, reply.stderr.into())
         }
         Protocol::Kattis => {
             let files = ["judgemessage.txt", TEAM_MESSAGE].into_iter().filter_map(reply.feedback);
-            let message = files.chain([reply.stderr.clone()]).find(|it| !it.trim().is_empty());
+            let message = files.chain([reply.stderr.into()]).find(|it| !it.trim().is_empty());
             (kattis(code, reply)?, message.unwrap_or_default())
         }
-        Protocol::Cms => (cms(code, &reply.stdout)?, translate(&reply.stderr)),
-        Protocol::Peg => (peg(code, &reply.stdout)?, reply.stderr.clone()),
+        Protocol::Cms => (cms(code, reply.stdout)?, translate(reply.stderr)),
+        Protocol::Peg => (peg(code, reply.stdout)?, reply.stderr.into()),
         Protocol::Simple => {
             (if code == 0 { 1.0 } else { 0.0 }, format!("{}\n{}", reply.stdout, reply.stderr))
         }

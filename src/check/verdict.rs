@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use libc::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGKILL, SIGPIPE, SIGSEGV, SIGSYS, SIGTERM, SIGTRAP};
+
 use crate::model::units::{show_duration, show_size};
 use crate::model::{Breach, Diagnostic, Ending, ExitRule, Facts, Limits, Verdict};
 use crate::text::Content;
@@ -152,30 +154,25 @@ fn broken_limit(facts: &Facts, limits: &Limits) -> Option<Ruling> {
     Some(Ruling::new(verdict, what + stopped))
 }
 
+/// What the common signals mean, and what to look for after each.
+const SIGNALS: [(i32, &str, &str); 10] = [
+    (SIGSEGV, "segmentation fault", "an index out of range, a null pointer or endless recursion"),
+    (SIGABRT, "aborted", "a failed assertion, an uncaught exception or a damaged heap"),
+    (SIGFPE, "arithmetic error", "an integer division or remainder by zero"),
+    (SIGILL, "illegal instruction", "a function that ends without returning a value"),
+    (SIGBUS, "bus error", ""),
+    (SIGTRAP, "trap", ""),
+    (SIGPIPE, "broken pipe", ""),
+    (SIGKILL, "killed", ""),
+    (SIGTERM, "terminated", ""),
+    (SIGSYS, "forbidden system call", ""),
+];
+
 fn describe_signal(signal: i32) -> String {
-    let words = match signal {
-        libc::SIGSEGV => {
-            "segmentation fault (SIGSEGV)\nlook for an index out of range, a null pointer or endless recursion"
-        }
-        libc::SIGABRT => {
-            "aborted (SIGABRT)\nlook for a failed assertion, an uncaught exception or a damaged heap"
-        }
-        libc::SIGFPE => {
-            "arithmetic error (SIGFPE)\nlook for an integer division or remainder by zero"
-        }
-        libc::SIGILL => {
-            "illegal instruction (SIGILL)\nlook for a function that ends without returning a value"
-        }
-        libc::SIGBUS => "bus error (SIGBUS)",
-        libc::SIGTRAP => "trap (SIGTRAP)",
-        libc::SIGPIPE => "broken pipe (SIGPIPE)",
-        libc::SIGKILL => "killed (SIGKILL)",
-        libc::SIGTERM => "terminated (SIGTERM)",
-        libc::SIGSYS => "forbidden system call (SIGSYS)",
-        _ => {
-            let name = signal_hook::low_level::signal_name(signal).unwrap_or("no name");
-            return format!("signal {signal} ({name})");
-        }
-    };
-    words.to_owned()
+    let name = signal_hook::low_level::signal_name(signal).unwrap_or("no name");
+    match SIGNALS.iter().find(|it| it.0 == signal) {
+        Some((_, meaning, "")) => format!("{meaning} ({name})"),
+        Some((_, meaning, suspects)) => format!("{meaning} ({name})\nlook for {suspects}"),
+        None => format!("signal {signal} ({name})"),
+    }
 }

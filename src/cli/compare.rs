@@ -11,7 +11,7 @@ use super::judging::check_tolerance;
 use crate::check::compare::compare_files;
 use crate::report::{draw_diff, safe_line, terminal_width};
 use crate::settings::ComparisonFlags;
-use crate::text::{Content, show_path};
+use crate::text::{Cannot, Content, show_path};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -57,5 +57,5 @@ fn open(path: &Path) -> anyhow::Result<Content> {
     if is_standard_input(path) {
         return Content::from_stream(io::stdin().lock()).context("cannot read standard input");
     }
-    Content::open(path).with_context(|| format!("cannot read {}", show_path(path)))
+    Content::open(path).cannot("read", path)
 }

@@ -16,11 +16,8 @@ pub(super) fn start() {
         && log::set_logger(Box::leak(Box::new(StderrLog(Instant::now())))).is_ok()
     {
         log::set_max_level(LevelFilter::Debug);
-        log::debug!(
-            "casejudge {}: {:?}",
-            env!("CARGO_PKG_VERSION"),
-            Vec::from_iter(std::env::args_os())
-        );
+        let arguments = Vec::from_iter(std::env::args_os());
+        log::debug!("casejudge {}: {arguments:?}", env!("CARGO_PKG_VERSION"));
     }
 }
 

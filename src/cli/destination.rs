@@ -10,7 +10,9 @@ use anyhow::{Context, bail, ensure};
 use rustix::fs::{Access, access};
 
 use super::overwrite_guard::must_not_overwrite;
-use crate::text::{file_identity, folder_of, follow_links, replace_file, show_path};
+use crate::text::{
+    Cannot, file_identity, folder_of, follow_links, replace_file, show_path, try_writing_in,
+};
 
 #[derive(PartialEq, Eq)]
 pub(crate) enum Destination {
@@ -43,7 +45,7 @@ impl Destination {
             }
             (checked, _) => checked,
         };
-        checked.with_context(|| format!("cannot write {}", show_path(path)))
+        checked.cannot("write", path)
     }
 
     fn existing(path: &Path, metadata: &Metadata) -> anyhow::Result<Self> {
@@ -82,9 +84,7 @@ impl Destination {
         };
         let folder = folder_of(&target);
         ensure!(folder.is_dir(), "there is no folder {}; create it first", show_path(folder));
-        // This file has no name, so not even a kill leaves it behind.
-        tempfile::tempfile_in(folder)
-            .map_err(|error| io::Error::from(error.kind()))
+        try_writing_in(folder)
             .with_context(|| format!("no file can be made in {}", show_path(folder)))?;
         Ok(Self::File(folder.canonicalize()?.join(name)))
     }

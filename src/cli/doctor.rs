@@ -23,15 +23,9 @@ pub(super) fn execute(_: Args) -> Result<Exit> {
     let languages = Languages::new(&user_settings()?.language)?;
     let toolchains = Toolchains::default();
     for language in &languages.all {
-        let extensions = Vec::from_iter(
-            language.extensions.iter().take(2).map(|extension| format!(".{extension}")),
-        )
-        .join(" ");
-        let line = format!(
-            "  {:<11} {extensions:<9} {}",
-            language.name,
-            describe_tools(language, &toolchains)
-        );
+        let extensions = Vec::from_iter(language.extensions.iter().take(2).map(String::as_str));
+        let (name, tools) = (&language.name, describe_tools(language, &toolchains));
+        let line = format!("  {name:<11} .{:<8} {tools}", extensions.join(" ."));
         writeln!(text, "{}", visible(&line))?;
     }
     print(&text)
@@ -68,13 +62,9 @@ fn describe_shortages(level: Level) -> String {
 }
 
 fn describe_tools(language: &Language, toolchains: &Toolchains) -> String {
-    let paths: Result<Vec<String>, &str> = language
-        .tools()
-        .into_iter()
-        .map(|name| toolchains.find(name).map(|tool| show_path(&tool.path)).ok_or(name))
-        .collect();
-    paths.map_or_else(
-        |name| format!("no {name}: install {}", language.install),
-        |paths| paths.join(", "),
-    )
+    let find = |name| toolchains.find(name).map(|tool| show_path(&tool.path)).ok_or(name);
+    match language.tools().into_iter().map(find).collect::<Result<Vec<_>, _>>() {
+        Ok(paths) => paths.join(", "),
+        Err(name) => format!("no {name}: install {}", language.install),
+    }
 }

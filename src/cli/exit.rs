@@ -2,11 +2,12 @@
 
 use std::io::{self, Write};
 use std::process::ExitCode;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, anyhow};
 
+use crate::lock::lock;
 use crate::model::units::count;
 use crate::report::safe_line;
 
@@ -45,14 +46,11 @@ pub(super) fn report_error(error: &anyhow::Error) -> Exit {
     Exit::Error
 }
 
-fn warnings_so_far() -> MutexGuard<'static, Vec<String>> {
-    static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
-    WARNINGS.lock().unwrap_or_else(PoisonError::into_inner)
-}
+static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 /// Prints a warning, and keeps it for the reports and `--strict`. A repeated one is dropped.
 pub(super) fn warn(message: &str) {
-    let mut warnings = warnings_so_far();
+    let mut warnings = lock(&WARNINGS);
     if !warnings.iter().any(|earlier| earlier == message) {
         say("warning", AnsiColor::Yellow.on_default().bold(), message);
         warnings.push(message.to_owned());
@@ -60,12 +58,12 @@ pub(super) fn warn(message: &str) {
 }
 
 pub(super) fn warnings() -> Vec<String> {
-    warnings_so_far().clone()
+    lock(&WARNINGS).clone()
 }
 
 /// Starts afresh, as each round of `--watch` does.
 pub(super) fn forget_warnings() {
-    warnings_so_far().clear();
+    lock(&WARNINGS).clear();
 }
 
 #[derive(clap::Args)]
@@ -78,7 +76,7 @@ pub(super) struct StrictFlag {
 impl StrictFlag {
     /// Returns how the command ends, now that all its warnings are known.
     pub(super) fn apply(&self, exit: Exit) -> Exit {
-        let warnings = warnings_so_far().len();
+        let warnings = lock(&WARNINGS).len();
         if !self.strict || warnings == 0 {
             return exit;
         }

@@ -10,7 +10,7 @@ use super::exit::{Exit, print};
 use crate::model::units::{MIB, count};
 use crate::puzzles::{self, Puzzle};
 use crate::suite::read_text;
-use crate::text::{show_path, write_new};
+use crate::text::{Cannot, show_path, write_new};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -43,7 +43,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         ensure!(folder.is_dir(), "{} is not a folder; choose another --out", show_path(&folder));
         each_file(puzzle, seeds.clone(), &folder, refuse_if_different)?;
     }
-    fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", show_path(&folder)))?;
+    fs::create_dir_all(&folder).cannot("create", &folder)?;
     each_file(puzzle, seeds, &folder, add_file)?;
     print(&format!("wrote {} to {}\n", count(args.count as usize, "case"), show_path(&folder)))
 }
@@ -93,7 +93,6 @@ fn refuse_if_different(path: &Path, content: &str) -> Result<()> {
 }
 
 fn add_file(path: &Path, content: &str) -> Result<()> {
-    let is_new = write_new(path, content.as_bytes())
-        .with_context(|| format!("cannot write {}", show_path(path)))?;
+    let is_new = write_new(path, content.as_bytes()).cannot("write", path)?;
     if is_new { Ok(()) } else { refuse_if_different(path, content) }
 }

@@ -1,12 +1,14 @@
 //! `casejudge grade`
 
 mod closing_lines;
+mod delivery;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
-use self::closing_lines::{list, say, summarise};
+use self::closing_lines::{say, summarise};
+use self::delivery::Delivery;
 use super::Exit;
 use super::exit::{StrictFlag, warn};
 use super::judging::{self, JudgingFlags};
@@ -16,14 +18,14 @@ use super::setup::{Request, Setup};
 use super::signals;
 use crate::build::Languages;
 use crate::grade::{
-    self, Adjustments, Class, Gradebook, GradebookOptions, Graded, GradingFolder, IntakeContext,
-    Known, LatePolicy, Layout, Marking, Outputs, Roster, Time, Upload,
+    self, Adjustments, Class, Gradebook, GradebookOptions, GradingFolder, IntakeContext, Known,
+    LatePolicy, Layout, Marking, Roster, Time,
 };
 use crate::model::Shard;
 use crate::model::units::count;
 use crate::settings::ExerciseFlags;
 use crate::store::Reuse;
-use crate::text::show_path;
+use crate::text::{Cannot, show_path};
 
 const MARKS: &str = "Marks";
 const GRADEBOOK: &str = "Gradebook";
@@ -180,16 +182,6 @@ fn partial_notice(setup: &Setup) -> Option<String> {
     })
 }
 
-/// What the outputs rest on, besides the marks.
-struct Delivery<'a> {
-    class: &'a Class,
-    gradebook: Option<Gradebook>,
-    adjustments: Adjustments,
-    late: LatePolicy,
-    partial: Option<String>,
-    interrupted: bool,
-}
-
 impl Args {
     /// The paths that are only read, the suite first.
     fn check_inputs(&self) -> Result<Vec<&Path>> {
@@ -197,10 +189,8 @@ impl Args {
         let inputs =
             inputs.chain([&self.gradebook, &self.adjust, &self.roster].into_iter().flatten());
         let inputs: Vec<&Path> = inputs.map(PathBuf::as_path).collect();
-        let real = |path: &&Path| {
-            path.canonicalize().with_context(|| format!("cannot open {}", show_path(path)))
-        };
-        let real = inputs.iter().map(real).collect::<Result<Vec<_>>>()?;
+        let real = inputs.iter().map(|path| path.canonicalize().cannot("open", path));
+        let real = real.collect::<Result<Vec<_>>>()?;
         ensure!(
             real[0] != real[1],
             "the submissions need a folder of their own, apart from the cases"
@@ -238,75 +228,5 @@ impl Args {
         let gradebook = Gradebook::read(path, class, &options)?;
         gradebook.add_timing(class)?;
         Ok(Some(gradebook))
-    }
-
-    fn deliver(
-        &self,
-        grading: &GradingFolder,
-        graded: &mut [Graded<'_>],
-        delivery: Delivery<'_>,
-    ) -> Result<()> {
-        let Delivery { class, gradebook, adjustments, late, partial, interrupted } = delivery;
-        let filled = gradebook.map(|gradebook| gradebook.fill(graded)).transpose()?;
-        for &at in filled.iter().flat_map(|filled| &filled.left_out) {
-            graded[at].grade.attention.push("the mark is not in the gradebook".to_owned());
-        }
-        if let (Some(earlier), None) = (grading.swap_late_penalty(late.percent)?, late.percent) {
-            warn(&format!(
-                "the last run had --late-penalty {earlier}; these marks have no penalty"
-            ));
-        }
-        if late.is_asked_for() && graded.iter().all(|it| it.grade.days_late.is_none()) {
-            warn(
-                "nobody's lateness is known, so nobody is penalised; it takes --due where the \
-                 download has times, and for Moodle a worksheet in English as --gradebook",
-            );
-        }
-        // Half-finished feedback would reach students as a comment that cannot be taken back.
-        let is_final = partial.is_none() && !interrupted;
-        let upload = is_final.then(|| Upload::plan(class.layout, graded, filled.as_ref()));
-        let upload = upload.unwrap_or_default();
-        let has_times = graded.iter().any(|it| it.grade.handed_in.is_some());
-        let late_policy =
-            (late.is_asked_for() || adjustments.has_due_dates()).then(|| late.describe(has_times));
-        let outputs = Outputs {
-            class: graded,
-            gradebook: filled.as_ref().map(|filled| &filled.bytes[..]),
-            upload: &upload,
-            shows_changes: late.is_asked_for() || !adjustments.is_empty(),
-            late_policy: late_policy.clone(),
-            partial,
-            interrupted,
-            warnings: judging::final_warnings(),
-        };
-        let has_sheet = || self.out.join("gradebook.csv").exists();
-        let had_sheet = has_sheet();
-        let mut warnings = grade::publish(grading, outputs)?;
-        if had_sheet && !has_sheet() {
-            warnings.push(
-                "gradebook.csv was removed, lest it hold old marks; --gradebook fills it again"
-                    .into(),
-            );
-        }
-
-        late_policy.iter().for_each(|policy| say(policy));
-        if let (Some(kept), None) = (&adjustments.path, &self.adjust) {
-            say(&format!("The adjustments of an earlier run still apply: {}", show_path(kept)));
-        }
-        summarise(graded, interrupted);
-        let absent = Vec::from_iter(class.absent.iter().map(|student| student.label()));
-        let is_unknown = |it: &&Graded<'_>| late.percent.is_some() && it.grade.days_late.is_none();
-        let unknown = Vec::from_iter(graded.iter().filter(is_unknown).map(|it| it.student.label()));
-        if unknown.len() < graded.len() {
-            list("Lateness unknown, so not penalised", &unknown);
-        }
-        list("In the roster, but with no repository", &absent);
-        filled.iter().flat_map(|it| &it.lists).for_each(|(heading, items)| list(heading, items));
-        list("Not reached by feedback.zip; send their feedback yourself", &upload.unreached);
-        let out = show_path(&self.out);
-        say(&format!("\nIn {out}: grades.csv, report.html, results.json, feedback/, sources/"));
-        closing_lines::steps(&upload.steps);
-        warnings.iter().for_each(|warning| warn(warning));
-        Ok(())
     }
 }

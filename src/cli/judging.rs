@@ -10,6 +10,7 @@ use super::exit::{self, warn};
 use super::time_limit::TimeLimit;
 use crate::judge::Options;
 use crate::settings::{CaseFlags, CheckerFlags, ComparisonFlags, Layer, LimitFlags, ProjectFlags};
+use crate::text::path_in;
 use crate::{sandbox, suite};
 
 const RUNNING: &str = "Running";
@@ -116,10 +117,8 @@ pub(super) fn check_tolerance(flags: Layer) -> Result<Layer> {
 
 /// Reads `~/.config/casejudge/languages.toml`.
 pub(super) fn user_settings() -> Result<Layer> {
-    let given = std::env::var_os("XDG_CONFIG_HOME").filter(|folder| !folder.is_empty());
-    let folder = given.map(PathBuf::from).or(std::env::home_dir().map(|home| home.join(".config")));
-    let file =
-        folder.map(|folder| folder.join("casejudge/languages.toml")).filter(|file| file.exists());
+    let folder = path_in("XDG_CONFIG_HOME").or(std::env::home_dir().map(|it| it.join(".config")));
+    let file = folder.map(|it| it.join("casejudge/languages.toml")).filter(|it| it.exists());
     let language = file.map(|file| suite::read_languages(&file)).transpose()?.unwrap_or_default();
     Ok(Layer { language, ..Layer::default() })
 }

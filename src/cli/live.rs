@@ -57,7 +57,7 @@ impl Observer for Live<'_> {
         if self.is_first_case.swap(false, Ordering::Relaxed) {
             warn_of_weak_protection();
         }
-        self.progress.advance(case.verdict == Verdict::Ac);
+        self.progress.count(case.verdict == Verdict::Ac);
         if case.detail.is_some()
             && case.went_wrong()
             && self.notes_from.is_some_and(|from| Instant::now() >= from)

@@ -10,7 +10,7 @@ use super::judging::JudgingFlags;
 use super::setup::{MissingFiles, Request};
 use super::signals;
 use crate::make::{self, Event, Mode};
-use crate::model::summary::gather;
+use crate::model::summary::by_key;
 use crate::model::units::{abridged_list, count};
 use crate::settings::TrustedFlags;
 use crate::suite::{EmptySuite, Suite};
@@ -83,8 +83,7 @@ fn report(suite: &Suite, events: Vec<Event>, mode: Mode) -> Result<Exit> {
             Event::Unvalidated(name, reason) => warn(&format!("{name} is not used: {reason}")),
         }
     }
-    for (reason, names) in gather(&failures, |it| &it.0, |names: &mut Vec<_>, it| names.push(&it.1))
-    {
+    for (reason, names) in by_key(failures.clone()) {
         report_error(&anyhow!("cannot make {}: {reason}", abridged_list(names.iter(), MOST_NAMES)));
     }
     if !conflicts.is_empty() {
@@ -94,7 +93,7 @@ fn report(suite: &Suite, events: Vec<Event>, mode: Mode) -> Result<Exit> {
             abridged_list(conflicts.iter(), MOST_NAMES)
         ));
     }
-    for (what, names) in gather(&changes, |it| it.0, |names: &mut Vec<_>, it| names.push(&it.1)) {
+    for (what, names) in by_key(changes.clone()) {
         let (files, names) = (count(names.len(), "file"), abridged_list(names.iter(), MOST_NAMES));
         print_line(&format!("{}: {files} {what}: {names}", suite.name))?;
     }

@@ -1,12 +1,10 @@
 //! Files that no report may replace: `run cases --html sol.cpp` lacks the name of the report, and
 //! must not destroy the solution.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use crate::suite::is_case_file;
-use crate::text::program_kind;
+use crate::text::{has_extension, program_kind, start_of_file};
 
 /// Users can add languages, so any other extension may be a source's.
 const REPORT_EXTENSIONS: [&str; 9] =
@@ -24,19 +22,15 @@ const REPORT_SIGNATURES: [(&str, &str); 6] = [
 
 /// Whether the regular file at `path` looks like a program or a case, and not like a report.
 pub(super) fn must_not_overwrite(path: &Path) -> bool {
-    let mut start = Vec::new();
     // What cannot be read goes by its name alone.
-    let read = File::open(path).and_then(|file| file.take(1024).read_to_end(&mut start));
-    let start = String::from_utf8_lossy(&start);
-    if REPORT_SIGNATURES
-        .iter()
-        .any(|(first, later)| start.starts_with(first) && start.contains(later))
-    {
+    let read = start_of_file(path, 1024).ok();
+    let start = String::from_utf8_lossy(read.as_deref().unwrap_or_default());
+    let is_report =
+        |(first, later): &(&str, &str)| start.starts_with(first) && start.contains(later);
+    if REPORT_SIGNATURES.iter().any(is_report) {
         return false;
     }
-    let is_foreign = path
-        .extension()
-        .is_some_and(|own| !REPORT_EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)));
+    let is_foreign = path.extension().is_some() && !has_extension(path, &REPORT_EXTENSIONS);
     // `mktemp` makes an empty file with any extension, but an empty answer is an answer.
-    (is_foreign && !matches!(read, Ok(0))) || is_case_file(path) || program_kind(path).is_some()
+    (is_foreign && read != Some(Vec::new())) || is_case_file(path) || program_kind(path).is_some()
 }

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::exit::{Exit, forget_warnings, note, print, warn};
 use super::signals;
 use crate::model::units::count;
 use crate::receive::{self, Saved, Server};
-use crate::text::show_path;
+use crate::text::{Cannot, show_path};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
@@ -26,7 +26,7 @@ pub(super) struct Args {
 
 pub(super) fn execute(Args { dir, port }: Args) -> Result<Exit> {
     let cancel = signals::listen()?;
-    std::fs::create_dir_all(&dir).with_context(|| format!("cannot make {}", show_path(&dir)))?;
+    std::fs::create_dir_all(&dir).cannot("make", &dir)?;
     let server = Server::bind(port)?;
     note(&format!("waiting for Competitive Companion on port {}; Ctrl-C ends", server.port()?));
     let take = |body: &[u8]| {

@@ -245,11 +245,9 @@ impl Setup {
     pub(super) fn only_problem(&self, command: &str) -> Result<&Problem> {
         let ([problem], []) = (&self.problems[..], &self.refused[..]) else {
             let names = self.problems.iter().map(|problem| problem.suite.name.as_str());
-            let names = Vec::from_iter(names.chain(self.refused.iter().map(|it| it.name.as_str())));
-            anyhow::bail!(
-                "{command} takes one suite, but found {}; name the folder of one",
-                names.join(", ")
-            );
+            let names =
+                Vec::from_iter(names.chain(self.refused.iter().map(|it| &*it.name))).join(", ");
+            anyhow::bail!("{command} takes one suite, but found {names}; name the folder of one");
         };
         Ok(problem)
     }

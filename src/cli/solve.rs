@@ -1,16 +1,16 @@
 //! `casejudge solve`: a built-in solver as an ordinary program.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 
 use super::exit::{Exit, print};
-use crate::model::units::{MIB, show_size};
+use crate::model::units::MIB;
 use crate::puzzles;
 use crate::report::{draw_explanation, terminal_width};
-use crate::text::show_path;
+use crate::text::{read_whole, show_path};
 
 /// This is far more than any board needs, and stops the reading of an endless input.
 const LARGEST_INPUT: u64 = 16 * MIB;
@@ -44,13 +44,8 @@ pub(super) fn execute(args: Args) -> anyhow::Result<Exit> {
 }
 
 fn read(file: Option<&Path>) -> anyhow::Result<Vec<u8>> {
-    let source: Box<dyn Read> = match file {
-        Some(file) => Box::new(File::open(file)?),
-        None => Box::new(io::stdin().lock()),
-    };
-    // Room for the largest board, so that one call reads it.
-    let mut board = Vec::with_capacity(8192);
-    let length = source.take(LARGEST_INPUT + 1).read_to_end(&mut board)? as u64;
-    ensure!(length <= LARGEST_INPUT, "it is over {}; give one board", show_size(LARGEST_INPUT));
-    Ok(board)
+    match file {
+        Some(file) => read_whole(File::open(file)?, LARGEST_INPUT, "give one board"),
+        None => read_whole(io::stdin().lock(), LARGEST_INPUT, "give one board"),
+    }
 }

@@ -89,8 +89,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let (recipe, runner) = (setup.plan(spec, problem)?, Runner::new(cancel));
     let tools = Tools::new(problem, spec, case.is_none(), builder, &runner)?;
     for (path, reason) in &tools.validators.unusable {
-        let name = show_path(path.strip_prefix(&problem.suite.root).unwrap_or(path));
-        warn(&format!("{name} is not used: {}", reason.root_cause()));
+        warn(&format!("{} is not used: {}", problem.suite.show(path), reason.root_cause()));
     }
     ensure!(
         case.is_none() || tools.can_validate(),
@@ -205,9 +204,7 @@ impl Args {
 
     /// Asks discovery what `run` will make of the saved case, as the folder may lie in some suite.
     fn rerun_command(&self, problem: &Problem, program: &ProgramSpec, input: &Path) -> String {
-        let suites = suite::discover(&self.save, Default::default())
-            .map(|found| found.suites)
-            .unwrap_or_default();
+        let suites = suite::discover(&self.save, Default::default()).unwrap_or_default().suites;
         let real = input.canonicalize().ok();
         let saved = suites.iter().find_map(|suite| {
             let mut named_alike =

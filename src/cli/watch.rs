@@ -14,7 +14,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::exit::{Exit, report_error};
 use crate::judge::Job;
 use crate::run::Cancel;
-use crate::text::{Stamp, is_ignored_name};
+use crate::text::{Stamp, walk_unignored};
 
 const PERIOD: Duration = Duration::from_millis(100);
 
@@ -29,10 +29,7 @@ pub(super) fn repeat(
     mut round: impl FnMut(&mut dyn FnMut(&[Job<'_>])) -> Result<Exit>,
 ) -> Result<Exit> {
     let mut judged = stamps(programs.iter().cloned());
-    let is_watched = |entry: &DirEntry| {
-        entry.depth() == 0 || !is_ignored_name(&entry.file_name().to_string_lossy())
-    };
-    let walk = |root| WalkDir::new(root).into_iter().filter_entry(is_watched).flatten();
+    let walk = |root| walk_unignored(WalkDir::new(root)).flatten();
     let stamp_all = || {
         let entries = programs.iter().map(PathBuf::as_path).chain([suite]).flat_map(walk);
         stamps(entries.filter(|entry| !entry.file_type().is_dir()).map(DirEntry::into_path))

@@ -19,10 +19,8 @@ pub(crate) use self::handout::{Overlap, handout};
 pub(crate) use self::kattis::packages;
 pub(crate) use self::tree::{Target, Tree};
 use crate::build::Builder;
-use crate::judge::{LoadedCase, Problem};
-use crate::model::Comparison;
+use crate::judge::Problem;
 use crate::suite::{Generation, Procedure};
-use crate::text::Content;
 
 /// The suites to export, and the means to read them.
 pub(crate) struct Exporter<'a> {
@@ -50,11 +48,6 @@ impl Exporter<'_> {
 
 fn inexpressible(target: &str, feature: &str) -> Error {
     anyhow!("{target} cannot express {feature}, so nothing was written")
-}
-
-/// Returns how outputs are compared under the suite's rules of this index.
-fn comparison(problem: &Problem, rules: usize) -> Result<Comparison> {
-    Ok(LoadedCase::of_input("", Content::EMPTY, rules, problem)?.comparison)
 }
 
 /// Returns the name of a way to judge that is not simply one run on each case.

@@ -1,17 +1,17 @@
 //! The files that one of a suite's own programs is made of.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use walkdir::WalkDir;
 
 use super::tree::{Item, Tree};
 use crate::build::{Builder, Languages};
 use crate::judge::Problem;
-use crate::settings::{ProgramSpec, Protocol, Provided};
-use crate::text::{folder_of, is_ignored_name};
+use crate::settings::{ProgramSpec, Protocol, Provided, Settings};
+use crate::text::folder_of;
 
-pub(super) struct Program {
+pub(super) struct ProgramFiles {
     /// The name of the file or folder that stands for it.
     pub name: PathBuf,
     pub is_folder: bool,
@@ -25,7 +25,7 @@ pub(super) struct Program {
     pub protocol: Protocol,
 }
 
-impl Program {
+impl ProgramFiles {
     pub(super) fn of(spec: &ProgramSpec, problem: &Problem, builder: &Builder) -> Result<Self> {
         let path =
             spec.path().with_context(|| format!("{spec} is no file, and cannot be copied"))?;
@@ -60,6 +60,21 @@ impl Program {
         Ok(Self { name, is_folder, files, main, language, protocol })
     }
 
+    /// Returns the interactor and the checker, as far as the problem has them, each with its role.
+    pub(super) fn of_judging(
+        problem: &Problem,
+        builder: &Builder,
+    ) -> Result<Vec<(&'static str, Self)>> {
+        let Settings { interactor, checker, .. } = &problem.settings;
+        let specs = [("interactor", interactor), ("checker", checker)].into_iter();
+        let specs = specs.filter_map(|(role, spec)| Some((role, spec.as_ref()?)));
+        specs.map(|(role, spec)| Ok((role, Self::of(spec, problem, builder)?))).collect()
+    }
+
+    pub(super) fn stem(&self) -> Cow<'_, str> {
+        self.name.file_stem().unwrap_or_default().to_string_lossy()
+    }
+
     pub(super) fn copy_to(&self, folder: impl AsRef<Path>, tree: &mut Tree) -> Result<()> {
         let mut files = self.files.iter();
         files.try_for_each(|(name, path)| {
@@ -70,17 +85,6 @@ impl Program {
 
 /// Copies what the suite adds to submissions into `folder`, by the names that it has in them.
 pub(super) fn copy_provided(provided: &[Provided], folder: &Path, tree: &mut Tree) -> Result<()> {
-    for Provided { name, path } in provided {
-        let walk = WalkDir::new(path).follow_links(true).into_iter();
-        for entry in walk.filter_entry(|it| {
-            it.depth() == 0 || !is_ignored_name(&it.file_name().to_string_lossy())
-        }) {
-            let entry = entry?;
-            if entry.file_type().is_file() {
-                let parts = folder.iter().chain(name).chain(entry.path().strip_prefix(path)?);
-                tree.add(PathBuf::from_iter(parts), Item::Copy(entry.path().to_owned()))?;
-            }
-        }
-    }
-    Ok(())
+    let mut files = Provided::files(provided)?.into_iter();
+    files.try_for_each(|(name, path)| tree.add(folder.join(name), Item::Copy(path)))
 }

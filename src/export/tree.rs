@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter, Read};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use zip::CompressionMethod::{Deflated, Stored};
@@ -14,9 +14,7 @@ use zip::write::SimpleFileOptions;
 use crate::model::names_a_folder;
 use crate::run::Cancel;
 use crate::suite::Source;
-use crate::text::{Cleaned, folder_of, show_path};
-
-const DRAFT: &str = ".casejudge-";
+use crate::text::{Cannot, Cleaned, DRAFT_PREFIX, folder_of, has_extension, is_inside, show_path};
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Item {
@@ -55,8 +53,7 @@ impl Item {
     }
 
     pub(super) fn open(&self) -> Result<Box<dyn Read + '_>> {
-        let open =
-            |path| File::open(path).with_context(|| format!("cannot read {}", show_path(path)));
+        let open = |path| File::open(path).cannot("read", path);
         Ok(match self {
             Self::Copy(path) => Box::new(open(path)?),
             Self::CleanCopy(path) => Box::new(Cleaned::new(open(path)?)),
@@ -91,8 +88,7 @@ pub(crate) struct Tree(BTreeMap<PathBuf, Item>);
 impl Tree {
     pub(super) fn add(&mut self, name: impl AsRef<Path>, item: Item) -> Result<()> {
         let name = name.as_ref();
-        let stays_inside = name.components().all(|part| matches!(part, Component::Normal(_)));
-        ensure!(stays_inside, "{} cannot be the name of an exported file", show_path(name));
+        ensure!(is_inside(name), "{} cannot be the name of an exported file", show_path(name));
         let taken = self.0.entry(name.to_owned()).or_insert(item.clone());
         ensure!(*taken == item, "two files would be exported as {}; rename one", show_path(name));
         Ok(())
@@ -162,7 +158,7 @@ pub(crate) struct Target<'a> {
 impl<'a> Target<'a> {
     pub(crate) fn check(path: &'a Path) -> Result<Self> {
         let (shown, folder) = (show_path(path), folder_of(path));
-        let is_zip = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("zip"));
+        let is_zip = has_extension(path, &["zip"]);
         let is_empty_folder = fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none());
         ensure!(
             path.symlink_metadata().is_err() || (is_empty_folder && !is_zip),
@@ -185,12 +181,12 @@ impl<'a> Target<'a> {
             self.write_folder(tree, cancel)
         };
         cancel.check().or_else(|stop| if written.is_ok() { Ok(()) } else { Err(stop) })?;
-        written.with_context(|| format!("cannot write {}", show_path(self.path)))
+        written.cannot("write", self.path)
     }
 
     fn write_zip(&self, tree: &Tree, cancel: &Cancel) -> Result<()> {
         let mut draft = tempfile::Builder::new();
-        let draft = draft.prefix(DRAFT).permissions(Permissions::from_mode(0o666));
+        let draft = draft.prefix(DRAFT_PREFIX).permissions(Permissions::from_mode(0o666));
         let draft = draft.tempfile_in(folder_of(self.path))?;
         tree.write_zip(draft.as_file(), cancel)?;
         draft.persist_noclobber(self.path)?;
@@ -201,7 +197,7 @@ impl<'a> Target<'a> {
         // A folder that exists is filled and not replaced, as a shell may be in it.
         let exists = self.path.is_dir();
         let place = if exists { self.path } else { folder_of(self.path) };
-        let draft = tempfile::Builder::new().prefix(DRAFT).tempdir_in(place)?;
+        let draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempdir_in(place)?;
         let whole = draft.path().join("export");
         tree.write_into(&whole, cancel)?;
         if !exists {

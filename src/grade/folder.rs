@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::store::{Records, Reuse};
-use crate::text::{replace_file, show_path};
+use crate::text::{Cannot, replace_file, show_path};
 
 const STATE: &str = "casejudge-state";
 const FORMAT: &str = "1";
@@ -33,8 +33,7 @@ impl GradingFolder {
              another --out",
             show_path(&marker)
         );
-        fs::create_dir_all(grading.state("judged"))
-            .with_context(|| format!("cannot make the folder {}", show_path(folder)))?;
+        fs::create_dir_all(grading.state("judged")).cannot("make the folder", folder)?;
         if format.is_none() {
             replace_file(&marker, |out| writeln!(out, "{FORMAT}"))?;
         }

@@ -3,17 +3,15 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs::{self, File};
-use std::path::{Component, Path};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
 use super::GradingFolder;
-use crate::text::{Digest, replace_file, show_path};
+use crate::text::{Cannot, DRAFT_PREFIX, Digest, is_inside, replace_file, show_path};
 
 const LEDGER: &str = "written.json";
 const EDITED: &str = "edited";
-/// How [`replace_file`] begins the names of its temporary files.
-const TEMPORARY_PREFIX: &str = ".casejudge-";
 
 /// For each path, the digests of what we may have left there: one, or more after a kill.
 type Ledger = BTreeMap<String, BTreeSet<String>>;
@@ -27,14 +25,12 @@ pub(super) struct OutputLedger<'a> {
 impl<'a> OutputLedger<'a> {
     pub(super) fn open(grading: &'a GradingFolder) -> Result<Self> {
         let lock = grading.state("lock");
-        let lock = (File::options().append(true).create(true).open(&lock))
-            .with_context(|| format!("cannot write {}", show_path(&lock)))?;
+        let lock = File::options().append(true).create(true).open(&lock).cannot("write", &lock)?;
         // Some network file systems have no locks.
         let _ = lock.lock();
         let bytes = fs::read(grading.state(LEDGER)).unwrap_or_default();
         let mut ledger: Ledger = serde_json::from_slice(&bytes).unwrap_or_default();
-        let is_inside = |part: Component<'_>| matches!(part, Component::Normal(_));
-        ledger.retain(|name, _| Path::new(name).components().all(is_inside));
+        ledger.retain(|name, _| is_inside(name.as_ref()));
         Ok(Self { grading, ledger, _lock: lock })
     }
 
@@ -90,8 +86,7 @@ impl<'a> OutputLedger<'a> {
             let path = self.grading.path.join(name);
             let folder = path.parent().unwrap_or(&path);
             if folders.insert(folder.to_owned()) {
-                prepare_folder(folder)
-                    .with_context(|| format!("cannot make {}", show_path(folder)))?;
+                prepare_folder(folder).cannot("make", folder)?;
             }
             replace_file(&path, |out| out.write_all(content))?;
         }
@@ -121,8 +116,7 @@ impl<'a> OutputLedger<'a> {
     fn remove(&self, name: &str) -> Result<()> {
         let path = self.grading.path.join(name);
         if path.is_file() {
-            fs::remove_file(&path)
-                .with_context(|| format!("cannot remove {}", show_path(&path)))?;
+            fs::remove_file(&path).cannot("remove", &path)?;
         }
         for folder in Path::new(name).ancestors().skip(1).filter(|it| it.parent().is_some()) {
             // This fails, as it should, on a folder that holds anything.
@@ -146,8 +140,7 @@ fn prepare_folder(folder: &Path) -> std::io::Result<()> {
     fs::create_dir_all(folder)?;
     for entry in fs::read_dir(folder)?.flatten() {
         let name = entry.file_name();
-        let suffix =
-            name.to_str().and_then(|name| name.strip_prefix(TEMPORARY_PREFIX)).unwrap_or_default();
+        let suffix = name.to_str().and_then(|it| it.strip_prefix(DRAFT_PREFIX)).unwrap_or_default();
         if suffix.len() == 6 && suffix.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
             let _ = fs::remove_file(entry.path());
         }

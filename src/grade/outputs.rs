@@ -4,13 +4,13 @@ use std::borrow::Cow;
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::output_ledger::OutputLedger;
 use super::{Exercise, Graded, GradingFolder, Upload, feedback, table, upload};
 use crate::model::Results;
 use crate::report::{grades, html};
-use crate::text::show_path;
+use crate::text::{Cannot, show_path};
 
 const GRADES: &str = "grades.csv";
 const RESULTS: &str = "results.json";
@@ -92,8 +92,7 @@ pub(crate) fn publish(grading: &GradingFolder, outputs: Outputs<'_>) -> Result<V
     }
     let warnings = ledger.replace_with(&files)?;
     for folder in folders {
-        fs::create_dir_all(&folder)
-            .with_context(|| format!("cannot make {}", show_path(&folder)))?;
+        fs::create_dir_all(&folder).cannot("make", &folder)?;
     }
     Ok(warnings)
 }

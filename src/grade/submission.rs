@@ -3,10 +3,14 @@
 use anyhow::{Result, bail};
 
 use super::intake::Student;
-use crate::build::{Builder, Languages, Owner, Recipe, Resolution, Rules, resolve};
+use crate::build::{Builder, Languages, Owner, Recipe, Rules, SourceFile, resolve};
 use crate::settings::ProgramSettings;
 
-pub(crate) struct Submission(Resolution);
+pub(crate) struct Submission {
+    files: Vec<SourceFile>,
+    /// What was left out, and other choices that the teacher should know of.
+    pub(super) notes: Vec<String>,
+}
 
 impl Submission {
     /// Also returns how to build it, or why it cannot be judged. The outer error is the machine's.
@@ -30,19 +34,15 @@ impl Submission {
             (_, Ok(recipe)) => (resolution.files, recipe.notes.clone()),
             (_, Err(_)) => (resolution.files, resolution.notes),
         };
-        Ok((Self(Resolution { files, notes, ..Resolution::default() }), recipe))
+        Ok((Self { files, notes }, recipe))
     }
 
     /// Returns each file's path in the submission, and its content.
     pub(super) fn files(&self) -> impl Iterator<Item = (&str, &[u8])> {
-        self.0.files.iter().map(|file| (file.name.as_str(), &file.bytes[..]))
+        self.files.iter().map(|file| (file.name.as_str(), &file.bytes[..]))
     }
 
     pub(super) fn names(&self) -> Vec<&str> {
         self.files().map(|(name, _)| name).collect()
-    }
-
-    pub(super) fn notes(&self) -> &[String] {
-        &self.0.notes
     }
 }

@@ -55,13 +55,12 @@ impl Checker {
         };
         let uses_testlib =
             program.recipe.sources().is_some_and(|sources| sources.includes("testlib.h"));
-        let protocol =
-            settings.protocol.or(uses_testlib.then_some(Protocol::Testlib)).with_context(|| {
-                format!(
-                    "the protocol of the {role} {spec} is unknown; pass --protocol testlib, \
+        let Some(protocol) = settings.protocol.or(uses_testlib.then_some(Protocol::Testlib)) else {
+            bail!(
+                "the protocol of the {role} {spec} is unknown; pass --protocol testlib, \
                  kattis, cms or simple, or set `protocol` in problem.toml"
-                )
-            })?;
+            )
+        };
         // Its folder holds copies of the case and the output, whatever their size.
         let limits = Limits { disk: 16 * GIB, ..program.recipe.limits };
         let is_manager = role == Role::Interactor && protocol == Protocol::Cms;
@@ -193,14 +192,12 @@ impl Checker {
         let last_words = self.program.restore_paths(&last_words);
         let errors = format!("{stderr}\n{last_words}");
         let read = exit_code(execution, &session.limits, &errors, is_quoted).and_then(|code| {
-            let (stdout, stderr, full_score) =
-                (stdout.clone(), stderr.clone(), case.rules.full_score);
             // Only the last pass is scored.
             let is_last = case.most_passes == 1 || feedback(NEXT_PASS).is_none();
-            let (full_score, gives_points) =
-                (full_score.filter(|_| is_last), case.rules.checker_gives_points && is_last);
-            let reply =
-                Reply { code, stdout, stderr, feedback: &feedback, full_score, gives_points };
+            let full_score = case.rules.full_score.filter(|_| is_last);
+            let gives_points = case.rules.checker_gives_points && is_last;
+            let (stdout, stderr, feedback) = (stdout.as_str(), stderr.as_str(), &feedback);
+            let reply = Reply { code, stdout, stderr, feedback, full_score, gives_points };
             let ruling = match code {
                 0 if self.reports_to_checker => Ok(Ruling::ACCEPTED),
                 _ => protocol::read(self.protocol, &reply),
@@ -211,16 +208,11 @@ impl Checker {
             });
             shown.map_or(ruling, |(fault, _)| Err(fault.describe()))
         });
+        let shorten = |text: &str| first_lines(self.program.restore_paths(text).as_bytes());
+        let said = || feedback("judgeerror.txt").unwrap_or(last_words.clone());
         let ruling = match read {
-            Ok(ruling) => {
-                let shorten = |message: Diagnostic| {
-                    message.map(|text| first_lines(self.program.restore_paths(text).as_bytes()))
-                };
-                Ruling { message: ruling.message.map(shorten), ..ruling }
-            }
-            Err(fault) => {
-                self.error(&fault, &feedback("judgeerror.txt").unwrap_or(last_words.clone()))
-            }
+            Ok(ruling) => Ruling { message: ruling.message.map(|it| it.map(shorten)), ..ruling },
+            Err(fault) => self.error(&fault, &said()),
         };
         Response { ruling, stdout, stderr, last_words }
     }
@@ -239,14 +231,11 @@ impl Checker {
         match response.ruling.verdict {
             Verdict::Je => {}
             Verdict::Ac if case.most_passes > 1 => {
-                let names =
-                    session.list(folder)?.into_iter().filter(|name| name != Path::new(NEXT_PASS));
                 let mut feedback = Vec::new();
                 // They are copied, since the folder is wiped.
-                for name in names {
-                    let file = session
-                        .take(folder.join(&name))
-                        .context("cannot read the checker's feedback")?;
+                for name in session.list(folder)?.into_iter().filter(|name| name != NEXT_PASS) {
+                    let file = session.take(folder.join(&name));
+                    let file = file.context("cannot read the checker's feedback")?;
                     feedback.push((name, Content::from_stream(file.reader())?));
                 }
                 let input = Arc::new(Content::from_stream(input.reader())?);
@@ -301,14 +290,11 @@ fn exit_code(
         quoted.fold(stderr.to_owned(), |stderr, sign| stderr.replace(sign, ""))
     };
     let facts = &execution.facts;
-    match (execution_failure(facts, limits, ExitRule::SUCCESS, own_errors), facts.ending) {
-        (None, Ending::Exited(code)) => Ok(code),
-        (Some(fault), Ending::Exited(code))
-            if fault.verdict == Verdict::Re && facts.breach.is_none() =>
-        {
-            Ok(code)
-        }
-        (fault, _) => Err(fault.map(|fault| fault.headline()).unwrap_or_default()),
+    let fault = execution_failure(facts, limits, ExitRule::SUCCESS, own_errors);
+    let is_only_the_code = |fault: &Ruling| fault.verdict == Verdict::Re && facts.breach.is_none();
+    match facts.ending {
+        Ending::Exited(code) if fault.as_ref().is_none_or(is_only_the_code) => Ok(code),
+        _ => Err(fault.map(|fault| fault.headline()).unwrap_or_default()),
     }
 }
 

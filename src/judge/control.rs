@@ -8,7 +8,7 @@ use super::checker::{Checker, Response, as_given, may_quote};
 use super::{LoadedCase, Problem};
 use crate::check::tool_fault::{ToolFault, gives_a_score, names_a_line_of, words_a_rejection};
 use crate::check::{Role, Ruling};
-use crate::model::{Limits, Verdict};
+use crate::model::Verdict;
 use crate::run::Runner;
 use crate::settings::Protocol;
 use crate::text::Content;
@@ -141,14 +141,7 @@ impl Checker {
         let limits = match (self.role, self.protocol) {
             // A manager cannot run without a program at the other end of its FIFOs.
             (Role::Interactor, Protocol::Cms) => return Ok(false),
-            (Role::Interactor, _) => {
-                let Limits { time, wall, .. } = Limits::new(INTERACTOR_TIME, 0);
-                Limits {
-                    time: time.min(self.limits.time),
-                    wall: wall.min(self.limits.wall),
-                    ..self.limits
-                }
-            }
+            (Role::Interactor, _) => self.limits.with_time(INTERACTOR_TIME.min(self.limits.time)),
             _ => self.limits,
         };
         let nonsense = Content::Memory(NONSENSE.into());

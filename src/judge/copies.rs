@@ -1,11 +1,12 @@
 //! Judging a case once when links or copies put it into several groups.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use anyhow::Result;
 
 use super::{Job, Problem};
+use crate::lock::lock;
 use crate::model::CaseResult;
 use crate::model::summary::{frequencies, gather};
 use crate::suite::{Case, Procedure, Source};
@@ -35,7 +36,7 @@ impl SharedResults {
         judge: impl FnOnce() -> Result<CaseResult>,
     ) -> Result<CaseResult> {
         let Some(original) = problem.originals().get(&case) else { return judge() };
-        let mut shared = self.0[original].lock().unwrap_or_else(PoisonError::into_inner);
+        let mut shared = lock(&self.0[original]);
         shared.waiting -= 1;
         let result = shared.result.take().map_or_else(judge, Ok)?;
         shared.result = (shared.waiting > 0).then(|| result.clone());

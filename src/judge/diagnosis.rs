@@ -124,12 +124,11 @@ impl Worker<'_> {
         log::debug!("diagnosing case {}", case.name);
         let program = self.builder.build(checked, &self.runner)?.map_err(|it| it.message)?;
         let own = case.limits(problem, checked.limits);
-        let Limits { time, wall, .. } = Limits::new(TIME, 0);
         let memory = own.memory.saturating_mul(2).saturating_add(EXTRA_MEMORY);
         let mut findings = Vec::new();
         // A program that only waited would wait again.
         if result.verdict != Verdict::Tle || result.cpu_ms * 20.0 > result.wall_ms {
-            let limits = Limits { time, wall, memory, ..own };
+            let limits = Limits { memory, ..own.with_time(TIME) };
             let attempt = self.all_passes(CaseRun { problem, program: &program, case, limits })?;
             // Checks make frames larger, so a recursion that ended may now overflow.
             let has_ended = result.verdict == Verdict::Wa;

@@ -76,13 +76,12 @@ pub(super) fn evidence(
             .filter(|output| diff.is_none() && filled(output))
             .map(|output| excerpt::head(output.reader(), OUTPUT_LINES)),
         transcript: transcript.as_ref().filter(|it| it.text.len() > 0).map(last_exchanges),
-        rerun: None,
         diff,
         other_diffs,
         stderr: stderr.filter(|_| !shows_stderr),
         explanation,
-        whole: false,
         diagnosed: fault.is_some(),
+        ..Detail::default()
     };
     (message, detail)
 }

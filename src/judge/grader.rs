@@ -1,12 +1,13 @@
 //! A suite's own program for scoring groups.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 
 use super::Tool;
 use crate::check::protocol::{grader_input, read_grader};
+use crate::lock::lock;
 use crate::model::{Invocation, Outcome};
 use crate::run::Runner;
 use crate::text::{Content, excerpt};
@@ -29,7 +30,7 @@ impl Grader {
         items: &[Outcome],
     ) -> Result<Outcome> {
         let question = (arguments.to_vec(), grader_input(items));
-        let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut answers = lock(&self.answers);
         if let Some(&known) = answers.get(&question) {
             return Ok(known);
         }

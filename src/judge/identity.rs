@@ -1,15 +1,13 @@
 //! Digests that tell whether two results came from the same work.
 
-use std::collections::HashMap;
 use std::ffi::OsStr;
-use std::path::PathBuf;
-use std::sync::{MutexGuard, PoisonError};
 
 use anyhow::Result;
 
 use super::Problem;
 use super::loaded_case::INPUT_PLACEHOLDER;
 use crate::build::Recipe;
+use crate::lock::lock;
 use crate::model::{ExitRule, Identity};
 use crate::settings::Settings;
 use crate::suite::{Case, CaseRules, Procedure, Source};
@@ -107,7 +105,7 @@ impl Problem {
         for source in sources {
             match source {
                 Source::File(path) => {
-                    self.digested().entry(path.clone()).or_insert_with(|| Stamps::of(path));
+                    lock(&self.digested).entry(path.clone()).or_insert_with(|| Stamps::of(path));
                     digest.add_file(path)?
                 }
                 Source::Text(text) => digest.add(blake3::hash(text.as_bytes()).as_bytes()),
@@ -118,14 +116,10 @@ impl Problem {
 
     /// Returns the files that the case uses, as they were when a digest was taken of them.
     pub(super) fn stamps_of(&self, case: &Case) -> Stamps {
-        let (digested, mut stamps) = (self.digested(), Stamps::default());
+        let (digested, mut stamps) = (lock(&self.digested), Stamps::default());
         let sources = case.sources().chain(self.data_files.iter().map(|it| &it.1));
         sources.filter_map(|it| digested.get(it.path()?)).for_each(|it| stamps.extend(it));
         stamps
-    }
-
-    fn digested(&self) -> MutexGuard<'_, HashMap<PathBuf, Stamps>> {
-        self.digested.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Covers every setting that can change a verdict. Stored results are found by it, so what is

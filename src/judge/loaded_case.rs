@@ -4,17 +4,17 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::Problem;
 use crate::check::NextPass;
 use crate::model::units::KIB;
 use crate::model::{Channel, Comparison, Diagnostic, ExitRule, Expectation, Invocation, Limits};
 use crate::suite::{Case, CaseRules, Part, Procedure, Source, Suite};
-use crate::text::{Content, Stamps, show_path};
+use crate::text::{Cannot, Content, Stamps};
 
 /// In an argument, it stands for the input as a file.
-pub(super) const INPUT_PLACEHOLDER: &str = "{input}";
+pub(crate) const INPUT_PLACEHOLDER: &str = "{input}";
 
 /// It comes from a suite or from a generator.
 #[derive(Clone)]
@@ -239,8 +239,7 @@ fn open(source: &Source, stamps: &mut Stamps) -> Result<Content> {
         Source::File(path) => path,
         Source::Text(text) => return Ok(Content::Memory(text.as_bytes().to_vec())),
     };
-    let content =
-        Content::open(path).with_context(|| format!("cannot read {}", show_path(path)))?;
+    let content = Content::open(path).cannot("read", path)?;
     // A large file is read again each time that it is used.
     if matches!(content, Content::File { .. }) {
         stamps.add(path);

@@ -28,7 +28,7 @@ pub(crate) use diagnosis::diagnose_case;
 pub(crate) use generators::SeededGenerators;
 pub(crate) use identity::identity;
 pub(crate) use job::{Job, JobResult};
-pub(crate) use loaded_case::LoadedCase;
+pub(crate) use loaded_case::{INPUT_PLACEHOLDER, LoadedCase};
 pub(crate) use problem::Problem;
 pub(crate) use schedule::{Observer, Options, OrderedMap, judge_all, run_jobs};
 pub(crate) use secrets::sandbox_policy;

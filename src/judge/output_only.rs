@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::Worker;
 use super::attempt::CaseRun;
-use crate::model::{Breach, Channel, Ending, Facts};
+use crate::model::{Breach, Channel};
 use crate::run::{Execution, Runnable};
-use crate::text::{Content, show_path};
+use crate::text::{Cannot, Content, show_path};
 
 const EXTENSIONS: [&str; 5] = ["out", "ans", "txt", "output", ""];
 
@@ -32,8 +32,7 @@ impl Worker<'_> {
             );
             return Ok(None);
         };
-        let output =
-            session.take(name).with_context(|| format!("cannot read {}", show_path(name)))?;
+        let output = session.take(name).cannot("read", name)?;
         let breach = (output.len() > limits.output).then(|| Breach::OutputFile(output.len()));
         let mut execution = nothing_run();
         execution.facts.breach = breach;
@@ -47,9 +46,7 @@ impl Worker<'_> {
 }
 
 pub(super) fn nothing_run() -> Execution {
-    let (cpu, wall) = (Duration::ZERO, Duration::ZERO);
-    let facts = Facts { ending: Ending::Exited(0), breach: None, cpu, wall, memory: None };
-    Execution { facts, stdout: Content::EMPTY, stderr: Content::EMPTY, files: Vec::new() }
+    Execution::without_process(Content::EMPTY, Duration::ZERO, Duration::ZERO)
 }
 
 /// Whether the file may be some case's output. A filter may have left that case out.

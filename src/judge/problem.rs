@@ -10,7 +10,7 @@ use super::Tool;
 use super::checker::Checker;
 use super::grader::Grader;
 use super::puzzle::{self, Puzzle};
-use crate::build::{Builder, Program, Stored};
+use crate::build::{Builder, CacheEntry, Program};
 use crate::check::Role;
 use crate::model::{Comparison, Group};
 use crate::run::Runner;
@@ -23,9 +23,9 @@ pub(crate) struct Problem {
     pub settings: Settings,
     pub puzzle: Option<&'static Puzzle>,
     /// Holds the files of its cases that were generated into the cache.
-    pub generated: Vec<Stored>,
+    pub generated: Vec<CacheEntry>,
     /// One for each of the suite's rules.
-    pub(super) comparisons: Vec<Comparison>,
+    pub comparisons: Vec<Comparison>,
     pub(super) checker: Option<Checker>,
     pub(super) interactor: Option<Checker>,
     pub(super) grader: Option<Grader>,

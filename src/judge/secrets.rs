@@ -1,9 +1,8 @@
 //! Keeping the cases out of what programs may read.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::Problem;
 use crate::build::SandboxPolicy;
@@ -13,19 +12,12 @@ use crate::text::{file_identity, show_path};
 impl Problem {
     /// Fails if a file to provide is missing, or would give programs an answer.
     pub(crate) fn check_provided(&self) -> Result<()> {
-        let mut provided = HashSet::new();
         for path in self.settings.programs.assembly.provided_paths() {
             path.metadata().with_context(|| format!("provide: cannot read {}", show_path(path)))?;
             let files = walkdir::WalkDir::new(path).follow_links(true).into_iter().flatten();
-            provided.extend(files.filter_map(|file| file_identity(file.path())));
-        }
-        let cases = self.suite.cases.iter().filter(|_| !provided.is_empty());
-        for answer in cases.flat_map(|it| &it.expectation.outputs).filter_map(|it| it.1.path()) {
-            ensure!(
-                file_identity(answer).is_none_or(|it| !provided.contains(&it)),
-                "provide would give programs the answer {}; name only what they need",
-                show_path(answer)
-            );
+            if let Some(answer) = self.suite.answer_among(files.map(|it| it.into_path())) {
+                bail!("provide would give programs the answer {answer}; name only what they need");
+            }
         }
         Ok(())
     }

@@ -11,14 +11,12 @@ use crate::check::Role;
 use crate::model::Invocation;
 use crate::run::{Cancelled, Runner};
 use crate::settings::ProgramSpec;
-use crate::suite::{Case, Validator};
+use crate::suite::{Case, Validator, ValidatorKind};
 use crate::text::Digest;
 
 /// The user's own validator may follow either convention.
 const SUCCESS_CODES: &[i32] = &[0, 42];
 
-/// The programs that run a Checktestdata grammar: DOMjudge's, and the one on PyPI.
-const GRAMMAR_RUNNERS: [&str; 2] = ["checktestdata", "pyctd"];
 /// What an answer validator finds the input under.
 const INPUT_FILE: &str = "testcase.in";
 
@@ -63,17 +61,17 @@ impl<'a> Validators<'a> {
     ) -> Result<Vec<Built<'a>>> {
         let settings = &self.problem.settings;
         let tool = |spec| Tool::new(Role::Validator, &spec, settings, builder, runner);
-        let build = |Validator { path, success_codes }: &'a Validator| {
+        let build = |Validator { path, kind }: &'a Validator| {
             let spec = ProgramSpec::Path(path.clone());
-            if path.extension().is_none_or(|end| end != "ctd") {
-                let codes = success_codes.map_err(Error::msg)?;
-                return Ok((tool(spec)?, codes, Some(path)));
-            }
+            let (runners, lack) = match *kind {
+                ValidatorKind::Program(codes) => return Ok((tool(spec)?, codes, Some(path))),
+                ValidatorKind::Unusable(reason) => return Err(Error::msg(reason)),
+                ValidatorKind::Grammar { runners, lack } => (runners, lack),
+            };
             let grammar = shlex::try_quote(path.to_str().context("its path is not UTF-8")?)?;
-            let mut lines = GRAMMAR_RUNNERS.iter().map(|name| format!("{name} {grammar}"));
-            let mut found = lines.find_map(|line| tool(ProgramSpec::Command(line)).ok()).context(
-                "a grammar needs `checktestdata` or `pyctd`; `pip install checktestdata` brings one",
-            )?;
+            let mut lines = runners.iter().map(|name| format!("{name} {grammar}"));
+            let mut found =
+                lines.find_map(|line| tool(ProgramSpec::Command(line)).ok()).context(lack)?;
             found.title = Role::Validator.title(&spec);
             anyhow::Ok((found, SUCCESS_CODES, None))
         };

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::maker::{InputStep, Maker, input_steps, move_files, place_in, question, save};
-use crate::build::{Builder, Stored};
+use crate::build::{Builder, CacheEntry};
 use crate::judge::{Options, OrderedMap, Problem, Worker};
 use crate::model::Channel;
 use crate::progress::Progress;
@@ -33,7 +33,7 @@ pub(crate) fn fill_from_cache(
     for (step, stored) in steps.iter().zip(&held) {
         let lacking = step.outputs.iter().enumerate().filter(|(_, (_, path))| !path.exists());
         for (index, &(_, path)) in lacking {
-            moved.insert(path.to_owned(), place_in(stored.folder(), index, path));
+            moved.insert(path.to_owned(), place_in(&stored.path, index, path));
         }
     }
 
@@ -56,12 +56,12 @@ pub(crate) fn fill_from_cache(
         if cases[index].answer().is_none() {
             cases[index].expectation.outputs.push((Channel::Stdout, Source::File(path.clone())));
         }
-        moved.insert(path.clone(), place_in(stored.folder(), 0, &path));
+        moved.insert(path.clone(), place_in(&stored.path, 0, &path));
         held.push(stored);
     }
     cases.iter_mut().for_each(|case| move_files(case, &moved));
     if !held.is_empty() {
-        builder.policy.hide(&builder.cache_folder()?);
+        builder.policy.hide(builder.cache.folder()?);
     }
     problem.generated = held;
     Ok(())
@@ -74,20 +74,21 @@ fn store(
     paths: &[&Path],
     key: Result<String>,
     make: impl FnOnce() -> Result<Vec<Content>>,
-) -> Result<Stored> {
+) -> Result<CacheEntry> {
     let stored = key.and_then(|key| {
         let mut digest = Digest::default();
         digest.add(key);
         for path in paths {
             digest.add(path.file_name().unwrap_or_default().as_encoded_bytes());
         }
-        builder.stored(&digest.finish(), make, |contents, folder| {
+        builder.cache.find_or_store(&digest.finish(), make, |contents, folder| {
             let mut files = contents.iter().zip(paths).enumerate();
             files.try_for_each(|(index, (it, path))| save(it, &place_in(folder, index, path)))
         })
     });
     let suite = &maker.problem.suite.name;
-    stored.with_context(|| format!("cannot generate {} of suite {suite}", maker.name_of(paths[0])))
+    stored
+        .with_context(|| format!("cannot generate {} of suite {suite}", maker.suite.show(paths[0])))
 }
 
 /// Does the work for every task in parallel, and stops at the first that fails.
@@ -96,13 +97,13 @@ fn all<T: Sync>(
     tasks: &[T],
     builder: &Builder,
     options: &Options,
-    work: impl Fn(&Worker<'_>, &T) -> Result<Stored> + Sync,
-) -> Result<Vec<Stored>> {
+    work: impl Fn(&Worker<'_>, &T) -> Result<CacheEntry> + Sync,
+) -> Result<Vec<CacheEntry>> {
     if tasks.is_empty() {
         return Ok(Vec::new());
     }
     let progress = Progress::new(label, tasks.len() as u64);
     OrderedMap::scope(options, builder, work, |workers| {
-        workers.map(tasks.iter()).inspect(|it| progress.advance(it.is_ok())).collect()
+        workers.map(tasks.iter()).inspect(|it| progress.count(it.is_ok())).collect()
     })
 }

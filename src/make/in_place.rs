@@ -5,7 +5,6 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, ensure};
@@ -17,7 +16,7 @@ use crate::judge::{LoadedCase, Options, OrderedMap, Problem, Validators, Worker}
 use crate::progress::Progress;
 use crate::run::{Cancelled, Runner};
 use crate::suite::{Case, Generation};
-use crate::text::{Content, folder_of, replace_file, scratch_folder, show_path};
+use crate::text::{Cannot, Content, copy, folder_of, replace_file, scratch_folder, show_path};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Mode {
@@ -120,7 +119,7 @@ impl Making<'_> {
         let progress = Progress::new("generating", steps.len() as u64);
         OrderedMap::scope(options, builder, work, |workers| {
             for (step, result) in steps.iter().zip(workers.map(steps.iter())) {
-                progress.advance(result.is_ok());
+                progress.count(result.is_ok());
                 let paths = step.outputs.iter().map(|&(_, path)| path);
                 let Some((key, inputs)) = self.or_report(step.outputs[0].1, result)? else {
                     staged.dropped.extend(paths.map(Path::to_owned));
@@ -155,7 +154,7 @@ impl Making<'_> {
             if !is_left_over {
                 continue;
             }
-            let name = self.maker.name_of(&path);
+            let name = self.maker.suite.show(&path);
             match self.ledger.state(&path) {
                 State::Untouched => {
                     if self.mode == Mode::Write {
@@ -184,7 +183,7 @@ impl Making<'_> {
         let validators =
             Validators::new(maker.problem, builder, &Runner::new(options.cancel.clone()))?;
         self.events.extend(validators.unusable.iter().map(|(path, reason)| {
-            Event::Unvalidated(maker.name_of(path), reason.root_cause().to_string())
+            Event::Unvalidated(maker.suite.show(path), reason.root_cause().to_string())
         }));
         let (dropped, cases): (Vec<_>, Vec<_>) = (maker.problem.suite.cases.iter())
             .partition(|case| staged.dropped.contains(case.path()));
@@ -224,14 +223,14 @@ impl Making<'_> {
         let progress = Progress::new("answering", cases.len() as u64);
         OrderedMap::scope(options, builder, work, |workers| {
             for (case, result) in cases.iter().zip(workers.map(cases.iter().copied())) {
-                progress.advance(matches!(result, Ok(Examined::Valid { .. })));
+                progress.count(matches!(result, Ok(Examined::Valid { .. })));
                 match self.or_report(case.path(), result)? {
                     Some(Examined::Valid { validation, answer }) => {
                         self.ledger.valid.extend(validation.map(|key| (case.name.clone(), key)));
                         self.write_case(case, answer, staged)?;
                     }
                     Some(Examined::Invalid(reason)) => {
-                        self.events.push(Event::Invalid(maker.name_of(case.path()), reason));
+                        self.events.push(Event::Invalid(maker.suite.show(case.path()), reason));
                     }
                     None => {}
                 }
@@ -252,7 +251,7 @@ impl Making<'_> {
                 Some(Answer::New(content, made)) => !self.write(&path, &content, made)?,
                 Some(Answer::HandedOver) => {
                     self.ledger.forget(&path);
-                    self.events.push(Event::HandedOver(self.maker.name_of(&path)));
+                    self.events.push(Event::HandedOver(self.maker.suite.show(&path)));
                     false
                 }
                 Some(Answer::Current) => false,
@@ -276,7 +275,7 @@ impl Making<'_> {
         }
         let is_own = matches!(self.ledger.state(path), State::Absent | State::Untouched);
         if !is_own {
-            self.events.push(Event::Conflict(self.maker.name_of(path)));
+            self.events.push(Event::Conflict(self.maker.suite.show(path)));
         }
         is_own
     }
@@ -290,12 +289,11 @@ impl Making<'_> {
         if self.mode == Mode::Write {
             self.check_is_inside(path)?;
             let folder = folder_of(path);
-            fs::create_dir_all(folder)
-                .with_context(|| format!("cannot create {}", show_path(folder)))?;
-            replace_file(path, |out| io::copy(&mut content.reader(), out).map(drop))?;
+            fs::create_dir_all(folder).cannot("create", folder)?;
+            replace_file(path, |out| copy(content.reader(), &mut &mut *out).map(drop))?;
             self.ledger.record(path, made);
         }
-        self.events.push(event(self.maker.name_of(path)));
+        self.events.push(event(self.maker.suite.show(path)));
         Ok(true)
     }
 
@@ -315,7 +313,7 @@ impl Making<'_> {
     fn or_report<T>(&mut self, path: &Path, result: Result<T>) -> Result<Option<T>> {
         match result {
             Err(error) if !error.is::<Cancelled>() => {
-                self.events.push(Event::Failed(self.maker.name_of(path), error));
+                self.events.push(Event::Failed(self.maker.suite.show(path), error));
                 Ok(None)
             }
             other => other.map(Some),

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::suite::read_text;
-use crate::text::{Content, hash_file, replace_file, show_path};
+use crate::text::{Cannot, Content, hash_file, is_inside, replace_file, show_path};
 
 const FILE: &str = ".casejudge-made.json";
 
@@ -55,9 +55,10 @@ impl Ledger {
         let read = || {
             ensure!(metadata.is_file(), "it is no regular file");
             let ledger: Self = serde_json::from_str(&read_text(&path, &shown)?)?;
-            let is_inside =
-                |name: &PathBuf| name.components().all(|it| matches!(it, Component::Normal(_)));
-            ensure!(ledger.files.keys().all(is_inside), "it names a file outside the suite");
+            ensure!(
+                ledger.files.keys().all(|it| is_inside(it)),
+                "it names a file outside the suite"
+            );
             Ok(Self { root, ..ledger })
         };
         read().with_context(|| {
@@ -68,8 +69,7 @@ impl Ledger {
     pub(super) fn write(&self) -> Result<()> {
         let path = self.root.join(FILE);
         if self.files.is_empty() && self.valid.is_empty() {
-            return fs::remove_file(&path)
-                .with_context(|| format!("cannot remove {}", show_path(&path)));
+            return fs::remove_file(&path).cannot("remove", &path);
         }
         let text = serde_json::to_string_pretty(self)?;
         replace_file(&path, |out| writeln!(out, "{text}"))

@@ -2,21 +2,21 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Context, Error, Result, anyhow, ensure};
 
 use crate::build::Builder;
 use crate::check::Role;
 use crate::judge::{LoadedCase, Problem, Tool, Worker};
+use crate::lock::lock;
 use crate::model::Channel;
 use crate::puzzles;
 use crate::run::Runner;
 use crate::settings::{ProgramSpec, Settings};
-use crate::suite::{Case, Generation, Procedure, Source};
-use crate::text::{Content, Digest, folder_of, show_path};
+use crate::suite::{Case, Generation, Procedure, Source, Suite};
+use crate::text::{Content, Digest, copy, folder_of};
 
 /// One run of a generator.
 pub(super) struct InputStep<'a> {
@@ -30,6 +30,7 @@ pub(super) struct InputStep<'a> {
 /// Finds and builds each program when it is first needed.
 pub(super) struct Maker<'a> {
     pub problem: &'a Problem,
+    pub suite: &'a Suite,
     builder: &'a Builder,
     /// For the generators and the reference.
     settings: Settings,
@@ -68,29 +69,18 @@ impl<'a> Maker<'a> {
         let mut settings = problem.settings.clone();
         // Where outputs are handed in, the reference is a program all the same.
         settings.programs.assembly.as_submitted &= problem.suite.procedure != Procedure::OutputOnly;
-        Self {
-            problem,
-            builder,
-            settings,
-            answers,
-            generators: Mutex::default(),
-            reference: Once::new(),
-        }
-    }
-
-    /// Returns a file's name within the suite.
-    pub(super) fn name_of(&self, path: &Path) -> String {
-        show_path(path.strip_prefix(&self.problem.suite.root).unwrap_or(path))
+        let (generators, reference) = Default::default();
+        Self { problem, suite: &problem.suite, builder, settings, answers, generators, reference }
     }
 
     /// Returns where the case's answer is or would be, if it needs one in a file.
     pub(super) fn answer_path(&self, case: &Case) -> Option<PathBuf> {
-        let suite = &self.problem.suite;
         if !self.problem.lacks_answer(case) {
             return case.answer()?.path().cloned();
         }
         // What is in the way may be one of several answers that differ.
-        (suite.new_answer_path)(suite, case).filter(|path| path.symlink_metadata().is_err())
+        (self.suite.new_answer_path)(self.suite, case)
+            .filter(|path| path.symlink_metadata().is_err())
     }
 
     pub(super) fn recipe_names_answer(&self, case: &Case, path: &Path) -> bool {
@@ -151,9 +141,7 @@ impl<'a> Maker<'a> {
         spec: &ProgramSpec,
         then: impl FnOnce(&PlannedTool) -> Result<T>,
     ) -> Result<T> {
-        let mut all = self.generators.lock().unwrap_or_else(PoisonError::into_inner);
-        let cell = all.entry(spec.to_string()).or_default().clone();
-        drop(all);
+        let cell = lock(&self.generators).entry(spec.to_string()).or_default().clone();
         then(once(&cell, || self.plan(Role::Generator, spec.clone()))?)
     }
 
@@ -200,6 +188,5 @@ pub(super) fn place_in(folder: &Path, index: usize, path: &Path) -> PathBuf {
 
 pub(super) fn save(content: &Content, path: &Path) -> Result<()> {
     fs::create_dir_all(folder_of(path))?;
-    io::copy(&mut content.reader(), &mut File::create(path)?)?;
-    Ok(())
+    Ok(copy(content.reader(), &mut File::create(path)?).map(drop)?)
 }

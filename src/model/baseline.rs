@@ -16,11 +16,8 @@ impl Baseline {
     pub(crate) fn new(results: Results) -> Self {
         let mut places: HashMap<_, HashMap<_, _>> = HashMap::new();
         for (index, run) in results.runs.iter().enumerate() {
-            places
-                .entry(run.suite.clone())
-                .or_default()
-                .entry(run.program.clone())
-                .or_insert(index);
+            let of_suite = places.entry(run.suite.clone()).or_default();
+            of_suite.entry(run.program.clone()).or_insert(index);
         }
         let failures = results.runs.iter().map(|run| {
             // A compile error does not count, or such a baseline would excuse every failure.

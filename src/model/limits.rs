@@ -38,6 +38,11 @@ impl Limits {
         }
     }
 
+    /// Returns these limits with another CPU time, and the wall time that goes with it.
+    pub(crate) const fn with_time(self, time: Duration) -> Self {
+        Self { time, wall: Self::new(time, 0).wall, ..self }
+    }
+
     /// The CPU time at which a program is killed. The grace tells "just over" from "hopeless".
     pub(crate) fn kill_time(&self) -> Duration {
         self.time.mul_f64(1.2)

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
+use std::hash::Hash;
 
 use super::units::{show_millis, without_trailing_zeros};
 use super::{CaseResult, Group, Results, Run, Verdict};
@@ -48,6 +49,13 @@ pub(crate) fn gather<T, K: Clone + Eq + std::hash::Hash, V: Default>(
         add(&mut gathered[place].1, item);
     }
     gathered
+}
+
+/// Returns each key with its values, in the order in which the keys first come.
+pub(crate) fn by_key<K: Clone + Eq + Hash, V>(
+    pairs: impl IntoIterator<Item = (K, V)>,
+) -> Vec<(K, Vec<V>)> {
+    gather(pairs, |pair| pair.0.clone(), |values: &mut Vec<V>, pair| values.push(pair.1))
 }
 
 /// Returns how often each item occurs, in sorted order.

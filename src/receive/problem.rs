@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 
 use crate::model::units::{parse_duration, parse_size};
-use crate::text::{is_plain_name, show_path, visible, write_new};
+use crate::text::{Cannot, is_plain_name, join_words, visible, write_new};
 
 const LONGEST_NAME: usize = 60;
 
@@ -61,11 +61,11 @@ pub(crate) fn save(json: &[u8], parent: &Path) -> Result<Saved> {
         warnings.push("it is interactive, so it needs an interactor of your own".to_owned());
     }
     let folder = folder_for(&problem.name, &title, parent);
-    fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", show_path(&folder)))?;
+    fs::create_dir_all(&folder).cannot("make", &folder)?;
     for (name, text) in files {
         let path = folder.join(&name);
         let is_new = write_new(&path, text.as_bytes());
-        if !is_new.with_context(|| format!("cannot write {}", show_path(&path)))?
+        if !is_new.cannot("write", &path)?
             && fs::read(&path).ok().is_none_or(|old| old != text.as_bytes())
         {
             warnings.push(format!("{name} is kept as it is; remove it to get the judge's again"));
@@ -103,9 +103,8 @@ impl Problem {
 
 /// Returns the folder that has this problem already, or else one that is free.
 fn folder_for(name: &str, title: &str, parent: &Path) -> PathBuf {
-    let words = name.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
-    let name: String =
-        Vec::from_iter(words).join("-").to_lowercase().chars().take(LONGEST_NAME).collect();
+    let name = join_words(name, |it| !it.is_alphanumeric(), "-").to_lowercase();
+    let name = String::from_iter(name.chars().take(LONGEST_NAME));
     let name = if name.is_empty() { "problem" } else { &name };
     let is_usable = |folder: &PathBuf| match folder.symlink_metadata() {
         Ok(found) if found.is_dir() => {

@@ -31,11 +31,8 @@ pub(crate) fn draw(results: &Results, findings: &[GateFinding]) -> String {
             });
         let cases = phrases::representative_failures(run, each).into_iter().map(move |case| {
             let title = format!("{} {}: {}", case.verdict, case.name, run.title());
-            command(
-                level(case.verdict),
-                &title,
-                std::iter::once(case.headline()).chain(case.hints()),
-            )
+            let lines = std::iter::once(case.headline()).chain(case.hints());
+            command(level(case.verdict), &title, lines)
         });
         whole.into_iter().chain(cases)
     });

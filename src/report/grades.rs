@@ -93,5 +93,5 @@ pub(crate) fn write_json(
         results: &'a Results,
         students: &'a [&'a Grade],
     }
-    super::json::write_value(&ClassResults { results, students }, out)
+    super::json::write(&ClassResults { results, students }, out)
 }

@@ -152,7 +152,7 @@ pub(crate) fn write(
             test.points = test.points.take().or_else(no_points);
         }
     }
-    json::write_value(&submission, out)
+    json::write(&submission, out)
 }
 
 fn overview(run: &Run, scale: f64) -> String {

@@ -5,15 +5,10 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
-use crate::model::Results;
 use crate::text::visible;
 
-pub(crate) fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
-    write_value(results, out)
-}
-
 /// JSON that is safe to print in a terminal or a CI log, and to embed in a page.
-pub(super) fn write_value(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
     // The serializer writes a few bytes at a time, which is slow through a `dyn Write`.
     let mut out = io::BufWriter::with_capacity(64 * 1024, out);
     value.serialize(&mut Serializer::with_formatter(&mut out, SafeFormatter))?;

@@ -12,19 +12,15 @@ pub(super) fn memory(kib: u64) -> String {
 
 /// `wrong answer, 1.2 ms, 3 MiB`
 pub(super) fn measures(case: &CaseResult) -> String {
-    let parts = [
+    let credit = |share| format!("credit {}", show_points(Some(share), 1.0));
+    listed([
         Some(case.verdict.description().to_owned()),
         case.ran().then(|| show_millis(case.cpu_ms)),
         case.memory_kib.map(memory),
         case.score.filter(|_| case.verdict != Verdict::Ac).map(credit),
         case.close.then(|| CLOSE.to_owned()),
         case.reused.then(|| "reused".to_owned()),
-    ];
-    listed(parts)
-}
-
-fn credit(share: f64) -> String {
-    format!("credit {}", show_points(Some(share), 1.0))
+    ])
 }
 
 /// Returns the limits and the sandbox of these runs, or an empty text if they differ.

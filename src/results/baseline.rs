@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::GateFinding;
 use crate::model::units::{count, show_millis};
-use crate::model::{Baseline, CaseResult, Results, Run, Verdict};
+use crate::model::{Baseline, CaseResult, Results, Verdict};
 
 // Less than this is the noise of a shared machine.
 const SLOWER_FACTOR: f64 = 2.0;
@@ -14,12 +14,12 @@ pub(super) fn compare(baseline: &Baseline, new: &Results) -> Vec<GateFinding> {
     let mut findings = Vec::new();
     let runs = new.runs.iter().enumerate();
     for (index, run) in runs.filter(|(_, run)| run.total > 0 && run.verdict != Verdict::Ce) {
-        let before = baseline.before(run);
+        let before = baseline.before(run).map(|it| &it.cases[..]);
         if before.is_none() {
             let text = format!("{} is not in the baseline, so every failure is new", run.title());
             findings.push(GateFinding { text, ..GateFinding::default() });
         }
-        findings.extend(compare_cases(baseline, (index, run), new.shard.is_none()));
+        findings.extend(compare_cases(baseline, before.unwrap_or_default(), new, index));
     }
     let new_suites: HashSet<&str> = new.runs.iter().map(|run| &*run.suite).collect();
     for (suite, _) in baseline.results.by_suite() {
@@ -33,10 +33,11 @@ pub(super) fn compare(baseline: &Baseline, new: &Results) -> Vec<GateFinding> {
 
 fn compare_cases(
     baseline: &Baseline,
-    (run_index, run): (usize, &Run),
-    is_whole: bool,
+    before: &[CaseResult],
+    new: &Results,
+    run_index: usize,
 ) -> Vec<GateFinding> {
-    let before = baseline.before(run).map_or(&[][..], |before| &before.cases);
+    let run = &new.runs[run_index];
     let old: HashMap<&str, &CaseResult> = before.iter().map(|case| (&*case.name, case)).collect();
     let [mut failing, mut skipped, mut missing, mut passing, mut slower] =
         [const { Vec::new() }; 5];
@@ -60,26 +61,23 @@ fn compare_cases(
         failures.resize(failing.len(), (run_index, index));
     }
     // A shard lacks the other shards' cases by design; merging checks for them.
-    if is_whole {
+    if new.shard.is_none() {
         let present: HashSet<&str> = run.cases.iter().map(|case| &*case.name).collect();
         let gone = before.iter().filter(|case| !present.contains(&*case.name));
         missing.extend(gone.map(|case| case.name.clone()));
     }
-    let lists = [
-        (Some(false), "newly failing", failing),
-        (Some(false), "not run", skipped),
-        (Some(false), "of the baseline missing", missing),
-        (None, "newly passing", passing),
-        (None, "clearly slower", slower),
+    let finding = |holds, what: &str, items: Vec<String>| {
+        let text = format!("{}: {} {what}", run.title(), count(items.len(), "case"));
+        GateFinding { holds, text, items, failures: Vec::new() }
+    };
+    let mut findings = vec![
+        GateFinding { failures, ..finding(Some(false), "newly failing", failing) },
+        finding(Some(false), "not run", skipped),
+        finding(Some(false), "of the baseline missing", missing),
+        finding(None, "newly passing", passing),
+        finding(None, "clearly slower", slower),
     ];
-    let lists = lists.into_iter().filter(|(_, _, items)| !items.is_empty());
-    let mut findings: Vec<GateFinding> = lists
-        .map(|(holds, what, items)| {
-            let text = format!("{}: {} {what}", run.title(), count(items.len(), "case"));
-            // Any list of new failures is the first.
-            GateFinding { holds, text, items, failures: std::mem::take(&mut failures) }
-        })
-        .collect();
+    findings.retain(|finding| !finding.items.is_empty());
     if findings.iter().all(|finding| finding.holds.is_none()) {
         findings.push(GateFinding::gate(true, format!("{}: no new failures", run.title())));
     }

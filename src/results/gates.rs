@@ -75,10 +75,8 @@ fn pass_rate(run: &Run, least: f64) -> GateFinding {
     // The margin lets 333 of 1,000 reach 33.3, which has no exact binary form.
     let holds = run.passed as f64 * 100.0 / run.total as f64 >= least - 1e-9;
     let (rate, verb) = (run.tally().percent(), if holds { "meets" } else { "is below" });
-    GateFinding::gate(
-        holds,
-        format!("{}: {rate} {verb} the minimum pass rate of {least}%", run.title()),
-    )
+    let text = format!("{}: {rate} {verb} the minimum pass rate of {least}%", run.title());
+    GateFinding::gate(holds, text)
 }
 
 #[cfg(test)]

@@ -3,11 +3,11 @@
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{bail, ensure};
 use serde::Deserialize;
 
 use crate::model::{FORMAT, Group, Results, Run, Shard, Verdict};
-use crate::text::{clean, show_path};
+use crate::text::{Cannot, clean};
 
 /// The file ends in the middle of its JSON.
 #[derive(Debug, thiserror::Error)]
@@ -29,7 +29,7 @@ pub(crate) fn load(path: &Path) -> anyhow::Result<Results> {
         }
         parse(&clean(&bytes))
     };
-    read().with_context(|| format!("cannot read results from {}", show_path(path)))
+    read().cannot("read results from", path)
 }
 
 fn parse(bytes: &[u8]) -> anyhow::Result<Results> {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{bail, ensure};
 
 use super::load::{CutShort, load, recompute};
-use crate::model::summary::{frequencies, gather};
+use crate::model::summary::{by_key, frequencies};
 use crate::model::{Baseline, Group, Results, Run, Shard, Verdict};
 use crate::text::show_path;
 
@@ -193,9 +193,7 @@ fn choose_copy(mut copies: Vec<File>, warn: impl Fn(&str)) -> Results {
 
 fn interleave(parts: Vec<Results>) -> Results {
     let runs = parts.into_iter().flat_map(|part| part.runs.into_iter().enumerate());
-    let runs =
-        gather(runs, |&(position, _)| position, |runs: &mut Vec<_>, (_, run)| runs.push(run));
-    Results::new(runs.into_iter().map(|(_, pieces)| join(pieces)).collect())
+    Results::new(by_key(runs).into_iter().map(|(_, pieces)| join(pieces)).collect())
 }
 
 fn join(mut pieces: Vec<Run>) -> Run {
@@ -203,10 +201,8 @@ fn join(mut pieces: Vec<Run>) -> Run {
         pieces.iter_mut().map(|run| std::mem::take(&mut run.cases).into_iter()).collect();
     let explained = pieces.iter().position(|run| run.message.is_some()).unwrap_or(0);
     // Machines may differ in what they can enforce, and the report must not claim the best for all.
-    let levels =
-        gather(pieces.iter().filter_map(|run| run.sandbox.clone()), String::clone, |(), _| {});
-    let sandbox =
-        levels.into_iter().map(|(level, ())| level).reduce(|all, level| all + ", " + &level);
+    let levels = by_key(pieces.iter().filter_map(|run| Some((run.sandbox.clone()?, ()))));
+    let sandbox = levels.into_iter().map(|it| it.0).reduce(|all, level| all + ", " + &level);
     let cases = (0..shards.len()).cycle().map_while(|shard| shards[shard].next()).collect();
     let rerun = pieces.iter().find_map(|run| run.rerun.clone());
     let mut run = Run { cases, sandbox, rerun, identity: None, ..pieces.swap_remove(explained) };

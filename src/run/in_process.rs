@@ -8,7 +8,6 @@ use anyhow::{Result, anyhow};
 use rustix::time::{ClockId, clock_gettime};
 
 use super::Execution;
-use crate::model::{Ending, Facts};
 use crate::text::Content;
 
 type Solve = dyn Fn(&[u8]) -> Result<String> + Send + Sync;
@@ -36,15 +35,7 @@ impl Function {
             let message = formatted.or(panic.downcast_ref::<&str>().copied());
             anyhow!("the solver panicked: {}", message.unwrap_or("no message"))
         })??;
-        let facts = Facts {
-            ending: Ending::Exited(0),
-            breach: None,
-            cpu: cpu.min(wall),
-            wall,
-            memory: None,
-        };
-        let stdout = Content::Memory(output.into_bytes());
-        Ok(Execution { facts, stdout, stderr: Content::EMPTY, files: Vec::new() })
+        Ok(Execution::without_process(Content::Memory(output.into_bytes()), cpu.min(wall), wall))
     }
 }
 

@@ -7,11 +7,13 @@ mod interact;
 mod pause;
 mod script;
 mod session;
+mod working_folder;
 
 use std::ffi::{CString, OsString};
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 
@@ -21,7 +23,7 @@ pub(crate) use interact::{Connection, Cutoff, Interaction, interact};
 pub(crate) use pause::{time_paused, watch_for_pauses};
 pub(crate) use session::{Runner, Session};
 
-use crate::model::{Channel, Facts};
+use crate::model::{Channel, Ending, Facts};
 use crate::sandbox::{Level, Profile};
 use crate::text::Content;
 
@@ -33,16 +35,17 @@ pub(crate) enum Runnable {
 
 /// A command, and the sandbox that it needs.
 pub(crate) struct Executable {
-    argv: Vec<CString>,
-    profile: Profile,
+    /// The first is the absolute path of the file to execute. Without any, only scripts run.
+    pub argv: Vec<CString>,
+    pub profile: Profile,
     /// What a script may call it by, such as `wcat` for `wcat.c`.
-    names: Vec<String>,
-    /// Its own data, which every working folder starts with.
-    files: Vec<(PathBuf, Arc<Content>)>,
+    pub names: Vec<String>,
+    /// Its own data, which every working folder starts with. A name that ends in `/` is a folder.
+    pub files: Vec<(PathBuf, Arc<Content>)>,
     /// The other programs of its build, which a script may call too.
-    products: Vec<PathBuf>,
+    pub products: Vec<PathBuf>,
     /// Shell commands that come before every script.
-    prelude: String,
+    pub prelude: String,
 }
 
 pub(crate) struct Execution {
@@ -54,6 +57,12 @@ pub(crate) struct Execution {
 }
 
 impl Execution {
+    /// Returns what stands for a run where no process ran.
+    pub(crate) fn without_process(stdout: Content, cpu: Duration, wall: Duration) -> Self {
+        let facts = Facts { ending: Ending::Exited(0), breach: None, cpu, wall, memory: None };
+        Self { facts, stdout, stderr: Content::EMPTY, files: Vec::new() }
+    }
+
     pub(crate) fn output(&self, channel: &Channel) -> Option<&Content> {
         match channel {
             Channel::Stdout => Some(&self.stdout),
@@ -73,34 +82,6 @@ impl Runnable {
     }
 }
 
-impl Executable {
-    /// The first argument is the absolute path of the file to execute. Without any, only scripts run.
-    pub(crate) fn new(argv: Vec<OsString>, profile: Profile) -> Result<Self> {
-        let argv = argv.into_iter().map(c_string).collect::<Result<_>>()?;
-        Ok(Self {
-            argv,
-            profile,
-            names: Vec::new(),
-            files: Vec::new(),
-            products: Vec::new(),
-            prelude: String::new(),
-        })
-    }
-
-    pub(crate) fn known_as(self, names: Vec<String>) -> Self {
-        Self { names, ..self }
-    }
-
-    /// A name that ends in a slash is a folder's.
-    pub(crate) fn with_files(self, files: Vec<(PathBuf, Arc<Content>)>) -> Self {
-        Self { files, ..self }
-    }
-
-    pub(crate) fn for_scripts(self, products: Vec<PathBuf>, prelude: String) -> Self {
-        Self { products, prelude, ..self }
-    }
-}
-
-fn c_string(word: OsString) -> Result<CString> {
+pub(crate) fn c_string(word: OsString) -> Result<CString> {
     CString::new(word.into_vec()).context("a command cannot hold a NUL byte")
 }

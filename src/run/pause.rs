@@ -2,8 +2,10 @@
 //!
 //! The clock runs on meanwhile, so a program can run out of wall time through no fault of its own.
 
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
+
+use crate::lock::lock;
 
 const BEAT: Duration = Duration::from_millis(50);
 /// Even a busy machine wakes a sleeping thread sooner than this.
@@ -16,10 +18,6 @@ struct Heartbeat {
 
 static HEARTBEAT: Mutex<Option<Heartbeat>> = Mutex::new(None);
 
-fn heartbeat() -> MutexGuard<'static, Option<Heartbeat>> {
-    HEARTBEAT.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// Starts the thread whose late beats show a pause.
 pub(crate) fn watch_for_pauses() {
     static STARTED: OnceLock<()> = OnceLock::new();
@@ -29,14 +27,14 @@ pub(crate) fn watch_for_pauses() {
             time_paused();
         };
         if std::thread::Builder::new().stack_size(64 * 1024).spawn(beat).is_ok() {
-            *heartbeat() = Some(Heartbeat { last: Instant::now(), paused: Duration::ZERO });
+            *lock(&HEARTBEAT) = Some(Heartbeat { last: Instant::now(), paused: Duration::ZERO });
         }
     });
 }
 
 /// Returns how long all pauses have lasted. Whichever thread wakes first counts the latest.
 pub(crate) fn time_paused() -> Duration {
-    heartbeat().as_mut().map_or(Duration::ZERO, |heartbeat| {
+    lock(&HEARTBEAT).as_mut().map_or(Duration::ZERO, |heartbeat| {
         let gap = heartbeat.last.elapsed();
         heartbeat.last += gap;
         if gap > LONGEST_GAP {

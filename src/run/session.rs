@@ -1,23 +1,20 @@
 //! One worker's sandboxes, and one use of one of them.
 
 use std::cell::RefCell;
-use std::ffi::{CString, OsStr, OsString};
-use std::fs::File;
-use std::io::{self, Read};
+use std::ffi::{CString, OsString};
+use std::io::Read;
 use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Weak};
 
 use anyhow::{Context, Result, ensure};
-use rustix::fs::{AtFlags, Dir, FileType, Mode, OFlags};
 
 use super::capture::{self, OutputPipe};
 use super::{Cancel, Executable, Execution, Runnable, c_string, script};
 use crate::model::units::KIB;
 use crate::model::{Breach, Channel, Invocation, Limits, names_a_folder};
 use crate::sandbox::{self, Sandbox};
-use crate::text::{Content, show_path};
+use crate::text::Content;
 
 /// Enough for a program and every tool that one case can involve.
 const MOST_IDLE: usize = 6;
@@ -75,10 +72,8 @@ impl Runner {
         let mut idle = self.idle.borrow_mut();
         idle.retain(|slot| slot.owner.strong_count() > 0);
         let own = idle.iter().position(|slot| slot.owner.as_ptr() == Arc::as_ptr(executable));
-        let slot = match own
-            .map(|index| idle.remove(index))
-            .filter(|slot| slot.sandbox.has_room_for(&limits))
-        {
+        let own = own.map(|index| idle.remove(index));
+        let slot = match own.filter(|slot| slot.sandbox.has_room_for(&limits)) {
             Some(slot) => slot,
             None => Slot {
                 owner: Arc::downgrade(executable),
@@ -204,146 +199,9 @@ impl Session<'_> {
             facts.ending = script::last_ending(facts.ending);
         }
         log::debug!("{:?} ended: {facts:?}", self.argv[0]);
-        Ok(Execution {
-            facts,
-            stdout: stdout.into_content(),
-            stderr: stderr.into_content(),
-            files: Vec::new(),
-        })
+        let [stdout, stderr] = [stdout, stderr].map(OutputPipe::into_content);
+        Ok(Execution { facts, stdout, stderr, files: Vec::new() })
     }
-
-    fn put_all<'f>(&self, files: impl Iterator<Item = &'f (PathBuf, Arc<Content>)>) -> Result<()> {
-        for (name, file) in files {
-            if names_a_folder(name) {
-                self.make_folder(name)?;
-            } else {
-                self.put(name, file.reader())?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Dates files alike, so that what `make` does depends on no accident of their copying.
-    pub(crate) fn give_same_age<'f>(&self, names: impl Iterator<Item = &'f PathBuf>) -> Result<()> {
-        let mut then = rustix::time::clock_gettime(rustix::time::ClockId::Realtime);
-        then.tv_sec -= 60;
-        let times = rustix::fs::Timestamps { last_access: then, last_modification: then };
-        for name in names {
-            rustix::fs::utimensat(
-                self.sandbox().folder()?,
-                name,
-                &times,
-                AtFlags::SYMLINK_NOFOLLOW,
-            )?;
-        }
-        Ok(())
-    }
-
-    /// Puts a file into the working folder, before the run.
-    pub(crate) fn put(&self, name: impl AsRef<Path>, content: impl Read) -> Result<()> {
-        let name = name.as_ref();
-        self.make_folder(name.parent().unwrap_or(Path::new("")))?;
-        let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::TRUNC | OFlags::CLOEXEC;
-        let write = || {
-            crate::text::copy(
-                content,
-                &mut File::from(rustix::fs::openat(
-                    self.sandbox().folder()?,
-                    name,
-                    flags,
-                    Mode::RWXU,
-                )?),
-            )
-        };
-        write()
-            .map(drop)
-            .with_context(|| format!("cannot put {} into the working folder", show_path(name)))
-    }
-
-    /// Puts a symbolic link into the working folder, before the run.
-    pub(crate) fn link(&self, name: &str, target: &Path) -> Result<()> {
-        self.make_folder(Path::new(name).parent().unwrap_or(Path::new("")))?;
-        let target = self.sandbox().as_seen(c_string(target.into())?);
-        rustix::fs::symlinkat(target, self.sandbox().folder()?, name)
-            .with_context(|| format!("cannot put {name} into the working folder"))
-    }
-
-    pub(super) fn holds(&self, name: &str) -> bool {
-        let flags = AtFlags::SYMLINK_NOFOLLOW;
-        self.sandbox().folder().is_ok_and(|folder| rustix::fs::statat(folder, name, flags).is_ok())
-    }
-
-    pub(crate) fn make_folder(&self, name: impl AsRef<Path>) -> io::Result<()> {
-        let mut path = PathBuf::new();
-        for component in name.as_ref().components() {
-            path.push(component);
-            match rustix::fs::mkdirat(self.sandbox().folder()?, &path, Mode::RWXU) {
-                Ok(()) | Err(rustix::io::Errno::EXIST) => {}
-                Err(errno) => return Err(errno.into()),
-            }
-        }
-        Ok(())
-    }
-
-    /// Adds to `execution` the files that the program left in `channels`.
-    pub(crate) fn collect(&self, channels: &[&Channel], execution: &mut Execution) {
-        for channel in channels {
-            let Channel::File(name) = channel else { continue };
-            let Some(file) = self.take(name) else { continue };
-            if file.len() > self.limits.output {
-                execution.facts.breach = Some(Breach::OutputFile(file.len()));
-            }
-            execution.files.push((name.clone(), file));
-        }
-    }
-
-    /// Returns a plain file that the program left.
-    pub(crate) fn take(&self, name: impl AsRef<Path>) -> Option<Content> {
-        let file = self.open_left(name.as_ref()).ok()?;
-        file.metadata().ok()?.is_file().then(|| Content::from_file(file).ok())?
-    }
-
-    /// The plain files that the program left below a folder, relative to that folder.
-    pub(crate) fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
-        let (mut files, mut pending) = (Vec::new(), vec![PathBuf::new()]);
-        while let Some(below) = pending.pop() {
-            let opened = match self.open_left(&folder.join(&below)) {
-                Err(error) if !is_the_machines(&error) => continue,
-                opened => opened?,
-            };
-            if !opened.metadata()?.is_dir() {
-                continue;
-            }
-            for entry in Dir::read_from(&opened)? {
-                let entry = entry?;
-                let name = OsStr::from_bytes(entry.file_name().to_bytes());
-                let stat = rustix::fs::statat(&opened, name, AtFlags::SYMLINK_NOFOLLOW);
-                match stat.map(|stat| FileType::from_raw_mode(stat.st_mode)) {
-                    Ok(FileType::RegularFile) => files.push(below.join(name)),
-                    Ok(FileType::Directory) if name != "." && name != ".." => {
-                        pending.push(below.join(name))
-                    }
-                    _ => {}
-                }
-            }
-        }
-        Ok(files)
-    }
-
-    /// Follows no link, since a program could aim one at the answer, and waits for no FIFO.
-    fn open_left(&self, name: &Path) -> io::Result<File> {
-        let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
-        let mut opened = self.sandbox().folder()?.try_clone_to_owned()?;
-        for component in name.components() {
-            opened = rustix::fs::openat(&opened, component.as_os_str(), flags, Mode::empty())?;
-        }
-        Ok(opened.into())
-    }
-}
-
-/// Whether a file could not be opened for a reason that no program can bring about.
-fn is_the_machines(error: &io::Error) -> bool {
-    matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE | libc::ENOMEM | libc::EIO))
 }
 
 impl Drop for Session<'_> {

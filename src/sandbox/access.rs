@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::text::show_path;
+use crate::text::{MOST_LINKS, show_path};
 
 /// What every program may read. Of `/etc` only what runtimes need, as secrets live there too.
 const SYSTEM: &[&str] =
@@ -31,8 +31,6 @@ const ETC_PREFIXES: &[&str] = &[
 const REPLACED: &[&str] = &["/proc", "/dev"];
 /// The sandbox has its own of these too, but single entries of the machine's can be made readable.
 pub(super) const TEMPORARY: &[&str] = &["/tmp", "/dev/shm"];
-
-const MOST_LINKS: usize = 40;
 
 /// Paths are `OsString`s here, because a `PathBuf` that is not UTF-8 cannot be serialised.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -42,10 +42,8 @@ impl Folder {
         fchmod(self.descriptor()?, Mode::RWXU)?;
         self.remove_added()?;
         let now = rustix::fs::Timespec { tv_sec: 0, tv_nsec: rustix::fs::UTIME_NOW };
-        rustix::fs::futimens(
-            self.descriptor()?,
-            &rustix::fs::Timestamps { last_access: now, last_modification: now },
-        )?;
+        let times = rustix::fs::Timestamps { last_access: now, last_modification: now };
+        rustix::fs::futimens(self.descriptor()?, &times)?;
         self.pristine = fstat(self.descriptor()?)?;
         Ok(())
     }

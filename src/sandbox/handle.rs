@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, OnceLock};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use rustix::process::{Pid, Signal, kill_process};
 
@@ -106,10 +106,8 @@ impl Sandbox {
                 (_, Err(_)) => {}
             }
         }
-        bail!(
-            "cannot run programs on this machine: {}",
-            Protection { level: Level::Portable, obstacles }.reasons().join("; ")
-        )
+        let reasons = Protection { level: Level::Portable, obstacles }.reasons();
+        bail!("cannot run programs on this machine: {}", reasons.join("; "))
     }
 
     fn start_at(level: Level, profile: &Profile, limits: &Limits) -> Result<Self> {
@@ -122,10 +120,7 @@ impl Sandbox {
         let folders = spawner.channel.take_descriptors();
         let folders: Vec<Folder> =
             folders.into_iter().map(Folder::new).collect::<Result<_, _>>()?;
-        anyhow::ensure!(
-            !folders.is_empty(),
-            "too many open files; lower --jobs or raise `ulimit -n`"
-        );
+        ensure!(!folders.is_empty(), "too many open files; lower --jobs or raise `ulimit -n`");
         let capacity = (limits.disk, limits.files);
         Ok(Self { spawner, path: path.into(), folders, capacity, running: false })
     }

@@ -151,9 +151,9 @@ mod seam {
     pub(crate) const RECEIVE_FLAGS: rustix::net::RecvFlags = rustix::net::RecvFlags::empty();
     pub(crate) use std::env::current_exe as own_executable;
 
-    pub(crate) fn input_file(mut content: impl Read) -> io::Result<File> {
+    pub(crate) fn input_file(content: impl Read) -> io::Result<File> {
         let mut file = tempfile::tempfile()?;
-        io::copy(&mut content, &mut file)?;
+        crate::text::copy(content, &mut file)?;
         file.rewind()?;
         Ok(file)
     }

@@ -85,10 +85,8 @@ fn inner(
     let mut watcher = Watcher::new(host)?;
 
     let folders = writable.iter().map(File::open).collect::<io::Result<Vec<_>>>()?;
-    channel.send(
-        &Greeting::Ok(writable[0].clone().into()),
-        &Vec::from_iter(folders.iter().map(File::as_fd)),
-    )?;
+    let greeting = Greeting::Ok(writable[0].clone().into());
+    channel.send(&greeting, &Vec::from_iter(folders.iter().map(File::as_fd)))?;
     drop(folders);
     footprint.shed();
 
@@ -116,16 +114,12 @@ fn inner(
 fn environment(setup: &Setup, working: &Path) -> Result<Vec<CString>> {
     let pointed_here: &[&str] =
         if setup.level.is_sandbox() { &["PWD", "TMPDIR", "HOME"] } else { &["PWD", "TMPDIR"] };
-    let given = setup
-        .environment
-        .iter()
-        .filter(|(name, _)| !pointed_here.iter().any(|own| name == own))
-        .cloned();
-    let own = pointed_here.iter().map(|name| (OsString::from(name), working.into()));
-    let joined = given
-        .chain(own)
-        .map(|(name, value)| CString::new([name.into_vec(), value.into_vec()].join(&b'=')));
-    Ok(joined.collect::<Result<_, _>>()?)
+    let mut variables = setup.environment.clone();
+    variables.retain(|(name, _)| !pointed_here.iter().any(|own| name == own));
+    variables.extend(pointed_here.iter().map(|name| (name.into(), working.into())));
+    let join =
+        |(name, value): (OsString, OsString)| [name.into_vec(), value.into_vec()].join(&b'=');
+    Ok(variables.into_iter().map(join).map(CString::new).collect::<Result<_, _>>()?)
 }
 
 /// A working folder under the machine's temporary folder, removed on drop.
@@ -137,15 +131,10 @@ struct DiskFolder {
 impl DiskFolder {
     fn new(temporary: &Path) -> Result<Self> {
         let private = std::os::unix::fs::PermissionsExt::from_mode(0o700);
-        let made = tempfile::Builder::new()
-            .prefix("casejudge-")
-            .permissions(private)
-            .tempdir_in(temporary);
-        let path = made
-            .context(
-                "cannot make a working folder; point TMPDIR at a folder that you can write to",
-            )?
-            .keep();
+        let mut builder = tempfile::Builder::new();
+        let made = builder.prefix("casejudge-").permissions(private).tempdir_in(temporary);
+        let mend = "cannot make a working folder; point TMPDIR at a folder that you can write to";
+        let path = made.context(mend)?.keep();
         Ok(Self { folder: Folder::new(File::open(&path)?.into())?, path })
     }
 }

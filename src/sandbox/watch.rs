@@ -22,8 +22,8 @@ pub(super) struct Watcher {
 }
 
 /// What is known of the current run.
+#[derive(Default)]
 struct RunUsage {
-    leader: Pid,
     ending: Option<Ending>,
     reaped_cpu: Duration,
     sampled_cpu: Duration,
@@ -47,49 +47,36 @@ impl Watcher {
         // The other end of a pipe sees it close only when no copy is left here.
         drop(launch);
 
-        let mut usage = RunUsage {
-            leader,
-            ending: None,
-            reaped_cpu: Duration::ZERO,
-            sampled_cpu: Duration::ZERO,
-            memory: 0,
-        };
-        let mut breach = None;
+        let (mut usage, mut breach) = (RunUsage::default(), None);
         let mut next_sample = SAMPLE_PERIOD.min(limits.wall);
         let mut any_left = true;
         while usage.ending.is_none() && breach.is_none() {
             let judge_spoke = self.wait(Some(judge), next_sample.saturating_sub(started.elapsed()));
-            any_left = usage.reap();
+            any_left = usage.reap(leader);
             if judge_spoke {
                 break;
             }
             if usage.ending.is_none() && started.elapsed() >= next_sample {
-                breach = self
-                    .check(&mut usage, limits)
-                    .or((started.elapsed() >= limits.wall).then_some(Breach::Wall));
+                breach = self.check(leader, &mut usage, limits);
+                breach = breach.or((started.elapsed() >= limits.wall).then_some(Breach::Wall));
                 next_sample = (started.elapsed() + SAMPLE_PERIOD).min(limits.wall);
             }
         }
         let wall = started.elapsed();
         if any_left && usage.ending.is_some() {
             // What the program left running counts against it too.
-            breach = self.check(&mut usage, limits);
+            breach = self.check(leader, &mut usage, limits);
         }
         let ending = usage.ending.unwrap_or(Ending::Stopped);
         while any_left {
             self.host.kill_all(leader);
             self.wait(None, Duration::from_millis(1));
-            any_left = usage.reap();
+            any_left = usage.reap(leader);
         }
         self.host.finish(leader);
         let breach = breach.or_else(|| self.check_disk(limits));
-        Ok(Facts {
-            ending,
-            breach,
-            cpu: usage.reaped_cpu.max(usage.sampled_cpu),
-            wall,
-            memory: Some(usage.memory),
-        })
+        let cpu = usage.reaped_cpu.max(usage.sampled_cpu);
+        Ok(Facts { ending, breach, cpu, wall, memory: Some(usage.memory) })
     }
 
     /// A fresh build is busy while a spawner that is just starting still holds the judge's descriptor of it.
@@ -121,8 +108,8 @@ impl Watcher {
         watched.get(1).is_some_and(|judge| !judge.revents().is_empty())
     }
 
-    fn check(&mut self, usage: &mut RunUsage, limits: &Limits) -> Option<Breach> {
-        let sample = self.host.sample(usage.leader, limits);
+    fn check(&mut self, leader: Pid, usage: &mut RunUsage, limits: &Limits) -> Option<Breach> {
+        let sample = self.host.sample(leader, limits);
         usage.sampled_cpu =
             usage.sampled_cpu.max(usage.reaped_cpu + sample.cpu).max(sample.cpu_ever_seen);
         usage.memory = usage.memory.max(sample.memory);
@@ -147,7 +134,7 @@ impl Watcher {
 
 impl RunUsage {
     /// Collects the children that have ended. Returns whether any is left.
-    fn reap(&mut self) -> bool {
+    fn reap(&mut self, leader: Pid) -> bool {
         loop {
             match sys::try_wait() {
                 Wait::NoChildren => return false,
@@ -155,7 +142,7 @@ impl RunUsage {
                 Wait::Ended { pid, ending, cpu, memory } => {
                     self.reaped_cpu += cpu;
                     self.memory = self.memory.max(memory);
-                    if pid == self.leader {
+                    if pid == leader {
                         self.ending.get_or_insert(ending);
                     }
                 }

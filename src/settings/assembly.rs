@@ -3,6 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
+use anyhow::{Context, Result};
+use walkdir::WalkDir;
+
+use crate::text::{show_path, walk_unignored};
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Assembly {
     /// A glob for the file or subfolder of a submission that is the program.
@@ -57,6 +62,22 @@ impl Provided {
         let within = within.filter(|it| it.components().all(|it| it != Component::ParentDir));
         let name = within.or(path.file_name().map(Path::new)).filter(|_| !gives_contents);
         Self { name: name.map(Path::to_owned).unwrap_or_default(), path }
+    }
+
+    /// Returns every file of them all, by its name in a submission and by its path.
+    pub(crate) fn files(all: &[Self]) -> Result<Vec<(PathBuf, PathBuf)>> {
+        let mut files = Vec::new();
+        for Self { name, path } in all {
+            for found in walk_unignored(WalkDir::new(path).follow_links(true).sort_by_file_name()) {
+                let found =
+                    found.with_context(|| format!("provide: cannot read {}", show_path(path)))?;
+                if found.file_type().is_file() {
+                    let name = name.iter().chain(found.path().strip_prefix(path)?).collect();
+                    files.push((name, found.into_path()));
+                }
+            }
+        }
+        Ok(files)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::atomic::Ordering;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use anyhow::Result;
 
@@ -11,6 +11,7 @@ use super::record::Record;
 use super::{Records, Reuse};
 use crate::build::Builder;
 use crate::judge::{self, Job, JobResult, Observer, Options};
+use crate::lock::lock;
 use crate::model::{CaseResult, Run, Verdict};
 use crate::results::upgrade_case;
 
@@ -44,7 +45,7 @@ impl<'a> Batch<'a> {
 
     /// Returns the job's index.
     pub(crate) fn add(&mut self, key: String, job: Job<'a>, options: &Options) -> Result<usize> {
-        let loaded = self.loaded.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let mut loaded = lock(&self.loaded);
         let record = loaded.entry(key.clone()).or_insert_with(|| {
             let mut record: Record = self.records.load(&key);
             record.cases.values_mut().for_each(upgrade_case);
@@ -105,13 +106,9 @@ impl<'a> Batch<'a> {
         failure.into_inner().map_or(Ok(runs.collect()), Err)
     }
 
-    fn loaded(&self) -> MutexGuard<'_, HashMap<String, Record>> {
-        self.loaded.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn store(&self, index: usize, fresh: &JobResult) -> Result<()> {
         let (job, Asked { key, digests, lacking, .. }) = (&self.jobs[index], &self.asked[index]);
-        let mut loaded = self.loaded();
+        let mut loaded = lock(&self.loaded);
         let record = loaded.entry(key.clone()).or_default();
         record.learn(fresh, lacking.iter().map(|&position| &digests[position]));
         record.build_note = job.recipe.build_note().map(str::to_owned).or(record.build_note.take());
@@ -119,7 +116,7 @@ impl<'a> Batch<'a> {
     }
 
     fn whole_run(&self, index: usize, fresh: JobResult, options: &Options) -> Run {
-        let (job, asked, loaded) = (&self.jobs[index], &self.asked[index], self.loaded());
+        let (job, asked, loaded) = (&self.jobs[index], &self.asked[index], lock(&self.loaded));
         let record = &loaded[&asked.key];
         let mut result = record.recall(&asked.digests);
         for (case, result) in asked.cases.iter().zip(&mut result.cases) {

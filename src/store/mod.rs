@@ -41,7 +41,7 @@ impl Records {
     /// Each release has its own, since it may judge otherwise.
     pub(crate) fn in_cache(builder: &Builder) -> Result<Self> {
         let name = concat!("results-", env!("CARGO_PKG_VERSION"));
-        Ok(Self::new(builder.cache_folder()?.join(name), Reuse::Clear))
+        Ok(Self::new(builder.cache.folder()?.join(name), Reuse::Clear))
     }
 
     /// What is missing or damaged only means that there is work to do.
@@ -61,10 +61,11 @@ impl Records {
 }
 
 /// Names a program's record, in the same way on every machine. Cases are no part of the key, as a
-/// record holds each under its own digest. `names` are those that the program's messages may quote.
+/// record holds each under its own digest. `labels` are what else sets it apart, such as the
+/// names that the program's messages may quote.
 pub(crate) fn key(
     recipe: &Recipe,
-    names: &[impl std::borrow::Borrow<str>],
+    labels: &[impl std::borrow::Borrow<str>],
     problem: &Problem,
     builder: &Builder,
 ) -> Result<String> {
@@ -73,7 +74,7 @@ pub(crate) fn key(
     digest.add(problem.settings_digest(recipe)?);
     recipe.choice_of_standards().inspect(|standards| digest.add(standards));
     recipe.digest_of_data().inspect(|data| digest.add(data));
-    digest.add(names.join("\0"));
+    digest.add(labels.join("\0"));
     // What a program could reach may have helped it or hindered it.
     digest.add([u8::from(builder.policy.is_isolated)]);
     let allowed = builder.policy.allow_read.iter();

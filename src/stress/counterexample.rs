@@ -56,16 +56,12 @@ impl Counterexample {
             Method::NotText => lines.push("It is not shrunk, as it is not UTF-8 text.".to_owned()),
         }
         let cut_short = match self.stop_reason {
-            StopReason::Finished => None,
-            StopReason::OutOfTime => {
-                Some("Shrinking was cut short; --shrink-time gives it longer.")
-            }
-            StopReason::Interrupted => Some("Interrupted; this is the smallest input so far."),
-            StopReason::Failed(_) => {
-                Some("Stopped by an error; this is the smallest input so far.")
-            }
+            StopReason::Finished => return lines,
+            StopReason::OutOfTime => "Shrinking was cut short; --shrink-time gives it longer.",
+            StopReason::Interrupted => "Interrupted; this is the smallest input so far.",
+            StopReason::Failed(_) => "Stopped by an error; this is the smallest input so far.",
         };
-        lines.extend(cut_short.map(str::to_owned));
+        lines.push(cut_short.to_owned());
         lines
     }
 

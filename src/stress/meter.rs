@@ -29,9 +29,9 @@ impl Meter {
 
     /// Updates the bar after a run.
     pub(super) fn tick(&self, status: &str) {
-        let Some(shown) = &self.seconds_shown else { return self.progress.advance(true) };
+        let Some(shown) = &self.seconds_shown else { return self.progress.advance() };
         let now = self.start.elapsed().min(self.budget.unwrap_or_default()).as_secs();
         self.progress.set_status(status);
-        (shown.replace(now)..now).for_each(|_| self.progress.advance(true));
+        (shown.replace(now)..now).for_each(|_| self.progress.advance());
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::tester::Failure;
-use crate::text::{show_path, write_new};
+use crate::text::{Cannot, show_path, try_writing_in, write_new};
 
 const LONGEST_NAME: usize = 60;
 
@@ -17,10 +17,8 @@ pub(crate) fn check_folder(folder: &Path) -> Result<()> {
     let nearest = absolute.ancestors().find(|path| path.symlink_metadata().is_ok());
     let (nearest, shown) = (nearest.unwrap_or(folder), show_path(folder));
     ensure!(nearest.is_dir(), "cannot save in {shown}: it is not a folder; choose another --save");
-    tempfile::tempfile_in(nearest)
-        .map_err(|error| io::Error::from(error.kind()))
-        .with_context(|| format!("cannot save in {shown}; choose another --save"))?;
-    Ok(())
+    try_writing_in(nearest)
+        .with_context(|| format!("cannot save in {shown}; choose another --save"))
 }
 
 /// Writes `NAME.in` and `NAME.out`, numbered if the name is taken, and returns the input's path.
@@ -40,7 +38,7 @@ pub(crate) fn save(failure: &Failure, folder: &Path, name: &str) -> Result<PathB
         }
         io::Result::Ok(path)
     };
-    write().with_context(|| format!("cannot save in {}", show_path(folder)))
+    write().cannot("save in", folder)
 }
 
 /// Returns whether both files are there now, newly written or found with the same content.

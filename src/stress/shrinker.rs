@@ -67,8 +67,8 @@ impl<'a> Shrinker<'a> {
         let (mut finished, mut invalid_in_a_row, mut is_adopted) = (0, 0, false);
         for tested in self.workers.map(inputs) {
             finished += 1;
-            invalid_in_a_row =
-                if matches!(tested, Ok(Tested::Invalid(_))) { invalid_in_a_row + 1 } else { 0 };
+            let is_invalid = matches!(tested, Ok(Tested::Invalid(_)));
+            invalid_in_a_row = if is_invalid { invalid_in_a_row + 1 } else { 0 };
             match tested {
                 Ok(tested) => is_adopted = adopt_if_alike(&mut self.best, tested, &self.meter),
                 Err(error) if error.is::<Cancelled>() => return Err(error),

@@ -1,5 +1,6 @@
 //! Testing the program on one input: generate it, validate it, solve it, judge it.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
@@ -160,7 +161,5 @@ impl Failure {
 }
 
 pub(super) fn digest(input: &[u8]) -> u64 {
-    let mut start = [0; 8];
-    start.copy_from_slice(&blake3::hash(input).as_bytes()[..8]);
-    u64::from_le_bytes(start)
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(input)
 }

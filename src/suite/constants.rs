@@ -3,14 +3,15 @@
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use aho_corasick::AhoCorasick;
-use anyhow::{Context, Result};
+use anyhow::Result;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use crate::text::show_path;
+use crate::lock::lock;
+use crate::text::{Cannot, scratch_folder};
 
 #[derive(Debug)]
 pub(crate) struct Constants {
@@ -31,7 +32,7 @@ impl Constants {
             root: root.to_owned(),
             placeholders: AhoCorasick::new(placeholders)?,
             values,
-            copies: tempfile::tempdir().context("cannot make a temporary folder")?,
+            copies: scratch_folder()?,
             seen: Mutex::default(),
         })
     }
@@ -61,10 +62,9 @@ impl Constants {
     pub(crate) fn in_program(&self, path: &Path) -> Result<PathBuf> {
         let within = path.strip_prefix(&self.root)?;
         let top = self.root.join(within.iter().next().unwrap_or_default());
-        let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut seen = lock(&self.seen);
         if !seen.contains_key(&top) {
-            let failure = || format!("cannot fill the constants into {}", show_path(&top));
-            seen.insert(top.clone(), self.copy(&top).with_context(failure)?);
+            seen.insert(top.clone(), self.copy(&top).cannot("fill the constants into", &top)?);
         }
         Ok(if seen[&top] { self.folder().join(within) } else { path.to_owned() })
     }

@@ -1,9 +1,10 @@
 //! Listing the files that are copied into working folders.
 
+use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use walkdir::WalkDir;
 
 use super::{Source, Suite};
@@ -16,7 +17,7 @@ pub(super) fn files_below(folder: &Path) -> io::Result<Vec<(PathBuf, Source)>> {
         let entry = entry?;
         let name = entry.path().strip_prefix(folder).unwrap_or(entry.path());
         if entry.file_type().is_dir() {
-            found.push((name.join(""), Source::Text("".into())));
+            found.push((name.join(""), Source::empty()));
         } else if !entry.file_type().is_file() {
             return Err(io::Error::other(format!("{} is not a regular file", show_path(name))));
         } else if ![".DS_Store", ".gitkeep", "Thumbs.db"].iter().any(|it| entry.file_name() == *it)
@@ -45,16 +46,19 @@ impl Suite {
                 found.push((name.to_owned(), Source::File(whole.clone())));
             }
         }
-        let given: std::collections::HashSet<_> =
-            found.iter().filter_map(|(_, source)| file_identity(source.path()?)).collect();
-        let expected = self.cases.iter().flat_map(|case| &case.expectation.outputs);
-        for answer in expected.filter(|_| !given.is_empty()).filter_map(|(_, it)| it.path()) {
-            ensure!(
-                file_identity(answer).is_none_or(|it| !given.contains(&it)),
-                "files would give programs the answer {}; name only data files",
-                show_path(answer)
-            );
+        if let Some(answer) = self.answer_among(found.iter().filter_map(|it| it.1.path())) {
+            bail!("files would give programs the answer {answer}; name only data files");
         }
         Ok(found)
+    }
+
+    /// Returns an expected output that is one of `files`, under whatever name.
+    pub(crate) fn answer_among(&self, files: impl Iterator<Item: AsRef<Path>>) -> Option<String> {
+        let given = HashSet::<_>::from_iter(files.filter_map(|it| file_identity(it.as_ref())));
+        let cases = self.cases.iter().filter(|_| !given.is_empty());
+        let mut answers = cases.flat_map(|it| &it.expectation.outputs).filter_map(|it| it.1.path());
+        answers
+            .find(|it| file_identity(it).is_some_and(|it| given.contains(&it)))
+            .map(|it| show_path(it))
     }
 }

@@ -9,13 +9,13 @@ use super::formats::other_judges::{self, ForeignFile};
 use super::formats::{FileFormat, Formats, LOOKED_FOR, Loading, PLAIN};
 use super::listing::Listing;
 use super::origin::{Origin, file_name, is_public, name_in};
-use super::problem_toml::{self, ProblemToml};
+use super::problem_toml::{self};
 use super::secret::secret_paths;
 use super::walk::{is_suite, walk};
 use super::{Discovered, Generation, Procedure, Refused, Suite, groups};
 use crate::model::summary::{frequencies, gather};
 use crate::settings::Layer;
-use crate::text::{folder_of, natural_order};
+use crate::text::{folder_of, has_extension, natural_order};
 
 /// What to make of a folder without any case.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -41,8 +41,7 @@ pub(crate) struct DiscoveryOptions<'a> {
 /// Finds every suite in a folder or a zip. It is an error if there is none that can be judged.
 pub(crate) fn discover(path: &Path, options: DiscoveryOptions<'_>) -> Result<Discovered> {
     let formats = Formats(options.format);
-    let is_zip = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("zip"));
-    let format = formats.named_file_format().filter(|_| !is_zip);
+    let format = formats.named_file_format().filter(|_| !has_extension(path, &["zip"]));
     let format = format.or(formats.of_file(&file_name(path))).filter(|_| path.is_file());
     let file = path.file_name().zip(format);
     let mut origin = Origin::open(if file.is_some() { folder_of(path) } else { path })?;
@@ -124,7 +123,7 @@ fn unread_settings(origin: &Origin, listing: &mut Listing) -> Vec<String> {
     listing.foreign_files.sort_by(|a, b| a.path.cmp(&b.path));
     let by_judge = gather(&listing.foreign_files, |file| file.judge, Vec::push);
     let sentence = |(judge, files): (&str, Vec<&ForeignFile>)| {
-        let shown = origin.show_some(files.iter().map(|file| file.path.as_path()));
+        let shown = origin.show_some(files.iter().map(|file| &file.path));
         format!("not read: {shown}, with settings for {judge}")
     };
     by_judge.into_iter().map(sentence).collect()
@@ -161,17 +160,13 @@ fn load_folder(
     let root = listing.root.clone();
     let file = root.join(problem_toml::FILE);
     let has_toml = file.symlink_metadata().is_ok();
-    let mut toml = if has_toml {
-        problem_toml::read(&file, origin.show(&file))?
-    } else {
-        ProblemToml::default()
-    };
+    let toml = has_toml.then(|| problem_toml::read(&file, origin.show(&file)));
+    let mut toml = toml.transpose()?.unwrap_or_default();
     let formats = origin.formats;
     let format = formats.named_folder_format().or(formats.of_folder(&root)).unwrap_or(&PLAIN);
     if formats.named_file_format().is_some() {
         listing.files.clear();
     }
-    log::debug!("reading {} as {}", origin.show(&root), format.name);
     let planned = toml.recipe.iter().flat_map(Generation::outputs).map(|(_, path)| path);
     let planned = planned.filter(|path| path.starts_with(&origin.folder) && !path.exists());
     listing.planned = planned.map(Path::to_owned).collect();

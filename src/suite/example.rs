@@ -17,7 +17,7 @@ pub(crate) struct Example {
 #[derive(Clone, Default)]
 pub(crate) struct Requirement {
     /// The cases that it is about. Without one, it is about all.
-    pub part: Option<Part>,
+    pub part: Option<Subset>,
     /// No case may get another verdict than these.
     pub permitted: Option<Vec<Verdict>>,
     /// Some case must get one of these.
@@ -34,8 +34,9 @@ pub(crate) struct Requirement {
     pub unchecked: Option<String>,
 }
 
+/// Some of a suite's cases.
 #[derive(Clone)]
-pub(crate) struct Part {
+pub(crate) struct Subset {
     pub name: String,
     /// Tells by its name whether a case belongs to it.
     pub holds: Arc<dyn Fn(&str) -> bool + Send + Sync>,

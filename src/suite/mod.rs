@@ -26,13 +26,13 @@ pub(crate) use example::{Example, Requirement};
 pub(crate) use filter::filter;
 #[cfg(any(test, fuzzing))]
 pub(crate) use formats::fuzzing::{check_lists_of_cases, check_settings};
-pub(crate) use formats::{format_names, is_case_file, is_hidden_name};
+pub(crate) use formats::{format_names, is_case_file, is_hidden_name, is_package_name};
 pub(crate) use generation::Generation;
 pub(crate) use one_case::{folder_of_case, keep_case};
 pub(crate) use origin::read_text;
 pub(crate) use problem_toml::read_languages;
 pub(crate) use types::{
-    Case, CaseRules, Discovered, Part, Procedure, Refused, Source, Suite, Validator,
+    Case, CaseRules, Discovered, Part, Procedure, Refused, Source, Suite, Validator, ValidatorKind,
 };
 
 #[cfg(test)]

@@ -1,30 +1,25 @@
 //! A case's file in the place of the SUITE argument.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Result, bail};
 
 use super::formats::{Formats, is_case_file};
-use super::origin::{Origin, file_name};
+use super::origin::{ARCHIVES, Origin, file_name};
 use super::walk::is_suite;
 use super::{Discovered, DiscoveryOptions, Refused, groups};
-use crate::text::{file_identity, folder_of, show_path};
+use crate::text::{file_identity, folder_of, has_extension, show_path, start_of_file};
 
 /// Returns the folder in which to look for the case, unless `path` is meant as a whole suite.
 pub(crate) fn folder_of_case<'a>(
     path: &'a Path,
     options: DiscoveryOptions<'_>,
 ) -> Option<&'a Path> {
-    let (mut start, formats) = ([0; 4], Formats(options.format));
-    let has_extension = |end| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(end));
+    let formats = Formats(options.format);
     let is_suite_file = !path.is_file()
-        || has_extension("zip")
-        || has_extension("kpp")
+        || has_extension(path, &ARCHIVES)
         || formats.named_file_format().or(formats.of_file(&file_name(path))).is_some()
-        || (File::open(path).and_then(|mut it| it.read_exact(&mut start)).is_ok()
-            && start == *b"PK\x03\x04");
+        || start_of_file(path, 4).is_ok_and(|start| start == b"PK\x03\x04");
     if is_suite_file {
         return None;
     }
@@ -33,7 +28,7 @@ pub(crate) fn folder_of_case<'a>(
     let may_be_case = is_case_file(path)
         || options.flags.is_some_and(|flags| flags.inputs.is_some())
         || origin.folder.ancestors().any(|folder| is_suite(&origin, folder))
-        || ["args", "run"].into_iter().any(has_extension);
+        || has_extension(path, &["args", "run"]);
     // Inputs in a folder of their own have their answers in the one beside it.
     let is_for_inputs = ["in", "input", "inputs"].contains(&&*file_name(folder).to_lowercase());
     may_be_case.then(|| if is_for_inputs { folder_of(folder) } else { folder })

@@ -8,14 +8,18 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 use unicode_normalization::UnicodeNormalization;
 
 use super::formats::{self, FolderFormat, Formats, course};
 use crate::archive::{self, Budget};
 use crate::model::units::{MIB, abridged_list, show_size};
-use crate::text::{clean, decode, scratch_folder, show_path};
+use crate::text::{
+    clean, decode, has_extension, is_ignored_name, natural_order, scratch_folder, show_path,
+};
 
+pub(super) const ARCHIVES: [&str; 2] = ["zip", "kpp"];
 const LARGEST_SETTINGS: u64 = 64 * MIB;
 
 #[derive(Default)]
@@ -52,8 +56,7 @@ impl Origin {
         let mut folder = unpacked.path().canonicalize()?;
         if let Err(error) = archive::unpack(zip, &folder, &mut { Budget::SUITE }) {
             // Most likely a program or a case file, given in the suite's place.
-            let extension = zip.extension().unwrap_or_default().to_ascii_lowercase();
-            if extension == "zip" || extension == "kpp" {
+            if has_extension(zip, &ARCHIVES) {
                 return Err(error);
             }
             bail!("{error:#}\nthe suite comes first, and is a folder or a zip of cases");
@@ -70,14 +73,8 @@ impl Origin {
             given.push(&name);
             folder.clone_from(only);
         }
-        Ok(Self {
-            folder,
-            given,
-            name,
-            archive: Some(zip.canonicalize()?),
-            unpacked: Some(Arc::new(unpacked)),
-            ..Self::default()
-        })
+        let (archive, unpacked) = (Some(zip.canonicalize()?), Some(Arc::new(unpacked)));
+        Ok(Self { folder, given, name, archive, unpacked, ..Self::default() })
     }
 
     /// Returns the format that makes a folder a suite of its own. A course system's tests do not
@@ -106,8 +103,8 @@ impl Origin {
     }
 
     /// The first few of many paths.
-    pub(super) fn show_some<'a>(&self, paths: impl ExactSizeIterator<Item = &'a Path>) -> String {
-        abridged_list(paths.map(|path| self.show(path)), 10)
+    pub(super) fn show_some(&self, paths: impl ExactSizeIterator<Item: AsRef<Path>>) -> String {
+        abridged_list(paths.map(|path| self.show(path.as_ref())), 10)
     }
 }
 
@@ -143,9 +140,21 @@ pub(super) fn read_cleaned(path: &Path, shown: &str) -> Result<Vec<u8>> {
     Ok(clean(&fs::read(path).with_context(unreadable)?).into_owned())
 }
 
+pub(super) fn parse_yaml<T: DeserializeOwned>(text: &str) -> Result<T> {
+    serde_saphyr::from_str(text).map_err(|error| anyhow!("{}", error.without_snippet()))
+}
+
 pub(super) fn read_yaml(path: &Path, shown: &str) -> Result<serde_json::Value> {
-    serde_saphyr::from_str(&read_text(path, shown)?)
-        .map_err(|error| anyhow!("{shown} is not valid YAML: {}", error.without_snippet()))
+    parse_yaml(&read_text(path, shown)?).with_context(|| format!("{shown} is not valid YAML"))
+}
+
+/// Returns what a folder holds in natural order, but for what has an ignored name.
+pub(super) fn entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
+    let mut paths =
+        fs::read_dir(folder)?.map(|it| Ok(it?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    paths.retain(|path| !is_ignored_name(&file_name(path)));
+    paths.sort_by(|a, b| natural_order(&file_name(a), &file_name(b)));
+    Ok(paths)
 }
 
 /// One spelling for a name, whichever system stored it.

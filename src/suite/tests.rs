@@ -54,7 +54,8 @@ fn a_package_names_its_validators_and_their_arguments() {
     assert_eq!(program.path, top.join("input_validators/size.py"));
     assert_eq!(rules.validator_arguments[&program.path], [["5"]]);
     assert!(
-        grammar.success_codes.is_err() && rules.validator_arguments[&grammar.path][0].is_empty()
+        matches!(grammar.kind, super::ValidatorKind::Grammar { .. })
+            && rules.validator_arguments[&grammar.path][0].is_empty()
     );
     assert_eq!(rules.checker_arguments, ["a b"]);
     assert_eq!(rules.full_score, Some(100.0));

@@ -114,6 +114,12 @@ impl Suite {
         (case.group, &case.other_groups, folder)
     }
 
+    /// Returns rules by which every validator runs once with these arguments.
+    pub(super) fn validating_with(&self, arguments: Vec<String>) -> CaseRules {
+        let runs = self.validators.iter().map(|it| (it.path.clone(), vec![arguments.clone()]));
+        CaseRules { validator_arguments: runs.collect(), ..CaseRules::default() }
+    }
+
     /// Returns the rules for an input from elsewhere. The last case's are commonly the most general.
     pub(crate) fn usual_rules(&self) -> usize {
         self.cases.last().map_or(0, |case| case.rules)
@@ -194,6 +200,10 @@ pub(crate) enum Source {
 }
 
 impl Source {
+    pub(super) fn empty() -> Self {
+        Self::Text("".into())
+    }
+
     pub(crate) fn path(&self) -> Option<&PathBuf> {
         if let Self::File(path) = self { Some(path) } else { None }
     }
@@ -292,16 +302,15 @@ pub(crate) struct CaseRules {
 
 impl Default for CaseRules {
     fn default() -> Self {
-        let (comparison, checker_arguments, validator_arguments) = Default::default();
         Self {
-            comparison,
-            checker_arguments,
+            comparison: Layer::default(),
+            checker_arguments: Vec::new(),
             only_checker_arguments: false,
             raw_answer: false,
             full_score: Some(1.0),
             checker_gives_points: false,
             time_limit: None,
-            validator_arguments,
+            validator_arguments: BTreeMap::new(),
         }
     }
 }
@@ -309,6 +318,21 @@ impl Default for CaseRules {
 #[derive(Clone, Debug)]
 pub(crate) struct Validator {
     pub path: PathBuf,
-    /// The exit codes by which it accepts an input, or why casejudge cannot run it.
-    pub success_codes: Result<&'static [i32], &'static str>,
+    pub kind: ValidatorKind,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum ValidatorKind {
+    /// It accepts an input by ending with one of these exit codes.
+    Program(&'static [i32]),
+    /// An installed tool reads it: the first of `runners` that is found. `lack` says how to get one.
+    Grammar { runners: &'static [&'static str], lack: &'static str },
+    /// Says why casejudge cannot run it.
+    Unusable(&'static str),
+}
+
+impl Validator {
+    pub(super) fn new(path: PathBuf) -> Self {
+        Self { path, kind: ValidatorKind::Program(&[0]) }
+    }
 }

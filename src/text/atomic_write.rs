@@ -5,13 +5,14 @@ use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
-use tempfile::NamedTempFile;
+use tempfile::{Builder, NamedTempFile};
 
-use super::show_path;
+use super::Cannot;
 
 /// The kernel's own bound on a chain of links.
-const MOST_LINKS: usize = 40;
+pub(crate) const MOST_LINKS: usize = 40;
+/// How the name of a file or folder starts until it is whole.
+pub(crate) const DRAFT_PREFIX: &str = ".casejudge-";
 
 /// A link stays a link, and a file that exists keeps its permissions.
 pub(crate) fn replace_file(
@@ -32,7 +33,7 @@ pub(crate) fn replace_file(
         draft.persist(target)?;
         Ok(())
     };
-    replace().with_context(|| format!("cannot write {}", show_path(path)))
+    replace().cannot("write", path)
 }
 
 /// The file is whole or absent. Returns false if its name is taken.
@@ -50,10 +51,7 @@ pub(crate) fn write_new(path: &Path, bytes: &[u8]) -> io::Result<bool> {
 
 fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
     let permissions = Permissions::from_mode(0o666);
-    tempfile::Builder::new()
-        .prefix(".casejudge-")
-        .permissions(permissions)
-        .tempfile_in(folder_of(path))
+    Builder::new().prefix(DRAFT_PREFIX).permissions(permissions).tempfile_in(folder_of(path))
 }
 
 /// Where the links at the end of `path` lead, even if nothing is there yet.

@@ -47,9 +47,9 @@ impl Content {
         Ok(Self::Memory(bytes))
     }
 
-    pub(crate) fn from_stream(mut stream: impl Read) -> io::Result<Self> {
+    pub(crate) fn from_stream(stream: impl Read) -> io::Result<Self> {
         let mut spool = Spool::default();
-        io::copy(&mut stream, &mut spool)?;
+        copy(stream, &mut spool)?;
         Ok(spool.0)
     }
 

@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::show_path;
+use super::Cannot;
 
 /// A hash of a sequence of parts, in which the parts' bounds count too.
 #[derive(Clone, Default)]
@@ -20,8 +20,13 @@ impl Digest {
 
     pub(crate) fn add_file(&mut self, path: &Path) -> Result<()> {
         let hash = hash_file(path);
-        self.add(hash.with_context(|| format!("cannot read {}", show_path(path)))?.as_bytes());
+        self.add(hash.cannot("read", path)?.as_bytes());
         Ok(())
+    }
+
+    pub(crate) fn add_named(&mut self, name: &Path, bytes: &[u8]) {
+        self.add(name.as_os_str().as_encoded_bytes());
+        self.add(bytes);
     }
 
     /// 128 bits, as hexadecimal digits.

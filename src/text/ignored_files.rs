@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use walkdir::{DirEntry, WalkDir};
+
 use super::{ProgramKind, program_kind};
 
 /// Whether a file or folder of this name was left by a system, an editor or a tool.
@@ -13,6 +15,13 @@ pub(crate) fn is_ignored_name(name: &str) -> bool {
         || (name.starts_with('#') && name.ends_with('#'))
         || NAMES.contains(&name)
         || ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+/// Walks without entering or giving anything below the root that has an ignored name.
+pub(crate) fn walk_unignored(walk: WalkDir) -> impl Iterator<Item = walkdir::Result<DirEntry>> {
+    let is_wanted =
+        |it: &DirEntry| it.depth() == 0 || !is_ignored_name(&it.file_name().to_string_lossy());
+    walk.into_iter().filter_entry(is_wanted)
 }
 
 /// Whether `STEM.in` is by convention a build system's template.

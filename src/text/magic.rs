@@ -1,7 +1,5 @@
 //! Recognising a program by its first bytes.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -13,9 +11,8 @@ pub(crate) enum ProgramKind {
 }
 
 pub(crate) fn program_kind(path: &Path) -> Option<ProgramKind> {
-    let mut start = Vec::new();
     // Opening a named pipe would wait for ever.
-    path.is_file().then(|| File::open(path))?.ok()?.take(5).read_to_end(&mut start).ok()?;
+    let start = path.is_file().then(|| super::start_of_file(path, 5))?.ok()?;
     let is_any = |magics: &[&[u8]]| magics.iter().any(|magic| start.starts_with(magic));
     if is_any(&[b"#!", b"\xef\xbb\xbf#!"]) {
         return Some(ProgramKind::Script);

@@ -12,21 +12,28 @@ mod magic;
 mod order;
 mod path;
 mod quote;
+mod read;
 mod shell;
 mod spelling;
 mod stamps;
 
-pub(crate) use atomic_write::{folder_of, follow_links, replace_file, write_new};
+pub(crate) use atomic_write::{
+    DRAFT_PREFIX, MOST_LINKS, folder_of, follow_links, replace_file, write_new,
+};
 pub(crate) use clean::{Cleaned, clean};
 pub(crate) use content::{Content, Spool, copy};
 pub(crate) use digest::{Digest, hash_file};
 pub(crate) use encoding::{decode_any, guess_encoding};
 pub(crate) use escape::{character_lengths, decode, show_path, visible};
-pub(crate) use ignored_files::{is_compiled, is_ignored_name, is_template};
+pub(crate) use ignored_files::{is_compiled, is_ignored_name, is_template, walk_unignored};
 pub(crate) use magic::{ProgramKind, program_kind};
 pub(crate) use order::natural_order;
-pub(crate) use path::{file_identity, is_plain_name, scratch_folder};
+pub(crate) use path::{
+    Cannot, file_identity, has_extension, is_inside, is_plain_name, path_in, scratch_folder,
+    try_writing_in,
+};
 pub(crate) use quote::{shell_option, shell_quote};
+pub(crate) use read::{read_start, read_whole, start_of_file};
 pub(crate) use shell::shell_words;
-pub(crate) use spelling::nearest;
+pub(crate) use spelling::{join_words, nearest};
 pub(crate) use stamps::{Stamp, Stamps};

@@ -9,13 +9,12 @@ use super::tools;
 use crate::build::Builder;
 use crate::judge::{LoadedCase, Options, OrderedMap, Problem, Validators, Worker};
 use crate::model::Expectation;
-use crate::model::summary::gather;
+use crate::model::summary::by_key;
 use crate::model::units::{abridged_list, count};
 use crate::progress::Progress;
-use crate::run::{Cancelled, Runner};
+use crate::run::Runner;
 use crate::store::Records;
 use crate::suite::Case;
-use crate::text::show_path;
 
 struct ExaminedInput {
     digest: blake3::Hash,
@@ -36,24 +35,17 @@ pub(super) fn check(
     let cases = &problem.suite.cases;
     let runner = Runner::new(options.cancel.clone());
     let validators = Validators::new(problem, builder, &runner)?.with_answers(builder, &runner)?;
-    let progress = Progress::new("validating", cases.len() as u64);
     let key = format!("valid-{}", blake3::hash(problem.suite.name.as_bytes()).to_hex());
     let passes: Option<HashSet<String>> = records.map(|records| records.load(&key));
     let work = |worker: &Worker<'_>, case| {
         examine(case, problem, &validators, passes.as_ref(), &worker.runner)
     };
+    let progress = Progress::new("validating", cases.len() as u64);
     let results = OrderedMap::scope(options, builder, work, |workers| {
-        let mut results = Vec::new();
-        for result in workers.map(cases.iter()) {
-            match result {
-                Err(error) if error.is::<Cancelled>() => return Err(error),
-                result => results.push(result),
-            }
-            progress.advance(true);
-        }
-        Ok(results)
+        let results = workers.map(cases.iter()).inspect(|_| progress.advance());
+        Ok(Vec::from_iter(results.take_while(|_| !options.cancel.is_set())))
     })?;
-
+    options.cancel.check()?;
     if let Some((records, mut passes)) = records.zip(passes) {
         let known = passes.len();
         passes.extend(results.iter().flatten().filter_map(|examined| examined.pass.clone()));
@@ -65,7 +57,7 @@ pub(super) fn check(
     let (mut judgeable, mut digests) = (Vec::new(), Vec::new());
     let (mut invalid, mut invalid_answers, mut errors) = (Vec::new(), Vec::new(), Vec::new());
     for (index, (case, result)) in cases.iter().zip(results).enumerate() {
-        digests.extend(result.as_ref().ok().map(|examined| (case, examined.digest)));
+        digests.extend(result.as_ref().ok().map(|examined| (examined.digest, case)));
         if let Ok(ExaminedInput { answer_rejection: Some(rejection), .. }) = &result {
             invalid_answers.push(format!("the answer of {} is invalid: {rejection}", case.name));
         }
@@ -91,10 +83,9 @@ pub(super) fn check(
     findings.extend(Finding::each(Status::Fault, "answers", invalid_answers));
     findings.extend(tools::test(problem, &validators, builder, options)?);
     findings.extend(tools::constants(problem)?);
-    findings.extend(validators.unusable.iter().map(|(path, reason)| {
-        let name = show_path(path.strip_prefix(&problem.suite.root).unwrap_or(path));
-        Finding::unusable(&name, path, reason, problem)
-    }));
+    for (path, reason) in &validators.unusable {
+        findings.push(Finding::unusable(&problem.suite.show(path), path, reason, problem));
+    }
     Ok(judgeable)
 }
 
@@ -145,13 +136,11 @@ fn pairs(problem: &Problem) -> Vec<Finding> {
 }
 
 /// Groups are scored apart, and samples are shown, so those may repeat the cases of others.
-fn duplicates(problem: &Problem, digests: Vec<(&Case, blake3::Hash)>) -> Vec<Finding> {
+fn duplicates(problem: &Problem, digests: Vec<(blake3::Hash, &Case)>) -> Vec<Finding> {
     let (mut faults, mut notes) = (Vec::new(), Vec::new());
-    let add = |alike: &mut Vec<_>, (case, _)| alike.push(case);
-    for (_, alike) in gather(digests, |&(_, digest)| digest, add) {
+    for (_, alike) in by_key(digests) {
         let mut places = HashSet::new();
-        let is_intended =
-            alike.iter().all(|&case: &&Case| places.insert(problem.suite.place_of(case)));
+        let is_intended = alike.iter().all(|case| places.insert(problem.suite.place_of(case)));
         let names = abridged_list(alike.iter().map(|case| &case.name), MOST_NAMES);
         match (alike.len(), is_intended) {
             (1, _) => {}

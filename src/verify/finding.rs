@@ -59,11 +59,9 @@ impl Finding {
 
     /// A program that cannot be run. In a known language that is an error, which the user can mend.
     pub(super) fn unusable(name: &str, path: &Path, reason: &Error, problem: &Problem) -> Self {
-        let is_known =
-            Languages::new(&problem.settings.programs.languages).is_ok_and(|languages| {
-                let mut files = walkdir::WalkDir::new(path).into_iter().flatten();
-                files.any(|file| languages.of(file.path()).is_some())
-            });
+        let languages = Languages::new(&problem.settings.programs.languages);
+        let mut files = walkdir::WalkDir::new(path).into_iter().flatten();
+        let is_known = languages.is_ok_and(|it| files.any(|file| it.knows(file.path())));
         let reason = reason.root_cause();
         match is_known {
             true => Self::new(Status::Error, name, format!("not checked: {reason}")),

@@ -6,7 +6,7 @@ use askama::Template;
 
 use super::draw::summary;
 use super::{Finding, Report, Status};
-use crate::model::summary::{by_group, gather, show_points};
+use crate::model::summary::{by_group, by_key, show_points};
 use crate::model::units::{count, show_millis};
 use crate::model::{CaseResult, Group, Run, Verdict};
 use crate::report::safe_line;
@@ -56,9 +56,7 @@ fn section<'a>(Report { suite, findings, runs }: &'a Report<'_>) -> Section<'a> 
     let mut columns = Vec::from_iter(Group::all(&suite.groups).map(|group| group.name.clone()));
     // Cases outside every group go by their folders.
     let loose = suite.cases.iter().filter(|case| case.group.is_none());
-    columns.extend(
-        gather(loose, |case| folder(&case.name), |_: &mut (), _| {}).into_iter().map(|it| it.0),
-    );
+    columns.extend(by_key(loose.map(|case| (folder(&case.name), ()))).into_iter().map(|it| it.0));
     let row = |run: &'a Run| {
         let grouped = by_group(&run.cases);
         let cell = |column: &String| match Group::all(&run.groups).find(|it| it.name == *column) {

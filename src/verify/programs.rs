@@ -110,12 +110,8 @@ fn outcome(run: &Run) -> Vec<String> {
     }
     let by_verdict = gather(run.faults(), |case| case.verdict, Vec::push);
     let line = |(verdict, cases): (Verdict, Vec<&CaseResult>)| {
-        let names = Vec::from_iter(cases.iter().map(|case| case.name.as_str()));
-        format!(
-            "{verdict} on {} of {all}: {}",
-            names.len(),
-            abridged_list(names.iter(), MOST_NAMES)
-        )
+        let names = abridged_list(cases.iter().map(|case| &case.name), MOST_NAMES);
+        format!("{verdict} on {} of {all}: {names}", cases.len())
     };
     let points = format!("scores {}", show_points(run.score, run.max_score));
     by_verdict.into_iter().map(line).chain((!run.groups.is_empty()).then_some(points)).collect()

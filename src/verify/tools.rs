@@ -15,7 +15,7 @@ use crate::model::units::{abridged_list, count};
 use crate::run::{Cancelled, Function};
 use crate::settings::ProgramSpec;
 use crate::suite::{Claim, Procedure, ToolTest};
-use crate::text::show_path;
+use crate::text::{Cannot, show_path};
 
 const SUBJECT: &str = "validator tests";
 
@@ -86,7 +86,7 @@ fn outcome(
         (Claim::WrongOutput(path), None) => (path, false),
         (Claim::RightOutput(path), None) => (path, true),
     };
-    let output = fs::read(output).with_context(|| format!("cannot read {}", show_path(output)))?;
+    let output = fs::read(output).cannot("read", output)?;
     Ok(match (rejection(output, &case, problem, worker)?, is_right) {
         (Some(why), true) => TestResult::Fails(format!("this right output is rejected: {why}")),
         (None, false) => TestResult::Fails("this wrong output is accepted".to_owned()),

@@ -58,15 +58,12 @@ impl Builder {
                     self.cache.store(&key, |folder| keep_output(session, &out, folder))?;
                 }
             }
+            log::debug!("compiled a batch of {} Java programs in one JVM", programs.len());
             Ok(())
         };
         let key = format!("java-batch-{}", first.tools_digest().finish());
         let files = files.iter().map(|(name, text)| (name.as_path(), *text));
-        self.try_shortcut(&key, runner, || {
-            log::debug!("compiling {} Java programs in one JVM", programs.len());
-            self.run_compiler(command, files, None, LIMITS, runner, |session, _| keep(session))
-        })?;
-        Ok(())
+        self.try_shortcut(&key, runner, (command, LIMITS), files, keep).map(drop)
     }
 }
 

@@ -8,16 +8,16 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::dependencies::{lacking, quoted};
-use super::head_start::{Files, HeadStart, Workshop, copy_out};
+use super::head_start::{Files, HeadStart, Workshop};
 use super::{Project, Start};
-use crate::build::cache::Entry;
-use crate::build::compile::{self, failure_of, write_file};
+use crate::build::cache::CacheEntry;
+use crate::build::compile::{self, copy_out, failure_of, keep_copies};
 use crate::build::source_program::COPIES;
 use crate::build::toolchain::family;
-use crate::build::{BuildFailure, Builder, Fault};
+use crate::build::{BuildFailure, Builder, Built, Fault};
 use crate::model::units::GIB;
 use crate::model::{Diagnostic, Limits};
-use crate::run::{Execution, Runner, Session};
+use crate::run::{Runner, Session};
 use crate::text::Digest;
 
 const CPU_SECONDS: u64 = 600;
@@ -35,34 +35,24 @@ impl Builder {
         &self,
         project: &Project,
         runner: &Runner,
-    ) -> Result<Result<Entry, BuildFailure>> {
+    ) -> Built<CacheEntry> {
         let mut key = Digest::default();
         key.add(concat!(env!("CARGO_PKG_VERSION"), " project"));
         project.add_to(&mut key);
         project.tools.iter().chain(project.interpreter()).for_each(|it| key.add(it.version()));
-        key.add(format!("{} {:?}", self.policy.is_isolated, self.policy.allow_read));
-        if self.policy.is_loosened() && project.build.is_some() {
-            // The key cannot cover files that the judge has not read.
-            key.add(fastrand::u128(..).to_le_bytes());
-        }
+        self.policy.add_to(&mut key, self.policy.is_loosened() && project.build.is_some());
         let key = key.finish();
         if let Some(entry) = self.cache.find(&key)? {
             log::debug!("reusing the build {}", entry.path.display());
             return Ok(Ok(entry));
         }
         let Some(line) = project.build_line() else {
-            let keep = |folder: &Path| {
-                let mut files = project.sources.files.iter();
-                files
-                    .try_for_each(|(name, it)| write_file(&folder.join(COPIES).join(name), &it[..]))
-            };
-            return self.cache.store(&key, keep).map(Ok);
+            return self.cache.store(&key, |folder| keep_copies(&project.sources, folder)).map(Ok);
         };
         let workshop = Workshop { builder: self, project, runner };
         let start = RefCell::new(workshop.head_start());
         let attempt = || {
-            let taken = start.take();
-            if let Some(taken) = taken {
+            if let Some(taken) = start.take() {
                 match self.run_build(workshop, &line, &key, &taken)? {
                     Ok(entry) => return Ok(Ok(entry)),
                     Err(failure) if failure.fault == Fault::Source && taken.is_harmless => {
@@ -83,34 +73,24 @@ impl Builder {
         line: &str,
         key: &str,
         start: &HeadStart,
-    ) -> Result<Result<Entry, BuildFailure>> {
+    ) -> Built<CacheEntry> {
         let Workshop { project, runner, .. } = workshop;
         let line = format!("(\n{line}\n) || exit\n{COPY_LINKS}");
         let seed = project.control.as_ref().and_then(|it| self.seed(it, runner).unwrap_or(None));
         workshop.run(&line, &project.files(), start, seed.as_ref(), |session, execution| {
-            self.take_build(project, key, session, &execution)
+            let texts = Vec::from_iter(project.files().into_values());
+            let Some(failure) = failure_of(&execution, &project.limits(), &texts) else {
+                return self.cache.store(key, |folder| keep(project, session, folder)).map(Ok);
+            };
+            let mut output = Vec::new();
+            execution.stderr.reader().chain(execution.stdout.reader()).read_to_end(&mut output)?;
+            Ok(Err(match lacking(&String::from_utf8_lossy(&output), &project.sources) {
+                Some(cause) if failure.fault == Fault::Source => {
+                    BuildFailure::of_lack(cause, failure.message)
+                }
+                _ => failure,
+            }))
         })
-    }
-
-    fn take_build(
-        &self,
-        project: &Project,
-        key: &str,
-        session: &Session<'_>,
-        execution: &Execution,
-    ) -> Result<Result<Entry, BuildFailure>> {
-        let texts = Vec::from_iter(project.files().into_values());
-        let Some(failure) = failure_of(execution, &project.limits(), &texts) else {
-            return self.cache.store(key, |folder| keep(project, session, folder)).map(Ok);
-        };
-        let mut output = Vec::new();
-        execution.stderr.reader().chain(execution.stdout.reader()).read_to_end(&mut output)?;
-        Ok(Err(match lacking(&String::from_utf8_lossy(&output), &project.sources) {
-            Some(cause) if failure.fault == Fault::Source => {
-                BuildFailure::of_lack(cause, failure.message)
-            }
-            _ => failure,
-        }))
     }
 }
 
@@ -128,12 +108,12 @@ impl BuildFailure {
 impl Project {
     pub(super) fn limits(&self) -> Limits {
         let seconds = self.system.map_or(CPU_SECONDS, |system| system.cpu_seconds);
-        let Limits { time, wall, memory, .. } = Limits::new(Duration::from_secs(seconds), 4 * GIB);
-        Limits { time, wall, memory, disk: 2 * GIB, files: 100_000, ..compile::LIMITS }
+        let roomy = Limits { memory: 4 * GIB, disk: 2 * GIB, files: 100_000, ..compile::LIMITS };
+        roomy.with_time(Duration::from_secs(seconds))
     }
 
     pub(super) fn files(&self) -> Files<'_> {
-        self.sources.files.iter().map(|(name, bytes)| (name.as_path(), &bytes[..])).collect()
+        self.sources.texts().collect()
     }
 
     /// Adds a check that Python has the module which `run` starts, or every case would fail.

@@ -6,7 +6,8 @@ use anyhow::{Result, ensure};
 use serde::Deserialize;
 
 use super::dependencies::{CARGO_HOME, lent_by_cargo, quoted};
-use super::head_start::{Files, HeadStart, Workshop, copy_out};
+use super::head_start::{Files, HeadStart, Workshop};
+use crate::build::compile::copy_out;
 use crate::build::source_program::COPIES;
 
 const LOCK: &str = "Cargo.lock";

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use toml::{Table, Value};
 
 use crate::build::Sources;
+use crate::text::path_in;
 
 /// Within the working folder.
 pub(super) const CARGO_HOME: &str = ".tmp/cargo";
@@ -102,8 +103,7 @@ pub(in crate::build) fn lacks_java_package(line: &str, sources: &Sources) -> boo
 
 /// The folder that a variable names, or else the usual one in the user's home.
 pub(in crate::build) fn users_folder(variable: &str, usual: &str) -> Option<PathBuf> {
-    let given = std::env::var_os(variable).filter(|value| !value.is_empty());
-    let first = given.and_then(|value| std::env::split_paths(&value).next());
+    let first = path_in(variable).and_then(|value| std::env::split_paths(&value).next());
     first.or_else(|| Some(std::env::home_dir()?.join(usual)))?.canonicalize().ok()
 }
 
@@ -169,8 +169,8 @@ fn cargo_sources(home: &Path) -> (String, Vec<PathBuf>) {
 
 /// The downloads in Go's module cache are laid out as a proxy's are.
 pub(super) fn of_go() -> Offline {
-    let given = std::env::var_os("GOMODCACHE").filter(|it| !it.is_empty()).map(PathBuf::from);
-    let cache = given.or_else(|| Some(users_folder("GOPATH", "go")?.join("pkg/mod")));
+    let cache =
+        path_in("GOMODCACHE").or_else(|| Some(users_folder("GOPATH", "go")?.join("pkg/mod")));
     let downloads = cache.map(|it| it.join("cache/download")).filter(|it| it.is_dir());
     let proxy = downloads.as_ref().map_or("off".into(), |it| format!("file://{}", it.display()));
     let shell = format!(

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -14,8 +14,7 @@ use anyhow::Result;
 use super::systems::TABLE;
 use super::{Project, files_in};
 use crate::build::Builder;
-use crate::build::cache::Entry;
-use crate::build::compile::write_file;
+use crate::build::cache::CacheEntry;
 use crate::build::source_program::COPIES;
 use crate::run::{Execution, Runner, Session};
 use crate::text::Digest;
@@ -25,7 +24,7 @@ pub(super) type Files<'a> = BTreeMap<&'a Path, &'a [u8]>;
 #[derive(Default)]
 pub(in crate::build) struct HeadStart {
     /// The build can read them, and gets copies of what they hold in [`COPIES`].
-    pub(super) parts: Vec<Entry>,
+    pub(super) parts: Vec<CacheEntry>,
     /// Shell commands that come before the build's, each with its line end.
     pub(super) shell: String,
     /// A compile error cannot be due to it.
@@ -56,7 +55,7 @@ impl Workshop<'_> {
         line: &str,
         files: &Files<'_>,
         start: &HeadStart,
-        seed: Option<&Entry>,
+        seed: Option<&CacheEntry>,
         harvest: impl FnOnce(&Session<'_>, Execution) -> Result<T>,
     ) -> Result<T> {
         let (mut command, prelude) = self.project.workshop();
@@ -91,17 +90,13 @@ impl Workshop<'_> {
         files: &Files<'_>,
         start: &HeadStart,
         keep: impl FnOnce(&Session<'_>, &Execution, &Path) -> Result<()>,
-    ) -> Result<Entry> {
+    ) -> Result<CacheEntry> {
         let mut key = Digest::default();
         let prelude = self.project.workshop().1;
-        [concat!(env!("CARGO_PKG_VERSION"), " part"), &prelude, &start.shell, line]
-            .iter()
-            .for_each(|text| key.add(text));
+        key.add(concat!(env!("CARGO_PKG_VERSION"), " part"));
+        [&prelude, &start.shell, line].iter().for_each(|text| key.add(text));
         self.project.tools.iter().for_each(|tool| key.add(tool.version()));
-        for (name, bytes) in files {
-            key.add(name.as_os_str().as_encoded_bytes());
-            key.add(bytes);
-        }
+        files.iter().for_each(|(name, bytes)| key.add_named(name, bytes));
         let (key, cache) = (format!("part-{}", key.finish()), &self.builder.cache);
         let _turn = self.builder.take_turn(&key)?;
         if let Some(entry) = cache.find(&key)? {
@@ -112,21 +107,6 @@ impl Workshop<'_> {
             cache.store(&key, |folder| keep(session, &execution, folder))
         })
     }
-}
-
-/// Copies the files `names`, which lie below `from` in the working folder, to `folder`.
-pub(super) fn copy_out(
-    session: &Session<'_>,
-    from: &str,
-    names: impl IntoIterator<Item = PathBuf>,
-    folder: &Path,
-) -> Result<()> {
-    for name in names {
-        if let Some(file) = session.take(Path::new(from).join(&name)) {
-            write_file(&folder.join(name), file.reader())?;
-        }
-    }
-    Ok(())
 }
 
 /// Returns the words of a line that is one command, with nothing for a shell to work out.

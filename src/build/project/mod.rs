@@ -61,9 +61,7 @@ impl Project {
         assembly: &Assembly,
     ) -> Result<Self> {
         let require = |name: &str, install: &str| {
-            let missing =
-                format!("{name} was not found; install {install} and put it on your PATH");
-            toolchains.find(name).ok_or(MissingTool(missing))
+            toolchains.find(name).ok_or_else(|| MissingTool::named(name, install))
         };
         let system = folder.system;
         system.map(|system| require(system.tool, system.install)).transpose()?;
@@ -107,10 +105,7 @@ impl Project {
             Start::Scripts => "scripts".to_owned(),
         };
         digest.add(format!("{:?} {words} {:?}", self.build, self.folders));
-        for (name, bytes) in &self.sources.files {
-            digest.add(name.as_os_str().as_encoded_bytes());
-            digest.add(bytes);
-        }
+        self.sources.texts().for_each(|(name, bytes)| digest.add_named(name, bytes));
     }
 
     /// The installed tool that runs it.

@@ -10,7 +10,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::BuildSystem;
-use super::head_start::{Files, HeadStart, Workshop, copy_out, plain_words};
+use super::head_start::{Files, HeadStart, Workshop, plain_words};
+use crate::build::compile::copy_out;
 use crate::build::references::includes;
 use crate::build::source_program::COPIES;
 
@@ -104,7 +105,7 @@ fn compile(
     words: &[String],
     all: &Files<'_>,
     time_left: &mut Duration,
-) -> Result<crate::build::cache::Entry> {
+) -> Result<crate::build::cache::CacheEntry> {
     let files = used_files(words, all)?;
     let outputs = words.windows(2).filter(|pair| ["-o", "-MF"].contains(&&*pair[0]));
     let folders = outputs.filter_map(|pair| Some(pair[1].rsplit_once('/')?.0));

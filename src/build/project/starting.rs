@@ -2,27 +2,24 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::{Project, Start, files_in};
-use crate::build::cache::Entry;
+use crate::build::cache::CacheEntry;
 use crate::build::command::CommandLine;
 use crate::build::resolve::has_word;
+use crate::build::sandbox_policy::is_library;
 use crate::build::source_program::COPIES;
-use crate::build::{BuildFailure, Fault};
+use crate::build::{BuildFailure, Built, Fault};
 use crate::model::units::abridged_list;
-use crate::text::{Content, ProgramKind, program_kind};
+use crate::text::{Content, hash_file, is_compiled, program_kind};
 
 impl Project {
     /// The inner error says that it is unclear what to start.
-    pub(in crate::build) fn command(
-        &self,
-        entry: &Entry,
-    ) -> Result<Result<CommandLine, BuildFailure>> {
+    pub(in crate::build) fn command(&self, entry: &CacheEntry) -> Built<CommandLine> {
         let root = entry.path.join(COPIES);
         let files = files_in(&root);
         let products = self.products(&root, &files);
@@ -44,7 +41,7 @@ impl Project {
         };
         let names_a_file =
             |word: &String| files.iter().any(|it: &PathBuf| it.starts_with(plain(word)));
-        let binary = program.map(|name| root.join(name)).filter(|path| is_binary(path));
+        let binary = program.map(|name| root.join(name)).filter(|path| is_compiled(path));
         let mut command = match binary.filter(|_| !arguments.iter().any(names_a_file)) {
             // It needs no more than a program from plain sources, and starts as quickly.
             Some(binary) => CommandLine {
@@ -73,10 +70,8 @@ impl Project {
         files: &[PathBuf],
     ) -> Result<CommandLine> {
         let (mut command, prelude) = self.workshop();
-        let folders = self
-            .folders
-            .iter()
-            .filter(|name| !files.iter().any(|it| Path::new(name).starts_with(it)));
+        let is_free = |name: &&String| !files.iter().any(|it| Path::new(name).starts_with(it));
+        let folders = self.folders.iter().filter(is_free);
         let folders = folders.map(|name| (format!("{name}/").into(), Arc::new(Content::EMPTY)));
         command.files.extend(folders);
         for name in files {
@@ -113,15 +108,6 @@ fn plain(word: &str) -> &Path {
     Path::new(word.trim_start_matches("./"))
 }
 
-fn is_binary(path: &Path) -> bool {
-    program_kind(path) == Some(ProgramKind::Binary)
-}
-
-fn is_library(name: &Path) -> bool {
-    let name = name.file_name().unwrap_or_default().to_string_lossy();
-    name.ends_with(".so") || name.contains(".so.") || name.ends_with(".dylib")
-}
-
 /// `./wcat` also means a `wcat` that the build has put into some folder of its own.
 fn named<'a>(word: &str, files: &'a [PathBuf], products: &[&'a Path]) -> Result<&'a Path, String> {
     let exact = files.iter().map(PathBuf::as_path).find(|&name| name == plain(word));
@@ -138,11 +124,7 @@ fn only<'a>(root: &Path, products: &[&'a Path]) -> Result<&'a Path, String> {
     let mut seen = BTreeSet::new();
     let mut distinct = products.to_vec();
     distinct.sort_by_key(|name| name.components().count());
-    distinct.retain(|name| {
-        let mut bytes = Vec::new();
-        let _ = std::fs::File::open(root.join(name)).and_then(|mut it| it.read_to_end(&mut bytes));
-        seen.insert(*blake3::hash(&bytes).as_bytes())
-    });
+    distinct.retain(|name| seen.insert(hash_file(&root.join(name)).ok().map(|it| *it.as_bytes())));
     let is_test = |name: &Path| {
         let words = ["test", "tests", "unittest", "unittests"];
         name.iter().any(|part| has_word(&part.to_string_lossy(), &words))

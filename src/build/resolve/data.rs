@@ -72,7 +72,7 @@ pub(super) fn for_working_folder(
                 && owner.may_read_as_data(entry)
                 && entry.size() <= room
             {
-                let file = Entry { name: name.to_owned(), path: entry.path.clone() }.read(None)?;
+                let file = entry.renamed(name).read(None)?;
                 if !file.is_replaced_by(&data) {
                     room -= entry.size();
                     data.push(file);
@@ -124,7 +124,7 @@ pub(super) fn gather(
             && entry.size() <= room
         {
             room -= entry.size();
-            data.push(Entry { name: name.to_owned(), path: entry.path.clone() }.read(None)?);
+            data.push(entry.renamed(name).read(None)?);
         }
     }
     Ok(data)

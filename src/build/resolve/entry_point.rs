@@ -31,11 +31,8 @@ pub(super) fn choose(
     if units.is_empty() {
         return Err("no program was found, only headers".into());
     }
-    let is_used = |unit: &Unit<'_>| {
-        units
-            .iter()
-            .any(|other| other.name != unit.name && any_names(&other.references, &unit.name))
-    };
+    let uses = |a: &Unit<'_>, b: &Unit<'_>| a.name != b.name && any_names(&a.references, &b.name);
+    let is_used = |unit: &Unit<'_>| units.iter().any(|other| uses(other, unit));
     let can_start = |unit: &&Unit<'_>| match &unit.file.language {
         Some(language) if language.syntax.has_main_function() => defines_main(&unit.text),
         _ => stem(&unit.name) != "__init__",
@@ -49,11 +46,8 @@ pub(super) fn choose(
     // Where all files are linked together, no name can settle which `main` is meant.
     let can_pick =
         units[0].file.language.as_ref().is_some_and(|language| language.names_entry_point());
-    let named = units
-        .iter()
-        .filter(can_start)
-        .filter(|unit| MAIN_NAMES.iter().any(|name| stem(&unit.name).eq_ignore_ascii_case(name)));
-    let named = Vec::from_iter(named);
+    let is_main = |it: &&Unit<'_>| MAIN_NAMES.contains(&&*stem(&it.name).to_ascii_lowercase());
+    let named = Vec::from_iter(units.iter().filter(can_start).filter(is_main));
     let at_top = named.iter().copied().filter(|unit| !unit.name.contains('/')).collect();
     let guarded = starts.iter().copied().filter(|unit| unit.text.contains("__main__")).collect();
     let choices: [&Vec<_>; 4] = [&named, &at_top, &starts, &guarded];
@@ -67,9 +61,7 @@ pub(super) fn choose(
     };
     let may_solve = |unit: &Unit<'_>| {
         READS_INPUT.iter().any(|sign| unit.text.contains(sign))
-            || units
-                .iter()
-                .any(|other| other.name != unit.name && any_names(&unit.references, &other.name))
+            || units.iter().any(|other| uses(unit, other))
     };
     let is_named = named.iter().any(|unit| unit.name == main.name);
     let mut rest = starts.iter().filter(|unit| starts.len() > 1 && unit.name != main.name);
@@ -129,9 +121,7 @@ pub(super) fn stated(
 ) -> Result<Choice, Diagnostic> {
     let is_source = files.iter().any(|file| file.name == main && file.language.is_some());
     match language_of(files.iter(), languages).filter(|_| is_source) {
-        Some(it) => {
-            Ok(Choice { method: Method::Language(Box::new(it.clone())), main, doubt: None })
-        }
+        Some(language) => Ok(Choice::in_language(language, main)),
         None => choose(files, others, languages),
     }
 }

@@ -42,6 +42,14 @@ impl Entry {
         Ok(entries)
     }
 
+    pub(crate) fn renamed(&self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), path: self.path.clone() }
+    }
+
+    pub(super) fn within(self, folder: &Self) -> Self {
+        Self { name: format!("{}/{}", folder.name, self.name), ..self }
+    }
+
     /// A link to a folder does not count as one.
     pub(crate) fn is_folder(&self) -> bool {
         self.path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir())

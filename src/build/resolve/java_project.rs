@@ -75,7 +75,7 @@ fn resource(entry: &Entry) -> Option<Entry> {
     let path = format!("/{}", entry.name);
     let (_, name) = RESOURCE_ROOTS.iter().find_map(|root| path.split_once(root))?;
     let is_resource = extension(name) != "java" && is_data(name);
-    is_resource.then(|| Entry { name: format!("{OUT}/{name}"), path: entry.path.clone() })
+    is_resource.then(|| entry.renamed(format!("{OUT}/{name}")))
 }
 
 fn stated_main(settings: &str, sources: &[SourceFile]) -> Option<String> {

@@ -47,6 +47,7 @@ impl Owner<'_> {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Listing {
     /// Plain files, named by their path in the submission. A zip counts as a folder.
     pub files: Vec<Entry>,
@@ -64,16 +65,7 @@ pub(super) struct Listing {
 impl Listing {
     /// An error is the machine's, never the student's.
     pub(super) fn of(entries: &[Entry], owner: Owner<'_>) -> anyhow::Result<Self> {
-        let (files, libraries, unread, has_unread_archive, folders, unpacked) = Default::default();
-        let mut listing = Self {
-            files,
-            libraries,
-            unread,
-            has_unread_archive,
-            folders,
-            unpacked,
-            budget: BUDGET,
-        };
+        let mut listing = Self { budget: BUDGET, ..Self::default() };
         let mut pending =
             Vec::from_iter(with_plain_names(entries).into_iter().rev().map(|it| (it, 0)));
         while let Some((entry, depth)) = pending.pop() {
@@ -92,12 +84,10 @@ impl Listing {
                 listing.folders.insert(format!("{}/", entry.name), folder.to_owned());
             }
             match opened {
-                Ok(inner) => pending.extend(inner.into_iter().rev().map(|Entry { name, path }| {
-                    (
-                        Entry { name: format!("{}/{name}", entry.name), path },
-                        depth + usize::from(is_zip),
-                    )
-                })),
+                Ok(inner) => {
+                    let depth = depth + usize::from(is_zip);
+                    pending.extend(inner.into_iter().rev().map(|it| (it.within(&entry), depth)))
+                }
                 Err(cause) => listing.unread.push(Diagnostic::from(entry.name + ": ").then(cause)),
             }
         }

@@ -75,6 +75,12 @@ pub(crate) struct Choice {
     pub doubt: Option<String>,
 }
 
+impl Choice {
+    fn in_language(language: &Language, main: String) -> Self {
+        Self { method: Method::Language(Box::new(language.clone())), main, doubt: None }
+    }
+}
+
 pub(crate) enum Method {
     /// They are sources in this language.
     Language(Box<Language>),

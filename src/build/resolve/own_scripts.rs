@@ -28,7 +28,7 @@ pub(super) fn find(
     // A binary of either name would be a leftover of some earlier build.
     let build = named("build").filter(|entry| entry.program_kind() != Some(ProgramKind::Binary));
     let run = named("run").filter(|entry| entry.program_kind() == Some(ProgramKind::Script));
-    let sources = files.iter().filter(|entry| languages.of(entry.name.as_ref()).is_some());
+    let sources = files.iter().filter(|entry| languages.knows(&entry.name));
     let sources = Vec::from_iter(sources);
     let makes_run = |build: &Entry| {
         let scripts = [Some(build), named("Makefile")];

@@ -1,7 +1,6 @@
 //! The suite's own files in a submission. One of them may start the program.
 
-use anyhow::{Context, Result, bail, ensure};
-use walkdir::WalkDir;
+use anyhow::{Result, bail, ensure};
 
 use super::file::{Entry, SourceFile, extension, file_name, folder_name, stem};
 use super::support_files::is_unit_test;
@@ -9,28 +8,18 @@ use super::{Choice, Method, Resolution, entry_point, few};
 use crate::build::references::{Syntax, any_names, defines_main};
 use crate::build::{Language, Languages};
 use crate::settings::{Assembly, Provided};
-use crate::text::{decode_any, is_ignored_name, show_path};
+use crate::text::decode_any;
 
 const ENTRY_NAMES: [&str; 5] = ["main", "__main__", "index", "grader", "stub"];
 
 /// Of two files with one name, the later stays.
 pub(super) fn read(provided: &[Provided], languages: &Languages) -> Result<Vec<SourceFile>> {
     let mut files: Vec<SourceFile> = Vec::new();
-    for Provided { name, path } in provided {
-        let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-        for found in walk.filter_entry(|it| {
-            it.depth() == 0 || !is_ignored_name(&it.file_name().to_string_lossy())
-        }) {
-            let found =
-                found.with_context(|| format!("provide: cannot read {}", show_path(path)))?;
-            if found.file_type().is_file() {
-                let whole = name.iter().chain(found.path().strip_prefix(path)?);
-                let parts = Vec::from_iter(whole.map(|it| decode_any(it.as_encoded_bytes())));
-                let entry = Entry { name: parts.join("/"), path: found.into_path() };
-                files.retain(|file| file.name != entry.name);
-                files.push(entry.read(languages.of(entry.name.as_ref()))?);
-            }
-        }
+    for (name, path) in Provided::files(provided)? {
+        let parts = Vec::from_iter(name.iter().map(|it| decode_any(it.as_encoded_bytes())));
+        let entry = Entry { name: parts.join("/"), path };
+        files.retain(|file| file.name != entry.name);
+        files.push(entry.read(languages.of(entry.name.as_ref()))?);
     }
     Ok(files)
 }
@@ -92,7 +81,7 @@ pub(super) fn choose(
             notes.push(format!("left out {}, as {main} starts the program", few(&drivers)));
         }
     }
-    Ok(Choice { method: Method::Language(Box::new(language.clone())), main, doubt: None })
+    Ok(Choice::in_language(language, main))
 }
 
 fn add_for_language(

@@ -30,7 +30,7 @@ pub(super) struct Selection {
 
 /// Sources win over scripts and binaries, which are then only their tools or products.
 pub(super) fn select(found: &[Entry], languages: &Languages) -> Result<Selection, Diagnostic> {
-    let is_source = |entry: &&Entry| languages.of(entry.name.as_ref()).is_some();
+    let is_source = |entry: &&Entry| languages.knows(&entry.name);
     let is_program = |entry: &&Entry| {
         !OBJECT_FILES.contains(&extension(&entry.name).as_str()) && entry.program_kind().is_some()
     };

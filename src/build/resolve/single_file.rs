@@ -10,7 +10,7 @@ use super::file::{Entry, SourceFile, extension, file_name, is_header, stem};
 use super::listing::{Owner, real_file};
 use super::selection::check_size;
 use super::standard_names::is_standard;
-use super::{Choice, MOST_FILES, Method, Resolution, node_modules};
+use super::{Choice, MOST_FILES, Resolution, node_modules};
 use crate::build::references::{self, Syntax, any_names, defines_main};
 use crate::build::{Language, Languages, java};
 use crate::model::Diagnostic;
@@ -33,8 +33,7 @@ pub(super) fn resolve_file(
         Syntax::Package => search.follow_declared_names()?,
         _ => search.follow_references()?,
     }
-    let method = Method::Language(Box::new(language.clone()));
-    Ok((search.found, Choice { method, main: name, doubt: None }))
+    Ok((search.found, Choice::in_language(language, name)))
 }
 
 struct Search<'a> {

@@ -73,7 +73,7 @@ impl Wanted {
     }
 
     pub(super) fn find(&self, listing: &Listing, languages: &Languages) -> Result<Part> {
-        let is_source = |entry: &Entry| languages.of(entry.name.as_ref()).is_some();
+        let is_source = |entry: &Entry| languages.knows(&entry.name);
         let is_code = |entry: &&Entry| {
             is_source(entry) || is_header(&entry.name) || entry.program_kind().is_some()
         };

@@ -1,7 +1,6 @@
 //! A submission as a whole folder, for its build file or for the suite's commands.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use super::Rules;
 use super::file::{Entry, SourceFile, extension, file_name, folder_name, is_header, stem};
@@ -14,7 +13,7 @@ use crate::build::project::BuildSystem;
 use crate::model::Diagnostic;
 use crate::model::units::{MIB, show_size};
 use crate::settings::Assembly;
-use crate::text::{ProgramKind, is_ignored_name};
+use crate::text::{is_compiled, is_ignored_name};
 
 const LARGEST: u64 = 128 * MIB;
 const MOST_FILES: usize = 20_000;
@@ -67,7 +66,7 @@ fn outermost_build_file(
 ) -> Option<(String, &'static BuildSystem)> {
     let build_files = files.iter().filter(|it| BuildSystem::of(file_name(&it.name)).is_some());
     let root = folder_name(&build_files.min_by_key(|it| it.name.matches('/').count())?.name);
-    let is_source = |it: &&Entry| languages.of(it.name.as_ref()).is_some();
+    let is_source = |it: &&Entry| languages.knows(&it.name);
     let (inside, outside): (Vec<_>, Vec<_>) =
         files.iter().filter(is_source).partition(|it| it.name.starts_with(root));
     let is_whole = match inside.iter().all(|it| is_support_file(it)) {
@@ -122,7 +121,7 @@ impl WholeFolder {
         let (mut found, mut folders) = (Vec::new(), Vec::new());
         while let Some(entry) = pending.pop() {
             let is_code = |entry: &Entry| {
-                languages.of(entry.name.as_ref()).is_some()
+                languages.knows(&entry.name)
                     || is_header(&entry.name)
                     || BuildSystem::of(&entry.name).is_some()
             };
@@ -136,9 +135,7 @@ impl WholeFolder {
                 );
             } else if !owner.hides(&entry.path) {
                 let inner = Entry::list(&entry.path).map_err(|error| error.to_string())?;
-                let nested =
-                    |it: Entry| Entry { name: format!("{}/{}", entry.name, it.name), ..it };
-                pending.extend(inner.into_iter().map(nested));
+                pending.extend(inner.into_iter().map(|it| it.within(&entry)));
                 folders.push(entry.name);
             }
         }
@@ -193,17 +190,13 @@ fn is_left_behind(Entry { name, path }: &Entry, assembly: &Assembly) -> bool {
 
 /// Copies all have the same age, so `make` would take what an earlier build left as up to date.
 fn drop_old_products(found: &mut Vec<Entry>, languages: &Languages) {
-    let sources = found.iter().filter(|it| languages.of(it.name.as_ref()).is_some());
+    let sources = found.iter().filter(|it| languages.knows(&it.name));
     let stems = BTreeSet::from_iter(sources.map(|it| stem(&it.name).to_owned()));
     found.retain(|Entry { name, path }| match &*extension(name) {
         _ if name.starts_with("vendor/") || stems.is_empty() => true,
         "o" | "d" | "class" => !stems.contains(stem(stem(name))),
         "gch" => false,
         "so" => true,
-        _ => name.contains(".so.") || !is_binary(path),
+        _ => name.contains(".so.") || !is_compiled(path),
     });
-}
-
-fn is_binary(path: &Path) -> bool {
-    crate::text::program_kind(path) == Some(ProgramKind::Binary)
 }

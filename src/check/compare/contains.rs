@@ -12,7 +12,7 @@ use memchr::memmem;
 
 use super::boundary::is_boundary;
 use super::difference::{Difference, Snippet};
-use super::message::quote_line;
+use super::message::{of_answer_line, quote_line};
 use super::number::Number;
 use super::scan::common_prefix;
 use super::texts::{fold_case, lines};
@@ -45,15 +45,10 @@ pub(super) fn difference(
             continue;
         }
         let earlier = find_equal(line, &text, 0..text.len())?;
-        let mut difference = not_found(answer, start..start + line.len(), output, from, how);
-        if earlier.is_some() {
-            let (number, quote) =
-                (difference.expected.position.line, quote_line(&difference.expected));
-            difference = difference.with_headline(format!(
-                "line {number} of the answer: {quote} is in the output, but not after the lines before it"
-            ));
-        }
-        return Ok(Some(difference));
+        let difference = not_found(answer, start..start + line.len(), output, from, how);
+        let finding = "is in the output, but not after the lines before it";
+        let headline = earlier.map(|_| of_answer_line(&difference.expected, finding));
+        return Ok(Some(Difference { headline: headline.or(difference.headline), ..difference }));
     }
     Ok(None)
 }
@@ -175,11 +170,7 @@ pub(super) fn not_found(
         Some(_) => format!("is not in the output; the nearest is {line}"),
         None => "is not in the output".to_owned(),
     };
-    let headline = format!(
-        "line {} of the answer: {} {finding}",
-        expected.position.line,
-        quote_line(&expected)
-    );
+    let headline = of_answer_line(&expected, &finding);
     let actual = if nearest.is_some() { actual.without_later_lines() } else { actual };
     Difference::new(how, expected, actual).with_headline(headline)
 }

@@ -151,3 +151,8 @@ fn text(side: &Snippet, unit: Unit, mode: Mode) -> String {
 fn needs_quotes(text: &str) -> bool {
     text.contains(|character: char| character.is_whitespace() || character == ',')
 }
+
+/// Returns a headline that quotes a line of the answer, and then says what became of it.
+pub(super) fn of_answer_line(expected: &Snippet, finding: &str) -> String {
+    format!("line {} of the answer: {} {finding}", expected.position.line, quote_line(expected))
+}

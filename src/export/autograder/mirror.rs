@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::export::program::Program;
+use crate::export::program::ProgramFiles;
 use crate::export::tree::{Item, Tree};
 use crate::export::{Export, Exporter, generators};
 use crate::judge::{self, Problem};
@@ -25,7 +25,8 @@ pub(super) fn copy_suites(
     for problem in exporter.problems.iter().filter(|problem| problem.suite.unpacked.is_none()) {
         paths.push(problem.suite.root.clone());
         for path in named_paths(problem) {
-            let program = Program::of(&ProgramSpec::Path(path.clone()), problem, exporter.builder);
+            let program =
+                ProgramFiles::of(&ProgramSpec::Path(path.clone()), problem, exporter.builder);
             paths.extend(program.into_iter().flat_map(|it| it.files).map(|(name, _)| {
                 if path.is_dir() { path.clone() } else { path.with_file_name(name) }
             }));

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail};
 
 use crate::build::Languages;
-use crate::export::program::Program;
+use crate::export::program::ProgramFiles;
 use crate::export::{Export, Exporter, generators};
 use crate::settings::ProgramSpec;
 use crate::suite::Case;
@@ -48,7 +48,7 @@ pub(super) fn needed(
             bail!("there is no language {name:?}; choose from {}", known.join(", "));
         }
         let language_of =
-            |spec: &ProgramSpec| Program::of(spec, problem, exporter.builder).ok()?.language;
+            |spec: &ProgramSpec| ProgramFiles::of(spec, problem, exporter.builder).ok()?.language;
         let mut names = BTreeSet::from_iter(chosen.iter().cloned());
         if chosen.is_empty() {
             let examples = problem.suite.examples()?.into_iter().map(|it| it.path);

@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::TARGET;
 use crate::export::inexpressible;
 use crate::export::tree::{Item, Tree};
-use crate::judge::Problem;
+use crate::judge::{INPUT_PLACEHOLDER, Problem};
 use crate::model::{Channel, ExitRule};
 use crate::suite::{Case, Source};
 
@@ -26,7 +26,7 @@ pub(super) fn kept_extension<'a>(case: &'a Case, problem: &Problem) -> Option<&'
     let own = case.invocation.arguments.iter().filter_map(|it| it.to_str());
     let mut arguments = own.chain(problem.settings.arguments.iter().map(String::as_str));
     let extension = case.invocation.stdin.as_ref()?.path()?.extension()?.to_str()?;
-    (arguments.any(|it| it.contains("{input}")) && extension != "in").then_some(extension)
+    (arguments.any(|it| it.contains(INPUT_PLACEHOLDER)) && extension != "in").then_some(extension)
 }
 
 pub(super) fn write(case: &Case, problem: &Problem, tree: &mut Tree) -> Result<()> {

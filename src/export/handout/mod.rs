@@ -8,6 +8,7 @@ mod secrets;
 mod settings;
 
 use std::collections::HashSet;
+use std::fmt::Display;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -15,12 +16,12 @@ use walkdir::WalkDir;
 
 pub(crate) use self::secrets::Overlap;
 use self::secrets::Secrets;
-use super::program::Program;
+use super::program::ProgramFiles;
 use super::{Export, Exporter, Tree, inexpressible, kattis, unusual_procedure};
 use crate::judge::Problem;
 use crate::model::units::{abridged_list, count};
 use crate::suite::{Case, Procedure};
-use crate::text::{file_identity, is_ignored_name, scratch_folder, show_path};
+use crate::text::{file_identity, is_ignored_name, scratch_folder};
 
 const TARGET: &str = "a handout";
 const MOST_NAMES: usize = 10;
@@ -77,16 +78,8 @@ fn choose_cases<'a>(
             chosen.push(case);
         }
     }
-    for (names, noun) in [(unanswered, "unanswered case"), (hidden, "hidden case")] {
-        if !names.is_empty() {
-            let line = format!(
-                "{}: {}",
-                count(names.len(), noun),
-                abridged_list(names.iter(), MOST_NAMES)
-            );
-            left_out.insert(0, line);
-        }
-    }
+    let lines = listing(&hidden, "hidden case").into_iter();
+    left_out.splice(..0, lines.chain(listing(&unanswered, "unanswered case")));
     Ok(chosen)
 }
 
@@ -101,17 +94,10 @@ fn write_suite(
     if let Some(feature) = unusual_procedure(problem).filter(|_| !is_managed) {
         return Err(inexpressible(TARGET, feature));
     }
-    let tools =
-        [("checker", &problem.settings.checker), ("interactor", &problem.settings.interactor)];
-    let tools = tools.into_iter().filter_map(|(role, spec)| {
-        Some(Program::of(spec.as_ref()?, problem, exporter.builder).map(|tool| (role, tool)))
-    });
-    let tools = tools.collect::<Result<Vec<_>>>()?;
-    let is_package = kattis::needs_package(problem, cases)?;
+    let tools = ProgramFiles::of_judging(problem, exporter.builder)?;
+    let is_package = kattis::needs_package(problem, cases);
     let mut tree = if is_package {
-        left_out.extend(
-            (!problem.suite.groups.is_empty()).then(|| "the groups and their points".to_owned()),
-        );
+        left_out.extend(problem.suite.groups.first().map(|_| "the groups and their points".into()));
         kattis::sample_package(problem, cases, exporter.builder)
             .context("only a Kattis package can state how it is judged")?
     } else {
@@ -141,11 +127,10 @@ fn write_suite(
 /// Names the suite's programs and other files that the handout lacks.
 fn list_the_rest(problem: &Problem, tree: &Tree, left_out: &mut Vec<String>) -> Result<()> {
     let suite = &problem.suite;
-    let name = |path: &Path| show_path(path.strip_prefix(&suite.root).unwrap_or(path));
     let programs = secrets::private_programs(problem)?;
     for alike in programs.chunk_by(|a, b| a.0 == b.0) {
-        let names = abridged_list(alike.iter().map(|(_, path)| name(path)), MOST_NAMES);
-        left_out.push(format!("{}: {names}", count(alike.len(), alike[0].0)));
+        let names = Vec::from_iter(alike.iter().map(|(_, path)| suite.show(path)));
+        left_out.extend(listing(&names, alike[0].0));
     }
     let settings = suite.root.join(settings::FILE);
     let cases = suite.cases.iter().flat_map(Case::files).chain([&settings]).map(|it| &**it);
@@ -157,10 +142,13 @@ fn list_the_rest(problem: &Problem, tree: &Tree, left_out: &mut Vec<String>) -> 
             && file_identity(entry.path()).is_some_and(|it| !named.contains(&it))
     });
     let others = others.flatten().filter(|entry| entry.path().is_file());
-    let others = Vec::from_iter(others.map(|entry| name(entry.path())));
-    if !others.is_empty() {
-        let names = abridged_list(others.iter(), MOST_NAMES);
-        left_out.push(format!("{}: {names}", count(others.len(), "other file")));
-    }
+    let others = Vec::from_iter(others.map(|entry| suite.show(entry.path())));
+    left_out.extend(listing(&others, "other file"));
     Ok(())
+}
+
+/// Returns a line such as `2 hidden cases: a, b`, if there are any names.
+fn listing(names: &[impl Display], noun: &str) -> Option<String> {
+    let list = abridged_list(names.iter(), MOST_NAMES);
+    (!names.is_empty()).then(|| format!("{}: {list}", count(names.len(), noun)))
 }

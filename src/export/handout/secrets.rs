@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 use super::MOST_NAMES;
 use super::cases::describe_invocation;
 use crate::build::Languages;
-use crate::export::program::Program;
+use crate::export::program::ProgramFiles;
 use crate::export::tree::Item;
 use crate::export::{Exporter, generators};
 use crate::judge::Problem;
@@ -81,7 +81,8 @@ impl Secrets {
             WalkDir::new(path).follow_links(true).into_iter().flatten().map(|it| it.into_path()),
         );
         // Its toolchain may be absent, and then only the files that were named are known.
-        let program = Program::of(&ProgramSpec::Path(path.to_owned()), problem, exporter.builder);
+        let program =
+            ProgramFiles::of(&ProgramSpec::Path(path.to_owned()), problem, exporter.builder);
         files.extend(program.into_iter().flat_map(|it| it.files).map(|(_, path)| path));
         for file in files.iter().filter(|file| file.is_file() && !file.ends_with("testlib.h")) {
             // A header, a module or data beside it may be a library that a checker uses too.

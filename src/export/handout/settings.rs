@@ -7,10 +7,10 @@ use anyhow::Result;
 use toml::Table;
 
 use super::{TARGET, cases};
-use crate::export::program::{Program, copy_provided};
+use crate::export::inexpressible;
+use crate::export::program::{ProgramFiles, copy_provided};
 use crate::export::settings_file::{Keys, choice, size, time};
 use crate::export::tree::{Item, Tree};
-use crate::export::{comparison, inexpressible};
 use crate::judge::Problem;
 use crate::model::Mode;
 use crate::settings::Layer;
@@ -24,7 +24,7 @@ const HEADING: &str = "# To judge your program on these cases: casejudge run THI
 pub(super) fn write(
     problem: &Problem,
     cases: &[&Case],
-    tools: &[(&str, Program)],
+    tools: &[(&str, ProgramFiles)],
     groups: Vec<Table>,
 ) -> Result<Tree> {
     // There is no `..` here, so a new setting does not compile until it is handed out or held back.
@@ -150,10 +150,10 @@ fn copy_files(
 fn set_rules(keys: &mut Keys, problem: &Problem, cases: &[&Case]) -> Result<()> {
     let refuse = |feature: &str| Err(inexpressible(TARGET, feature));
     let (first, compared) =
-        (&problem.suite.rules[cases[0].rules], comparison(problem, cases[0].rules)?);
+        (&problem.suite.rules[cases[0].rules], problem.comparisons[cases[0].rules]);
     for index in BTreeSet::from_iter(cases.iter().map(|case| case.rules)) {
         let rules = &problem.suite.rules[index];
-        if comparison(problem, index)? != compared {
+        if problem.comparisons[index] != compared {
             return refuse("comparisons that differ between cases");
         } else if rules.time_limit != first.time_limit {
             return refuse("time limits that differ between cases");

@@ -6,9 +6,8 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::validators::OutputValidator;
-use super::{Names, TARGET, quote};
+use super::{Names, quote, refuse};
 use crate::export::tree::{Item, Tree};
-use crate::export::{comparison, inexpressible};
 use crate::judge::Problem;
 use crate::model::summary::gather;
 use crate::model::{Group, Mode, Scoring};
@@ -83,9 +82,8 @@ impl<'a> Layout<'a> {
         } else {
             Self::of_cases(&secret)
         };
-        layout
-            .folders
-            .extend((!samples.is_empty()).then(|| Folder::unscored(SAMPLE.into(), samples)));
+        let samples = (!samples.is_empty()).then(|| Folder::unscored(SAMPLE.into(), samples));
+        layout.folders.extend(samples);
         Ok(layout)
     }
 
@@ -107,7 +105,7 @@ impl<'a> Layout<'a> {
         let (suite, mut names) = (&problem.suite, Names::default());
         if let Some(group) = suite.groups.iter().find(|group| group.formula.is_some()) {
             let feature = format!("the formula by which the group {} is scored", group.name);
-            return Err(inexpressible(TARGET, &feature));
+            return refuse(&feature);
         }
         let scored = Vec::from_iter(suite.groups.iter().filter(|group| group.points > 0.0));
         let total: f64 = scored.iter().map(|group| group.points).sum();
@@ -128,10 +126,8 @@ impl<'a> Layout<'a> {
                 (folder.path, folder.points) = (path(&group.name), folder.points * scale);
                 if !required.is_empty() {
                     dependent.push((folder.path.clone(), folder.most()));
-                    folders.push(Folder::unscored(
-                        format!("{}/1-required", folder.path),
-                        required.clone(),
-                    ));
+                    let first = format!("{}/1-required", folder.path);
+                    folders.push(Folder::unscored(first, required.clone()));
                     folder.path += "/2-own";
                 }
                 folders.push(folder);
@@ -213,21 +209,17 @@ fn flags(folder: &Folder<'_>, problem: &Problem, validator: &OutputValidator) ->
         let own = &problem.suite.rules[index].validator_arguments;
         let mut for_inputs = BTreeSet::from_iter(own.values().flatten().cloned());
         if for_inputs.len() > 1 {
-            return Err(inexpressible(TARGET, "arguments that differ between input validators"));
+            return refuse("arguments that differ between input validators");
         }
         let keys = [
             ("input_validator_flags", for_inputs.pop_first().unwrap_or_default()),
-            ("output_validator_flags", validator.flags(problem, folder, index)?),
+            ("output_validator_flags", validator.flags(problem, folder, index)),
         ];
         let mut lines = String::new();
         for (key, words) in keys.iter().filter(|(_, words)| !words.is_empty()) {
-            if let Some(word) =
-                words.iter().find(|it| it.is_empty() || it.contains(char::is_whitespace))
-            {
-                return Err(inexpressible(
-                    TARGET,
-                    &format!("the argument {word:?}, which is no single word"),
-                ));
+            let is_no_word = |it: &&String| it.is_empty() || it.contains(char::is_whitespace);
+            if let Some(word) = words.iter().find(is_no_word) {
+                return refuse(&format!("the argument {word:?}, which is no single word"));
             }
             lines += &format!("{key}: {}\n", quote(&words.join(" ")));
         }
@@ -235,10 +227,7 @@ fn flags(folder: &Folder<'_>, problem: &Problem, validator: &OutputValidator) ->
     }
     match found.pop_first() {
         Some(lines) if found.is_empty() => Ok(lines),
-        _ => Err(inexpressible(
-            TARGET,
-            &format!("cases in {} that are judged differently", folder.path),
-        )),
+        _ => refuse(&format!("cases in {} that are judged differently", folder.path)),
     }
 }
 
@@ -248,7 +237,7 @@ fn write_cases(folder: &Folder<'_>, problem: &Problem, tree: &mut Tree) -> Resul
     let mut shared =
         first.filter(|it| folder.cases.iter().all(|case| Path::new(&case.name).starts_with(it)));
     let (shared, mut names) = (shared.next().unwrap_or(Path::new("")), Names::default());
-    let is_exact = comparison(problem, folder.cases[0].rules)?.mode == Mode::Exact;
+    let is_exact = problem.comparisons[folder.cases[0].rules].mode == Mode::Exact;
     for case in &folder.cases {
         let name = names.unique(&Path::new(&case.name).strip_prefix(shared)?.to_string_lossy(), "");
         let raw_answer = is_exact || problem.suite.rules[case.rules].raw_answer;
@@ -257,10 +246,8 @@ fn write_cases(folder: &Folder<'_>, problem: &Problem, tree: &mut Tree) -> Resul
             ("ans", case.answer(), raw_answer),
         ] {
             let item = source.map_or(Item::text(""), Item::of);
-            tree.add(
-                format!("{}/{name}.{extension}", folder.path),
-                if is_raw { item } else { item.cleaned() },
-            )?;
+            let item = if is_raw { item } else { item.cleaned() };
+            tree.add(format!("{}/{name}.{extension}", folder.path), item)?;
         }
     }
     Ok(())

@@ -13,7 +13,7 @@ use self::data::Layout;
 use self::validators::OutputValidator;
 use super::program::copy_provided;
 use super::tree::Item;
-use super::{Export, Exporter, Tree, comparison, generators, inexpressible, unusual_procedure};
+use super::{Export, Exporter, Tree, generators, inexpressible, unusual_procedure};
 use crate::build::Builder;
 use crate::judge::Problem;
 use crate::model::units::MIB;
@@ -21,7 +21,9 @@ use crate::model::{ExitRule, Mode};
 use crate::settings::{Allowance, Assembly, Protocol, Settings};
 use crate::suite::Case;
 
-const TARGET: &str = "a Kattis package";
+fn refuse<T>(feature: &str) -> Result<T> {
+    Err(inexpressible("a Kattis package", feature))
+}
 
 /// Several suites become a folder each.
 pub(crate) fn packages(exporter: &Exporter<'_>) -> Result<Export> {
@@ -41,9 +43,8 @@ pub(crate) fn packages(exporter: &Exporter<'_>) -> Result<Export> {
         export.notes.extend(own.notes.iter().map(label));
         export.warnings.extend(own.warnings.iter().map(label));
     }
-    export
-        .notes
-        .push("add a statement in problem_statement/, and the author to problem.yaml".into());
+    let to_do = "add a statement in problem_statement/, and the author to problem.yaml";
+    export.notes.push(to_do.into());
     Ok(export)
 }
 
@@ -59,9 +60,8 @@ fn package(problem: &Problem, builder: &Builder) -> Result<Export> {
     }
     let generators = generators(problem).into_iter().map(|path| problem.suite.show(path));
     export.left_out.extend(generators.map(|name| format!("the generator {name}")));
-    export
-        .left_out
-        .extend(programs.assembly.program.iter().map(|_| "the setting `program`".into()));
+    let program = programs.assembly.program.as_ref();
+    export.left_out.extend(program.map(|_| "the setting `program`".into()));
     if !problem.has_checker() && validators::compares_itself(problem, &layout)? {
         let note =
             "an output validator keeps the comparison; with compare = \"tokens\" none is needed";
@@ -71,23 +71,17 @@ fn package(problem: &Problem, builder: &Builder) -> Result<Export> {
 }
 
 /// Whether the cases are judged in a way that only a package can state, and no `problem.toml`.
-pub(super) fn needs_package(problem: &Problem, cases: &[&Case]) -> Result<bool> {
-    if !problem.settings.programs.assembly.provide_by_language.is_empty() {
-        return Ok(true);
-    }
-    for index in HashSet::<usize>::from_iter(cases.iter().map(|case| case.rules)) {
-        let rules = &problem.suite.rules[index];
-        let needs = if problem.has_checker() {
+pub(super) fn needs_package(problem: &Problem, cases: &[&Case]) -> bool {
+    let needs = |case: &&Case| {
+        let rules = &problem.suite.rules[case.rules];
+        if problem.has_checker() {
             problem.settings.protocol == Some(Protocol::Kattis)
                 && (!rules.checker_arguments.is_empty() || rules.full_score != Some(1.0))
         } else {
-            comparison(problem, index)?.mode == Mode::TokensAndSpaces
-        };
-        if needs {
-            return Ok(true);
+            problem.comparisons[case.rules].mode == Mode::TokensAndSpaces
         }
-    }
-    Ok(false)
+    };
+    !problem.settings.programs.assembly.provide_by_language.is_empty() || cases.iter().any(needs)
 }
 
 /// Returns a package that holds these cases, what judges them, and no other program.
@@ -122,7 +116,7 @@ fn judging(problem: &Problem, layout: &Layout<'_>, builder: &Builder) -> Result<
     let time = |case: &Case| problem.suite.rules[case.rules].time_limit.unwrap_or(limits.time);
     let times = Vec::from_iter(HashSet::<_>::from_iter(layout.cases().map(time)));
     let [time] = times[..] else {
-        return Err(inexpressible(TARGET, "time limits that differ between cases"));
+        return refuse("time limits that differ between cases");
     };
     tree.add(".timelimit", Item::text(format!("{}\n", time.as_secs_f64())))?;
     Ok(tree)
@@ -136,13 +130,10 @@ fn add_included_code(assembly: &Assembly, tree: &mut Tree) -> Result<()> {
     copy_provided(&assembly.provide, &folder("default"), tree)?;
     for (language, own) in &assembly.provide_by_language {
         if let Some(name) = &own.submission_name {
-            return Err(inexpressible(TARGET, &format!("that a submission is renamed to {name}")));
+            return refuse(&format!("that a submission is renamed to {name}"));
         }
-        copy_provided(
-            &[own.provided(), assembly.provide.clone()].concat(),
-            &folder(language),
-            tree,
-        )?;
+        let provided = [own.provided(), assembly.provide.clone()].concat();
+        copy_provided(&provided, &folder(language), tree)?;
     }
     Ok(())
 }
@@ -180,7 +171,7 @@ fn refuse_other_ways_to_run(problem: &Problem, layout: &Layout<'_>) -> Result<()
         is_for_tools: _,
     } = &programs.assembly;
     if let Some(feature) = unusual_procedure(problem) {
-        return Err(inexpressible(TARGET, feature));
+        return refuse(feature);
     }
     let settings = [
         ("build", build.is_some()),
@@ -192,7 +183,7 @@ fn refuse_other_ways_to_run(problem: &Problem, layout: &Layout<'_>) -> Result<()
         ("exit_code", *exit_code != ExitRule::SUCCESS),
     ];
     if let Some((key, _)) = settings.iter().find(|(_, is_used)| *is_used) {
-        return Err(inexpressible(TARGET, &format!("the setting `{key}`")));
+        return refuse(&format!("the setting `{key}`"));
     }
     for case in layout.cases() {
         let (given, expected) = (&case.invocation, &case.expectation);
@@ -208,7 +199,7 @@ fn refuse_other_ways_to_run(problem: &Problem, layout: &Layout<'_>) -> Result<()
             ("the missing answer", problem.lacks_answer(case)),
         ];
         if let Some((feature, _)) = features.iter().find(|(_, is_used)| *is_used) {
-            return Err(inexpressible(TARGET, &format!("{feature} of the case {}", case.name)));
+            return refuse(&format!("{feature} of the case {}", case.name));
         }
     }
     Ok(())

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::Names;
 use crate::build::Builder;
 use crate::export::Export;
-use crate::export::program::Program;
+use crate::export::program::ProgramFiles;
 use crate::export::tree::Item;
 use crate::judge::Problem;
 use crate::model::Verdict::{self, Ac, Mle, Ole, Re, Tle, Wa};
@@ -34,7 +34,7 @@ pub(super) fn add(
     }
     let (mut names, mut has_accepted) = (Names::default(), false);
     for example in &examples {
-        let program = Program::of(&ProgramSpec::Path(example.path.clone()), problem, builder);
+        let program = ProgramFiles::of(&ProgramSpec::Path(example.path.clone()), problem, builder);
         let program = program.map_err(|error| format!("{error:#}")).and_then(|program| {
             // Contest systems tell a submission's language by its extension.
             program.language.is_some().then_some(program).ok_or("it is in no known language".into())
@@ -48,27 +48,25 @@ pub(super) fn add(
         };
         has_accepted |= folder == ACCEPTED;
         let folder = Path::new("submissions").join(folder);
-        let stem = program.name.file_stem().unwrap_or_default().to_string_lossy();
+        let stem = program.stem();
         let ending = format!(".{}", program.main.extension().unwrap_or_default().display());
         match &program.files[..] {
             [(_, file)] if program.language.as_deref() != Some("java") => {
-                export
-                    .tree
-                    .add(folder.join(names.unique(&stem, &ending)), Item::Copy(file.clone()))?;
+                let name = names.unique(&stem, &ending);
+                export.tree.add(folder.join(name), Item::Copy(file.clone()))?;
             }
             _ => add_folder(&program, &folder.join(names.unique(&stem, "")), export)?,
         }
     }
     if !has_accepted {
-        export
-            .warnings
-            .push("the package needs a solution in submissions/accepted; add one".into());
+        let warning = "the package needs a solution in submissions/accepted; add one";
+        export.warnings.push(warning.into());
     }
     Ok(())
 }
 
 /// Contest systems start the class that the file is named for, so a Java file takes that name.
-fn add_folder(program: &Program, folder: &Path, export: &mut Export) -> Result<()> {
+fn add_folder(program: &ProgramFiles, folder: &Path, export: &mut Export) -> Result<()> {
     for (name, path) in &program.files {
         let is_java = program.files.len() == 1 && program.language.as_deref() == Some("java");
         let text = if is_java { std::fs::read(path)? } else { Vec::new() };
@@ -87,12 +85,8 @@ fn folder_of(example: &Example, is_scored: bool) -> Result<&'static str, String>
     if example.is_accepted {
         return Ok(ACCEPTED);
     }
-    let whole = example
-        .requirements
-        .as_deref()
-        .map_err(|it| it.to_string())?
-        .iter()
-        .filter(|it| it.part.is_none());
+    let requirements = example.requirements.as_deref().map_err(|it| it.to_string())?;
+    let whole = requirements.iter().filter(|it| it.part.is_none());
     let required = Vec::from_iter(whole.filter_map(|it| it.required.as_deref()));
     let is_only =
         |verdicts: &[Verdict]| required.iter().any(|it| it.iter().all(|it| verdicts.contains(it)));

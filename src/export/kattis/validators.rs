@@ -7,15 +7,16 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::data::{Folder, Layout};
-use super::{Names, TARGET};
+use super::{Names, refuse};
 use crate::build::Builder;
-use crate::export::program::Program;
+use crate::export::Export;
+use crate::export::program::ProgramFiles;
 use crate::export::settings_file::choice;
 use crate::export::tree::{Item, Tree};
-use crate::export::{Export, comparison, inexpressible};
 use crate::judge::Problem;
 use crate::model::{Mode, Scoring};
 use crate::settings::{ProgramSpec, Protocol};
+use crate::suite::ValidatorKind;
 use crate::text::{ProgramKind, program_kind};
 
 const OUTPUT_VALIDATOR: &str = "output_validators/checker";
@@ -38,13 +39,7 @@ impl OutputValidator {
         builder: &Builder,
         tree: &mut Tree,
     ) -> Result<Self> {
-        let settings = &problem.settings;
-        let roles = [("interactor", &settings.interactor), ("checker", &settings.checker)];
-        let mut tools = Vec::new();
-        for (role, spec) in roles {
-            tools.extend(spec.iter().map(|spec| Ok((role, Program::of(spec, problem, builder)?))));
-        }
-        let tools = tools.into_iter().collect::<Result<Vec<_>>>()?;
+        let tools = ProgramFiles::of_judging(problem, builder)?;
         let may_score = layout.is_scored
             && layout.cases().any(|case| problem.suite.rules[case.rules].full_score.is_some());
         match &tools[..] {
@@ -78,8 +73,8 @@ impl OutputValidator {
         problem: &Problem,
         folder: &Folder<'_>,
         index: usize,
-    ) -> Result<Vec<String>> {
-        let (rules, compared) = (&problem.suite.rules[index], comparison(problem, index)?);
+    ) -> Vec<String> {
+        let (rules, compared) = (&problem.suite.rules[index], problem.comparisons[index]);
         let mut flags = Vec::new();
         let mut flag = |name: &str, value: Option<f64>| {
             flags.extend(value.into_iter().flat_map(|it| [name.to_owned(), it.to_string()]));
@@ -91,10 +86,8 @@ impl OutputValidator {
         match self {
             Self::Default => {
                 flags.extend((!compared.ignore_case).then(|| "case_sensitive".into()));
-                flags.extend(
-                    (compared.mode == Mode::TokensAndSpaces)
-                        .then(|| "space_change_sensitive".into()),
-                );
+                let spaces_count = compared.mode == Mode::TokensAndSpaces;
+                flags.extend(spaces_count.then(|| "space_change_sensitive".into()));
             }
             Self::Comparison => {
                 flags.extend(match compared.mode {
@@ -108,8 +101,8 @@ impl OutputValidator {
             &Self::Wrapper { scores } => {
                 flag("--points", scores.then(|| folder.accept_score()));
                 flag("--full-score", rules.full_score);
-                flags
-                    .extend((scores && folder.scoring != Scoring::All).then(|| "--partial".into()));
+                let is_partial = scores && folder.scoring != Scoring::All;
+                flags.extend(is_partial.then(|| "--partial".into()));
                 flags.extend(rules.only_checker_arguments.then(|| "--no-files".into()));
                 if !rules.checker_arguments.is_empty() {
                     flags.push("--".into());
@@ -117,7 +110,7 @@ impl OutputValidator {
                 }
             }
         }
-        Ok(flags)
+        flags
     }
 }
 
@@ -125,7 +118,7 @@ impl OutputValidator {
 pub(super) fn compares_itself(problem: &Problem, layout: &Layout<'_>) -> Result<bool> {
     let mut kinds = BTreeSet::new();
     for index in BTreeSet::from_iter(layout.cases().map(|case| case.rules)) {
-        let compared = comparison(problem, index)?;
+        let compared = problem.comparisons[index];
         let has_tolerance = compared.abs_tolerance.or(compared.rel_tolerance).is_some();
         kinds.insert(match compared.mode {
             Mode::Tokens | Mode::TokensAndSpaces => false,
@@ -134,13 +127,13 @@ pub(super) fn compares_itself(problem: &Problem, layout: &Layout<'_>) -> Result<
             mode => {
                 let name = choice(mode).map_or("of this format".into(), |it| format!("`{it}`"));
                 let tolerance = if has_tolerance { " with a tolerance" } else { "" };
-                return Err(inexpressible(TARGET, &format!("the comparison {name}{tolerance}")));
+                return refuse(&format!("the comparison {name}{tolerance}"));
             }
         });
     }
     match kinds.len() {
         1 => Ok(kinds.contains(&true)),
-        _ => Err(inexpressible(TARGET, "comparisons that differ between cases")),
+        _ => refuse("comparisons that differ between cases"),
     }
 }
 
@@ -151,34 +144,24 @@ pub(super) fn add_input_validators(
 ) -> Result<()> {
     let (folder, mut names) = (Path::new("input_validators"), Names::default());
     // The user's own validator replaces the format's, and may follow either convention.
+    let of_format = problem.suite.validators.iter();
     let all = match &problem.settings.validator {
-        Some(own) => vec![(own.clone(), Ok(&[0, 42][..]))],
-        None => problem
-            .suite
-            .validators
-            .iter()
-            .map(|it| (ProgramSpec::Path(it.path.clone()), it.success_codes))
-            .collect(),
+        Some(own) => vec![(own.clone(), ValidatorKind::Program(&[0, 42]))],
+        None => of_format.map(|it| (ProgramSpec::Path(it.path.clone()), it.kind)).collect(),
     };
-    for (spec, codes) in &all {
-        if let (ProgramSpec::Path(path), Err(_)) = (spec, codes) {
-            // These are grammars, which the contest's tools run although casejudge does not.
-            let name = names.unique(&spec.short_name(), "");
-            export.tree.add(folder.join(name), Item::Copy(path.clone()))?;
+    for (spec, kind) in &all {
+        let ValidatorKind::Program(codes) = *kind else {
+            // These are grammars, which the contest's tools run.
+            let (name, path) = (names.unique(&spec.short_name(), ""), spec.path().cloned());
+            export.tree.add(folder.join(name), Item::Copy(path.unwrap_or_default()))?;
             continue;
-        }
-        let program = Program::of(spec, problem, builder)?;
-        let place = folder.join(
-            names.unique(&program.name.file_stem().unwrap_or_default().to_string_lossy(), ""),
-        );
-        match codes.unwrap_or_default() {
+        };
+        let program = ProgramFiles::of(spec, problem, builder)?;
+        let place = folder.join(names.unique(&program.stem(), ""));
+        let settings = json!({"success_codes": codes});
+        match codes {
             [42] => program.copy_to(place, &mut export.tree)?,
-            codes => wrap(
-                &[("validator", program)],
-                json!({"success_codes": codes}),
-                &place,
-                &mut export.tree,
-            )?,
+            _ => wrap(&[("validator", program)], settings, &place, &mut export.tree)?,
         }
     }
     if all.is_empty() {
@@ -194,7 +177,7 @@ pub(super) fn add_input_validators(
 
 /// Writes a program with its own `build` and `run`, which starts the `tools` as `settings` say.
 fn wrap(
-    tools: &[(&str, Program)],
+    tools: &[(&str, ProgramFiles)],
     mut settings: Value,
     folder: &Path,
     tree: &mut Tree,
@@ -215,14 +198,11 @@ fn wrap(
 
 /// Returns the shell line that builds a tool in its folder, and the words that run it. The last
 /// word is a path from the wrapper's folder.
-fn commands(role: &str, tool: &Program) -> Result<(String, Vec<String>)> {
+fn commands(role: &str, tool: &ProgramFiles) -> Result<(String, Vec<String>)> {
     let main = tool.main.to_string_lossy();
     let compile = |compiler: &str| -> Result<_> {
-        let texts = tool
-            .files
-            .iter()
-            .map(|(_, path)| std::fs::read(path))
-            .collect::<Result<Vec<_>, _>>()?;
+        let texts = tool.files.iter().map(|(_, path)| std::fs::read(path));
+        let texts = texts.collect::<Result<Vec<_>, _>>()?;
         let names = tool.files.iter().filter(|(name, _)| {
             // A source that another includes must not be compiled a second time.
             let quoted = format!("{}\"", name.file_name().unwrap_or_default().display());
@@ -256,7 +236,7 @@ fn commands(role: &str, tool: &Program) -> Result<(String, Vec<String>)> {
         }
         other => {
             let kind = other.map_or("that has no source".into(), |name| format!("in {name}"));
-            Err(inexpressible(TARGET, &format!("a wrapped {role} {kind}")))
+            refuse(&format!("a wrapped {role} {kind}"))
         }
     }
 }

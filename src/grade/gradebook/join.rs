@@ -200,11 +200,8 @@ impl Search<'_> {
         let matched = self.matched(&join.rows);
         if matched.is_empty() {
             let cells = Vec::from_iter(columns.cells(join.column).map(|(_, cell)| cell));
-            let sample = if cells.is_empty() {
-                "nothing".into()
-            } else {
-                abridged_list(cells.iter(), SAMPLES)
-            };
+            let sample = abridged_list(cells.iter(), SAMPLES);
+            let sample = if cells.is_empty() { "nothing" } else { &sample };
             let likely = Vec::from_iter(columns.all().filter(|&it| self.has_most_ids(it)));
             bail!(
                 "no submission has a row in it: the download has the ids {}, and its column \

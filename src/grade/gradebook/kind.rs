@@ -32,9 +32,6 @@ impl Kind {
     }
 
     pub(super) fn worksheet(&self) -> Option<&Worksheet> {
-        match self {
-            Self::Moodle(worksheet) => Some(worksheet),
-            _ => None,
-        }
+        if let Self::Moodle(worksheet) = self { Some(worksheet) } else { None }
     }
 }

@@ -7,6 +7,7 @@ use super::kind::Kind;
 use crate::grade::sheet::columns::Columns;
 use crate::grade::sheet::numbers::{DecimalMark, is_numeric, number};
 use crate::model::units::abridged_list;
+use crate::text::join_words;
 
 /// The labels of a row that can only be the maximum, as [`normal_label`] gives them.
 const LABELS: [&str; 14] = [
@@ -95,9 +96,7 @@ pub(super) fn is_label(cell: &str) -> bool {
 
 /// Returns the cell in lower case and without punctuation.
 fn normal_label(cell: &str) -> String {
-    let label = cell.to_lowercase();
-    let words = label.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
-    Vec::from_iter(words).join(" ")
+    join_words(&cell.to_lowercase(), |it| !it.is_alphanumeric(), " ")
 }
 
 fn numbers_without_id<'a>(

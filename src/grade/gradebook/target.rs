@@ -45,11 +45,8 @@ impl Target {
         // Canvas and Moodle read a point in every language. Spreadsheets separate cells with
         // semicolons where the comma is the decimal mark.
         let is_plain = matches!(kind, Kind::Plain);
-        let usual = if is_plain && sheet.has_semicolons() {
-            DecimalMark::Comma
-        } else {
-            DecimalMark::Point
-        };
+        let likes_commas = is_plain && sheet.has_semicolons();
+        let usual = if likes_commas { DecimalMark::Comma } else { DecimalMark::Point };
 
         let maximum = match options.most {
             Some(maximum) => maximum,

@@ -1,15 +1,12 @@
 //! Blackboard: `ASSIGNMENT_USER_attempt_TIME_ORIGINAL`, and a receipt `..._TIME.txt` for each attempt.
 
-use std::fs::File;
-use std::io::Read;
-
 use super::shared_start;
 use super::student::Student;
 use crate::build::Entry;
 use crate::grade::lateness::Timing;
 use crate::model::summary::gather;
 use crate::model::units::count;
-use crate::text::decode_any;
+use crate::text::{decode_any, start_of_file};
 
 const TIME: &[u8] = b"_0000-00-00-00-00-00";
 const LONGEST_RECEIPT: u64 = 1 << 20;
@@ -47,8 +44,9 @@ fn student(owner: &str, likely_user: &str, uploads: &[(Upload<'_>, &Entry)]) -> 
     times.sort_unstable();
     times.dedup();
     let last = || uploads.iter().filter(|(upload, _)| Some(&upload.time) == times.last());
-    let receipt = last().find(|(upload, _)| upload.original.is_none());
-    let receipt = receipt.and_then(|(_, entry)| read(entry)).unwrap_or_default();
+    let receipt = last().find(|(upload, entry)| upload.original.is_none() && entry.is_plain_file());
+    let receipt = receipt.and_then(|(_, entry)| start_of_file(&entry.path, LONGEST_RECEIPT).ok());
+    let receipt = decode_any(&receipt.unwrap_or_default());
     // Labels are in the site's language too, so only the values count.
     let values: Vec<&str> =
         receipt.lines().map(|line| line.split_once(':').unwrap_or_default().1.trim()).collect();
@@ -58,7 +56,7 @@ fn student(owner: &str, likely_user: &str, uploads: &[(Upload<'_>, &Entry)]) -> 
     let with_name = |(upload, entry): &(Upload<'_>, &Entry)| {
         let listed = values.windows(2).find(|pair| pair[1] == entry.name).map(|pair| pair[0]);
         let name = listed.filter(|name| !name.is_empty()).unwrap_or(upload.original?);
-        Some(Entry { name: name.to_owned(), path: entry.path.clone() })
+        Some(entry.renamed(name))
     };
     let earlier = uploads.iter().filter(|(upload, _)| Some(&upload.time) != times.last());
     let handed_in = times.last().and_then(|time| time.parse().ok());
@@ -72,11 +70,4 @@ fn student(owner: &str, likely_user: &str, uploads: &[(Upload<'_>, &Entry)]) -> 
         notes: Vec::from_iter((times.len() > 1).then_some(several)),
         ..Student::default()
     }
-}
-
-fn read(receipt: &Entry) -> Option<String> {
-    let mut bytes = Vec::new();
-    let file = receipt.is_plain_file().then(|| File::open(&receipt.path))?.ok()?;
-    file.take(LONGEST_RECEIPT).read_to_end(&mut bytes).ok()?;
-    Some(decode_any(&bytes))
 }

@@ -50,9 +50,8 @@ fn student(id: &str, uploads: &[(Upload<'_>, &Entry)]) -> Student {
     for (at, (_, uploads)) in attempts.iter().enumerate() {
         let counts = last.is_none_or(|(last, _)| last == at);
         let files = if counts { &mut student.handed_in } else { &mut student.earlier };
-        files.extend(uploads.iter().map(|(upload, entry)| Entry {
-            name: upload.original.clone().unwrap_or_else(|| upload.time.to_owned()),
-            path: entry.path.clone(),
+        files.extend(uploads.iter().map(|(upload, entry)| {
+            entry.renamed(upload.original.as_deref().unwrap_or(upload.time))
         }));
     }
     let all = count(attempts.len(), "attempt");

@@ -98,7 +98,7 @@ fn student(mut uploads: Vec<(Upload<'_>, &Entry)>) -> Student {
         });
         if upload.is_late != last.is_late || is_replaced {
             student.notes.push(format!("left out the earlier upload {original}"));
-            student.earlier.push(Entry { name, path: entry.path.clone() });
+            student.earlier.push(entry.renamed(name));
             continue;
         }
         // Under one name the two are no program, so the mark stays blank unless they are equal.
@@ -106,7 +106,7 @@ fn student(mut uploads: Vec<(Upload<'_>, &Entry)>) -> Student {
             let both = format!("{original} and {}", later.original);
             student.notes.push(format!("{both} may be two parts or two attempts; remove one"));
         }
-        student.handed_in.push(Entry { name: name.clone(), path: entry.path.clone() });
+        student.handed_in.push(entry.renamed(name.clone()));
         kept.push((upload, name, suffix));
     }
     // The student gets the feedback under the attachment's name, so a source's name opens best.

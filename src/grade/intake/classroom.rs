@@ -12,7 +12,7 @@ use crate::grade::sheet::read_file;
 use crate::grade::sheet::records::read_records;
 use crate::model::summary::frequencies;
 use crate::model::units::abridged_list;
-use crate::text::show_path;
+use crate::text::{join_words, show_path};
 
 pub(crate) struct Roster(Vec<Member>);
 
@@ -87,15 +87,9 @@ impl Roster {
 impl Member {
     /// Returns what the name of their repository may end in.
     fn endings(&self) -> impl Iterator<Item = String> {
-        let in_name = |team: &String| {
-            let words = team.split(|it: char| !it.is_alphanumeric() && it != '_');
-            Vec::from_iter(words.filter(|word| !word.is_empty())).join("-")
-        };
-        self.login
-            .iter()
-            .cloned()
-            .chain(self.team.as_ref().map(in_name))
-            .map(|it| it.to_lowercase())
+        let is_gap = |it: char| !it.is_alphanumeric() && it != '_';
+        let team = self.team.as_ref().map(|team| join_words(team, is_gap, "-"));
+        self.login.iter().cloned().chain(team).map(|it| it.to_lowercase())
     }
 
     fn student(&self) -> Student {

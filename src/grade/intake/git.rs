@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use flate2::bufread::ZlibDecoder;
 
 use crate::grade::Time;
+use crate::text::{has_extension, read_start};
 
 const LARGEST_FILE: u64 = 64 << 20;
 const LARGEST_OBJECT: u64 = 1 << 20;
@@ -40,7 +41,11 @@ impl Git {
     }
 
     fn text(&self, name: &str) -> Option<String> {
-        Some(String::from_utf8_lossy(&read(self.open(name)?, LARGEST_FILE)?).trim().to_owned())
+        Some(
+            String::from_utf8_lossy(&read_start(self.open(name)?, LARGEST_FILE).ok()?)
+                .trim()
+                .to_owned(),
+        )
     }
 
     fn head(&self) -> Option<String> {
@@ -59,9 +64,8 @@ impl Git {
             return inflate(loose);
         }
         self.0.join("objects/pack").read_dir().ok()?.flatten().find_map(|entry| {
-            let path =
-                Some(entry.path()).filter(|it| it.extension().is_some_and(|it| it == "idx"))?;
-            let index = read(self.open(&path)?, LARGEST_FILE)?;
+            let path = Some(entry.path()).filter(|it| has_extension(it, &["idx"]))?;
+            let index = read_start(self.open(&path)?, LARGEST_FILE).ok()?;
             let file = self.open(path.with_extension("pack"))?;
             let mut pack = Pack { index, file, id_length: id.len() };
             pack.object(pack.find(&id)?, LONGEST_DELTA_CHAIN)
@@ -96,8 +100,8 @@ impl Pack {
                 offset.checked_sub(digits.reduce(|sum, digit| (sum + 1) << 7 | digit)?)?
             }
             7 => {
-                let id = read(&mut self.file, self.id_length as u64).filter(|it| !it.is_empty())?;
-                self.find(&id)?
+                let id = read_start(&mut self.file, self.id_length as u64).ok();
+                self.find(&id.filter(|it| !it.is_empty())?)?
             }
             _ => return None,
         };
@@ -133,18 +137,13 @@ fn patch(base: &[u8], mut delta: &[u8]) -> Option<Vec<u8>> {
 fn varint(input: &mut impl Read) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     while bytes.last().is_none_or(|last| *last >= 0x80) {
-        bytes.push(*read(&mut *input, 1)?.first().filter(|_| bytes.len() < 8)?);
+        bytes.push(*read_start(&mut *input, 1).ok()?.first().filter(|_| bytes.len() < 8)?);
     }
     Some(bytes)
 }
 
 fn inflate(input: impl std::io::BufRead) -> Option<Vec<u8>> {
-    read(ZlibDecoder::new(input), LARGEST_OBJECT)
-}
-
-fn read(input: impl Read, most: u64) -> Option<Vec<u8>> {
-    let mut bytes = Vec::new();
-    input.take(most).read_to_end(&mut bytes).ok().map(|_| bytes)
+    read_start(ZlibDecoder::new(input), LARGEST_OBJECT).ok()
 }
 
 /// No object, delta, index or pack is a crash.

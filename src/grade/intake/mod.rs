@@ -21,7 +21,7 @@ pub(crate) use self::{git::check_git_objects, layouts::check_names};
 use super::GradingFolder;
 use crate::archive::{self, Budget};
 use crate::build::{Entry, Languages};
-use crate::text::{is_ignored_name, natural_order, show_path};
+use crate::text::{Cannot, is_ignored_name, join_words, natural_order, show_path};
 
 /// Names that start with one of these are skipped without a warning.
 const SILENTLY_IGNORED: [&str; 5] = ["._", ".~lock.", ".DS_Store", ".git", "__MACOSX"];
@@ -109,8 +109,7 @@ fn shared_start(names: &[&str], joint: char) -> usize {
 
 /// Returns the text without anything that means something to an importer, a shell or a file system.
 fn name_in_zip(text: &str) -> String {
-    let plain = text.replace(|it: char| !it.is_alphanumeric() && !",-".contains(it), " ");
-    let plain = Vec::from_iter(plain.split_whitespace()).join(" ");
+    let plain = join_words(text, |it| !it.is_alphanumeric() && !",-".contains(it), " ");
     let plain = String::from_iter(plain.trim_start_matches([',', '-', ' ']).chars().take(50));
     if plain.is_empty() { "student".to_owned() } else { plain }
 }
@@ -120,8 +119,7 @@ fn top_level(
     context: &IntakeContext<'_>,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Entry>> {
-    let mut entries =
-        Entry::list(folder).with_context(|| format!("cannot read {}", show_path(folder)))?;
+    let mut entries = Entry::list(folder).cannot("read", folder)?;
     entries.retain(|Entry { name, path }| {
         if SILENTLY_IGNORED.iter().any(|start| name.starts_with(start))
             || context.foreign.contains(path)
@@ -139,7 +137,7 @@ fn top_level(
             }
             "is hidden"
         } else if is_ignored_name(name) && !layouts::names_student(name) {
-            "looks like a backup or a system's litter"
+            "looks like a backup or a system's own file"
         } else {
             return true;
         };

@@ -15,7 +15,7 @@ pub(super) fn students(entries: &[Entry]) -> Vec<Student> {
             owner.rsplit_once('_').filter(|(_, id)| is_number(id)).unwrap_or((owner, ""));
         let original = rest.split_once('_').map(|(_, original)| original);
         let original = original.filter(|original| !original.is_empty()).unwrap_or(rest);
-        Some((name, id, rest, Entry { name: original.to_owned(), path: entry.path.clone() }))
+        Some((name, id, rest, entry.renamed(original)))
     });
     let by_owner = gather(
         parts,

@@ -14,54 +14,54 @@ pub(in crate::grade) struct Columns<'a> {
 }
 
 impl<'a> Columns<'a> {
-    pub(in crate::grade) fn of(sheet: &'a Sheet) -> Result<Self> {
+    pub(crate) fn of(sheet: &'a Sheet) -> Result<Self> {
         let header = sheet.header().context("it is empty; export the gradebook again")?;
         ensure!(header + 1 < sheet.rows.len(), "it has a header only; export the gradebook again");
         Ok(Self { sheet, header })
     }
 
-    pub(in crate::grade) fn all(self) -> Range<usize> {
+    pub(crate) fn all(self) -> Range<usize> {
         0..self.sheet.rows[self.header].len()
     }
 
     /// Returns the rows below the header.
-    pub(in crate::grade) fn rows(self) -> Range<usize> {
+    pub(crate) fn rows(self) -> Range<usize> {
         self.header + 1..self.sheet.rows.len()
     }
 
-    pub(in crate::grade) fn title(self, column: usize) -> &'a str {
+    pub(crate) fn title(self, column: usize) -> &'a str {
         self.sheet.cell(self.header, column)
     }
 
     /// Returns whether the column's header is one of `titles`, which are in lower case.
-    pub(in crate::grade) fn is_titled(self, column: usize, titles: &[&str]) -> bool {
+    pub(crate) fn is_titled(self, column: usize, titles: &[&str]) -> bool {
         titles.contains(&normal_title(self.title(column)).as_str())
     }
 
     /// Returns the first column with this header, which is given in lower case.
-    pub(in crate::grade) fn titled(self, title: &str) -> Option<usize> {
+    pub(crate) fn titled(self, title: &str) -> Option<usize> {
         self.all().find(|&column| self.is_titled(column, &[title]))
     }
 
     /// Returns the row's cell under this header, which is empty if there is no such column.
-    pub(in crate::grade) fn cell_under(self, title: &str, row: usize) -> &'a str {
+    pub(crate) fn cell_under(self, title: &str, row: usize) -> &'a str {
         self.titled(title).map_or("", |column| self.sheet.cell(row, column))
     }
 
     /// Returns the cells below the header that are not empty, with their rows.
-    pub(in crate::grade) fn cells(self, column: usize) -> impl Iterator<Item = (usize, &'a str)> {
+    pub(crate) fn cells(self, column: usize) -> impl Iterator<Item = (usize, &'a str)> {
         let cells = self.rows().map(move |row| (row, self.sheet.cell(row, column)));
         cells.filter(|(_, cell)| !cell.is_empty())
     }
 
     /// Lists columns for a message, one on each line, with the numbers that the flags accept.
-    pub(in crate::grade) fn list(self, columns: impl IntoIterator<Item = usize>) -> String {
+    pub(crate) fn list(self, columns: impl IntoIterator<Item = usize>) -> String {
         let line = |column| format!("\n{:>3}  {}", column + 1, self.title(column));
         columns.into_iter().map(line).collect()
     }
 
     /// Finds the column that `flag` names by its header, its assignment or its number.
-    pub(in crate::grade) fn named(self, name: &str, flag: &str) -> Result<usize> {
+    pub(crate) fn named(self, name: &str, flag: &str) -> Result<usize> {
         let wanted = name.trim().to_lowercase();
         let by = |name_in: fn(&str) -> Option<&str>| {
             let fits =

@@ -6,15 +6,14 @@ pub(super) mod numbers;
 pub(super) mod records;
 
 use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 pub(super) use self::cells::{escape_formulas, mend_formulas, normal_id};
-use crate::model::units::{MIB, show_size};
-use crate::text::{excerpt, guess_encoding};
+use crate::model::units::MIB;
+use crate::text::{excerpt, guess_encoding, read_whole};
 
 const DELIMITERS: [u8; 4] = *b"|\t;,";
 const LARGEST_FILE: u64 = 32 * MIB;
@@ -124,14 +123,7 @@ impl Sheet {
 }
 
 pub(super) fn read_file(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let length = File::open(path)?.take(LARGEST_FILE + 1).read_to_end(&mut bytes)? as u64;
-    ensure!(
-        length <= LARGEST_FILE,
-        "it is over {}; give one course's sheet",
-        show_size(LARGEST_FILE)
-    );
-    Ok(bytes)
+    read_whole(File::open(path)?, LARGEST_FILE, "give one course's sheet")
 }
 
 fn split(text: &str, delimiter: u8) -> Vec<Vec<String>> {

@@ -13,7 +13,7 @@ pub(in crate::grade) enum DecimalMark {
 
 impl DecimalMark {
     /// Returns the only decimal mark that the cell can be read with. `10` and `1,000` show none.
-    pub(in crate::grade) fn shown_by(cell: &str) -> Option<Self> {
+    pub(crate) fn shown_by(cell: &str) -> Option<Self> {
         match (Self::Point.read(cell), Self::Comma.read(cell)) {
             (Some(_), None) => Some(Self::Point),
             (None, Some(_)) => Some(Self::Comma),
@@ -22,14 +22,12 @@ impl DecimalMark {
     }
 
     /// Returns the decimal mark of these cells, unless they show none or both.
-    pub(in crate::grade) fn shown_by_all<'a>(
-        cells: impl IntoIterator<Item = &'a str>,
-    ) -> Option<Self> {
+    pub(crate) fn shown_by_all<'a>(cells: impl IntoIterator<Item = &'a str>) -> Option<Self> {
         let mut marks = cells.into_iter().filter_map(Self::shown_by);
         marks.next().filter(|&first| marks.all(|mark| mark == first))
     }
 
-    pub(in crate::grade) fn read(self, cell: &str) -> Option<f64> {
+    pub(crate) fn read(self, cell: &str) -> Option<f64> {
         let (decimal, thousands) = match self {
             Self::Point => ('.', ','),
             Self::Comma => (',', '.'),
@@ -47,14 +45,14 @@ impl DecimalMark {
     }
 
     /// Rewrites a number that has a decimal point.
-    pub(in crate::grade) fn write(self, number: &str) -> String {
+    pub(crate) fn write(self, number: &str) -> String {
         match self {
             Self::Point => number.to_owned(),
             Self::Comma => number.replace('.', ","),
         }
     }
 
-    pub(in crate::grade) fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Point => "point",
             Self::Comma => "comma",

@@ -9,12 +9,12 @@ use super::columns::normal_title;
 pub(in crate::grade) struct Record(Vec<(String, String)>);
 
 impl Record {
-    pub(in crate::grade) fn get(&self, title: &str) -> Option<&str> {
+    pub(crate) fn get(&self, title: &str) -> Option<&str> {
         self.0.iter().find(|(own, _)| own == title).map(|(_, cell)| cell.as_str())
     }
 
     /// Quotes the row. Its number would mislead, as the reader drops empty lines.
-    pub(in crate::grade) fn describe(&self) -> String {
+    pub(crate) fn describe(&self) -> String {
         format!("{:?}", Vec::from_iter(self.0.iter().map(|(_, cell)| cell.as_str())).join(", "))
     }
 }

@@ -1,6 +1,6 @@
 //! Workers that share the builds and the cases of many jobs.
 
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex};
 
 use anyhow::Result;
 
@@ -10,6 +10,7 @@ use super::{ExclusiveGate, Options, catch_panic};
 use crate::build::{BuildFailure, Builder, Fault, Program};
 use crate::judge::copies::SharedResults;
 use crate::judge::{Job, JobResult, LoadedCase, Worker};
+use crate::lock::lock;
 use crate::model::{CaseResult, Diagnostic, Run, Verdict};
 use crate::run::Cancelled;
 
@@ -58,7 +59,7 @@ pub(crate) fn run_jobs(
         }
         pool.work();
     });
-    let schedule = std::mem::replace(&mut *pool.lock(), Schedule::new(Vec::new(), false));
+    let schedule = std::mem::replace(&mut *lock(&pool.schedule), Schedule::new(Vec::new(), false));
     let mut results = schedule.into_results();
     // Only now is it known which failures are kept.
     for (job, result) in results.iter_mut().enumerate().filter(|_| options.fail_fast) {
@@ -82,16 +83,12 @@ struct Pool<'a> {
 }
 
 impl<'a> Pool<'a> {
-    fn lock(&self) -> MutexGuard<'_, Schedule<Arc<Program>>> {
-        self.schedule.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn work(&self) {
         let worker = Worker::new(self.builder, &self.gate, self.options);
         let mut read_ahead = ReadAhead::default();
         while !self.options.cancel.is_set() {
             let next = {
-                let mut schedule = self.lock();
+                let mut schedule = lock(&self.schedule);
                 match schedule.next() {
                     Next::Wait => {
                         drop(self.changed.wait(schedule));
@@ -129,7 +126,7 @@ impl<'a> Pool<'a> {
                 (None, Some(BuildFailure { fault: Fault::Judge, message }))
             }
         };
-        self.lock().built(index, program, failure.clone());
+        lock(&self.schedule).built(index, program, failure.clone());
         self.changed.notify_all();
         let Some(failure) = failure else { return };
         (0..job.cases.len())
@@ -180,7 +177,7 @@ impl<'a> Pool<'a> {
         result.is_excused = self.options.excuses(&self.jobs[job], &result);
         self.observer.case_done(job, &result);
         let rank = (self.jobs[job].case(position).hidden, self.jobs[job].cases[position]);
-        let finished = self.lock().record(job, position, rank, result, sandbox);
+        let finished = lock(&self.schedule).record(job, position, rank, result, sandbox);
         if self.options.fail_fast {
             self.changed.notify_all();
         }
@@ -190,7 +187,7 @@ impl<'a> Pool<'a> {
                 self.diagnose(job, &mut result, worker);
             }
             (self.on_finished)(job, &result);
-            self.lock().give_back(job, result);
+            lock(&self.schedule).give_back(job, result);
         }
     }
 }

@@ -1,15 +1,16 @@
 //! Workers that do one kind of task in parallel, and hand back the results in order.
 
 use std::collections::VecDeque;
+use std::sync::Mutex;
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail};
 
 use super::{ExclusiveGate, Options, catch_panic};
 use crate::build::Builder;
 use crate::judge::Worker;
+use crate::lock::lock;
 use crate::run::Cancel;
 
 /// Its workers, and so their sandboxes, last from one batch of tasks to the next.
@@ -42,7 +43,7 @@ impl<T: Send, R: Send> OrderedMap<'_, T, R> {
     ) -> Result<V> {
         let (requests, queue) = mpsc::channel::<Request<T, R>>();
         let (queue, gate) = (Mutex::new(queue), ExclusiveGate::default());
-        let next_request = || queue.lock().unwrap_or_else(PoisonError::into_inner).recv();
+        let next_request = || lock(&queue).recv();
         let serve = || {
             let mut worker = Worker::new(builder, &gate, options);
             while let Ok(Request { task, abandoned, reply }) = next_request() {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::evidence::Evidence;
 use super::students::{Course, Identical, StudentRow, identical};
 use super::text;
-use crate::model::summary::{Tally, gather};
+use crate::model::summary::{Tally, by_key, gather};
 use crate::model::units::{abridged_list, count, without_trailing_zeros};
 use crate::model::{Run, Verdict};
 use crate::report::grades::Grade;
@@ -99,11 +99,8 @@ fn spread(marked: &[&Grade]) -> Vec<(String, usize)> {
         (grade.score.unwrap_or(0.0) / grade.max_score * 10.0 + 1e-9).min(10.0) as usize
     };
     let bar = |wanted: usize| {
-        let label = if wanted == 10 {
-            "100%".to_owned()
-        } else {
-            format!("{}–{}%", wanted * 10, wanted * 10 + 9)
-        };
+        let least = wanted * 10;
+        let label = if least == 100 { "100%".into() } else { format!("{least}–{}%", least + 9) };
         (label, marked.iter().filter(|grade| tenth(grade) == wanted).count())
     };
     (0..=10).rev().map(bar).collect()
@@ -123,16 +120,10 @@ fn alike(marked: &[&Run]) -> Vec<Alike> {
         let failed = run.cases.iter().filter(|case| case.went_wrong());
         failed.map(|case| (case.verdict, case.name.as_str())).collect()
     }
-    let mut sets = gather(
-        marked,
-        |run| failures(run),
-        |students: &mut Vec<_>, run| students.push(text(&run.program)),
-    );
+    let mut sets = by_key(marked.iter().map(|run| (failures(run), text(&run.program))));
     sets.retain(|(failures, students)| !failures.is_empty() && students.len() > 1);
     sets.sort_by_key(|(_, students)| Reverse(students.len()));
-    sets.into_iter()
-        .map(|(failures, students)| Alike { failures: describe(&failures), students })
-        .collect()
+    sets.into_iter().map(|(it, students)| Alike { failures: describe(&it), students }).collect()
 }
 
 fn describe(failures: &[(Verdict, &str)]) -> String {

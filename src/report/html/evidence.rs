@@ -103,11 +103,8 @@ impl Evidence {
             })
         };
         let pieces = pieces.into_iter().map(place).collect();
-        self.views.push(View {
-            title: visible(title).into(),
-            about: visible(about).into(),
-            pieces,
-        });
+        let [title, about] = [title, about].map(|text| visible(text).into());
+        self.views.push(View { title, about, pieces });
         self.views.len() - 1
     }
 }

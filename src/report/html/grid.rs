@@ -43,10 +43,8 @@ impl Grid {
             let cells = runs.iter().zip(case.results).map(|(run, it)| Some(cell(run, it?)));
             (text(case.name), cells.collect())
         });
-        Self {
-            programs: runs.iter().map(|run| text(&run.program)).collect(),
-            cases: cases.collect(),
-        }
+        let programs = runs.iter().map(|run| text(&run.program)).collect();
+        Self { programs, cases: cases.collect() }
     }
 }
 

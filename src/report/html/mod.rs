@@ -113,7 +113,7 @@ pub(crate) fn write(
 
 fn embedded(value: &impl serde::Serialize) -> io::Result<String> {
     let mut bytes = Vec::new();
-    json::write_value(value, &mut bytes)?;
+    json::write(value, &mut bytes)?;
     String::from_utf8(bytes).map_err(io::Error::other)
 }
 

@@ -66,10 +66,7 @@ impl Plot {
             }
         });
         let decades = (low as i32..=high.floor() as i32).map(|power| 10f64.powi(power));
-        Some(Self {
-            height,
-            ticks: decades.map(|ms| (x(ms), show_millis(ms))).collect(),
-            bands: bands.collect(),
-        })
+        let ticks = decades.map(|ms| (x(ms), show_millis(ms))).collect();
+        Some(Self { height, ticks, bands: bands.collect() })
     }
 }

@@ -55,11 +55,8 @@ pub(super) fn closing_lines(results: &Results, view: View) -> String {
         drawing += &if 8 + title.width() + outcome.width() <= view.width {
             wrap_beside(&format!("{label}{}: ", paint(BOLD, &title)), &outcome, view.width)
         } else {
-            format!(
-                "{label}{}\n{}",
-                paint(BOLD, title),
-                wrap_beside("      ", &outcome, view.width)
-            )
+            format!("{label}{}\n", paint(BOLD, title))
+                + &wrap_beside("      ", &outcome, view.width)
         };
     }
     if let Some(caveat) = phrases::caveat(results) {

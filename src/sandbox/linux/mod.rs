@@ -40,15 +40,11 @@ pub(super) fn own_executable() -> io::Result<PathBuf> {
 
 /// A program's standard input: seekable, unchangeable, without a path, and open to `/dev/stdin`.
 pub(crate) fn input_file(content: impl Read) -> io::Result<File> {
-    let mut file = File::from(rustix::fs::memfd_create(
-        "input",
-        MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING,
-    )?);
+    let flags = MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING;
+    let mut file = File::from(rustix::fs::memfd_create("input", flags)?);
     crate::text::copy(content, &mut file)?;
-    rustix::fs::fcntl_add_seals(
-        &file,
-        SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL,
-    )?;
+    let seals = SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL;
+    rustix::fs::fcntl_add_seals(&file, seals)?;
     file.rewind()?;
     Ok(file)
 }
@@ -164,14 +160,8 @@ pub(super) fn prepare(
     let is_init = level.has_namespaces();
     let kernel_counts_processes =
         level == Level::User || (is_init && namespaces::counts_processes_apart());
-    let host = Linux {
-        user: outside.user.as_ref().map(|user| user.id),
-        folder,
-        rules,
-        meter: processes::Meter::default(),
-        is_init,
-        kernel_counts_processes,
-    };
+    let (user, meter) = (outside.user.as_ref().map(|user| user.id), processes::Meter::default());
+    let host = Linux { user, folder, rules, meter, is_init, kernel_counts_processes };
     Ok(Prepared { host: Box::new(host), writable })
 }
 
@@ -192,10 +182,9 @@ fn give_up_privileges(level: Level) -> io::Result<()> {
     let held = rustix::thread::capabilities(None)?.effective;
     let kept = held
         & if geteuid().is_root() { CapabilitySet::DAC_OVERRIDE } else { CapabilitySet::empty() };
-    rustix::thread::set_capabilities(
-        None,
-        CapabilitySets { effective: kept, permitted: kept, inheritable: CapabilitySet::empty() },
-    )?;
+    let sets =
+        CapabilitySets { effective: kept, permitted: kept, inheritable: CapabilitySet::empty() };
+    rustix::thread::set_capabilities(None, sets)?;
     // This also keeps root from getting the others back at exec.
     rustix::thread::set_no_new_privs(true)?;
     Ok(rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?)

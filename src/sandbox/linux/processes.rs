@@ -89,23 +89,16 @@ pub(super) fn numbers_in(folder: impl AsRef<Path>) -> Vec<i32> {
 fn each_descendant(mut visit: impl FnMut(Process)) {
     let own = getpid().as_raw_pid();
     // Kernels built without lists of children leave only the slow way: reading every process.
-    let everyone: Option<Vec<Process>> = (!Path::new(&format!("/proc/{own}/task/{own}/children"))
-        .exists())
-    .then(|| numbers_in("/proc").into_iter().filter_map(Process::read).collect());
+    let has_lists = Path::new(&format!("/proc/{own}/task/{own}/children")).exists();
+    let everyone = if has_lists { Vec::new() } else { numbers_in("/proc") };
+    let everyone = Vec::from_iter(everyone.into_iter().filter_map(Process::read));
     let children = |parent: i32| -> Vec<i32> {
-        if let Some(everyone) = &everyone {
-            return everyone
-                .iter()
-                .filter(|process| process.parent == parent)
-                .map(|process| process.id)
-                .collect();
+        if !has_lists {
+            return everyone.iter().filter(|it| it.parent == parent).map(|it| it.id).collect();
         }
+        let list = |thread| fs::read_to_string(format!("/proc/{parent}/task/{thread}/children"));
         let threads = numbers_in(format!("/proc/{parent}/task")).into_iter();
-        let lists: String = threads
-            .filter_map(|thread| {
-                fs::read_to_string(format!("/proc/{parent}/task/{thread}/children")).ok()
-            })
-            .collect();
+        let lists = String::from_iter(threads.flat_map(list));
         lists.split_whitespace().filter_map(|id| id.parse().ok()).collect()
     };
     let mut pending = children(own);
@@ -144,16 +137,12 @@ impl Meter {
     pub(super) fn sample(&mut self, limits: &Limits) -> Sample {
         let mut processes = Vec::new();
         each_descendant(|process| processes.push(process));
-        self.ticks.extend(
-            processes.iter().map(|process| ((process.id, process.started), process.own_ticks)),
-        );
+        self.ticks.extend(processes.iter().map(|it| ((it.id, it.started), it.own_ticks)));
         let time = |ticks: u64| {
             Duration::from_secs(ticks) / rustix::param::clock_ticks_per_second() as u32
         };
         Sample {
-            cpu: time(
-                processes.iter().map(|process| process.own_ticks + process.children_ticks).sum(),
-            ),
+            cpu: time(processes.iter().map(|it| it.own_ticks + it.children_ticks).sum()),
             cpu_ever_seen: time(self.ticks.values().sum()),
             memory: self.memory(&processes, limits),
             tasks: processes.iter().map(|process| process.threads).sum(),

@@ -18,7 +18,7 @@ use crate::model::units::MIB;
 use crate::sandbox::access::TEMPORARY;
 use crate::sandbox::messages::Setup;
 use crate::sandbox::{Lack, sys};
-use crate::text::show_path;
+use crate::text::Cannot;
 
 const WORKING: &str = "/casejudge-work";
 /// Where the scratch file system is mounted, until the working folder covers it.
@@ -52,7 +52,7 @@ pub(super) fn build(setup: &Setup) -> Result<Scratch> {
     rustix::process::fchdir(&root)?;
 
     for path in setup.access.readable.iter().map(Path::new).chain(DEVICES.map(Path::new)) {
-        bind_into_root(path).with_context(|| format!("cannot mount {}", show_path(path)))?;
+        bind_into_root(path).cannot("mount", path)?;
     }
     let streams = STREAM_LINKS.map(|(link, target)| (Path::new(link), Path::new(target)));
     let links = setup.access.links.iter().map(|(link, target)| (link.as_ref(), target.as_ref()));

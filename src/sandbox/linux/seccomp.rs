@@ -254,12 +254,8 @@ impl Filter {
         self.push(BPF_LD | BPF_W | BPF_ABS, offset, 0, 0);
     }
 
-    fn push(&mut self, code: u32, operand: u32, skip_if_true: u8, skip_if_false: u8) {
-        self.0.push(sock_filter {
-            code: code as u16,
-            jt: skip_if_true,
-            jf: skip_if_false,
-            k: operand,
-        });
+    /// `jt` and `jf` are how many instructions a jump skips if its test is true, and if it is false.
+    fn push(&mut self, code: u32, operand: u32, jt: u8, jf: u8) {
+        self.0.push(sock_filter { code: code as u16, jt, jf, k: operand });
     }
 }

@@ -21,7 +21,7 @@ use walkdir::WalkDir;
 use crate::sandbox::messages::Setup;
 use crate::sandbox::mirror::Mirror;
 use crate::sandbox::{Access, Lack};
-use crate::text::show_path;
+use crate::text::{Cannot, show_path};
 
 /// Neither Debian nor systemd gives these to anyone, and containers map them.
 const IDS: std::ops::RangeInclusive<u32> = 60_578..=61_183;
@@ -108,8 +108,7 @@ impl User {
         // A judge that was killed may have left some.
         remove_leavings(id);
         for path in &setup.mirror.paths {
-            let copied = user.copy(path.as_ref(), &setup.mirror);
-            copied.with_context(|| format!("cannot copy {}", show_path(path.as_ref())))?;
+            user.copy(path.as_ref(), &setup.mirror).cannot("copy", Path::new(path))?;
         }
         chown(&user.mirror, None, Some(id))?;
         fs::set_permissions(&user.mirror, Permissions::from_mode(0o750))?;

@@ -15,7 +15,7 @@ use super::checked;
 
 /// Starts a program without copying the address space, as `vfork` does. `prepare` runs in the
 /// child, on the parent's memory but with its own descriptors: it must only make system calls.
-pub(in crate::sandbox) fn spawn(
+pub(crate) fn spawn(
     argv: &[CString],
     environment: &[CString],
     prepare: &dyn Fn() -> io::Result<()>,
@@ -56,10 +56,10 @@ pub(in crate::sandbox) fn spawn(
 }
 
 /// Whole pages that are mapped from a file and were never written to.
-pub(in crate::sandbox) struct Code(std::ops::Range<usize>);
+pub(crate) struct Code(std::ops::Range<usize>);
 
 /// The read-only segments of the executable and its libraries.
-pub(in crate::sandbox) fn loaded_code() -> Vec<Code> {
+pub(crate) fn loaded_code() -> Vec<Code> {
     unsafe extern "C" fn collect(
         object: *mut libc::dl_phdr_info,
         _: usize,
@@ -72,15 +72,12 @@ pub(in crate::sandbox) fn loaded_code() -> Vec<Code> {
             (object.dlpi_addr as usize, headers, &mut *found.cast::<Vec<Code>>())
         };
         let page = rustix::param::page_size();
-        for header in headers
-            .iter()
-            .filter(|header| header.p_type == libc::PT_LOAD && header.p_flags & libc::PF_W == 0)
-        {
+        let loaded = headers.iter().filter(|header| header.p_type == libc::PT_LOAD);
+        for header in loaded.filter(|header| header.p_flags & libc::PF_W == 0) {
             // gVisor's vDSO is linked at the top of memory, so its base wraps around.
             let start = base.wrapping_add(header.p_vaddr as usize);
-            found.push(Code(
-                start.next_multiple_of(page)..(start + header.p_filesz as usize) / page * page,
-            ));
+            let end = start + header.p_filesz as usize;
+            found.push(Code(start.next_multiple_of(page)..end / page * page));
         }
         0
     }
@@ -94,7 +91,7 @@ pub(in crate::sandbox) fn loaded_code() -> Vec<Code> {
 
 /// While the descriptor stays open, a fault in `code` maps one page and not its neighbours. That is
 /// a side effect of tracking writes with userfaultfd, which since Linux 6.7 needs no handler.
-pub(in crate::sandbox) fn fault_singly(code: &[Code]) -> io::Result<OwnedFd> {
+pub(crate) fn fault_singly(code: &[Code]) -> io::Result<OwnedFd> {
     const USER_MODE_ONLY: c_int = 1;
     const HANDSHAKE: u32 = 0xC018_AA3F;
     const REGISTER: u32 = 0xC020_AA00;
@@ -119,7 +116,7 @@ pub(in crate::sandbox) fn fault_singly(code: &[Code]) -> io::Result<OwnedFd> {
 
 impl Code {
     /// The kernel keeps neighbouring ranges apart when their advice differs.
-    pub(in crate::sandbox) fn cut_into_pieces(&self, size: usize) {
+    pub(crate) fn cut_into_pieces(&self, size: usize) {
         for start in self.0.clone().step_by(2 * size) {
             // SAFETY: this advice changes only how much is read ahead.
             unsafe {
@@ -128,58 +125,45 @@ impl Code {
         }
     }
 
-    pub(in crate::sandbox) fn page_out(&self) {
+    pub(crate) fn page_out(&self) {
         // SAFETY: the pages are read back from their file, unchanged, when next touched.
         unsafe { libc::madvise(self.0.start as *mut c_void, self.0.len(), libc::MADV_DONTNEED) };
     }
 }
 
-pub(in crate::sandbox) fn close(descriptor: c_int) {
+pub(crate) fn close(descriptor: c_int) {
     // SAFETY: called at start-up for inherited descriptors, which nothing in this process owns.
     unsafe { libc::close(descriptor) };
 }
 
-pub(in crate::sandbox) fn close_above_stderr() -> io::Result<()> {
+pub(crate) fn close_above_stderr() -> io::Result<()> {
     // SAFETY: as for `close`.
     checked(unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) }).map(drop)
 }
 
-pub(in crate::sandbox) fn unshare(flags: UnshareFlags) -> io::Result<()> {
+pub(crate) fn unshare(flags: UnshareFlags) -> io::Result<()> {
     // SAFETY: only unsharing the descriptor table can upset other threads, and there are none.
     Ok(unsafe { rustix::thread::unshare_unsafe(flags) }?)
 }
 
 /// Makes the mount at the current folder, and all below it, read-only and blind to set-uid bits.
-pub(in crate::sandbox) fn make_read_only() -> io::Result<()> {
-    let attributes = libc::mount_attr {
-        attr_set: libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NOSUID,
-        attr_clr: 0,
-        propagation: 0,
-        userns_fd: 0,
-    };
-    let size = size_of_val(&attributes);
+pub(crate) fn make_read_only() -> io::Result<()> {
+    use libc::{AT_FDCWD, AT_RECURSIVE, SYS_mount_setattr};
+    let attr_set = libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NOSUID;
+    let change = libc::mount_attr { attr_set, attr_clr: 0, propagation: 0, userns_fd: 0 };
+    let (here, size) = (c".".as_ptr(), size_of_val(&change));
     // SAFETY: the path is a C string, and the size is that of the structure given.
-    checked(unsafe {
-        libc::syscall(
-            libc::SYS_mount_setattr,
-            libc::AT_FDCWD,
-            c".".as_ptr(),
-            libc::AT_RECURSIVE,
-            &attributes,
-            size,
-        )
-    })
-    .map(drop)
+    let result =
+        unsafe { libc::syscall(SYS_mount_setattr, AT_FDCWD, here, AT_RECURSIVE, &change, size) };
+    checked(result).map(drop)
 }
 
-pub(in crate::sandbox) fn install_seccomp(filter: &[libc::sock_filter]) -> io::Result<()> {
+pub(crate) fn install_seccomp(filter: &[libc::sock_filter]) -> io::Result<()> {
     load_filter(filter, 0).map(drop)
 }
 
 /// Installs a filter, and returns the descriptor on which its notifications arrive.
-pub(in crate::sandbox) fn install_seccomp_listener(
-    filter: &[libc::sock_filter],
-) -> io::Result<OwnedFd> {
+pub(crate) fn install_seccomp_listener(filter: &[libc::sock_filter]) -> io::Result<OwnedFd> {
     // Since Linux 5.19, a signal need not interrupt a call that is being carried out.
     let flags = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER;
     let listener = load_filter(filter, flags | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV);
@@ -202,7 +186,7 @@ fn load_filter(filter: &[libc::sock_filter], flags: libc::c_ulong) -> io::Result
 }
 
 /// A system call that waits for the listener's answer.
-pub(in crate::sandbox) struct Call {
+pub(crate) struct Call {
     id: u64,
     pub thread: u32,
     pub number: libc::c_long,
@@ -210,7 +194,7 @@ pub(in crate::sandbox) struct Call {
 }
 
 /// Waits for a call. Returns nothing once no process has the filter any more.
-pub(in crate::sandbox) fn next_call(listener: BorrowedFd<'_>) -> Option<Call> {
+pub(crate) fn next_call(listener: BorrowedFd<'_>) -> Option<Call> {
     const RECEIVE: u32 = 0xC050_2100;
     loop {
         let mut awaited = [PollFd::new(&listener, PollFlags::IN)];
@@ -228,7 +212,7 @@ pub(in crate::sandbox) fn next_call(listener: BorrowedFd<'_>) -> Option<Call> {
     }
 }
 
-pub(in crate::sandbox) enum Answer {
+pub(crate) enum Answer {
     /// The call ends with this error number, or with success for 0.
     Done(c_int),
     /// The call returns a copy of this descriptor, with these flags.
@@ -237,11 +221,7 @@ pub(in crate::sandbox) enum Answer {
     Continue,
 }
 
-pub(in crate::sandbox) fn answer_call(
-    listener: BorrowedFd<'_>,
-    &Call { id, .. }: &Call,
-    answer: Answer,
-) {
+pub(crate) fn answer_call(listener: BorrowedFd<'_>, &Call { id, .. }: &Call, answer: Answer) {
     const SEND: u32 = 0xC018_2101;
     const ADD_DESCRIPTOR: u32 = 0x4018_2103;
     let mut response = libc::seccomp_notif_resp { id, val: 0, error: 0, flags: 0 };
@@ -264,14 +244,14 @@ pub(in crate::sandbox) fn answer_call(
     unsafe { libc::ioctl(listener.as_raw_fd(), SEND as _, &mut response) };
 }
 
-pub(in crate::sandbox) fn landlock_version() -> io::Result<i64> {
+pub(crate) fn landlock_version() -> io::Result<i64> {
     // SAFETY: with flag 1 the call only reports the version and reads nothing.
     checked(unsafe {
         libc::syscall(libc::SYS_landlock_create_ruleset, null::<c_void>(), 0usize, 1)
     })
 }
 
-pub(in crate::sandbox) fn landlock_ruleset(file_rights: u64, scopes: u64) -> io::Result<OwnedFd> {
+pub(crate) fn landlock_ruleset(file_rights: u64, scopes: u64) -> io::Result<OwnedFd> {
     let attributes = [file_rights, 0, scopes];
     // SAFETY: the array has the layout of `landlock_ruleset_attr`, and the size is its own.
     let ruleset = checked(unsafe {
@@ -281,7 +261,7 @@ pub(in crate::sandbox) fn landlock_ruleset(file_rights: u64, scopes: u64) -> io:
     Ok(unsafe { OwnedFd::from_raw_fd(ruleset as c_int) })
 }
 
-pub(in crate::sandbox) fn landlock_allow(
+pub(crate) fn landlock_allow(
     ruleset: BorrowedFd<'_>,
     path: BorrowedFd<'_>,
     rights: u64,
@@ -294,7 +274,7 @@ pub(in crate::sandbox) fn landlock_allow(
         .map(drop)
 }
 
-pub(in crate::sandbox) fn landlock_restrict(ruleset: BorrowedFd<'_>) -> io::Result<()> {
+pub(crate) fn landlock_restrict(ruleset: BorrowedFd<'_>) -> io::Result<()> {
     // SAFETY: the call takes no pointer.
     checked(unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) })
         .map(drop)

@@ -69,12 +69,8 @@ pub(super) fn try_wait() -> Wait {
     };
     let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
     let memory_unit = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
-    Wait::Ended {
-        pid,
-        ending,
-        cpu: time(usage.ru_utime) + time(usage.ru_stime),
-        memory: usage.ru_maxrss as u64 * memory_unit,
-    }
+    let cpu = time(usage.ru_utime) + time(usage.ru_stime);
+    Wait::Ended { pid, ending, cpu, memory: usage.ru_maxrss as u64 * memory_unit }
 }
 
 pub(super) fn set_limits_before_exec(command: &mut Command, rlimits: Vec<(Resource, Rlimit)>) {

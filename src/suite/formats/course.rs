@@ -9,7 +9,7 @@ use super::{Loading, PLAIN, classroom, vpl};
 use crate::model::Group;
 use crate::suite::origin::read_cleaned;
 use crate::suite::{DiscoveryOptions, Suite, discover, problem_toml};
-use crate::text::decode;
+use crate::text::{decode, join_words};
 
 const LONGEST_TITLE: usize = 80;
 
@@ -46,8 +46,7 @@ pub(super) fn read_answers(file: &Path, shown: &str) -> Result<String> {
 
 /// Returns a name that is unique, keeps the file's order, and stands for no folder.
 pub(super) fn case_name(number: usize, title: &str) -> String {
-    let words = title.split(|it: char| it.is_whitespace() || it.is_control() || it == '/');
-    let title = Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ");
+    let title = join_words(title, |it| it.is_whitespace() || it.is_control() || it == '/', " ");
     let title = String::from_iter(title.chars().take(LONGEST_TITLE));
     format!("{number} {title}").trim_end().to_owned()
 }

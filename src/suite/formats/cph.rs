@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use serde::Deserialize;
 
+use super::contest::limit;
 use super::{FileFormat, suite_of};
 use crate::model::Mode;
 use crate::model::units::{parse_duration, parse_size};
@@ -39,13 +40,11 @@ fn load(file: &Path, shown: &str, warnings: &mut Vec<String>) -> Result<Suite> {
         .with_context(|| format!("{shown} is not a CPH problem"))?;
     // Zero stands for no limit given.
     let given = |limit: Option<f64>| limit.filter(|&limit| limit != 0.0);
-    let time = given(problem.time_limit).map(|ms| parse_duration(&format!("{ms}ms")));
-    let memory = given(problem.memory_limit).map(|megabytes| parse_size(&megabytes.to_string()));
+    let time = given(problem.time_limit).map(|ms| format!("{ms}ms"));
     let settings = Layer {
-        time_limit: time.transpose().map_err(|cause| anyhow!("{shown}: timeLimit: {cause}"))?,
-        memory_limit: memory
-            .transpose()
-            .map_err(|cause| anyhow!("{shown}: memoryLimit: {cause}"))?,
+        time_limit: limit("timeLimit", time, parse_duration).context(shown.to_owned())?,
+        memory_limit: limit("memoryLimit", given(problem.memory_limit), parse_size)
+            .context(shown.to_owned())?,
         compare: Some(Mode::TrimmedLines),
         ..Layer::default()
     };

@@ -23,7 +23,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 pub(super) use self::plain::{LOOKED_FOR, PLAIN, is_case_folder};
-pub(crate) use self::plain::{is_case_file, is_hidden_name};
+pub(crate) use self::plain::{is_case_file, is_hidden_name, is_package_name};
 use super::listing::Listing;
 use super::origin::Origin;
 use super::problem_toml::ProblemToml;

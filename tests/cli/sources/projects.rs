@@ -83,7 +83,9 @@ fn plain_sources_stand_in_for_a_build_that_fails_or_is_unclear() {
 #[track_caller]
 fn parts_reused(folder: &Folder, program: &str, verdict: &str) -> usize {
     let mut command = folder.command(&["run", "suite", program, "--json", "-"]);
-    let said = Said::by(command.env("CASEJUDGE_LOG", "1"));
+    // The tests' common cache would hold the whole build from an earlier run of them.
+    let said =
+        Said::by(command.env("CASEJUDGE_LOG", "1").env("CASEJUDGE_CACHE", folder.path("cache")));
     said.gives(verdict).stderr.matches("reusing the part").count()
 }
 

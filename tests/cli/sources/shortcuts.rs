@@ -71,7 +71,7 @@ fn java_programs_that_share_a_compiler_stay_apart() {
         .write("Deep.java", format!("public class Deep {{ int a = {nested}; {JAVA_BODY} }}"))
         .write("Sum.java", format!("package a.b; public class Sum {{ {JAVA_BODY} }}"));
     let said = judge(&folder, &["right", "lacks", "wrong", "Deep.java", "Sum.java"]);
-    said.gives("AC CE WA AC AC").says("compiling 5 Java programs in one JVM");
+    said.gives("AC CE WA AC AC").says("compiled a batch of 5 Java programs in one JVM");
     assert!(times(&said, "reusing the build") >= 3, "{}", said.stderr);
     assert!(said.stdout.contains("./Main.java:1: error: cannot find symbol"), "{}", said.stdout);
 }

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::io;
 
 use super::difference::{Difference, Snippet};
-use super::message::quote_line;
+use super::message::{of_answer_line, quote_line};
 use super::scan::common_prefix;
 use super::texts::{fold_case, lines};
 use super::tolerance::LimitedTolerance;
@@ -63,11 +63,7 @@ pub(super) fn difference(
             } else {
                 "is not in the output"
             };
-            let headline = format!(
-                "line {} of the answer: {} {finding}",
-                expected.position.line,
-                quote_line(&expected)
-            );
+            let headline = of_answer_line(&expected, finding);
             Difference::new(how, expected, Snippet::of(output, output.len()))
                 .with_headline(headline)
         }

@@ -68,11 +68,10 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
     };
     teachers.unclear.retain(|file| !is_settled(file));
     if !teachers.unclear.is_empty() {
-        let paths = Vec::from_iter(teachers.unclear.iter().map(|file| folder.join(file)));
         warnings.push(format!(
             "students' own copies are used of {}; name any that is part of the tests in `files` \
              in a problem.toml",
-            origin.show_some(paths.iter().map(PathBuf::as_path))
+            origin.show_some(teachers.unclear.iter().map(|file| folder.join(file)))
         ));
     }
     let needs = needs::of(&folder, &lines, &teachers.tests);

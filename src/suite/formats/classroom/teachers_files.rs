@@ -41,9 +41,8 @@ pub(super) struct TeachersFiles {
 pub(super) fn list(origin: &Origin, folder: &Path) -> Result<Vec<PathBuf>> {
     let is_wanted = |entry: &DirEntry| {
         let (name, path) = (entry.file_name().to_string_lossy(), entry.path());
-        let is_left_by_a_tool = ["node_modules", "__pycache__", "target"].contains(&&*name)
-            || [".git", ".pytest_cache"].contains(&&*name)
-            || path.join("pyvenv.cfg").exists();
+        let names = ["node_modules", "__pycache__", "target", ".git", ".pytest_cache"];
+        let is_left_by_a_tool = names.contains(&&*name) || path.join("pyvenv.cfg").exists();
         // A repository within it is a student's.
         !(is_left_by_a_tool || origin.skips(path) || super::file_in(path).is_some())
     };
@@ -66,7 +65,7 @@ pub(super) fn choose(folder: &Path, files: &[PathBuf], lines: &[&str]) -> Teache
     );
     let runs_tests = |tool: &str| {
         let calls = commands.iter().filter(|words| words[0].contains(tool));
-        calls.flatten().any(|word| has_word(word, TEST_WORDS) || word == "check")
+        calls.flatten().any(|word| path_has_word(word, TEST_WORDS) || word == "check")
     };
     let (mut tests, mut unclear) = (Vec::new(), Vec::new());
     for file in files {
@@ -76,9 +75,9 @@ pub(super) fn choose(folder: &Path, files: &[PathBuf], lines: &[&str]) -> Teache
         let is_given_away = path.starts_with(".github/workflows/") || path == super::JSON;
         let is_built = || BUILT.contains(&extension) || is_compiled(&folder.join(file));
         // `test_solution.py` is a test, and `tests/solution.py` is not.
-        let is_solution = path
-            .split('/')
-            .any(|part| has_word(part, SOLUTION_WORDS) && !(part == name && is_test_name(part)));
+        let is_solution = path.split('/').any(|part| {
+            path_has_word(part, SOLUTION_WORDS) && !(part == name && is_test_name(part))
+        });
         if is_given_away || is_solution || is_built() {
             continue;
         }
@@ -93,7 +92,7 @@ pub(super) fn choose(folder: &Path, files: &[PathBuf], lines: &[&str]) -> Teache
             || TEST_SETTINGS.contains(&&*name)
             || BUILD_FILES.iter().any(|(tool, names)| names.contains(&&*path) && runs_tests(tool))
             || (is_test_name(&name) && (is_data || extension == "sh" || checks()))
-            || (is_data && is_named && has_word(&path, DATA_WORDS))
+            || (is_data && is_named && path_has_word(&path, DATA_WORDS))
             || (is_named && ["in", "ans", "expected"].contains(&extension));
         if is_test {
             tests.push(file.clone());
@@ -107,11 +106,11 @@ pub(super) fn choose(folder: &Path, files: &[PathBuf], lines: &[&str]) -> Teache
 }
 
 fn is_test_name(name: &str) -> bool {
-    has_word(name, TEST_WORDS)
+    path_has_word(name, TEST_WORDS)
 }
 
-/// Whether a name holds any of `wanted` as a word, as `run_tests.sh` and `ListTest.java` do.
-fn has_word(name: &str, wanted: &[&str]) -> bool {
+/// Whether any part of a path holds any of `wanted` as a word, as `run_tests.sh` and `ListTest.java` do.
+fn path_has_word(name: &str, wanted: &[&str]) -> bool {
     let mut spaced = String::new();
     for (letter, next) in name.chars().zip(name.chars().skip(1).chain([' '])) {
         if letter.is_uppercase() && next.is_lowercase() {

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use crate::model::{ClassroomGrader, ClassroomMethod, Mode};
 use crate::suite::formats::course::quoted;
+use crate::suite::origin::parse_yaml;
 use crate::text::visible;
 
 pub(super) const GRADERS: [&str; 3] =
@@ -99,8 +100,7 @@ pub(super) fn read_workflow(
     text: &str,
     of_json: impl Fn() -> Result<Vec<Step>>,
 ) -> Result<Vec<Step>> {
-    let workflow: Workflow = serde_saphyr::from_str(text)
-        .map_err(|error| anyhow!("it is not a valid workflow: {}", error.without_snippet()))?;
+    let workflow: Workflow = parse_yaml(text).context("it is not a valid workflow")?;
     let mut steps = Vec::new();
     for job in workflow.jobs.into_values() {
         steps.push(Step::NewJob);
@@ -146,13 +146,10 @@ impl WorkflowStep {
             ensure!(!text.contains("${{"), "only GitHub can work out its `{key}`; write it out");
             Ok(text.trim().to_owned())
         };
-        let required = |key: &str| {
-            Some(text(key)?)
-                .filter(|it| !it.is_empty())
-                .with_context(|| format!("it needs `{key}`"))
-        };
+        let given = |key: &str| text(key).map(|it| Some(it).filter(|it| !it.is_empty()));
+        let required = |key: &str| given(key)?.with_context(|| format!("it needs `{key}`"));
         let mut test = Test {
-            name: Some(text("test-name")?).filter(|it| !it.is_empty()).unwrap_or(name.to_owned()),
+            name: given("test-name")?.unwrap_or(name.to_owned()),
             setup: text("setup-command")?,
             timeout: minutes(&text("timeout")?, 10.0)?,
             // The graders read it as a whole number.

@@ -85,10 +85,8 @@ impl Gen {
                 return Ok(());
             }
             "STNAME" | "STDEP" => {
-                let subtask = self
-                    .subtasks
-                    .last_mut()
-                    .with_context(|| format!("#{key} needs an #ST above it"))?;
+                let subtask = self.subtasks.last_mut();
+                let subtask = subtask.with_context(|| format!("#{key} needs an #ST above it"))?;
                 match key {
                     "STNAME" => value.clone_into(&mut subtask.name),
                     _ => dependencies.extend(value.split_whitespace().map(|it| (count - 1, it))),

@@ -12,17 +12,20 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use self::gen_file::{Gen, Input};
-use super::contest::{Draft, Package, graders, is_header, limit, text_of, working_file};
+use super::contest::{
+    Draft, Package, graders, is_header, limit, text_of, unsupported, working_file,
+};
 use super::settings_text::SettingsText;
 use super::{FolderFormat, Loading};
 use crate::model::Mode;
 use crate::model::units::{parse_duration, parse_size};
 use crate::settings::{Layer, ProgramSpec, Protocol};
 use crate::suite::origin::file_name;
-use crate::suite::{Case, CaseRules, Generation, Procedure, Source, Suite, Validator};
+use crate::suite::{Case, Generation, Procedure, Source, Suite, Validator};
 
 pub(super) const FORMAT: FolderFormat = FolderFormat { name: "cms", detect, load };
 
+const FILE: &str = "task.yaml";
 /// task-maker writes `task.yaml` from this file, in which some defaults differ.
 const ORIGINAL: &str = "task.yaml.orig";
 const GEN: &str = "gen/GEN";
@@ -63,7 +66,7 @@ fn file_key<'de, D: Deserializer<'de>>(value: D) -> Result<Option<String>, D::Er
 }
 
 fn settings_file(folder: &Path) -> &'static str {
-    if folder.join(ORIGINAL).exists() { ORIGINAL } else { "task.yaml" }
+    if folder.join(ORIGINAL).exists() { ORIGINAL } else { FILE }
 }
 
 fn detect(folder: &Path) -> bool {
@@ -97,9 +100,7 @@ fn recipe(package: &Package) -> Result<Gen> {
     if package.has(GEN) {
         gen_file::parse(&package.read(GEN)?).with_context(|| package.show(GEN))
     } else if package.has("gen/cases.gen") {
-        bail!(Package::unsupported(
-            "gen/cases.gen without the gen/GEN that task-maker writes from it"
-        ))
+        bail!(unsupported("gen/cases.gen without the gen/GEN that task-maker writes from it"))
     } else {
         Ok(Gen::default())
     }
@@ -108,12 +109,9 @@ fn recipe(package: &Package) -> Result<Gen> {
 /// Returns a draft with everything that is the same for all cases.
 fn judging(package: &Package, task: &Task) -> Result<Draft> {
     let tool = |names: &[&str]| package.program("check", names).or(package.program("cor", names));
-    if tool(&["controller"]).is_some() {
-        bail!(Package::unsupported("an interactive task with a controller"));
-    }
-    if task.output_only_testcases.as_ref().is_some_and(|list| list != "") {
-        bail!(Package::unsupported("`output_only_testcases`"));
-    }
+    ensure!(tool(&["controller"]).is_none(), unsupported("an interactive task with a controller"));
+    let lists_outputs = task.output_only_testcases.as_ref().is_some_and(|list| list != "");
+    ensure!(!lists_outputs, unsupported("`output_only_testcases`"));
     let manager = tool(&["manager"]).filter(|_| !task.output_only);
     let driver = if manager.is_some() { "stub" } else { "grader" };
     let mut provided = package.files_in("sol");
@@ -156,10 +154,7 @@ fn judging(package: &Package, task: &Task) -> Result<Draft> {
         draft.suite.procedure = Procedure::Managed { processes, fifo_arguments };
     }
     let validator = package.program("gen", &["validator", "valida"]);
-    draft
-        .suite
-        .validators
-        .extend(validator.map(|path| Validator { path, success_codes: Ok(&[0]) }));
+    draft.suite.validators.extend(validator.map(Validator::new));
     Ok(draft)
 }
 
@@ -177,11 +172,7 @@ fn add_cases(package: &Package, task: &Task, recipe: &Gen, draft: &mut Draft) ->
             count
         }
     };
-    let public = if task.public_testcases.is_null() {
-        String::new()
-    } else {
-        text_of(&task.public_testcases)
-    };
+    let public = text_of(&task.public_testcases);
     let public = Vec::from_iter(public.split([',', '[', ']']).map(str::trim));
     let generator = package.program("gen", &["generator", "generatore"]).map(ProgramSpec::Path);
     for number in 0..count {
@@ -199,13 +190,8 @@ fn add_cases(package: &Package, task: &Task, recipe: &Gen, draft: &mut Draft) ->
         let subtask = recipe.subtasks.iter().position(|it| it.cases[..it.own].contains(&number));
         // A validator opens the file that its first argument names.
         let arguments = vec!["/dev/stdin".to_owned(), (subtask.unwrap_or(0) + 1).to_string()];
-        let validators = draft.suite.validators.iter();
-        let validator_arguments =
-            validators.map(|it| (it.path.clone(), vec![arguments.clone()])).collect();
-        draft.add_case(
-            Case { hidden, ..Case::new(case_name(number), Source::File(input), answer) },
-            CaseRules { validator_arguments, ..CaseRules::default() },
-        )?;
+        let case = Case { hidden, ..Case::new(case_name(number), Source::File(input), answer) };
+        draft.add_case(case, draft.suite.validating_with(arguments))?;
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::Task;
 use super::gen_file::Subtask;
 use crate::model::{Group, Scoring};
-use crate::suite::formats::contest::{Draft, Package};
+use crate::suite::formats::contest::{Draft, unsupported};
 
 pub(super) fn add(task: &Task, mut subtasks: Vec<Subtask>, draft: &mut Draft) -> Result<()> {
     let count = draft.suite.cases.len();
@@ -15,7 +15,7 @@ pub(super) fn add(task: &Task, mut subtasks: Vec<Subtask>, draft: &mut Draft) ->
     let scoring = match task.score_type.as_deref() {
         None | Some("GroupMin" | "min") => Scoring::Min,
         Some("Sum" | "sum") => Scoring::Each,
-        Some(other) => bail!(Package::unsupported(format!("the score type {other}"))),
+        Some(other) => bail!(unsupported(format!("the score type {other}"))),
     };
     // CMS takes the parameters only together with the type.
     match task.score_type_parameters.as_ref().filter(|_| task.score_type.is_some()) {

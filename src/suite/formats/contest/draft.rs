@@ -28,7 +28,7 @@ pub(in crate::suite::formats) struct Draft {
 }
 
 impl Draft {
-    pub(in crate::suite::formats) fn new(settings: Layer) -> Self {
+    pub(crate) fn new(settings: Layer) -> Self {
         let suite = Suite {
             // The format says which files belong to a case.
             advice_on_stray_file: |_, _| None,
@@ -39,11 +39,7 @@ impl Draft {
     }
 
     /// Returns its index. A name that is taken gets a number, as two cases may share an input.
-    pub(in crate::suite::formats) fn add_case(
-        &mut self,
-        mut case: Case,
-        rules: CaseRules,
-    ) -> Result<usize> {
+    pub(crate) fn add_case(&mut self, mut case: Case, rules: CaseRules) -> Result<usize> {
         let Suite { cases, rules: all, script, .. } = &mut self.suite;
         case.invocation.script.clone_from(script);
         ensure!(cases.len() < MOST_CASES, "it lists more than the limit of {MOST_CASES} cases");
@@ -59,11 +55,7 @@ impl Draft {
     }
 
     /// Students see the group only if they may see each of its cases.
-    pub(in crate::suite::formats) fn add_group(
-        &mut self,
-        mut group: Group,
-        members: &[usize],
-    ) -> Result<()> {
+    pub(crate) fn add_group(&mut self, mut group: Group, members: &[usize]) -> Result<()> {
         let (Suite { cases, groups, .. }, name) = (&mut self.suite, &group.name);
         ensure!(groups.iter().all(|it| it.name != *name), "two groups are called {name:?}");
         ensure!(
@@ -81,18 +73,14 @@ impl Draft {
         Ok(())
     }
 
-    pub(in crate::suite::formats) fn add_step(&mut self, step: Generation) {
+    pub(crate) fn add_step(&mut self, step: Generation) {
         self.made.extend(step.outputs().into_iter().map(|(_, path)| path.to_owned()));
         self.made.extend(step.answer().map(|(_, answer)| answer.to_owned()));
         self.suite.generation.push(step);
     }
 
     /// Returns the answer to `input`, if it is there or the reference can make it.
-    pub(in crate::suite::formats) fn answer(
-        &mut self,
-        input: &Path,
-        answer: PathBuf,
-    ) -> Option<Source> {
+    pub(crate) fn answer(&mut self, input: &Path, answer: PathBuf) -> Option<Source> {
         let Layer { reference, interactor, checker, .. } = &self.suite.settings;
         // An interactor by itself needs none.
         if reference.is_some() && (interactor.is_none() || checker.is_some()) {
@@ -102,7 +90,7 @@ impl Draft {
     }
 
     /// Warns of each key that is not among `harmless`, which spaces separate.
-    pub(in crate::suite::formats) fn note_unread<'a>(
+    pub(crate) fn note_unread<'a>(
         &mut self,
         keys: impl IntoIterator<Item = &'a String>,
         harmless: &str,
@@ -117,7 +105,7 @@ impl Draft {
     }
 
     /// Warns if nobody has stated a time limit.
-    pub(in crate::suite::formats) fn note_default_time(&mut self, stated: &Layer) {
+    pub(crate) fn note_default_time(&mut self, stated: &Layer) {
         let is_run = self.suite.procedure != Procedure::OutputOnly;
         if is_run && stated.time_limit.or(self.suite.settings.time_limit).is_none() {
             let default = show_duration(Limits::DEFAULT.time);
@@ -128,7 +116,7 @@ impl Draft {
 
     /// Loads the package by `read`, and takes from it what the user asked for. `file` holds its
     /// settings, and errors and warnings name it.
-    pub(in crate::suite::formats) fn load(
+    pub(crate) fn load(
         loading: &mut Loading<'_>,
         file: &str,
         read: impl FnOnce(&Package, &mut Loading<'_>) -> Result<Self>,
@@ -184,7 +172,7 @@ fn note_unlisted_files(suite: &Suite, settings: &str, loading: &mut Loading<'_>)
     });
     let unlisted = BTreeSet::from_iter(unlisted);
     if !unlisted.is_empty() {
-        let shown = loading.origin.show_some(unlisted.iter().map(PathBuf::as_path));
+        let shown = loading.origin.show_some(unlisted.iter());
         loading.warnings.push(format!("not judged: {shown}, which {settings} does not list"));
     }
 }

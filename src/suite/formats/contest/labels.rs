@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::model::Verdict::{self, Ac, Mle, Ole, Re, Tle, Wa};
 use crate::suite::Requirement;
-use crate::suite::example::Part;
+use crate::suite::example::Subset;
 
 pub(in crate::suite::formats) const FAILURES: &[Verdict] = &[Wa, Tle, Re, Mle, Ole];
 
@@ -30,7 +30,7 @@ pub(in crate::suite::formats) fn within<'a>(
     let cases = cases.into_iter().flat_map(|name| [name, last_part(name)]);
     let cases: HashSet<String> = cases.map(str::to_owned).collect();
     let holds = Arc::new(move |case: &str| cases.contains(case));
-    let part = Part { name: name.to_owned(), holds, has_whole_score: false };
+    let part = Subset { name: name.to_owned(), holds, has_whole_score: false };
     Requirement { part: Some(part), ..requirement }
 }
 

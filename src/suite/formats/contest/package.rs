@@ -11,11 +11,10 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::suite::formats::Loading;
-use crate::suite::origin::{file_name, read_text};
-use crate::text::{
-    is_ignored_name, is_plain_name, natural_order, scratch_folder, show_path, visible,
-};
+use crate::suite::origin::{entries, parse_yaml, read_text};
+use crate::text::{is_inside, is_plain_name, scratch_folder, show_path, visible};
 
+#[derive(Default)]
 pub(in crate::suite::formats) struct Package {
     pub root: PathBuf,
     /// What the root is called in messages.
@@ -48,24 +47,19 @@ pub(in crate::suite::formats) fn working_file(name: &str) -> Result<Option<Strin
 }
 
 impl Package {
-    pub(in crate::suite::formats) fn of(loading: &Loading<'_>) -> Self {
+    pub(crate) fn of(loading: &Loading<'_>) -> Self {
         let (root, origin) = (loading.listing.root.clone(), loading.origin);
         let scratch = origin.unpacked.clone().map(OnceCell::from).unwrap_or_default();
         Self { shown: origin.show(&root).into(), root, archive: origin.archive.clone(), scratch }
     }
 
     /// Its files go by their names within it.
-    pub(in crate::suite::formats) fn at(root: &Path) -> Self {
-        Self {
-            root: root.to_owned(),
-            shown: PathBuf::new(),
-            archive: None,
-            scratch: OnceCell::new(),
-        }
+    pub(crate) fn at(root: &Path) -> Self {
+        Self { root: root.to_owned(), ..Self::default() }
     }
 
     /// Returns an empty temporary folder.
-    pub(in crate::suite::formats) fn new_folder(&self) -> Result<PathBuf> {
+    pub(crate) fn new_folder(&self) -> Result<PathBuf> {
         let scratch = match self.scratch.get() {
             Some(scratch) => scratch,
             None => {
@@ -76,61 +70,49 @@ impl Package {
         Ok(tempfile::Builder::new().prefix(".made-").tempdir_in(scratch.path())?.keep())
     }
 
-    pub(in crate::suite::formats) fn show(&self, name: impl AsRef<Path>) -> String {
+    pub(crate) fn show(&self, name: impl AsRef<Path>) -> String {
         let name = name.as_ref();
         show_path(&self.shown.join(name.strip_prefix(&self.root).unwrap_or(name)))
     }
 
-    pub(in crate::suite::formats) fn has(&self, name: &str) -> bool {
+    pub(crate) fn has(&self, name: &str) -> bool {
         self.root.join(name).exists()
     }
 
     /// Returns the path of a file that the settings name, which need not exist.
-    pub(in crate::suite::formats) fn path(&self, name: &str) -> Result<PathBuf> {
+    pub(crate) fn path(&self, name: &str) -> Result<PathBuf> {
         let parts = Path::new(name).components().filter(|part| *part != Component::CurDir);
         let within = PathBuf::from_iter(parts);
         ensure!(
-            within.file_name().is_some()
-                && within.components().all(|part| matches!(part, Component::Normal(_))),
+            within.file_name().is_some() && is_inside(&within),
             "{name:?} is no path within the package; move the file into it"
         );
         Ok(self.root.join(within))
     }
 
     /// Like [`Self::path`], for a file that must exist.
-    pub(in crate::suite::formats) fn file(&self, name: &str) -> Result<PathBuf> {
+    pub(crate) fn file(&self, name: &str) -> Result<PathBuf> {
         let path = self.path(name)?;
         ensure!(path.exists(), "{} is missing; add it to the package", self.show(&path));
         Ok(path)
     }
 
-    pub(in crate::suite::formats) fn read(&self, name: &str) -> Result<String> {
+    pub(crate) fn read(&self, name: &str) -> Result<String> {
         read_text(&self.root.join(name), &self.show(name))
     }
 
-    pub(in crate::suite::formats) fn read_yaml<T: DeserializeOwned>(
-        &self,
-        name: &str,
-    ) -> Result<T> {
-        serde_saphyr::from_str(&self.read(name)?).map_err(|it| anyhow!("{}", it.without_snippet()))
+    pub(crate) fn read_yaml<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
+        parse_yaml(&self.read(name)?)
     }
 
     /// Returns the files in a folder, if it is there, in natural order.
-    pub(in crate::suite::formats) fn files_in(&self, folder: &str) -> Vec<PathBuf> {
-        let entries = self.root.join(folder).read_dir().into_iter().flatten().flatten();
-        let mut files = Vec::from_iter(entries.map(|entry| entry.path()));
-        files.retain(|path| path.is_file() && !is_ignored_name(&file_name(path)));
-        files.sort_by(|a, b| natural_order(&file_name(a), &file_name(b)));
-        files
+    pub(crate) fn files_in(&self, folder: &str) -> Vec<PathBuf> {
+        entries(&self.root.join(folder)).into_iter().flatten().filter(|it| it.is_file()).collect()
     }
 
     /// Returns the program that has one of `names`, with any extension. A source wins over a binary,
     /// which may be stale or for another machine.
-    pub(in crate::suite::formats) fn program(
-        &self,
-        folder: &str,
-        names: &[&str],
-    ) -> Option<PathBuf> {
+    pub(crate) fn program(&self, folder: &str, names: &[&str]) -> Option<PathBuf> {
         let rank = |path: &PathBuf| match path.extension().map(|it| it.to_str()) {
             Some(Some("cpp" | "cc" | "c")) => Some(0),
             Some(Some("py" | "rs" | "go" | "java" | "kt" | "js" | "sh")) => Some(1),
@@ -143,13 +125,13 @@ impl Package {
         });
         files.filter_map(|path| Some((rank(&path)?, path))).min().map(|(_, path)| path)
     }
+}
 
-    /// Returns the error for a feature that casejudge lacks.
-    pub(in crate::suite::formats) fn unsupported(feature: impl Display) -> Error {
-        anyhow!(
-            "{} is not supported, so the package is refused rather than misjudged; \
+/// Returns the error for a feature that casejudge lacks.
+pub(in crate::suite::formats) fn unsupported(feature: impl Display) -> Error {
+    anyhow!(
+        "{} is not supported, so the package is refused rather than misjudged; \
              --format plain reads only its cases",
-            visible(&feature.to_string())
-        )
-    }
+        visible(&feature.to_string())
+    )
 }

@@ -25,11 +25,7 @@ pub(in crate::suite::formats) struct Additions {
 impl Package {
     /// Returns the program of `sources`, the first of which is its main file. It is a copy if it
     /// needs `additions`, or a `testlib.h` that does not lie beside it.
-    pub(in crate::suite::formats) fn tool(
-        &self,
-        sources: &[PathBuf],
-        additions: &Additions,
-    ) -> Result<PathBuf> {
+    pub(crate) fn tool(&self, sources: &[PathBuf], additions: &Additions) -> Result<PathBuf> {
         let (main, others) = sources.split_first().context("a program lacks its files")?;
         let uses_testlib = |it: &PathBuf| read_text(it, "").is_ok_and(|it| it.contains(TESTLIB));
         let lacks_testlib =

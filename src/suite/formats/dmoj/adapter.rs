@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::config::Config;
 use crate::settings::{Layer, ProgramSpec, Protocol};
-use crate::suite::formats::contest::Package;
+use crate::suite::formats::contest::{Package, unsupported};
 
 const CHECKER: &str = include_str!("checker.py");
 const INTERACTOR: &str = include_str!("interactor.py");
@@ -49,7 +49,7 @@ impl Adapter {
     pub(super) fn interactor(name: &str, package: &Package, settings: &mut Layer) -> Result<Self> {
         let source = source(name, "a `custom_judge`", LACKING_IN_GRADERS, package)?;
         if !source.contains("InteractiveGrader") || source.contains("def grade(") {
-            bail!(Package::unsupported("a `custom_judge` that does more than `interact`"));
+            bail!(unsupported("a `custom_judge` that does more than `interact`"));
         }
         let adapter = Self { name: name.to_owned(), arguments: Map::new(), source: Some(source) };
         let files = [("interactor.py", INTERACTOR), ("checker.py", CHECKER)];
@@ -88,7 +88,7 @@ fn source(name: &str, role: &str, lacking: &str, package: &Package) -> Result<St
     package.file(name)?;
     let source = package.read(name)?;
     if let Some(word) = lacking.split_whitespace().find(|word| source.contains(word)) {
-        bail!(Package::unsupported(format!("{role} that uses {word}, as {name} does,")));
+        bail!(unsupported(format!("{role} that uses {word}, as {name} does,")));
     }
     Ok(source)
 }

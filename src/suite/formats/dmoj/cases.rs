@@ -7,7 +7,7 @@ use super::config::{Config, words};
 use super::files::Files;
 use super::programs::{self, Output};
 use crate::settings::{Layer, ProgramSpec};
-use crate::suite::formats::contest::{Draft, Package};
+use crate::suite::formats::contest::{Draft, Package, unsupported};
 use crate::suite::formats::plain::case_name;
 use crate::suite::{Case, Generation, Source};
 
@@ -57,12 +57,11 @@ pub(super) fn read(
         let arguments = words(arguments.unwrap_or(&generator["args"]));
         draft.add_step(Generation::PrintedBoth { program, arguments, stdin, input, answer });
     }
-    let [input, answer] =
-        [input, answer].map(|it| it.map_or(Source::Text("".into()), Source::File));
+    let [input, answer] = [input, answer].map(|it| it.map_or(Source::empty(), Source::File));
     let mut case = Case::new(name, input.clone(), Some(answer));
     for (name, target) in config.get("symlinks").and_then(Value::as_object).into_iter().flatten() {
         if *target != "/dev/stdin" || !crate::text::is_plain_name(name) {
-            bail!(Package::unsupported(format!("the link from {name} to {target} in `symlinks`")));
+            bail!(unsupported(format!("the link from {name} to {target} in `symlinks`")));
         }
         case.invocation.files.push((name.into(), input.clone()));
     }

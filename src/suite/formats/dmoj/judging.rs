@@ -10,7 +10,7 @@ use crate::check::protocol::{ANSWER, INPUT, OUTPUT};
 use crate::model::Mode;
 use crate::settings::{Layer, Protocol};
 use crate::suite::CaseRules;
-use crate::suite::formats::contest::{Package, text_of};
+use crate::suite::formats::contest::{Package, text_of, unsupported};
 
 /// What each case must tell the checker.
 pub(super) enum Judging {
@@ -34,11 +34,8 @@ impl Judging {
         }
         if let Some(interactive) = top.get("interactive") {
             let usual = (interactive["type"] != "testlib").then_some("{input_file} {answer_file}");
-            let output = if interactive["unbuffered"] == false {
-                Output::Buffered
-            } else {
-                Output::Unbuffered
-            };
+            let is_buffered = interactive["unbuffered"] == false;
+            let output = if is_buffered { Output::Buffered } else { Output::Unbuffered };
             settings.interactor = Some(programs::read(interactive, output, package, settings)?);
             return Self::bridged(interactive, usual, settings);
         }
@@ -56,7 +53,7 @@ impl Judging {
             _ if NAMED_CHECKERS.contains(&name) || name.ends_with(".py") => {
                 Adapter::checker(name, arguments, package, settings).map(Self::Adapter)
             }
-            _ => bail!(Package::unsupported(format!("the checker {name}"))),
+            _ => bail!(unsupported(format!("the checker {name}"))),
         }
     }
 
@@ -81,7 +78,7 @@ impl Judging {
             "default" | "testlib" | "coci" => Protocol::Testlib,
             "peg" if settings.interactor.is_none() && program["feedback"] != false => Protocol::Peg,
             kind => {
-                bail!(Package::unsupported(format!("a checker or interactor of the type {kind}")))
+                bail!(unsupported(format!("a checker or interactor of the type {kind}")))
             }
         });
         let Some(line) = program["args_format_string"].as_str().or(usual) else {

@@ -18,7 +18,7 @@ use self::cases::Generators;
 use self::config::{Config, words};
 use self::files::Files;
 use self::judging::Judging;
-use super::contest::{Draft, Package, limit, working_file};
+use super::contest::{Draft, limit, unsupported, working_file};
 use super::settings_text::SettingsText;
 use super::{FolderFormat, Loading, UNBUFFERED};
 use crate::model::units::parse_size;
@@ -60,7 +60,7 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
 /// Returns the shell line for programs that need not flush.
 fn unbuffered() -> Result<Script> {
     if !["/usr/bin/stdbuf", "/bin/stdbuf"].iter().any(|it| Path::new(it).exists()) {
-        bail!(Package::unsupported("`unbuffered`, on a system without stdbuf,"));
+        bail!(unsupported("`unbuffered`, on a system without stdbuf,"));
     }
     Ok(Script { setup: UNBUFFERED.into(), line: "exec ./solution".into(), needs: Vec::new() })
 }
@@ -129,9 +129,7 @@ fn add_items(
                     Judging::new(top, &checker, files.package, &mut draft.suite.settings)?,
                 )),
             };
-            if *first != checker {
-                bail!(Package::unsupported("a checker that differs between cases"));
-            }
+            ensure!(*first == checker, unsupported("a checker that differs between cases"));
             let rules =
                 judging.rules(&config, batched.map_or(0, |_| batches), draft.suite.cases.len())?;
             let case = cases::read(&config, files, &mut generators, draft)?;
@@ -148,10 +146,8 @@ fn add_items(
         if points == 0.0 && !members.is_empty() {
             gate = Some(name.clone());
         }
-        draft.add_group(
-            Group { name, points, scoring: Scoring::Min, requires, ..Group::default() },
-            &members,
-        )?;
+        let group = Group { name, points, scoring: Scoring::Min, requires, ..Group::default() };
+        draft.add_group(group, &members)?;
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::config::words;
 use crate::settings::{LanguageSettings, Layer, ProgramSpec};
-use crate::suite::formats::contest::{Additions, Package};
+use crate::suite::formats::contest::{Additions, Package, unsupported};
 use crate::suite::origin::{file_name, read_text};
 
 const UNBUFFERED_C: &str = "\n#include <stdio.h>\n\
@@ -58,7 +58,7 @@ fn definitions(flags: &Value) -> Result<String> {
             let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
             lines += &format!("#define {name} {value}\n");
         } else if !["-O", "-W", "-std="].iter().any(|start| flag.starts_with(start)) {
-            bail!(Package::unsupported(format!("the compiler flag {flag}")));
+            bail!(unsupported(format!("the compiler flag {flag}")));
         }
     }
     Ok(lines)

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use self::subtasks::{Limits, Subtask, TestCase};
-use super::contest::{Additions, Draft, Package, text_of, working_file};
+use super::contest::{Additions, Draft, Package, text_of, unsupported, working_file};
 use super::settings_text::SettingsText;
 use super::{FolderFormat, Loading, is_case_file};
 use crate::check::protocol::{ANSWER, INPUT, OUTPUT};
@@ -140,17 +140,17 @@ fn judging(config: &Config, files: &Files<'_>, draft: &mut Draft) -> Result<Case
             let processes = config.num_processes.context("it lacks `num_processes`")?;
             suite.procedure = Procedure::Managed { processes, fifo_arguments: false };
         }
-        other => bail!(Package::unsupported(format!("the type {other}"))),
+        other => bail!(unsupported(format!("the type {other}"))),
     }
     if let Some(most_passes) = config.multi_pass.filter(|&passes| passes > 1) {
         if settings.protocol != Some(Protocol::Kattis) {
-            bail!(Package::unsupported("`multi_pass` without a kattis checker"));
+            bail!(unsupported("`multi_pass` without a kattis checker"));
         }
         suite.procedure = Procedure::MultiPass { most_passes };
     }
     if config.validator.is_some() {
         let path = files.program("validator", &config.validator)?;
-        suite.validators.push(Validator { path, success_codes: Ok(&[0]) });
+        suite.validators.push(Validator::new(path));
     }
     Ok(rules)
 }
@@ -168,7 +168,7 @@ fn add_checker(
             "kattis" => (Protocol::Kattis, &[]),
             "hustoj" => (Protocol::Simple, &[INPUT, ANSWER, OUTPUT]),
             "qduoj" => (Protocol::Simple, &[INPUT, OUTPUT]),
-            other => bail!(Package::unsupported(format!("the checker_type {other}"))),
+            other => bail!(unsupported(format!("the checker_type {other}"))),
         };
     let name = config.checker.as_ref().map(file_of);
     // A name without an extension is one of the checkers that come with testlib.
@@ -179,9 +179,7 @@ fn add_checker(
             "rcmp4" | "rcmp6" | "rcmp9" => {
                 (Some(Mode::Tokens), format!("1e-{}", &name[4..]).parse().ok())
             }
-            _ => bail!(Package::unsupported(format!(
-                "testlib's checker {name}, without its source,"
-            ))),
+            _ => bail!(unsupported(format!("testlib's checker {name}, without its source,"))),
         };
         return Ok(());
     }
@@ -197,11 +195,11 @@ fn add_extra_files(config: &Config, files: &Files<'_>, settings: &mut Layer) -> 
     // A checker finds the headers beside it by itself.
     let is_code = |name: &&String| [".h", ".hpp", ".py"].iter().any(|end| name.ends_with(end));
     if let Some(name) = config.judge_extra_files.iter().find(|name| !is_code(name)) {
-        bail!(Package::unsupported(format!("giving the checker {name} in `judge_extra_files`")));
+        bail!(unsupported(format!("giving the checker {name} in `judge_extra_files`")));
     }
     for name in &config.user_extra_files {
         if ["compile.sh", "execute.sh"].contains(&&**name) {
-            bail!(Package::unsupported(format!("{name} in `user_extra_files`")));
+            bail!(unsupported(format!("{name} in `user_extra_files`")));
         }
         settings.provide.get_or_insert_default().push(files.find(name)?);
     }

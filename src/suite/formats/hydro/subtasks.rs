@@ -12,7 +12,7 @@ use crate::model::units::{is_number, parse_duration, parse_size};
 use crate::model::{Formula, Group, Scoring, Total};
 use crate::settings::Layer;
 use crate::suite::formats::Loading;
-use crate::suite::formats::contest::{Draft, Package, limit, text_of};
+use crate::suite::formats::contest::{Draft, Package, limit, text_of, unsupported};
 use crate::suite::formats::plain::{case_name, pair};
 use crate::suite::listing::Listing;
 use crate::suite::origin::name_in;
@@ -132,13 +132,10 @@ pub(super) fn add(
         draft.note_unread(subtask.limits.other.keys().chain(of_cases), "id");
         let (mut members, mut scores) = (Vec::new(), Vec::new());
         for case in &subtask.cases {
-            let time_limit = set_limits(
-                [&case.limits, &subtask.limits, usual],
-                stated,
-                &mut draft.suite.settings,
-            )?;
+            let levels = [&case.limits, &subtask.limits, usual];
+            let time_limit = set_limits(levels, stated, &mut draft.suite.settings)?;
             let source = |name: &Option<String>| match name.as_deref() {
-                None | Some("" | "/dev/null") => Ok(Source::Text("".into())),
+                None | Some("" | "/dev/null") => Ok(Source::empty()),
                 Some(name) => files.find(name).map(Source::File),
             };
             let input = source(&case.input)?;
@@ -184,9 +181,7 @@ fn set_limits(
     (settings.time_limit, settings.memory_limit) =
         (settings.time_limit.or(time), settings.memory_limit.or(memory));
     if settings.memory_limit != memory && stated.memory_limit.is_none() {
-        bail!(Package::unsupported(
-            "a memory limit that differs between cases, unless -m sets one,"
-        ));
+        bail!(unsupported("a memory limit that differs between cases, unless -m sets one,"));
     }
     Ok(time.filter(|_| time != settings.time_limit))
 }

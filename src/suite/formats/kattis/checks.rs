@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use walkdir::WalkDir;
 
-use super::data::{Inherited, Reader};
+use super::data::{GROUP_FILES, Inherited, Reader};
 use super::rules::Rules;
 use super::yaml::Yaml;
 use crate::model::units::parse_duration;
@@ -49,10 +49,7 @@ pub(super) fn tool_tests(rules: &Rules<'_>, all: &mut Vec<CaseRules>) -> Result<
             }
             let folders = input.ancestors().skip(1).take_while(|it| it.starts_with(data));
             let mut files = vec![input.with_extension("yaml")];
-            files.extend(
-                folders
-                    .flat_map(|it| ["test_group.yaml", "testdata.yaml"].map(|name| it.join(name))),
-            );
+            files.extend(folders.flat_map(|it| GROUP_FILES.iter().rev().map(|name| it.join(name))));
             let yamls = files.iter().rev().map(|file| Yaml::read(origin, file, constants));
             let yamls = yamls.collect::<Result<Vec<_>>>()?;
             let inherited = yamls.iter().fold(Inherited::default(), |above, it| above.and(it));

@@ -9,6 +9,7 @@ use super::yaml::Yaml;
 use crate::suite::origin::{Origin, name_in};
 use crate::suite::{Case, Constants};
 
+pub(super) const GROUP_FILES: [&str; 2] = ["testdata.yaml", "test_group.yaml"];
 pub(super) const LEGACY_SCORING_KEYS: &str =
     "on_reject grading grader_flags accept_score reject_score range";
 pub(super) const SCORING_KEYS: &str =
@@ -53,10 +54,8 @@ impl Reader<'_> {
                 _ => own.push(index),
             }
         }
-        let yaml = match (
-            self.yaml(&path.join("testdata.yaml"))?,
-            self.yaml(&path.join("test_group.yaml"))?,
-        ) {
+        let [old, new] = GROUP_FILES.map(|name| self.yaml(&path.join(name)));
+        let yaml = match (old?, new?) {
             (Some(old), Some(new)) => {
                 bail!("{} and {} set the same things; keep one", old.shown, new.shown)
             }
@@ -65,11 +64,7 @@ impl Reader<'_> {
         let folders =
             below.into_iter().map(|(name, within)| self.folder(&path.join(name), cases, within));
         Ok(Folder {
-            name: if path == self.data {
-                "data".to_owned()
-            } else {
-                name_in(self.data, path).into_owned()
-            },
+            name: if path == self.data { "data".into() } else { name_in(self.data, path).into() },
             has_yaml: yaml.is_some(),
             yaml: yaml.unwrap_or_else(|| Yaml::empty(self.origin.show(path))),
             cases: own,

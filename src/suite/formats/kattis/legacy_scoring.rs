@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 
 use super::data::{Folder, Inherited};
 use super::legacy_sums;
-use super::problem::Package;
+use super::problem::Problem;
 use super::scoring::{Part, inexpressible};
 use crate::model::{Formula, Total, VerdictRule};
 use crate::settings::values::parse_amount;
@@ -21,7 +21,7 @@ pub(super) struct Graded<'a> {
     pub below: Vec<Graded<'a>>,
 }
 
-pub(super) fn parts(problem: &Package, data: &Folder) -> Result<Vec<Part>> {
+pub(super) fn parts(problem: &Problem, data: &Folder) -> Result<Vec<Part>> {
     // The oldest packages keep these keys in problem.yaml.
     let key = if problem.yaml.get("scoring").is_some() { "scoring" } else { "grading" };
     let grading = problem.yaml.inner(key)?;
@@ -33,7 +33,7 @@ pub(super) fn parts(problem: &Package, data: &Folder) -> Result<Vec<Part>> {
     Ok(sums.unwrap_or_else(|| vec![nested(graded, problem.validator_scores)]))
 }
 
-fn read<'a>(problem: &Package, folder: &'a Folder, above: &Inherited) -> Result<Graded<'a>> {
+fn read<'a>(problem: &Problem, folder: &'a Folder, above: &Inherited) -> Result<Graded<'a>> {
     let inherited = above.and(&folder.yaml);
     let below = folder.folders.iter().map(|below| read(problem, below, &inherited));
     let most = inherited.words("range")?.last().and_then(|most| parse_amount(most).ok());
@@ -43,7 +43,7 @@ fn read<'a>(problem: &Package, folder: &'a Folder, above: &Inherited) -> Result<
     Ok(Graded { folder, formula, most, below: below.collect::<Result<_>>()? })
 }
 
-fn formula(problem: &Package, inherited: &Inherited) -> Result<Formula> {
+fn formula(problem: &Problem, inherited: &Inherited) -> Result<Formula> {
     let stops = inherited.parse("on_reject", |policy| match policy {
         "break" | "first_error" => Ok(true),
         "continue" | "grade" | "worst_error" => Ok(false),

@@ -33,11 +33,8 @@ pub(super) const FORMAT: FolderFormat = FolderFormat { name: "kattis", detect: i
 fn is_package(folder: &Path) -> bool {
     let has = |name: &&str| folder.join(name).symlink_metadata().is_ok();
     // Other judges have a problem.yaml too, and the oldest packages have none.
-    has(&"data")
-        && ["data/secret", "data/sample"].iter().any(has)
-        && ["problem.yaml", "domjudge-problem.ini", ".timelimit", "output_validators"]
-            .iter()
-            .any(has)
+    let signs = ["problem.yaml", "domjudge-problem.ini", ".timelimit", "output_validators"];
+    has(&"data") && ["data/secret", "data/sample"].iter().any(has) && signs.iter().any(has)
 }
 
 /// Scoring needs the whole package, so it is read whichever part was asked for.
@@ -89,10 +86,8 @@ fn load(Loading { origin, listing, toml, warnings, .. }: &mut Loading<'_>) -> Re
     if !extra_cases.is_empty() {
         let secret = tree.child("secret").unwrap_or(&tree);
         extra_cases.iter_mut().for_each(|case| case.rules = suite.rules.len());
-        suite.rules.push(
-            rules
-                .of(&Inherited::default().and(&tree.yaml).and(&secret.yaml), Default::default())?,
-        );
+        let inherited = Inherited::default().and(&tree.yaml).and(&secret.yaml);
+        suite.rules.push(rules.of(&inherited, Default::default())?);
         cases.append(&mut extra_cases);
     }
     match checks::tool_tests(&rules, &mut suite.rules) {
@@ -199,7 +194,7 @@ fn list_data(
     }
     if !strays.is_empty() {
         strays.sort();
-        let shown = origin.show_some(strays.iter().map(PathBuf::as_path));
+        let shown = origin.show_some(strays.iter());
         let warning =
             format!("not judged: {shown}; a package's cases go in data/sample or data/secret");
         warnings.push(warning.clone());

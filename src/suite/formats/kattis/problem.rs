@@ -1,21 +1,20 @@
 //! What a package says of the whole problem: its type, limits and programs.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 
 use super::unsupported;
 use super::yaml::Yaml;
 use crate::model::Mode;
 use crate::model::units::{MIB, parse_duration, parse_size};
 use crate::settings::{LanguageFiles, Layer, ProgramSpec, Protocol};
-use crate::suite::origin::{Origin, file_name, read_text};
-use crate::suite::{Checks, Constants, Procedure, Validator};
-use crate::text::is_ignored_name;
+use crate::suite::origin::{Origin, entries, file_name, read_text};
+use crate::suite::{Checks, Constants, Procedure, Validator, ValidatorKind};
+use crate::text::Cannot;
 
 // The format leaves these to the system, and names these values as typical.
 const MEMORY_LIMIT: u64 = 2048 * MIB;
@@ -28,7 +27,7 @@ const LIMIT_KEYS: &str = "time_limit time_multiplier time_multipliers time_safet
     time_resolution memory output code compilation_time compilation_memory validation_time \
     validation_memory validation_output validation_passes";
 
-pub(super) struct Package {
+pub(super) struct Problem {
     pub yaml: Yaml,
     pub settings: Layer,
     pub validators: Vec<Validator>,
@@ -43,7 +42,7 @@ pub(super) struct Package {
     pub validator_scores: bool,
 }
 
-pub(super) fn read(origin: &Origin, root: &Path, warnings: &mut Vec<String>) -> Result<Package> {
+pub(super) fn read(origin: &Origin, root: &Path, warnings: &mut Vec<String>) -> Result<Problem> {
     let yaml = Yaml::read(origin, &root.join("problem.yaml"), None)?;
     let is_legacy = match yaml.text("problem_format_version")?.as_deref() {
         None | Some("legacy" | "legacy-icpc") => true,
@@ -53,20 +52,19 @@ pub(super) fn read(origin: &Origin, root: &Path, warnings: &mut Vec<String>) -> 
         }
     };
     yaml.refuse_unknown_keys(KEYS)?;
-    refuse_features(origin, root)?;
+    if !programs(origin, root, &["static_validator"])?.is_empty() {
+        return Err(unsupported(
+            &origin.show(&root.join("static_validator")),
+            "a static validator",
+        ));
+    }
     let constants = constants(root, &yaml)?;
     let filled =
         |path: PathBuf| constants.as_ref().map_or(Ok(path.clone()), |it| it.in_program(&path));
-    let kinds = [
-        kinds(
-            &yaml,
-            "type",
-            &["pass-fail", "scoring", "interactive", "multi-pass", "submit-answer"],
-        )?,
-        kinds(&yaml, "validation", &["default", "custom", "score", "interactive", "multi-pass"])?,
-    ]
-    .concat();
-    let is = |kind: &str| kinds.iter().any(|word| word == kind);
+    let mut stated =
+        kinds(&yaml, "type", "pass-fail scoring interactive multi-pass submit-answer")?;
+    stated.extend(kinds(&yaml, "validation", "default custom score interactive multi-pass")?);
+    let is = |kind: &str| stated.iter().any(|word| word == kind);
     if yaml.words("languages")?.iter().any(|language| language != "all") {
         warnings.push(format!(
             "{}: `languages` is not enforced; check the language yourself",
@@ -95,10 +93,7 @@ pub(super) fn read(origin: &Origin, root: &Path, warnings: &mut Vec<String>) -> 
     limits.refuse_unknown_keys(LIMIT_KEYS)?;
     let procedure = if is("multi-pass") {
         let passes = limits.parse("validation_passes", |text| {
-            text.parse()
-                .ok()
-                .filter(|&passes| passes >= 2)
-                .ok_or("give a whole number from 2".into())
+            text.parse().ok().filter(|&it| it >= 2).ok_or("give a whole number from 2".into())
         })?;
         Procedure::MultiPass { most_passes: passes.unwrap_or(2) }
     } else if is("submit-answer") {
@@ -133,7 +128,7 @@ pub(super) fn read(origin: &Origin, root: &Path, warnings: &mut Vec<String>) -> 
     };
     let mut graders = programs(origin, root, &["graders"])?;
     graders.retain(|path| !super::is_stray(path));
-    Ok(Package {
+    Ok(Problem {
         settings,
         validators: validators(&["input_validators", "input_format_validators"])?,
         checks,
@@ -149,16 +144,21 @@ pub(super) fn read(origin: &Origin, root: &Path, warnings: &mut Vec<String>) -> 
 }
 
 fn validator_at(path: PathBuf) -> Validator {
-    let success_codes = match path.extension().is_some_and(|end| end == "ctd" || end == "viva") {
-        true => Err("casejudge does not run VIVA files"),
-        false => Ok(&[42][..]),
+    let kind = match path.extension().and_then(|it| it.to_str()) {
+        // DOMjudge's tool, and the one on PyPI.
+        Some("ctd") => ValidatorKind::Grammar {
+            runners: &["checktestdata", "pyctd"],
+            lack: "a grammar needs `checktestdata` or `pyctd`; `pip install checktestdata` brings one",
+        },
+        Some("viva") => ValidatorKind::Unusable("casejudge does not run VIVA files"),
+        _ => ValidatorKind::Program(&[42]),
     };
-    Validator { path, success_codes }
+    Validator { path, kind }
 }
 
-fn kinds(yaml: &Yaml, key: &str, supported: &[&str]) -> Result<Vec<String>> {
+fn kinds(yaml: &Yaml, key: &str, supported: &str) -> Result<Vec<String>> {
     let words = yaml.words(key)?;
-    match words.iter().find(|word| !supported.contains(&word.as_str())) {
+    match words.iter().find(|word| supported.split(' ').all(|it| it != *word)) {
         Some(word) => Err(unsupported(&yaml.shown, &format!("`{key}: {word}`"))),
         None => Ok(words),
     }
@@ -182,16 +182,6 @@ fn constants(root: &Path, yaml: &Yaml) -> Result<Option<Arc<Constants>>> {
         }
     }
     (!pairs.is_empty()).then(|| Constants::new(root, pairs).map(Arc::new)).transpose()
-}
-
-fn refuse_features(origin: &Origin, root: &Path) -> Result<()> {
-    if !programs(origin, root, &["static_validator"])?.is_empty() {
-        return Err(unsupported(
-            &origin.show(&root.join("static_validator")),
-            "a static validator",
-        ));
-    }
-    Ok(())
 }
 
 /// Returns the folders of `include`, by casejudge's names for their languages. `filled` gives a
@@ -223,7 +213,7 @@ fn output_validator(origin: &Origin, root: &Path) -> Result<Option<PathBuf>> {
         _ => validators.push(root.join("output_validator")),
     }
     if validators.len() > 1 {
-        let shown = origin.show_some(validators.iter().map(PathBuf::as_path));
+        let shown = origin.show_some(validators.iter());
         return Err(unsupported(&shown, "running several output validators"));
     }
     Ok(validators.pop())
@@ -234,13 +224,9 @@ fn programs(origin: &Origin, root: &Path, folders: &[&str]) -> Result<Vec<PathBu
     let mut programs = Vec::new();
     for folder in folders.iter().map(|folder| root.join(folder)) {
         if folder.symlink_metadata().is_ok() {
-            let entries = fs::read_dir(&folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-            let entries =
-                entries.with_context(|| format!("cannot read {}", origin.show(&folder)))?;
-            programs.extend(entries.iter().map(fs::DirEntry::path));
+            programs.extend(entries(&folder).cannot("read", origin.show(&folder))?);
         }
     }
-    programs.retain(|path| !is_ignored_name(&file_name(path)));
     programs.sort();
     Ok(programs)
 }
@@ -262,10 +248,7 @@ fn older_time_limit(origin: &Origin, root: &Path, has_validator: bool) -> Result
     };
     for key in ["special_run", "special_compare"] {
         if value(key).is_some() && !has_validator {
-            return Err(unsupported(
-                &ini_shown,
-                &format!("`{key}`, a program outside the package,"),
-            ));
+            bail!(unsupported(&ini_shown, &format!("`{key}`, a program outside the package,")));
         }
     }
     let (text, shown) = read(".timelimit")?;

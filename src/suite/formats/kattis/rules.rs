@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::data::{Folder, Inherited, Reader};
 use super::groups::ValidatorScore;
-use super::problem::Package;
+use super::problem::Problem;
 use super::yaml::Yaml;
 use crate::model::Mode;
 use crate::settings::Layer;
@@ -15,7 +15,7 @@ use crate::settings::values::parse_amount;
 use crate::suite::{Case, CaseRules, Validator};
 
 pub(super) struct Rules<'a> {
-    pub problem: &'a Package,
+    pub problem: &'a Problem,
     pub reader: &'a Reader<'a>,
     /// Those of a `problem.toml` in the package, which win over its flags.
     pub overrides: &'a Layer,
@@ -49,10 +49,7 @@ impl Rules<'_> {
                 (None, None) => *shared.insert(add(&inherited)?),
             };
         }
-        folder
-            .folders
-            .iter()
-            .try_for_each(|below| self.assign_to_cases(below, &inherited, cases, all))
+        folder.folders.iter().try_for_each(|it| self.assign_to_cases(it, &inherited, cases, all))
     }
 
     pub(super) fn of(&self, inherited: &Inherited, score: ValidatorScore) -> Result<CaseRules> {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Error, Result, anyhow, bail};
 
 use super::data::{Folder, LEGACY_SCORING_KEYS, SCORING_KEYS};
-use super::problem::Package;
+use super::problem::Problem;
 use super::yaml::Yaml;
 use super::{legacy_scoring, unsupported};
 use crate::model::{Formula, Scoring, Total};
@@ -29,14 +29,10 @@ pub(super) struct Part {
     pub validator_gives_points: bool,
 }
 
-pub(super) fn parts(problem: &Package, data: &Folder) -> Result<Vec<Part>> {
+pub(super) fn parts(problem: &Problem, data: &Folder) -> Result<Vec<Part>> {
     match (data.setting_any(LEGACY_SCORING_KEYS), data.setting_any(SCORING_KEYS)) {
-        (Some(old), Some(new)) => {
-            bail!(
-                "{} and {} score by different versions of the format; keep to one",
-                old.shown,
-                new.shown
-            )
+        (Some(Yaml { shown: old, .. }), Some(Yaml { shown: new, .. })) => {
+            bail!("{old} and {new} score by different versions of the format; keep to one")
         }
         // Packages written to the drafts still score in the legacy way.
         (old, None) if old.is_some() || problem.is_legacy => legacy_scoring::parts(problem, data),
@@ -51,16 +47,13 @@ pub(super) fn inexpressible(place: &str, feature: &str) -> Error {
     )
 }
 
-fn of_data(problem: &Package, data: &Folder) -> Result<Vec<Part>> {
+fn of_data(problem: &Problem, data: &Folder) -> Result<Vec<Part>> {
     let Some(secret) = data.child("secret") else { return Ok(Vec::new()) };
     let mut whole = part(problem, secret, 100.0, Scoring::Each)?;
     let mut parts = match whole.formula.as_ref().map(|formula| &formula.total) {
         // The groups of a plain sum stand by themselves.
         Some(Total::Sum) if !whole.parts.is_empty() => {
-            whole
-                .parts
-                .iter_mut()
-                .for_each(|part| part.requires.extend_from_slice(&whole.requires));
+            whole.parts.iter_mut().for_each(|it| it.requires.extend_from_slice(&whole.requires));
             whole.parts
         }
         _ => vec![whole],
@@ -92,7 +85,7 @@ fn list_names(parts: &[Part], names: &mut Vec<String>, required: &mut Vec<String
 }
 
 /// `points` and `scoring` are the defaults.
-fn part(problem: &Package, folder: &Folder, points: f64, scoring: Scoring) -> Result<Part> {
+fn part(problem: &Problem, folder: &Folder, points: f64, scoring: Scoring) -> Result<Part> {
     let yaml: &Yaml = &folder.yaml;
     if yaml.get("static_validation_score").is_some() {
         return Err(inexpressible(&yaml.shown, "`static_validation_score`"));

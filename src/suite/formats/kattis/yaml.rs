@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use anyhow::{Error, Result, anyhow, bail};
+use anyhow::{Context, Error, Result, anyhow, bail};
 use serde_json::{Map, Value};
 
 use crate::suite::Constants;
-use crate::suite::origin::{Origin, read_text, read_yaml};
+use crate::suite::origin::{Origin, parse_yaml, read_text, read_yaml};
 use crate::text::nearest;
 
 pub(super) struct Yaml {
@@ -31,15 +31,10 @@ impl Yaml {
             return Ok(Self::empty(shown));
         }
         let value = match constants {
-            Some(constants) => serde_saphyr::from_str(
-                &constants.in_text(&read_text(path, &shown)?),
-            )
-            .map_err(|error| {
-                anyhow!(
-                    "{shown} is not valid YAML with its constants filled in: {}",
-                    error.without_snippet()
-                )
-            })?,
+            Some(constants) => parse_yaml(&constants.in_text(&read_text(path, &shown)?))
+                .with_context(|| {
+                    format!("{shown} is not valid YAML with its constants filled in")
+                })?,
             None => read_yaml(path, &shown)?,
         };
         Self::new(shown, value)

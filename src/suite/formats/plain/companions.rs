@@ -94,6 +94,7 @@ impl Companions {
             let shown = origin.show(path);
             let text = || read_text(path, &shown);
             let script = || case.invocation.script.as_deref().cloned().unwrap_or_default();
+            let outputs = &mut case.expectation.outputs;
             match kind {
                 Kind::Arguments => {
                     let words = shlex::split(&text()?);
@@ -101,7 +102,6 @@ impl Companions {
                         format!("{shown} has an unclosed quote; close it, or put \\ before it")
                     })?;
                     case.invocation.arguments = words.into_iter().map(Into::into).collect();
-                    case.read_from.push((Part::Invocation, path.clone()));
                 }
                 Kind::Line => {
                     let line = text()?.trim().to_owned();
@@ -112,16 +112,11 @@ impl Companions {
                          used; put the arguments in the shell line"
                     );
                     case.invocation.script = Some(Box::new(Script { line, ..script() }));
-                    case.read_from.push((Part::Invocation, path.clone()));
                 }
                 Kind::Setup => {
                     case.invocation.script = Some(Box::new(Script { setup: text()?, ..script() }));
-                    case.read_from.push((Part::Invocation, path.clone()));
                 }
-                Kind::Given => {
-                    case.invocation.files.extend(files_below(path).context(shown)?);
-                    case.read_from.push((Part::Invocation, path.clone()));
-                }
+                Kind::Given => case.invocation.files.extend(files_below(path).context(shown)?),
                 Kind::Exit => {
                     let rule = text()?.parse().map_err(|mend| anyhow!("{shown}: {mend}"))?;
                     case.expectation.exit = Some(rule);
@@ -129,32 +124,29 @@ impl Companions {
                 }
                 Kind::Stderr => {
                     ensure!(
-                        case.expectation.on(&Channel::Stderr).is_none(),
+                        outputs.iter().all(|it| it.0 != Channel::Stderr),
                         "{shown} is a second file of expected standard error; keep one"
                     );
-                    case.expectation.outputs.push((Channel::Stderr, Source::File(path.clone())));
+                    outputs.push((Channel::Stderr, Source::File(path.clone())));
                 }
                 Kind::After => {
                     let files = files_below(path).context(shown)?.into_iter();
                     let files = files.filter(|(_, source)| matches!(source, Source::File(_)));
-                    case.expectation
-                        .outputs
-                        .extend(files.map(|(name, it)| (Channel::File(name), it)));
+                    outputs.extend(files.map(|(name, it)| (Channel::File(name), it)));
                 }
                 Kind::Other => {
                     let name = Path::new(OSTEP_OUTPUTS).join(path.file_name().unwrap_or_default());
-                    case.expectation
-                        .outputs
-                        .push((Channel::File(name), Source::File(path.clone())));
+                    outputs.push((Channel::File(name), Source::File(path.clone())));
                 }
                 Kind::Description => {}
             }
+            if matches!(kind, Kind::Arguments | Kind::Line | Kind::Setup | Kind::Given) {
+                case.read_from.push((Part::Invocation, path.clone()));
+            }
         }
-        let script = case.invocation.script.as_ref();
-        if script
-            .is_some_and(|it| [&it.setup, &it.line].iter().any(|it| it.contains(OSTEP_OUTPUTS)))
-        {
-            case.invocation.files.push((OSTEP_OUTPUTS.into(), Source::Text("".into())));
+        let mut lines = case.invocation.script.iter().flat_map(|it| [&it.setup, &it.line]);
+        if lines.any(|it| it.contains(OSTEP_OUTPUTS)) {
+            case.invocation.files.push((OSTEP_OUTPUTS.into(), Source::empty()));
         }
         Ok(())
     }

@@ -77,7 +77,7 @@ fn load(Loading { origin, listing, stated, warnings, .. }: &mut Loading<'_>) -> 
             && case.answer().is_none()
             && !paired.unclear.contains(&case.name)
         {
-            case.expectation.outputs.insert(0, (Channel::Stdout, Source::Text("".into())));
+            case.expectation.outputs.insert(0, (Channel::Stdout, Source::empty()));
         }
         let is_osteps = companions.path(Kind::Description).is_some();
         case.invocation.stdin.take_if(|_| is_osteps);
@@ -142,6 +142,11 @@ pub(super) fn advice_on_stray_file(case: &Case, part: &Part) -> Option<String> {
         _ => (name.to_string(), format!("ignore_files = \"*.{extension}\"")),
     };
     Some(format!("if {name} is not meant as part of the case, set {key} in problem.toml"))
+}
+
+/// Whether a case is named as those of a Kattis package are.
+pub(crate) fn is_package_name(case: &str) -> bool {
+    case.starts_with("data/sample/") || is_hidden_name(case)
 }
 
 /// Whether a case is hidden by its name alone: Kattis packages keep their secret cases there.

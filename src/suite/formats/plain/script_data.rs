@@ -80,7 +80,7 @@ pub(super) fn add_to(
                     // An empty one gives nothing away, and some lines just need a file.
                     let is_empty = || file.metadata().is_ok_and(|it| it.len() == 0);
                     if is_named_alone && is_empty() {
-                        case.invocation.files.push((name.into(), Source::Text("".into())));
+                        case.invocation.files.push((name.into(), Source::empty()));
                     } else if is_named_alone {
                         warnings.push(format!(
                             "the case {} names the answer {}, which is never in the working \

@@ -9,7 +9,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 
 use self::xml::{Element, all, attribute, first, source};
-use super::contest::{Draft, Package, graders, working_file};
+use super::contest::{Draft, Package, graders, unsupported, working_file};
 use super::settings_text::SettingsText;
 use super::{FolderFormat, Loading};
 use crate::settings::{Layer, ProgramSpec, Protocol};
@@ -34,7 +34,7 @@ pub(super) fn read(package: &Package, text: &str, stated: &Layer) -> Result<Draf
     let problem = document.root_element();
     let judging = first(problem, "judging").context("it lacks <judging>")?;
     if let Some(count) = judging.attribute("run-count").filter(|count| *count != "1") {
-        bail!(Package::unsupported(format!("running a solution {count} times (run-count)")));
+        bail!(unsupported(format!("running a solution {count} times (run-count)")));
     }
     let program = |element: Option<Element<'_>>| {
         element.map(|it| Ok(ProgramSpec::Path(package.file(source(it)?)?))).transpose()
@@ -44,7 +44,7 @@ pub(super) fn read(package: &Package, text: &str, stated: &Layer) -> Result<Draf
     };
     let checker = first(problem, "assets/checker").filter(|_| stated.checker.is_none());
     if let Some(kind) = checker.and_then(|it| it.attribute("type")).filter(|it| *it != "testlib") {
-        bail!(Package::unsupported(format!("a checker of the type {kind}")));
+        bail!(unsupported(format!("a checker of the type {kind}")));
     }
     let solutions = all(problem, "assets/solutions/solution");
     let main = solutions.into_iter().find(|it| it.attribute("tag") == Some("main"));
@@ -66,7 +66,7 @@ pub(super) fn read(package: &Package, text: &str, stated: &Layer) -> Result<Draf
         [all(problem, "assets/validators/validator"), all(problem, "assets/validator")].concat()
     {
         let path = package.path(source(element)?)?;
-        draft.suite.validators.push(Validator { path, success_codes: Ok(&[0]) });
+        draft.suite.validators.push(Validator::new(path));
     }
     testsets::add(package, problem, judging, stated, &mut draft)?;
     draft.suite.read_examples = solutions::read;
@@ -88,9 +88,7 @@ fn add_resources(package: &Package, problem: Element<'_>, settings: &mut Layer) 
         if has("stages/stage", "compile") {
             if graders::by_language(std::slice::from_ref(&path), None).is_empty() {
                 let shown = package.show(&path);
-                bail!(Package::unsupported(format!(
-                    "building solutions with the resource {shown}"
-                )));
+                bail!(unsupported(format!("building solutions with the resource {shown}")));
             }
             sources.push(path);
         }

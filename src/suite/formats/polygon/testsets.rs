@@ -10,7 +10,7 @@ use crate::model::units::{parse_duration, parse_size};
 use crate::model::{Group, Scoring};
 use crate::settings::values::parse_amount;
 use crate::settings::{Layer, ProgramSpec};
-use crate::suite::formats::contest::{Draft, Package};
+use crate::suite::formats::contest::{Draft, Package, unsupported};
 use crate::suite::formats::plain::case_name;
 use crate::suite::{Case, CaseRules, Generation, Source};
 
@@ -84,7 +84,7 @@ pub(super) fn add(
         let memory = memory.map_err(Error::msg).context("<memory-limit>")?;
         let settings = &mut draft.suite.settings;
         if *settings.memory_limit.get_or_insert(memory) != memory && stated.memory_limit.is_none() {
-            bail!(Package::unsupported("a memory limit for each testset, unless -m sets one,"));
+            bail!(unsupported("a memory limit for each testset, unless -m sets one,"));
         }
         let time_limit = (*settings.time_limit.get_or_insert(time) != time).then_some(time);
         add_steps(package, problem, &tests, draft)?;
@@ -102,14 +102,10 @@ pub(super) fn add(
             let full_score = test.points.filter(|&points| points > 0.0).unwrap_or(1.0);
             let mut arguments = vec!["--testset".to_owned(), name.to_owned()];
             arguments.extend(test.group.iter().flat_map(|it| ["--group", it]).map(str::to_owned));
-            let validators = draft.suite.validators.iter();
             let rules = CaseRules {
                 time_limit,
                 full_score: Some(if is_percent { 100.0 } else { full_score }),
-                validator_arguments: validators
-                    .map(|it| (it.path.clone(), vec![arguments.clone()]))
-                    .collect(),
-                ..CaseRules::default()
+                ..draft.suite.validating_with(arguments)
             };
             let index = draft.add_case(case, rules)?;
             test.group.iter().for_each(|&group| members.entry(group).or_default().push(index));
@@ -138,7 +134,7 @@ fn add_groups(
             Some("complete-group") if is_percent => Scoring::Min,
             Some("complete-group") => Scoring::All,
             Some("each-test") | None => Scoring::Each,
-            Some(other) => bail!(Package::unsupported(format!("the points-policy {other}"))),
+            Some(other) => bail!(unsupported(format!("the points-policy {other}"))),
         };
         let (of_tests, own) = (sum(draft, &members), points(element)?.filter(|&it| it > 0.0));
         let points =

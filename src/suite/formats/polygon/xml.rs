@@ -32,9 +32,6 @@ pub(super) fn attribute<'a>(element: Element<'a>, name: &str) -> Result<&'a str>
 
 /// Returns the path of a program's source.
 pub(super) fn source<'a>(program: Element<'a>) -> Result<&'a str> {
-    let source = first(program, "source");
-    attribute(
-        source.with_context(|| format!("<{}> lacks <source>", program.tag_name().name()))?,
-        "path",
-    )
+    let lack = || format!("<{}> lacks <source>", program.tag_name().name());
+    attribute(first(program, "source").with_context(lack)?, "path")
 }

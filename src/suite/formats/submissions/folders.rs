@@ -1,8 +1,8 @@
 //! What the name of a folder in `submissions/` promises of the programs in it.
 
 use crate::model::Verdict::{self, Ac, Ce, Mle, Ole, Re, Tle, Wa};
+use crate::suite::formats::contest::labels::FAILURES;
 
-const FAILURES: &[Verdict] = &[Wa, Tle, Re, Mle, Ole];
 /// Kattis has one verdict for the three.
 pub(super) const CRASHES: &[Verdict] = &[Re, Mle, Ole];
 const TOO_COSTLY: &[Verdict] = &[Tle, Re, Mle, Ole];

@@ -4,7 +4,7 @@ mod folders;
 mod tag;
 mod yaml;
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -13,9 +13,9 @@ use serde_json::Value;
 
 use super::settings_text::SettingsText;
 use crate::model::Verdict;
-use crate::suite::origin::{file_name, read_yaml};
+use crate::suite::origin::{entries, file_name, name_in, read_yaml};
 use crate::suite::{Example, Requirement};
-use crate::text::{excerpt, is_ignored_name, natural_order, show_path};
+use crate::text::{Cannot, excerpt};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Strictness {
@@ -57,12 +57,11 @@ pub(super) fn read(root: &Path, strictness: Strictness) -> Result<Vec<Example>> 
         }
     };
     let mut examples = Vec::new();
-    for (folder, path) in if top.is_dir() { entries(&top)? } else { Vec::new() } {
+    for path in if top.is_dir() { entries(&top).cannot("read", &top)? } else { Vec::new() } {
+        let folder = file_name(&path);
         if path.is_dir() {
-            let inside = entries(&path)?.into_iter();
-            examples.extend(
-                inside.map(|(name, path)| example(&folder, format!("{folder}/{name}"), path)),
-            );
+            let inside = entries(&path).cannot("read", &path)?.into_iter();
+            examples.extend(inside.map(|it| example(&folder, name_in(&top, &it).into(), it)));
         } else if path != file {
             examples.push(example("", folder, path));
         }
@@ -129,13 +128,4 @@ fn main_file(program: &Path, entry: &str) -> Option<PathBuf> {
 fn is_python_2(path: &Path) -> bool {
     let first_line = || File::open(path).map(|file| excerpt::head(file, 1).text);
     path.is_file() && first_line().is_ok_and(|it| it.starts_with("#!") && it.contains("python2"))
-}
-
-fn entries(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
-    let entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-    let entries = entries.with_context(|| format!("cannot read {}", show_path(folder)))?;
-    let mut named = Vec::from_iter(entries.iter().map(|it| (file_name(&it.path()), it.path())));
-    named.retain(|(name, _)| !is_ignored_name(name));
-    named.sort_by(|a, b| natural_order(&a.0, &b.0));
-    Ok(named)
 }

@@ -1,13 +1,12 @@
 //! `@EXPECTED_RESULTS@`, by which a source names its own verdicts, as DOMjudge has it.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use super::folders;
 use crate::model::Verdict;
 use crate::model::units::MIB;
 use crate::suite::Requirement;
+use crate::text::start_of_file;
 
 const TAG: &str = "@expected_results@:";
 /// Only this much of each file is searched.
@@ -17,8 +16,7 @@ const MOST_BYTES: u64 = MIB;
 pub(super) fn requirement(program: &Path) -> Option<Requirement> {
     let files = walkdir::WalkDir::new(program).sort_by_file_name().into_iter().flatten();
     let words = files.filter(|it| it.path().is_file()).find_map(|file| {
-        let mut bytes = Vec::new();
-        File::open(file.path()).ok()?.take(MOST_BYTES).read_to_end(&mut bytes).ok()?;
+        let bytes = start_of_file(file.path(), MOST_BYTES).ok()?;
         let text = String::from_utf8_lossy(&bytes).to_lowercase();
         Some(text.split_once(TAG)?.1.lines().next().unwrap_or_default().to_owned())
     })?;

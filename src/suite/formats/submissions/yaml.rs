@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use super::folders::CRASHES;
 use crate::model::Verdict;
-use crate::suite::example::{Part, Requirement};
+use crate::suite::example::{Requirement, Subset};
 
 pub(super) const FILE: &str = "submissions/submissions.yaml";
 /// Keys that demand nothing of verdicts.
@@ -34,7 +34,7 @@ pub(super) fn entry_point<'a>(top: &'a Value, name: &str) -> Option<&'a str> {
     own.find_map(|(_, value)| value["entrypoint"].as_str())
 }
 
-fn requirements(part: Option<Part>, value: &Value) -> Result<Vec<Requirement>> {
+fn requirements(part: Option<Subset>, value: &Value) -> Result<Vec<Requirement>> {
     let (mut own, mut parts) = (Requirement { part, ..Requirement::default() }, Vec::new());
     for (key, value) in &map(value)? {
         let place = || format!("`{key}`");
@@ -69,10 +69,10 @@ fn requirements(part: Option<Part>, value: &Value) -> Result<Vec<Requirement>> {
     Ok(parts)
 }
 
-fn part_named(name: &str) -> Result<Part> {
+fn part_named(name: &str) -> Result<Subset> {
     let (glob, name) = (glob(name)?, name.trim_end_matches('/').to_owned());
     let holds = move |case: &str| covers(&glob, case.strip_prefix("data/").unwrap_or(case));
-    Ok(Part { has_whole_score: name == "secret", name, holds: Arc::new(holds) })
+    Ok(Subset { has_whole_score: name == "secret", name, holds: Arc::new(holds) })
 }
 
 fn map(value: &Value) -> Result<Map<String, Value>> {

@@ -6,13 +6,13 @@ mod subtasks;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use self::data::{Data, Test};
 use self::subtasks::Subtasks;
-use super::contest::{Draft, Package, graders, limit};
+use super::contest::{Draft, Package, graders, limit, unsupported};
 use super::settings_text::SettingsText;
 use super::{FolderFormat, Loading};
 use crate::model::units::{parse_duration, parse_size};
@@ -104,12 +104,11 @@ fn judging(package: &Package, problem: &Problem) -> Result<Draft> {
     if problem.has_grader.unwrap_or(problem.kind != Kind::OutputOnly) {
         let folders = ["grader/cpp", "grader/java", "grader/pas", "grader/py", "grader/go"];
         provided.extend(folders.into_iter().flat_map(|folder| package.files_in(folder)));
-        if provided.is_empty() {
-            bail!(
-                "{} holds no grader; add one, or set `has_grader` to false",
-                package.show("grader")
-            );
-        }
+        let shown = package.show("grader");
+        ensure!(
+            !provided.is_empty(),
+            "{shown} holds no grader; add one, or set `has_grader` to false"
+        );
     }
     let mut draft = Draft::new(Layer {
         time_limit: limit("time_limit", problem.time_limit, parse_duration)?,
@@ -145,7 +144,7 @@ fn input(package: &Package, test: &Test, draft: &mut Draft) -> Result<PathBuf> {
     let input = package.path(&format!("{}.in", test.name))?;
     if ["gen/input.header", "gen/input.footer"].iter().any(|name| package.has(name)) {
         if !input.exists() {
-            bail!(Package::unsupported("making inputs with gen/input.header or gen/input.footer"));
+            bail!(unsupported("making inputs with gen/input.header or gen/input.footer"));
         }
         return Ok(input);
     }

@@ -39,7 +39,7 @@ impl Subtasks {
     pub(super) fn validators(&self, package: &Package) -> Result<Vec<Validator>> {
         let all = Vec::from_iter(self.subtasks.keys().map(String::as_str));
         let paths = BTreeSet::from_iter(self.commands(package, &all)?.into_iter().map(|it| it.0));
-        Ok(paths.into_iter().map(|path| Validator { path, success_codes: Ok(&[0]) }).collect())
+        Ok(paths.into_iter().map(Validator::new).collect())
     }
 
     /// Returns the rules for a test that these subtasks hold.
@@ -90,11 +90,8 @@ impl Subtasks {
         for (name, subtask) in subtasks {
             let own = data.subtasks().filter(|it| it.name == *name);
             let members = Vec::from_iter(own.flat_map(|it| it.tests.iter().copied()));
-            let (name, points) = (name.clone(), subtask.score);
-            draft.add_group(
-                Group { name, points, scoring: Scoring::Min, ..Group::default() },
-                &members,
-            )?;
+            let (name, points, scoring) = (name.clone(), subtask.score, Scoring::Min);
+            draft.add_group(Group { name, points, scoring, ..Group::default() }, &members)?;
         }
         Ok(())
     }
