@@ -314,3 +314,15 @@ fn a_stricter_flag_is_not_loosened_by_the_suite() {
         .judge(&["suite", "-c", "cat", "--compare", "exact"])
         .gives("WA");
 }
+
+#[test]
+fn one_job_gives_each_case_its_own_files_when_it_reads_ahead() {
+    let folder = Folder::new();
+    for number in 1..=80 {
+        let text = format!("{number}\n").repeat(if number % 37 == 0 { 5000 } else { 1 });
+        folder.case(&format!("suite/{number}"), &text, if number == 40 { "other" } else { &text });
+    }
+    let verdicts = Vec::from_iter((1..=80).map(|number| if number == 40 { "WA" } else { "AC" }));
+    let said = folder.judge(&["suite", "-c", "cat", "-j1"]);
+    assert_eq!(said.of_cases("verdict"), verdicts);
+}
