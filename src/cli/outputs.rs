@@ -7,7 +7,7 @@ use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, bail, ensure};
 
 use super::destination::Destination;
-use super::exit::{Exit, report_error};
+use super::exit::{Exit, report_error, warn};
 use super::judging::JudgingFlags;
 use crate::model::{Baseline, Results};
 use crate::report::terminal::{self, Verbosity, View};
@@ -15,7 +15,7 @@ use crate::report::{self, annotations, gradescope, html, json, junit, markdown};
 use crate::results::{GateFinding, GateResult, Gates};
 use crate::sandbox;
 use crate::settings::values::parse_amount;
-use crate::text::show_path;
+use crate::text::{clean, read_text_file, show_path};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reports")]
@@ -132,9 +132,10 @@ impl OutputFlags {
             (_, true) => Verbosity::Quiet,
             _ => Verbosity::Normal,
         };
-        let assignment_points = self.gradescope.as_deref().and_then(assignment_points);
-        let gates = Gates { min_pass_rate: self.min_pass_rate, baseline };
         let stated_points = self.gradescope_max;
+        let results = self.gradescope.as_deref().filter(|_| stated_points.is_none());
+        let assignment_points = results.and_then(assignment_points);
+        let gates = Gates { min_pass_rate: self.min_pass_rate, baseline };
         let outputs = Outputs { outputs, gates, verbosity, stated_points, assignment_points };
         self.baseline.iter().try_for_each(|path| outputs.protect_results(path))?;
         Ok(outputs)
@@ -144,8 +145,15 @@ impl OutputFlags {
 /// Reads the total from the file that Gradescope puts beside the folder of `results`.
 fn assignment_points(results: &Path) -> Option<f64> {
     let results = std::path::absolute(results).ok().filter(|_| results != Path::new("-"))?;
-    let metadata = std::fs::read(results.parent()?.with_file_name(gradescope::METADATA)).ok()?;
-    gradescope::total_points(&metadata)
+    let path =
+        Some(results.parent()?.with_file_name(gradescope::METADATA)).filter(|it| it.is_file())?;
+    let bytes = read_text_file(&path);
+    let points =
+        bytes.and_then(|it| gradescope::total_points(&clean(&it)).context("it states no total"));
+    let shown = show_path(&path);
+    points
+        .inspect_err(|cause| warn(&format!("{shown} is not used: {cause}; give --gradescope-max")))
+        .ok()
 }
 
 impl Outputs {

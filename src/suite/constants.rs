@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use crate::lock::lock;
-use crate::text::{Cannot, scratch_folder};
+use crate::text::{Cannot, read_text_file, scratch_folder};
 
 #[derive(Debug)]
 pub(crate) struct Constants {
@@ -75,7 +75,8 @@ impl Constants {
         // A link that leads nowhere is the business of whoever builds the program.
         let entries = WalkDir::new(folder).follow_links(true).into_iter().flatten();
         for entry in entries.filter(|entry| entry.file_type().is_file()) {
-            is_needed = is_needed || self.placeholders.is_match(&fs::read(entry.path())?);
+            let text = read_text_file(entry.path()).cannot("read", entry.path())?;
+            is_needed |= self.placeholders.is_match(&text);
             files.push(entry.into_path());
         }
         for file in files.iter().filter(|_| is_needed) {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Error, Result, bail, ensure};
 
 use super::formats::other_judges::{self, ForeignFile};
-use super::formats::{FileFormat, Formats, LOOKED_FOR, Loading, PLAIN};
+use super::formats::{self, FileFormat, Formats, LOOKED_FOR, Loading, PLAIN};
 use super::listing::Listing;
 use super::origin::{Origin, file_name, is_public, name_in};
 use super::problem_toml::{self};
@@ -167,6 +167,10 @@ fn load_folder(
     if formats.named_file_format().is_some() {
         listing.files.clear();
     }
+    if format.name == PLAIN.name && options.format.is_none() {
+        warnings.extend(formats::blank_settings(origin, &root));
+    }
+    log::debug!("reading {} as {}", origin.show(&root), format.name);
     let planned = toml.recipe.iter().flat_map(Generation::outputs).map(|(_, path)| path);
     let planned = planned.filter(|path| path.starts_with(&origin.folder) && !path.exists());
     listing.planned = planned.map(Path::to_owned).collect();

@@ -14,13 +14,13 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::formats::{self, FolderFormat, Formats, course};
 use crate::archive::{self, Budget};
-use crate::model::units::{MIB, abridged_list, show_size};
+use crate::model::units::{abridged_list, show_size};
 use crate::text::{
-    clean, decode, has_extension, is_ignored_name, natural_order, scratch_folder, show_path,
+    LARGEST_TEXT_FILE, clean, decode, has_extension, is_ignored_name, natural_order,
+    scratch_folder, show_path,
 };
 
 pub(super) const ARCHIVES: [&str; 2] = ["zip", "kpp"];
-const LARGEST_SETTINGS: u64 = 64 * MIB;
 
 #[derive(Default)]
 pub(super) struct Origin {
@@ -133,9 +133,9 @@ pub(super) fn read_cleaned(path: &Path, shown: &str) -> Result<Vec<u8>> {
     let metadata = fs::metadata(path).with_context(unreadable)?;
     ensure!(metadata.is_file(), "{shown} is not a file");
     ensure!(
-        metadata.len() <= LARGEST_SETTINGS,
+        metadata.len() <= LARGEST_TEXT_FILE,
         "{shown} is larger than the limit of {}",
-        show_size(LARGEST_SETTINGS)
+        show_size(LARGEST_TEXT_FILE)
     );
     Ok(clean(&fs::read(path).with_context(unreadable)?).into_owned())
 }

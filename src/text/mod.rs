@@ -33,7 +33,7 @@ pub(crate) use path::{
     try_writing_in,
 };
 pub(crate) use quote::{shell_option, shell_quote};
-pub(crate) use read::{read_start, read_whole, start_of_file};
+pub(crate) use read::{LARGEST_TEXT_FILE, read_start, read_text_file, read_whole, start_of_file};
 pub(crate) use shell::shell_words;
 pub(crate) use spelling::{join_words, nearest};
 pub(crate) use stamps::{Stamp, Stamps};

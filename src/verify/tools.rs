@@ -1,7 +1,6 @@
 //! Whether the validators and the checker rule as the suite's own tests of them say, and whether
 //! every constant that a program uses is defined.
 
-use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -15,7 +14,7 @@ use crate::model::units::{abridged_list, count};
 use crate::run::{Cancelled, Function};
 use crate::settings::ProgramSpec;
 use crate::suite::{Claim, Procedure, ToolTest};
-use crate::text::{Cannot, show_path};
+use crate::text::{Cannot, read_text_file, show_path};
 
 const SUBJECT: &str = "validator tests";
 
@@ -86,7 +85,7 @@ fn outcome(
         (Claim::WrongOutput(path), None) => (path, false),
         (Claim::RightOutput(path), None) => (path, true),
     };
-    let output = fs::read(output).cannot("read", output)?;
+    let output = read_text_file(output).cannot("read", output)?;
     Ok(match (rejection(output, &case, problem, worker)?, is_right) {
         (Some(why), true) => TestResult::Fails(format!("this right output is rejected: {why}")),
         (None, false) => TestResult::Fails("this wrong output is accepted".to_owned()),
@@ -126,7 +125,8 @@ pub(super) fn constants(problem: &Problem) -> Result<Option<Finding>> {
     for file in programs.flat_map(|path| walkdir::WalkDir::new(path).into_iter().flatten()) {
         let within = |top: &Path| file.path().strip_prefix(top).ok();
         let name = within(constants.folder()).or(within(&suite.root)).unwrap_or(file.path());
-        let found = constants.unknown_in(&fs::read_to_string(file.path()).unwrap_or_default());
+        let text = String::from_utf8(read_text_file(file.path()).unwrap_or_default());
+        let found = constants.unknown_in(&text.unwrap_or_default());
         unknown.extend(found.into_iter().map(|it| format!("{it} in {}", show_path(name))));
     }
     Ok(Some(match &unknown[..] {

@@ -9,6 +9,7 @@ use super::dependencies::{CARGO_HOME, lent_by_cargo, quoted};
 use super::head_start::{Files, HeadStart, Workshop};
 use crate::build::compile::copy_out;
 use crate::build::source_program::COPIES;
+use crate::text::read_text_file;
 
 const LOCK: &str = "Cargo.lock";
 const EMPTY_SOURCE: &[u8] = b"fn main() {}\n";
@@ -42,7 +43,7 @@ pub(super) fn head_start(workshop: Workshop<'_>, line: &str) -> Result<HeadStart
         }
         Ok(())
     })?;
-    let Lock { package } = toml::from_slice(&std::fs::read(home.path.join(COPIES).join(LOCK))?)?;
+    let Lock { package } = toml::from_slice(&read_text_file(&home.path.join(COPIES).join(LOCK))?)?;
     let mut sources = package.iter().filter_map(|it| it.source.as_deref()).peekable();
     ensure!(sources.peek().is_some(), "it has no dependencies");
     ensure!(!sources.any(|it| it.starts_with("git+")), "a checkout may hold links");

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use toml::{Table, Value};
 
 use crate::build::Sources;
-use crate::text::path_in;
+use crate::text::{path_in, read_text_file};
 
 /// Within the working folder.
 pub(super) const CARGO_HOME: &str = ".tmp/cargo";
@@ -139,7 +139,7 @@ pub(super) fn of_cargo() -> Offline {
 /// Downloads are filed under the mirror that they came from, so a build must know of the user's.
 /// Returns just those settings, and the local folders that they name.
 fn cargo_sources(home: &Path) -> (String, Vec<PathBuf>) {
-    let text = ["config", "config.toml"].iter().find_map(|it| std::fs::read(home.join(it)).ok());
+    let text = ["config", "config.toml"].iter().find_map(|it| read_text_file(&home.join(it)).ok());
     let users: Table = text.and_then(|text| toml::from_slice(&text).ok()).unwrap_or_default();
     let (mut config, mut folders) = (String::new(), Vec::new());
     for section in ["source", "registries"] {

@@ -9,6 +9,7 @@ use crate::build::compile::OUT;
 use crate::build::java::{self, JARS};
 use crate::build::references::Syntax;
 use crate::model::Diagnostic;
+use crate::model::units::MIB;
 
 /// The jars in these were made from the sources, or serve only the build tool and the tests.
 const OTHER_JARS: [&str; 8] = ["target", "build", "out", "dist", "bin", "gradle", "test", "tests"];
@@ -37,11 +38,19 @@ pub(super) fn complete(
     let called = |names: &'static [&str]| {
         files.iter().copied().filter(|it| names.contains(&&*file_name(&it.name).to_lowercase()))
     };
-    let declared = called(&BUILD_FILES).flat_map(|entry| match &*extension(&entry.name) {
-        "xml" => maven::in_pom(&entry.text(), false),
-        _ => maven::in_gradle(&entry.text()),
-    });
-    let (downloaded, missing) = maven::jars(declared.collect());
+    let (mut declared, mut unread) = (Vec::new(), Vec::new());
+    for entry in called(&BUILD_FILES) {
+        let listed = match &*extension(&entry.name) {
+            _ if entry.size() >= MIB => Err("it is over 1 MiB".to_owned()),
+            "xml" => maven::in_pom(&entry.text(), false).map_err(|error| error.to_string()),
+            _ => Ok(maven::in_gradle(&entry.text())),
+        };
+        match listed {
+            Ok(listed) => declared.extend(listed),
+            Err(cause) => unread.push(format!("{} was not read: {cause}", entry.name)),
+        }
+    }
+    let (downloaded, missing) = maven::jars(declared);
     let provided = resolution.provided.iter().filter(|file| extension(&file.name) == "jar");
     let own = Vec::from_iter(files.iter().copied().filter(|it| extension(&it.name) == "jar"));
     check_size(&own)?;
@@ -66,7 +75,8 @@ pub(super) fn complete(
     // Gradle's catalogues and an IDE's settings name libraries in ways that are not read here.
     let has_unread = called(&BUILD_FILES).any(|it| it.text().contains("libs."))
         || files.iter().any(|it| extension(&it.name) == "iml" && it.text().contains("\"library\""));
-    resolution.may_lack_libraries = !missing.is_empty() || has_unread;
+    resolution.may_lack_libraries = !missing.is_empty() || has_unread || !unread.is_empty();
+    resolution.notes.extend(unread);
     let settings = called(&BUILD_FILES).chain(called(&IDE_FILES)).map(Entry::text);
     Ok(stated_main(&String::from_iter(settings), &resolution.files))
 }

@@ -9,7 +9,7 @@ use roxmltree::{Document, Node};
 
 use super::file::Entry;
 use crate::build::project::dependencies::users_folder;
-use crate::text::{is_plain_name, natural_order};
+use crate::text::{is_plain_name, natural_order, read_text_file};
 
 const MOST_JARS: usize = 200;
 const GRADLE_SCOPES: [&str; 5] = ["implementation", "api", "compile", "compileOnly", "runtimeOnly"];
@@ -23,13 +23,13 @@ pub(super) struct Dependency {
 }
 
 /// What the program needs to compile and run. A library's optional dependencies are not its users'.
-pub(super) fn in_pom(text: &str, is_library: bool) -> Vec<Dependency> {
+pub(super) fn in_pom(text: &str, is_library: bool) -> Result<Vec<Dependency>, roxmltree::Error> {
     fn child<'a, 'b>(node: Node<'a, 'b>, name: &str) -> Option<Node<'a, 'b>> {
         node.children().find(|it| it.tag_name().name() == name)
     }
     let text_of =
         |node: Node<'_, '_>, name: &str| Some(child(node, name)?.text()?.trim().to_owned());
-    let Ok(document) = Document::parse(text) else { return Vec::new() };
+    let document = Document::parse(text)?;
     let project = document.root_element();
     let properties = child(project, "properties").into_iter().flat_map(|it| it.children());
     let mut properties = BTreeMap::from_iter(properties.filter_map(|it| {
@@ -48,7 +48,7 @@ pub(super) fn in_pom(text: &str, is_library: bool) -> Vec<Dependency> {
             .filter(|_| is_needed)
     };
     let listed = child(project, "dependencies").into_iter().flat_map(|it| it.children());
-    listed.filter_map(dependency).collect()
+    Ok(listed.filter_map(dependency).collect())
 }
 
 /// Reads the lines of the form `implementation "GROUP:ARTIFACT:VERSION"`.
@@ -114,8 +114,13 @@ pub(super) fn jars(declared: Vec<Dependency>) -> (Vec<PathBuf>, Vec<String>) {
                 Vec::from_iter([group, artifact].into_iter().chain(version).cloned()).join(":"),
             ),
         }
-        let pom = dependency.file("pom").and_then(|path| std::fs::read(path).ok());
-        pending.extend(in_pom(&String::from_utf8_lossy(&pom.unwrap_or_default()), true));
+        if let Some(pom) = dependency.file("pom") {
+            let text = read_text_file(&pom).unwrap_or_default();
+            match in_pom(&String::from_utf8_lossy(&text), true) {
+                Ok(needed) => pending.extend(needed),
+                Err(_) => missing.push(format!("a readable POM of {group}:{artifact}")),
+            }
+        }
     }
     (found, missing)
 }
@@ -123,7 +128,7 @@ pub(super) fn jars(declared: Vec<Dependency>) -> (Vec<PathBuf>, Vec<String>) {
 /// Asserts that no text names a dependency whose path leaves the repository.
 #[cfg(any(test, fuzzing))]
 pub(crate) fn check_dependencies(text: &str) {
-    for it in in_pom(text, false).into_iter().chain(in_gradle(text)) {
+    for it in in_pom(text, false).into_iter().flatten().chain(in_gradle(text)) {
         let mut names = it.group.split('.').chain([&*it.artifact]).chain(it.version.as_deref());
         assert!(names.all(is_plain_name));
     }
@@ -149,7 +154,7 @@ mod tests {
                  </dependencies></project>"
             );
             let gradle = format!("dependencies {{ implementation('{group}:{artifact}:{version}')\n testImplementation 'junit:junit:4' }}");
-            let declared = in_pom(&pom, false);
+            let declared = in_pom(&pom, false).unwrap();
             prop_assert_eq!(&declared, &in_gradle(&gradle));
             let is_plain = |name: &str| !name.contains('/') && !["", ".", ".."].contains(&name);
             prop_assert_eq!(declared.len(), usize::from(group.split('.').all(is_plain) && is_plain(&artifact)));

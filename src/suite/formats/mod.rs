@@ -25,7 +25,7 @@ use anyhow::Result;
 pub(super) use self::plain::{LOOKED_FOR, PLAIN, is_case_folder};
 pub(crate) use self::plain::{is_case_file, is_hidden_name, is_package_name};
 use super::listing::Listing;
-use super::origin::Origin;
+use super::origin::{Origin, read_text};
 use super::problem_toml::ProblemToml;
 use super::{Case, CaseRules, Suite};
 use crate::settings::Layer;
@@ -46,6 +46,8 @@ const FILE_FORMATS: &[FileFormat] = &[cph::FORMAT];
 /// A format whose suite is a folder. The walk stays out of it, as the loader knows where to look.
 pub(super) struct FolderFormat {
     pub name: &'static str,
+    /// The files by whose text it is detected.
+    pub files: &'static [&'static str],
     pub detect: fn(folder: &Path) -> bool,
     pub load: fn(&mut Loading<'_>) -> Result<Suite>,
 }
@@ -101,6 +103,23 @@ impl Formats {
     pub(super) fn named_file_format(self) -> Option<&'static FileFormat> {
         FILE_FORMATS.iter().find(|format| self.0 == Some(format.name))
     }
+}
+
+/// Returns a warning for each format's file of settings that is there, but holds nothing to know its
+/// format by. It may have been lost in a copy, with the limits and the checker.
+pub(super) fn blank_settings(origin: &Origin, root: &Path) -> impl Iterator<Item = String> {
+    let files = FOLDER_FORMATS.iter().flat_map(|format| format.files).map(|name| root.join(name));
+    files.filter(|file| file.is_file()).filter_map(|file| {
+        let shown = origin.show(&file);
+        let cause = match read_text(&file, &shown) {
+            Ok(text) if text.trim_matches(|it: char| it <= ' ').is_empty() => {
+                format!("{shown} is empty")
+            }
+            Ok(_) => return None,
+            Err(error) => format!("{error:#}"),
+        };
+        Some(format!("{cause}, so the cases are judged as plain ones; restore or remove it"))
+    })
 }
 
 /// Whether a file or folder is passed over in the search for cases.

@@ -142,6 +142,9 @@ fn gradescope_scales_to_the_flag_then_the_suite_then_the_assignment() {
         written["score"].as_f64().unwrap()
     };
     assert_eq!(score(&[]), 50.0);
+    folder.write("a/submission_metadata.json", r#"{"assignment": {"total_poi"#);
+    let run = ["run", "s", "-c", "cat", "--gradescope", "a/results/results.json"];
+    folder.casejudge(&run).says("submission_metadata.json is not used").says("--gradescope-max");
     folder.write("a/submission_metadata.json", r#"{"assignment": {"total_points": "20.0"}}"#);
     assert_eq!(score(&[]), 10.0);
     folder.write("s/problem.toml", "points = 15");

@@ -290,6 +290,22 @@ fn maven_gradle_and_ide_projects_get_their_jars_and_resources() {
 }
 
 #[test]
+fn a_pom_that_cannot_be_read_is_named_and_earns_no_zero() {
+    if !has("javac") {
+        return;
+    }
+    let folder = adding();
+    let main = format!("import one.One; class Main {{ {JAVA_BODY} }}");
+    folder.write("hw/src/main/java/Main.java", main);
+    for pom in
+        ["", "<project><dependencies>", &format!("<project>{}</project>", " ".repeat(1 << 20))]
+    {
+        judge(folder.write("hw/pom.xml", pom), &["hw"]).gives("JE").says("pom.xml was not read");
+    }
+    judge(folder.write("hw/pom.xml", "<project/>"), &["hw"]).gives("CE").never_says("not read");
+}
+
+#[test]
 fn the_teachers_pytest_and_junit_files_test_a_function() {
     if !has("pytest-3") || !has("javac") || !(Path::new(JUNIT).exists() || skip("no JUnit")) {
         return;

@@ -23,6 +23,7 @@ use crate::text::visible;
 
 pub(super) const FORMAT: FolderFormat = FolderFormat {
     name: "classroom",
+    files: &[WORKFLOW],
     detect: |folder| file_in(folder).is_some() && !course::holds_plain_cases(folder),
     load,
 };

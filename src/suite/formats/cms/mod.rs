@@ -23,7 +23,8 @@ use crate::settings::{Layer, ProgramSpec, Protocol};
 use crate::suite::origin::file_name;
 use crate::suite::{Case, Generation, Procedure, Source, Suite, Validator};
 
-pub(super) const FORMAT: FolderFormat = FolderFormat { name: "cms", detect, load };
+pub(super) const FORMAT: FolderFormat =
+    FolderFormat { name: "cms", files: &[FILE, ORIGINAL], detect, load };
 
 const FILE: &str = "task.yaml";
 /// task-maker writes `task.yaml` from this file, in which some defaults differ.

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use super::Package;
 use crate::suite::origin::{is_public, read_text};
-use crate::text::folder_of;
+use crate::text::{Cannot, folder_of, read_text_file};
 
 const TESTLIB: &str = "testlib.h";
 
@@ -38,13 +38,14 @@ impl Package {
         let folder = self.new_folder()?.join(main.file_stem().unwrap_or_default());
         fs::create_dir(&folder)?;
         let copy_of = |path: &Path| folder.join(path.file_name().unwrap_or_default());
+        let read = |path: &Path| read_text_file(path).cannot("read", path);
         let beside = Self::at(folder_of(main)).files_in("").into_iter();
         for header in beside.filter(|it| is_header(it)).chain(testlib) {
-            fs::write(copy_of(&header), fs::read(&header)?)?;
+            fs::write(copy_of(&header), read(&header)?)?;
         }
         for path in sources {
             let after = if path == main { additions.after_main } else { "" };
-            let text = [additions.before_each.as_bytes(), &fs::read(path)?, after.as_bytes()];
+            let text = [additions.before_each.as_bytes(), &read(path)?, after.as_bytes()];
             fs::write(copy_of(path), text.concat())?;
         }
         Ok(if is_one_source { copy_of(main) } else { folder })

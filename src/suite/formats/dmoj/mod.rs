@@ -26,7 +26,7 @@ use crate::model::{Group, Scoring, Script};
 use crate::settings::Layer;
 use crate::suite::Suite;
 
-pub(super) const FORMAT: FolderFormat = FolderFormat { name: "dmoj", detect, load };
+pub(super) const FORMAT: FolderFormat = FolderFormat { name: "dmoj", files: &[FILE], detect, load };
 
 const FILE: &str = "init.yml";
 const TOP_KEYS: &str = "archive test_cases pretest_test_cases interactive signature_grader \

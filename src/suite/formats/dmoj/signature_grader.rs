@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::files::Files;
 use crate::settings::{LanguageFiles, Layer};
+use crate::text::{Cannot, read_text_file};
 
 /// Builds each submission in C or C++ with the problem's own `main`, as DMOJ does: it gets the header
 /// without asking, and a `main` of its own is renamed.
@@ -26,7 +27,8 @@ pub(super) fn add(grader: &Value, files: &Files<'_>, settings: &mut Layer) -> Re
         let (folder, submission) = (files.package.new_folder()?, format!("submission.{language}"));
         let [main, wrapper] =
             ["grader", "wrapper"].map(|it| folder.join(format!("{it}.{language}")));
-        fs::write(&main, [definition.as_bytes(), &fs::read(&entry)?].concat())?;
+        let text = read_text_file(&entry).cannot("read", &entry)?;
+        fs::write(&main, [definition.as_bytes(), &text].concat())?;
         fs::write(
             &wrapper,
             format!("{definition}#include \"{name}\"\n{renaming}#include \"{submission}\"\n"),

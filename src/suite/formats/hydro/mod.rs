@@ -18,7 +18,8 @@ use crate::settings::values::Arguments;
 use crate::settings::{Layer, ProgramSpec, Protocol};
 use crate::suite::{CaseRules, Procedure, Suite, Validator};
 
-pub(super) const FORMAT: FolderFormat = FolderFormat { name: "hydro", detect, load };
+pub(super) const FORMAT: FolderFormat =
+    FolderFormat { name: "hydro", files: &[FILE, "testdata/config.yaml"], detect, load };
 
 const FILE: &str = "config.yaml";
 const EXPORTED: &str = "testdata/";

@@ -28,7 +28,8 @@ use crate::suite::origin::{Origin, file_name, name_in};
 use crate::suite::walk::walk;
 use crate::suite::{Case, Part, Suite, files_below};
 
-pub(super) const FORMAT: FolderFormat = FolderFormat { name: "kattis", detect: is_package, load };
+pub(super) const FORMAT: FolderFormat =
+    FolderFormat { name: "kattis", files: &[], detect: is_package, load };
 
 fn is_package(folder: &Path) -> bool {
     let has = |name: &&str| folder.join(name).symlink_metadata().is_ok();

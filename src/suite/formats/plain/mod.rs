@@ -25,7 +25,7 @@ use crate::suite::pattern::Pattern;
 use crate::suite::{Case, CaseRules, Part, Source, Suite};
 
 pub(in crate::suite) const PLAIN: FolderFormat =
-    FolderFormat { name: "plain", detect: |_| true, load };
+    FolderFormat { name: "plain", files: &[], detect: |_| true, load };
 
 fn load(Loading { origin, listing, stated, warnings, .. }: &mut Loading<'_>) -> Result<Suite> {
     let root = listing.root.clone();

@@ -17,7 +17,8 @@ use crate::suite::{Suite, Validator};
 
 const FILE: &str = "problem.xml";
 
-pub(super) const FORMAT: FolderFormat = FolderFormat { name: "polygon", detect, load };
+pub(super) const FORMAT: FolderFormat =
+    FolderFormat { name: "polygon", files: &[FILE], detect, load };
 
 fn detect(folder: &Path) -> bool {
     SettingsText::read(&folder.join(FILE)).is_some_and(|it| it.mentions("<judging <testset"))

@@ -20,7 +20,7 @@ use crate::model::{Mode, Script};
 use crate::settings::{Layer, ProgramSpec, Protocol};
 use crate::suite::{Case, Generation, Procedure, Source, Suite};
 
-pub(super) const FORMAT: FolderFormat = FolderFormat { name: "tps", detect, load };
+pub(super) const FORMAT: FolderFormat = FolderFormat { name: "tps", files: &[FILE], detect, load };
 
 const FILE: &str = "problem.json";
 /// Any of these is a sign of TPS.

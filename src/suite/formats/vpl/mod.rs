@@ -19,6 +19,7 @@ use crate::text::visible;
 
 pub(super) const FORMAT: FolderFormat = FolderFormat {
     name: "vpl",
+    files: &[],
     detect: |folder| file_in(folder).is_some() && !course::holds_plain_cases(folder),
     load,
 };
