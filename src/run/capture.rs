@@ -24,7 +24,7 @@ const FIRST_WAIT: Duration = Duration::from_millis(10);
 /// The reading end of one stream.
 pub(super) struct OutputPipe {
     /// Kept open to the end, so that the program never meets a broken pipe.
-    pipe: OwnedFd,
+    pub pipe: OwnedFd,
     has_ended: bool,
     spool: Spool,
     total: u64,
@@ -79,8 +79,8 @@ impl OutputPipe {
         self.total >= PIPE_SIZE as u64 / 4
     }
 
-    pub(super) fn into_content(self) -> Content {
-        self.spool.0
+    pub(super) fn take_content(&mut self) -> Content {
+        std::mem::take(&mut self.spool).0
     }
 }
 

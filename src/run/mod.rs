@@ -7,6 +7,7 @@ mod interact;
 mod pause;
 mod script;
 mod session;
+mod streams;
 mod working_folder;
 
 use std::ffi::{CString, OsString};

@@ -10,10 +10,11 @@ use std::sync::{Arc, Weak};
 use anyhow::{Context, Result, ensure};
 
 use super::capture::{self, OutputPipe};
+use super::streams::{Spares, Streams, fill_input};
 use super::{Cancel, Executable, Execution, Runnable, c_string, script};
 use crate::model::units::KIB;
 use crate::model::{Breach, Channel, Invocation, Limits, names_a_folder};
-use crate::sandbox::{self, Sandbox};
+use crate::sandbox::Sandbox;
 use crate::text::Content;
 
 /// Enough for a program and every tool that one case can involve.
@@ -22,6 +23,7 @@ const MOST_IDLE: usize = 6;
 /// Keeps each executable's sandbox from one case to the next. Two executables never share one.
 pub(crate) struct Runner {
     idle: RefCell<Vec<Slot>>,
+    spares: RefCell<Spares>,
     pub cancel: Cancel,
 }
 
@@ -45,7 +47,7 @@ pub(crate) struct Session<'a> {
 
 impl Runner {
     pub(crate) fn new(cancel: Cancel) -> Self {
-        Self { idle: RefCell::default(), cancel }
+        Self { idle: RefCell::default(), spares: RefCell::default(), cancel }
     }
 
     pub(crate) fn open<'a>(
@@ -167,15 +169,21 @@ impl Session<'_> {
     }
 
     pub(crate) fn run(&mut self, arguments: &[OsString], input: impl Read) -> Result<Execution> {
-        let stdin = sandbox::input_file(input).context("cannot prepare the input")?;
-        let (mut stdout, stdout_end) = OutputPipe::new(self.limits.output, Breach::Stdout)?;
-        let (mut stderr, stderr_end) = OutputPipe::new(self.limits.output, Breach::Stderr)?;
-        self.launch(arguments, [stdin.as_fd(), stdout_end.as_fd(), stderr_end.as_fd()])?;
-        drop((stdin, stdout_end, stderr_end));
+        let streams = self.runner.spares.borrow_mut().take();
+        let Streams { stdin, stdout, stderr } =
+            streams.context("cannot make the program's streams")?;
+        let size = fill_input(&stdin, input).context("cannot prepare the input")?;
+        self.launch(arguments, [stdin.as_fd(), stdout.1.as_fd(), stderr.1.as_fd()])?;
+        drop((stdout.1, stderr.1));
+        self.runner.spares.borrow_mut().renew(stdin, size);
+        let mut stdout = OutputPipe::on(stdout.0.into(), self.limits.output, Breach::Stdout);
+        let mut stderr = OutputPipe::on(stderr.0.into(), self.limits.output, Breach::Stderr);
         let wrote_much = self.slot().wrote_much;
         capture::until_done(self.sandbox(), [&mut stdout, &mut stderr], wrote_much, self.cancel())?;
         self.slot().wrote_much = stdout.could_fill_pipe() || stderr.could_fill_pipe();
-        self.finish(stdout, stderr)
+        let execution = self.finish(&mut stdout, &mut stderr);
+        self.runner.spares.borrow_mut().close_later([stdout.pipe, stderr.pipe]);
+        execution
     }
 
     pub(super) fn launch(
@@ -192,14 +200,18 @@ impl Session<'_> {
         self.slot().sandbox.launch(argv, limits, streams)
     }
 
-    pub(super) fn finish(&mut self, stdout: OutputPipe, stderr: OutputPipe) -> Result<Execution> {
+    pub(super) fn finish(
+        &mut self,
+        stdout: &mut OutputPipe,
+        stderr: &mut OutputPipe,
+    ) -> Result<Execution> {
         let mut facts = self.slot().sandbox.finish()?;
         facts.breach = stdout.breach().or(stderr.breach()).or(facts.breach);
         if self.is_script {
             facts.ending = script::last_ending(facts.ending);
         }
         log::debug!("{:?} ended: {facts:?}", self.argv[0]);
-        let [stdout, stderr] = [stdout, stderr].map(OutputPipe::into_content);
+        let [stdout, stderr] = [stdout, stderr].map(OutputPipe::take_content);
         Ok(Execution { facts, stdout, stderr, files: Vec::new() })
     }
 }

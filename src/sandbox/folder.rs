@@ -26,8 +26,13 @@ impl Folder {
         Ok(self.listing.fd()?)
     }
 
-    /// Removes whatever was added. No program may be running.
-    pub(super) fn restore(&mut self) -> io::Result<()> {
+    /// Returns how many more files its file system can hold.
+    pub(super) fn free_files(&self) -> Option<u64> {
+        Some(rustix::fs::fstatfs(self.descriptor().ok()?).ok()?.f_ffree)
+    }
+
+    /// Removes whatever was added, which is nothing unless `may_hold_more`. No program may be running.
+    pub(super) fn restore(&mut self, may_hold_more: bool) -> io::Result<()> {
         let now = fstat(self.descriptor()?)?;
         if now.st_nlink == 0 {
             return Err(io::ErrorKind::NotFound.into());
@@ -36,7 +41,7 @@ impl Folder {
             (stat.st_mode, stat.st_mtime, stat.st_mtime_nsec, stat.st_ctime, stat.st_ctime_nsec)
         };
         // Times can be too coarse to show a change, so the listing is checked as well.
-        if state(&now) == state(&self.pristine) && self.added()?.is_empty() {
+        if state(&now) == state(&self.pristine) && (!may_hold_more || self.added()?.is_empty()) {
             return Ok(());
         }
         fchmod(self.descriptor()?, Mode::RWXU)?;

@@ -34,6 +34,8 @@ pub(crate) struct Sandbox {
     path: PathBuf,
     /// The working folder first.
     folders: Vec<Folder>,
+    /// Where the folders have a file system to themselves: how many files it had room for at first.
+    free_files: Option<u64>,
     capacity: (u64, u64),
     running: bool,
 }
@@ -93,7 +95,7 @@ impl Sandbox {
                 (spawner, Ok(path)) => {
                     log::debug!("the sandbox level is {}; in the way: {obstacles:?}", level.name());
                     PROTECTION.get_or_init(|| Protection { level, obstacles });
-                    return Self::new(spawner, path, limits);
+                    return Self::new(spawner, level, path, limits);
                 }
                 (_, Err(obstacle)) if obstacle.lack == Some(Lack::Privacy) => {
                     obstacles.push(obstacle)
@@ -113,16 +115,17 @@ impl Sandbox {
     fn start_at(level: Level, profile: &Profile, limits: &Limits) -> Result<Self> {
         let (spawner, path) = Spawner::greet(level, profile, limits)?;
         let path = path.map_err(|step| anyhow!("cannot set up the sandbox: {step}"))?;
-        Self::new(spawner, path, limits)
+        Self::new(spawner, level, path, limits)
     }
 
-    fn new(mut spawner: Spawner, path: OsString, limits: &Limits) -> Result<Self> {
+    fn new(mut spawner: Spawner, level: Level, path: OsString, limits: &Limits) -> Result<Self> {
         let folders = spawner.channel.take_descriptors();
         let folders: Vec<Folder> =
             folders.into_iter().map(Folder::new).collect::<Result<_, _>>()?;
         ensure!(!folders.is_empty(), "too many open files; lower --jobs or raise `ulimit -n`");
         let capacity = (limits.disk, limits.files);
-        Ok(Self { spawner, path: path.into(), folders, capacity, running: false })
+        let free_files = folders[0].free_files().filter(|_| level.has_namespaces());
+        Ok(Self { spawner, path: path.into(), folders, free_files, capacity, running: false })
     }
 
     pub(crate) fn has_room_for(&self, limits: &Limits) -> bool {
@@ -178,7 +181,10 @@ impl Sandbox {
 
     /// Wipes every trace of the last run. After `false` the sandbox must not be used again.
     pub(crate) fn reset(&mut self) -> bool {
-        !self.running && self.folders.iter_mut().all(|folder| folder.restore().is_ok())
+        // Counting the files costs far less than listing each folder.
+        let may_hold_more =
+            self.free_files.is_none() || self.folders[0].free_files() != self.free_files;
+        !self.running && self.folders.iter_mut().all(|it| it.restore(may_hold_more).is_ok())
     }
 }
 

@@ -12,6 +12,9 @@ use crate::model::Limits;
 
 /// How a system starts, observes and ends programs.
 pub(super) trait Host {
+    /// Returns a descriptor that has something to read after each SIGCHLD, and never blocks.
+    fn child_signals(&self) -> io::Result<OwnedFd>;
+
     fn launch(&mut self, launch: &Launch<'_>) -> io::Result<Pid>;
     /// What the processes alive now are using.
     fn sample(&mut self, leader: Pid, limits: &Limits) -> Sample;

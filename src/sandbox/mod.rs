@@ -33,6 +33,6 @@ pub(crate) use system::System;
 // The one seam between Linux and other systems.
 #[cfg(target_os = "linux")]
 use linux as native;
-pub(crate) use native::input_file;
+pub(crate) use native::{empty_input, seal_input};
 #[cfg(not(target_os = "linux"))]
 use portable as native;

@@ -2,7 +2,9 @@
 
 use std::ffi::{CString, OsStr};
 use std::io;
+use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -36,6 +38,12 @@ pub(super) fn prepare_in(on_disk: Option<&Path>) -> Result<Prepared> {
 }
 
 impl Host for Portable {
+    fn child_signals(&self) -> io::Result<OwnedFd> {
+        let (signals, notifier) = UnixStream::pair()?;
+        signal_hook::low_level::pipe::register(libc::SIGCHLD, notifier)?;
+        signals.set_nonblocking(true).map(|()| signals.into())
+    }
+
     fn launch(&mut self, launch: &Launch<'_>) -> io::Result<Pid> {
         fn word(word: &CString) -> &OsStr {
             OsStr::from_bytes(word.as_bytes())
@@ -136,7 +144,7 @@ pub(super) fn capped(resource: Resource, most: u64) -> (Resource, Rlimit) {
 #[cfg(not(target_os = "linux"))]
 mod seam {
     use std::fs::File;
-    use std::io::{self, Read, Seek};
+    use std::io;
 
     use std::path::{Path, PathBuf};
 
@@ -151,11 +159,10 @@ mod seam {
     pub(crate) const RECEIVE_FLAGS: rustix::net::RecvFlags = rustix::net::RecvFlags::empty();
     pub(crate) use std::env::current_exe as own_executable;
 
-    pub(crate) fn input_file(content: impl Read) -> io::Result<File> {
-        let mut file = tempfile::tempfile()?;
-        crate::text::copy(content, &mut file)?;
-        file.rewind()?;
-        Ok(file)
+    pub(crate) use tempfile::tempfile as empty_input;
+
+    pub(crate) fn seal_input(_: &File) -> io::Result<()> {
+        Ok(())
     }
 
     pub(crate) fn enclose(_: Level) -> Result<()> {

@@ -141,7 +141,7 @@ impl DiskFolder {
 
 impl Drop for DiskFolder {
     fn drop(&mut self) {
-        let _ = self.folder.restore();
+        let _ = self.folder.restore(true);
         let _ = std::fs::remove_dir(&self.path);
     }
 }

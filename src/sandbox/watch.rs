@@ -1,7 +1,7 @@
 //! Watching one run: applying its limits while it lasts, and adding up what it used.
 
+use std::fs::File;
 use std::io::{self, Read};
-use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -18,7 +18,7 @@ pub(super) const SAMPLE_PERIOD: Duration = Duration::from_millis(10);
 pub(super) struct Watcher {
     host: Box<dyn Host>,
     /// Readable after SIGCHLD.
-    child_ended: UnixStream,
+    child_ended: File,
 }
 
 /// What is known of the current run.
@@ -32,10 +32,7 @@ struct RunUsage {
 
 impl Watcher {
     pub(super) fn new(host: Box<dyn Host>) -> io::Result<Self> {
-        let (child_ended, notifier) = UnixStream::pair()?;
-        signal_hook::low_level::pipe::register(libc::SIGCHLD, notifier)?;
-        child_ended.set_nonblocking(true)?;
-        Ok(Self { host, child_ended })
+        Ok(Self { child_ended: host.child_signals()?.into(), host })
     }
 
     /// Runs a program until it ends, breaks a limit, or the judge says anything or goes away.

@@ -134,6 +134,21 @@ fn an_inherited_limit_excuses_only_what_it_could_cause() {
 }
 
 #[test]
+fn a_blocked_sigchld_is_neither_needed_nor_passed_on() {
+    if !has("python3") || !std::path::Path::new("/proc/self/status").exists() {
+        return;
+    }
+    let folder = Folder::new();
+    folder.case("suite/1", "", "SigBlk:\t0000000000000000\n");
+    let blocking = "import os, signal, sys\n\
+                    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])\n\
+                    os.execv(sys.argv[1], sys.argv[1:])";
+    let run = [BINARY, "run", "suite", "-c", "grep SigBlk /proc/self/status", "--json", "-"];
+    let mut command = Command::new("python3");
+    Said::by(command.args(["-c", blocking]).args(run).current_dir(folder.path(""))).gives("AC");
+}
+
+#[test]
 fn a_runtime_that_cannot_start_fails_nobody() {
     if !has("javac") {
         return;

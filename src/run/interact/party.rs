@@ -12,6 +12,7 @@ use rustix::fs::OFlags;
 use super::line::{Input, Line, open_fifo};
 use crate::model::Breach;
 use crate::run::capture::{OutputPipe, wait};
+use crate::run::streams::fill_input;
 use crate::run::{Execution, Session};
 use crate::sandbox;
 use crate::text::Content;
@@ -62,7 +63,9 @@ impl<'s, 'r> Party<'s, 'r> {
             lines.push(Line::new(output, Input::Unopened(input)));
         }
         paths.extend_from_slice(arguments);
-        Self::launch(session, &paths, sandbox::input_file(stdin.reader())?.as_fd(), lines)
+        let input = sandbox::empty_input()?;
+        fill_input(&input, stdin.reader())?;
+        Self::launch(session, &paths, input.as_fd(), lines)
     }
 
     fn launch(
@@ -137,7 +140,8 @@ impl<'s, 'r> Party<'s, 'r> {
                 stdout = Some(output);
             }
         }
-        self.execution = stdout.map(|stdout| self.session.finish(stdout, stderr)).transpose()?;
+        self.execution =
+            stdout.map(|mut it| self.session.finish(&mut it, &mut stderr)).transpose()?;
         Ok(true)
     }
 }

@@ -10,8 +10,8 @@ mod seccomp;
 mod user;
 
 use std::fs::File;
-use std::io::{self, Read, Seek};
-use std::os::fd::AsFd;
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 
@@ -39,14 +39,13 @@ pub(super) fn own_executable() -> io::Result<PathBuf> {
 }
 
 /// A program's standard input: seekable, unchangeable, without a path, and open to `/dev/stdin`.
-pub(crate) fn input_file(content: impl Read) -> io::Result<File> {
-    let flags = MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING;
-    let mut file = File::from(rustix::fs::memfd_create("input", flags)?);
-    crate::text::copy(content, &mut file)?;
+pub(crate) fn empty_input() -> io::Result<File> {
+    Ok(rustix::fs::memfd_create("input", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?.into())
+}
+
+pub(crate) fn seal_input(file: &File) -> io::Result<()> {
     let seals = SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL;
-    rustix::fs::fcntl_add_seals(&file, seals)?;
-    file.rewind()?;
-    Ok(file)
+    Ok(rustix::fs::fcntl_add_seals(file, seals)?)
 }
 
 pub(super) fn make_fifo(folder: std::os::fd::BorrowedFd<'_>, name: &str) -> io::Result<()> {
@@ -191,6 +190,10 @@ fn give_up_privileges(level: Level) -> io::Result<()> {
 }
 
 impl Host for Linux {
+    fn child_signals(&self) -> io::Result<OwnedFd> {
+        sys::child_signals()
+    }
+
     fn launch(&mut self, launch: &Launch<'_>) -> io::Result<Pid> {
         let mut rlimits = portable::rlimits(launch.limits);
         if self.kernel_counts_processes {

@@ -5,7 +5,7 @@ use std::ffi::{CString, c_int, c_void};
 use std::io;
 use std::mem::MaybeUninit;
 use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
-use std::ptr::null;
+use std::ptr::{null, null_mut};
 
 use rustix::event::{PollFd, PollFlags};
 use rustix::process::Pid;
@@ -30,9 +30,10 @@ pub(crate) fn spawn(
     let (argv, environment) = (pointers(argv), pointers(environment));
     let exec = || -> io::Result<Infallible> {
         prepare()?;
-        // SAFETY: Rust ignores SIGPIPE, and restoring the default installs no handler. Both
-        // lists end in null and point into strings that outlive the call.
+        // SAFETY: Rust ignores SIGPIPE, and restoring the default installs no handler. Zeros are the
+        // empty set. Both lists end in null and point into strings that outlive the call.
         unsafe {
+            libc::sigprocmask(libc::SIG_SETMASK, &std::mem::zeroed(), null_mut());
             libc::signal(libc::SIGPIPE, libc::SIG_DFL);
             libc::execve(argv[0], argv.as_ptr(), environment.as_ptr());
         }
@@ -53,6 +54,21 @@ pub(crate) fn spawn(
         rustix::process::waitpid(Some(pid), rustix::process::WaitOptions::empty())
     });
     Err(failure)
+}
+
+/// Blocks SIGCHLD and returns a descriptor to read it from, which is cheaper than a handler.
+pub(crate) fn child_signals() -> io::Result<OwnedFd> {
+    // SAFETY: zeros are the empty set, no handler is installed, and the last call returns a new
+    // descriptor.
+    unsafe {
+        let mut set = std::mem::zeroed();
+        libc::sigaddset(&mut set, libc::SIGCHLD);
+        libc::sigprocmask(libc::SIG_BLOCK, &set, null_mut());
+        // If it were ignored, as it may be by inheritance, children would end without a trace.
+        libc::signal(libc::SIGCHLD, libc::SIG_DFL);
+        let signals = checked(libc::signalfd(-1, &set, libc::SFD_NONBLOCK | libc::SFD_CLOEXEC))?;
+        Ok(OwnedFd::from_raw_fd(signals as c_int))
+    }
 }
 
 /// Whole pages that are mapped from a file and were never written to.

@@ -127,7 +127,10 @@ fn sort_and_check(
     mut cases: Vec<Case>,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Case>> {
-    cases.sort_by(|a, b| natural_order(&a.name, &b.name).then_with(|| a.path().cmp(b.path())));
+    // A stable sort would take half as much memory again.
+    cases.sort_unstable_by(|a, b| {
+        natural_order(&a.name, &b.name).then_with(|| a.path().cmp(b.path()))
+    });
     if let Some([a, b]) = cases.windows(2).find(|both| both[0].name == both[1].name) {
         let (first, second) = (origin.show(a.path()), origin.show(b.path()));
         bail!("{first} and {second} would both be the case {}; rename one", a.name);
