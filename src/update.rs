@@ -65,7 +65,9 @@ pub(crate) fn update(
                     }
                 }
                 Err(error) if error.is::<Cancelled>() => return Err(error),
-                Err(reason) => on_change(Change::Kept(case.name.clone(), format!("{reason:#}"))),
+                Err(reason) => {
+                    on_change(Change::Kept(case.name.to_string(), format!("{reason:#}")))
+                }
             }
             progress.advance();
         }

@@ -91,7 +91,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
             failures.clear();
             for run in &results.runs {
                 let failed = run.cases.iter().filter(|case| case.verdict.is_failure());
-                failures.extend(failed.map(|case| (run.suite.clone(), case.name.clone())));
+                failures.extend(failed.map(|case| (run.suite.clone(), case.name.to_string())));
             }
         }
         outputs.deliver(&results)
@@ -180,7 +180,7 @@ impl Args {
                 .collect();
             if !first.is_empty() {
                 cases.sort_by_cached_key(|&index| {
-                    !first.contains(&(suite.name.clone(), suite.cases[index].name.clone()))
+                    !first.contains(&(suite.name.clone(), suite.cases[index].name.to_string()))
                 });
             }
             if outputs.is_for_students() {

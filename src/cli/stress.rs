@@ -184,7 +184,8 @@ impl Args {
         let name = format!("{}-{origin}", problem.suite.name);
         let saved = stress::save(&found.failure, &self.save, &name);
         let result = &mut found.failure.result;
-        result.name = saved.as_ref().map_or(name, |input| show_path(&input.with_extension("")));
+        result.name =
+            saved.as_ref().map_or(name, |input| show_path(&input.with_extension(""))).into();
         if let (Some(detail), Ok(input)) = (&mut result.detail, &saved) {
             detail.rerun = Some(self.rerun_command(problem, program, input));
         }

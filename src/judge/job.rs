@@ -129,6 +129,6 @@ impl BuildFailure {
             Fault::Judge => (Verdict::Je, self.message.headline()),
             _ => (Verdict::Ce, "the program does not compile".to_owned()),
         };
-        CaseResult::new(String::new(), verdict, Some(message))
+        CaseResult::new("", verdict, Some(message))
     }
 }

@@ -64,7 +64,7 @@ impl<'a> Worker<'a> {
             checker_points: attempt.ruling.points,
             close,
             screened: problem.has_checker() && attempt.ruling.verdict == Verdict::Wa,
-            ..CaseResult::new(case.name.to_owned(), attempt.ruling.verdict, None)
+            ..CaseResult::new(case.name, attempt.ruling.verdict, None)
         };
         if result.verdict != Verdict::Ac {
             let fault = self.options.diagnose.then(|| attempt.fault(problem, &program.recipe));

@@ -187,11 +187,11 @@ impl Making<'_> {
         }));
         let (dropped, cases): (Vec<_>, Vec<_>) = (maker.problem.suite.cases.iter())
             .partition(|case| staged.dropped.contains(case.path()));
-        dropped.iter().for_each(|case| _ = self.ledger.valid.remove(&case.name));
+        dropped.iter().for_each(|case| _ = self.ledger.valid.remove(&*case.name));
         let work = |worker: &Worker<'_>, case: &Case| {
             let question = question(case, &staged.moved);
             let validation = validators.digest(&question)?;
-            if validation.is_none() || validation.as_ref() != ledger.valid.get(&case.name) {
+            if validation.is_none() || validation.as_ref() != ledger.valid.get(&*case.name) {
                 let loaded = LoadedCase::load(&question, maker.problem)?;
                 if let Some(reason) = validators.rejection(&worker.runner, &loaded)? {
                     return Ok(Examined::Invalid(reason));
@@ -226,7 +226,9 @@ impl Making<'_> {
                 progress.count(matches!(result, Ok(Examined::Valid { .. })));
                 match self.or_report(case.path(), result)? {
                     Some(Examined::Valid { validation, answer }) => {
-                        self.ledger.valid.extend(validation.map(|key| (case.name.clone(), key)));
+                        self.ledger
+                            .valid
+                            .extend(validation.map(|key| (case.name.to_string(), key)));
                         self.write_case(case, answer, staged)?;
                     }
                     Some(Examined::Invalid(reason)) => {

@@ -23,7 +23,7 @@ impl Baseline {
             // A compile error does not count, or such a baseline would excuse every failure.
             let known =
                 run.cases.iter().filter(|it| it.verdict.is_failure() && it.verdict != Verdict::Ce);
-            known.map(|case| case.name.clone()).collect()
+            known.map(|case| case.name.to_string()).collect()
         });
         Self { places, failures: failures.collect(), results }
     }
@@ -40,7 +40,7 @@ impl Baseline {
 
     /// Whether the case failed before, and has not become undecided.
     pub(crate) fn excuses(&self, suite: &str, program: &str, case: &CaseResult) -> bool {
-        let failed_before = |run: usize| self.failures[run].contains(&case.name);
+        let failed_before = |run: usize| self.failures[run].contains(&*case.name);
         case.verdict != Verdict::Ac
             && !case.verdict.is_undecided()
             && self.place(suite, program).is_some_and(failed_before)

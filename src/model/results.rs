@@ -6,6 +6,7 @@ use std::fmt;
 use std::ops::Not;
 use std::str::FromStr;
 
+use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
 
@@ -80,7 +81,7 @@ pub(crate) struct Rerun {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct CaseResult {
-    pub name: String,
+    pub name: CompactString,
     pub verdict: Verdict,
     pub cpu_ms: f64,
     pub wall_ms: f64,
@@ -227,8 +228,8 @@ impl CaseResult {
     }
 
     /// A case for which nothing was measured.
-    pub(crate) fn new(name: String, verdict: Verdict, message: Option<String>) -> Self {
-        Self { name, verdict, message, ..Self::default() }
+    pub(crate) fn new(name: &str, verdict: Verdict, message: Option<String>) -> Self {
+        Self { name: name.into(), verdict, message, ..Self::default() }
     }
 
     /// Returns the name of every group and subgroup that holds it.

@@ -179,7 +179,7 @@ mod tests {
             group: Some("a".into()),
             points: Some(points),
             score,
-            ..CaseResult::new(String::new(), verdict, None)
+            ..CaseResult::new("", verdict, None)
         };
         let cases =
             [(0.0, Verdict::Wa, None), (10.0, Verdict::Ac, None), (30.0, Verdict::Wa, Some(0.5))];

@@ -39,7 +39,7 @@ fn suite(run: &Run) -> TestSuite {
     }
     // A suite that was refused has no cases, and would look like a pass without one.
     let refusal = (run.cases.is_empty() && run.verdict.is_undecided())
-        .then(|| CaseResult::new(run.suite.clone(), run.verdict, run.message.clone()));
+        .then(|| CaseResult::new(&run.suite, run.verdict, run.message.clone()));
     for case in run.cases.iter().chain(&refusal) {
         // Most servers show only what a test case holds, so the first to fail carries the message.
         let status = status(case, message.take_if(|_| case.went_wrong()));

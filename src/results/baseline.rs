@@ -54,7 +54,7 @@ fn compare_cases(
             }
             (_, Verdict::Ac) => {}
             _ if baseline.excuses(&run.suite, &run.program, case) => {}
-            (_, Verdict::Skip) => skipped.push(name.clone()),
+            (_, Verdict::Skip) => skipped.push(name.to_string()),
             (Some(old), now) => failing.push(format!("{name}: {now}, was {}", old.verdict)),
             (None, now) => failing.push(format!("{name}: {now}, a new case")),
         }
@@ -64,7 +64,7 @@ fn compare_cases(
     if new.shard.is_none() {
         let present: HashSet<&str> = run.cases.iter().map(|case| &*case.name).collect();
         let gone = before.iter().filter(|case| !present.contains(&*case.name));
-        missing.extend(gone.map(|case| case.name.clone()));
+        missing.extend(gone.map(|case| case.name.to_string()));
     }
     let finding = |holds, what: &str, items: Vec<String>| {
         let text = format!("{}: {} {what}", run.title(), count(items.len(), "case"));

@@ -87,7 +87,7 @@ mod tests {
     #[test]
     fn a_shard_with_no_cases_of_its_own_passes_every_gate() {
         let empty = Run::new("suite".into(), "program".into());
-        let cases = vec![CaseResult::new("1".into(), Verdict::Ac, None)];
+        let cases = vec![CaseResult::new("1", Verdict::Ac, None)];
         let baseline =
             Some(Arc::new(Baseline::new(Results::new(vec![Run { cases, ..empty.clone() }]))));
         let part =

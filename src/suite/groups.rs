@@ -105,7 +105,13 @@ pub(super) fn settle(groups: &mut Vec<Group>, cases: &mut [Case]) {
         let Some(points) = case.points.filter(|&points| points > 0.0) else { continue };
         let (name, hidden) = (case.name.clone(), case.hidden);
         case.group = Some(groups.len());
-        groups.push(Group { name, points, scoring: Scoring::Each, hidden, ..Group::default() });
+        groups.push(Group {
+            name: name.into(),
+            points,
+            scoring: Scoring::Each,
+            hidden,
+            ..Group::default()
+        });
     }
     drop_empty(groups, cases);
     let open = Group::all(groups).filter(|group| !group.hidden);

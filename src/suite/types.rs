@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use compact_str::CompactString;
 use thin_vec::ThinVec;
 
 use super::origin::file_name;
@@ -165,7 +166,8 @@ impl Procedure {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Case {
-    pub name: String,
+    /// A short name takes no allocation, which adds up in a large suite.
+    pub name: CompactString,
     pub invocation: Invocation<Source>,
     pub expectation: Expectation<Source>,
     /// The index of the first of the suite's groups that holds it.
@@ -211,14 +213,14 @@ impl Source {
 
 impl Case {
     pub(crate) fn new(
-        name: String,
+        name: impl Into<CompactString>,
         input: impl Into<Option<Source>>,
         answer: Option<Source>,
     ) -> Self {
         let (invocation, expectation) =
             (Invocation::reading(input.into()), Expectation::printing(answer));
         Self {
-            name,
+            name: name.into(),
             invocation,
             expectation,
             group: None,

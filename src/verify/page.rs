@@ -86,7 +86,7 @@ fn cell(cases: &[&CaseResult], group: Option<&Group>) -> Option<Cell> {
     let passed = cases.iter().filter(|case| case.verdict == Verdict::Ac).count();
     let mut figures = format!("{passed}/{}, {}", cases.len(), show_millis(slowest.cpu_ms));
     figures.extend(group.map(|it| format!(", {} points", show_points(it.score, it.points))));
-    Some(Cell { verdict: shown.verdict, figures, case: shown.name.clone() })
+    Some(Cell { verdict: shown.verdict, figures, case: shown.name.to_string() })
 }
 
 /// The style sheet's class for a status.

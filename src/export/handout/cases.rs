@@ -75,9 +75,9 @@ pub(super) fn exit_rule(rule: ExitRule) -> String {
 
 /// Refuses the first case that, once written and `loaded` again, is no longer the same.
 pub(super) fn check_same(cases: &[&Case], loaded: &[&Case]) -> Result<()> {
-    let loaded = BTreeMap::from_iter(loaded.iter().map(|case| (&case.name, case)));
+    let loaded = BTreeMap::from_iter(loaded.iter().map(|case| (&*case.name, case)));
     for case in cases {
-        let copy = loaded.get(&stem(case)).map(|copy| describe(copy)).transpose()?;
+        let copy = loaded.get(&*stem(case)).map(|copy| describe(copy)).transpose()?;
         if copy != Some(describe(case)?) {
             return Err(inexpressible(TARGET, &format!("the case {} as files", case.name)));
         }

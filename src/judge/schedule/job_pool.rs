@@ -147,7 +147,7 @@ impl<'a> Pool<'a> {
             Ok(result) => result,
             Err(error) if error.is::<Cancelled>() => return,
             Err(error) => {
-                let name = self.jobs[index].case(position).name.clone();
+                let name = &self.jobs[index].case(position).name;
                 CaseResult::new(name, Verdict::Je, Some(format!("{error:#}")))
             }
         };

@@ -163,7 +163,7 @@ mod tests {
     /// Returns whether the job is finished.
     fn record(schedule: &mut Schedule<()>, job: usize, position: usize, verdict: Verdict) -> bool {
         let detail = (verdict != Verdict::Ac).then(Box::default);
-        let result = CaseResult { detail, ..CaseResult::new(String::new(), verdict, None) };
+        let result = CaseResult { detail, ..CaseResult::new("", verdict, None) };
         let finished = schedule.record(job, position, (position == 0, position), result, None);
         finished.map(|it| schedule.give_back(job, it)).is_some()
     }

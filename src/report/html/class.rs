@@ -142,7 +142,7 @@ mod tests {
 
     fn student(name: &str, verdicts: &[Verdict]) -> Run {
         let mut run = Run::new("suite".into(), name.into());
-        let case = |(index, &verdict)| CaseResult::new(format!("case-{index}"), verdict, None);
+        let case = |(index, &verdict)| CaseResult::new(&format!("case-{index}"), verdict, None);
         run.cases = verdicts.iter().enumerate().map(case).collect();
         run.summarize();
         run

@@ -130,7 +130,7 @@ fn usage_rows(runs: &[&Run]) -> Vec<Row> {
             figures.extend(
                 ["total time", "median time", "worst time"].into_iter().zip(usage.show_times()),
             );
-            figures.push(("slowest case", usage.slowest[0].name.clone()));
+            figures.push(("slowest case", usage.slowest[0].name.to_string()));
             figures.extend(usage.peak_kib.map(|kib| ("peak memory", phrases::memory(kib))));
         }
         figures.into_iter().map(|(label, text)| (label.to_owned(), (PLAIN, text))).collect()

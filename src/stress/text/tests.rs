@@ -44,7 +44,7 @@ impl Reader<'_> {
 }
 
 fn failure(input: Vec<u8>) -> Failure {
-    let result = CaseResult::new(String::new(), Verdict::Wa, None);
+    let result = CaseResult::new("", Verdict::Wa, None);
     Failure { input, answer: Content::EMPTY.into(), result, seed: None, is_borderline: false }
 }
 

@@ -43,8 +43,8 @@ impl Draft {
         let Suite { cases, rules: all, script, .. } = &mut self.suite;
         case.invocation.script.clone_from(script);
         ensure!(cases.len() < MOST_CASES, "it lists more than the limit of {MOST_CASES} cases");
-        if !self.names.insert(case.name.clone()) {
-            case.name = format!("{} ({})", case.name, cases.len() + 1);
+        if !self.names.insert(case.name.to_string()) {
+            case.name = format!("{} ({})", case.name, cases.len() + 1).into();
         }
         // Cases that are judged alike mostly follow each other.
         if all.last() != Some(&rules) {

@@ -137,7 +137,7 @@ fn add_items(
         }
         let name = match batched {
             Some(_) => format!("batch {batches}"),
-            None => draft.suite.cases[members[0]].name.clone(),
+            None => draft.suite.cases[members[0]].name.to_string(),
         };
         let dependencies = batched.and(item.get("dependencies")).map(words).unwrap_or_default();
         let requires =

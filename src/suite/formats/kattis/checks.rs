@@ -62,8 +62,8 @@ pub(super) fn tool_tests(rules: &Rules<'_>, all: &mut Vec<CaseRules>) -> Result<
                 "bad" if answer.is_some() => Claim::InvalidAnswer,
                 _ => Claim::InvalidInput,
             };
-            let name =
-                name_in(data.parent().unwrap_or(Path::new("")), &input.with_extension("")).into();
+            let name = name_in(data.parent().unwrap_or(Path::new("")), &input.with_extension(""))
+                .into_owned();
             let mut case = Case::new(name, Source::File(input), answer.map(Source::File));
             case.invocation.arguments =
                 inherited.words("args")?.into_iter().map(Into::into).collect();

@@ -120,7 +120,7 @@ proptest! {
         let mut run = Run { groups: suite.groups.clone(), ..Run::new(String::new(), String::new()) };
         for case in &suite.cases {
             let verdict = if case.name.ends_with("true") { Verdict::Ac } else { Verdict::Wa };
-            run.cases.push(CaseResult::new(String::new(), verdict, None));
+            run.cases.push(CaseResult::new("", verdict, None));
             suite.label(case, run.cases.last_mut().unwrap());
         }
         run.summarize();

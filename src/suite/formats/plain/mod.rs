@@ -71,11 +71,11 @@ fn load(Loading { origin, listing, stated, warnings, .. }: &mut Loading<'_>) -> 
     let mut suite = suite_of(Vec::new(), Layer::default());
     let exact = Layer { compare: Some(Mode::Exact), ..Layer::default() };
     for case in paired.cases.iter_mut().filter(|_| !companions.is_empty()) {
-        let Some(companions) = companions.get(&case.name) else { continue };
+        let Some(companions) = companions.get(&*case.name) else { continue };
         companions.add_to(case, origin)?;
         if !case.expectation.is_empty()
             && case.answer().is_none()
-            && !paired.unclear.contains(&case.name)
+            && !paired.unclear.contains(&*case.name)
         {
             case.expectation.outputs.insert(0, (Channel::Stdout, Source::empty()));
         }

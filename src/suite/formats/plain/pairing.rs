@@ -6,6 +6,7 @@ use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use compact_str::CompactString;
 
 use super::layouts::{
     Claim, IfUnpaired, LAYOUTS, Layout, Role, by_extension, case_name, rank, split_extension,
@@ -20,7 +21,7 @@ use crate::text::natural_order;
 
 /// A case whose files are still indexes into the listing, so that no path is copied.
 struct Pair {
-    name: String,
+    name: CompactString,
     input: Option<usize>,
     answer: Option<usize>,
 }
@@ -218,7 +219,11 @@ impl<'a> Pairing<'a> {
     }
 
     fn add(&mut self, input: usize, answer: Option<usize>) {
-        self.pairs.push(Pair { name: case_name(&self.names[input]), input: Some(input), answer });
+        self.pairs.push(Pair {
+            name: case_name(&self.names[input]).into(),
+            input: Some(input),
+            answer,
+        });
     }
 
     /// Makes one case of any number of files. It gets an answer only if there is no real choice.
@@ -242,7 +247,7 @@ impl<'a> Pairing<'a> {
             self.unclear.insert(name.clone());
             self.ambiguous.extend(inputs.into_iter().chain(answers));
         }
-        self.pairs.push(Pair { name, input, answer });
+        self.pairs.push(Pair { name: name.into(), input, answer });
         Ok(())
     }
 
