@@ -69,7 +69,7 @@ impl<'a> Worker<'a> {
         if result.verdict != Verdict::Ac {
             let fault = self.options.diagnose.then(|| attempt.fault(problem, &program.recipe));
             let (message, detail) = evidence(&attempt, fault.flatten(), run);
-            (result.message, result.student_message) = message.to_messages();
+            result.set_message(&message);
             result.detail = Some(Box::new(detail));
         }
         if self.options.keep_whole {

@@ -12,7 +12,7 @@ use thin_vec::ThinVec;
 
 use super::score::{AskGrader, score_groups};
 use super::units::{KIB, millis, tidy};
-use super::{Detail, Group, Limits, Scoring, Verdict};
+use super::{Detail, Diagnostic, Group, Limits, Scoring, Verdict};
 
 pub(crate) const FORMAT: u32 = 1;
 
@@ -79,6 +79,7 @@ pub(crate) struct Rerun {
     pub prefix: String,
 }
 
+/// A run can hold 100,000 of these, so their texts are of the kinds that take least room.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct CaseResult {
     pub name: CompactString,
@@ -87,10 +88,10 @@ pub(crate) struct CaseResult {
     pub wall_ms: f64,
     pub memory_kib: Option<u64>,
     /// What went wrong, on the first line. Each further line is a hint at the cause or the mend.
-    pub message: Option<String>,
+    pub message: Option<Box<str>>,
     /// The message as students read it, where that differs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub student_message: Option<String>,
+    pub student_message: Option<Box<str>>,
     /// A checker ruled, and students' message is known to hold nothing that it wrote for the judges.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub screened: bool,
@@ -111,7 +112,7 @@ pub(crate) struct CaseResult {
     pub points: Option<f64>,
     /// The first of the run's groups that holds it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub group: Option<String>,
+    pub group: Option<Box<str>>,
     /// Every further group and subgroup that holds it.
     #[serde(default, skip_serializing_if = "ThinVec::is_empty")]
     pub other_groups: ThinVec<String>,
@@ -211,8 +212,13 @@ impl CaseResult {
     /// Keeps a checker's message from students, if it was stored without regard to its audience.
     pub(crate) fn screen(&mut self) {
         if self.verdict == Verdict::Wa && !self.screened {
-            (self.student_message, self.screened) = (Some(Self::NOT_ACCEPTED.to_owned()), true);
+            (self.student_message, self.screened) = (Some(Self::NOT_ACCEPTED.into()), true);
         }
+    }
+
+    pub(crate) fn set_message(&mut self, diagnostic: &Diagnostic) {
+        let (whole, for_students) = diagnostic.to_messages();
+        (self.message, self.student_message) = (whole.map(Box::from), for_students.map(Box::from));
     }
 
     pub(crate) fn is_diagnosed(&self) -> bool {
@@ -222,19 +228,19 @@ impl CaseResult {
     /// Adds lines to the end of the message, for all who may read the case.
     pub(crate) fn add_diagnosis(&mut self, lines: &str) {
         for message in self.message.iter_mut().chain(&mut self.student_message) {
-            message.extend(["\n", lines]);
+            *message = format!("{message}\n{lines}").into();
         }
         self.detail.iter_mut().for_each(|detail| detail.diagnosed = true);
     }
 
     /// A case for which nothing was measured.
     pub(crate) fn new(name: &str, verdict: Verdict, message: Option<String>) -> Self {
-        Self { name: name.into(), verdict, message, ..Self::default() }
+        Self { name: name.into(), verdict, message: message.map(Box::from), ..Self::default() }
     }
 
     /// Returns the name of every group and subgroup that holds it.
     pub(crate) fn groups(&self) -> impl Iterator<Item = &str> {
-        self.group.iter().chain(&self.other_groups).map(String::as_str)
+        self.group.as_deref().into_iter().chain(self.other_groups.iter().map(String::as_str))
     }
 
     /// Whether another run could well end on the other side of a limit.

@@ -33,7 +33,7 @@ pub(crate) fn for_students(case: &CaseResult) -> CaseResult {
     }
     let message = case.student_message.as_ref().or(case.message.as_ref());
     let message = message.map(|message| without_paths(message, &given));
-    CaseResult { message, detail: Some(Box::new(detail)), ..case.clone() }
+    CaseResult { message: message.map(Box::from), detail: Some(Box::new(detail)), ..case.clone() }
 }
 
 /// Cuts each path of this machine down to its last part, unless the case itself has it in `given`.

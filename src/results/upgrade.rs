@@ -20,6 +20,6 @@ pub(crate) fn upgrade_case(case: &mut CaseResult) {
         let advice_at = |hint: &str| ADVICE.iter().filter_map(|start| hint.find(start)).min();
         let hints = case.hints().map(|hint| &hint[..advice_at(hint).unwrap_or(hint.len())]);
         let lines = [case.headline()].into_iter().chain(hints.filter(|hint| !hint.is_empty()));
-        case.student_message = Some(Vec::from_iter(lines).join("\n"));
+        case.student_message = Some(Vec::from_iter(lines).join("\n").into());
     }
 }

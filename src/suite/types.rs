@@ -104,7 +104,7 @@ impl Suite {
     /// Gives a result the name, groups and points that its case has now.
     pub(crate) fn label(&self, case: &Case, result: &mut CaseResult) {
         result.name.clone_from(&case.name);
-        result.group = case.group.map(|group| self.groups[group].name.clone());
+        result.group = case.group.map(|group| self.groups[group].name.as_str().into());
         result.other_groups.clone_from(&case.other_groups);
         (result.points, result.hidden) = (case.points, case.hidden);
     }
