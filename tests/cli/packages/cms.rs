@@ -40,6 +40,11 @@ fn subtasks_come_from_gen_with_or_without_the_cases() {
 }
 
 #[test]
+fn a_blank_gen_loses_no_subtask_in_silence() {
+    judge(task().write("p/gen/GEN", ""), "cat").says("gen/GEN lists no case");
+}
+
+#[test]
 fn stated_score_types_win() {
     for (keys, score, out_of) in [
         ("Sum\nscore_type_parameters: 5", 15.0, 20.0),

@@ -40,6 +40,25 @@ fn the_page_works_by_keyboard_and_shows_markup_as_text() {
 }
 
 #[test]
+fn the_page_of_verify_fits_the_screen() {
+    let Some(mut browser) = Browser::start() else { return };
+    let (folder, mut groups) = (Folder::new(), String::new());
+    for number in 1..=9 {
+        folder.case(&format!("s/{number}"), format!("{number}\n"), format!("{number}\n"));
+        groups +=
+            &format!("[[group]]\nname = 'subtask-{number}'\ncases = '{number}'\npoints = 5\n");
+    }
+    folder.write("s/problem.toml", groups).script("s/submissions/accepted/right.sh", "cat");
+    folder.script("s/submissions/wrong_answer/wrong_on_the_second_case_only.sh", "sed s/2/0/");
+    folder.casejudge(&["verify", "s", "--html", "page.html"]).exits(0);
+    for width in WIDTHS {
+        browser.open(&folder.read("page.html"), width);
+        browser.holds(FITS_THE_SCREEN);
+        browser.shows("table", "wrong_on_the_second_case_only.sh");
+    }
+}
+
+#[test]
 fn names_and_the_focus_stay_in_view() {
     let Some(mut browser) = Browser::start() else { return };
     for (width, count) in WIDTHS.into_iter().flat_map(|width| [(width, 6), (width, 60)]) {

@@ -90,6 +90,14 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
         draft.note_unread(task.other.keys().filter(|it| !it.starts_with("token_")), HARMLESS_KEYS);
         draft.note_default_time(loading.stated);
         let recipe = recipe(package)?;
+        if package.root.join(GEN).is_file()
+            && recipe.inputs.is_empty()
+            && recipe.subtasks.is_empty()
+        {
+            draft
+                .warnings
+                .push(format!("{GEN} lists no case and no subtask; restore or remove it"));
+        }
         add_cases(package, &task, &recipe, &mut draft)?;
         scoring::add(&task, recipe.subtasks, &mut draft)?;
         draft.suite.read_examples = solutions::read;
