@@ -43,6 +43,7 @@ pub(crate) struct Access {
     pub(super) listable: Vec<OsString>,
     /// What must be out of reach. Only the judge needs to know.
     #[serde(skip)]
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     pub(super) secret: Vec<PathBuf>,
 }
 
