@@ -8,6 +8,7 @@ mod debugging;
 mod expected;
 mod java;
 mod java_batch;
+mod language_table;
 mod languages;
 mod manifest;
 mod opened_files;

@@ -1,5 +1,6 @@
 //! Finding suites and their cases.
 
+mod case;
 mod checks;
 mod constants;
 mod data_files;
@@ -18,6 +19,7 @@ mod secret;
 mod types;
 mod walk;
 
+pub(crate) use case::{Case, CaseRules, Part, Source};
 pub(crate) use checks::{Checks, Claim, Timing, ToolTest};
 pub(crate) use constants::Constants;
 use data_files::files_below;
@@ -31,9 +33,7 @@ pub(crate) use generation::Generation;
 pub(crate) use one_case::{folder_of_case, keep_case};
 pub(crate) use origin::read_text;
 pub(crate) use problem_toml::read_languages;
-pub(crate) use types::{
-    Case, CaseRules, Discovered, Part, Procedure, Refused, Source, Suite, Validator, ValidatorKind,
-};
+pub(crate) use types::{Discovered, Procedure, Refused, Suite, Validator, ValidatorKind};
 
 #[cfg(test)]
 mod tests;

@@ -1,0 +1,164 @@
+//! One case as neutral data, and the rules that it is judged by.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use compact_str::CompactString;
+use thin_vec::ThinVec;
+
+use crate::model::{Channel, Expectation, Group, Invocation};
+use crate::settings::Layer;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Case {
+    /// A short name takes no allocation, which adds up in a large suite.
+    pub name: CompactString,
+    pub invocation: Invocation<Source>,
+    pub expectation: Expectation<Source>,
+    /// The index of the first of the suite's groups that holds it.
+    pub group: Option<usize>,
+    /// The name of every further group and subgroup that holds it.
+    pub other_groups: ThinVec<String>,
+    /// Its weight in a group scored by `each`, and its points under a formula. A case that has
+    /// points and no group becomes a group by itself.
+    pub points: Option<f64>,
+    /// An index into the suite's rules.
+    pub rules: usize,
+    /// Students must not see it.
+    pub hidden: bool,
+    /// The files that its arguments, script and exit code were read from.
+    pub read_from: ThinVec<(Part, PathBuf)>,
+}
+
+/// What one of a case's files states.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Part {
+    Invocation,
+    Exit,
+    Output(Channel),
+}
+
+/// Where some of a case's bytes are.
+#[derive(Clone, Debug)]
+pub(crate) enum Source {
+    File(PathBuf),
+    /// The text stood in a file of settings.
+    Text(Box<str>),
+}
+
+impl Source {
+    pub(super) fn empty() -> Self {
+        Self::Text("".into())
+    }
+
+    pub(crate) fn path(&self) -> Option<&PathBuf> {
+        if let Self::File(path) = self { Some(path) } else { None }
+    }
+}
+
+impl Case {
+    pub(crate) fn new(
+        name: impl Into<CompactString>,
+        input: impl Into<Option<Source>>,
+        answer: Option<Source>,
+    ) -> Self {
+        let (invocation, expectation) =
+            (Invocation::reading(input.into()), Expectation::printing(answer));
+        Self {
+            name: name.into(),
+            invocation,
+            expectation,
+            group: None,
+            other_groups: ThinVec::new(),
+            points: None,
+            rules: 0,
+            hidden: false,
+            read_from: ThinVec::new(),
+        }
+    }
+
+    /// Puts it into the group at `index` of the suite's, beside any that it is in already.
+    pub(super) fn join(&mut self, index: usize, group: &Group) {
+        match self.group {
+            None => self.group = Some(index),
+            Some(first) if first == index => {}
+            Some(_) => self.other_groups.push(group.name.clone()),
+        }
+    }
+
+    /// Returns the name of every group and subgroup that holds it. `groups` are the suite's.
+    pub(crate) fn groups<'a>(&'a self, groups: &'a [Group]) -> impl Iterator<Item = &'a str> {
+        let first = self.group.map(|index| &groups[index].name);
+        first.into_iter().chain(&self.other_groups).map(String::as_str)
+    }
+
+    pub(crate) fn answer(&self) -> Option<&Source> {
+        self.expectation.on(&Channel::Stdout)
+    }
+
+    /// Returns what the program is given, and then what is expected of it.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = &Source> {
+        let given =
+            self.invocation.stdin.iter().chain(self.invocation.files.iter().map(|it| &it.1));
+        given.chain(self.expectation.outputs.iter().map(|it| &it.1))
+    }
+
+    pub(crate) fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.sources().filter_map(Source::path).chain(self.read_from.iter().map(|it| &it.1))
+    }
+
+    pub(crate) fn file_of(&self, part: &Part) -> Option<&PathBuf> {
+        match part {
+            Part::Output(channel) => self.expectation.on(channel)?.path(),
+            _ => self.read_from.iter().find(|it| it.0 == *part).map(|it| &it.1),
+        }
+    }
+
+    /// Whether it has no more than an input and an answer.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.invocation.is_plain() && self.expectation.is_plain()
+    }
+
+    /// Returns its first file, which is usually its input. The path is empty if it has no file.
+    pub(crate) fn path(&self) -> &Path {
+        self.files().next().map_or(Path::new(""), PathBuf::as_path)
+    }
+}
+
+/// What a format sets for some of a suite's cases.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct CaseRules {
+    /// How outputs are compared. It ranks below the user's flags and above the suite's settings.
+    pub comparison: Layer,
+    /// Further arguments for the checker or interactor.
+    pub checker_arguments: Vec<String>,
+    /// The checker gets those in the place of its protocol's arguments.
+    pub only_checker_arguments: bool,
+    /// The checker gets the answer as it is on disk, with any BOM and CR.
+    pub raw_answer: bool,
+    /// The checker's score that means full credit. Without one, its score is not read.
+    pub full_score: Option<f64>,
+    /// The checker must give an accepted output points, which a group's formula takes as they are.
+    pub checker_gives_points: bool,
+    /// CPU time for these cases, in the place of the suite's. A limit that the user states wins.
+    pub time_limit: Option<Duration>,
+    /// By a validator's path. One that is listed runs once for each list of arguments, and so not at
+    /// all for none. Any other runs once without arguments.
+    pub validator_arguments: BTreeMap<PathBuf, Vec<Vec<String>>>,
+}
+
+impl Default for CaseRules {
+    fn default() -> Self {
+        Self {
+            comparison: Layer::default(),
+            checker_arguments: Vec::new(),
+            only_checker_arguments: false,
+            raw_answer: false,
+            full_score: Some(1.0),
+            checker_gives_points: false,
+            time_limit: None,
+            validator_arguments: BTreeMap::new(),
+        }
+    }
+}
