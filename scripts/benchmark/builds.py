@@ -139,7 +139,8 @@ def write(folder: Path, files: dict[str, str]) -> Path:
     return folder
 
 
-def grade_class(bench: Bench, work: str, students: list[Student]) -> None:
+def grade_class(bench: Bench, work: str, students: list[Student]) -> Command:
+    """Returns the command that grades the class, for further comparisons."""
     chance, suite, folder = random.Random(1), data.sums(CASES), Path("class")
     shutil.rmtree(folder, ignore_errors=True)
     for number, student in enumerate(chance.sample(students, len(students))):
@@ -160,6 +161,7 @@ def grade_class(bench: Bench, work: str, students: list[Student]) -> None:
         sys.exit(f"grade did not accept all {len(students)} submissions")
     work = f"Grading {work}, {CASES} cases, cold cache, two jobs"
     row(work, found.value, "× as fast as a serial loop", found.times())
+    return ours
 
 
 def mixed_class(bench: Bench) -> None:
@@ -169,7 +171,13 @@ def mixed_class(bench: Bench) -> None:
 
 
 def java_class(bench: Bench) -> None:
-    grade_class(bench, "30 Java students who use `Scanner`", [java] * 30)
+    ours = grade_class(bench, "30 Java students who use `Scanner`", [java] * 30)
+    # The serial loop has left the last student's classes.
+    half = f"for _ in $(seq {15 * CASES}); do java -cp classes Main <$0 >/dev/null; done"
+    both = ["bash", "-ec", f"{half} & {half}; wait $!", str(data.sums(CASES) / "0.in")]
+    found = ratio(ours, Command([*both]), min(3, bench.rounds), warm_up=False)
+    work = "The same grading"
+    row(work, found.value, "× the time of only its JVM runs, two at a time", found.times())
 
 
 def cpp_class(bench: Bench) -> None:

@@ -74,6 +74,11 @@ class Bench:
         found = ratio(self.run(suite, program, "-j1"), floor, self.rounds)
         work = "Ten inputs of 21 MB, one job"
         row(work, found.value, "× a loop that only reads them", found.times())
+
+        least = Command([data.build(HERE / "copy_loop.c"), program, suite, "10"])
+        found = ratio(least, floor, self.rounds)
+        work = "For scale: a C loop that first copies each into a memory file"
+        row(work, found.value, "× that loop", found.times())
         shutil.rmtree(suite)
 
         interactor, program = data.build(HERE / "ask.c"), data.build(HERE / "reply.c")
@@ -82,6 +87,11 @@ class Bench:
         direct = Command(["bash", "-o", "pipefail", "-c", "./ask <replies | ./reply >replies"])
         found = ratio(self.run(data.sums(1), program, *flags), direct, self.rounds)
         row("50,000 exchanges with an interactor", found.value, "× direct pipes", found.times())
+
+        least = Command([data.build(HERE / "relay.c"), interactor, program])
+        found = ratio(least, direct, self.rounds)
+        work = "For scale: a C relay that only passes the lines on"
+        row(work, found.value, "× direct pipes", found.times())
 
     def reuse(self) -> None:
         suite = Path(shutil.copytree(REPOSITORY / "cases/flood", "flood"))
