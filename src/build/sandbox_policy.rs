@@ -86,13 +86,16 @@ impl SandboxPolicy {
             return vec![folder.to_owned()];
         }
         let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-        entries.map(|entry| entry.path()).filter(|it| is_library(it) && it.is_file()).collect()
+        entries
+            .map(|entry| entry.path())
+            .filter(|it| is_shared_object(it) && it.is_file())
+            .collect()
     }
 }
 
-pub(super) fn is_library(name: &Path) -> bool {
+pub(super) fn is_shared_object(name: &Path) -> bool {
     let name = name.file_name().unwrap_or_default().to_string_lossy();
-    name.ends_with(".so") || name.contains(".so.") || name.ends_with(".dylib")
+    name.ends_with(".so") || name.contains(".so.")
 }
 
 /// Where the user's environment, such as an environment module, says that shared libraries are.

@@ -59,7 +59,7 @@ pub(crate) fn hints(ruling: &Ruling, symptoms: &Symptoms<'_>) -> Vec<Diagnostic>
         let refusal = refusals::find(&with_start, symptoms.unserved_output);
         let is_forbidden = symptoms.facts.ending == Ending::Signalled(libc::SIGSYS);
         let is_refused = is_forbidden || refusals::is_mentioned(&stderr);
-        let may_lack_a_file = refusal.map_or(is_refused, |it| *it == refusals::WRITING_IN_TMP);
+        let may_lack_a_file = refusal.map_or(is_refused, |it| it.may_be_a_read);
         let is_unexplained = opens_outside || (may_lack_a_file && hints.is_empty());
         hints.extend(refusal.map(|it| Diagnostic::from(it.hint).advice(", or pass --no-sandbox")));
         hints.extend(is_unexplained.then(|| Diagnostic::for_operator(SANDBOX_HINT)));

@@ -23,9 +23,9 @@ pub(super) fn execute(_: Args) -> Result<Exit> {
     let languages = Languages::new(&user_settings()?.language)?;
     let toolchains = Toolchains::default();
     for language in &languages.all {
-        let extensions = Vec::from_iter(language.extensions.iter().take(2).map(String::as_str));
+        let extensions = language.extensions.iter().take(2).map(|it| format!(".{it}"));
         let (name, tools) = (&language.name, describe_tools(language, &toolchains));
-        let line = format!("  {name:<11} .{:<8} {tools}", extensions.join(" ."));
+        let line = format!("  {name:<11} {:<9} {tools}", Vec::from_iter(extensions).join(" "));
         writeln!(text, "{}", visible(&line))?;
     }
     print(&text)

@@ -11,7 +11,7 @@ use super::{Project, Start, files_in};
 use crate::build::cache::CacheEntry;
 use crate::build::command::CommandLine;
 use crate::build::resolve::has_word;
-use crate::build::sandbox_policy::is_library;
+use crate::build::sandbox_policy::is_shared_object;
 use crate::build::source_program::COPIES;
 use crate::build::{BuildFailure, Built, Fault};
 use crate::model::units::abridged_list;
@@ -106,6 +106,10 @@ impl Project {
 
 fn plain(word: &str) -> &Path {
     Path::new(word.trim_start_matches("./"))
+}
+
+fn is_library(name: &Path) -> bool {
+    is_shared_object(name) || name.as_os_str().as_encoded_bytes().ends_with(b".dylib")
 }
 
 /// `./wcat` also means a `wcat` that the build has put into some folder of its own.

@@ -17,21 +17,22 @@ const ANY_REFUSAL: [&str; 12] = [
 ];
 
 /// Something that cannot work in the sandbox, and that `--allow-read` would not mend.
-#[derive(PartialEq)]
 pub(super) struct Refusal {
     error: &'static str,
     /// One of these must appear beside the error.
     signs: &'static [&'static str],
+    /// A file that may not be read gives the same words.
+    pub may_be_a_read: bool,
     pub hint: &'static str,
 }
 
 const DENIED: &str = "permission denied";
 const NOT_PERMITTED: &str = "operation not permitted";
 
-/// A file that may not be read gives the same words.
-pub(super) const WRITING_IN_TMP: Refusal = Refusal {
+const WRITING_IN_TMP: Refusal = Refusal {
     error: DENIED,
     signs: &[" /tmp/", "'/tmp/"],
+    may_be_a_read: true,
     hint: "a sandbox without namespaces lets no program write in /tmp: use the working folder, which TMPDIR names",
 };
 
@@ -40,46 +41,55 @@ const REFUSALS: &[Refusal] = &[
     Refusal {
         error: "socket",
         signs: &["multiprocessing/managers.py"],
+        may_be_a_read: false,
         hint: "multiprocessing.Manager needs a socket, which the sandbox refuses: use Pool, Queue or Array instead",
     },
     Refusal {
         error: NOT_PERMITTED,
         signs: &["socket"],
+        may_be_a_read: false,
         hint: "the sandbox refuses sockets: use pipes instead",
     },
     Refusal {
         error: NOT_PERMITTED,
         signs: &["chown", "ownership"],
+        may_be_a_read: false,
         hint: "the sandbox lets no program change a file's owner: leave that out",
     },
     Refusal {
         error: NOT_PERMITTED,
         signs: &["truncate"],
+        may_be_a_read: false,
         hint: "a sandbox without namespaces refuses truncate: open the file and use ftruncate",
     },
     Refusal {
         error: NOT_PERMITTED,
         signs: &["inotify", ", watch '"],
+        may_be_a_read: false,
         hint: "a sandbox without namespaces lets no program watch files: poll them instead",
     },
     Refusal {
         error: NOT_PERMITTED,
         signs: &["chmod", "utime", "setting times"],
+        may_be_a_read: false,
         hint: "a sandbox without namespaces sets modes and times only in the working folder, and only where it may trace programs: leave that out",
     },
     Refusal {
         error: DENIED,
         signs: &["semlock"],
+        may_be_a_read: false,
         hint: "multiprocessing needs /dev/shm, which this sandbox cannot offer: use threads instead",
     },
     Refusal {
         error: DENIED,
         signs: &["/proc/self/"],
+        may_be_a_read: false,
         hint: "in a sandbox without namespaces only the first process can read /proc/self: read it there",
     },
     Refusal {
         error: "invalid cross-device link",
         signs: &["rename", "replace"],
+        may_be_a_read: false,
         hint: "the sandbox cannot move a file between these folders: copy it instead",
     },
     WRITING_IN_TMP,
