@@ -238,7 +238,7 @@ pub(super) fn copy_out(
     Ok(())
 }
 
-pub(super) fn write_file(path: &Path, content: impl io::Read) -> Result<()> {
+fn write_file(path: &Path, content: impl io::Read) -> Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))?;
     let mut file =
         OpenOptions::new().write(true).create(true).truncate(true).mode(0o700).open(path)?;

@@ -1,7 +1,7 @@
 //! The files of an export, and writing them as a folder or a zip, whole or not at all.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Read};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -14,7 +14,9 @@ use zip::write::SimpleFileOptions;
 use crate::model::names_a_folder;
 use crate::run::Cancel;
 use crate::suite::Source;
-use crate::text::{Cannot, Cleaned, DRAFT_PREFIX, folder_of, has_extension, is_inside, show_path};
+use crate::text::{
+    Cannot, Cleaned, DRAFT_PREFIX, draft_beside, folder_of, has_extension, is_inside, show_path,
+};
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Item {
@@ -185,9 +187,7 @@ impl<'a> Target<'a> {
     }
 
     fn write_zip(&self, tree: &Tree, cancel: &Cancel) -> Result<()> {
-        let mut draft = tempfile::Builder::new();
-        let draft = draft.prefix(DRAFT_PREFIX).permissions(Permissions::from_mode(0o666));
-        let draft = draft.tempfile_in(folder_of(self.path))?;
+        let draft = draft_beside(self.path)?;
         tree.write_zip(draft.as_file(), cancel)?;
         draft.persist_noclobber(self.path)?;
         Ok(())

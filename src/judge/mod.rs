@@ -33,5 +33,5 @@ pub(crate) use problem::Problem;
 pub(crate) use schedule::{Observer, Options, OrderedMap, judge_all, run_jobs};
 pub(crate) use secrets::sandbox_policy;
 pub(crate) use tool::Tool;
-pub(crate) use validators::Validators;
+pub(crate) use validators::{SUCCESS_CODES, Validators};
 pub(crate) use worker::Worker;

@@ -15,7 +15,7 @@ use crate::suite::{Case, Validator, ValidatorKind};
 use crate::text::Digest;
 
 /// The user's own validator may follow either convention.
-const SUCCESS_CODES: &[i32] = &[0, 42];
+pub(crate) const SUCCESS_CODES: &[i32] = &[0, 42];
 
 /// What an answer validator finds the input under.
 const INPUT_FILE: &str = "testcase.in";

@@ -49,7 +49,7 @@ pub(crate) fn write_new(path: &Path, bytes: &[u8]) -> io::Result<bool> {
     }
 }
 
-fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
+pub(crate) fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
     let permissions = Permissions::from_mode(0o666);
     Builder::new().prefix(DRAFT_PREFIX).permissions(permissions).tempfile_in(folder_of(path))
 }

@@ -18,7 +18,7 @@ mod spelling;
 mod stamps;
 
 pub(crate) use atomic_write::{
-    DRAFT_PREFIX, MOST_LINKS, folder_of, follow_links, replace_file, write_new,
+    DRAFT_PREFIX, MOST_LINKS, draft_beside, folder_of, follow_links, replace_file, write_new,
 };
 pub(crate) use clean::{Cleaned, clean};
 pub(crate) use content::{Content, Spool, copy};

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::support::{BINARY, Folder, Said, eventually, has};
+use crate::support::{BINARY, Folder, Said, eventually, has, skip};
 
 const GRADE: [&str; 8] = ["grade", "suite", "class", "--out", "out", "--no-sandbox", "-j", "1"];
 
@@ -135,7 +135,7 @@ fn an_inherited_limit_excuses_only_what_it_could_cause() {
 
 #[test]
 fn a_blocked_sigchld_is_neither_needed_nor_passed_on() {
-    if !has("python3") || !std::path::Path::new("/proc/self/status").exists() {
+    if !has("python3") || !(cfg!(target_os = "linux") || skip("it needs /proc")) {
         return;
     }
     let folder = Folder::new();

@@ -68,14 +68,18 @@ impl Entry {
         self.path.metadata().map_or(0, |metadata| metadata.len())
     }
 
+    pub(super) fn is_large(&self) -> bool {
+        self.size() >= MIB
+    }
+
     /// Returns its text for a quick look, or nothing if it is large.
     pub(crate) fn text(&self) -> String {
-        let bytes = (self.size() < MIB).then(|| fs::read(&self.path).ok()).flatten();
+        let bytes = (!self.is_large()).then(|| fs::read(&self.path).ok()).flatten();
         String::from_utf8_lossy(&clean(&bytes.unwrap_or_default())).into_owned()
     }
 
     pub(super) fn has_content(&self) -> bool {
-        self.size() >= MIB || !self.text().trim_ascii().is_empty()
+        self.is_large() || !self.text().trim_ascii().is_empty()
     }
 
     pub(super) fn read(&self, language: Option<&Language>) -> Result<SourceFile, Diagnostic> {

@@ -9,7 +9,6 @@ use crate::build::compile::OUT;
 use crate::build::java::{self, JARS};
 use crate::build::references::Syntax;
 use crate::model::Diagnostic;
-use crate::model::units::MIB;
 
 /// The jars in these were made from the sources, or serve only the build tool and the tests.
 const OTHER_JARS: [&str; 8] = ["target", "build", "out", "dist", "bin", "gradle", "test", "tests"];
@@ -41,7 +40,7 @@ pub(super) fn complete(
     let (mut declared, mut unread) = (Vec::new(), Vec::new());
     for entry in called(&BUILD_FILES) {
         let listed = match &*extension(&entry.name) {
-            _ if entry.size() >= MIB => Err("it is over 1 MiB".to_owned()),
+            _ if entry.is_large() => Err("it is over 1 MiB".to_owned()),
             "xml" => maven::in_pom(&entry.text(), false).map_err(|error| error.to_string()),
             _ => Ok(maven::in_gradle(&entry.text())),
         };

@@ -13,7 +13,7 @@ use crate::export::Export;
 use crate::export::program::ProgramFiles;
 use crate::export::settings_file::choice;
 use crate::export::tree::{Item, Tree};
-use crate::judge::Problem;
+use crate::judge::{Problem, SUCCESS_CODES};
 use crate::model::{Mode, Scoring};
 use crate::settings::{ProgramSpec, Protocol};
 use crate::suite::ValidatorKind;
@@ -146,7 +146,7 @@ pub(super) fn add_input_validators(
     // The user's own validator replaces the format's, and may follow either convention.
     let of_format = problem.suite.validators.iter();
     let all = match &problem.settings.validator {
-        Some(own) => vec![(own.clone(), ValidatorKind::Program(&[0, 42]))],
+        Some(own) => vec![(own.clone(), ValidatorKind::Program(SUCCESS_CODES))],
         None => of_format.map(|it| (ProgramSpec::Path(it.path.clone()), it.kind)).collect(),
     };
     for (spec, kind) in &all {
