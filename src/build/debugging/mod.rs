@@ -12,12 +12,12 @@ use super::recipe::Kind;
 use super::references::Syntax;
 use super::source_program::SourceProgram;
 use super::{BuildFailure, Language, Program, Recipe, languages};
-use crate::check::trace::{Finding, SAMPLE_MARK, TraceReader};
+use crate::check::trace::{Finding, SAMPLE_END, SAMPLE_START, TraceReader};
 use crate::model::Diagnostic;
 
-const SAMPLES: u32 = 8;
-const SHORTEST_PERIOD: Duration = Duration::from_millis(20);
-const LONGEST_PERIOD: Duration = Duration::from_millis(200);
+const SAMPLES: u32 = 32;
+const SHORTEST_PERIOD: Duration = Duration::from_millis(5);
+const LONGEST_PERIOD: Duration = Duration::from_millis(50);
 
 /// What a rerun is to find.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,7 +47,8 @@ impl Recipe {
             ("CASEJUDGE_STACK", self.limits.memory.to_string()),
             ("CASEJUDGE_SAMPLES", if can_sample { SAMPLES } else { 0 }.to_string()),
             ("CASEJUDGE_SAMPLE_MICROSECONDS", period.as_micros().to_string()),
-            ("CASEJUDGE_SAMPLE_MARK", SAMPLE_MARK.to_owned()),
+            ("CASEJUDGE_SAMPLE_START", SAMPLE_START.to_owned()),
+            ("CASEJUDGE_SAMPLE_END", SAMPLE_END.to_owned()),
         ]);
         Some(Self::new(Kind::Source(Arc::new(program.in_language(language))), self.limits))
     }

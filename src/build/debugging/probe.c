@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 static struct itimerval period;
-static const char *mark;
+static const char *start_mark, *end_mark;
 static long samples_left;
 
 static long number(const char *variable) {
@@ -19,16 +19,16 @@ static long number(const char *variable) {
     return text ? atol(text) : 0;
 }
 
-static void print_mark(void) {
+static void print_mark(const char *mark) {
     if (write(2, "\n", 1) < 0 || write(2, mark, strlen(mark)) < 0 || write(2, "\n", 1) < 0) _exit(1);
 }
 
 /* The timer is set anew each time, since printing a stack can take longer than the period. */
 static void sample(int signal_number) {
     (void)signal_number;
-    print_mark();
+    print_mark(start_mark);
     __sanitizer_print_stack_trace();
-    print_mark();
+    print_mark(end_mark);
     if (--samples_left <= 0) _exit(1);
     setitimer(ITIMER_VIRTUAL, &period, 0);
 }
@@ -39,7 +39,8 @@ __attribute__((constructor)) static void start(void) {
     stack.rlim_cur = stack.rlim_max = (rlim_t)number("CASEJUDGE_STACK");
     setrlimit(RLIMIT_STACK, &stack);
 
-    mark = getenv("CASEJUDGE_SAMPLE_MARK");
+    start_mark = getenv("CASEJUDGE_SAMPLE_START");
+    end_mark = getenv("CASEJUDGE_SAMPLE_END");
     samples_left = number("CASEJUDGE_SAMPLES");
     if (samples_left) {
         period.it_value.tv_usec = number("CASEJUDGE_SAMPLE_MICROSECONDS");

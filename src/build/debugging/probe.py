@@ -9,7 +9,7 @@ import traceback
 
 
 def sample() -> None:
-    mark = f"\n{os.environ['CASEJUDGE_SAMPLE_MARK']}\n"
+    start, end = os.environ["CASEJUDGE_SAMPLE_START"], os.environ["CASEJUDGE_SAMPLE_END"]
     period = int(os.environ["CASEJUDGE_SAMPLE_MICROSECONDS"]) / 1e6
     for _ in range(int(os.environ["CASEJUDGE_SAMPLES"])):
         due = time.process_time() + period
@@ -18,7 +18,7 @@ def sample() -> None:
         # The newest thread is printed last, and so counts: the main one often only waits for it.
         frames = list(sys._current_frames().values())[::-1]
         stacks = [line for it in frames for line in traceback.format_stack(it, 50)]
-        os.write(2, (mark + "".join(stacks) + mark).encode(errors="replace"))
+        os.write(2, f"\n{start}\n{''.join(stacks)}\n{end}\n".encode(errors="replace"))
     os._exit(1)
 
 

@@ -14,8 +14,10 @@ pub(crate) use formats::TraceFormat;
 use crate::model::summary::frequencies;
 use crate::text::excerpt;
 
-/// A probe prints this line before and after each sample of the stack.
-pub(crate) const SAMPLE_MARK: &str = "-- casejudge sample --";
+/// A probe prints these lines around each sample of the stack. They differ, since what is read may
+/// begin within a sample.
+pub(crate) const SAMPLE_START: &str = "-- casejudge sample --";
+pub(crate) const SAMPLE_END: &str = "-- end of sample --";
 /// Fewer samples than this say nothing of where the time goes.
 const FEWEST_SAMPLES: usize = 3;
 const MOST_WARNINGS: usize = 3;
@@ -53,7 +55,7 @@ pub(crate) struct TraceReader<'a> {
 impl<'a> TraceReader<'a> {
     /// Returns what ended the program, at the innermost line of its own.
     pub(crate) fn fault(&self, stderr: &str) -> Option<Finding<'a>> {
-        let lines = Vec::from_iter(stderr.rsplit(SAMPLE_MARK).next()?.lines());
+        let lines = Vec::from_iter(stderr.rsplit(SAMPLE_END).next()?.lines());
         self.format.reports(&lines).into_iter().find_map(|report| {
             let mut places = report.frames.iter().filter_map(|frame| self.place_in(frame));
             let is_stack_overflow = report.is_stack_overflow();
@@ -67,9 +69,13 @@ impl<'a> TraceReader<'a> {
         })
     }
 
-    /// Returns the lines at which more than a quarter of the samples were taken.
+    /// Returns the line with the most samples, and any other that has more than a quarter of them.
     pub(crate) fn slow_lines(&self, stderr: &str) -> Vec<Finding<'a>> {
-        let samples = Vec::from_iter(stderr.split(SAMPLE_MARK).skip(1).step_by(2));
+        let samples = stderr.split(SAMPLE_START).skip(1);
+        let samples = Vec::from_iter(samples.filter_map(|it| Some(it.split_once(SAMPLE_END)?.0)));
+        if samples.len() < FEWEST_SAMPLES {
+            return Vec::new();
+        }
         let innermost = |sample: &&str| {
             let frames = self.format.innermost_first(sample.lines().collect());
             frames.into_iter().find_map(|frame| self.place_in(frame))
@@ -78,8 +84,8 @@ impl<'a> TraceReader<'a> {
         let finding = |(place, count)| {
             Finding::new(place, format!("the time goes here, in {count} of {all} samples"))
         };
-        let is_common = |&(_, count): &(_, usize)| all >= FEWEST_SAMPLES && count * 4 > all;
-        places.into_iter().filter(is_common).map(finding).collect()
+        let common = places.iter().filter(|(_, count)| count * 4 > all).count();
+        places.into_iter().take(common.max(1)).map(finding).collect()
     }
 
     /// Returns the first few of a compiler's warnings that hold one of the `signs`, one for each line.

@@ -37,6 +37,22 @@ fn a_line_that_does_not_exist_is_not_named() {
     }
 }
 
+#[test]
+fn whole_samples_count_wherever_the_text_was_cut() {
+    let sample =
+        |line| format!("\n{SAMPLE_START}\n  #0 in f a.c:{line}\n{SAMPLE_END}\nown a.c:1\n");
+    let text = [1, 2, 3, 2, 3, 2, 1].map(sample).concat();
+    let cut = &text[text.find("#0").unwrap()..text.rfind(SAMPLE_END).unwrap()];
+    let found = reader(Sanitizer, &["a.c"]).slow_lines(cut);
+    assert_eq!(
+        Vec::from_iter(found.iter().map(Finding::to_string)),
+        [
+            "a.c:2: the time goes here, in 3 of 5 samples\n    two",
+            "a.c:3: the time goes here, in 2 of 5 samples\n    three"
+        ]
+    );
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
@@ -45,7 +61,7 @@ proptest! {
         pieces in prop::collection::vec(prop::sample::select(vec![
             "\n", "\n", "a.c:2", "é", "\n\tat a.c:1", "\n  File \"a.c\", line 3", "\npanic: ", "ABRT",
             ": runtime error: ", "ERROR: AddressSanitizer: ", "\nthread 'x' panicked at ", "b.c:1",
-            ": warning: ", SAMPLE_MARK,
+            ": warning: ", SAMPLE_START, SAMPLE_END,
         ]), 0..30),
     ) {
         let text = pieces.concat();

@@ -74,10 +74,27 @@ int main(void) {
         ("sum / n", "sum / numbers[n - 1]", "mean =", "division by zero"),
         ("if (b == 0)", "if (a == 0 && b == 0)", "return gcd", "division by zero"),
         ("&n)", "n)", "\", n)", "invalid pointer"),
-        ("numbers[next++]", "numbers[next]", "return gcd", "the time goes here"),
+        ("= gcd(divisor, numbers[next++])", "^= numbers[next]", "while", "the time goes here"),
         ("sum / n", "sum; if (n = 1) mean /= n", "mean =", "assignment used as truth value"),
     ];
     check("gcc", "c", right, &bugs);
+}
+
+/// Which line of a loop has the most samples differs between processors, so any of them is right.
+#[test]
+fn a_loop_whose_time_is_spread_over_many_lines_is_found() {
+    if !has("gcc") {
+        return;
+    }
+    let folder = Folder::new();
+    folder.case("suite/1", "", "1\n");
+    let body = "x = x % y + 7;\n".repeat(30);
+    folder.write(
+        "a.c",
+        format!("volatile int x, y = 9;\nint main(void) {{\nfor (;;) {{\n{body}}}}}\n"),
+    );
+    let message = folder.judge(&["suite", "a.c", "-t", "0.4"]).gives("TLE").of_cases("message");
+    assert!(message[0].contains("of 32 samples\n    x = x % y + 7;"), "{message:?}");
 }
 
 #[test]
