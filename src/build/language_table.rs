@@ -15,6 +15,8 @@ pub(super) struct Row {
     pub kept_macro: Option<&'static str>,
     pub standards: Option<&'static Standards>,
     pub run: &'static str,
+    /// Arguments that only make the runtime start sooner, so stored results hold without them.
+    pub quick_start: &'static [&'static str],
     pub install: &'static str,
     /// The least program that loads the language's runtime. If even it fails, the machine is at fault.
     pub trivial: &'static str,
@@ -38,6 +40,7 @@ pub(super) const BLANK: Row = Row {
     kept_macro: None,
     standards: None,
     run: "{binary}",
+    quick_start: &[],
     install: "it",
     trivial: "",
     seed: None,
@@ -79,6 +82,13 @@ const JAVA: Row = Row {
     compile: "javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData \
               -encoding UTF-8 -proc:none {flags} -d {out} {sources}",
     run: "java {jvm} -cp {out} {class}",
+    // The JDK's class archive is mapped where it was made for, which spares rewriting its pointers.
+    // Older JVMs lack the option. An archive of our own would change objects' hash codes.
+    quick_start: &[
+        "-XX:+IgnoreUnrecognizedVMOptions",
+        "-XX:+UnlockDiagnosticVMOptions",
+        "-XX:ArchiveRelocationMode=0",
+    ],
     install: "a JDK (Debian and Ubuntu: default-jdk-headless)",
     trivial: "public class Main { public static void main(String[] arguments) {} }",
     debugging: Some(&rows::JVM),

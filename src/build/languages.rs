@@ -23,6 +23,8 @@ pub(crate) struct Language {
     /// The commands, with `{flags}` and `{jvm}` filled in. Empty where there is nothing to do.
     pub(super) compile: Vec<String>,
     pub(super) run: Vec<String>,
+    /// Empty for the user's own `run`, which may start another runtime.
+    pub(super) quick_start: &'static [&'static str],
     pub(super) flags: Vec<String>,
     /// The compile command with `{flags}` still in it.
     template: Vec<String>,
@@ -121,6 +123,7 @@ impl Language {
             standards,
             tries_newest_first: false,
             run,
+            quick_start: if own.run.is_none() { row.quick_start } else { &[] },
             trivial: (!row.extensions.is_empty()).then_some(row.trivial),
             seed: row.seed,
             debugging: row.debugging,

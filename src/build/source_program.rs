@@ -124,6 +124,7 @@ impl SourceProgram {
         let sources = origin.and(self.sources.folder()).unwrap_or(&copies);
         let places = Places { sources, out: &entry.path, includes: &[] };
         let mut command = self.fill(&self.language.run, &places, limits);
+        command.argv.splice(1..1, self.language.quick_start.iter().map(OsString::from));
         command.readable.push(entry.path.clone());
         command.readable.extend(origin.cloned());
         let variables = self.language.environment.iter();

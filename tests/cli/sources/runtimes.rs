@@ -17,6 +17,19 @@ fn the_heap_leaves_room_for_the_jvm() {
 }
 
 #[test]
+fn the_jvms_quick_start_stays_out_of_the_users_own_command() {
+    if has("javac") {
+        let source = r#"public class Main { public static void main(String[] a) {
+            String all = "" + java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments();
+            System.out.println(all.contains("ArchiveRelocationMode=0") ? 3 : 0); } }"#;
+        let folder = adding();
+        judge(folder.write("Main.java", source), &["Main.java"]).gives("AC");
+        folder.write("suite/problem.toml", "[language.java]\nrun = 'java {jvm} -cp {out} {class}'");
+        judge(&folder, &["Main.java"]).gives("WA");
+    }
+}
+
+#[test]
 fn the_heap_leaves_room_for_node() {
     if has("node") {
         let folder = adding();
