@@ -47,6 +47,11 @@ class Command:
 
     def peak_mib(self) -> float:
         """Through GNU time, as a child of this script would start from the script's own peak."""
+        # Linux maps a file that was just written in pieces of megabytes, used or not. So the
+        # binary is read anew from the disk, as it is after a restart.
+        with open(self.words[0], "rb") as binary:
+            os.fsync(binary)
+            os.posix_fadvise(binary.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
         timed = ["time", "--quiet", "-f", "%M", "-o", "peak", *self.words]
         Command(timed, self.exit_code, self.says, self.stdin, self.environment).seconds()
         return int(Path("peak").read_text()) / 1024
