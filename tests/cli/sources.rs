@@ -272,6 +272,19 @@ fn the_allowance_is_off_until_asked_for() {
     }
 }
 
+#[test]
+fn doctor_lists_only_the_extensions_that_a_language_has() {
+    let folder = Folder::new();
+    let own = "[language.bare]\nextensions = []\nrun = 'cat'\n\
+               [language.own]\nextensions = ['x', 'y']\nrun = 'cat'";
+    let said = folder.write(".config/casejudge/languages.toml", own).casejudge(&["doctor"]);
+    let words = |name| {
+        let line = said.stdout.lines().find(|line| line.trim_start().starts_with(name)).unwrap();
+        Vec::from_iter(line.split_whitespace().filter(|word| word.starts_with('.')))
+    };
+    assert_eq!((words("bare "), words("own ")), (vec![], vec![".x", ".y"]));
+}
+
 /// A language of the user's own, whose compiler stamps each build with a random number.
 fn stamping() -> Folder {
     let folder = adding();

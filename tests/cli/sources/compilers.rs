@@ -109,17 +109,19 @@ fn a_toolchain_may_need_the_library_path() {
         return;
     }
     let folder = adding();
-    folder.write("three.c", "int three(void) { return 3; }").write("libs/private.txt", "0");
+    folder.write("three.c", "int three(void) { return 3; }");
+    folder.write("libs/private.txt", "0").write("libs/private.dylib", "0");
     folder.write(
         "tool.c",
         "#include <stdio.h>\nint three(void);\n\
-        int main(int n, char **v) { printf(\"%d\\n\", fopen(v[1], \"r\") ? 0 : three()); }",
+        int main(int n, char **v) { printf(\"%d\\n\", fopen(v[1], \"r\") || fopen(v[2], \"r\") ? 0 : three()); }",
     );
     let build =
         "gcc -shared -fPIC three.c -o libs/libthree.so && gcc tool.c -Llibs -lthree -o tool";
     let mut shell = std::process::Command::new("sh");
     Said::by(shell.args(["-c", build]).current_dir(folder.path(""))).exits(0);
-    let run = format!("{0}/tool {0}/libs/private.txt", folder.path("").display());
+    let run =
+        format!("{0}/tool {0}/libs/private.txt {0}/libs/private.dylib", folder.path("").display());
     folder.write("suite/problem.toml", format!("[language.x]\nextensions = ['x']\nrun = '{run}'"));
     let mut command = folder.write("a.x", "x").command(&["run", "suite", "a.x", "--json", "-"]);
     Said::by(command.env("LD_LIBRARY_PATH", folder.path("libs"))).gives("AC");
