@@ -21,7 +21,9 @@ pub(crate) struct Worker<'a> {
 
 impl<'a> Worker<'a> {
     pub(super) fn new(builder: &'a Builder, gate: &'a ExclusiveGate, options: &'a Options) -> Self {
-        Self { runner: Runner::new(options.cancel.clone()), builder, gate, options }
+        let mut runner = Runner::new(options.cancel.clone());
+        runner.has_spare_core = options.has_spare_cores;
+        Self { runner, builder, gate, options }
     }
 
     /// An error is the judge's own failure, or a cancellation.

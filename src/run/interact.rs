@@ -3,7 +3,6 @@
 mod cutoff;
 mod line;
 mod party;
-mod spin;
 mod transcript;
 
 use std::ffi::OsString;
@@ -14,8 +13,8 @@ use rustix::event::PollFlags;
 
 pub(crate) use self::cutoff::Cutoff;
 use self::party::Party;
-use self::spin::Spinner;
 use self::transcript::{Speaker, Transcript};
+use super::spin::Spinner;
 use super::{Cancel, Execution, Session};
 use crate::text::Content;
 
@@ -96,7 +95,7 @@ pub(crate) fn interact(
         }
         interactor.list_awaited(programs.iter().map(|it| &it.lines[0]), &mut awaited);
         let is_opening = interactor.awaits_reader() || programs.iter().any(Party::awaits_reader);
-        spinner.wait(
+        spinner.wait_for_line(
             &awaited,
             &mut events,
             if is_opening { FIFO_PERIOD } else { Cancel::PERIOD },

@@ -7,6 +7,7 @@ mod interact;
 mod pause;
 mod script;
 mod session;
+mod spin;
 mod streams;
 mod working_folder;
 

@@ -10,11 +10,12 @@ use std::sync::{Arc, Weak};
 use anyhow::{Context, Result, ensure};
 
 use super::capture::{self, OutputPipe};
+use super::spin::{QUICK_RUN, Spinner};
 use super::streams::{Spares, Streams, fill_input};
 use super::{Cancel, Executable, Execution, Runnable, c_string, script};
 use crate::model::units::KIB;
 use crate::model::{Breach, Channel, Invocation, Limits, names_a_folder};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Afterwards, Sandbox};
 use crate::text::Content;
 
 /// Enough for a program and every tool that one case can involve.
@@ -24,7 +25,10 @@ const MOST_IDLE: usize = 6;
 pub(crate) struct Runner {
     idle: RefCell<Vec<Slot>>,
     spares: RefCell<Spares>,
+    spinner: RefCell<Spinner>,
     pub cancel: Cancel,
+    /// The worker may keep a core busy beside its program's.
+    pub has_spare_core: bool,
 }
 
 struct Slot {
@@ -32,6 +36,8 @@ struct Slot {
     sandbox: Sandbox,
     /// Its last run wrote enough to fill a pipe.
     wrote_much: bool,
+    /// Its last run ended so soon that the next is worth staying awake for.
+    was_quick: bool,
 }
 
 /// An empty working folder, and one run in it. Dropping the session wipes the folder.
@@ -47,7 +53,8 @@ pub(crate) struct Session<'a> {
 
 impl Runner {
     pub(crate) fn new(cancel: Cancel) -> Self {
-        Self { idle: RefCell::default(), spares: RefCell::default(), cancel }
+        let (idle, spares, spinner) = Default::default();
+        Self { idle, spares, spinner, cancel, has_spare_core: false }
     }
 
     pub(crate) fn open<'a>(
@@ -81,6 +88,7 @@ impl Runner {
                 owner: Arc::downgrade(executable),
                 sandbox: Sandbox::start(&executable.profile, &limits)?,
                 wrote_much: false,
+                was_quick: false,
             },
         };
         let argv = executable.argv.clone();
@@ -173,12 +181,18 @@ impl Session<'_> {
         let Streams { stdin, stdout, stderr } =
             streams.context("cannot make the program's streams")?;
         let size = fill_input(&stdin, input).context("cannot prepare the input")?;
-        self.launch(arguments, [stdin.as_fd(), stdout.1.as_fd(), stderr.1.as_fd()])?;
+        let Slot { wrote_much, was_quick, .. } = *self.slot();
+        let may_spin = self.runner.has_spare_core && was_quick && !wrote_much;
+        let spins = may_spin && self.runner.spinner.borrow_mut().take_turn();
+        let afterwards = if spins { Afterwards::Spin } else { Afterwards::Sleep };
+        self.launch(arguments, [stdin.as_fd(), stdout.1.as_fd(), stderr.1.as_fd()], afterwards)?;
         drop((stdout.1, stderr.1));
         self.runner.spares.borrow_mut().renew(stdin, size);
         let mut stdout = OutputPipe::on(stdout.0.into(), self.limits.output, Breach::Stdout);
         let mut stderr = OutputPipe::on(stderr.0.into(), self.limits.output, Breach::Stderr);
-        let wrote_much = self.slot().wrote_much;
+        if spins {
+            self.runner.spinner.borrow_mut().spin_through_run(self.sandbox().as_fd())?;
+        }
         capture::until_done(self.sandbox(), [&mut stdout, &mut stderr], wrote_much, self.cancel())?;
         self.slot().wrote_much = stdout.could_fill_pipe() || stderr.could_fill_pipe();
         let execution = self.finish(&mut stdout, &mut stderr);
@@ -190,6 +204,7 @@ impl Session<'_> {
         &mut self,
         arguments: &[OsString],
         streams: [BorrowedFd<'_>; 3],
+        afterwards: Afterwards,
     ) -> Result<()> {
         let mut argv = self.argv.clone();
         for argument in arguments {
@@ -197,7 +212,7 @@ impl Session<'_> {
         }
         let limits = self.limits;
         log::debug!("starting {argv:?}");
-        self.slot().sandbox.launch(argv, limits, streams)
+        self.slot().sandbox.launch(argv, limits, streams, afterwards)
     }
 
     pub(super) fn finish(
@@ -206,6 +221,7 @@ impl Session<'_> {
         stderr: &mut OutputPipe,
     ) -> Result<Execution> {
         let mut facts = self.slot().sandbox.finish()?;
+        self.slot().was_quick = facts.wall < QUICK_RUN;
         facts.breach = stdout.breach().or(stderr.breach()).or(facts.breach);
         if self.is_script {
             facts.ending = script::last_ending(facts.ending);

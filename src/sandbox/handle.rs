@@ -14,7 +14,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::folder::Folder;
-use super::messages::{Channel, Greeting, Reply, Request, Setup};
+use super::messages::{Afterwards, Channel, Greeting, Reply, Request, Setup};
 use super::mirror::Mirror;
 use super::{Access, Lack, Level, Protection, SPAWNER_ARGUMENT, native};
 use crate::model::{Facts, Limits};
@@ -151,10 +151,14 @@ impl Sandbox {
         argv: Vec<CString>,
         limits: Limits,
         streams: [BorrowedFd<'_>; 3],
+        afterwards: Afterwards,
     ) -> Result<()> {
         self.running = true;
         let argv = argv.into_iter().map(|word| self.as_seen(word)).collect();
-        self.spawner.channel.send(&Request::Run { argv, limits }, &streams).context(LOST)
+        self.spawner
+            .channel
+            .send(&Request::Run { argv, limits, afterwards }, &streams)
+            .context(LOST)
     }
 
     /// Returns a word of a command with the paths under which the program finds its own files.

@@ -5,7 +5,9 @@ use std::io::{self, IoSlice, IoSliceMut, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::time::{Duration, Instant};
 
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, SendAncillaryBuffer, SendAncillaryMessage,
     SendFlags, recvmsg, sendmsg,
@@ -37,9 +39,17 @@ pub(super) type Greeting = Result<OsString, Obstacle>;
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
     /// Sent with the three standard streams, and answered by a [`Reply`].
-    Run { argv: Vec<CString>, limits: Limits },
+    Run { argv: Vec<CString>, limits: Limits, afterwards: Afterwards },
     /// Ends the current run, if there still is one.
     Stop,
+}
+
+/// How the spawner waits for the request after a run.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Afterwards {
+    Sleep,
+    /// It stays awake for a moment, since the judge does and a core is free.
+    Spin,
 }
 
 pub(super) type Reply = Result<Facts, String>;
@@ -102,6 +112,13 @@ impl Channel {
 
     pub(super) fn has_unread(&self) -> bool {
         !self.unread.is_empty()
+    }
+
+    /// Returns once there is something to receive or the time is up, without going to sleep.
+    pub(super) fn spin(&self, most: Duration) {
+        let (start, mut awaited) = (Instant::now(), [PollFd::new(&self.socket, PollFlags::IN)]);
+        let mut is_silent = || poll(&mut awaited, Some(&Timespec::default())) == Ok(0);
+        while !self.has_unread() && is_silent() && start.elapsed() < most {}
     }
 
     fn read_more(&mut self) -> io::Result<()> {

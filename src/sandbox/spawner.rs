@@ -10,6 +10,7 @@ use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use rustix::io::retry_on_intr;
@@ -17,12 +18,15 @@ use rustix::process::{Signal, WaitOptions, kill_process, waitpid};
 
 use super::folder::Folder;
 use super::host::{Launch, Prepared};
-use super::messages::{Channel, Greeting, Reply, Request, Setup};
+use super::messages::{Afterwards, Channel, Greeting, Reply, Request, Setup};
 use super::watch::{SAMPLE_PERIOD, Watcher};
 use super::{Level, native, portable, sys};
 
 /// Given as the only argument, it makes the binary a spawner.
 pub(crate) const SPAWNER_ARGUMENT: &str = "--internal-spawner";
+
+/// The judge checks a small case and sends the next within this time.
+const QUICK_REQUEST: Duration = Duration::from_micros(200);
 
 pub(crate) fn serve() -> ExitCode {
     // Whatever the judge inherited from its own parent must not reach a program.
@@ -91,7 +95,7 @@ fn inner(
     footprint.shed();
 
     while let Ok(request) = channel.receive::<Request>() {
-        let Request::Run { argv, limits } = request else { continue };
+        let Request::Run { argv, limits, afterwards } = request else { continue };
         let reply: Reply = match channel.take_descriptors().try_into() {
             Ok(streams) => watcher.run(
                 Launch { argv: &argv, environment: &environment, limits: &limits, streams },
@@ -106,6 +110,9 @@ fn inner(
         let was_quick = reply.is_ok_and(|facts| facts.is_success() && facts.wall < SAMPLE_PERIOD);
         if !was_quick || cfg!(debug_assertions) {
             footprint.shed();
+        }
+        if afterwards == Afterwards::Spin {
+            channel.spin(QUICK_REQUEST);
         }
     }
     Ok(())

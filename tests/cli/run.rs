@@ -326,3 +326,34 @@ fn one_job_gives_each_case_its_own_files_when_it_reads_ahead() {
     let said = folder.judge(&["suite", "-c", "cat", "-j1"]);
     assert_eq!(said.of_cases("verdict"), verdicts);
 }
+
+/// A lone worker stays awake through the run after a quick one, whatever that run turns out to do.
+#[test]
+fn one_job_judges_slow_loud_and_failing_cases_among_quick_ones() {
+    let folder = Folder::new();
+    folder.write(
+        "moods.c",
+        r#"#include <stdio.h>
+        #include <unistd.h>
+        int main(void) {
+            int mood = getchar();
+            if (mood == 's') usleep(50000);
+            if (mood == 't') sleep(20);
+            for (int i = 0; mood == 'l' && i < 200000; i++) putchar('x');
+            puts("x");
+            return mood == 'f';
+        }"#,
+    );
+    let moods = "qqqqsqqqqlqqqqfqqqqtqqqq";
+    for (number, mood) in moods.chars().enumerate() {
+        let answer = "x".repeat(if mood == 'l' { 200_001 } else { 1 }) + "\n";
+        folder.case(&format!("suite/{number}"), mood.to_string(), &answer);
+    }
+    let verdict = |mood| match mood {
+        'f' => "RE",
+        't' => "TLE",
+        _ => "AC",
+    };
+    let said = folder.judge(&["suite", "moods.c", "-j1", "-t", "0.5"]);
+    assert_eq!(said.of_cases("verdict"), Vec::from_iter(moods.chars().map(verdict)));
+}

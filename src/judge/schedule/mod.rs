@@ -23,6 +23,8 @@ use crate::run::Cancel;
 #[derive(Clone)]
 pub(crate) struct Options {
     pub jobs: usize,
+    /// There are two cores or more for each job.
+    pub has_spare_cores: bool,
     /// After a program's first failure, skip its later cases.
     pub fail_fast: bool,
     /// Look for the line at which a failed program went wrong.
@@ -43,9 +45,17 @@ impl Options {
 
     /// Without `jobs`, one for each core.
     pub(crate) fn new(jobs: Option<NonZeroUsize>, cancel: Cancel) -> Self {
-        let jobs = jobs.or_else(|| std::thread::available_parallelism().ok());
-        let jobs = jobs.map_or(1, usize::from);
-        Self { jobs, fail_fast: false, diagnose: false, baseline: None, keep_whole: false, cancel }
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let jobs = jobs.map_or(cores, usize::from);
+        Self {
+            jobs,
+            has_spare_cores: jobs <= cores / 2,
+            fail_fast: false,
+            diagnose: false,
+            baseline: None,
+            keep_whole: false,
+            cancel,
+        }
     }
 }
 

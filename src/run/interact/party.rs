@@ -14,7 +14,7 @@ use crate::model::Breach;
 use crate::run::capture::{OutputPipe, wait};
 use crate::run::streams::fill_input;
 use crate::run::{Execution, Session};
-use crate::sandbox;
+use crate::sandbox::{self, Afterwards};
 use crate::text::Content;
 
 pub(super) struct Party<'s, 'r> {
@@ -76,7 +76,8 @@ impl<'s, 'r> Party<'s, 'r> {
     ) -> Result<Self> {
         let (stdout, stdout_end) = OutputPipe::new(session.limits.output, Breach::Stdout)?;
         let (stderr, stderr_end) = OutputPipe::new(session.limits.output, Breach::Stderr)?;
-        session.launch(arguments, [stdin, stdout_end.as_fd(), stderr_end.as_fd()])?;
+        let streams = [stdin, stdout_end.as_fd(), stderr_end.as_fd()];
+        session.launch(arguments, streams, Afterwards::Sleep)?;
         Ok(Self { session, lines, stderr: Some(stderr), stdout: Some(stdout), execution: None })
     }
 
