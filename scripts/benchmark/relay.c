@@ -2,6 +2,7 @@
 // transcript, and neither limits nor isolates anything.
 #define _GNU_SOURCE
 #include <fcntl.h>
+#include <sched.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -25,7 +26,10 @@ int main(int count, char **words) {
         char text[4096];
         ssize_t length = read(out[side][0], text, sizeof text);
         if (length == 0) break;
-        if (length > 0 && write(in[!side][1], text, length) != length) return 1;
+        if (length < 0) continue;
+        if (write(in[!side][1], text, length) != length) return 1;
+        // The reader may have been woken on this very core.
+        sched_yield();
     }
     close(in[0][1]);
     close(in[1][1]);

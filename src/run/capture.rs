@@ -53,18 +53,26 @@ impl OutputPipe {
         events: PollFlags,
         receive: impl FnOnce(&mut Self, &[u8]) -> io::Result<()>,
     ) -> Result<()> {
-        if !events.contains(PollFlags::IN) {
-            self.has_ended |= !events.is_empty();
-            return Ok(());
-        }
+        let is_readable = events.contains(PollFlags::IN);
+        self.has_ended |=
+            if is_readable { self.read(receive)? == Some(0) } else { !events.is_empty() };
+        Ok(())
+    }
+
+    /// Hands one chunk to `receive`, and returns its length unless the read must be tried again.
+    pub(super) fn read(
+        &mut self,
+        receive: impl FnOnce(&mut Self, &[u8]) -> io::Result<()>,
+    ) -> Result<Option<usize>> {
         let mut buffer = [MaybeUninit::uninit(); PIPE_SIZE];
         let chunk = match rustix::io::read(&self.pipe, &mut buffer) {
-            Err(Errno::INTR | Errno::AGAIN) => return Ok(()),
+            Err(Errno::INTR | Errno::AGAIN) => return Ok(None),
             read => read.context("cannot read the program's output")?.0,
         };
-        self.has_ended = chunk.is_empty();
         self.total += chunk.len() as u64;
-        receive(self, chunk).context("cannot store the program's output in the temporary folder")
+        receive(self, chunk)
+            .context("cannot store the program's output in the temporary folder")?;
+        Ok(Some(chunk.len()))
     }
 
     pub(super) fn keep(&mut self, events: PollFlags) -> Result<()> {

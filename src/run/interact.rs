@@ -14,6 +14,7 @@ use rustix::event::PollFlags;
 pub(crate) use self::cutoff::Cutoff;
 use self::party::Party;
 use self::transcript::{Speaker, Transcript};
+use super::capture::wait_into;
 use super::spin::Spinner;
 use super::{Cancel, Execution, Session};
 use crate::text::Content;
@@ -89,17 +90,16 @@ pub(crate) fn interact(
     let (mut spinner, mut cutoff) = (Spinner::default(), Cutoff::default());
 
     while ended.len() < count || interactor.execution.is_none() {
+        let has_relayed = spinner
+            .spin_through_lines(|| try_relaying(&mut programs, &mut interactor, &mut transcript))?;
         let mut awaited = Vec::with_capacity(events.len());
         for (program, peer) in programs.iter().zip(&interactor.lines) {
             program.list_awaited([peer].into_iter(), &mut awaited);
         }
         interactor.list_awaited(programs.iter().map(|it| &it.lines[0]), &mut awaited);
         let is_opening = interactor.awaits_reader() || programs.iter().any(Party::awaits_reader);
-        spinner.wait_for_line(
-            &awaited,
-            &mut events,
-            if is_opening { FIFO_PERIOD } else { Cancel::PERIOD },
-        )?;
+        let period = if is_opening { FIFO_PERIOD } else { Cancel::PERIOD };
+        wait_into(&awaited, &mut events, if has_relayed { Duration::ZERO } else { period })?;
         interactor.session.cancel().check()?;
 
         let (of_programs, of_interactor) = events.split_at(count * Party::events(1));
@@ -147,4 +147,23 @@ pub(crate) fn interact(
     let (processes, interactor) =
         processes.zip(interactor.execution).context("the interaction did not end")?;
     Ok(Interaction { processes, interactor, transcript: transcript.into_content()?, cutoff })
+}
+
+/// Passes on what is there already, and returns whether there was anything. Reading on the off
+/// chance answers sooner than asking `poll` first.
+fn try_relaying(
+    programs: &mut [Party<'_, '_>],
+    interactor: &mut Party<'_, '_>,
+    transcript: &mut Transcript,
+) -> Result<bool> {
+    for (index, (program, peer)) in programs.iter_mut().zip(&mut interactor.lines).enumerate() {
+        let line = &mut program.lines[0];
+        if line.try_relaying(peer, |chunk| transcript.record(Speaker::Program, index, chunk))?
+            || peer
+                .try_relaying(line, |chunk| transcript.record(Speaker::Interactor, index, chunk))?
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

@@ -10,9 +10,11 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use rustix::event::PollFlags;
 
-use super::capture::{wait, wait_into};
+use super::capture::wait;
 
 const QUICK_LINE: Duration = Duration::from_micros(100);
+/// After this many, the relay must look at all else that it waits for.
+const MOST_LINES: u32 = 32;
 pub(super) const QUICK_RUN: Duration = Duration::from_millis(3);
 /// A longer gap between two polls means that another process needed the core.
 const LONGEST_GAP: Duration = Duration::from_micros(200);
@@ -43,33 +45,30 @@ impl Spinner {
         self.penalty = (self.penalty * 2 + 1).min(MOST_SKIPPED);
     }
 
-    /// As [`wait_into`], for the relay of an interaction, which would otherwise double its wake-ups.
-    pub(super) fn wait_for_line(
+    /// Calls `try_relaying` for as long as it soon finds a line, and returns whether it found any.
+    /// A relay that slept would double the wake-ups of an interaction.
+    pub(super) fn spin_through_lines(
         &mut self,
-        awaited: &[Option<(BorrowedFd<'_>, PollFlags)>],
-        events: &mut [PollFlags],
-        most: Duration,
-    ) -> Result<()> {
+        mut try_relaying: impl FnMut() -> Result<bool>,
+    ) -> Result<bool> {
         if !self.take_turn() {
-            return wait_into(awaited, events, most);
+            return Ok(false);
         }
-        let start = Instant::now();
-        for round in 0.. {
-            wait_into(awaited, events, Duration::ZERO)?;
-            let is_in_time = start.elapsed() < QUICK_LINE;
-            if events.iter().any(|events| !events.is_empty()) {
-                // A reply that was there at once, or came late, was made on this very core.
-                if round > 0 && is_in_time {
-                    self.succeeded();
+        for relayed in 0..MOST_LINES {
+            let (start, mut has_waited) = (Instant::now(), false);
+            while !try_relaying()? {
+                if start.elapsed() >= QUICK_LINE {
+                    self.failed();
+                    return Ok(relayed > 0);
                 }
-                return Ok(());
+                has_waited = true;
             }
-            if !is_in_time {
-                break;
+            // A reply that was there at once, or came late, was made on this very core.
+            if has_waited && start.elapsed() < QUICK_LINE {
+                self.succeeded();
             }
         }
-        self.failed();
-        wait_into(awaited, events, most)
+        Ok(true)
     }
 
     /// Spins until `sandbox` reports the end of a run, but gives up on a slow run or a shared core.

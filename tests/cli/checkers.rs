@@ -173,6 +173,14 @@ fn long_conversations_pass_through_whole_and_within_the_limit() {
 }
 
 #[test]
+fn quick_exchanges_leave_neither_stderr_nor_the_limit_unwatched() {
+    let ask = "for n in $(seq 5000); do echo $n; read back; [ \"$back\" = $n ] || exit 1; done";
+    let reply = |aside: &str| format!("while read n; do {aside} echo $n; done");
+    talk(ask, &reply("printf '%099d' 0 >&2;"), &["--protocol", "simple", "-t", "20"]).gives("AC");
+    talk(ask, &reply(""), &["--protocol", "simple", "--output-limit", "10K"]).gives("OLE");
+}
+
+#[test]
 fn a_line_in_testlibs_style_never_raises_the_credit() {
     let echoing = "printf 'partially correct (100)\\nwrong answer\\n' >&2; exit 1";
     assert_eq!(credit(&check("testlib", echoing, &[])), None);

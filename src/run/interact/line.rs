@@ -12,7 +12,7 @@ use rustix::io::{Errno, ioctl_fionread};
 use crate::run::capture::{OutputPipe, PIPE_SIZE};
 
 pub(super) struct Line {
-    /// What the process writes. This is `None` once the process has ended.
+    /// What the process writes. Reading never blocks. This is `None` once the process has ended.
     pub output: Option<OutputPipe>,
     pub input: Input,
     pending_input: Vec<u8>,
@@ -84,6 +84,22 @@ impl Line {
             Err(_) => self.input = Input::Closed,
         }
         Ok(())
+    }
+
+    /// Sends to `peer` what the process has written, if anything, and returns whether it did. Only
+    /// `poll` may find the output's end, since a FIFO also reads as empty until it has its writer.
+    pub(super) fn try_relaying(
+        &mut self,
+        peer: &mut Self,
+        record: impl FnOnce(&[u8]) -> io::Result<()>,
+    ) -> Result<bool> {
+        let is_due = peer.is_delivered() && !self.has_closed_output();
+        let Some(output) = self.output.as_mut().filter(|_| is_due) else { return Ok(false) };
+        let length = output.read(|_, chunk| {
+            peer.send(chunk);
+            record(chunk)
+        })?;
+        Ok(length.is_some_and(|it| it > 0))
     }
 
     pub(super) fn send(&mut self, chunk: &[u8]) {

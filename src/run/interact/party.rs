@@ -39,7 +39,10 @@ impl<'s, 'r> Party<'s, 'r> {
         rustix::io::ioctl_fionbio(&input, true)?;
         let mut party = Self::launch(session, arguments, stdin.as_fd(), Vec::new())?;
         let input = Input::Open(OwnedFd::from(input).into());
-        party.lines.extend(party.stdout.take().map(|output| Line::new(output, input)));
+        if let Some(output) = party.stdout.take() {
+            rustix::io::ioctl_fionbio(&output.pipe, true)?;
+            party.lines.push(Line::new(output, input));
+        }
         Ok(party)
     }
 

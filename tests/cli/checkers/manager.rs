@@ -41,6 +41,11 @@ fn whichever_process_fails_first_gives_the_verdict() {
 }
 
 #[test]
+fn a_fifo_that_is_opened_late_has_not_ended() {
+    manage(&format!("sleep 0.2; {MANAGER}"), "read n; echo $n", true, &[]).gives("AC");
+}
+
+#[test]
 fn the_processes_share_the_time_limit() {
     // Each computes for 0.6 s, by the kernel's count of hundredths.
     let burn = "while read -r _ _ _ _ _ _ _ _ _ _ _ _ _ user system _ < /proc/$$/stat \
