@@ -46,6 +46,8 @@ pub(crate) enum ClassroomGrader {
     Json,
     /// `autograding-io-grader`, a step of a workflow.
     Workflow,
+    /// Classroom 50's runner.
+    Fifty,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

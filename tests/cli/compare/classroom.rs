@@ -1,5 +1,8 @@
 //! GitHub Classroom's `autograding.json` and `classroom.yml`.
 
+mod classroom50;
+mod steps;
+
 use serde_json::{Value, json};
 
 use crate::support::{Folder, Said, has};

@@ -107,6 +107,19 @@ pub(super) fn offline(line: &str) -> (String, Vec<Omitted>) {
     (kept + &line[from..], omitted)
 }
 
+/// Whether the lines leave nothing that a later step could miss.
+pub(super) fn only_prints(lines: &str) -> bool {
+    // An expression's operators are no commands.
+    let plain = |part: &str| part.split_once("}}").map_or(part, |(_, rest)| rest).to_owned();
+    let lines = String::from_iter(lines.split("${{").map(plain));
+    let is_for_github = |target: &str| {
+        ["GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY"].iter().any(|name| target.contains(name))
+    };
+    let mut targets = lines.split('>').skip(1).filter_map(|rest| rest.split_whitespace().next());
+    targets.all(is_for_github)
+        && commands(&lines).iter().all(|words| ["true", "echo", "printf"].contains(&&*words[0]))
+}
+
 #[rustfmt::skip]
 const MAKERS: &[&str] = &[
     "cc", "c++", "gcc", "g++", "clang", "clang++", "gfortran", "as", "nasm", "ld", "ar", "javac",

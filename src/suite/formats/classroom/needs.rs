@@ -4,12 +4,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::commands::{commands, offline};
-use crate::suite::origin::read_text;
-
-/// GitHub's machines have these names, where others have only `python3`.
-pub(super) const STAND_INS: &str = "stand_in() { command -v $1 && return; mkdir -p \"$TMPDIR/bin\"; \
-    printf '#!/bin/sh\\nexec %s \"$@\"\\n' \"$2\" >\"$TMPDIR/bin/$1\"; chmod +x \"$TMPDIR/bin/$1\"; \
-    PATH=$PATH:$TMPDIR/bin; }\nstand_in python python3; stand_in pytest 'python3 -m pytest'";
+use super::{is_shell_script, read_file};
+use crate::suite::origin::file_name;
+use crate::text::has_extension;
 
 const LISTS_OF_PACKAGES: [&str; 2] = ["requirements.txt", "package.json"];
 
@@ -37,24 +34,83 @@ const MODULES: [(&str, &str); 19] = [
     ("scikit-learn", "sklearn"),
 ];
 
-/// Returns names of commands, packages and modules, in lower case. `tests` are the teacher's files,
-/// by their paths in `folder`.
-pub(super) fn of(folder: &Path, lines: &[&str], tests: &[PathBuf]) -> Vec<String> {
-    let read = |name: &Path| read_text(&folder.join(name), "").unwrap_or_default();
-    let is_called = |name: &&PathBuf| lines.iter().any(|it| it.contains(&*name.to_string_lossy()));
-    let scripts = Vec::from_iter(tests.iter().filter(is_called).map(|name| read(name)));
+/// What `git` does with the commits of the repository that it is run in.
+const HISTORY_COMMANDS: &str = "log rev-list shortlog show diff branch tag status rev-parse \
+    ls-files ls-tree describe blame cat-file for-each-ref merge-base checkout";
+
+/// What the suite's lines, and the scripts that they call, count on.
+#[derive(Default)]
+pub(super) struct Needs {
+    /// Names of commands, packages and modules, in lower case.
+    pub names: Vec<String>,
+    /// The installs in scripts and Makefiles, for which stand-ins answer.
+    pub installs: Vec<String>,
+    /// The student's own Python package is installed, as by `pip install -e .`.
+    pub installs_own_package: bool,
+    /// A command that reads the repository's commits.
+    pub history: Option<String>,
+}
+
+/// `files` are all in `folder`, and `tests` those that are the teacher's, by their paths in it.
+pub(super) fn of(folder: &Path, lines: &[&str], files: &[PathBuf], tests: &[PathBuf]) -> Needs {
+    let read = |name: &Path| read_file(&folder.join(name), "").unwrap_or_default();
+    let commands_of_lines = Vec::from_iter(lines.iter().flat_map(|line| commands(line)));
+    let words = BTreeSet::from_iter(commands_of_lines.iter().flatten().map(|word| base_name(word)));
+    let is_called = |file: &&PathBuf| {
+        let name = file_name(file);
+        words.contains(&*name) || (name.eq_ignore_ascii_case("makefile") && words.contains("make"))
+    };
+    let mut needs = Needs::default();
     let mut texts = Vec::from(LISTS_OF_PACKAGES.map(|name| read(name.as_ref())));
-    for line in lines.iter().copied().chain(scripts.iter().map(String::as_str)) {
-        texts.extend(offline(line).1.into_iter().map(|omitted| omitted.text));
-        for words in commands(line).into_iter().filter(|words| !words[0].contains('/')) {
+    let mut scripts = Vec::from_iter(lines.iter().map(|line| (*line).to_owned()));
+    for file in files.iter().filter(is_called) {
+        let text = read(file);
+        if is_shell_script(file, &text) || file_name(file).eq_ignore_ascii_case("makefile") {
+            let installs = offline(&text.replace("\t@", "\t")).1.into_iter();
+            let installs = installs.filter(|omitted| omitted.only_installs);
+            needs.installs.extend(installs.map(|omitted| omitted.text));
+            needs.history = needs.history.or_else(|| history_command(&text));
+        }
+        // What a student's own script calls may be theirs to hand in.
+        scripts.extend(tests.contains(file).then_some(text));
+    }
+    let mut omitted = needs.installs.clone();
+    for script in &scripts {
+        omitted.extend(offline(script).1.into_iter().map(|omitted| omitted.text));
+        for words in commands(script).into_iter().filter(|words| !words[0].contains('/')) {
             let tests_with = words.iter().filter(|word| *word == "pytest");
             texts.extend(tests_with.chain([&words[0]]).cloned());
         }
     }
-    let is_in_name = |it: char| it.is_alphanumeric() || "_+-.".contains(it);
-    let names = texts.iter().flat_map(|text| text.split(|it| !is_in_name(it)));
+    needs.installs_own_package = omitted.iter().any(|text| {
+        let is_here = |word: &str| [".", "./"].contains(&word.split('[').next().unwrap_or(word));
+        text.contains("pip") && text.replace(['"', '\''], "").split_whitespace().any(is_here)
+    });
+    let is_code = |file: &&PathBuf| has_extension(file, &["sh", "py", "js", "java", "rb", "bats"]);
+    let mut code = scripts.into_iter().chain(tests.iter().filter(is_code).map(|file| read(file)));
+    needs.history = needs.history.or_else(|| code.find_map(|text| history_command(&text)));
+    texts.extend(omitted);
+    let is_in_name = |letter: char| letter.is_alphanumeric() || "_+-.".contains(letter);
+    let names = texts.iter().flat_map(|text| text.split(|letter| !is_in_name(letter)));
     let names = names.filter(|name| name.starts_with(char::is_alphabetic)).map(str::to_lowercase);
-    BTreeSet::from_iter(names.flat_map(|name| [module_of(&name), name])).into_iter().collect()
+    needs.names.extend(BTreeSet::from_iter(names.flat_map(|name| [module_of(&name), name])));
+    needs
+}
+
+fn base_name(word: &str) -> &str {
+    word.rsplit('/').next().unwrap_or(word)
+}
+
+/// Finds `git log` and the like in a shell line or a source, unless that makes its own repository.
+fn history_command(text: &str) -> Option<String> {
+    let code = text.lines().map(str::trim).filter(|line| !line.starts_with(['#', '/', '*']));
+    let is_gap = |letter: char| !letter.is_alphanumeric() && !"-._".contains(letter);
+    let words = code.flat_map(|line| line.split(is_gap));
+    let words = Vec::from_iter(words.filter(|word| !word.is_empty() && !word.starts_with('-')));
+    let calls = words.windows(2).filter(|pair| pair[0] == "git").map(|pair| pair[1]);
+    let reads = |call: &&str| HISTORY_COMMANDS.split_whitespace().any(|known| known == *call);
+    let is_apart = calls.clone().any(|call| call == "init") || text.contains("--no-index");
+    calls.filter(reads).find(|_| !is_apart).map(|call| format!("git {call}"))
 }
 
 /// Returns the module that a Python package is imported as.
@@ -71,7 +127,7 @@ mod tests {
     #[test]
     fn a_package_is_known_by_its_module_too() {
         let line = "pip install PyYAML scikit_learn==1.4 python-dateutil pytest-mock; true";
-        let needs = super::of("".as_ref(), &[line], &[]);
+        let needs = super::of("".as_ref(), &[line], &[], &[]).names;
         for module in ["yaml", "sklearn", "dateutil", "pytest_mock"] {
             assert!(needs.iter().any(|it| it == module), "{module} is not in {needs:?}");
         }

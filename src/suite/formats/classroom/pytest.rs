@@ -5,21 +5,38 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
+use super::steps::Test;
+use crate::suite::formats::course::quoted;
 use crate::suite::origin::{Origin, file_name, read_text};
 
+pub(super) fn is_test_file(file: &Path) -> bool {
+    let name = file_name(file);
+    name.ends_with("_test.py") || (name.starts_with("test_") && name.ends_with(".py"))
+}
+
+/// Returns a test for each of `names`, with its share of the points. Its name ends the `command`.
+pub(super) fn each_alone(
+    whole: &Test,
+    command: &str,
+    names: &[String],
+) -> impl Iterator<Item = Test> {
+    names.iter().map(move |name| Test {
+        name: name.split_once("::").unwrap_or_default().1.to_owned(),
+        command: format!("{command}{}", quoted(name)),
+        points: whole.points / names.len() as f64,
+        ..whole.clone()
+    })
+}
+
 /// Returns the names that pytest takes, such as `test_a.py::TestList::test_empty`.
-pub(super) fn tests(
+pub(super) fn tests<'a>(
     origin: &Origin,
     folder: &Path,
-    files: &[PathBuf],
+    files: impl Iterator<Item = &'a PathBuf>,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<String>> {
     let mut found = Vec::new();
     for file in files {
-        let name = file_name(file);
-        if !(name.ends_with("_test.py") || (name.starts_with("test_") && name.ends_with(".py"))) {
-            continue;
-        }
         let shown = origin.show(&folder.join(file));
         let text = read_text(&folder.join(file), &shown)?;
         if text.contains("parametrize") || text.contains("subTest") {
@@ -58,7 +75,6 @@ pub(super) fn tests(
             }
         }
     }
-    ensure!(!found.is_empty(), "the Python grader finds no test in a test_*.py or *_test.py");
     Ok(found)
 }
 

@@ -72,13 +72,8 @@ pub(super) fn choose(folder: &Path, files: &[PathBuf], lines: &[&str]) -> Teache
         let path = file.to_string_lossy();
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         let extension = &*file.extension().unwrap_or_default().to_string_lossy();
-        let is_given_away = path.starts_with(".github/workflows/") || path == super::JSON;
         let is_built = || BUILT.contains(&extension) || is_compiled(&folder.join(file));
-        // `test_solution.py` is a test, and `tests/solution.py` is not.
-        let is_solution = path.split('/').any(|part| {
-            path_has_word(part, SOLUTION_WORDS) && !(part == name && is_test_name(part))
-        });
-        if is_given_away || is_solution || is_built() {
+        if path.starts_with(".github/workflows/") || is_solution(file) || is_built() {
             continue;
         }
         let mut folders = path.split('/').rev().skip(1).map(str::to_lowercase);
@@ -103,6 +98,14 @@ pub(super) fn choose(folder: &Path, files: &[PathBuf], lines: &[&str]) -> Teache
         }
     }
     TeachersFiles { tests, unclear }
+}
+
+/// `test_solution.py` is a test, and `tests/solution.py` is not.
+fn is_solution(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let is_its_test = |part: &str| part == name && is_test_name(part);
+    let path = file.to_string_lossy();
+    path.split('/').any(|part| path_has_word(part, SOLUTION_WORDS) && !is_its_test(part))
 }
 
 fn is_test_name(name: &str) -> bool {

@@ -1,0 +1,264 @@
+//! From steps to cases.
+//!
+//! Classroom runs its tests one after another in one folder. Here each has a folder of its own, and
+//! first repeats the earlier steps that may have left something for it.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+
+use super::commands::{Omitted, lasting_part, offline};
+use super::runner::{self, BUNDLE_VARIABLE, TAKE_VARIABLES, sets_variables, with_variables};
+use super::steps::{Shell, Step, Test, Variables};
+use super::{is_shell_script, read_file};
+use crate::model::units::show_size;
+use crate::model::{ExitRule, Script};
+use crate::settings::Layer;
+use crate::suite::formats::course::{case_name, quoted};
+use crate::suite::{Case, CaseRules, Source};
+use crate::text::visible;
+
+const MOST_TESTS: usize = 1000;
+/// A script is one argument of the shell, and Linux takes none above 128 KiB.
+pub(super) const LONGEST_SCRIPT: usize = 100 << 10;
+
+#[derive(Default)]
+pub(super) struct Plan {
+    /// Each command has the whole of its timeout, as in Classroom 50, and a test's setup too.
+    times_commands_apart: bool,
+    pub cases: Vec<Case>,
+    /// One for each case, as are the points.
+    pub rules: Vec<CaseRules>,
+    pub points: Vec<f64>,
+    /// What was left out before some test.
+    pub relied_on: BTreeSet<String>,
+    /// Every shell line, as it is written.
+    pub lines: Vec<String>,
+    /// Those of them whose ending is a test's.
+    judging_lines: Vec<String>,
+    /// This job's.
+    variables: Variables,
+    /// What the next test repeats.
+    earlier: Vec<Repeated>,
+    /// Something has been left out in this job, so a step may fail for want of it.
+    is_incomplete: bool,
+}
+
+#[derive(PartialEq)]
+struct Repeated {
+    command: String,
+    is_required: bool,
+    timeout: Duration,
+}
+
+impl Plan {
+    pub(super) fn new(times_commands_apart: bool) -> Self {
+        Self { times_commands_apart, ..Self::default() }
+    }
+
+    pub(super) fn add(&mut self, step: Step) -> Result<()> {
+        match step {
+            Step::NewJob(variables) => {
+                (self.variables, self.earlier, self.is_incomplete) = (variables, Vec::new(), false);
+            }
+            Step::Shell(shell) => self.add_shell(&shell)?,
+            Step::Foreign(text) => self.leave_out(text),
+            Step::Test(test) | Step::Pytest(test) => self.add_test(test)?,
+        }
+        Ok(())
+    }
+
+    fn add_shell(&mut self, shell: &Shell) -> Result<()> {
+        let mut omitted = offline(&shell.lines).1.into_iter();
+        if let Some(Omitted { text, .. }) = omitted.find(|omitted| sets_variables(&omitted.text)) {
+            bail!(
+                "the step `{}` sets a variable with `{}`, which needs the network or sudo; \
+                 write out the value, or remove the line",
+                visible(&shell.name),
+                visible(&text)
+            );
+        }
+        let is_python = shell.interpreter.starts_with("python");
+        let lines = if is_python { shell.lines.clone() } else { self.offline(&shell.lines) };
+        let mut command = format!("{} {}", shell.interpreter, with_variables(&lines));
+        if let Some(folder) = &shell.folder {
+            command =
+                format!("sh -c 'cd \"$0\" && exec \"$@\"' {} {command}", with_variables(folder));
+        }
+        if does_something(&lines) {
+            self.remember(Repeated {
+                command: runner::environment(&shell.variables) + &command,
+                is_required: shell.is_required && !self.is_incomplete,
+                timeout: shell.timeout,
+            });
+        }
+        Ok(())
+    }
+
+    /// Adds the Python grader's tests, by the names that pytest takes.
+    pub(super) fn add_pytest(&mut self, whole: &Test, names: &[String]) -> Result<()> {
+        // This grader brings pytest itself, and goes on after a setup that fails.
+        let setup = self.offline(&whole.setup);
+        if does_something(&setup) {
+            self.remember_of(whole, in_shell(&setup, whole));
+        }
+        let whole = Test { setup: String::new(), ..whole.clone() };
+        let mut tests = super::pytest::each_alone(&whole, "python3 -m pytest -q ", names);
+        tests.try_for_each(|test| self.add_test(test))
+    }
+
+    fn add_test(&mut self, test: Test) -> Result<()> {
+        ensure!(self.cases.len() < MOST_TESTS, "it has more than {MOST_TESTS} tests; split it");
+        let name = case_name(self.cases.len() + 1, &test.name);
+        // To leave such a command out would pass the test without trying it.
+        let mut omitted = offline(&test.command).1.into_iter();
+        if let Some(Omitted { text, .. }) = omitted.find(Omitted::may_be_the_test) {
+            bail!(
+                "the test `{}` is judged by `{}`, which needs the network or sudo; \
+                 remove the test, or move that command to its setup",
+                visible(&name),
+                visible(&text)
+            );
+        }
+        self.judging_lines.push(test.command.clone());
+        let (setup, command) = (self.offline(&test.setup), self.offline(&test.command));
+        let setup = does_something(&setup).then(|| in_shell(&setup, &test));
+        let (script, exit, time_limit) = self.script(&test, setup.as_deref(), &command);
+        ensure!(
+            script.setup.len() + script.line.len() <= LONGEST_SCRIPT,
+            "the test `{}` and the steps that it repeats have over {} of commands; \
+             move them into a script, and long inputs into files",
+            visible(&name),
+            show_size(LONGEST_SCRIPT as u64)
+        );
+        let (answer, compare) = test.answer.clone().unzip();
+        let mut case = Case::new(name, test.input.clone(), answer);
+        // A program can print any file that it is given.
+        case.hidden = test.hidden || reads_bundle(&script);
+        case.invocation.script = Some(Box::new(script));
+        case.expectation.exit = Some(exit);
+        case.rules = self.rules.len() + 1;
+        self.cases.push(case);
+        self.points.push(test.points);
+        self.rules.push(CaseRules {
+            comparison: Layer { compare, ..Layer::default() },
+            time_limit: Some(time_limit),
+            ..CaseRules::default()
+        });
+        setup.into_iter().for_each(|setup| self.remember_of(&test, setup));
+        let lasting = lasting_part(&command);
+        if !lasting.is_empty() {
+            // A later test may be shown, with the steps that it repeats.
+            let input = match &test.input {
+                _ if test.hidden => String::new(),
+                Source::Text(text) => text.to_string(),
+                Source::File(path) => read_file(path, "an `input-file`")?,
+            };
+            let fed = format!("printf %s {} | sh -c {}", quoted(&input), with_variables(lasting));
+            self.remember_of(&test, in_shell(if input.is_empty() { lasting } else { &fed }, &test));
+        }
+        Ok(())
+    }
+
+    /// Also returns how the whole of it must end, and the time that it may take.
+    fn script(
+        &self,
+        test: &Test,
+        setup: Option<&str>,
+        command: &str,
+    ) -> (Script, ExitRule, Duration) {
+        let repeats_setup = self.earlier.last().is_some_and(|last| setup == Some(&last.command));
+        let earlier = &self.earlier[..self.earlier.len() - usize::from(repeats_setup)];
+        let mut script = Script { setup: runner::start(&self.variables), ..Script::default() };
+        let mut time_limit = test.timeout;
+        if !earlier.is_empty() {
+            script.setup += "\nlimited() { shift; \"$@\"; }\n\
+                timeout=$(command -v timeout) && limited() { \"$timeout\" \"$@\"; }\n\
+                earlier_steps() {\n";
+            for Repeated { command, is_required, timeout } in earlier {
+                // An earlier step that hangs must leave this test its turn.
+                let share = if self.times_commands_apart { *timeout } else { test.timeout / 2 };
+                let ending = if *is_required && !test.always_runs { " || return" } else { "" };
+                let seconds = share.min(*timeout).as_secs_f64();
+                script.setup += &format!("limited {seconds} {command}{ending}\n{TAKE_VARIABLES}\n");
+            }
+            script.setup += "} </dev/null >&2";
+            script.line += "earlier_steps && ";
+        }
+        script.line.extend(setup.map(|setup| format!("{setup} </dev/null >&2 && ")));
+        let is_alone = script.line.is_empty();
+        // The setup's exit code must not pass for the command's.
+        let exit = if is_alone { test.exit } else { ExitRule::SUCCESS };
+        match test.exit {
+            own if own == exit => {}
+            ExitRule::Code(code) => script.line += &format!("expecting {code} "),
+            _ => script.line += "expecting any ",
+        }
+        if self.times_commands_apart && !is_alone {
+            let longest = earlier.iter().map(|step| step.timeout).max().unwrap_or_default();
+            time_limit += longest + setup.map_or(Duration::ZERO, |_| test.timeout);
+            script.line += &format!("within {} ", test.timeout.as_secs_f64().ceil());
+        }
+        script.line += &in_shell(command, test);
+        (script, exit, time_limit)
+    }
+
+    /// Returns a teacher's file. A shell script that a step calls loses what the step would lose.
+    pub(super) fn source(&mut self, folder: &Path, name: &Path) -> Source {
+        let is_in =
+            |lines: &[String]| lines.iter().any(|line| line.contains(&*name.to_string_lossy()));
+        let path = folder.join(name);
+        let text = is_in(&self.lines).then(|| read_file(&path, "").ok()).flatten();
+        let (kept, omitted) =
+            offline(&text.filter(|text| is_shell_script(name, text)).unwrap_or_default());
+        let judges = is_in(&self.judging_lines) && omitted.iter().any(Omitted::may_be_the_test);
+        if omitted.is_empty() || judges {
+            return Source::File(path);
+        }
+        self.relied_on.extend(omitted.into_iter().map(|omitted| omitted.text));
+        Source::Text(kept.into())
+    }
+
+    fn offline(&mut self, line: &str) -> String {
+        let (kept, omitted) = offline(line);
+        self.lines.push(line.to_owned());
+        omitted.into_iter().for_each(|omitted| self.leave_out(omitted.text));
+        kept
+    }
+
+    fn leave_out(&mut self, text: String) {
+        self.relied_on.insert(text);
+        self.is_incomplete = true;
+    }
+
+    /// Remembers a test's command, whose failure is no later test's.
+    fn remember_of(&mut self, test: &Test, command: String) {
+        self.remember(Repeated { command, is_required: false, timeout: test.timeout });
+    }
+
+    /// A command that many tests share is repeated only in its first and its last place.
+    fn remember(&mut self, step: Repeated) {
+        let places = self.earlier.iter().enumerate().filter(|(_, earlier)| **earlier == step);
+        if let Some(second) = places.map(|(place, _)| place).nth(1) {
+            self.earlier.remove(second);
+        }
+        if self.earlier.last() != Some(&step) {
+            self.earlier.push(step);
+        }
+    }
+}
+
+pub(super) fn reads_bundle(script: &Script) -> bool {
+    script.setup.contains(BUNDLE_VARIABLE) || script.line.contains(BUNDLE_VARIABLE)
+}
+
+fn does_something(line: &str) -> bool {
+    !["", "true"].contains(&line.trim())
+}
+
+/// Classroom's graders use `sh`, whose `echo` differs from that of bash.
+fn in_shell(line: &str, test: &Test) -> String {
+    format!("{}sh -c {}", runner::environment(&test.variables), with_variables(line))
+}
