@@ -29,8 +29,12 @@ pub(super) struct CommandLine {
     /// The first is an absolute path.
     pub argv: Vec<OsString>,
     pub readable: Vec<PathBuf>,
-    /// Folders for the front of `PATH`.
-    pub search_first: Vec<PathBuf>,
+    /// The installed tools that it needs.
+    pub tools: Vec<InstalledTool>,
+    /// Those that a shell script of its own, or a case's shell line, may call.
+    pub called: Vec<InstalledTool>,
+    /// What its working folder is called, where that matters.
+    pub folder_name: Option<OsString>,
     /// Variables that it needs beyond the usual ones.
     pub environment: Vec<(OsString, OsString)>,
     /// The user's own files among the arguments.
@@ -83,8 +87,11 @@ impl CommandLine {
     }
 
     pub(super) fn let_in(&mut self, tool: &InstalledTool) {
-        self.readable.extend_from_slice(&tool.readable);
-        self.search_first.extend(tool.path.parent().map(Path::to_owned));
+        self.tools.push(tool.clone());
+    }
+
+    pub(super) fn all_tools(&self) -> impl Iterator<Item = &InstalledTool> + Clone {
+        self.tools.iter().chain(&self.called)
     }
 
     fn push_own(&mut self, path: &Path) {

@@ -106,7 +106,7 @@ impl Builder {
     }
 
     pub(super) fn cache_key(&self, program: &SourceProgram) -> String {
-        let mut key = program.tools_digest();
+        let mut key = program.tools_digest(&self.toolchains);
         program.add_to(&mut key);
         key.add(program.language.compile.join("\0"));
         program.language.added_source.iter().for_each(|(_, text)| key.add(text));

@@ -21,7 +21,7 @@ pub(super) fn outline(source: &str) -> Outline {
     let mut package = String::new();
     // One item for each open brace: the class that it opened, if it opened one.
     let mut scopes: Vec<Option<&str>> = Vec::new();
-    let (mut declared, mut is_public) = (None, false);
+    let (mut declared, mut is_public, mut is_compact) = (None, false, false);
     for (index, &token) in tokens.iter().enumerate() {
         let rest = &tokens[index + 1..];
         match token {
@@ -38,6 +38,7 @@ pub(super) fn outline(source: &str) -> Outline {
                     outline.public_class = declared.map(str::to_owned);
                 }
             }
+            "void" if scopes.is_empty() && rest.starts_with(&["main", "("]) => is_compact = true,
             "void" if rest.starts_with(&["main", "("]) => {
                 let classes: Option<Vec<&str>> = scopes.iter().copied().collect();
                 outline.main_classes.extend(
@@ -51,6 +52,11 @@ pub(super) fn outline(source: &str) -> Outline {
             ";" => declared = None,
             _ => {}
         }
+    }
+    if is_compact {
+        // All of it lies in a class that is named after the file, so any free name will do.
+        let class = if tokens.contains(&"Main") { "CompactMain" } else { "Main" }.to_owned();
+        return Outline { public_class: Some(class.clone()), main_classes: vec![class], package };
     }
     Outline { package, ..outline }
 }

@@ -15,7 +15,7 @@ pub(super) struct Row {
     pub kept_macro: Option<&'static str>,
     pub standards: Option<&'static Standards>,
     pub run: &'static str,
-    /// Arguments that only make the runtime start sooner, so stored results hold without them.
+    /// Arguments that only make the runtime start sooner.
     pub quick_start: &'static [&'static str],
     pub install: &'static str,
     /// The least program that loads the language's runtime. If even it fails, the machine is at fault.
@@ -56,12 +56,22 @@ pub(super) const C: Row = Row {
     compile: "gcc {includes} -o {binary} {sources} {flags} -lm",
     flags: "-O2 -std=gnu17 -pthread -DONLINE_JUDGE",
     kept_macro: Some("ONLINE_JUDGE"),
+    standards: Some(&Standards {
+        usual: Standard { name: "C17", flags: &["-std=gnu17"] },
+        newer: &[
+            Standard { name: "C23", flags: &["-std=gnu23"] },
+            Standard { name: "C23", flags: &["-std=gnu2x"] },
+        ],
+        options: &["-std=", "--std", "-ansi"],
+    }),
     install: "GCC (Debian and Ubuntu: gcc)",
     trivial: "int main(void) { return 0; }\n",
     debugging: Some(&rows::C),
     syntax: Syntax::C,
     ..BLANK
 };
+
+pub(super) const PYTHON_2: &str = "python2";
 
 const PYTHON: Row = Row {
     name: "python",
@@ -143,6 +153,16 @@ pub(super) const TABLE: &[Row] = &[
         run: "pypy3 -B {flags} {main}",
         install: "PyPy 3 (Debian and Ubuntu: pypy3)",
         baekjoon: (3.0, 2, 2.0, 128),
+        ..PYTHON
+    },
+    Row {
+        name: PYTHON_2,
+        extensions: &["py2"],
+        compile: "python2 -E -s -m py_compile {sources}",
+        run: "python2 -B {flags} {main}",
+        install: "Python 2, which the program's name or #! line asks for,",
+        debugging: Some(&rows::PYTHON_2),
+        also_builds: "python",
         ..PYTHON
     },
     JAVA,

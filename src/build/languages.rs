@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::debugging::Debugging;
-use super::language_table::{BLANK, JVM, NO_EXTRA, Row, SCRIPTED, TABLE};
+use super::language_table::{BLANK, JVM, NO_EXTRA, PYTHON_2, Row, SCRIPTED, TABLE};
 use super::references::Syntax;
 use super::seed::Seed;
 use super::standards::{Standard, Standards};
@@ -28,8 +28,6 @@ pub(crate) struct Language {
     pub(super) flags: Vec<String>,
     /// The compile command with `{flags}` still in it.
     template: Vec<String>,
-    /// A macro that was added to the user's flags.
-    pub(super) added_macro: Option<&'static str>,
     /// There are none to choose from where the user has named one.
     pub(super) standards: Option<&'static Standards>,
     pub(super) tries_newest_first: bool,
@@ -70,6 +68,13 @@ impl Languages {
     pub(super) fn executed_by(&self, interpreter: &[String]) -> Language {
         let run = [interpreter, &["{main}".to_owned()]].concat();
         Language { compile: Vec::new(), run, ..self.scripted.clone() }
+    }
+
+    /// Python 2 shares its extension with Python 3, and only a `#!` line tells them apart.
+    pub(super) fn for_first_line(&self, language: Language, source: &str) -> Language {
+        let line = source.lines().next().filter(|line| line.starts_with("#!")).unwrap_or_default();
+        let is_meant = language.name == "python" && line.contains(PYTHON_2);
+        self.all.iter().find(|old| is_meant && old.name == PYTHON_2).cloned().unwrap_or(language)
     }
 
     pub(crate) fn knows(&self, file: impl AsRef<Path>) -> bool {
@@ -119,7 +124,6 @@ impl Language {
             install: row.install,
             compile: with_flags(&template, &flags),
             template,
-            added_macro,
             standards,
             tries_newest_first: false,
             run,

@@ -10,6 +10,7 @@ mod java;
 mod java_batch;
 mod language_table;
 mod languages;
+mod libraries;
 mod manifest;
 mod opened_files;
 mod plan;
@@ -68,7 +69,7 @@ pub(crate) struct Program {
     pub recipe: Recipe,
     /// Keeps the build from being evicted while it is in use.
     cache_entry: Option<CacheEntry>,
-    _preload: Option<CacheEntry>,
+    _preloads: Vec<CacheEntry>,
     /// The files that it runs from.
     stamps: Stamps,
 }
@@ -111,7 +112,9 @@ impl Builder {
     pub(crate) fn new(mut policy: SandboxPolicy) -> Result<Self> {
         let cache = cache::Cache::new()?;
         policy.hide(cache.location());
-        let (subprocess, expected, toolchains) = Default::default();
+        let inherited = libraries::places_in_environment().filter(|_| !policy.is_isolated);
+        let toolchains = Toolchains::new(inherited.chain(policy.allow_read.clone()).collect());
+        let (subprocess, expected) = Default::default();
         Ok(Self { policy, subprocess, expected, toolchains, cache })
     }
 
@@ -120,7 +123,7 @@ impl Builder {
             Ok(program) => return Ok(Ok(program)),
             Err(failure) => failure,
         };
-        if let Some(fallback) = &recipe.fallback {
+        if let Some(fallback) = recipe.fallback.as_ref().filter(|fallback| fallback.stands_in) {
             match self.build_first_choice(&fallback.recipe, runner)? {
                 Ok(program) => {
                     let _ = fallback.note.set(note_on_fallback(&fallback.recipe, &failure));
@@ -145,11 +148,11 @@ impl Builder {
     }
 
     fn build_first_choice(&self, recipe: &Recipe, runner: &Runner) -> Built<Program> {
-        let ready = |runnable, cache_entry, _preload, stamps| {
-            Ok(Ok(Program { runnable, recipe: recipe.clone(), cache_entry, _preload, stamps }))
+        let ready = |runnable, cache_entry, _preloads, stamps| {
+            Ok(Ok(Program { runnable, recipe: recipe.clone(), cache_entry, _preloads, stamps }))
         };
         let in_process =
-            |function| ready(Runnable::InProcess(function), None, None, Stamps::default());
+            |function| ready(Runnable::InProcess(function), None, Vec::new(), Stamps::default());
         let (mut command, entry) = match &recipe.kind {
             Kind::Function(function) => return in_process(function.clone()),
             &Kind::Builtin(solver) if !self.subprocess => {
@@ -173,10 +176,10 @@ impl Builder {
                 Err(failure) => return Ok(Err(failure)),
             },
         };
-        let preload = self.preload(&mut command)?;
+        let preloads = self.preload(&mut command)?;
         let stamps = command.stamps.clone();
         let executable = Executable { names: recipe.names(), ..self.executable(command)? };
-        ready(Runnable::Process(Arc::new(executable)), entry, preload, stamps)
+        ready(Runnable::Process(Arc::new(executable)), entry, preloads, stamps)
     }
 
     fn executable(&self, command: CommandLine) -> Result<Executable> {

@@ -6,30 +6,71 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 
 use super::command::CommandLine;
-use super::project::Project;
+use super::project::{Project, usual_tools};
 use super::recipe::Kind;
 use super::references::defines_main;
 use super::resolve::{Choice, Method, Owner, Resolution, Rules, language_of, resolve_path};
 use super::source_program::SourceProgram;
 use super::toolchain::{InstalledTool, anchored, is_executable};
 use super::{Builder, Language, Languages, Recipe, Sources};
+use crate::model::Limits;
 use crate::puzzles;
 use crate::settings::{ProgramSettings, ProgramSpec};
-use crate::text::{ProgramKind, program_kind, show_path};
+use crate::text::{ProgramKind, program_kind, shell_words, show_path, start_of_file};
+
+/// So much of a script is searched for the tools that it calls.
+const LONGEST_SCRIPT: u64 = 64 * 1024;
 
 impl Builder {
     pub(crate) fn plan(&self, spec: &ProgramSpec, settings: &ProgramSettings) -> Result<Recipe> {
-        let kind = match spec {
-            ProgramSpec::Builtin(name) => Kind::Builtin(puzzles::solver(name)?),
+        match spec {
+            ProgramSpec::Builtin(name) => {
+                Ok(self.recipe(Kind::Builtin(puzzles::solver(name)?), settings.limits))
+            }
             ProgramSpec::Command(line) => {
                 let (files, tools) = (&settings.working_files, &self.toolchains);
-                Kind::Command(Box::new(CommandLine::of_command(line, files, tools, &self.policy)?))
+                let command = CommandLine::of_command(line, files, tools, &self.policy)?;
+                self.plan_command(command, settings.limits, settings)
             }
             ProgramSpec::Path(path) => {
-                return self.plan_path(path, settings).with_context(|| show_path(path));
+                self.plan_path(path, settings).with_context(|| show_path(path))
             }
-        };
-        Ok(Recipe::new(kind, settings.limits))
+        }
+    }
+
+    pub(super) fn recipe(&self, kind: Kind, limits: Limits) -> Recipe {
+        Recipe { toolchains: self.toolchains.clone(), ..Recipe::new(kind, limits) }
+    }
+
+    fn plan_command(
+        &self,
+        mut command: CommandLine,
+        limits: Limits,
+        settings: &ProgramSettings,
+    ) -> Result<Recipe> {
+        let starts = command.own.iter().filter_map(|file| start_of_file(file, LONGEST_SCRIPT).ok());
+        let mut scripts = Vec::from_iter(starts.filter(|start| is_shell_script(start)));
+        scripts.extend(command.argv[1..].iter().map(|word| word.as_encoded_bytes().to_owned()));
+        let languages = Languages::new(&settings.languages)?;
+        command.called = self.tools_called(scripts.iter().map(Vec::as_slice), &languages, settings);
+        Ok(self.recipe(Kind::Command(Box::new(command)), limits))
+    }
+
+    /// Finds the tools that the `scripts` or the cases' shell lines name. A stranger's script must
+    /// not open just any installation of the user's, so only the usual tools count.
+    fn tools_called<'a>(
+        &self,
+        scripts: impl Iterator<Item = &'a [u8]>,
+        languages: &Languages,
+        settings: &ProgramSettings,
+    ) -> Vec<InstalledTool> {
+        let mut words = settings.shell_words.clone();
+        for script in scripts {
+            let found = shell_words(&String::from_utf8_lossy(script));
+            words.extend(found.into_iter().map(|word| word.text));
+        }
+        let called = usual_tools(languages).filter(|&name| words.contains(name));
+        called.filter_map(|name| self.toolchains.find(name)).collect()
     }
 
     fn plan_path(&self, path: &Path, settings: &ProgramSettings) -> Result<Recipe> {
@@ -57,19 +98,19 @@ impl Builder {
             let command = script()?.with_context(|| {
                 format!("it is not a binary, has no #! line, and its name ends in none of{known}; give its command with -c")
             })?;
-            return Ok(Recipe::new(Kind::Command(Box::new(command)), settings.limits));
+            return self.plan_command(command, settings.limits, settings);
         };
         // A source's `#!` line may choose which Python or Node.js runs it, such as a virtual
         // environment's. Only if it names something else is the source taken as a plain script.
         let tool = match is_executable(path).then(script) {
             Some(Ok(Some(script))) if script.is_run_by(&language.tools()) => script.tool,
             Some(Ok(Some(script))) => {
-                return Ok(Recipe::new(Kind::Command(Box::new(script)), language.limits(settings)));
+                return self.plan_command(script, language.limits(settings), settings);
             }
             _ => None,
         };
         let (resolution, choice) = resolve()?;
-        self.plan_sources(&resolution, &choice?, language.clone(), tool, settings)
+        self.plan_sources(&resolution, &choice?, (language.clone(), tool), &languages, settings)
     }
 
     /// Plans what the resolver found: a whole folder, plain sources, or one with the other to fall
@@ -91,9 +132,10 @@ impl Builder {
         };
         let project = || {
             let tools = (languages, &self.toolchains);
-            let project = Project::new(resolution, folder, language.as_ref(), tools, assembly)?;
+            let mut project = Project::new(resolution, folder, language.as_ref(), tools, assembly)?;
+            project.called = self.tools_called([].into_iter(), languages, settings);
             let limits = language.as_ref().map_or(settings.limits, |it| it.limits(settings));
-            anyhow::Ok(Recipe::new(Kind::Project(Arc::new(project)), limits))
+            anyhow::Ok(self.recipe(Kind::Project(Arc::new(project)), limits))
         };
         let is_the_suites = assembly.as_submitted
             || assembly.build.is_some()
@@ -123,16 +165,11 @@ impl Builder {
         let prefers_plain = language.as_ref().is_some_and(Language::is_customised);
         Ok(match (project(), plain) {
             (Ok(project), Ok(plain)) if plain.doubt.is_some() => project,
-            (Ok(project), Ok(plain)) if assembly.is_for_tools => plain.or_else(project),
-            (Ok(_), Ok(plain)) if prefers_plain && system.is_general => plain,
-            (Ok(project), Ok(plain)) => project.or_else(plain),
-            (Err(_), Ok(mut plain)) if system.is_general => {
-                let tool = system.tool;
-                plain
-                    .notes
-                    .push(format!("built from its plain sources, since {tool} was not found"));
-                plain
-            }
+            (Ok(project), Ok(plain)) if assembly.is_for_tools => plain.with_fallback(project, true),
+            (Err(_), Ok(plain)) if assembly.is_for_tools && system.is_general => plain,
+            (_, Ok(plain)) if prefers_plain && system.is_general => plain,
+            // A student keeps the marks that the code earns, whatever the build file does.
+            (Ok(project), Ok(plain)) => project.with_fallback(plain, resolution.origin.is_none()),
             (project, _) => project?,
         })
     }
@@ -155,17 +192,21 @@ impl Builder {
                 (languages.executed_by(&command.portable_argv()), command.tool)
             }
         };
-        self.plan_sources(resolution, choice, language, tool, settings)
+        self.plan_sources(resolution, choice, (language, tool), languages, settings)
     }
 
     fn plan_sources(
         &self,
         resolution: &Resolution,
         choice: &Choice,
-        mut language: Language,
-        tool: Option<InstalledTool>,
+        (mut language, tool): (Language, Option<InstalledTool>),
+        languages: &Languages,
         settings: &ProgramSettings,
     ) -> Result<Recipe> {
+        let main = resolution.files.iter().chain(&resolution.provided);
+        if let Some(main) = main.rev().find(|file| file.name == choice.main) {
+            language = languages.for_first_line(language, &main.text());
+        }
         language.tries_newest_first = settings.newest_standard_first;
         let jars = format!("/{}/", super::java::JARS);
         if resolution.data.iter().any(|file| file.name.contains(&jars)) {
@@ -175,8 +216,18 @@ impl Builder {
         let (sources, limits) =
             (Sources::new(resolution, &choice.main, &language)?, language.limits(settings));
         log::debug!("chose {} of {:?}, as {}", choice.main, sources.files.keys(), language.name);
-        let program = SourceProgram::new(language, sources, &self.toolchains, tool.as_ref())?;
+        let mut program = SourceProgram::new(language, sources, &self.toolchains, tool.as_ref())?;
+        let scripts = program.sources.texts().map(|(_, text)| text);
+        program.called =
+            self.tools_called(scripts.filter(|text| is_shell_script(text)), languages, settings);
         let (notes, doubt) = (resolution.notes.clone(), choice.doubt.clone());
-        Ok(Recipe { limits, notes, doubt, kind: Kind::Source(Arc::new(program)), fallback: None })
+        Ok(Recipe { notes, doubt, ..self.recipe(Kind::Source(Arc::new(program)), limits) })
     }
+}
+
+fn is_shell_script(text: &[u8]) -> bool {
+    let first_line =
+        text.strip_prefix(b"#!").and_then(|rest| rest.split(|&byte| byte == b'\n').next());
+    let first_line = String::from_utf8_lossy(first_line.unwrap_or_default());
+    first_line.split_whitespace().any(|word| word.ends_with("sh"))
 }

@@ -100,7 +100,7 @@ impl Builder {
     ) -> Result<Option<CacheEntry>> {
         let compile = &program.language.compile;
         let text = String::from_iter(set.names.iter().map(|name| format!("#include <{name}>\n")));
-        let mut key = program.tools_digest();
+        let mut key = program.tools_digest(&self.toolchains);
         key.add(compile.join("\0"));
         key.add(&text);
         let key = format!("header-{}", key.finish());

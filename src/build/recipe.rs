@@ -5,14 +5,14 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, bail};
 
-use super::Sources;
 use super::command::CommandLine;
 use super::project::Project;
 use super::source_program::SourceProgram;
+use super::{Sources, Toolchains};
 use crate::model::Limits;
 use crate::puzzles::Solver;
 use crate::run::Function;
-use crate::text::{Digest, Stamp};
+use crate::text::Digest;
 
 #[derive(Clone)]
 pub(crate) struct Recipe {
@@ -24,11 +24,14 @@ pub(crate) struct Recipe {
     pub doubt: Option<String>,
     pub(super) kind: Kind,
     pub(super) fallback: Option<Arc<Fallback>>,
+    pub(super) toolchains: Toolchains,
 }
 
-/// Another way to build the same program, for when the first does not work.
+/// Another way to build the same program.
 pub(super) struct Fallback {
     pub recipe: Recipe,
+    /// It is judged if the first way does not work. Otherwise it only helps to explain failures.
+    pub stands_in: bool,
     /// Why it was taken, once it has been.
     pub note: OnceLock<String>,
 }
@@ -44,11 +47,13 @@ pub(super) enum Kind {
 
 impl Recipe {
     pub(super) fn new(kind: Kind, limits: Limits) -> Self {
-        Self { limits, kind, notes: Vec::new(), doubt: None, fallback: None }
+        let (notes, doubt, fallback, toolchains) = Default::default();
+        Self { limits, kind, notes, doubt, fallback, toolchains }
     }
 
-    pub(super) fn or_else(self, recipe: Self) -> Self {
-        Self { fallback: Some(Arc::new(Fallback { recipe, note: OnceLock::new() })), ..self }
+    pub(super) fn with_fallback(self, recipe: Self, stands_in: bool) -> Self {
+        let fallback = Fallback { recipe, stands_in, note: OnceLock::new() };
+        Self { fallback: Some(Arc::new(fallback)), ..self }
     }
 
     /// Whether it builds a whole folder, rather than the sources that the resolver chose.
@@ -103,15 +108,13 @@ impl Recipe {
         program.note.get().map(String::as_str)
     }
 
-    /// The standards that it may be built in, where there is a choice. They are no part of the
-    /// digest, which also names checkers: one that compiled before is still the same checker.
+    /// The standards that it may be built in, where there is a choice.
     pub(crate) fn choice_of_standards(&self) -> Option<String> {
         let Kind::Source(program) = &self.kind else { return None };
         program.language.choice_of_standards()
     }
 
-    /// Names the data in its working folder, if it has any. That is no part of the digest, for the
-    /// same reason.
+    /// Names the data in its working folder, if it has any.
     pub(crate) fn digest_of_data(&self) -> Option<String> {
         let data = Some(&self.sources()?.working_data).filter(|data| !data.is_empty())?;
         let mut digest = Digest::default();
@@ -119,16 +122,22 @@ impl Recipe {
         Some(digest.finish())
     }
 
-    /// Names the installed tools that build or run it, as they are on this machine now.
+    /// Names what this machine adds to it: the tools that build or run it, and their libraries.
     pub(crate) fn digest_of_tools(&self) -> String {
-        match &self.kind {
-            Kind::Source(program) => program.tools_digest().finish(),
-            Kind::Project(project) => project.tool_versions(),
-            Kind::Command(command) => {
-                format!("{:?}", Stamp::of(command.argv[0].as_ref()))
+        let toolchains = &self.toolchains;
+        let mut digest = match &self.kind {
+            Kind::Source(program) => {
+                let mut digest = program.tools_digest(toolchains);
+                let Sources { may_lack_libraries, has_stated_main, .. } = program.sources;
+                digest.add([may_lack_libraries, has_stated_main].map(u8::from));
+                digest
             }
-            Kind::Function(_) | Kind::Builtin(_) => String::new(),
-        }
+            Kind::Project(project) => project.tools_digest(toolchains),
+            Kind::Command(command) => toolchains.digest(command.all_tools(), Vec::new()),
+            Kind::Function(_) | Kind::Builtin(_) => return String::new(),
+        };
+        self.fallback.iter().for_each(|fallback| digest.add(fallback.recipe.digest_of_tools()));
+        digest.finish()
     }
 
     /// Names the program by its content and its build commands: the same on every machine.

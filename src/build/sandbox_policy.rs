@@ -1,17 +1,19 @@
 //! What programs get to see of the machine.
 
-use std::collections::BTreeSet;
-use std::ffi::OsString;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::command::CommandLine;
-use super::toolchain::{SYSTEM_PATH, python_user_base};
+use super::libraries::in_variable;
+use super::toolchain::{InstalledTool, python_user_base, search_path};
 use crate::sandbox::{Access, Profile};
 use crate::text::Digest;
 
 const LIBRARY_PATH: &str = "LD_LIBRARY_PATH";
+/// Without these, Python and Perl go through a set or a hash in another order at every start.
+const HASH_SEEDS: [&str; 2] = ["PYTHONHASHSEED", "PERL_HASH_SEED"];
 
 #[derive(Default)]
 pub(crate) struct SandboxPolicy {
@@ -43,40 +45,47 @@ impl SandboxPolicy {
     }
 
     pub(super) fn profile(&self, command: &CommandLine) -> Result<Profile> {
-        let CommandLine { readable, search_first, environment: own, libraries, .. } = command;
-        if !self.is_isolated {
-            let mut own = own.clone();
-            if !libraries.is_empty() {
-                let folders = libraries.iter().cloned().chain(library_folders());
-                own.push((LIBRARY_PATH.into(), std::env::join_paths(folders)?));
-            }
-            let inherited = std::env::vars_os().filter(|it| own.iter().all(|own| own.0 != it.0));
-            let environment = inherited.chain(own.iter().cloned()).collect();
-            return Ok(Profile { access: None, environment });
-        }
-        let mut seen = BTreeSet::from(SYSTEM_PATH.map(Path::new));
-        let search = search_first.iter().map(PathBuf::as_path).filter(|folder| seen.insert(folder));
-        let path = std::env::join_paths(search.chain(SYSTEM_PATH.map(Path::new)))?;
-        let mut environment =
-            vec![("PATH".into(), path), ("LANG".into(), OsString::from("C.UTF-8"))];
-        environment.extend_from_slice(own);
-        if readable.iter().any(|path| path.ends_with("site-packages")) {
-            environment
-                .extend(python_user_base().map(|base| ("PYTHONUSERBASE".into(), base.into())));
-        }
-        let mut readable = [&readable[..], &self.allow_read].concat();
-        // The distribution's tools find their libraries by themselves.
-        let is_distributed = |it: &PathBuf| it == Path::new("/usr/bin") || it == Path::new("/bin");
+        let CommandLine { readable, tools, libraries, folder_name, .. } = command;
         let mut libraries = libraries.clone();
-        if search_first.is_empty() || !search_first.iter().all(is_distributed) {
-            let folders = library_folders();
-            readable.extend(folders.iter().flat_map(|folder| self.libraries_in(folder)));
-            libraries.extend(folders);
+        let mut environment = BTreeMap::from(HASH_SEEDS.map(|name| (name.into(), "0".into())));
+        let access = if self.is_isolated {
+            let of_tools = command.all_tools().flat_map(|tool| &tool.readable);
+            let mut readable = Vec::from_iter(of_tools.chain(readable).cloned());
+            let path = std::env::join_paths(search_path(command.all_tools()))?;
+            environment.extend([("PATH".into(), path), ("LANG".into(), "C.UTF-8".into())]);
+            if readable.iter().any(|path| path.ends_with("site-packages")) {
+                let base = python_user_base();
+                environment.extend(base.map(|base| ("PYTHONUSERBASE".into(), base.into())));
+            }
+            readable.extend_from_slice(&self.allow_read);
+            // The distribution's tools find their libraries by themselves.
+            let is_distributed = |tool: &InstalledTool| {
+                tool.path.starts_with("/usr/bin") || tool.path.starts_with("/bin")
+            };
+            if tools.is_empty() || !command.all_tools().all(is_distributed) {
+                let folders = in_variable(LIBRARY_PATH);
+                readable.extend(folders.iter().flat_map(|folder| self.libraries_in(folder)));
+                libraries.extend(folders);
+            }
+            readable.sort();
+            readable.dedup();
+            Some(Access::new(&readable, &self.secret)?)
+        } else {
+            environment.extend(std::env::vars_os());
+            if !libraries.is_empty() {
+                libraries.extend(in_variable(LIBRARY_PATH));
+            }
+            None
+        };
+        if let Some(prefix) = command.all_tools().find_map(InstalledTool::conda_prefix) {
+            environment.insert("CONDA_PREFIX".into(), prefix.into());
         }
+        environment.extend(command.environment.iter().cloned());
         if !libraries.is_empty() {
-            environment.push((LIBRARY_PATH.into(), std::env::join_paths(libraries)?));
+            environment.insert(LIBRARY_PATH.into(), std::env::join_paths(libraries)?);
         }
-        Ok(Profile { access: Some(Access::new(&readable, &self.secret)?), environment })
+        let environment = environment.into_iter().collect();
+        Ok(Profile { access, environment, folder_name: folder_name.clone() })
     }
 
     /// A folder that is not made for libraries may be a home or a project, so it is not let in whole.
@@ -96,10 +105,4 @@ impl SandboxPolicy {
 pub(super) fn is_shared_object(name: &Path) -> bool {
     let name = name.file_name().unwrap_or_default().to_string_lossy();
     name.ends_with(".so") || name.contains(".so.")
-}
-
-/// Where the user's environment, such as an environment module, says that shared libraries are.
-fn library_folders() -> Vec<PathBuf> {
-    let folders = std::env::var_os(LIBRARY_PATH).unwrap_or_default();
-    std::env::split_paths(&folders).filter(|folder| folder.is_absolute()).collect()
 }

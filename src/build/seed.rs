@@ -37,7 +37,7 @@ impl Builder {
             return Ok(None);
         };
         let Some(sample) = program.with_source(seed.source) else { return Ok(None) };
-        let mut key = sample.tools_digest();
+        let mut key = sample.tools_digest(&self.toolchains);
         sample.add_to(&mut key);
         let key = format!("seed-{}", key.finish());
         let _turn = self.take_turn(&key)?;

@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::cache::CacheEntry;
 use super::command::CommandLine;
 use super::toolchain::InstalledTool;
-use super::{Language, MissingTool, SandboxPolicy, Sources, Toolchains};
+use super::{Language, MissingTool, SandboxPolicy, Sources, Toolchains, libraries};
 use crate::model::Limits;
 use crate::model::units::{GIB, KIB, MIB};
 use crate::text::Digest;
@@ -25,6 +25,8 @@ pub(super) struct SourceProgram {
     pub language: Language,
     pub sources: Sources,
     tools: Vec<(String, InstalledTool)>,
+    /// The tools that its shell scripts, or the shell lines of cases, may call.
+    pub called: Vec<InstalledTool>,
     /// What users should know of how it was built.
     pub note: OnceLock<String>,
 }
@@ -45,7 +47,7 @@ impl SourceProgram {
             ))
         };
         let tools = language.tools().into_iter().map(find).collect::<Result<_>>()?;
-        Ok(Self { language, sources, tools, note: OnceLock::new() })
+        Ok(Self { language, sources, tools, called: Vec::new(), note: OnceLock::new() })
     }
 
     /// Returns the least program of its language, with the same tools.
@@ -57,14 +59,18 @@ impl SourceProgram {
     pub(super) fn with_source(&self, text: &str) -> Option<Self> {
         let language = self.language.clone();
         let name = Path::new("Main").with_extension(language.extensions.first()?);
-        let sources = Sources::of_text(name, text);
-        Some(Self { language, sources, tools: self.tools.clone(), note: OnceLock::new() })
+        Some(self.with(language, Sources::of_text(name, text)))
     }
 
     /// Returns the same sources and tools with other commands.
     pub(super) fn in_language(&self, language: Language) -> Self {
-        let (sources, tools) = (self.sources.clone(), self.tools.clone());
-        Self { language, sources, tools, note: OnceLock::new() }
+        self.with(language, self.sources.clone())
+    }
+
+    /// Returns another program with the same tools.
+    pub(super) fn with(&self, language: Language, sources: Sources) -> Self {
+        let (tools, called) = (self.tools.clone(), self.called.clone());
+        Self { language, sources, tools, called, note: OnceLock::new() }
     }
 
     /// Returns the installed tool that runs it.
@@ -81,24 +87,16 @@ impl SourceProgram {
             let all = [&self.sources.files[&self.sources.main]].into_iter().chain(files);
             return all.for_each(|bytes| digest.add(blake3::hash(bytes).as_bytes()));
         }
-        // A macro that no source mentions changes nothing, so stored results stay valid without it.
-        let idle_flag = self.language.added_macro.filter(|name| !self.sources.mention(name));
-        let idle_flag = idle_flag.map(|name| format!("-D{name}"));
-        let words = self.language.compile.iter().filter(|&word| Some(word) != idle_flag.as_ref());
-        digest.add(Vec::from_iter(words.map(String::as_str)).join("\0"));
-        digest.add(self.language.run.join("\0"));
-        if self.sources.has_stated_main || self.sources.may_lack_libraries {
-            digest.add(format!("{} {}", self.sources.class, self.sources.may_lack_libraries));
-        }
+        digest.add(self.language.compile.join("\0"));
+        digest.add(self.language.run.join("\0").replace("{class}", &self.sources.class));
         self.sources.texts().for_each(|(name, text)| digest.add_named(name, text));
     }
 
     /// Starts a cache key, so that what other tools built is another build.
-    pub(super) fn tools_digest(&self) -> Digest {
-        let mut digest = Digest::default();
-        digest.add(concat!(env!("CARGO_PKG_VERSION"), " with manifests"));
-        self.tools.iter().for_each(|(_, tool)| digest.add(tool.version()));
-        digest
+    pub(super) fn tools_digest(&self, toolchains: &Toolchains) -> Digest {
+        let tools = self.tools.iter().map(|(_, tool)| tool).chain(&self.called);
+        let words = self.language.compile.iter().chain(&self.language.run);
+        toolchains.digest(tools, libraries::places_named(words))
     }
 
     /// Returns the command that runs the finished build.
@@ -156,7 +154,7 @@ impl SourceProgram {
             // A little less than the real stack, and no more than a JVM accepts.
             ("{stack_kib}", (limits.memory / KIB * 7 / 8).clamp(KIB, GIB / KIB).to_string().into()),
         ];
-        let mut command = CommandLine::default();
+        let mut command = CommandLine { called: self.called.clone(), ..CommandLine::default() };
         for (index, word) in template.iter().enumerate() {
             match (word.as_str(), self.tools.iter().find(|(name, _)| index == 0 && name == word)) {
                 (_, Some((_, tool))) => command.argv.push(tool.path.clone().into()),

@@ -1,23 +1,23 @@
 //! Finding compilers and interpreters, and the files that they need.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use rustix::fs::Access;
 
+use super::libraries;
 use crate::lock::lock;
-use crate::text::{ProgramKind, file_identity, program_kind};
+use crate::text::{Digest, ProgramKind, file_identity, program_kind};
 
 pub(super) const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 
 /// How to ask an interpreter where it really is, by the start of its name.
 const QUESTIONS: [(&str, [&str; 2]); 5] = [
-    ("python", ["-Ic", "import sys; print(sys.executable)"]),
-    ("pypy", ["-Ic", "import sys; print(sys.executable)"]),
+    ("python", ["-Esc", "import sys; print(sys.executable)"]),
+    ("pypy", ["-Esc", "import sys; print(sys.executable)"]),
     ("node", ["-p", "process.execPath"]),
     ("ruby", ["-e", "print RbConfig.ruby"]),
     ("perl", ["-e", "print $^X"]),
@@ -27,50 +27,115 @@ const QUESTIONS: [(&str, [&str; 2]); 5] = [
 const MANAGERS: [&str; 5] = ["asdf", "mise", "volta", "goenv", "jenv"];
 
 /// What an installation keeps beside its `bin`. The prefix itself may be a home or a project.
-const INSTALLED: [&str; 14] = [
-    "bin",
-    "lib",
-    "lib64",
-    "libexec",
-    "include",
-    "conf",
-    "release",
-    "build.txt",
-    "pyvenv.cfg",
-    "x86_64-conda-linux-gnu",
-    "aarch64-conda-linux-gnu",
-    "share/perl",
-    "lib_pypy",
-    "lib-python",
-];
+const INSTALLED: &str = "bin lib lib64 libexec include conf release build.txt pyvenv.cfg \
+    *-conda-linux-gnu share/perl share/cmake* lib_pypy lib-python";
 
 #[derive(Clone, Debug)]
 pub(crate) struct InstalledTool {
     /// Absolute, with links left in place: a virtual environment is known by its link.
     pub path: PathBuf,
     pub(super) readable: Vec<PathBuf>,
+    /// The installations that it belongs to, other than the system's.
+    pub(super) prefixes: Vec<PathBuf>,
+    /// Which folder of the user's `PATH` led to it, unless it was named by its path.
+    pub(super) place_on_path: Option<usize>,
 }
 
-/// Remembers each look-up, since asking a version manager is slow.
-#[derive(Default)]
-pub(crate) struct Toolchains(Mutex<HashMap<String, Option<InstalledTool>>>);
+/// Remembers each look-up, since asking a version manager is slow. Clones share what they know.
+#[derive(Clone, Default)]
+pub(crate) struct Toolchains {
+    tools: Arc<Mutex<HashMap<String, Option<InstalledTool>>>>,
+    libraries: Arc<Mutex<HashMap<PathBuf, Vec<PathBuf>>>>,
+    stamps: Arc<Mutex<HashMap<PathBuf, String>>>,
+    /// Where the user lets every program find more libraries.
+    more_libraries: Vec<PathBuf>,
+}
 
 impl Toolchains {
+    pub(super) fn new(more_libraries: Vec<PathBuf>) -> Self {
+        Self { more_libraries, ..Self::default() }
+    }
+
     /// Finds a tool as the user's shell would.
     pub(crate) fn find(&self, name: &str) -> Option<InstalledTool> {
-        let mut known = lock(&self.0);
+        let mut known = lock(&self.tools);
         let look_up = || {
             if name.contains('/') {
                 return is_executable(name.as_ref()).then(|| InstalledTool::at(name.as_ref()));
             }
-            let folders = std::env::var_os("PATH")?;
-            let mut candidates = std::env::split_paths(&folders)
-                .map(|folder| folder.join(name))
-                .filter(|path| is_executable(path));
-            candidates.find_map(|path| behind_shim(path, name)).map(|path| InstalledTool::at(&path))
+            users_path().into_iter().enumerate().find_map(|(place, folder)| {
+                let path = Some(folder.join(name)).filter(|path| is_executable(path))?;
+                let tool = InstalledTool::at(&behind_shim(path, name)?);
+                Some(InstalledTool { place_on_path: Some(place), ..tool })
+            })
         };
         known.entry(name.to_owned()).or_insert_with(look_up).clone()
     }
+
+    /// Names the tools, their libraries and the `named` places as they are now. Nothing is run.
+    pub(super) fn digest<'a>(
+        &self,
+        tools: impl IntoIterator<Item = &'a InstalledTool>,
+        named: Vec<PathBuf>,
+    ) -> Digest {
+        let mut digest = Digest::default();
+        digest.add(env!("CARGO_PKG_VERSION"));
+        let mut places = BTreeSet::from_iter(libraries::places_of_system());
+        places.extend(named.into_iter().chain(self.more_libraries.iter().cloned()));
+        for tool in tools {
+            digest.add(tool.path.as_os_str().as_encoded_bytes());
+            let mut known = lock(&self.libraries);
+            let own = known.entry(tool.path.clone()).or_insert_with(|| libraries::places_of(tool));
+            places.extend(own.iter().cloned());
+        }
+        let mut stamps = lock(&self.stamps);
+        for place in places {
+            digest.add(stamps.entry(place).or_insert_with_key(|place| libraries::stamp(place)));
+        }
+        digest
+    }
+}
+
+fn users_path() -> Vec<PathBuf> {
+    std::env::var_os("PATH").iter().flat_map(std::env::split_paths).collect()
+}
+
+/// Returns the folders of the tools and the system's in the order of the user's `PATH`, so that a
+/// name means in the sandbox what it means in the user's shell.
+pub(super) fn search_path<'a>(tools: impl Iterator<Item = &'a InstalledTool>) -> Vec<&'a Path> {
+    let (system, users) = (SYSTEM_PATH.map(Path::new), users_path());
+    let own = tools.filter_map(|tool| Some((tool.place_on_path, tool.path.parent()?)));
+    let mut folders = Vec::from_iter(own.filter(|(_, folder)| !system.contains(folder)));
+    let place = |folder| users.iter().position(|listed| listed == folder).unwrap_or(usize::MAX);
+    folders.extend(system.map(|folder| (Some(place(folder)), folder)));
+    folders.sort_by_key(|&(place, _)| place);
+    let mut seen = BTreeSet::new();
+    folders.into_iter().map(|(_, folder)| folder).filter(|&folder| seen.insert(folder)).collect()
+}
+
+/// Returns the paths below `root` that the globs mean. One without a `*` need not exist.
+pub(super) fn matching(root: &Path, patterns: &str) -> Vec<PathBuf> {
+    let step = |folder: &PathBuf, part: &str| {
+        if !part.contains('*') {
+            return vec![folder.join(part)];
+        }
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        let found = entries.filter(|entry| fits(&entry.file_name().to_string_lossy(), part));
+        found.map(|entry| entry.path()).collect()
+    };
+    let expand = |pattern: &str| {
+        pattern.split('/').fold(vec![root.to_owned()], |folders, part| {
+            folders.iter().flat_map(|folder| step(folder, part)).collect()
+        })
+    };
+    patterns.split_whitespace().flat_map(expand).collect()
+}
+
+/// Compiling these few globs would take longer than all the look-ups that they serve.
+fn fits(name: &str, glob: &str) -> bool {
+    let Some((start, rest)) = glob.split_once('*') else { return name == glob };
+    let Some(name) = name.strip_prefix(start) else { return false };
+    (0..=name.len()).filter_map(|at| name.get(at..)).any(|tail| fits(tail, rest))
 }
 
 pub(super) fn is_executable(path: &Path) -> bool {
@@ -90,8 +155,7 @@ pub(super) fn is_interpreter(path: &Path) -> bool {
 
 /// Whether `tool` lies in a folder of the user's `PATH`, or of the system's.
 pub(super) fn is_on_path(tool: &Path) -> bool {
-    let folders = std::env::var_os("PATH").unwrap_or_default();
-    let folders = std::env::split_paths(&folders).chain(SYSTEM_PATH.map(PathBuf::from));
+    let folders = users_path().into_iter().chain(SYSTEM_PATH.map(PathBuf::from));
     let mut folders = folders.filter(|folder| folder.is_absolute());
     folders.any(|folder| folder.canonicalize().is_ok_and(|folder| tool.parent() == Some(&folder)))
 }
@@ -149,31 +213,34 @@ impl InstalledTool {
         prefixes.dedup();
         let readable =
             prefixes.iter().flat_map(|prefix| installation(prefix)).chain([path.clone()]).collect();
-        let mut tool = Self { path, readable };
-        if family(&tool.path) == "python" {
-            tool.readable.extend(python_user_packages());
-        }
+        let mut tool = Self { path, readable, prefixes, place_on_path: None };
+        tool.readable.extend(tool.user_packages());
         tool
     }
 
-    /// Changes whenever the tool is updated, and needs no run of it to tell.
-    pub(super) fn version(&self) -> String {
-        let real = self.path.canonicalize().unwrap_or_default();
-        let stamp = real.metadata().ok().map(|metadata| {
-            (metadata.len(), metadata.mtime(), metadata.mtime_nsec(), metadata.ctime())
-        });
-        format!("{real:?} {stamp:?}")
+    pub(super) fn user_packages(&self) -> Vec<PathBuf> {
+        let base = python_user_base().filter(|_| family(&self.path) == "python");
+        base.map_or_else(Vec::new, |base| matching(&base, "lib/*/site-packages"))
+    }
+
+    /// A wrapper, such as a script or ccache, usually starts the next tool of its name.
+    pub(super) fn may_wrap(&self) -> impl Iterator<Item = PathBuf> {
+        let name = self.path.file_name().unwrap_or_default();
+        SYSTEM_PATH
+            .iter()
+            .filter_map(move |folder| Path::new(folder).join(name).canonicalize().ok())
+    }
+
+    /// The wrappers in a conda environment find their tools through `CONDA_PREFIX`.
+    pub(super) fn conda_prefix(&self) -> Option<&PathBuf> {
+        let prefix = self.prefixes.first().filter(|prefix| prefix.join("conda-meta").is_dir());
+        prefix.filter(|_| program_kind(&self.path) == Some(ProgramKind::Script))
     }
 }
 
 /// Where `pip install --user` installs. Python would look for it in the sandbox's own home.
 pub(super) fn python_user_base() -> Option<PathBuf> {
     std::env::home_dir().map(|home| home.join(".local"))
-}
-
-fn python_user_packages() -> impl Iterator<Item = PathBuf> {
-    let libraries = python_user_base().and_then(|base| fs::read_dir(base.join("lib")).ok());
-    libraries.into_iter().flatten().flatten().map(|entry| entry.path().join("site-packages"))
 }
 
 /// The folder above a `bin`, unless the system's files cover it already.
@@ -184,9 +251,5 @@ fn prefix(folder: &Path) -> Option<PathBuf> {
 
 fn installation(prefix: &Path) -> Vec<PathBuf> {
     let is_go = prefix.join("pkg/tool").is_dir() && prefix.join("VERSION").is_file();
-    if is_go {
-        vec![prefix.to_owned()]
-    } else {
-        INSTALLED.iter().map(|part| prefix.join(part)).collect()
-    }
+    if is_go { vec![prefix.to_owned()] } else { matching(prefix, INSTALLED) }
 }

@@ -52,7 +52,11 @@ impl Problem {
             flags.clone().over(rules.comparison.clone().over(own.clone())).comparison()
         };
         let comparisons = suite.rules.iter().map(comparison).collect();
-        let settings = flags.clone().over(own).resolve();
+        let mut settings = flags.clone().over(own).resolve();
+        let scripts = suite.cases.iter().filter_map(|case| case.invocation.script.as_ref());
+        let lines = scripts.flat_map(|script| [&script.setup, &script.line]);
+        let words = lines.flat_map(|line| crate::text::shell_words(line));
+        settings.programs.shell_words = words.map(|word| word.text).collect();
         log::debug!("suite {} has {} cases and {settings:?}", suite.name, suite.cases.len());
         let tool = |role, spec: &_| Tool::new(role, spec, &settings, builder, runner);
         let in_suite = || format!("suite {}", suite.name);

@@ -27,6 +27,8 @@ pub(crate) struct Profile {
     /// `None` turns isolation off.
     pub access: Option<Access>,
     pub environment: Vec<(OsString, OsString)>,
+    /// What the working folder is called, where that matters.
+    pub folder_name: Option<OsString>,
 }
 
 pub(crate) struct Sandbox {
@@ -63,7 +65,8 @@ pub(crate) fn check_unwritable(path: &Path) -> Result<()> {
 impl Profile {
     /// Isolation with nothing but the system's files.
     fn plain() -> Result<Self> {
-        Ok(Self { access: Some(Access::new(&[], &Default::default())?), environment: Vec::new() })
+        let access = Some(Access::new(&[], &Default::default())?);
+        Ok(Self { access, environment: Vec::new(), folder_name: None })
     }
 
     pub(crate) fn level(&self) -> Result<Level> {
@@ -232,6 +235,7 @@ impl Spawner {
         };
         let setup = Setup {
             level,
+            folder_name: profile.folder_name.clone(),
             access,
             environment: profile.environment.iter().map(as_seen).collect(),
             mirror: spawner.mirror.clone(),

@@ -28,6 +28,8 @@ pub(super) struct Setup {
     pub mirror: Mirror,
     /// Where a working folder on disk may be made.
     pub temporary: OsString,
+    /// What the working folder is called, where that matters.
+    pub folder_name: Option<OsString>,
     /// The most bytes and files that any run will be allowed in its folder.
     pub capacity: (u64, u64),
 }

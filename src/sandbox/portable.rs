@@ -128,7 +128,8 @@ pub(super) fn rlimits(limits: &Limits) -> Vec<(Resource, Rlimit)> {
     };
     vec![
         (Resource::Stack, stack),
-        capped(Resource::Core, 0),
+        // Linux pipes a dump to a collector under every limit but 1, which is too small for a file.
+        capped(Resource::Core, u64::from(cfg!(target_os = "linux"))),
         capped(Resource::Fsize, limits.disk + 1),
         capped(Resource::Nofile, 1024),
     ]

@@ -8,6 +8,7 @@ use std::fs::File;
 use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStringExt;
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
@@ -46,11 +47,7 @@ fn outer(channel: &mut Channel) -> Result<()> {
     let setup = channel.receive::<Setup>()?;
     native::enclose(setup.level)?;
     let mut outside = native::Outside::new(&setup)?;
-    let on_disk = if setup.level.has_namespaces() {
-        None
-    } else {
-        Some(DiskFolder::new(setup.temporary.as_ref())?)
-    };
+    let on_disk = if setup.level.has_namespaces() { None } else { Some(DiskFolder::new(&setup)?) };
     let working = on_disk.as_ref().map(|folder| &*folder.path);
     // A fork also sheds the pages that start-up touched, which programs would inherit as their peak.
     let Some(inner_process) = sys::fork().context("cannot fork")? else {
@@ -132,23 +129,34 @@ fn environment(setup: &Setup, working: &Path) -> Result<Vec<CString>> {
 /// A working folder under the machine's temporary folder, removed on drop.
 struct DiskFolder {
     path: PathBuf,
+    /// The folder that was made there: the working folder itself, or the one that holds it.
+    outermost: PathBuf,
     folder: Folder,
 }
 
 impl DiskFolder {
-    fn new(temporary: &Path) -> Result<Self> {
-        let private = std::os::unix::fs::PermissionsExt::from_mode(0o700);
+    fn new(setup: &Setup) -> Result<Self> {
+        let mode = std::os::unix::fs::PermissionsExt::from_mode;
         let mut builder = tempfile::Builder::new();
-        let made = builder.prefix("casejudge-").permissions(private).tempdir_in(temporary);
+        let made =
+            builder.prefix("casejudge-").permissions(mode(0o700)).tempdir_in(&setup.temporary);
         let mend = "cannot make a working folder; point TMPDIR at a folder that you can write to";
-        let path = made.context(mend)?.keep();
-        Ok(Self { folder: Folder::new(File::open(&path)?.into())?, path })
+        let outermost = made.context(mend)?.keep();
+        let folder = Folder::new(File::open(&outermost)?.into())?;
+        let mut made = Self { folder, path: outermost.clone(), outermost };
+        if let Some(name) = &setup.folder_name {
+            made.path.push(name);
+            std::fs::DirBuilder::new().mode(0o700).create(&made.path).context(mend)?;
+            // A program that runs as another user must be able to pass through.
+            std::fs::set_permissions(&made.outermost, mode(0o711))?;
+        }
+        Ok(made)
     }
 }
 
 impl Drop for DiskFolder {
     fn drop(&mut self) {
         let _ = self.folder.restore(true);
-        let _ = std::fs::remove_dir(&self.path);
+        let _ = std::fs::remove_dir(&self.outermost);
     }
 }

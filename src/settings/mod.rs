@@ -8,7 +8,7 @@ mod generator;
 mod layer;
 pub(crate) mod values;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -69,13 +69,16 @@ pub(crate) struct ProgramSettings {
     pub newest_standard_first: bool,
     /// The names of the input and output files in the working folder.
     pub working_files: Vec<String>,
+    /// The words in the shell lines of cases, some of which name tools.
+    pub shell_words: BTreeSet<String>,
     pub assembly: Assembly,
 }
 
 impl Settings {
     /// A reference has the limits of a tool, and is put together as any solution is.
     pub(crate) fn of_reference(&self) -> ProgramSettings {
-        ProgramSettings { assembly: self.programs.assembly.clone(), ..self.tools.clone() }
+        let ProgramSettings { assembly, shell_words, .. } = self.programs.clone();
+        ProgramSettings { assembly, shell_words, ..self.tools.clone() }
     }
 }
 
@@ -160,6 +163,7 @@ impl Layer {
             allowance,
             languages: language.clone(),
             newest_standard_first,
+            shell_words: BTreeSet::new(),
             working_files: input_file.iter().chain(&output_file).cloned().collect(),
         };
         let for_tools = Assembly { is_for_tools: true, ..Assembly::default() };

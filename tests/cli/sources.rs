@@ -2,6 +2,8 @@
 
 mod cache;
 mod compilers;
+mod installed;
+mod newest;
 mod projects;
 mod provided;
 mod runtimes;

@@ -37,6 +37,7 @@ const fn traceback(trace: TraceFormat) -> Debugging {
 
 pub(in crate::build) const JVM: Debugging = traceback(TraceFormat::Jvm);
 pub(in crate::build) const NODE: Debugging = traceback(TraceFormat::Node);
+pub(in crate::build) const PYTHON_2: Debugging = traceback(TraceFormat::Python);
 pub(in crate::build) const GO: Debugging = traceback(TraceFormat::Go);
 
 pub(in crate::build) const PYTHON: Debugging = Debugging {

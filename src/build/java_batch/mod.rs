@@ -61,7 +61,7 @@ impl Builder {
             log::debug!("compiled a batch of {} Java programs in one JVM", programs.len());
             Ok(())
         };
-        let key = format!("java-batch-{}", first.tools_digest().finish());
+        let key = format!("java-batch-{}", first.tools_digest(&self.toolchains).finish());
         let files = files.iter().map(|(name, text)| (name.as_path(), *text));
         self.try_shortcut(&key, runner, (command, LIMITS), files, keep).map(drop)
     }

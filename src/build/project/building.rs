@@ -18,7 +18,6 @@ use crate::build::{BuildFailure, Builder, Built, Fault};
 use crate::model::units::GIB;
 use crate::model::{Diagnostic, Limits};
 use crate::run::{Runner, Session};
-use crate::text::Digest;
 
 const CPU_SECONDS: u64 = 600;
 /// The judge follows no link that a build leaves, so they become copies while still in the sandbox.
@@ -36,10 +35,8 @@ impl Builder {
         project: &Project,
         runner: &Runner,
     ) -> Built<CacheEntry> {
-        let mut key = Digest::default();
-        key.add(concat!(env!("CARGO_PKG_VERSION"), " project"));
+        let mut key = project.tools_digest(&self.toolchains);
         project.add_to(&mut key);
-        project.tools.iter().chain(project.interpreter()).for_each(|it| key.add(it.version()));
         self.policy.add_to(&mut key, self.policy.is_loosened() && project.build.is_some());
         let key = key.finish();
         if let Some(entry) = self.cache.find(&key)? {
@@ -49,7 +46,7 @@ impl Builder {
         let Some(line) = project.build_line() else {
             return self.cache.store(&key, |folder| keep_copies(&project.sources, folder)).map(Ok);
         };
-        let workshop = Workshop { builder: self, project, runner };
+        let workshop = Workshop { builder: self, project, runner, is_named: true };
         let start = RefCell::new(workshop.head_start());
         let attempt = || {
             if let Some(taken) = start.take() {

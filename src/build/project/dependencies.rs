@@ -180,3 +180,8 @@ pub(super) fn of_go() -> Offline {
     );
     Offline { shell, readable: Vec::from_iter(downloads) }
 }
+
+/// CMake 4 refuses a project that asks for a version below 3.5, as many a course's template does.
+pub(super) fn of_cmake() -> Offline {
+    Offline { shell: "export CMAKE_POLICY_VERSION_MINIMUM=3.5\n".into(), readable: Vec::new() }
+}

@@ -17,7 +17,6 @@ use crate::build::Builder;
 use crate::build::cache::CacheEntry;
 use crate::build::source_program::COPIES;
 use crate::run::{Execution, Runner, Session};
-use crate::text::Digest;
 
 pub(super) type Files<'a> = BTreeMap<&'a Path, &'a [u8]>;
 
@@ -37,6 +36,8 @@ pub(in crate::build) struct Workshop<'a> {
     pub(super) builder: &'a Builder,
     pub(super) project: &'a Project,
     pub(super) runner: &'a Runner,
+    /// They run in a folder of the project's own name.
+    pub(super) is_named: bool,
 }
 
 impl Workshop<'_> {
@@ -59,6 +60,7 @@ impl Workshop<'_> {
         harvest: impl FnOnce(&Session<'_>, Execution) -> Result<T>,
     ) -> Result<T> {
         let (mut command, prelude) = self.project.workshop();
+        command.folder_name.take_if(|_| !self.is_named);
         let script = format!("{prelude}{}{line}", start.shell);
         command.argv = ["/bin/sh", "-c", &script, "sh"].map(Into::into).into();
         command.readable.extend(start.parts.iter().chain(seed).map(|it| it.path.clone()));
@@ -91,11 +93,14 @@ impl Workshop<'_> {
         start: &HeadStart,
         keep: impl FnOnce(&Session<'_>, &Execution, &Path) -> Result<()>,
     ) -> Result<CacheEntry> {
-        let mut key = Digest::default();
+        let mut key = self.builder.toolchains.digest(&self.project.tools, Vec::new());
         let prelude = self.project.workshop().1;
-        key.add(concat!(env!("CARGO_PKG_VERSION"), " part"));
         [&prelude, &start.shell, line].iter().for_each(|text| key.add(text));
-        self.project.tools.iter().for_each(|tool| key.add(tool.version()));
+        // Projects of any name share a part, unless it holds their paths, as vendored crates do.
+        let name = self.project.name.as_ref().map(|name| format!("/{}", name.display()));
+        let has_vendored = files.keys().any(|file| file.ends_with(".cargo-checksum.json"));
+        let name = name.filter(|name| has_vendored || line.contains(name));
+        key.add(name.as_deref().unwrap_or_default());
         files.iter().for_each(|(name, bytes)| key.add_named(name, bytes));
         let (key, cache) = (format!("part-{}", key.finish()), &self.builder.cache);
         let _turn = self.builder.take_turn(&key)?;
@@ -103,9 +108,13 @@ impl Workshop<'_> {
             log::debug!("reusing the part that `{line}` made");
             return Ok(entry);
         }
-        self.run(line, files, start, None, |session, execution| {
-            cache.store(&key, |folder| keep(session, &execution, folder))
-        })
+        Self { is_named: name.is_some(), ..self }.run(
+            line,
+            files,
+            start,
+            None,
+            |session, execution| cache.store(&key, |folder| keep(session, &execution, folder)),
+        )
     }
 }
 

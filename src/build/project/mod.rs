@@ -8,6 +8,7 @@ mod objects;
 mod starting;
 mod systems;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -17,17 +18,19 @@ use super::command::CommandLine;
 use super::resolve::{Resolution, WholeFolder};
 use super::source_program::SourceProgram;
 use super::toolchain::InstalledTool;
-use super::{Language, Languages, MissingTool, Sources, Toolchains};
+use super::{Language, Languages, MissingTool, Sources, Toolchains, libraries};
 use crate::settings::Assembly;
 use crate::text::{Digest, shell_words};
 
 /// Temporary files and the tools' homes. Go refuses a module that lies right in `TMPDIR`.
 const PRELUDE: &str = "mkdir -p .tmp; export TMPDIR=\"$PWD/.tmp\"\n";
 /// Tools that shell lines often call, beyond those of the languages and the build systems.
-const OTHER_TOOLS: [&str; 4] = ["python", "pytest", "npm", "clang"];
+const OTHER_TOOLS: [&str; 5] = ["python", "pytest", "npm", "clang", "clang++"];
 
 pub(super) struct Project {
     pub sources: Sources,
+    /// The name of its folder, which build files may go by.
+    name: Option<OsString>,
     folders: Vec<String>,
     system: Option<&'static BuildSystem>,
     /// A shell line.
@@ -35,6 +38,8 @@ pub(super) struct Project {
     start: Start,
     /// Any of them may be called, by a Makefile or by a script.
     tools: Vec<InstalledTool>,
+    /// Those of them that the shell lines of cases name.
+    pub called: Vec<InstalledTool>,
     /// A program in its main language, to show whether the compiler works at all.
     control: Option<SourceProgram>,
 }
@@ -48,9 +53,21 @@ enum Start {
     Scripts,
 }
 
+/// The tools that a build or a shell line may be expected to call.
+pub(super) fn usual_tools(languages: &Languages) -> impl Iterator<Item = &str> {
+    let of_systems = systems::TABLE.iter().map(|system| system.tool);
+    languages.all.iter().flat_map(Language::tools).chain(of_systems).chain(OTHER_TOOLS)
+}
+
 impl Project {
-    pub(super) fn tool_versions(&self) -> String {
-        format!("{:?}", Vec::from_iter(self.tools.iter().map(InstalledTool::version)))
+    /// Names what this machine adds to the project.
+    pub(super) fn tools_digest(&self, toolchains: &Toolchains) -> Digest {
+        let words = if let Start::Words(words, _) = &self.start { &words[..] } else { &[] };
+        let mut places = libraries::places_named(self.build.iter().chain(words));
+        places.extend(self.workshop().0.readable);
+        let mut digest = toolchains.digest(self.tools.iter().chain(self.interpreter()), places);
+        digest.add(self.name.clone().unwrap_or_default().as_encoded_bytes());
+        digest
     }
 
     pub(super) fn new(
@@ -80,17 +97,16 @@ impl Project {
         let build = build.filter(|_| !assembly.as_submitted);
         let called = shell_words(build.as_deref().unwrap_or_default());
         let called = called.iter().filter(|it| it.is_command && !it.text.contains('/'));
-        let names = (called.map(|word| &*word.text))
-            .chain(languages.all.iter().flat_map(Language::tools))
-            .chain(systems::TABLE.iter().map(|system| system.tool))
-            .chain(OTHER_TOOLS);
+        let names = called.map(|word| &*word.text).chain(usual_tools(languages));
         let control = language.and_then(|language| {
             SourceProgram::new(language.clone(), Sources::default(), toolchains, None).ok()
         });
         Ok(Self {
             sources: Sources::of_folder(resolution, folder),
+            name: folder.name.clone(),
             folders: folder.folders.clone(),
             tools: names.filter_map(|name| toolchains.find(name)).collect(),
+            called: Vec::new(),
             system,
             build,
             start,
@@ -121,7 +137,8 @@ impl Project {
     /// Returns a command without words that may call every tool, and the shell commands that make
     /// the tools work offline.
     fn workshop(&self) -> (CommandLine, String) {
-        let (mut command, mut prelude) = (CommandLine::default(), PRELUDE.to_owned());
+        let mut command = CommandLine { folder_name: self.name.clone(), ..CommandLine::default() };
+        let mut prelude = PRELUDE.to_owned();
         self.interpreter().into_iter().chain(&self.tools).for_each(|tool| command.let_in(tool));
         for system in systems::TABLE {
             let mut names = self.sources.files.keys();

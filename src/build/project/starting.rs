@@ -48,6 +48,8 @@ impl Project {
                 argv: [binary.into()].into_iter().chain(arguments.iter().map(Into::into)).collect(),
                 files: self.sources.working_files(),
                 products: products.iter().map(|&name| root.join(name)).collect(),
+                called: self.called.clone(),
+                folder_name: self.name.clone(),
                 ..CommandLine::default()
             },
             None => self.in_whole_folder(program, arguments, &root, &files)?,

@@ -59,7 +59,7 @@ pub(super) const TABLE: &[BuildSystem] = &[
         products: None,
         cpu_seconds: 300,
         is_general: true,
-        offline: None,
+        offline: Some(dependencies::of_cmake),
         head_start: None,
     },
     BuildSystem {

@@ -1,6 +1,8 @@
 //! A submission as a whole folder, for its build file or for the suite's commands.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::PathBuf;
 
 use super::Rules;
 use super::file::{Entry, SourceFile, extension, file_name, folder_name, is_header, stem};
@@ -27,6 +29,8 @@ const SIGNS_OF_TOOLS: [&str; 3] = ["pyvenv.cfg", "CACHEDIR.TAG", "CMakeCache.txt
 pub(crate) struct WholeFolder {
     /// The build file that it is built by, unless the suite says how.
     pub(in crate::build) system: Option<&'static BuildSystem>,
+    /// What it is called, unless its files were handed in loose.
+    pub(in crate::build) name: Option<OsString>,
     /// The submission's own, without the suite's.
     pub files: Vec<SourceFile>,
     /// Makefiles count on folders that are empty.
@@ -152,7 +156,7 @@ impl WholeFolder {
         let files = found.iter().map(|entry| entry.read(languages.of(entry.name.as_ref())));
         let files = files.collect::<Result<Vec<_>, _>>()?;
         check_names(&files)?;
-        Ok(Self { system, files, folders })
+        Ok(Self { system, name: name_of(root, top, owner), files, folders })
     }
 
     /// Returns the files that its author wrote, as far as their names tell.
@@ -167,6 +171,21 @@ impl WholeFolder {
         });
         self.files
     }
+}
+
+fn name_of(root: &str, path: Option<&PathBuf>, owner: Owner<'_>) -> Option<OsString> {
+    let name = file_name(root.trim_end_matches('/'));
+    if name.is_empty() {
+        return Some(path?.canonicalize().ok()?.file_name()?.to_owned());
+    }
+    // An archive is unpacked into a folder of another name.
+    let is_archive = path?.file_name() != Some(name.as_ref()) && !extension(name).is_empty();
+    let name = if is_archive { stem(name).trim_end_matches(".tar") } else { name };
+    // A course system puts spaces and brackets into names, which many a Makefile cannot bear.
+    let is_odd = |character: char| !character.is_alphanumeric() && !"+-.".contains(character);
+    let name =
+        if matches!(owner, Owner::Student) { name.replace(is_odd, "_") } else { name.into() };
+    Some(name).filter(|name| name.len() < 256 && !name.trim_matches('.').is_empty()).map(Into::into)
 }
 
 fn is_document(name: &str) -> bool {

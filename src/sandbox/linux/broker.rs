@@ -57,9 +57,11 @@ impl Caller<'_> {
     #[allow(non_upper_case_globals)]
     fn answer(&self) -> io::Result<Answer> {
         let arguments = self.call.arguments;
-        let moved = |index: usize| self.in_shared_memory(arguments[index]);
+        let moved = |index: usize| self.stand_in(arguments[index]);
         let done = match self.call.number {
             SYS_openat => return self.open_temporary(arguments[1], arguments[2] as c_int),
+            #[cfg(target_arch = "x86_64")]
+            SYS_open => return self.open_temporary(arguments[0], arguments[1] as c_int),
             SYS_linkat => moved(1).zip(moved(3)).map(|(old, new)| hard_link(old, new)),
             SYS_unlinkat => moved(1).map(remove_file),
             #[cfg(target_arch = "x86_64")]
@@ -78,7 +80,7 @@ impl Caller<'_> {
             let is_in_tmp = self.path_at(address).is_ok_and(|path| path == Path::new("/tmp"));
             is_in_tmp.then(|| self.working.to_owned())
         } else {
-            self.in_shared_memory(address)
+            self.stand_in(address)
         };
         let Some(path) = path else { return Ok(Answer::Continue) };
         let kept = flags & (O_RDWR | O_CREAT | O_EXCL | O_TRUNC | O_TMPFILE);
@@ -87,11 +89,13 @@ impl Caller<'_> {
         Ok(Answer::File(file, flags & O_CLOEXEC))
     }
 
-    /// Returns what stands in the working folder for a file of `/dev/shm`.
-    fn in_shared_memory(&self, address: u64) -> Option<PathBuf> {
+    /// Returns what stands in the working folder for a file of `/dev/shm`, or of musl's `tmpfile()`.
+    fn stand_in(&self, address: u64) -> Option<PathBuf> {
         let path = self.path_at(address).ok()?;
-        let name = path.file_name().filter(|_| path.parent() == Some("/dev/shm".as_ref()))?;
-        Some(self.working.join(OsString::from_iter([".shm-".as_ref(), name])))
+        let (folder, name) = path.parent().zip(path.file_name())?;
+        let is_moved = folder == Path::new("/dev/shm")
+            || (folder == Path::new("/tmp") && name.as_bytes().starts_with(b"tmpfile_"));
+        is_moved.then(|| self.working.join(OsString::from_iter([".shm-".as_ref(), name])))
     }
 
     fn path_at(&self, address: u64) -> io::Result<PathBuf> {

@@ -137,7 +137,7 @@ pub(super) fn prepare(
             adopt_orphans()?;
             (Folder::OnDisk(path.to_owned()), vec![path.to_owned()])
         }
-        None => (Folder::InMemory(root::build(setup)?), root::writable()),
+        None => (Folder::InMemory(root::build(setup)?), root::writable(setup)),
     };
     let rules = match level {
         Level::Full => Some(landlock::Rules::for_private_root(&writable)?),

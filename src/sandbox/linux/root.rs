@@ -20,9 +20,8 @@ use crate::sandbox::messages::Setup;
 use crate::sandbox::{Lack, sys};
 use crate::text::Cannot;
 
+/// The working folder, or the folder that holds one with a name of its own.
 const WORKING: &str = "/casejudge-work";
-/// Where the scratch file system is mounted, until the working folder covers it.
-const STAGE: &str = WORKING;
 
 const STREAM_LINKS: [(&str, &str); 4] = [
     ("/dev/fd", "/proc/self/fd"),
@@ -37,8 +36,11 @@ pub(super) struct Scratch {
     files_at_start: u64,
 }
 
-pub(super) fn writable() -> Vec<PathBuf> {
-    [WORKING].iter().chain(TEMPORARY).map(PathBuf::from).collect()
+/// The working folder comes first.
+pub(super) fn writable(setup: &Setup) -> Vec<PathBuf> {
+    let mut working = PathBuf::from(WORKING);
+    working.extend(&setup.folder_name);
+    [working].into_iter().chain(TEMPORARY.iter().map(PathBuf::from)).collect()
 }
 
 /// Builds the file system and moves this process into it.
@@ -60,8 +62,8 @@ pub(super) fn build(setup: &Setup) -> Result<Scratch> {
         // A link that is in the way of another, or that lies in /proc, is not needed.
         let _ = with_parents(in_new_root(link), |link| symlink(target, link));
     }
-    for folder in [WORKING, "/proc"].iter().chain(TEMPORARY) {
-        fs::create_dir_all(in_new_root(folder.as_ref()))?;
+    for folder in writable(setup).into_iter().chain(["/proc".into()]) {
+        fs::create_dir_all(in_new_root(&folder))?;
     }
     let flags = MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC;
     mount::mount("proc", "proc", "proc", flags, None).context(Lack::PrivateProc)?;
@@ -120,13 +122,15 @@ impl Scratch {
         let size = bytes + files * rustix::param::page_size() as u64 + MIB;
         let inodes =
             2 * files + (setup.access.readable.len() + setup.access.links.len()) as u64 + 16;
-        let stage = in_new_root(STAGE.as_ref());
+        // It is mounted in the place of the working folder, until that covers it.
+        let writable = writable(setup);
+        let stage = in_new_root(&writable[0]);
         let mounted = mount_tmpfs(&[("size", size), ("nr_inodes", inodes)], stage)?;
         // The working folder comes last, as it covers the stage.
-        for (number, folder) in writable().iter().enumerate().rev() {
+        for (number, folder) in writable.iter().enumerate().rev() {
             let source = stage.join(number.to_string());
             rustix::fs::mkdir(&source, Mode::RWXU)?;
-            if folder == Path::new(WORKING) {
+            if number == 0 {
                 mount::mount_bind(&source, in_new_root(folder))?;
             } else {
                 cover_keeping_entries(in_new_root(folder), &source)?;

@@ -193,7 +193,15 @@ fn filter(architecture: &Architecture, level: Level, brokered: &[c_long]) -> Fil
         }
     }
     for flag in broker::OPEN_FLAGS.into_iter().filter(|_| !brokered.is_empty()) {
-        filter.decide_if(SYS_openat, 2, flag | 3, When::Is(flag | O_RDWR), SECCOMP_RET_USER_NOTIF);
+        for &(call, flags) in architecture.opens {
+            filter.decide_if(
+                call,
+                flags,
+                flag | 3,
+                When::Is(flag | O_RDWR),
+                SECCOMP_RET_USER_NOTIF,
+            );
+        }
     }
     filter.push(BPF_RET | BPF_K, SECCOMP_RET_ALLOW, 0, 0);
     filter

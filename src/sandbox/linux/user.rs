@@ -24,7 +24,7 @@ use crate::sandbox::{Access, Lack};
 use crate::text::{Cannot, show_path};
 
 /// Neither Debian nor systemd gives these to anyone, and containers map them.
-const IDS: std::ops::RangeInclusive<u32> = 60_578..=61_183;
+const IDS: std::ops::RangeInclusive<u32> = 60_706..=61_183;
 /// Where any user can leave files.
 const PUBLIC_FOLDERS: [&str; 4] = ["/tmp", "/var/tmp", "/dev/shm", "/run/lock"];
 

@@ -58,7 +58,7 @@ fn a_makefile_builds_a_copy_and_its_old_products_do_not_count() {
 }
 
 #[test]
-fn plain_sources_stand_in_for_a_build_that_fails_or_is_unclear() {
+fn plain_sources_stand_in_for_a_failed_build_only_in_grading() {
     if !has("gcc") || !has("make") || !has("python3") {
         return;
     }
@@ -68,15 +68,42 @@ fn plain_sources_stand_in_for_a_build_that_fails_or_is_unclear() {
     folder.write("class/cy/Makefile", "all:\n\tpython3 a.py\n").write("class/cy/a.py", PYTHON);
     folder.write("class/di/Makefile", "all: a b\n").write("class/di/a.c", C);
     folder.write("class/di/b.c", "int main() {}");
-    judge(&folder, &["class/ada"]).gives("AC").says("built from its plain sources").says("cl.exe");
-    judge(&folder, &["class/bob"]).gives("AC").says("make made no program");
+    folder.write("class/ed/Makefile", "a: a.c lost.c\n").write("class/ed/a.c", C);
+    judge(&folder, &["class/ed"]).exits(1).gives("CE").says("lost.c");
+    folder.write("gen.py", "print(1, 2)").write("right.py", PYTHON);
+    let stress =
+        ["stress", "suite", "class/ed", "--generator", "gen.py", "--reference", "right.py"];
+    folder.casejudge(&stress).says("lost.c").never_says("plain sources");
+    judge(&folder, &["class/bob"]).gives("JE").says("make made no program");
     judge(&folder, &["class/cy"]).gives("AC").never_says("plain sources");
     judge(&folder, &["class/di"]).gives("JE").says("several programs: a, b");
     judge(&folder, &["class/di", "--run", "./a"]).gives("AC");
     for _ in ["judged", "stored"] {
-        assert_eq!(grade(&folder, &[]), "100 100 100 -");
-        assert_eq!(folder.read("out/grades.csv").matches("its plain sources").count(), 2);
+        assert_eq!(grade(&folder, &[]), "100 100 100 - 100");
+        assert_eq!(folder.read("out/grades.csv").matches("its plain sources").count(), 3);
     }
+}
+
+#[test]
+fn a_project_is_built_and_run_under_its_folders_name() {
+    if !has("make") {
+        return;
+    }
+    each(&["full", "basic", "user", "none"], |machine| {
+        let folder = machine.folder.case("suite/1", "1 2\n", "3\n");
+        shell(folder, "chmod 700 .");
+        let makefile =
+            "NAME = $(notdir $(CURDIR))\n$(NAME): $(NAME).c\n\t$(CC) -DSIGN=+ -o $@ $<\n";
+        folder.write("leap/Makefile", makefile).write("leap/leap.c", SIGNED);
+        machine.judge(&["suite", "leap"]).gives("AC");
+        folder.write("leap/name.sh", "[ ${PWD##*/} = leap ] && echo 3");
+        machine.judge(&["suite", "leap", "--run", "sh name.sh"]).gives("AC");
+        shell(folder, "mkdir -p class/ada; cp -R leap class/ada; mv leap other");
+        assert_eq!(Said::by(&mut machine.command(&["suite", "other"])).of_cases("verdict"), ["CE"]);
+        if machine.level == "full" {
+            assert_eq!(grade(folder, &[]), "100");
+        }
+    });
 }
 
 /// Judges `program`, and counts the parts of its build that were made before.

@@ -1,7 +1,7 @@
 //! What is right on the usual judges does not fail through the way that it is run here.
 
 use super::{adding, judge};
-use crate::support::{Folder, has};
+use crate::support::{Folder, Said, has};
 
 #[test]
 fn the_heap_leaves_room_for_the_jvm() {
@@ -84,4 +84,51 @@ fn a_command_means_the_cases_files_and_not_stray_ones_of_their_names() {
         judge(&folder, &[&files, &commands, flags].concat()).gives("AC AC");
     }
     assert_eq!(folder.read("out.txt"), "stray");
+}
+
+#[test]
+fn python_and_perl_order_their_sets_alike_however_they_are_started() {
+    if !has("python3") || !has("pypy3") || !has("perl") {
+        return;
+    }
+    let folder = Folder::new();
+    let python = "print(*set('abcdefghijklmnop'), hash('a'))\n";
+    folder.write("a.py", python).write("a.pypy", python).write("suite/1.in", "");
+    folder.executable("script", &format!("#!/usr/bin/env python3\n{python}"));
+    folder.script("shell", &format!("python3 -c \"{python}\""));
+    folder.executable("perl", "#!/usr/bin/env perl\n%h = map { $_, 1 } a..z; print keys %h");
+    let programs: [&[&str]; 7] = [
+        &["a.py"],
+        &["a.py", "--no-sandbox"],
+        &["a.pypy"],
+        &["-c", "python3 a.py"],
+        &["script"],
+        &["shell"],
+        &["./perl"],
+    ];
+    for program in programs {
+        folder.casejudge(&[&["run", "suite", "-t", "10", "--update"], program].concat());
+        judge(&folder, program).gives("AC");
+    }
+    // A generator's cases, and a checker's view of them, are as steady.
+    folder.casejudge(&["run", "suite", "a.py", "--update"]);
+    let same = "import sys\nsys.exit(open(sys.argv[2]).read().split()[-1] != str(hash('a')))";
+    folder.write("check.py", same);
+    judge(&folder, &["a.py", "--checker", "check.py", "--protocol", "simple"]).gives("AC");
+    let stress = ["stress", "suite", "-c", "cat", "--generator", "a.py", "--reference", "a.py"];
+    folder.casejudge(&[&stress[..], &["--runs", "3"]].concat()).exits(0);
+}
+
+#[test]
+fn a_line_that_names_python_2_is_not_run_by_python_3() {
+    let folder = adding();
+    folder.write("old.py", "#!/usr/bin/env python2\nprint(7 / 2)\n");
+    let run = || {
+        let mut command = folder.command(&["run", "suite", "old.py", "--json", "-"]);
+        Said::by(command.env("PATH", folder.path("bin")))
+    };
+    folder.script("bin/python3", "echo 3.5");
+    run().exits(2).says("python2 was not found");
+    folder.script("bin/python2", "case $1 in -Esc) echo $0;; *) echo 3;; esac");
+    run().gives("AC");
 }
