@@ -1,25 +1,45 @@
-//! Unpacking untrusted zips.
+//! Unpacking untrusted archives. Each format only lists its entries; all are written here, under
+//! the same rules.
 
 mod links;
 mod names;
+mod seven_zip;
+mod tar;
+mod zip;
 
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{self, BufReader, ErrorKind, Read};
-use std::os::unix::fs::OpenOptionsExt;
+use std::io::{self, ErrorKind, Read};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use zip::{CompressionMethod, ZipArchive};
 
 use self::links::Links;
+pub(crate) use self::zip::names_in_zip;
 use crate::model::Diagnostic;
-use crate::model::units::{GIB, show_size};
-use crate::text::Cannot;
+use crate::model::units::{GIB, MIB, show_size};
+use crate::text::{Cannot, has_extension, read_start, start_of_file};
 
+/// The last extension of each kind that is read.
+const EXTENSIONS: [&str; 5] = ["zip", "7z", "tar", "tgz", "gz"];
+const ENCRYPTED: &str = "it is encrypted; pack it again without a password";
 const LONGEST_LINK: u64 = 4096;
+/// For the names of an archive's entries together, which are held in memory.
+const MOST_NAME_BYTES: u64 = 128 * MIB;
 
-/// How much may still be unpacked. One budget can serve a zip and the zips within it.
+/// Returns an archive's name without its ending, and nothing for any other name.
+pub(crate) fn stem(name: &str) -> Option<&str> {
+    let (stem, extension) = name.rsplit_once('.').filter(|_| has_extension(name, &EXTENSIONS))?;
+    if !extension.eq_ignore_ascii_case("gz") {
+        return Some(stem);
+    }
+    // Browsers and course systems number a second copy as `a.tar (1).gz` or `a.tar-1.gz`.
+    let (stem, inner) = stem.rsplit_once('.')?;
+    inner.get(..3)?.eq_ignore_ascii_case("tar").then_some(stem)
+}
+
+/// How much may still be unpacked. One budget can serve an archive and those within it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Budget {
     pub bytes: u64,
@@ -43,24 +63,85 @@ impl Budget {
     }
 }
 
-/// Unpacks `zip` into a folder that is new or empty. After an error the folder may hold a part of it.
-/// Only the outermost context of an error names `zip`.
-pub(crate) fn unpack(zip: &Path, into: &Path, budget: &mut Budget) -> Result<()> {
-    unpack_with(zip, into, budget, links::create)
+/// Unpacks `archive` into a folder that is new or empty. After an error the folder may hold a part
+/// of it. Only the outermost context of an error names `archive`.
+pub(crate) fn unpack(archive: &Path, into: &Path, budget: &mut Budget) -> Result<()> {
+    unpack_with(archive, into, budget, links::create)
 }
 
-/// Like [`unpack`], but no link is a reason to refuse the zip: each is made to lead nowhere.
-pub(crate) fn unpack_with_dead_links(zip: &Path, into: &Path, budget: &mut Budget) -> Result<()> {
-    unpack_with(zip, into, budget, links::create_dead)
+/// Like [`unpack`], but no link is a reason to refuse the archive: each is made to lead nowhere.
+pub(crate) fn unpack_with_dead_links(
+    archive: &Path,
+    into: &Path,
+    budget: &mut Budget,
+) -> Result<()> {
+    unpack_with(archive, into, budget, links::create_dead)
 }
 
 type CreateLinks = fn(&Path, &Links) -> Result<()>;
 
-fn unpack_with(zip: &Path, into: &Path, budget: &mut Budget, create: CreateLinks) -> Result<()> {
-    let mut unpacker = Unpacker { into, limit: *budget, budget, folders: HashSet::new() };
+fn unpack_with(
+    archive: &Path,
+    into: &Path,
+    budget: &mut Budget,
+    create: CreateLinks,
+) -> Result<()> {
+    let mut unpacker = Unpacker {
+        into,
+        limit: *budget,
+        undeclared: *budget,
+        budget,
+        name_bytes: 0,
+        folders: HashSet::new(),
+        links: Links::new(),
+    };
     // Links come last, so that nothing is ever written through one.
-    let unpacked = unpacker.write_entries(zip).and_then(|links| create(into, &links));
-    unpacked.cannot("unpack", zip)
+    let unpacked = read(archive, &mut unpacker).and_then(|()| create(into, &unpacker.links));
+    unpacked.cannot("unpack", archive)
+}
+
+/// The first bytes tell the format, since people rename one kind of archive to another.
+fn read(archive: &Path, unpacker: &mut Unpacker<'_>) -> Result<()> {
+    const UNREAD_FORMATS: &[(&[u8], &str)] = &[
+        (b"Rar!", "rar"),
+        (b"\xfd7zXZ", "xz"),
+        (b"BZh", "bzip2"),
+        (b"\x28\xb5\x2f\xfd", "zstd"),
+        (b"ALZ\x01", "alz"),
+        (b"EGGA", "egg"),
+    ];
+    ensure!(fs::metadata(archive)?.is_file(), "it is not a regular file");
+    let start = start_of_file(archive, 262)?;
+    if start.starts_with(b"PK\x03\x04") {
+        zip::read(archive, unpacker)
+    } else if start.starts_with(b"\x1f\x8b") {
+        tar::read(|| Ok(flate2::read::MultiGzDecoder::new(File::open(archive)?)), unpacker)
+    } else if start.starts_with(b"7z\xbc\xaf") {
+        seven_zip::read(archive, unpacker)
+    } else if let Some((_, name)) =
+        UNREAD_FORMATS.iter().find(|(magic, _)| start.starts_with(magic))
+    {
+        bail!(unsupported(format!("it is a {name} archive, and {ONLY_THESE}")))
+    } else if start.get(257..) == Some(b"ustar") || has_extension(archive, &["tar"]) {
+        tar::read(|| File::open(archive).map(io::BufReader::new), unpacker)
+    } else {
+        zip::read(archive, unpacker)
+    }
+}
+
+pub(crate) const ONLY_THESE: &str = "only zip, 7z, tar and tar.gz are read";
+
+/// What an entry is.
+enum Item<'a> {
+    Folder,
+    File {
+        content: &'a mut dyn Read,
+        is_executable: bool,
+    },
+    /// A symbolic link, with its target.
+    Link(&'a mut dyn Read),
+    /// A hard link: the file that an earlier entry of this name holds.
+    CopyOf(&'a str),
 }
 
 struct Unpacker<'a> {
@@ -68,60 +149,75 @@ struct Unpacker<'a> {
     budget: &'a mut Budget,
     /// The budget at the start, which errors name.
     limit: Budget,
+    /// What the entries that were declared so far would leave of it.
+    undeclared: Budget,
+    name_bytes: u64,
     folders: HashSet<PathBuf>,
+    /// Those that are still to be made.
+    links: Links,
 }
 
 impl Unpacker<'_> {
-    /// Writes the files and folders, and returns the links that are still to be made.
-    fn write_entries(&mut self, zip: &Path) -> Result<Links> {
-        let mut archive = open(zip)?;
-        self.check_directory(&archive)?;
-        let names = names::decode(&archive)?;
-        let paths = names.iter().map(|name| names::to_path(name)).collect::<Result<Vec<_>>>()?;
+    /// Counts an entry as the archive lists it, so that too much is refused before any is written.
+    fn declare(&mut self, name: &[u8], size: u64) -> Result<()> {
+        self.count_name(name)?;
+        self.undeclared.spend(size, 1, self.limit)
+    }
+
+    fn count_name(&mut self, name: &[u8]) -> Result<()> {
+        self.name_bytes += name.len() as u64;
+        let most = || show_size(MOST_NAME_BYTES);
+        ensure!(self.name_bytes <= MOST_NAME_BYTES, "its names take more than {}", most());
+        Ok(())
+    }
+
+    /// Checks all names, and makes the folder for the entries.
+    fn begin(&self, names: &[String]) -> Result<()> {
+        names.iter().try_for_each(|name| names::to_path(name).map(drop))?;
         fs::create_dir_all(self.into)?;
         // A link that is already there could be written through.
         ensure!(fs::read_dir(self.into)?.next().is_none(), "the folder to hold it is not empty");
-        let mut links = Links::new();
-        for (index, (name, path)) in names.iter().zip(paths).enumerate() {
-            if path.starts_with("__MACOSX") || path.as_os_str().is_empty() {
-                continue;
-            }
-            let in_entry = || format!("the entry {name:?}");
-            if name.ends_with('/') {
-                self.make_folders(&path).with_context(in_entry)?;
-                continue;
-            }
-            self.make_folders(path.parent().unwrap_or(&path)).with_context(in_entry)?;
-            self.budget.spend(0, 1, self.limit)?;
-            let entry = archive.by_index(index).with_context(in_entry)?;
-            if entry.is_symlink() {
-                let mut target = Vec::new();
-                entry.take(LONGEST_LINK).read_to_end(&mut target).with_context(in_entry)?;
-                if links.insert(path, names::link_target(&target)).is_some() {
-                    return Err(name_collision(ErrorKind::AlreadyExists.into()).context(in_entry()));
-                }
-            } else {
-                let is_executable = entry.unix_mode().is_some_and(|mode| mode & 0o100 != 0);
-                let mode = if is_executable { 0o755 } else { 0o644 };
-                self.write_file(&path, entry, mode).with_context(in_entry)?;
-            }
-        }
-        Ok(links)
+        Ok(())
     }
 
-    /// Refuses, before anything is written, an archive whose own directory shows it to be unusable.
-    fn check_directory(&self, archive: &Archive) -> Result<()> {
-        ensure!(!archive.has_duplicate_names(), "two entries have the same name; pack it again");
-        let mut declared = *self.budget;
-        for index in 0..archive.len() {
-            let entry = archive.by_index_data(index)?;
-            ensure!(!entry.encrypted(), "it is encrypted; pack it again without a password");
-            let method = entry.compression();
-            ensure!(
-                matches!(method, CompressionMethod::Stored | CompressionMethod::Deflated),
-                unsupported(format!("it is compressed by another method than deflate ({method})"))
-            );
-            declared.spend(entry.size(), 1, self.limit)?;
+    fn add(&mut self, name: &str, item: Item<'_>) -> Result<()> {
+        let path = names::to_path(name)?;
+        if path.starts_with("__MACOSX") || path.as_os_str().is_empty() {
+            return Ok(());
+        }
+        self.write(path, item).with_context(|| format!("the entry {name:?}"))
+    }
+
+    fn write(&mut self, path: PathBuf, item: Item<'_>) -> Result<()> {
+        if !matches!(item, Item::Folder) {
+            self.make_folders(path.parent().unwrap_or(&path))?;
+            self.budget.spend(0, 1, self.limit)?;
+        }
+        let target = match item {
+            Item::Folder => return self.make_folders(&path),
+            Item::File { content, is_executable } => {
+                return self.write_file(&path, content, if is_executable { 0o755 } else { 0o644 });
+            }
+            Item::Link(target) => read_start(target, LONGEST_LINK)?,
+            Item::CopyOf(name) => {
+                let earlier = File::open(self.into.join(names::to_path(name)?));
+                let earlier = earlier.context("it is a link to no file of the archive")?;
+                let mode = earlier.metadata()?.permissions().mode() & 0o755;
+                return self.write_file(&path, earlier, mode);
+            }
+        };
+        self.count_name(&target)?;
+        match self.links.insert(path, names::link_target(&target)) {
+            Some(_) => Err(name_collision(ErrorKind::AlreadyExists.into())),
+            None => Ok(()),
+        }
+    }
+
+    /// Removes any file or link of this name, to make way for a later one.
+    fn remove(&mut self, name: &str) -> Result<()> {
+        let path = names::to_path(name)?;
+        if self.links.remove(&path).is_none() && self.into.join(&path).is_file() {
+            fs::remove_file(self.into.join(path))?;
         }
         Ok(())
     }
@@ -152,27 +248,8 @@ impl Unpacker<'_> {
     }
 }
 
-type Archive = ZipArchive<BufReader<File>>;
-
-fn open(zip: &Path) -> Result<Archive> {
-    const OTHER_FORMATS: &[(&[u8], &str)] = &[
-        (b"Rar!", "rar"),
-        (b"7z\xbc\xaf", "7z"),
-        (b"\x1f\x8b", "gzip"),
-        (b"\xfd7zXZ", "xz"),
-        (b"BZh", "bzip2"),
-        (b"ALZ\x01", "alz"),
-        (b"EGGA", "egg"),
-    ];
-    ensure!(fs::metadata(zip)?.is_file(), "it is not a regular file");
-    let file = File::open(zip)?;
-    let mut start = Vec::new();
-    (&file).take(8).read_to_end(&mut start)?;
-    if let Some((_, format)) = OTHER_FORMATS.iter().find(|(magic, _)| start.starts_with(magic)) {
-        bail!(unsupported(format!("it is a {format} archive, and only zips are read")));
-    }
-    ZipArchive::new(BufReader::new(file))
-        .map_err(|error| anyhow!("it is not a zip, or it is damaged or cut short ({error})"))
+fn damaged(format: &str, cause: impl std::fmt::Display) -> anyhow::Error {
+    anyhow!("it is not a {format}, or it is damaged or cut short ({cause})")
 }
 
 pub(crate) fn unsupported(reason: String) -> Diagnostic {

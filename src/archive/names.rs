@@ -6,30 +6,35 @@ use anyhow::{Result, ensure};
 use encoding_rs::{Encoding, IBM866};
 use unicode_normalization::UnicodeNormalization;
 
-use super::Archive;
 use crate::text::guess_encoding;
 
 const DEEPEST: usize = 100;
+const NAMES_TO_GUESS_BY: usize = 10_000;
 
-/// Each entry's name in NFC, with `/` between folders.
-pub(super) fn decode(archive: &Archive) -> Result<Vec<String>> {
-    // The zip crate has already put a Unicode-path field in the raw name's place.
-    let legacy: Vec<_> =
-        archive.file_names_raw().filter(|raw| str::from_utf8(raw).is_err()).collect();
-    let encoding = legacy_encoding(&legacy.join(&b'\n'));
-    let name = |(index, raw): (usize, &[u8])| {
-        let text = match (str::from_utf8(raw), encoding) {
+/// Returns each name as [`normal`] gives it. `in_dos` reads the name at an index in code page 437.
+pub(super) fn decode(
+    raw: &[&[u8]],
+    in_dos: impl Fn(usize) -> Result<String>,
+) -> Result<Vec<String>> {
+    let legacy = raw.iter().copied().filter(|name| str::from_utf8(name).is_err());
+    let encoding = legacy_encoding(&Vec::from_iter(legacy.take(NAMES_TO_GUESS_BY)).join(&b'\n'));
+    let name = |(index, raw): (usize, &&[u8])| {
+        Ok(normal(&match (str::from_utf8(raw), encoding) {
             (Ok(text), _) => text.to_owned(),
             (_, Some(encoding)) => encoding.decode_without_bom_handling(raw).0.into_owned(),
-            (_, None) => archive.by_index_data(index)?.name()?.into_owned(),
-        };
-        // This must follow decoding, since a backslash's byte can be half of a legacy character.
-        Ok(text.replace('\\', "/").nfc().collect())
+            (_, None) => in_dos(index)?,
+        }))
     };
-    archive.file_names_raw().enumerate().map(name).collect()
+    raw.iter().enumerate().map(name).collect()
 }
 
-/// `None` stands for the format's own default, code page 437.
+/// Returns a name in NFC, with `/` between folders. This must follow decoding, since a backslash's
+/// byte can be half of a legacy character.
+pub(super) fn normal(name: &str) -> String {
+    name.replace('\\', "/").nfc().collect()
+}
+
+/// `None` stands for a zip's default, code page 437.
 fn legacy_encoding(names: &[u8]) -> Option<&'static Encoding> {
     let encoding = guess_encoding(names);
     // The detector knows the web's encodings, but not where DOS kept its accented letters.

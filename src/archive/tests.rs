@@ -1,10 +1,10 @@
 use std::io::{Cursor, Write};
 
+use ::zip::ZipWriter;
+use ::zip::write::{FullFileOptions, SimpleFileOptions};
 use proptest::prelude::*;
 use tempfile::TempDir;
 use walkdir::WalkDir;
-use zip::ZipWriter;
-use zip::write::{FullFileOptions, SimpleFileOptions};
 
 use super::*;
 
@@ -22,6 +22,48 @@ fn zip(entries: &[(&str, &str)]) -> Vec<u8> {
     }
     writer.finish().unwrap().into_inner()
 }
+
+/// As in [`zip`], and `=> ` makes a hard link. The writer would check the names.
+fn tar(entries: &[(&str, &str)]) -> Vec<u8> {
+    let mut writer = ::tar::Builder::new(Vec::new());
+    for &(name, mut content) in entries {
+        let mut header = ::tar::Header::new_gnu();
+        header.as_old_mut().name[..name.len()].copy_from_slice(name.as_bytes());
+        for (mark, kind) in [("-> ", ::tar::EntryType::Symlink), ("=> ", ::tar::EntryType::Link)] {
+            if let Some(target) = content.strip_prefix(mark) {
+                header.set_entry_type(kind);
+                header.set_link_name_literal(target).unwrap();
+                content = "";
+            }
+        }
+        header.set_size(content.len() as u64);
+        header.set_mode(0o644);
+        header.set_cksum();
+        writer.append(&header, content.as_bytes()).unwrap();
+    }
+    writer.into_inner().unwrap()
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut writer = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+    writer.write_all(bytes).unwrap();
+    writer.finish().unwrap()
+}
+
+fn seven_zip(entries: &[(&str, &str)]) -> Vec<u8> {
+    let mut writer = sevenz_rust2::ArchiveWriter::new(Cursor::new(Vec::new())).unwrap();
+    writer.set_content_methods(vec![sevenz_rust2::EncoderMethod::COPY.into()]);
+    for (name, content) in entries {
+        let mut entry = sevenz_rust2::ArchiveEntry::new_file(name);
+        let target = content.strip_prefix("-> ");
+        (entry.has_windows_attributes, entry.windows_attributes) = (target.is_some(), 0xA1FF_8000);
+        writer.push_archive_entry(entry, Some(target.unwrap_or(content).as_bytes())).unwrap();
+    }
+    writer.finish().unwrap().into_inner()
+}
+
+type Pack = fn(&[(&str, &str)]) -> Vec<u8>;
+const FORMATS: [Pack; 4] = [zip, tar, |entries| gzip(&tar(entries)), seven_zip];
 
 /// Puts in bytes that the writer would not accept.
 fn patch(mut zip: Vec<u8>, old: &[u8], new: &[u8]) -> Vec<u8> {
@@ -84,34 +126,67 @@ fn the_unicode_path_field_wins() {
 
 #[test]
 fn links_work_within_the_archive() {
-    let zip = zip(&[("b/1", "-> ../c/1"), ("c", "-> a"), ("a/1", "text")]);
-    assert_eq!(content(&zip, "b/1"), "text");
+    for pack in FORMATS {
+        let archive = pack(&[("b/1", "-> ../c/1"), ("c", "-> a"), ("./a/1", "text")]);
+        assert_eq!(content(&archive, "b/1"), "text");
+    }
 }
 
 #[test]
 fn unsound_entries_are_refused() {
-    for name in ["../x", "a/../../x", "..\\x", "C:\\x"] {
-        assert_refused(&zip(&[(name, "")]), "points outside");
+    for pack in FORMATS {
+        for name in ["../x", "a/../../x", "..\\x", "C:\\x"] {
+            assert_refused(&pack(&[(name, "")]), "points outside");
+        }
+        assert_refused(&pack(&[("up", "-> ../a.zip")]), "points outside");
+        assert_refused(
+            &pack(&[("a/b/c", "-> ../../d"), ("e", "-> a/b/c/../..")]),
+            "points outside",
+        );
+        assert_refused(&pack(&[("a", "-> b"), ("b", "-> a")]), "loop");
+        assert_refused(&pack(&[("a/b", "-> ..")]), "loop");
+        assert_refused(&pack(&[("a", "-> b"), ("a/x", ""), ("b/y", "")]), "same name");
+        assert_refused(&pack(&[("a", "1"), ("a/x", "1")]), "same name");
+        assert_refused(&pack(&[("a", &"0".repeat(1001))]), "limit of 1000 B");
+        let names = Vec::from_iter((0..11).map(|number| number.to_string()));
+        let entries = Vec::from_iter(names.iter().map(|name| (&**name, "")));
+        assert_refused(&pack(&entries), "limit of 10 files");
     }
-    assert_refused(&zip(&[("up", "-> ../a.zip")]), "points outside");
-    assert_refused(&zip(&[("a/b/c", "-> ../../d"), ("e", "-> a/b/c/../..")]), "points outside");
-    assert_refused(&zip(&[("a", "-> b"), ("b", "-> a")]), "loop");
-    assert_refused(&zip(&[("a/b", "-> ..")]), "loop");
-    assert_refused(&zip(&[("a", "-> b"), ("a/x", ""), ("b/y", "")]), "same name");
     assert_refused(&zip(&[("a/x", ""), ("a\\x", "")]), "same name");
-    assert_refused(&zip(&[("a", ""), ("a/x", "")]), "same name");
     assert_refused(&patch(zip(&[("one", ""), ("two", "")]), b"two", b"one"), "same name");
+    assert_refused(&seven_zip(&[("a", "1"), ("a", "2")]), "same name");
+}
+
+#[test]
+fn a_tar_has_hard_links_and_later_versions_of_a_file() {
+    let archive = tar(&[("a", "old"), ("a", "=> a"), ("b", "=> ./a"), ("a", "new")]);
+    assert_eq!([content(&archive, "a"), content(&archive, "b")], ["new", "old"]);
+    assert_refused(&tar(&[("a", "=> ../a.zip")]), "points outside");
+    assert_refused(&tar(&[("a", "-> ../a.zip"), ("b", "=> a")]), "no file of the archive");
+    assert_refused(&tar(&[("a", &"0".repeat(600)), ("b", "=> a")]), "limit of 1000 B");
 }
 
 #[test]
 fn other_files_are_refused_for_what_they_are() {
     assert_refused(b"Rar!\x1a\x07\0", "rar archive");
-    assert_refused(b"7z\xbc\xaf\x27\x1c", "7z archive");
+    assert_refused(&gzip(b"print(1)"), "not a tar");
+    for pack in FORMATS {
+        let whole = pack(&[("a", "text"), ("b", "text")]);
+        assert_refused(&whole[..whole.len() / 3], "cut short");
+        assert_refused(&whole[..whole.len() * 2 / 3], "cut short");
+    }
     let mut zip = zip(&[("a", "text")]);
-    assert_refused(&zip[..40], "cut short");
     let flags = memchr::memmem::find(&zip, b"PK\x01\x02").unwrap() + 8;
     zip[flags] |= 1;
     assert_refused(&zip, "encrypted");
+}
+
+#[test]
+fn a_name_loses_all_of_its_ending() {
+    for name in ["a.b.zip", "a.b.7z", "a.b.TAR.GZ", "a.b.tgz", "a.b.tar", "a.b.tar (1).gz"] {
+        assert_eq!(stem(name), Some("a.b"), "{name}");
+    }
+    assert_eq!([stem("a.txt.gz"), stem("a.gz"), stem("zip")], [None; 3]);
 }
 
 #[test]
@@ -133,11 +208,20 @@ proptest! {
     #![proptest_config(crate::seeded(100))]
 
     #[test]
+    fn a_damaged_archive_is_no_crash(format in 0..FORMATS.len(), at: prop::sample::Index, byte: u8) {
+        let mut archive = FORMATS[format](&[("a/b", "text"), ("c", "-> a")]);
+        *at.get_mut(&mut archive) = byte;
+        let (folder, _) = try_unpack(&archive, &mut Budget { bytes: 1000, entries: 10 });
+        prop_assert!(fs::read_dir(folder.path()).unwrap().count() <= 2);
+    }
+
+    #[test]
     fn nothing_ever_leads_outside(
         entries in prop::collection::btree_map("[ab](/[ab]){0,2}", r"x|-> (a|b|\.\.)(/(a|b|\.\.)){0,2}", 1..4),
+        format in 0..FORMATS.len(),
     ) {
         let entries: Vec<_> = entries.iter().map(|(name, content)| (&**name, &**content)).collect();
-        let (folder, _) = try_unpack(&zip(&entries), &mut { Budget::SUITE });
+        let (folder, _) = try_unpack(&FORMATS[format](&entries), &mut { Budget::SUITE });
         prop_assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
         let into = folder.path().join("into").canonicalize().unwrap();
         for entry in WalkDir::new(&into) {

@@ -7,8 +7,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::intake::{Class, Student};
 use super::sheet::numbers::{DecimalMark, number};
-use super::sheet::records::{Record, read_records};
-use super::sheet::{escape_formulas, normal_id, read_file};
+use super::sheet::records::{Record, header_with, read_records};
+use super::sheet::{Sheet, escape_formulas, normal_id};
 use super::{Gradebook, GradingFolder, Time};
 use crate::model::units::abridged_list;
 use crate::text::{replace_file, show_path};
@@ -16,8 +16,11 @@ use crate::text::{replace_file, show_path};
 const KEPT: &str = "adjustments.csv";
 const COLUMNS: [&str; 6] = ["id", "exercise", "score", "add", "due", "comment"];
 /// Columns for the teacher's own use. Any other might be a misspelling that loses marks.
-const IGNORED_COLUMNS: [&str; 9] =
-    ["name", "student", "full name", "first name", "last name", "email", "reason", "note", "notes"];
+#[rustfmt::skip]
+const IGNORED_COLUMNS: [&str; 13] = [
+    "name", "student", "full name", "first name", "last name", "email", "section", "group",
+    "reason", "note", "notes", "remark", "remarks",
+];
 
 /// What the sheet says of one student's total, or of one of their exercises.
 #[derive(Default)]
@@ -58,8 +61,8 @@ impl Adjustments {
         };
         let mut adjustments = Self { path: Some(path.to_owned()), ..Self::default() };
         let mut read = || {
-            let bytes = read_file(path)?;
-            let records = records(&bytes)?;
+            let sheet = Sheet::read(path, &has_adjustments)?;
+            let records = records(&sheet)?;
             // A score gives a row to one who handed in nothing, for which their earlier rows count too.
             for record in records.iter().filter(|record| record.get("score").is_some()) {
                 let _ = record.get("id").map(|id| known.student(id, true));
@@ -68,15 +71,17 @@ impl Adjustments {
                 let taken = adjustments.take(record, &mut known);
                 taken.with_context(|| format!("the row {}", record.describe()))?;
             }
-            anyhow::Ok(bytes)
+            anyhow::Ok(sheet)
         };
-        let bytes = read().with_context(|| match given {
+        let sheet = read().with_context(|| match given {
             Some(_) => format!("--adjust {}", show_path(path)),
             None => format!("{}, which an earlier --adjust left", show_path(path)),
         })?;
-        let earlier = read_file(&kept).ok();
-        if earlier.as_ref() != Some(&bytes) {
-            adjustments.warnings.extend(earlier.and_then(|it| warn_of_dropped(&it, &bytes)));
+        let earlier = Sheet::read(&kept, &has_adjustments).ok();
+        if earlier.as_ref().is_none_or(|earlier| earlier.rows != sheet.rows) {
+            let dropped = earlier.and_then(|earlier| warn_of_dropped(&earlier, &sheet));
+            adjustments.warnings.extend(dropped);
+            let bytes = sheet.to_bytes()?;
             replace_file(&kept, |out| out.write_all(&bytes))?;
         }
         Ok(adjustments)
@@ -154,8 +159,14 @@ impl Known<'_> {
     }
 }
 
-fn records(bytes: &[u8]) -> Result<Vec<Record>> {
-    let (titles, records) = read_records(bytes, "id")?;
+/// Another tab of a workbook may be a list of the class, which has ids too.
+fn has_adjustments(sheet: &Sheet) -> bool {
+    let header = header_with(sheet, &COLUMNS[..1]);
+    header.is_some() && header == header_with(sheet, &COLUMNS[1..])
+}
+
+fn records(sheet: &Sheet) -> Result<Vec<Record>> {
+    let (titles, records) = read_records(sheet, &COLUMNS[..1])?;
     let is_known = |title: &&String| {
         COLUMNS.iter().chain(&IGNORED_COLUMNS).any(|it| it == title) || title.starts_with('#')
     };
@@ -180,13 +191,15 @@ fn points(record: &Record, column: &str) -> Result<Option<f64>> {
     let value =
         number(&format!("{zero}{}", digits.trim_start()), known).filter(|it| it.is_finite());
     let value = value.with_context(|| {
-        format!("{column} {cell:?} is no clear number; write points, such as 7.5")
+        let mend = "; a formula has a value once a spreadsheet has saved it";
+        let mend = if cell.starts_with('=') { mend } else { "" };
+        format!("{column} {cell:?} is no clear number; write points, such as 7.5{mend}")
     })?;
     Ok(Some(if sign == "-" { -value } else { value }))
 }
 
 /// A teacher who gives a second sheet may mean it as an addition.
-fn warn_of_dropped(earlier: &[u8], later: &[u8]) -> Option<String> {
+fn warn_of_dropped(earlier: &Sheet, later: &Sheet) -> Option<String> {
     let id = |record: &Record| record.get("id").map(normal_id);
     let later: BTreeSet<_> = records(later).ok()?.iter().map(id).collect();
     let dropped = records(earlier).ok()?.into_iter().filter(|it| !later.contains(&id(it)));
@@ -198,7 +211,8 @@ fn warn_of_dropped(earlier: &[u8], later: &[u8]) -> Option<String> {
 /// Whatever the sheet holds, points are finite.
 #[cfg(any(test, fuzzing))]
 pub(crate) fn check_adjustments(bytes: &[u8]) {
-    for record in records(bytes).unwrap_or_default() {
+    let sheet = Sheet::parse(bytes, &has_adjustments);
+    for record in sheet.and_then(|sheet| records(&sheet)).unwrap_or_default() {
         for column in ["score", "add"] {
             assert!(!matches!(points(&record, column), Ok(Some(it)) if !it.is_finite()));
         }

@@ -1,5 +1,6 @@
 //! What goes back into the course system, and how.
 
+use std::collections::HashSet;
 use std::io::{Cursor, Write};
 
 use anyhow::Result;
@@ -31,8 +32,7 @@ impl Upload {
         let system = if of_worksheet.is_some() { Layout::Moodle } else { layout };
         // Only the worksheet tells a group's id from that of a participant, who would get its feedback.
         let may_be_groups = system == Layout::Moodle && of_worksheet.is_none();
-        let are_groups = may_be_groups && class.iter().any(|it| it.student.id.is_empty());
-        let own = class.iter().enumerate().filter(|_| !are_groups);
+        let own = class.iter().enumerate();
         let own = own.filter_map(|(at, it)| Some((it.student.feedback_entry.clone()?, at)));
         let mut entries = of_worksheet.unwrap_or_else(|| own.collect());
         entries.sort();
@@ -40,14 +40,30 @@ impl Upload {
 
         let mut steps = Vec::new();
         if let Some(Filled { summary, system, .. }) = filled {
+            let penalised = class.iter().filter(|graded| graded.grade.late_penalty > 0.0).count();
+            if *system == Layout::Canvas && penalised > 0 {
+                steps.push(format!(
+                    "{} a late penalty, which a late policy in Canvas would deduct again; turn \
+                     that off in Grades > Settings, or grade again with --late-penalty 0",
+                    if penalised == 1 {
+                        "1 mark has".into()
+                    } else {
+                        format!("{penalised} marks have")
+                    }
+                ));
+            }
             steps.push(format!("{MARKS}, with {summary}: {}", where_marks_go(*system)));
         }
         let mut unreached = Vec::new();
-        if !entries.is_empty() {
-            let caution = "; not if groups handed in: then give the worksheet as --gradebook first";
-            let caution = if may_be_groups { caution } else { "" };
-            steps.push(format!("{FEEDBACK}: {}{caution}", where_feedback_goes(system)));
-            let missed = (0..class.len()).filter(|at| entries.iter().all(|it| it.1 != *at));
+        if may_be_groups {
+            steps.push(format!(
+                "for {FEEDBACK}, grade again with Moodle's grading worksheet as --gradebook; only \
+                 that tells a group's number from a student's"
+            ));
+        } else if !entries.is_empty() {
+            steps.push(format!("{FEEDBACK}: {}", where_feedback_goes(system)));
+            let reached = HashSet::<_>::from_iter(entries.iter().map(|(_, student)| *student));
+            let missed = (0..class.len()).filter(|at| !reached.contains(at));
             unreached.extend(missed.map(|at| class[at].student.label()));
         }
         let blanks = class.iter().filter(|graded| graded.grade.score.is_none()).count();
@@ -78,6 +94,7 @@ fn where_marks_go(system: Layout) -> &'static str {
             "in Moodle, the assignment's Upload grading worksheet; tick \"Allow updating records \
              that have been modified more recently\""
         }
+        Layout::Blackboard => "in Blackboard, Full Grade Center > Work Offline > Upload",
         Layout::Brightspace => "in Brightspace, Grades > Enter Grades > Import",
         _ => "wherever your sheet came from",
     }

@@ -20,7 +20,7 @@ use crate::text::{
     scratch_folder, show_path,
 };
 
-pub(super) const ARCHIVES: [&str; 2] = ["zip", "kpp"];
+pub(super) const ARCHIVES: [&str; 6] = ["zip", "7z", "tar", "tgz", "gz", "kpp"];
 
 #[derive(Default)]
 pub(super) struct Origin {
@@ -30,7 +30,7 @@ pub(super) struct Origin {
     given: PathBuf,
     /// What `folder` is called as a suite.
     pub name: String,
-    /// The real path of the zip, if it was one.
+    /// The real path of the archive, if it was one.
     pub archive: Option<PathBuf>,
     pub unpacked: Option<Arc<TempDir>>,
     /// Real paths of folders that are known to hold no cases.
@@ -59,10 +59,15 @@ impl Origin {
             if has_extension(zip, &ARCHIVES) {
                 return Err(error);
             }
+            if has_extension(zip, &["json"]) {
+                bail!("{error:#}\nfor Classroom 50, give a folder that holds it as tests.json");
+            }
             bail!("{error:#}\nthe suite comes first, and is a folder or a zip of cases");
         }
         let mut given = zip.to_owned();
-        let mut name = file_name(&zip.with_extension(""));
+        let whole = file_name(zip);
+        let mut name =
+            archive::stem(&whole).map_or_else(|| file_name(&zip.with_extension("")), Into::into);
         let mut entries =
             fs::read_dir(&folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
         entries.retain(|path| !formats::is_ignored(&file_name(path)));

@@ -1,4 +1,4 @@
-//! Every file of one submission, with its zips opened.
+//! Every file of one submission, with its archives opened.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -11,10 +11,10 @@ use crate::model::Diagnostic;
 use crate::model::units::MIB;
 use crate::text::{folder_of, is_ignored_name, scratch_folder};
 
-/// For all the zips of one submission together.
+/// For all the archives of one submission together.
 const BUDGET: Budget = Budget { bytes: 256 * MIB, entries: 20_000 };
-const MOST_NESTED_ZIPS: usize = 3;
-const UNREAD_ARCHIVES: [&str; 9] = ["rar", "7z", "tar", "gz", "tgz", "xz", "bz2", "alz", "egg"];
+const MOST_NESTED_ARCHIVES: usize = 3;
+const UNREAD_ARCHIVES: [&str; 7] = ["rar", "gz", "xz", "bz2", "zst", "alz", "egg"];
 pub(super) const LIBRARIES: &str = "node_modules";
 
 /// Whose files they are, which decides how far they are trusted.
@@ -49,14 +49,14 @@ impl Owner<'_> {
 
 #[derive(Default)]
 pub(super) struct Listing {
-    /// Plain files, named by their path in the submission. A zip counts as a folder.
+    /// Plain files, named by their path in the submission. An archive counts as a folder.
     pub files: Vec<Entry>,
     /// The files of installed libraries, which are never the program.
     pub libraries: Vec<Entry>,
     /// What could not be looked into, and why.
     pub unread: Vec<Diagnostic>,
     pub has_unread_archive: bool,
-    /// Where each folder and opened zip is, by its name with a closing slash.
+    /// Where each folder and opened archive is, by its name with a closing slash.
     pub folders: BTreeMap<String, PathBuf>,
     unpacked: Vec<TempDir>,
     budget: Budget,
@@ -69,15 +69,15 @@ impl Listing {
         let mut pending =
             Vec::from_iter(with_plain_names(entries).into_iter().rev().map(|it| (it, 0)));
         while let Some((entry, depth)) = pending.pop() {
-            let is_zip = extension(&entry.name) == "zip" && entry.is_plain_file();
-            let opened = if is_zip {
+            let is_opened = archive::stem(&entry.name).is_some() && entry.is_plain_file();
+            let opened = if is_opened {
                 listing.unpack(&entry.path, depth)?
             } else {
                 listing.take(&entry, owner)
             };
-            let is_archive = is_zip || UNREAD_ARCHIVES.contains(&&*extension(&entry.name));
+            let is_archive = is_opened || UNREAD_ARCHIVES.contains(&&*extension(&entry.name));
             listing.has_unread_archive |= is_archive && opened.is_err();
-            let unpacked = listing.unpacked.last().filter(|_| is_zip && opened.is_ok());
+            let unpacked = listing.unpacked.last().filter(|_| is_opened && opened.is_ok());
             if let Some(folder) =
                 unpacked.map(TempDir::path).or(entry.is_folder().then_some(&entry.path))
             {
@@ -85,7 +85,7 @@ impl Listing {
             }
             match opened {
                 Ok(inner) => {
-                    let depth = depth + usize::from(is_zip);
+                    let depth = depth + usize::from(is_opened);
                     pending.extend(inner.into_iter().rev().map(|it| (it.within(&entry), depth)))
                 }
                 Err(cause) => listing.unread.push(Diagnostic::from(entry.name + ": ").then(cause)),
@@ -113,24 +113,24 @@ impl Listing {
             return Err("it is not a plain file".into());
         }
         if UNREAD_ARCHIVES.contains(&extension(&entry.name).as_str()) {
-            return Err(archive::unsupported("of archives only zips are opened".to_owned()));
+            return Err(archive::unsupported(format!("of archives {}", archive::ONLY_THESE)));
         }
         let is_library = entry.name.split('/').any(|part| part == LIBRARIES);
         if is_library { &mut self.libraries } else { &mut self.files }.push(entry);
         Ok(Vec::new())
     }
 
-    /// Returns what a zip holds. `depth` counts the zips around it.
+    /// Returns what an archive holds. `depth` counts those around it.
     fn unpack(
         &mut self,
-        zip: &Path,
+        path: &Path,
         depth: usize,
     ) -> anyhow::Result<Result<Vec<Entry>, Diagnostic>> {
-        if depth == MOST_NESTED_ZIPS {
-            return Ok(Err(archive::unsupported(format!("it lies inside {depth} other zips"))));
+        if depth == MOST_NESTED_ARCHIVES {
+            return Ok(Err(archive::unsupported(format!("it lies inside {depth} other archives"))));
         }
         let folder = scratch_folder()?;
-        let entries = match archive::unpack_with_dead_links(zip, folder.path(), &mut self.budget) {
+        let entries = match archive::unpack_with_dead_links(path, folder.path(), &mut self.budget) {
             Ok(()) => contents(folder.path()),
             // The outermost cause names a temporary path.
             Err(error) => Err(Diagnostic::of_causes(error.chain().skip(1))),

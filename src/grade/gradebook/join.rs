@@ -73,8 +73,8 @@ impl Join {
         for (row, group) in
             worksheet.iter().flat_map(|it| it.group_members(columns, &class.students))
         {
-            if let Some((_, id)) = join.rows.iter_mut().find(|(own, _)| *own == row) {
-                *id = submission_key(group);
+            if let Ok(at) = join.rows.binary_search_by_key(&row, |(own, _)| *own) {
+                join.rows[at].1 = submission_key(group);
             }
             join.group_members.insert(row);
         }

@@ -8,6 +8,7 @@ use crate::grade::sheet::columns::Columns;
 pub(super) enum Kind {
     Canvas(Export),
     Moodle(Worksheet),
+    Blackboard,
     Brightspace,
     Plain,
 }
@@ -16,6 +17,9 @@ impl Kind {
     pub(super) fn of(columns: Columns<'_>, download: Layout) -> Self {
         if super::brightspace::detect(columns) {
             return Self::Brightspace;
+        }
+        if super::blackboard::detect(columns) {
+            return Self::Blackboard;
         }
         let moodle = || Worksheet::detect(columns, download).map(Self::Moodle);
         Export::detect(columns).map(Self::Canvas).or_else(moodle).unwrap_or(Self::Plain)
@@ -26,6 +30,7 @@ impl Kind {
         match self {
             Self::Canvas(_) => Layout::Canvas,
             Self::Moodle(_) => Layout::Moodle,
+            Self::Blackboard => Layout::Blackboard,
             Self::Brightspace => Layout::Brightspace,
             Self::Plain => Layout::Plain,
         }

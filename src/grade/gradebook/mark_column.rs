@@ -2,22 +2,22 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::GradebookOptions;
 use super::join::{ID_TITLES, Join};
 use super::kind::Kind;
+use super::{GradebookOptions, blackboard};
 use crate::grade::sheet::columns::{Columns, assignment_name, brightspace_item};
 use crate::grade::sheet::numbers::{is_numeric, number};
 use crate::model::units::is_number;
 
-/// Canvas's cells for a student who is excused, or was not given the assignment.
-pub(super) const EXEMPT: [&str; 2] = ["ex", "n/a"];
+/// The cells for a student who is excused, or was not given the assignment.
+pub(super) const EXEMPT: [&str; 3] = ["ex", "n/a", "exempt"];
 
 /// What else people write in a column of marks for a student who has none, in lower case.
 const NO_MARK: [&str; 11] =
     ["-", "--", "–", "—", "?", "na", "#n/a", "null", "absent", "missing", "excused"];
 
 /// The headers of a student's details, which may be empty or hold small numbers, in lower case.
-const DETAIL_TITLES: [&str; 16] = [
+const DETAIL_TITLES: [&str; 18] = [
     "name",
     "full name",
     "first name",
@@ -31,6 +31,8 @@ const DETAIL_TITLES: [&str; 16] = [
     "team",
     "status",
     "notes",
+    "remark",
+    "remarks",
     "comment",
     "comments",
     "feedback",
@@ -64,6 +66,11 @@ impl MarkColumns<'_> {
                         && export.objection(columns, column).is_none()
                 };
                 self.only_one(columns.all().filter(is_assignment).collect())?
+            }
+            (None, Kind::Blackboard) => {
+                let is_item =
+                    |&column: &usize| blackboard::objection(columns.title(column)).is_none();
+                self.only_one(columns.all().filter(is_item).collect())?
             }
             (None, Kind::Brightspace) => self.only_one(self.usable())?,
             (None, Kind::Plain) => self.only_one(Vec::new())?,
@@ -114,6 +121,7 @@ impl MarkColumns<'_> {
             Kind::Brightspace => brightspace_item(columns.title(column))
                 .is_none()
                 .then_some("Brightspace reads marks from an item's Points Grade only"),
+            Kind::Blackboard => blackboard::objection(columns.title(column)),
             Kind::Plain => None,
         };
         let of_title = columns.is_titled(column, &DETAIL_TITLES);
@@ -122,8 +130,10 @@ impl MarkColumns<'_> {
     }
 
     fn objection_to_cells(&self, column: usize) -> Option<String> {
-        let is_placeholder =
-            |cell: &str| EXEMPT.iter().chain(&NO_MARK).any(|it| cell.eq_ignore_ascii_case(it));
+        let is_placeholder = |cell: &str| {
+            EXEMPT.iter().chain(&NO_MARK).any(|word| cell.eq_ignore_ascii_case(word))
+                || blackboard::is_unmarked(cell)
+        };
         let cells = self.join.rows.iter().map(|(row, _)| self.columns.sheet.cell(*row, column));
         let cells = cells.filter(|cell| !cell.is_empty() && !is_placeholder(cell));
         let (numbers, texts): (Vec<_>, Vec<_>) = cells.partition(|cell| is_numeric(cell));

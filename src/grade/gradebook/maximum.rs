@@ -41,6 +41,7 @@ pub(super) fn stated<'a>(
     match kind {
         Kind::Canvas(export) => export.points_row.map(|row| columns.sheet.cell(row, column)),
         Kind::Moodle(worksheet) => worksheet.maximum(columns, column),
+        Kind::Blackboard => super::blackboard::maximum(columns.title(column)),
         Kind::Brightspace => super::brightspace::maximum(columns.title(column)),
         Kind::Plain => stated_in_plain_sheet(columns, join, column),
     }

@@ -1,5 +1,6 @@
 //! Filling in the teacher's sheet: a course system's export or one of their own.
 
+mod blackboard;
 mod brightspace;
 mod canvas;
 mod join;
@@ -13,6 +14,7 @@ mod owners;
 mod target;
 mod upload;
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -25,7 +27,7 @@ use self::upload::Written;
 use super::intake::{Student, moodle::feedback_entry};
 use super::sheet::columns::Columns;
 use super::sheet::numbers::number;
-use super::sheet::{Sheet, normal_id, read_file};
+use super::sheet::{Sheet, normal_id};
 use super::{Class, Graded, Layout};
 use crate::model::summary::show_mark;
 use crate::model::units::{count, without_trailing_zeros};
@@ -61,7 +63,7 @@ impl Gradebook {
     /// Fails if the sheet leaves it unclear where the marks go, or has no row for any submission.
     pub(crate) fn read(path: &Path, class: &Class, options: &GradebookOptions) -> Result<Self> {
         let read = || {
-            let sheet = Sheet::parse(&read_file(path)?)?;
+            let sheet = Sheet::read(path, &|sheet| Target::find(sheet, class, options).is_ok())?;
             anyhow::Ok(Self { target: Target::find(&sheet, class, options)?, sheet })
         };
         read().with_context(|| format!("the gradebook {}", show_path(path)))
@@ -87,7 +89,10 @@ impl Gradebook {
         let join = &self.target.join;
         let (row, id) = join.rows.iter().find(|(_, own)| *own == normal_id(id))?;
         let cells = (0..self.target.column).filter(|&column| column != join.column);
-        let mut cells = cells.map(|column| self.sheet.cell(*row, column));
+        let cells = cells.map(|column| self.sheet.cell(*row, column));
+        let columns = Columns::of(&self.sheet).ok()?;
+        let titled = ["student", "full name", "name"].map(|title| columns.cell_under(title, *row));
+        let mut cells = titled.into_iter().chain(cells);
         let name = cells.find(|cell| cell.contains(char::is_alphabetic)).unwrap_or(id);
         Some(Student { name: name.to_owned(), id: id.clone(), ..Student::default() })
     }
@@ -124,7 +129,10 @@ impl Gradebook {
                 continue;
             }
             let value = decimal_mark.read(&new);
-            if !old.is_empty() && number(old, Some(*decimal_mark)) != value {
+            if !old.is_empty()
+                && !blackboard::is_unmarked(old)
+                && number(old, Some(*decimal_mark)) != value
+            {
                 replaced.push(format!("{who}: {old} became {new}"));
             }
             if self.target.upload_limit.is_some_and(|limit| value > Some(limit)) {
@@ -133,12 +141,10 @@ impl Gradebook {
             sheet.set(row, *column, new);
             written.push((at, Written { row, mark, graded: &class[at] }));
         }
-        let has_no_row = |it: &&Graded<'_>| {
-            let key = submission_key(it.student);
-            join.rows.iter().all(|(_, id)| *id != key)
-        };
+        let ids = HashSet::<_>::from_iter(join.rows.iter().map(|(_, id)| id));
+        let has_no_row = |graded: &&Graded<'_>| !ids.contains(&submission_key(graded.student));
         let unlisted = class.iter().filter(has_no_row).map(|it| it.student.label()).collect();
-        let (filled, written): (Vec<_>, Vec<_>) = written.into_iter().unzip();
+        let (filled, written): (HashSet<_>, Vec<_>) = written.into_iter().unzip();
         let is_left_out = |at: &usize| class[*at].grade.score.is_some() && !filled.contains(at);
         let left_out = (0..class.len()).filter(is_left_out).collect();
         let lists = vec![
@@ -154,7 +160,7 @@ impl Gradebook {
         let (filled, maximum) = (count(written.len(), "mark"), without_trailing_zeros(*maximum, 2));
         let summary = format!("{filled} out of {maximum} in the column \"{title}\"");
         Ok(Filled {
-            bytes: sheet.to_bytes()?,
+            bytes: sheet.with_texts_escaped().to_bytes()?,
             upload: self.upload(&written)?,
             system: kind.system(),
             feedback_entries: kind.worksheet().map(|_| entries),

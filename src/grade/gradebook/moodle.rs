@@ -70,7 +70,8 @@ impl Worksheet {
         };
         let names = HashMap::<_, _>::from_iter(students.iter().map(|it| (in_name(&it.name), it)));
         let members = |column: usize| {
-            let cells = columns.cells(column).filter(|(row, _)| self.rows.contains(row));
+            let cells =
+                columns.cells(column).filter(|(row, _)| self.rows.binary_search(row).is_ok());
             Vec::from_iter(cells.filter_map(|(row, cell)| Some((row, *names.get(&in_name(cell))?))))
         };
         // A translated column is known by its cells. It comes after the name or the status.

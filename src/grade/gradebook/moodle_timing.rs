@@ -36,5 +36,8 @@ fn duration(text: &str) -> Option<SignedDuration> {
             UNITS.iter().find(|it| pair.get(1).is_some_and(|own| own.starts_with(it.0)))?;
         Some(i64::from(pair[0].parse::<u16>().ok()?) * unit)
     };
-    words.chunks(2).map(seconds).sum::<Option<i64>>().map(SignedDuration::from_secs)
+    // Only the two largest units are given, so `1 day` is anything up to a day and an hour.
+    let dropped = i64::from(text.contains("day") || text.contains("year"));
+    let given = words.chunks(2).map(seconds).sum::<Option<i64>>()?;
+    Some(SignedDuration::from_secs(given + dropped))
 }

@@ -45,7 +45,7 @@ impl Target {
         // Canvas and Moodle read a point in every language. Spreadsheets separate cells with
         // semicolons where the comma is the decimal mark.
         let is_plain = matches!(kind, Kind::Plain);
-        let likes_commas = is_plain && sheet.has_semicolons();
+        let likes_commas = matches!(kind, Kind::Plain | Kind::Blackboard) && sheet.has_semicolons();
         let usual = if likes_commas { DecimalMark::Comma } else { DecimalMark::Point };
 
         let maximum = match options.most {

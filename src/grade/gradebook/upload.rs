@@ -7,8 +7,8 @@ use anyhow::Result;
 use askama::filters::{Escaper, Html};
 
 use super::kind::Kind;
-use super::{Gradebook, brightspace};
-use crate::grade::sheet::columns::{Columns, assignment_name};
+use super::{Gradebook, blackboard, brightspace};
+use crate::grade::sheet::columns::{Columns, blackboard_item};
 use crate::grade::sheet::{Sheet, escape_formulas, mend_formulas};
 use crate::grade::{Graded, feedback};
 
@@ -27,7 +27,8 @@ impl Gradebook {
     pub(super) fn upload(&self, written: &[Written<'_>]) -> Result<Vec<u8>> {
         let (columns, target) = (Columns::of(&self.sheet)?, &self.target);
         let kept = self.upload_columns(columns);
-        let is_plain = matches!(target.kind, Kind::Plain);
+        // These are read in the notation that they were written in.
+        let is_as_given = matches!(target.kind, Kind::Plain | Kind::Blackboard);
         let comments = target.kind.worksheet().and_then(|worksheet| worksheet.comments);
         let copy = |row: usize, column: usize| self.sheet.rows[row].get(column).cloned();
         let mut rows = vec![Vec::from_iter(kept.iter().map(|&it| columns.title(it).to_owned()))];
@@ -44,7 +45,7 @@ impl Gradebook {
             let cell = |&column: &usize| {
                 let old = copy(*row, column).unwrap_or_default();
                 if column == target.column {
-                    if is_plain { target.decimal_mark.write(mark) } else { mark.clone() }
+                    if is_as_given { target.decimal_mark.write(mark) } else { mark.clone() }
                 } else if Some(column) == comments {
                     comment(&old, graded)
                 } else if column == target.join.column || old == "-" {
@@ -55,23 +56,28 @@ impl Gradebook {
             };
             rows.push(kept.iter().map(cell).collect());
         }
-        if is_plain { self.sheet.with_rows(rows) } else { Sheet::standard(rows) }.to_bytes()
+        if is_as_given { self.sheet.with_rows(rows) } else { Sheet::standard(rows) }.to_bytes()
     }
 
     fn upload_columns(&self, columns: Columns<'_>) -> Vec<usize> {
         let (id, marks) = (self.target.join.column, self.target.column);
+        if let Kind::Canvas(export) = &self.target.kind {
+            let details = export.details.iter().copied().filter(|&column| column != marks);
+            return details.chain([marks]).collect();
+        }
+        let first_item =
+            columns.all().find(|&column| blackboard_item(columns.title(column)).is_some());
+        let is_translated = columns.titled("username").is_none();
         let is_kept = |&column: &usize| match &self.target.kind {
-            Kind::Canvas(_) => match columns.titled("section") {
-                Some(section) => column <= section,
-                None => (0..=column).all(|it| assignment_name(columns.title(it)).is_none()),
-            },
+            Kind::Blackboard if is_translated => Some(column) < first_item,
+            Kind::Blackboard => column == id || columns.is_titled(column, &blackboard::DETAILS),
             // A worksheet is about one assignment, and its importer needs several of the columns.
             Kind::Moodle(_) => true,
             Kind::Brightspace => {
                 columns.is_titled(column, &brightspace::KEYS)
                     || columns.is_titled(column, &[brightspace::END_OF_LINE])
             }
-            Kind::Plain => column == id,
+            Kind::Plain | Kind::Canvas(_) => column == id,
         };
         columns.all().filter(|column| *column == marks || is_kept(column)).collect()
     }

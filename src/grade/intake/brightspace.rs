@@ -1,4 +1,5 @@
 //! Brightspace: `USER-FOLDER - NAME - Sep 5, 2025 905 AM`, as a folder or before ` - ORIGINAL`.
+//! Some sites write `ID - NAME- DATE`, with the student's own id.
 
 use super::student::Student;
 use crate::build::Entry;
@@ -12,22 +13,35 @@ const JOINT: &str = " - ";
 
 pub(super) struct Upload<'a> {
     numbers: [&'a str; 2],
+    /// The student's id at their school.
+    id: Option<&'a str>,
     name: String,
     time: &'a str,
     /// None for a folder.
     original: Option<String>,
 }
 
-pub(super) fn parse(file: &str) -> Option<Upload<'_>> {
-    let parts = Vec::from_iter(file.split(JOINT));
+pub(super) fn parse<'a>(file: &'a str) -> Option<Upload<'a>> {
+    let mut parts = Vec::from_iter(file.split(JOINT));
     let numbers: [&str; 2] = parts[0].split_once('-')?.into();
     // The date is in the teacher's language and order, but it always has a year.
     let has_year = |part: &str| {
         part.split(|it: char| !it.is_ascii_digit()).any(|it| it.len() == 4 && it.starts_with("20"))
     };
-    let at = (2..parts.len()).find(|&at| has_year(parts[at]) && parts[at].contains(' '))?;
-    let original = Some(parts[at + 1..].join(JOINT)).filter(|it| !it.is_empty());
-    let upload = Upload { numbers, name: parts[1..at].join(JOINT), time: parts[at], original };
+    let is_time = |part: &str| has_year(part) && part.contains(' ');
+    let name_and_time = |part: &'a str| part.rsplit_once("- ").filter(|(_, time)| is_time(time));
+    let mut at = (1..parts.len())
+        .find(|&at| name_and_time(parts[at]).is_some() || (at > 1 && is_time(parts[at])))?;
+    if let Some((name, time)) = name_and_time(parts[at]) {
+        parts.splice(at..=at, [name, time]);
+        at += 1;
+    }
+    let is_id =
+        |part: &&str| !part.contains(' ') && part.contains(|letter: char| letter.is_ascii_digit());
+    let id = Some(parts[1]).filter(|_| at > 2).filter(is_id);
+    let name = parts[1 + usize::from(id.is_some())..at].join(JOINT);
+    let original = Some(parts[at + 1..].join(JOINT)).filter(|name| !name.is_empty());
+    let upload = Upload { numbers, id, name, time: parts[at], original };
     numbers.into_iter().all(is_number).then_some(upload)
 }
 
@@ -41,12 +55,13 @@ pub(super) fn students(entries: &[Entry]) -> Vec<Student> {
     by_owner.iter().map(|((numbers, _), uploads)| student(numbers[user], uploads)).collect()
 }
 
-fn student(id: &str, uploads: &[(Upload<'_>, &Entry)]) -> Student {
+fn student(user: &str, uploads: &[(Upload<'_>, &Entry)]) -> Student {
     let attempts: Vec<(_, Vec<_>)> = gather(uploads, |(upload, _)| upload.time, Vec::push);
     let times: Option<Vec<Time>> = attempts.iter().map(|(time, _)| time.parse().ok()).collect();
     let last = times.iter().flatten().enumerate().max_by_key(|(_, time)| time.clock());
-    let Upload { numbers: [one, other], name, .. } = &uploads[0].0;
-    let mut student = Student { name: name.clone(), id: id.to_owned(), ..Student::default() };
+    let Upload { numbers: [one, other], id, name, .. } = &uploads[0].0;
+    let (id, login) = (id.unwrap_or(user).to_owned(), id.map(|_| user.to_owned()));
+    let mut student = Student { name: name.clone(), id, login, ..Student::default() };
     for (at, (_, uploads)) in attempts.iter().enumerate() {
         let counts = last.is_none_or(|(last, _)| last == at);
         let files = if counts { &mut student.handed_in } else { &mut student.earlier };

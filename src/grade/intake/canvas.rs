@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::student::{SHORTEST_ID, Student};
+use crate::archive;
 use crate::build::Entry;
 use crate::grade::lateness::Timing;
 use crate::model::summary::gather;
@@ -12,7 +13,7 @@ use crate::model::units::is_number;
 
 /// What stands for the attachment where a student typed a text or gave an address.
 const TYPED: [&str; 2] = ["text.html", "link.html"];
-const NOT_TEXT: [&str; 7] = [".zip", ".pdf", ".docx", ".doc", ".png", ".jpg", ".jar"];
+const NOT_TEXT: [&str; 6] = [".pdf", ".docx", ".doc", ".png", ".jpg", ".jar"];
 
 #[derive(Debug, PartialEq)]
 pub(super) struct Upload<'a> {
@@ -111,7 +112,10 @@ fn student(mut uploads: Vec<(Upload<'_>, &Entry)>) -> Student {
     }
     // The student gets the feedback under the attachment's name, so a source's name opens best.
     let attached = kept.iter().map(|(upload, ..)| upload).filter(|upload| upload.attachment > 0);
-    let is_text = |name: &str| !NOT_TEXT.contains(&&*split_extension(name).1.to_lowercase());
+    let is_text = |name: &str| {
+        archive::stem(name).is_none()
+            && !NOT_TEXT.contains(&&*split_extension(name).1.to_lowercase())
+    };
     let attached = attached.max_by_key(|upload| (is_text(&upload.original), upload.attachment));
     student.feedback_entry = attached.map(|upload| feedback_entry(upload));
     student

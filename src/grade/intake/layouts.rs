@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 
 use super::student::{SHORTEST_ID, Student};
 use super::{Roster, blackboard, brightspace, canvas, classroom, git, moodle};
+use crate::archive;
 use crate::build::{Entry, Languages};
 use crate::model::summary::{frequencies, gather};
 use crate::model::units::is_number;
@@ -164,7 +165,7 @@ fn owner<'a>(entry: &'a Entry, languages: &Languages) -> &'a str {
     if entry.is_folder() || is_surname() {
         return &entry.name;
     }
-    stem.strip_suffix(".tar").unwrap_or(stem)
+    archive::stem(&entry.name).or(stem.strip_suffix(".tar")).unwrap_or(stem)
 }
 
 fn long_number(name: &str) -> Option<&str> {

@@ -4,27 +4,24 @@ mod blackboard;
 mod brightspace;
 mod canvas;
 mod classroom;
+mod download;
 mod git;
 mod layouts;
 pub(super) mod moodle;
+mod roster;
 mod student;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
-pub(crate) use self::classroom::Roster;
 pub(crate) use self::layouts::Layout;
+pub(crate) use self::roster::Roster;
 pub(crate) use self::student::Student;
 #[cfg(any(test, fuzzing))]
 pub(crate) use self::{git::check_git_objects, layouts::check_names};
-use super::GradingFolder;
-use crate::archive::{self, Budget};
-use crate::build::{Entry, Languages};
-use crate::text::{Cannot, is_ignored_name, join_words, natural_order, show_path};
-
-/// Names that start with one of these are skipped without a warning.
-const SILENTLY_IGNORED: [&str; 5] = ["._", ".~lock.", ".DS_Store", ".git", "__MACOSX"];
+use crate::build::Languages;
+use crate::text::{join_words, natural_order, show_path};
 
 pub(crate) struct Class {
     pub layout: Layout,
@@ -39,7 +36,7 @@ pub(crate) struct Class {
 pub(crate) struct IntakeContext<'a> {
     /// An empty folder that no program can read.
     pub scratch: &'a Path,
-    /// Real paths that are nobody's work even where they lie among it, such as the suite.
+    /// Real paths of the other inputs and of the output, which may lie among the submissions.
     pub foreign: Vec<PathBuf>,
     pub languages: Languages,
     /// The layout that the user named, in the place of a guess.
@@ -49,34 +46,18 @@ pub(crate) struct IntakeContext<'a> {
 
 impl Class {
     pub(crate) fn read(download: &Path, context: &IntakeContext<'_>) -> Result<Self> {
-        let is_zip = !download.is_dir();
-        let mut folder = download.canonicalize()?;
-        if is_zip {
-            folder = context.scratch.join("download");
-            let unpacked =
-                archive::unpack_with_dead_links(download, &folder, &mut { Budget::SUITE });
-            unpacked.context("the submissions must be a folder or a zip")?;
-        }
         let mut warnings = Vec::new();
-        let mut entries = top_level(&folder, context, &mut warnings)?;
-        while let [only] = &entries[..]
-            && only.is_folder()
-            && !context.layout.unwrap_or_else(|| layouts::of(&entries)).fits(&only.name)
-        {
-            let inner = top_level(&only.path, context, &mut Vec::new())?;
-            // Else the folder is the one student's own.
-            let is_class = match context.layout.unwrap_or_else(|| layouts::of_most_names(&inner)) {
-                Layout::Classroom => inner.iter().any(|entry| git::is_repository(&entry.path)),
-                layout => layout != Layout::Plain,
-            };
-            let is_wrapper = is_zip && (inner.len() > 1 || inner.iter().any(Entry::is_folder));
-            if !(is_class || is_wrapper) {
-                break;
-            }
-            entries = top_level(&only.path, context, &mut warnings)?;
-        }
-        let layout = layouts::choose(context.layout, &entries, &mut warnings)?;
-        let roster = context.roster.as_ref().filter(|_| !entries.is_empty());
+        let mut entries = download::entries(download, context, &mut warnings)?;
+        let scores = classroom::scores(&entries)
+            .filter(|_| context.layout.is_none_or(|layout| layout == Layout::Classroom));
+        let named = context.layout.or(scores.as_ref().map(|_| Layout::Classroom));
+        let layout = layouts::choose(named, &download::without_sheets(&entries), &mut warnings)?;
+        download::drop_sheets(&mut entries, layout, &mut warnings);
+        let roster = match (context.roster.clone(), scores) {
+            (Some(roster), Some(scores)) => Some(roster.with_teams_of(&scores)),
+            (roster, scores) => roster.or(scores),
+        };
+        let roster = roster.as_ref().filter(|_| !entries.is_empty());
         let mut students =
             layouts::students(layout, entries, &context.languages, roster, &mut warnings)?;
         ensure!(
@@ -112,37 +93,4 @@ fn name_in_zip(text: &str) -> String {
     let plain = join_words(text, |it| !it.is_alphanumeric() && !",-".contains(it), " ");
     let plain = String::from_iter(plain.trim_start_matches([',', '-', ' ']).chars().take(50));
     if plain.is_empty() { "student".to_owned() } else { plain }
-}
-
-fn top_level(
-    folder: &Path,
-    context: &IntakeContext<'_>,
-    warnings: &mut Vec<String>,
-) -> Result<Vec<Entry>> {
-    let mut entries = Entry::list(folder).cannot("read", folder)?;
-    entries.retain(|Entry { name, path }| {
-        if SILENTLY_IGNORED.iter().any(|start| name.starts_with(start))
-            || context.foreign.contains(path)
-        {
-            return false;
-        }
-        let reason = if GradingFolder::is_in(path) {
-            "is a grading folder"
-        } else if context.foreign.iter().any(|foreign| foreign.starts_with(path)) {
-            "holds the suite, the gradebook or --out"
-        } else if let Some(rest) = name.strip_prefix('.') {
-            // Rosters give a lone dot for the missing half of a name.
-            if (layouts::names_student(name) || rest.starts_with(' ')) && !is_ignored_name(rest) {
-                return true;
-            }
-            "is hidden"
-        } else if is_ignored_name(name) && !layouts::names_student(name) {
-            "looks like a backup or a system's own file"
-        } else {
-            return true;
-        };
-        warnings.push(format!("{name} {reason}, so it is not taken for a student"));
-        false
-    });
-    Ok(entries)
 }

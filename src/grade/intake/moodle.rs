@@ -7,7 +7,7 @@ use crate::model::units::is_number;
 
 pub(super) const MARK: &str = "_assignsubmission_";
 
-/// A default group has no id.
+/// A default group has no id, and any other group's may be a student's too.
 pub(super) fn students(entries: &[Entry]) -> Vec<Student> {
     let parts = entries.iter().filter_map(|entry| {
         let (owner, rest) = entry.name.split_once(MARK)?;
@@ -19,11 +19,10 @@ pub(super) fn students(entries: &[Entry]) -> Vec<Student> {
     });
     let by_owner = gather(
         parts,
-        |&(name, id, ..)| if id.is_empty() { name } else { id },
+        |&(name, id, ..)| (name, id),
         |student: &mut Student, (name, id, rest, entry)| {
             (student.name, student.id) = (name.to_owned(), id.to_owned());
             student.is_from_moodle_4_1 = !rest.contains('_');
-            student.feedback_entry = is_number(id).then(|| feedback_entry(student, id));
             student.handed_in.push(entry);
         },
     );

@@ -14,7 +14,7 @@ pub(super) const SHORTEST_ID: usize = 6;
 pub(crate) struct Student {
     pub name: String,
     pub id: String,
-    /// On GitHub, where a roster gives them another id.
+    /// On GitHub or in Brightspace, if they have another id.
     pub login: Option<String>,
     pub timing: Timing,
     /// What their feedback and their folder of sources are called; unique in the class.

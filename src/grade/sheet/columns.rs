@@ -69,7 +69,10 @@ impl<'a> Columns<'a> {
             Some(Vec::from_iter(self.all().filter(fits))).filter(|found| !found.is_empty())
         };
         let position = self.all().filter(|column| wanted == (column + 1).to_string());
-        let found = by(|title| Some(title)).or(by(assignment_name)).or(by(brightspace_item));
+        let found = by(|title| Some(title))
+            .or(by(assignment_name))
+            .or(by(brightspace_item))
+            .or(by(|title| Some(blackboard_item(title)?.0)));
         match found.unwrap_or(position.collect())[..] {
             [column] => Ok(column),
             [] => bail!("{flag} {name:?} names none of its columns:{}", self.list(self.all())),
@@ -83,13 +86,20 @@ impl<'a> Columns<'a> {
 
 /// Returns a header in lower case, and with spaces for underscores.
 pub(super) fn normal_title(header: &str) -> String {
-    header.trim().to_lowercase().replace('_', " ")
+    header.trim().to_lowercase().replace(['_', '\u{a0}'], " ")
 }
 
 /// Returns `Lab 1` for the Brightspace header `Lab 1 Points Grade <Numeric MaxPoints:10>`.
 pub(in crate::grade) fn brightspace_item(header: &str) -> Option<&str> {
     let name = header.rsplit_once(" <").map_or(header, |(name, _)| name);
     name.strip_suffix(" Points Grade")
+}
+
+/// Returns `Quiz 3` and `Total Pts: 10` for the Blackboard header `Quiz 3 [Total Pts: 10] |664617`.
+pub(in crate::grade) fn blackboard_item(header: &str) -> Option<(&str, &str)> {
+    let (rest, _) = header.rsplit_once('|').filter(|(_, id)| id.trim().parse::<u64>().is_ok())?;
+    let (name, points) = rest.trim_end().strip_suffix(']')?.rsplit_once('[')?;
+    Some((name.trim(), points))
 }
 
 /// Returns `Lab 1` for the Canvas header `Lab 1 (4021)`, which ends in the assignment's id.

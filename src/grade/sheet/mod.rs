@@ -1,22 +1,30 @@
-//! A CSV file as a spreadsheet saved it, which can be written back the same way.
+//! A sheet as a spreadsheet saved it. CSV is written back the same way, and a workbook as CSV.
 
 mod cells;
 pub(super) mod columns;
 pub(super) mod numbers;
 pub(super) mod records;
+mod rows;
+mod workbook;
 
 use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 pub(super) use self::cells::{escape_formulas, mend_formulas, normal_id};
+use self::rows::Rows;
 use crate::model::units::MIB;
 use crate::text::{excerpt, guess_encoding, read_whole};
 
+/// What the names of sheets end in, whether they can be read or not.
+pub(super) const EXTENSIONS: [&str; 7] = ["csv", "tsv", "xlsx", "xlsm", "xls", "ods", "numbers"];
 const DELIMITERS: [u8; 4] = *b"|\t;,";
 const LARGEST_FILE: u64 = 32 * MIB;
+/// The delimiter is told by this many bytes.
+const SAMPLE: usize = 256 << 10;
 
 #[derive(Clone)]
 pub(super) struct Sheet {
@@ -25,13 +33,22 @@ pub(super) struct Sheet {
     encoding: &'static Encoding,
     has_bom: bool,
     has_crlf: bool,
+    is_workbook: bool,
 }
 
 impl Sheet {
-    pub(super) fn parse(bytes: &[u8]) -> Result<Self> {
+    /// Of a workbook's tabs it takes the one that `fits`.
+    pub(super) fn read(path: &Path, fits: &dyn Fn(&Self) -> bool) -> Result<Self> {
+        Self::parse(&read_whole(File::open(path)?, LARGEST_FILE, "give one course's sheet")?, fits)
+    }
+
+    pub(super) fn parse(bytes: &[u8], fits: &dyn Fn(&Self) -> bool) -> Result<Self> {
+        if bytes.starts_with(b"PK\x03\x04") {
+            return workbook::read(bytes, fits);
+        }
         ensure!(
-            !bytes.starts_with(b"PK\x03\x04") && !bytes.starts_with(b"\xd0\xcf\x11\xe0"),
-            "it is a workbook; save it as CSV"
+            !bytes.starts_with(b"\xd0\xcf\x11\xe0"),
+            "it is an old .xls workbook, or has a password; save it as plain .xlsx or as CSV"
         );
         let bom = Encoding::for_bom(bytes);
         let encoding = if str::from_utf8(bytes).is_ok() { UTF_8 } else { guess_encoding(bytes) };
@@ -42,27 +59,37 @@ impl Sheet {
         );
         // Names, dates and decimals hold commas too, but the header has only the true delimiter.
         let width = |&delimiter: &u8| {
-            let rows = split(&text, delimiter);
+            let sample = &text[..text.floor_char_boundary(SAMPLE)];
+            let rows = reader(sample.as_bytes(), delimiter).into_records().flatten();
+            let rows = Vec::from_iter(rows.map(|row| row.iter().map(str::to_owned).collect()));
             header_of(&rows).map(|header| {
                 let width = rows[header].len();
                 rows.iter().filter(|row| row.len() == width).count().min(2) * (width - 1)
             })
         };
         let delimiter = DELIMITERS.into_iter().max_by_key(width).unwrap_or(b',');
-        // The reader takes all that follows an open quote for one cell, and so would drop its rows.
-        let mut rows = split(&format!("{text}\n\0"), delimiter);
-        if let Some(last) = rows.pop().filter(|last| *last != ["\0"]) {
-            let start = last.last().and_then(|cell| cell.lines().next()).unwrap_or_default();
-            let start = excerpt::shorten(start.as_bytes());
-            bail!("the quote before {start:?} is never closed; close it, or remove it");
-        }
-        let has_crlf = text.contains("\r\n");
-        Ok(Self { rows, delimiter, encoding, has_bom: bom.is_some(), has_crlf })
+        let (rows, has_crlf) = (split(&text, delimiter)?, text.contains("\r\n"));
+        Ok(Self { delimiter, encoding, has_bom: bom.is_some(), has_crlf, ..Self::standard(rows) })
     }
 
     /// Returns a sheet in the form that importers take by default: UTF-8, with commas.
     pub(super) fn standard(rows: Vec<Vec<String>>) -> Self {
-        Self { rows, delimiter: b',', encoding: UTF_8, has_bom: false, has_crlf: false }
+        let (has_bom, has_crlf, is_workbook) = (false, false, false);
+        Self { rows, delimiter: b',', encoding: UTF_8, has_bom, has_crlf, is_workbook }
+    }
+
+    /// Excel takes CSV for UTF-8 only after a BOM.
+    fn of_workbook(rows: Vec<Vec<String>>) -> Self {
+        Self { has_bom: true, is_workbook: true, ..Self::standard(rows) }
+    }
+
+    /// Keeps what was text in a workbook from becoming a formula when the CSV is opened.
+    pub(super) fn with_texts_escaped(mut self) -> Self {
+        let is_text = |cell: &&mut String| *cell != "-" && !numbers::is_numeric(cell);
+        for cell in self.rows.iter_mut().flatten().filter(|_| self.is_workbook).filter(is_text) {
+            *cell = mend_formulas(cell, |part| format!("'{part}"));
+        }
+        self
     }
 
     /// Returns a sheet that is saved as this one is.
@@ -87,6 +114,7 @@ impl Sheet {
     /// Names a student by two cells before the column `end`. Canvas and Moodle both begin a row
     /// with the name and the id, in one order or the other.
     pub(super) fn describe(&self, row: usize, end: usize) -> String {
+        let end = if self.filled_cells(row, end).next().is_some() { end } else { usize::MAX };
         Vec::from_iter(self.filled_cells(row, end).take(2)).join(" / ")
     }
 
@@ -122,16 +150,26 @@ impl Sheet {
     }
 }
 
-pub(super) fn read_file(path: &Path) -> Result<Vec<u8>> {
-    read_whole(File::open(path)?, LARGEST_FILE, "give one course's sheet")
+fn reader<R: Read>(text: R, delimiter: u8) -> csv::Reader<R> {
+    csv::ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text)
 }
 
-fn split(text: &str, delimiter: u8) -> Vec<Vec<String>> {
-    let mut reader = csv::ReaderBuilder::new();
-    let reader = reader.delimiter(delimiter).has_headers(false).flexible(true);
-    // The reader cannot fail, because the text is valid UTF-8 and rows may differ in length.
-    let rows = reader.from_reader(text.as_bytes()).into_records().flatten();
-    rows.map(|row| row.iter().map(str::to_owned).collect()).collect()
+fn split(text: &str, delimiter: u8) -> Result<Vec<Vec<String>>> {
+    // The reader takes all that follows an open quote for one cell, and so would drop its rows.
+    let mut reader = reader(text.as_bytes().chain(&b"\n\0"[..]), delimiter);
+    let (mut rows, mut row) = (Rows::default(), csv::StringRecord::new());
+    while reader.read_record(&mut row)? && row != ["\0"][..] {
+        if let Some(open) = row.iter().next_back().filter(|cell| cell.ends_with('\0')) {
+            let start = excerpt::shorten(open.lines().next().unwrap_or_default().as_bytes());
+            bail!("the quote before {start:?} is never closed; close it, or remove it");
+        }
+        rows.push(row.iter())?;
+    }
+    Ok(rows.kept)
 }
 
 /// Returns the first row that is over half as full as the fullest, so a title above is skipped.
@@ -161,8 +199,8 @@ mod tests {
         ) {
             let header = ["이름", "ID", "Login", "Section", "Lab, part 1 (7)"].map(str::to_owned);
             let rows = [vec![header.to_vec()], body].concat();
-            let bytes = Sheet { rows: rows.clone(), delimiter, encoding, has_bom, has_crlf }.to_bytes().unwrap();
-            let read = Sheet::parse(&bytes).unwrap();
+            let bytes = Sheet { rows: rows.clone(), delimiter, encoding, has_bom, has_crlf, is_workbook: false }.to_bytes().unwrap();
+            let read = Sheet::parse(&bytes, &|_| true).unwrap();
             prop_assert_eq!(&read.rows, &rows);
             prop_assert_eq!(read.to_bytes().unwrap(), bytes);
         }

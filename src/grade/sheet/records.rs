@@ -1,16 +1,19 @@
 //! A sheet that is read by the names of its columns, such as a roster.
 
+use std::rc::Rc;
+
 use anyhow::{Context, Result, bail};
 
 use super::Sheet;
 use super::columns::normal_title;
+use crate::model::summary::frequencies;
 
 /// The filled cells of one row, each with its column's title.
-pub(in crate::grade) struct Record(Vec<(String, String)>);
+pub(in crate::grade) struct Record(Vec<(Rc<str>, String)>);
 
 impl Record {
     pub(crate) fn get(&self, title: &str) -> Option<&str> {
-        self.0.iter().find(|(own, _)| own == title).map(|(_, cell)| cell.as_str())
+        self.0.iter().find(|(own, _)| **own == *title).map(|(_, cell)| cell.as_str())
     }
 
     /// Quotes the row. Its number would mislead, as the reader drops empty lines.
@@ -19,26 +22,31 @@ impl Record {
     }
 }
 
+/// Returns the first row that has any of the titles `keys`.
+pub(in crate::grade) fn header_with(sheet: &Sheet, keys: &[&str]) -> Option<usize> {
+    sheet.rows.iter().position(|row| row.iter().any(|cell| keys.contains(&&*normal_title(cell))))
+}
+
 /// Returns the titles, as [`normal_title`] gives them, and the rows that are not empty. The header
-/// is the first row that has the title `key`.
+/// is the first row that has any of the titles `keys`.
 pub(in crate::grade) fn read_records(
-    bytes: &[u8],
-    key: &str,
+    sheet: &Sheet,
+    keys: &[&str],
 ) -> Result<(Vec<String>, Vec<Record>)> {
-    let sheet = Sheet::parse(bytes)?;
-    let titles_in = |row: &Vec<String>| Vec::from_iter(row.iter().map(|it| normal_title(it)));
-    let header = sheet.rows.iter().position(|row| titles_in(row).iter().any(|it| it == key));
-    let header = header.with_context(|| {
-        format!("it has no column {}; its first row must name the columns", key.replace(' ', "_"))
+    let header = header_with(sheet, keys).with_context(|| {
+        let key = keys[0].replace(' ', "_");
+        format!("it has no column {key}; its first row must name the columns")
     })?;
-    let mut titles = titles_in(&sheet.rows[header]);
-    let mut records = Vec::new();
-    for row in sheet.rows[header + 1..].iter().filter(|row| titles_in(row) != titles) {
-        let cells = row.iter().map(|cell| cell.trim()).enumerate().filter(|it| !it.1.is_empty());
+    let record_of = |row: &[String], titles: &[Rc<str>]| {
+        let cells = row.iter().map(|cell| cell.trim()).enumerate();
         let titled = |(at, cell): (usize, &str)| {
             (titles.get(at).cloned().unwrap_or_default(), cell.replace('\u{a0}', " "))
         };
-        let record = Record(cells.map(titled).collect());
+        Record(cells.filter(|(_, cell)| !cell.is_empty()).map(titled).collect())
+    };
+    let titles = Vec::from_iter(sheet.rows[header].iter().map(|cell| normal_title(cell).into()));
+    let mut records = Vec::new();
+    for record in sheet.rows[header + 1..].iter().map(|row| record_of(row, &titles)) {
         if let Some(cell) = record.get("") {
             bail!(
                 "the row {} has {cell:?} in a column without a name; name the column, or put \
@@ -46,11 +54,15 @@ pub(in crate::grade) fn read_records(
                 record.describe()
             );
         }
-        records.extend((!record.0.is_empty()).then_some(record));
+        // Sheets that were joined repeat their header.
+        if record.0.iter().any(|(title, cell)| **title != normal_title(cell)) {
+            records.push(record);
+        }
     }
-    titles.retain(|title| !title.is_empty());
-    if let Some(at) = (0..titles.len()).find(|&at| titles[..at].contains(&titles[at])) {
-        bail!("it has two columns {:?}; remove one", titles[at]);
+    let titles = titles.iter().filter(|title| !title.is_empty()).map(ToString::to_string);
+    let titles = Vec::from_iter(titles);
+    if let Some((title, _)) = frequencies(&titles).into_iter().find(|&(_, uses)| uses > 1) {
+        bail!("it has two columns {title:?}; remove one");
     }
     Ok((titles, records))
 }

@@ -123,3 +123,41 @@ fn every_row_counts_for_one_who_is_marked_by_hand_alone() {
     grade(&folder, &["--roster=roster.csv", "--adjust=adjust.csv"]).exits(0);
     assert_eq!(rows(&folder, "id|score|comment"), ["1001|100|", "1003|9|oral exam"]);
 }
+
+#[test]
+fn classroom_50s_scores_name_the_students_and_their_groups() {
+    let folder = course();
+    folder.write("class/cs-sum-a-kim/sol.sh", RIGHT).write("class/cs-sum-a-lee/sol.sh", HALF);
+    folder.write("class/cs-sum-a-kim/results.json", "[]");
+    let review = "https://github.com/org/cs-sum-a-kim/compare/1...2";
+    let scores = format!(
+        "username,first_name,last_name,email,section,score,review_url\n\
+         a-kim,Student,One,,,1,{review}\na-kim,Student,One,,,0,{review}\n\
+         a-lee,,,,,1,{review}\nmate,Student,Three,,,1,{review}\nidle,Student,Four,,,,\n"
+    );
+    let said = grade(folder.write("class/scores.csv", scores), &["--strict"]);
+    said.exits(0).says("no repository (1):\n  Student Four (idle)");
+    let expected = ["a-lee|a-lee|50", "Student One|a-kim|100", "Student Three|mate|100"];
+    assert_eq!(rows(&folder, "student|id|score"), expected);
+
+    let roster = "username,first_name,last_name,email,section,github_id,role\n\
+                  A-Kim,K,One,,,1,student\na-lee,L,Two,,,2,student\nmate,M,Three,,,3,\n\
+                  head,H,Five,,,5,teacher\n,I,Six,six@example.org,,,student\n";
+    let said = folder.write("roster.csv", roster).casejudge(&[
+        "grade",
+        "cases",
+        "class",
+        "--out=again",
+        "--roster=roster.csv",
+    ]);
+    said.exits(0).says("3 marks").says("no repository (1):\n  I Six");
+}
+
+#[test]
+fn a_team_member_without_an_identifier_has_a_mark() {
+    let folder = course();
+    folder.write("class/lab-team/sol.sh", RIGHT);
+    folder.write("roster.csv", "identifier,github_username,group_name\n1,a,Team\n,b,Team\n");
+    grade(&folder, &["--roster=roster.csv"]).exits(0);
+    assert_eq!(rows(&folder, "id|score"), ["1|100", "b|100"]);
+}

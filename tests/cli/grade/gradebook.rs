@@ -104,7 +104,7 @@ fn a_sheet_that_does_not_say_enough_asks_for_a_flag() {
     // Canvas's ids are not Moodle's.
     fill(&folder, CANVAS, &[]).exits(2).says("--gradebook-id");
     fill(&folder, "", &[]).exits(2).says("empty");
-    fill(&folder, b"PK\x03\x04", &[]).exits(2).says("save it as CSV");
+    fill(&folder, b"PK\x03\x04", &[]).exits(2).says("save it as .xlsx or as CSV");
 }
 
 #[test]

@@ -1,5 +1,9 @@
 //! Who handed in what.
 
+mod archives;
+mod neighbours;
+mod sheets;
+
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
@@ -203,12 +207,12 @@ fn what_cannot_be_judged_gets_a_blank_mark_and_its_reason() {
     let reasons = [
         "is empty",
         "damaged",
-        "inside 3 other zips",
+        "inside 3 other archives",
         "outside the archive",
         "only essay.docx",
         "",
         "ambiguous",
-        "only zips",
+        "only zip, 7z",
         "old/sol.c, sol.c",
         "main.py, sol.py",
         "is empty",

@@ -72,10 +72,85 @@ fn moodle_gets_comments_as_text_and_keeps_the_teachers_own() {
         fill(&folder, &upload, &[]).exits(0);
         assert_eq!(folder.read("out/upload/marks.csv"), upload);
     }
-    grade(&folder, &[]).exits(0).says("not if groups handed in");
     let names =
         ["A B_71_assignsubmission_file/feedback.txt", "C_72_assignsubmission_file_/feedback.txt"];
+    fill(
+        &folder,
+        "Identifier,Full name,Grade,Maximum Grade\nParticipant 71,A_B,,10\nParticipant 72,C,,10\n",
+        &[],
+    );
     assert_eq!(sent(&folder).0, names);
+}
+
+#[test]
+fn without_the_worksheet_no_moodle_number_is_taken_for_a_students() {
+    let folder = course();
+    folder.write("class/Team A_2_assignsubmission_file/sol.sh", RIGHT);
+    folder.write("class/Student Two_2_assignsubmission_file/sol.sh", HALF);
+    grade(&folder, &[]).exits(0).says("grade again with Moodle's grading worksheet");
+    assert_eq!(rows(&folder, "student|score"), ["Student Two|50", "Team A|100"]);
+    assert!(!folder.path("out/upload").exists());
+}
+
+#[test]
+fn canvas_gets_its_own_order_of_columns_and_a_word_on_a_second_penalty() {
+    let folder = course();
+    folder.write("class/one_LATE_1_70_sol.sh", RIGHT).write("class/two_2_80_sol.sh", HALF);
+    let sheet = "Lab (7),Section,SIS Login ID,Notes,ID,Student\n10,,,,,Points Possible\n\
+                 ,A,one,x,1,One\n,A,two,,2,Two\n";
+    fill(&folder, sheet, &[]).exits(0).never_says("deduct again");
+    let said = fill(&folder, sheet, &["--late-penalty", "10"]);
+    said.exits(0)
+        .says("1. 1 mark has a late penalty, which a late policy in Canvas would deduct again");
+    let expected = "Student,ID,SIS Login ID,Section,Lab (7)\nPoints Possible,,,,10\n\
+                    One,1,one,A,9\nTwo,2,two,A,5\n";
+    assert_eq!(folder.read("out/upload/marks.csv"), expected);
+}
+
+#[test]
+fn moodles_whole_days_are_a_little_more() {
+    let folder = course();
+    let mut sheet = "Identifier,Full name,Status,Grade,Maximum grade\n".to_owned();
+    for (id, late) in [(1, "23 hours 59 mins"), (2, "1 day"), (3, "1 day 23 hours"), (4, "2 days")]
+    {
+        folder.write(format!("class/A_{id}_assignsubmission_file/sol.sh"), RIGHT);
+        sheet += &format!("Participant {id},A,Submitted for grading - {late} late,,10\n");
+    }
+    fill(&folder, &sheet, &["--late-penalty", "10"]).exits(0);
+    assert_eq!(rows(&folder, "days_late"), ["1", "2", "2", "3"]);
+}
+
+#[test]
+fn blackboard_gets_one_item_in_the_notation_of_its_sheet() {
+    let folder = course();
+    folder.write("class/Lab_one_attempt_2026-03-02-09-00-00_sol.sh", RIGHT);
+    folder.write("class/Lab_two_attempt_2026-03-02-09-00-00_sol.sh", HALF);
+    let lab = "Lab [1] [Total Pts: 1,005.0 Score] |7";
+    let sheet = format!(
+        "Last Name\tFirst Name\tUsername\tAvailability\tTotal [Total Pts: up to 9 Score] |5\t\
+         Essay [Total Pts: 9 Letter] |6\t{lab}\n\
+         A\tB\tone\tYes\t1\tA\tNeeds Grading\nC\tD\ttwo\tYes\t2\t\tNeeds Grading\nE\tF\tx\tYes\t3\t\t4\n"
+    );
+    fill(&folder, &sheet, &[]).exits(0).says("Work Offline > Upload").never_says("became");
+    let expected =
+        format!("Last Name\tFirst Name\tUsername\t{lab}\nA\tB\tone\t1005\nC\tD\ttwo\t502.5\n");
+    assert_eq!(folder.read("out/upload/marks.csv"), expected);
+    fill(&folder, &sheet, &["--gradebook-column", "Total"]).exits(2).says("calculates it");
+    fill(&folder, &sheet, &["--gradebook-column", "Essay"]).exits(2).says("display to Score");
+}
+
+#[test]
+fn brightspace_names_may_have_the_students_own_id() {
+    let folder = course();
+    folder.write("class/11-900 - N0012026 - Same Name- 5 September, 2025 905 AM - a - b.sh", RIGHT);
+    folder.write("class/12-900 - N0012027 - Same Name- 6 September, 2025 905 AM - sol.sh", HALF);
+    let sheet = "OrgDefinedId,Last Name,First Name,Lab Points Grade <Numeric MaxPoints:8>,End-of-Line Indicator\n\
+                 #N0012027,Name,Same,,#\n#N0012026,Name,Same,,#\n";
+    folder.write("adjust.csv", "id,comment\n11,Neat");
+    fill(&folder, sheet, &["--due", "2025-09-05", "--adjust", "adjust.csv"]).exits(0);
+    let expected = ["Same Name|N0012026|no|a - b.sh|Neat", "Same Name|N0012027|yes|sol.sh|"];
+    assert_eq!(rows(&folder, "student|id|late|files|comment"), expected);
+    assert!(folder.read("out/upload/marks.csv").ends_with("#N0012027,4,#\n#N0012026,8,#\n"));
 }
 
 #[test]
