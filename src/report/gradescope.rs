@@ -10,7 +10,7 @@ use super::grades::exercise_points;
 use super::students::{for_students, group_remarks, run_message_for_students};
 use super::{json, phrases};
 use crate::model::summary::{by_group, show_points};
-use crate::model::units::tidy;
+use crate::model::units::{count, tidy};
 use crate::model::{CaseResult, Results, Run, Verdict};
 
 pub(crate) const ONE_PROGRAM: &str = "Gradescope takes the results of one program; give only one";
@@ -97,7 +97,8 @@ pub(crate) fn write(
     if results.by_suite().iter().any(|(_, runs)| runs.len() > 1) {
         return Err(io::Error::other(ONE_PROGRAM));
     }
-    let runs = if results.interrupted { &[] } else { &results.runs[..] };
+    let so_far = results.interrupted.then(|| scored_so_far(&results.runs));
+    let runs = &so_far.as_ref().unwrap_or(&results.runs)[..];
     let most: f64 = runs.iter().map(|run| exercise_points(run).1).sum();
     // A suite that was refused has no known worth, so the others have no known share.
     let is_known = most > 0.0 && runs.iter().all(|run| run.score.is_some() || run.max_score > 0.0);
@@ -122,6 +123,17 @@ pub(crate) fn write(
     if runs.is_empty() {
         submission.output = UNFINISHED.to_owned();
         submission.tests.push(unmarked("no mark", UNFINISHED.to_owned()));
+    }
+    let cases = runs.iter().flat_map(|run| &run.cases);
+    let unreached = cases.filter(|case| case.verdict == Verdict::Skip).count();
+    if results.interrupted && unreached > 0 {
+        let notice = format!(
+            "Judging ran out of time, and nothing is earned for the {} that it did not reach. \
+             Unless your program is slow, please tell the course staff.\n",
+            count(unreached, "case")
+        );
+        submission.output += &notice;
+        submission.tests.push(unmarked("not finished", notice));
     }
     for run in runs {
         let prefix = if runs.len() > 1 { format!("{}: ", run.suite) } else { String::new() };
@@ -153,6 +165,15 @@ pub(crate) fn write(
         }
     }
     json::write(&submission, out)
+}
+
+/// Returns the runs with the scores that their finished cases earn, or none if no case has finished.
+fn scored_so_far(runs: &[Run]) -> Vec<Run> {
+    let mut cases = runs.iter().flat_map(|run| &run.cases);
+    let has_begun = cases.any(|case| case.verdict != Verdict::Skip);
+    let mut runs = if has_begun { runs.to_vec() } else { Vec::new() };
+    runs.iter_mut().filter(|run| !run.cases.is_empty()).for_each(Run::summarize);
+    runs
 }
 
 fn overview(run: &Run, scale: f64) -> String {
@@ -217,6 +238,9 @@ fn tests(run: &Run, prefix: &str, scale: f64) -> Vec<Test> {
 }
 
 fn evidence(case: &CaseResult) -> String {
+    if case.verdict == Verdict::Skip && case.message.is_none() {
+        return "not judged".to_owned();
+    }
     if !case.went_wrong() {
         return phrases::measures(case);
     }

@@ -1,13 +1,17 @@
 //! Reading a results file, and trusting only its cases.
 
-use std::io::Read;
+use std::fs::File;
 use std::path::Path;
 
 use anyhow::{bail, ensure};
 use serde::Deserialize;
 
+use crate::model::units::MIB;
 use crate::model::{FORMAT, Group, Results, Run, Shard, Verdict};
-use crate::text::{Cannot, clean};
+use crate::text::{Cannot, clean, read_whole};
+
+/// Room for about two million cases.
+const LARGEST_FILE: u64 = 256 * MIB;
 
 /// The file ends in the middle of its JSON.
 #[derive(Debug, thiserror::Error)]
@@ -21,12 +25,12 @@ pub(super) struct CutShort {
 /// `-` is standard input.
 pub(crate) fn load(path: &Path) -> anyhow::Result<Results> {
     let read = || {
-        let mut bytes = Vec::new();
-        if path == Path::new("-") {
-            std::io::stdin().read_to_end(&mut bytes)?;
+        let mend = "give a file that --json wrote, of fewer programs at a time";
+        let bytes = if path == Path::new("-") {
+            read_whole(std::io::stdin(), LARGEST_FILE, mend)?
         } else {
-            bytes = std::fs::read(path)?;
-        }
+            read_whole(File::open(path)?, LARGEST_FILE, mend)?
+        };
         parse(&clean(&bytes))
     };
     read().cannot("read results from", path)

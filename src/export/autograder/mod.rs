@@ -7,19 +7,24 @@ mod toolchains;
 
 use std::fs;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
 use super::settings_file::Keys;
 use super::tree::Item;
 use super::{Export, Exporter};
-use crate::model::units::abridged_list;
+use crate::model::units::{MIB, abridged_list, show_size};
 use crate::report::gradescope;
 use crate::settings::Layer;
 use crate::text::show_path;
 
 /// The minor version of glibc 2 in Ubuntu 22.04, which is Gradescope's default image.
 const DEFAULT_GLIBC: u32 = 35;
+/// A minute less than Gradescope's default timeout.
+const DEADLINE: Duration = Duration::from_secs(540);
+/// What is left for a program of the 768 MB that a container has by default.
+const DEFAULT_MEMORY: u64 = 640 * MIB;
 
 pub(crate) struct AutograderOptions<'a> {
     /// The SUITE argument.
@@ -48,6 +53,7 @@ pub(crate) fn autograder(
         );
         export.cases += problem.suite.cases.len();
     }
+    note_container_limits(exporter, &mut export.notes);
     let binary = read_binary(options.binary, &mut export.warnings)?;
     let tools = toolchains::needed(exporter, options.languages, &mut export)?;
     let suite = mirror::copy_suites(exporter, options.suite, &mut export)?;
@@ -57,8 +63,11 @@ pub(crate) fn autograder(
     let settings = format!(
         "# The suite, and any flags to judge it with.\nsuite=({})\n\
          # What full marks are worth. If it is empty, the suites' points, or the assignment's.\npoints=\n\
+         # Judging stops after this many seconds. Keep it a minute below the autograder's timeout.\ndeadline={}\n\
+         # How many cases run at once. They share the container's CPU and memory.\njobs=1\n\
          # The commands that must be installed, each with its package.\ntools=({})\n",
         shlex::try_join([suite].into_iter().chain(format))?,
+        DEADLINE.as_secs(),
         shlex::try_join(tools.iter().map(String::as_str))?,
     );
     let mut unfinished = Vec::new();
@@ -73,6 +82,28 @@ pub(crate) fn autograder(
     tree.add("unfinished.json", Item::Bytes(unfinished))?;
     tree.add("config/casejudge/languages.toml", Item::text(languages.0.to_string()))?;
     Ok(export)
+}
+
+/// Says where the suites' limits allow more than Gradescope's default container has.
+fn note_container_limits(exporter: &Exporter<'_>, notes: &mut Vec<String>) {
+    let limits = Vec::from_iter(exporter.problems.iter().flat_map(|problem| {
+        let cases = problem.suite.cases.iter();
+        cases.map(|case| problem.limits_of(case, problem.settings.programs.limits))
+    }));
+    // It has half a CPU.
+    let longest = 2.0 * limits.iter().map(|limits| limits.time.as_secs_f64()).sum::<f64>();
+    if longest > DEADLINE.as_secs_f64() {
+        notes.push(format!(
+            "the time limits allow {} minutes on Gradescope, and cases not reached in {} earn \
+             nothing; raise its timeout, and `deadline` in settings.sh",
+            (longest / 60.0).ceil(),
+            DEADLINE.as_secs() / 60
+        ));
+    }
+    let most = limits.iter().map(|limits| limits.memory).max();
+    notes.extend(most.filter(|&most| most > DEFAULT_MEMORY).map(|most| {
+        format!("programs may use {}; give the autograder more than its 768 MB", show_size(most))
+    }));
 }
 
 fn read_binary(path: &Path, warnings: &mut Vec<String>) -> Result<Vec<u8>> {

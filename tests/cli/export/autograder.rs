@@ -182,3 +182,22 @@ fn what_would_not_work_there_is_refused_or_warned_of() {
     folder.write("s/problem.toml", "").write("s/2.in", "2\n");
     export(&folder, "s", "gradescope", "a").exits(2).says("want of an answer to 2");
 }
+
+#[test]
+fn what_is_judged_before_the_deadline_counts() {
+    if !has("python3") {
+        return;
+    }
+    let folder = Folder::new();
+    folder
+        .case("s/1", "1\n", "1\n")
+        .case("s/2", "2\n", "2\n")
+        .write("s/problem.toml", "time_limit = 200");
+    let program = "import time\nn = input()\ntime.sleep(60 * (n == '2'))\nprint(n)";
+    install(folder.write("class/slow/a.py", program), "s", "a");
+    let settings = folder.read("autograder/source/settings.sh");
+    folder.write("autograder/source/settings.sh", settings.replace("deadline=540", "deadline=10"));
+    let results = submit(&folder, "slow");
+    assert_eq!(results["score"], 50.0, "{results}");
+    assert!(results["output"].as_str().unwrap().contains("the 1 case that it did not reach"));
+}

@@ -137,3 +137,10 @@ fn blank_rows_and_columns_cost_nothing_and_a_sheet_past_a_limit_is_refused() {
     with(format!("id\n{}", "1\n".repeat(200_000))).exits(2).says("over 200000 filled rows");
     with(format!("id,add\n{}", ",\n".repeat(1_100_000))).exits(2).says("delete the blank ones");
 }
+
+#[test]
+fn saved_results_past_their_limit_are_refused() {
+    let folder = Folder::new();
+    std::fs::File::create(folder.path("results.json")).unwrap().set_len(257 << 20).unwrap();
+    folder.casejudge(&["report", "results.json"]).exits(2).says("it is over 256 MiB");
+}
