@@ -52,6 +52,13 @@ pub(super) struct CommandLine {
     pub prelude: String,
 }
 
+pub(super) fn is_shell_script(text: &[u8]) -> bool {
+    let first_line =
+        text.strip_prefix(b"#!").and_then(|rest| rest.split(|&byte| byte == b'\n').next());
+    let first_line = String::from_utf8_lossy(first_line.unwrap_or_default());
+    first_line.split_whitespace().any(|word| word.ends_with("sh"))
+}
+
 fn is_shareable_file(path: &Path, policy: &SandboxPolicy) -> bool {
     // `/dev/stdin` and its like must keep meaning the program's own.
     let is_special =

@@ -12,13 +12,11 @@ use anyhow::{Context, Result};
 
 use super::cache::CacheEntry;
 use super::command::CommandLine;
-use super::confirm::blames_machine;
 use super::precompiled::PrecompiledHeader;
-use super::project::dependencies::lacks_java_package;
 use super::source_program::{COPIES, Places, SourceProgram};
 use super::{BuildFailure, Builder, Built, Fault, Sources};
 use crate::model::units::{GIB, MIB};
-use crate::model::{Diagnostic, ExitRule, Limits, Verdict};
+use crate::model::{Diagnostic, Ending, ExitRule, Limits, Verdict};
 use crate::run::{Execution, Runner, Session};
 use crate::text::{Content, excerpt};
 
@@ -45,11 +43,7 @@ impl Builder {
         let keep_sources = |folder: &Path| {
             if program.language.is_interpreted() { keep_copies(sources, folder) } else { Ok(()) }
         };
-        let mut includes = vec![OsString::from("-I.")];
-        includes.extend(sources.header_folders.iter().map(|it| format!("-I./{it}").into()));
-        if let Some(folder) = sources.folder().filter(|_| self.may_read_unseen_files(program)) {
-            includes.extend(["-iquote".into(), folder.into()]);
-        }
+        let includes = self.include_flags(program);
         let run = |program: &SourceProgram, note: &str, header: Option<&PrecompiledHeader>| {
             self.run_compile_command(program, &includes, header, runner, |session, stderr| {
                 self.cache.store(&key, |folder| {
@@ -90,19 +84,37 @@ impl Builder {
             }
             None => self.in_some_standard(program, runner, attempt)?,
         };
-        Ok(built.inspect(|entry| take_note(program, &entry.path)).map_err(|mut failure| {
-            let better_hint = program.language.debugging.and_then(|it| it.compile_hint(&failure));
-            if let Some(hint) = self.missing_header_hint(sources).filter(|_| better_hint.is_none())
-            {
-                failure.message = failure.message.hint(hint);
+        let mut failure = match built {
+            Ok(entry) => {
+                take_note(program, &entry.path);
+                return Ok(Ok(entry));
             }
-            let output = failure.message.for_students();
-            let mut lines = output.lines().filter(|_| sources.may_lack_libraries);
-            match lines.find(|line| lacks_java_package(line, sources)) {
-                Some(cause) => BuildFailure::of_lack(cause, failure.message),
-                None => failure,
+            Err(failure) => failure,
+        };
+        if failure.fault == Fault::Source {
+            let files = (sources, &program.provided);
+            if let Some(lack) = self.lack_of_jars(program, runner)? {
+                return Ok(Err(lack));
             }
-        }))
+            if let Some(suites) = self.fault_in_provided(program, files, &failure, runner)? {
+                return Ok(Err(suites));
+            }
+        }
+        let better_hint = program.language.debugging.and_then(|row| row.compile_hint(&failure));
+        if let Some(hint) = self.missing_header_hint(sources).filter(|_| better_hint.is_none()) {
+            failure.message = failure.message.hint(hint);
+        }
+        Ok(Err(failure))
+    }
+
+    pub(super) fn include_flags(&self, program: &SourceProgram) -> Vec<OsString> {
+        let sources = &program.sources;
+        let mut flags = vec![OsString::from("-I.")];
+        flags.extend(sources.header_folders.iter().map(|folder| format!("-I./{folder}").into()));
+        if let Some(folder) = sources.folder().filter(|_| self.may_read_unseen_files(program)) {
+            flags.extend(["-iquote".into(), folder.into()]);
+        }
+        flags
     }
 
     pub(super) fn cache_key(&self, program: &SourceProgram) -> String {
@@ -136,7 +148,13 @@ impl Builder {
         let seed = self.seed(program, runner).unwrap_or(None);
         let does_the_seeds_work = program.language.seed.is_some() && seed.is_none();
         let limits = if does_the_seeds_work { super::seed::LIMITS } else { LIMITS };
-        self.run_compiler(command, files, seed.as_ref(), limits, runner, harvest)
+        self.run_compiler(command, files, seed.as_ref(), limits, runner, |session, execution| {
+            let screen = |output: &str| program.provided.screen(output, &program.sources);
+            match failure_of(execution, &limits, screen) {
+                Some(failure) => Ok(Err(failure)),
+                None => harvest(session, &execution.stderr).map(Ok),
+            }
+        })
     }
 
     fn missing_header_hint(&self, sources: &Sources) -> Option<Diagnostic> {
@@ -155,8 +173,7 @@ impl Builder {
         !program.language.is_interpreted() && self.policy.is_loosened() && may_look
     }
 
-    /// Runs a compile command on `files`, and then `harvest` on its folder and its stderr. An inner
-    /// error is the compiler's.
+    /// Runs a compile command on `files`, and then `harvest` on its folder.
     pub(super) fn run_compiler<'a, T>(
         &self,
         mut command: CommandLine,
@@ -164,44 +181,51 @@ impl Builder {
         seed: Option<&CacheEntry>,
         limits: Limits,
         runner: &Runner,
-        harvest: impl FnOnce(&Session<'_>, &Content) -> Result<T>,
-    ) -> Built<T> {
+        harvest: impl FnOnce(&Session<'_>, &Execution) -> Result<T>,
+    ) -> Result<T> {
         command.readable.extend(seed.map(|seed| seed.path.clone()));
         let compiler = std::sync::Arc::new(self.executable(command)?);
         let mut session = runner.open(&compiler, limits)?;
         session.make_folder(OUT)?;
-        let mut texts = Vec::new();
         for (name, text) in files {
             session.put(name, text)?;
-            texts.push(text);
         }
         super::seed::plant(seed, &session)?;
         let execution = session.run(&[], io::empty())?;
-        match failure_of(&execution, &limits, &texts) {
-            Some(failure) => Ok(Err(failure)),
-            None => harvest(&session, &execution.stderr).map(Ok),
-        }
+        harvest(&session, &execution)
     }
 }
 
-/// Returns how a compiler failed on the `sources`, if it did.
+/// Returns how a compiler failed, if it did. `screen` gives what students may read of its output,
+/// unless that is all of it.
 pub(super) fn failure_of(
     execution: &Execution,
     limits: &Limits,
-    sources: &[&[u8]],
+    screen: impl FnOnce(&str) -> Option<String>,
 ) -> Option<BuildFailure> {
+    use libc::{SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM};
     let Execution { facts, stdout, stderr, .. } = execution;
     let ruling = crate::check::execution_failure(facts, limits, ExitRule::SUCCESS, String::new)?;
-    let said = excerpt::head(io::Read::chain(stderr.reader(), stdout.reader()), MOST_LINES_SHOWN);
-    let output = said.text.trim_end().to_owned() + if said.cut { "\n…" } else { "" };
-    let message = format!("the compiler {}\n{output}", ruling.headline()).into();
-    Some(if facts.breach.is_none() && blames_machine(facts, &output, sources) {
-        BuildFailure { fault: Fault::Judge, message }
-    } else if ruling.verdict == Verdict::Re && !output.is_empty() {
-        BuildFailure { fault: Fault::Source, message: output.into() }
+    let shown = |text: &str| {
+        let start = excerpt::head(text.as_bytes(), MOST_LINES_SHOWN);
+        start.text.trim_end().to_owned() + if start.cut { "\n…" } else { "" }
+    };
+    let said = excerpt::whole(io::Read::chain(stderr.reader(), stdout.reader())).text;
+    let output = match screen(&said) {
+        Some(screened) => Diagnostic::split(&shown(&said), &shown(&screened)),
+        None => shown(&said).into(),
+    };
+    let is_killed =
+        matches!(facts.ending, Ending::Signalled(SIGHUP | SIGINT | SIGKILL | SIGQUIT | SIGTERM));
+    let fault = if is_killed && facts.breach.is_none() {
+        Fault::Judge
+    } else if ruling.verdict == Verdict::Re && !said.trim().is_empty() {
+        return Some(BuildFailure { fault: Fault::Source, message: output });
     } else {
-        BuildFailure { fault: Fault::CompilerStopped, message }
-    })
+        Fault::CompilerStopped
+    };
+    let message = Diagnostic::from(format!("the compiler {}", ruling.headline())).hint(output);
+    Some(BuildFailure { fault, message })
 }
 
 fn take_note(program: &SourceProgram, entry: &Path) {

@@ -1,24 +1,25 @@
 //! Believing a compile error only when the machine is shown to work.
 
-use anyhow::bail;
+use anyhow::Result;
 
+use super::compile::LIMITS;
 use super::source_program::SourceProgram;
-use super::{BuildFailure, Builder, Built, Fault};
-use crate::model::{Ending, Facts};
+use super::{BuildFailure, Builder, Built, Fault, Sources, java};
+use crate::model::Diagnostic;
 use crate::run::Runner;
+use crate::sandbox::{self, Level, Shortage};
 
 const MOST_ATTEMPTS: usize = 3;
 
-/// What compilers say when a part of them was killed, or the system refused them something. A
-/// trivial program needs so little that it may compile all the same.
-const MACHINE_SIGNS: [&str; 14] = [
+/// What compilers say when a part of them was killed, or the system refused them something. Any
+/// build can print these, so they only make the judge try again and measure the machine.
+const SIGNS_OF_STRAIN: [&str; 13] = [
     "signal terminated program",
     "terminated with signal",
     "signal: killed",
     "signal: terminated",
     "SIGKILL",
-    "No space left on device",
-    "no space left on device",
+    "space left on device",
     "Disk quota exceeded",
     "Too many open files",
     "Resource temporarily unavailable",
@@ -28,59 +29,86 @@ const MACHINE_SIGNS: [&str; 14] = [
     "insufficient memory",
 ];
 
-/// Whether a compiler that broke none of the judge's limits failed through something outside it.
-pub(super) fn blames_machine(facts: &Facts, output: &str, sources: &[&[u8]]) -> bool {
-    use libc::{SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM};
-    // Compilers quote the source, whose words are no evidence.
-    let is_quoted =
-        |sign: &str| sources.iter().any(|it| memchr::memmem::find(it, sign.as_bytes()).is_some());
-    // A crash of the compiler's own is the same on every machine.
-    let has_crashed = output.contains("Segmentation fault");
-    matches!(facts.ending, Ending::Signalled(SIGHUP | SIGINT | SIGKILL | SIGQUIT | SIGTERM))
-        || MACHINE_SIGNS
-            .iter()
-            .any(|sign| output.contains(sign) && !is_quoted(sign) && !has_crashed)
+impl BuildFailure {
+    /// Whether the compiler says that it ran short of something. It may also just quote the `sources`.
+    pub(super) fn tells_of_strain(&self, sources: &Sources) -> bool {
+        let output = self.message.to_string();
+        SIGNS_OF_STRAIN.iter().any(|sign| output.contains(sign) && !sources.mention(sign))
+    }
+
+    /// A control has shown that the machine lacks `what`.
+    pub(super) fn of_lack(what: &str, output: Diagnostic) -> Self {
+        let message =
+            Diagnostic::from(format!("it needs something that this machine lacks: {what}"));
+        let message = message.hint(Diagnostic::for_operator(Self::OFFLINE)).hint(output);
+        Self { fault: Fault::Setup, message }
+    }
+
+    pub(super) const OFFLINE: &str =
+        "builds are offline; install or download it first, or see --allow-read";
 }
 
 impl Builder {
-    /// Repeats `attempt` until it succeeds or has failed twice, with a trivial program compiling
-    /// in between. `known` is a failure that was confirmed just now, and needs no second witness.
+    /// Repeats `attempt` on the `sources` until it succeeds or has failed twice, with the trivial
+    /// program of `control` compiling in between. `known` is a failure that was confirmed just now,
+    /// and needs no second witness.
     pub(super) fn confirmed<T>(
         &self,
-        program: Option<&SourceProgram>,
+        (sources, control): (&Sources, Option<&SourceProgram>),
         known: Option<&BuildFailure>,
         runner: &Runner,
         attempt: impl Fn() -> Built<T>,
     ) -> Built<T> {
         let (mut attempts, mut rejections) = (0, 0);
         loop {
-            let failure = match attempt()? {
+            let kills_before = sandbox::out_of_memory_kills();
+            let mut failure = match attempt()? {
                 Ok(built) => return Ok(Ok(built)),
                 Err(failure) => failure,
             };
             if failure.fault == Fault::Setup {
                 return Ok(Err(failure));
             }
+            let is_strained = failure.tells_of_strain(sources);
+            let cause = match self.shortage(is_strained)? {
+                Some(shortage) => Some(shortage.to_string()),
+                None => (sandbox::out_of_memory_kills() != kills_before)
+                    .then(|| "the system killed a process for want of memory".to_owned()),
+            };
+            if let Some(cause) = cause {
+                let message = failure.message.hint(Diagnostic::for_operator(cause));
+                failure = BuildFailure { fault: Fault::Judge, message };
+            }
             attempts += 1;
             rejections += usize::from(failure.fault != Fault::Judge);
-            if rejections == 2 || known.is_some_and(|known| known.message == failure.message) {
+            let needed = if is_strained { MOST_ATTEMPTS } else { 2 };
+            if rejections == needed || known.is_some_and(|known| known.message == failure.message) {
                 return Ok(Err(failure));
             }
             if attempts == MOST_ATTEMPTS {
                 let headline =
                     "the machine kept the compiler from finishing; see `casejudge doctor`";
-                bail!("{headline}\n{}", failure.message);
+                return Err(Diagnostic::from(headline).hint(failure.message).into());
             }
-            if let Some(program) = program
+            if let Some(program) = control
                 && let Err(BuildFailure { message, .. }) = self.compile_trivial(program, runner)?
             {
-                bail!(
-                    "the compiler for {} fails even on an empty program; check its installation \
-                     and flags, or try --allow-read PATH or --no-sandbox\n{message}",
-                    program.language.name
-                );
+                return Err(fails_on_nothing(
+                    &format!("the compiler for {}", program.language.name),
+                    message,
+                ));
             }
         }
+    }
+
+    /// Returns what the machine is measured to give builds too little of.
+    fn shortage(&self, is_suspected: bool) -> Result<Option<Shortage>> {
+        if !is_suspected {
+            return Ok(None);
+        }
+        let level =
+            if self.policy.is_isolated { sandbox::protection()?.level } else { Level::None };
+        Ok(sandbox::shortages(&LIMITS, level).into_iter().next())
     }
 
     /// Compiles the trivial program now, whatever the cache holds. It passes where none is known.
@@ -88,4 +116,42 @@ impl Builder {
         let Some(trivial) = program.trivial() else { return Ok(Ok(())) };
         self.run_compile_command(&trivial, &[], None, runner, |_, _| Ok(()))
     }
+
+    /// Where a Java project declares libraries that were not found, compiles its imports by
+    /// themselves. Returns the failure that is the machine's, if even they fail.
+    pub(super) fn lack_of_jars(
+        &self,
+        program: &SourceProgram,
+        runner: &Runner,
+    ) -> Result<Option<BuildFailure>> {
+        if !program.sources.may_lack_libraries {
+            return Ok(None);
+        }
+        let mut sources = program.sources.clone();
+        let is_source = |name: &std::path::Path| name.extension() == Some("java".as_ref());
+        let texts = program.sources.texts().filter(|(name, _)| is_source(name));
+        let texts = Vec::from_iter(texts.map(|(_, text)| String::from_utf8_lossy(text)));
+        let own = Vec::from_iter(texts.iter().map(|text| java::outline(text).package));
+        let imported = texts.iter().flat_map(|text| java::imported_packages(text));
+        let foreign = imported.filter(|name| name.ends_with('.') && !name.starts_with("java."));
+        let imports =
+            foreign.filter(|name| !own.contains(name)).map(|name| format!("import {name}*;\n"));
+        sources.files.retain(|name, _| !is_source(name));
+        sources.units = vec!["Imports.java".into()];
+        sources.files.insert(sources.units[0].clone(), String::from_iter(imports).into());
+        let control = program.with(program.language.clone(), sources);
+        let built = self.run_compile_command(&control, &[], None, runner, |_, _| Ok(()))?;
+        let lack = |failure: BuildFailure| {
+            BuildFailure::of_lack("a library that its project declares", failure.message)
+        };
+        Ok(built.err().map(lack))
+    }
+}
+
+pub(super) fn fails_on_nothing(tool: &str, output: Diagnostic) -> anyhow::Error {
+    let headline = format!(
+        "{tool} fails even on an empty program; check its installation and flags, or try \
+         --allow-read PATH or --no-sandbox"
+    );
+    Diagnostic::from(headline).hint(output).into()
 }

@@ -10,6 +10,9 @@ pub(super) struct Row {
     pub extensions: &'static [&'static str],
     /// For an interpreted language, a check of the syntax.
     pub compile: &'static str,
+    /// Checks one source without the rest of its program. It then starts with `check_prefix`.
+    pub check: &'static str,
+    pub check_prefix: &'static str,
     pub flags: &'static str,
     /// A macro among the flags that stays defined when the user replaces them.
     pub kept_macro: Option<&'static str>,
@@ -36,6 +39,8 @@ pub(super) const BLANK: Row = Row {
     name: "",
     extensions: &[],
     compile: "",
+    check: "",
+    check_prefix: "",
     flags: "",
     kept_macro: None,
     standards: None,
@@ -54,6 +59,7 @@ pub(super) const C: Row = Row {
     name: "c",
     extensions: &["c"],
     compile: "gcc {includes} -o {binary} {sources} {flags} -lm",
+    check: "gcc {includes} -fsyntax-only {main} {flags}",
     flags: "-O2 -std=gnu17 -pthread -DONLINE_JUDGE",
     kept_macro: Some("ONLINE_JUDGE"),
     standards: Some(&Standards {
@@ -77,6 +83,7 @@ const PYTHON: Row = Row {
     name: "python",
     extensions: &["py", "py3"],
     compile: "python3 -I -m py_compile {sources}",
+    check: "python3 -I -m py_compile {main}",
     run: "python3 -B {flags} {main}",
     install: "Python 3 (Debian and Ubuntu: python3)",
     trivial: "pass",
@@ -91,6 +98,8 @@ const JAVA: Row = Row {
     extensions: &["java"],
     compile: "javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData \
               -encoding UTF-8 -proc:none {flags} -d {out} {sources}",
+    check: "javac -J-XX:-UsePerfData -encoding UTF-8 -proc:none {flags} \
+            -XDshould-stop.ifNoError=PARSE -XDshould-stop.ifError=PARSE {main}",
     run: "java {jvm} -cp {out} {class}",
     // The JDK's class archive is mapped where it was made for, which spares rewriting its pointers.
     // Older JVMs lack the option. An archive of our own would change objects' hash codes.
@@ -113,6 +122,7 @@ pub(super) const TABLE: &[Row] = &[
         name: "cpp",
         extensions: &["cpp", "cc", "cxx", "c++", "C"],
         compile: "g++ {includes} -o {binary} {sources} {flags}",
+        check: "g++ {includes} -fsyntax-only {main} {flags}",
         flags: "-O2 -std=gnu++17 -pthread -DONLINE_JUDGE",
         standards: Some(&Standards {
             usual: Standard { name: "C++17", flags: &["-std=gnu++17"] },
@@ -132,6 +142,9 @@ pub(super) const TABLE: &[Row] = &[
         name: "rust",
         extensions: &["rs"],
         compile: "rustc {flags} --crate-name main -o {binary} {main}",
+        check: "rustc {flags} --crate-name main --crate-type lib --emit metadata -o {binary} {main}",
+        // The crate is parsed and then switched off, so its modules are not looked for.
+        check_prefix: "#![cfg(any())] ",
         flags: "-O --edition 2021 -C strip=debuginfo",
         standards: Some(&Standards {
             usual: Standard { name: "Rust 2021", flags: &["--edition", "2021"] },
@@ -150,6 +163,7 @@ pub(super) const TABLE: &[Row] = &[
         name: "pypy",
         extensions: &["pypy"],
         compile: "pypy3 -I -m py_compile {sources}",
+        check: "pypy3 -I -m py_compile {main}",
         run: "pypy3 -B {flags} {main}",
         install: "PyPy 3 (Debian and Ubuntu: pypy3)",
         baekjoon: (3.0, 2, 2.0, 128),
@@ -159,6 +173,7 @@ pub(super) const TABLE: &[Row] = &[
         name: PYTHON_2,
         extensions: &["py2"],
         compile: "python2 -E -s -m py_compile {sources}",
+        check: "python2 -E -s -m py_compile {main}",
         run: "python2 -B {flags} {main}",
         install: "Python 2, which the program's name or #! line asks for,",
         debugging: Some(&rows::PYTHON_2),
@@ -170,6 +185,7 @@ pub(super) const TABLE: &[Row] = &[
         name: "javascript",
         extensions: &["js", "mjs", "cjs"],
         compile: "node --check {main}",
+        check: "node --check {main}",
         run: "node --stack-size={stack_kib} --max-old-space-size={old_mib} \
               --max-semi-space-size={young_mib} {flags} {main}",
         install: "Node.js (Debian and Ubuntu: nodejs)",
@@ -182,6 +198,7 @@ pub(super) const TABLE: &[Row] = &[
         name: "go",
         extensions: &["go"],
         compile: "go build {flags} -o {binary} {sources}",
+        check: "go fmt {main}",
         install: "Go (Debian and Ubuntu: golang-go)",
         trivial: "package main\nfunc main() {}",
         seed: Some(&Seed {
@@ -199,6 +216,7 @@ pub(super) const TABLE: &[Row] = &[
         name: "kotlin",
         extensions: &["kt"],
         compile: "kotlinc {flags} -include-runtime -d {binary}.jar {sources}",
+        check: "",
         run: "java {jvm} -jar {binary}.jar",
         install: "the Kotlin compiler and a JDK",
         trivial: "fun main(arguments: Array<String>) { arguments.toList() }",

@@ -28,6 +28,8 @@ pub(crate) struct Language {
     pub(super) flags: Vec<String>,
     /// The compile command with `{flags}` still in it.
     template: Vec<String>,
+    /// The row's `check` and `check_prefix`.
+    check: (&'static str, &'static str),
     /// There are none to choose from where the user has named one.
     pub(super) standards: Option<&'static Standards>,
     pub(super) tries_newest_first: bool,
@@ -124,6 +126,7 @@ impl Language {
             install: row.install,
             compile: with_flags(&template, &flags),
             template,
+            check: (row.check, row.check_prefix),
             standards,
             tries_newest_first: false,
             run,
@@ -163,6 +166,15 @@ impl Language {
             language.compile = with_flags(&language.template, &language.flags);
         }
         Some(language)
+    }
+
+    /// Returns the language as it checks one source by itself, and what to put before that source.
+    pub(super) fn for_checking(&self) -> Option<(Self, &'static str)> {
+        let (line, prefix) = self.check;
+        let template = Vec::from_iter(line.split_whitespace().map(str::to_owned));
+        let compile = with_flags(&template, &self.flags);
+        let has_tool = !compile.is_empty() && compile.first() == self.compile.first();
+        has_tool.then(|| (Self { compile, template, seed: None, ..self.clone() }, prefix))
     }
 
     /// Puts the jars that a build keeps on Java's class path.

@@ -17,10 +17,12 @@ mod plan;
 mod precompiled;
 mod preload;
 mod project;
+mod provided;
 mod recipe;
 mod references;
 mod resolve;
 mod sandbox_policy;
+mod screening;
 mod seed;
 mod shortcut;
 mod source_program;
@@ -29,6 +31,7 @@ mod standards;
 mod toolchain;
 mod trivial;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
@@ -61,6 +64,8 @@ pub(crate) struct Builder {
     /// The programs whose builds have been announced and have not begun.
     expected: Mutex<Vec<Arc<SourceProgram>>>,
     toolchains: Toolchains,
+    /// Whether a compiler has a standard, by a digest of the compiler and its flags.
+    standards: Mutex<HashMap<String, bool>>,
     pub cache: cache::Cache,
 }
 
@@ -91,8 +96,8 @@ pub(crate) enum Fault {
     Source,
     /// The compiler hit a limit or crashed, which a busy machine may have caused.
     CompilerStopped,
-    /// The machine lacks a dependency, or it is unclear what to run. To its callers the builder
-    /// gives this as the judge's fault.
+    /// The machine lacks a dependency, the suite's own files do not build, or it is unclear what to
+    /// run. To its callers the builder gives this as the judge's fault.
     Setup,
     Judge,
 }
@@ -114,8 +119,8 @@ impl Builder {
         policy.hide(cache.location());
         let inherited = libraries::places_in_environment().filter(|_| !policy.is_isolated);
         let toolchains = Toolchains::new(inherited.chain(policy.allow_read.clone()).collect());
-        let (subprocess, expected) = Default::default();
-        Ok(Self { policy, subprocess, expected, toolchains, cache })
+        let (subprocess, expected, standards) = Default::default();
+        Ok(Self { policy, subprocess, expected, toolchains, standards, cache })
     }
 
     pub(crate) fn build(&self, recipe: &Recipe, runner: &Runner) -> Built<Program> {
@@ -129,6 +134,10 @@ impl Builder {
                     let _ = fallback.note.set(note_on_fallback(&fallback.recipe, &failure));
                     return Ok(Ok(program));
                 }
+                // The plain sources might have built, had the suite and the machine let them.
+                Err(second) if failure.fault == Fault::Source && second.fault == Fault::Setup => {
+                    failure = second;
+                }
                 // A build that was stopped may have been about to succeed.
                 Err(second)
                     if failure.fault == Fault::Source && second.fault == Fault::CompilerStopped =>
@@ -140,6 +149,13 @@ impl Builder {
         }
         if let Some(hint) = recipe.compile_hint(&failure) {
             failure.message = failure.message.hint(hint);
+        }
+        let is_strained = recipe.sources().is_some_and(|sources| failure.tells_of_strain(sources));
+        if failure.fault == Fault::Source && is_strained {
+            let hint = "the compiler tells of a shortage that casejudge did not find on this \
+                        machine, so this result is not kept";
+            failure.message = failure.message.hint(Diagnostic::for_operator(hint));
+            failure.fault = Fault::CompilerStopped;
         }
         if failure.fault == Fault::Setup {
             failure.fault = Fault::Judge;

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
-use super::command::CommandLine;
+use super::command::{CommandLine, is_shell_script};
 use super::project::{Project, usual_tools};
+use super::provided::ProvidedFiles;
 use super::recipe::Kind;
 use super::references::defines_main;
 use super::resolve::{Choice, Method, Owner, Resolution, Rules, language_of, resolve_path};
@@ -217,17 +218,11 @@ impl Builder {
             (Sources::new(resolution, &choice.main, &language)?, language.limits(settings));
         log::debug!("chose {} of {:?}, as {}", choice.main, sources.files.keys(), language.name);
         let mut program = SourceProgram::new(language, sources, &self.toolchains, tool.as_ref())?;
+        program.provided = ProvidedFiles::new(resolution, &program.sources);
         let scripts = program.sources.texts().map(|(_, text)| text);
         program.called =
             self.tools_called(scripts.filter(|text| is_shell_script(text)), languages, settings);
         let (notes, doubt) = (resolution.notes.clone(), choice.doubt.clone());
         Ok(Recipe { notes, doubt, ..self.recipe(Kind::Source(Arc::new(program)), limits) })
     }
-}
-
-fn is_shell_script(text: &[u8]) -> bool {
-    let first_line =
-        text.strip_prefix(b"#!").and_then(|rest| rest.split(|&byte| byte == b'\n').next());
-    let first_line = String::from_utf8_lossy(first_line.unwrap_or_default());
-    first_line.split_whitespace().any(|word| word.ends_with("sh"))
 }

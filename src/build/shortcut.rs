@@ -8,6 +8,7 @@ use anyhow::Result;
 
 use super::Builder;
 use super::command::CommandLine;
+use super::compile::failure_of;
 use crate::model::Limits;
 use crate::run::{Runner, Session};
 
@@ -39,12 +40,14 @@ impl Builder {
         if failed_at.is_ok_and(|it| it.elapsed().unwrap_or_default() < PAUSE_AFTER_FAILURE) {
             return Ok(None);
         }
-        let cause =
-            match self.run_compiler(command, files, None, limits, runner, |it, _| harvest(it)) {
-                Ok(Ok(made)) => return Ok(Some(made)),
-                Ok(Err(failure)) => failure.message.to_string(),
-                Err(error) => format!("{error:#}"),
-            };
+        let made = self.run_compiler(command, files, None, limits, runner, |session, execution| {
+            failure_of(execution, &limits, |_| None)
+                .map_or_else(|| harvest(session), |failure| Err(failure.message.into()))
+        });
+        let cause = match made {
+            Ok(made) => return Ok(Some(made)),
+            Err(error) => format!("{error:#}"),
+        };
         runner.cancel.check()?;
         log::debug!("going on without {key}: {cause}");
         fs::write(record, cause)?;

@@ -8,6 +8,7 @@ use anyhow::Result;
 
 use super::cache::CacheEntry;
 use super::command::CommandLine;
+use super::provided::ProvidedFiles;
 use super::toolchain::InstalledTool;
 use super::{Language, MissingTool, SandboxPolicy, Sources, Toolchains, libraries};
 use crate::model::Limits;
@@ -24,6 +25,7 @@ const RUNTIME_MIB: u64 = 38;
 pub(super) struct SourceProgram {
     pub language: Language,
     pub sources: Sources,
+    pub provided: ProvidedFiles,
     tools: Vec<(String, InstalledTool)>,
     /// The tools that its shell scripts, or the shell lines of cases, may call.
     pub called: Vec<InstalledTool>,
@@ -47,7 +49,8 @@ impl SourceProgram {
             ))
         };
         let tools = language.tools().into_iter().map(find).collect::<Result<_>>()?;
-        Ok(Self { language, sources, tools, called: Vec::new(), note: OnceLock::new() })
+        let (provided, called, note) = Default::default();
+        Ok(Self { language, sources, provided, tools, called, note })
     }
 
     /// Returns the least program of its language, with the same tools.
@@ -70,7 +73,14 @@ impl SourceProgram {
     /// Returns another program with the same tools.
     pub(super) fn with(&self, language: Language, sources: Sources) -> Self {
         let (tools, called) = (self.tools.clone(), self.called.clone());
-        Self { language, sources, tools, called, note: OnceLock::new() }
+        Self {
+            language,
+            sources,
+            provided: self.provided.clone(),
+            tools,
+            called,
+            note: OnceLock::new(),
+        }
     }
 
     /// Returns the installed tool that runs it.

@@ -1,9 +1,10 @@
 //! Usual judges offer several standards of a language, and a source does not say which it needs.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::source_program::SourceProgram;
 use super::{BuildFailure, Builder, Built, Fault};
+use crate::lock::lock;
 use crate::run::Runner;
 
 #[derive(Debug)]
@@ -44,7 +45,8 @@ impl Builder {
                 format!("built as {name}, since it does not compile as {first}")
             });
             let known = rejected.as_ref().map(|(_, failure)| failure);
-            match self.confirmed(Some(program), known, runner, || attempt(program, &note))? {
+            let built = (&program.sources, Some(program));
+            match self.confirmed(built, known, runner, || attempt(program, &note))? {
                 Err(failure) if failure.fault == Fault::Source => {
                     rejected.get_or_insert((name, failure));
                 }
@@ -62,15 +64,21 @@ impl Builder {
     ) -> Result<Option<(SourceProgram, &'static str)>> {
         for standard in program.language.standards.iter().flat_map(|standards| standards.newer) {
             let newer = program.in_language(program.language.in_standard(standard));
-            let Err(BuildFailure { message, .. }) = self.compile_trivial(&newer, runner)? else {
-                return Ok(Some((newer, standard.name)));
+            let mut key = newer.tools_digest(&self.toolchains);
+            key.add(newer.language.compile.join("\0"));
+            let key = key.finish();
+            let known = lock(&self.standards).get(&key).copied();
+            // A compiler lacks a standard if it refuses the empty program in that one alone.
+            let attempt = || self.compile_trivial(&newer, runner);
+            let is_there = match known {
+                Some(is_there) => is_there,
+                None => self
+                    .confirmed((&program.sources, Some(program)), None, runner, attempt)?
+                    .is_ok(),
             };
-            // A compiler that lacks a standard names its flag. Any other failure is the machine's.
-            if !standard.flags.last().is_some_and(|flag| message.to_string().contains(flag)) {
-                bail!(
-                    "the compiler fails even on an empty program as {}\n{message}",
-                    standard.name
-                );
+            lock(&self.standards).insert(key, is_there);
+            if is_there {
+                return Ok(Some((newer, standard.name)));
             }
         }
         Ok(None)

@@ -22,7 +22,7 @@ class Finder:
 
 
 # A shell line may start Python 2 as well.
-if sys.version_info[0] > 2:
+if sys.version_info[0] > 2:  # noqa: UP036
     sys.meta_path.insert(0, Finder)  # type: ignore[arg-type]
 
 # The installation may have a sitecustomize of its own.

@@ -6,7 +6,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::os::unix::net::UnixDatagram;
 
 use crate::machines::{Machine, SANDBOXES, copy, each, is_gvisor, program};
-use crate::support::{Folder, Said, has};
+use crate::support::{Folder, Said, has, skip};
 
 const AND_NONE: &[&str] = &["full", "namespaces", "landlock", "basic", "none"];
 
@@ -258,6 +258,40 @@ fn pythons_multiprocessing_works_and_leaves_nothing() {
         machine.folder.write("sol.py", source).case("suite/1", "", "7").case("suite/2", "", "7");
         machine.judge(&["suite", "sol.py", "-j", "1"]).gives("AC AC");
         assert!(!std::path::Path::new("/dev/shm").join(name).exists());
+    });
+}
+
+#[test]
+fn a_program_with_musl_has_temporary_files_and_semaphores() {
+    if !has("musl-gcc") {
+        return;
+    }
+    let source = r#"#include <fcntl.h>
+        #include <semaphore.h>
+        #include <stdio.h>
+        int main(void) {
+            FILE *file = tmpfile();
+            if (!file || fputc('a', file) < 0 || fseek(file, 0, SEEK_SET) || fgetc(file) != 'a') return 1;
+            if (sem_open("/turn", O_CREAT | O_EXCL, 0600, 1) == SEM_FAILED) return 2;
+            return puts("done") < 0;
+        }"#;
+    each(SANDBOXES, |machine| {
+        machine.deeds(&["", ""]).folder.write("musl.c", source);
+        Said::by(machine.as_user("musl-gcc").args(["-static", "musl.c", "-o", "musl"])).exits(0);
+        machine.judge(&["suite", "musl"]).gives("AC AC");
+    });
+}
+
+#[test]
+fn the_limit_on_core_dumps_is_the_one_that_also_stops_piped_ones() {
+    let hard = rustix::process::getrlimit(rustix::process::Resource::Core).maximum;
+    if hard == Some(0) && !skip("this machine's own limit on core dumps is 0") {
+        return;
+    }
+    each(&["full", "basic", "none"], |machine| {
+        machine.folder.case("suite/1", "", "Max core file size 1 1 bytes\n");
+        let line = "grep core /proc/self/limits";
+        machine.judge(&["suite", "-c", line, "--compare", "tokens"]).gives("AC");
     });
 }
 

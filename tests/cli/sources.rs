@@ -1,5 +1,6 @@
 //! Source files and folders as programs, with real compilers in the sandbox.
 
+mod blame;
 mod cache;
 mod compilers;
 mod installed;

@@ -1,13 +1,12 @@
 //! Running a project's build in the sandbox, on a copy, and keeping what it makes.
 
-use std::cell::RefCell;
-use std::io::Read;
+use std::cell::{Cell, RefCell};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
 
-use super::dependencies::{lacking, quoted};
+use super::dependencies::quoted;
 use super::head_start::{Files, HeadStart, Workshop};
 use super::{Project, Start};
 use crate::build::cache::CacheEntry;
@@ -16,13 +15,17 @@ use crate::build::source_program::COPIES;
 use crate::build::toolchain::family;
 use crate::build::{BuildFailure, Builder, Built, Fault};
 use crate::model::units::GIB;
-use crate::model::{Diagnostic, Limits};
+use crate::model::{Ending, Limits};
 use crate::run::{Runner, Session};
 
 const CPU_SECONDS: u64 = 600;
 /// The judge follows no link that a build leaves, so they become copies while still in the sandbox.
 const COPY_LINKS: &str = "find . -path ./.tmp -prune -o -path ./.cache -prune -o -type l -exec sh -c \
     'for it; do [ -f \"$it\" ] && cp \"$it\" .tmp/link && mv .tmp/link \"$it\"; done; :' sh {} +";
+/// A build leaves this file if Python lacks the module that `run` starts.
+const LACKED_MODULE: &str = ".tmp/lacked-module";
+/// The exit code of a shell that cannot find a command.
+const NOT_FOUND: Ending = Ending::Exited(127);
 /// What only a build needs.
 const WORK_FOLDERS: [&str; 7] =
     [".tmp", ".cache", ".config", "CMakeFiles", ".fingerprint", "incremental", "__pycache__"];
@@ -48,9 +51,10 @@ impl Builder {
         };
         let workshop = Workshop { builder: self, project, runner, is_named: true };
         let start = RefCell::new(workshop.head_start());
+        let ending = Cell::new(None);
         let attempt = || {
             if let Some(taken) = start.take() {
-                match self.run_build(workshop, &line, &key, &taken)? {
+                match self.run_build(workshop, &line, &key, &taken, &ending)? {
                     Ok(entry) => return Ok(Ok(entry)),
                     Err(failure) if failure.fault == Fault::Source && taken.is_harmless => {
                         start.replace(Some(taken));
@@ -59,9 +63,14 @@ impl Builder {
                     Err(_) => log::debug!("building again without the head start"),
                 }
             }
-            self.run_build(workshop, &line, &key, &HeadStart::default())
+            self.run_build(workshop, &line, &key, &HeadStart::default(), &ending)
         };
-        self.confirmed(project.control.as_ref(), None, runner, attempt)
+        match self.confirmed((&project.sources, project.control.as_ref()), None, runner, attempt)? {
+            Err(failure) if failure.fault == Fault::Source => {
+                workshop.blame(failure, ending.get() == Some(NOT_FOUND)).map(Err)
+            }
+            built => Ok(built),
+        }
     }
 
     fn run_build(
@@ -70,35 +79,26 @@ impl Builder {
         line: &str,
         key: &str,
         start: &HeadStart,
+        ending: &Cell<Option<Ending>>,
     ) -> Built<CacheEntry> {
         let Workshop { project, runner, .. } = workshop;
         let line = format!("(\n{line}\n) || exit\n{COPY_LINKS}");
         let seed = project.control.as_ref().and_then(|it| self.seed(it, runner).unwrap_or(None));
         workshop.run(&line, &project.files(), start, seed.as_ref(), |session, execution| {
-            let texts = Vec::from_iter(project.files().into_values());
-            let Some(failure) = failure_of(&execution, &project.limits(), &texts) else {
+            ending.set(Some(execution.facts.ending));
+            let screen = |output: &str| project.provided.screen(output, &project.sources);
+            let Some(failure) = failure_of(&execution, &project.limits(), screen) else {
                 return self.cache.store(key, |folder| keep(project, session, folder)).map(Ok);
             };
-            let mut output = Vec::new();
-            execution.stderr.reader().chain(execution.stdout.reader()).read_to_end(&mut output)?;
-            Ok(Err(match lacking(&String::from_utf8_lossy(&output), &project.sources) {
-                Some(cause) if failure.fault == Fault::Source => {
-                    BuildFailure::of_lack(cause, failure.message)
-                }
-                _ => failure,
-            }))
+            Ok(Err(
+                match project.module_to_start().filter(|_| session.take(LACKED_MODULE).is_some()) {
+                    Some((_, name)) => {
+                        BuildFailure::of_lack(&format!("the Python module {name}"), failure.message)
+                    }
+                    None => failure,
+                },
+            ))
         })
-    }
-}
-
-impl BuildFailure {
-    /// `cause` is the line of the `output` that tells what is lacking.
-    pub(in crate::build) fn of_lack(cause: &str, output: Diagnostic) -> Self {
-        let message =
-            Diagnostic::from(format!("it needs something that this machine lacks: {cause}"));
-        let advice = "builds are offline; install or download it first, or see --allow-read";
-        let message = message.hint(Diagnostic::for_operator(advice)).hint(output);
-        Self { fault: Fault::Setup, message }
     }
 }
 
@@ -115,22 +115,22 @@ impl Project {
 
     /// Adds a check that Python has the module which `run` starts, or every case would fail.
     fn build_line(&self) -> Option<String> {
-        let check = match &self.start {
-            Start::Words(words, Some(tool)) if ["python", "pypy"].contains(&family(&tool.path)) => {
-                let module = words.windows(2).find(|pair| pair[0] == "-m").map(|pair| &pair[1]);
-                let module = module.and_then(|name| name.split('.').next());
-                module.filter(|name| !self.has_python_module(name)).map(|name| {
-                    let (python, code) = (quoted(&words[0]), quoted(&format!("import {name}")));
-                    let said = quoted(&format!("the Python module {name}: not found"));
-                    format!("{python} -c {code} 2>/dev/null || {{ echo {said} >&2; exit 1; }}")
-                })
-            }
-            _ => None,
-        };
+        let check = self.module_to_start().map(|(python, name)| {
+            let (python, code) = (quoted(python), quoted(&format!("import {name}")));
+            format!("{python} -c {code} || {{ : >{LACKED_MODULE}; exit 1; }}")
+        });
         match (self.build.clone(), check) {
             (Some(build), Some(check)) => Some(format!("(\n{build}\n) || exit\n{check}")),
             (build, check) => build.or(check),
         }
+    }
+
+    /// Returns the Python that `run` names and the module that it starts, if that is an installed one.
+    fn module_to_start(&self) -> Option<(&str, &str)> {
+        let Start::Words(words, Some(tool)) = &self.start else { return None };
+        let name = words.windows(2).find(|pair| pair[0] == "-m")?[1].split('.').next()?;
+        let is_python = ["python", "pypy"].contains(&family(&tool.path));
+        (is_python && !self.has_python_module(name)).then_some((&words[0], name))
     }
 
     fn has_python_module(&self, name: &str) -> bool {

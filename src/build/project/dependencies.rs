@@ -1,4 +1,4 @@
-//! Dependencies: lending a build the downloaded ones, and telling when it failed for want of one.
+//! Lending a build the dependencies that the user has downloaded.
 //!
 //! A tool's home holds its credentials too, so a build gets a home of its own, with links to the
 //! downloads alone. It cannot write to those, so nothing of one build reaches another.
@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
-use crate::build::Sources;
 use crate::text::{path_in, read_text_file};
 
 /// Within the working folder.
@@ -34,71 +33,6 @@ pub(in crate::build) struct Offline {
     /// Shell commands that come before the tool's, each with its line end.
     pub shell: String,
     pub readable: Vec<PathBuf>,
-}
-
-/// What tools say when the machine lacks something that a project asks for.
-const SIGNS: [&str; 23] = [
-    // The shell and Make
-    ": not found",
-    ": command not found",
-    "] Error 127",
-    // Compilers and linkers
-    "cannot find -l",
-    "unrecognized command-line option",
-    "was not found in the pkg-config search path",
-    // CMake
-    "Could NOT find",
-    "Could not find a package configuration file",
-    "or higher is required",
-    "No CMAKE_",
-    "Build step for",
-    // Cargo
-    "no matching package named",
-    "failed to select a version",
-    "--offline",
-    "failed to read configuration file",
-    "failed to download",
-    "requires rustc",
-    "this version of Cargo",
-    // Go
-    "no required module provides",
-    "module lookup disabled",
-    "reading file://",
-    "module requires Go",
-    "invalid go version",
-];
-
-/// Returns the line of a failed build's output that tells what the machine lacks.
-pub(in crate::build) fn lacking<'a>(output: &'a str, sources: &Sources) -> Option<&'a str> {
-    // Compilers quote the source, whose words are no evidence.
-    let lines = Vec::from_iter(output.lines().map(str::trim).filter(|line| !line.contains(" | ")));
-    let at = lines.iter().position(|line| {
-        SIGNS.iter().any(|sign| line.contains(sign))
-            || line.contains("go.mod requires go")
-            || lacks_header(line, sources)
-            || lacks_java_package(line, sources)
-    })?;
-    // Make names the command in the line before.
-    Some(lines[at.saturating_sub(lines[at].ends_with("] Error 127").into())])
-}
-
-fn between<'a>(line: &'a str, before: &str, after: &str) -> Option<&'a str> {
-    Some(line.split_once(before)?.1.split_once(after)?.0)
-}
-
-/// A header in angle brackets is a library's.
-fn lacks_header(line: &str, sources: &Sources) -> bool {
-    between(line, "fatal error: ", ": No such file")
-        .is_some_and(|name| sources.mention(&format!("<{name}>")) && !sources.has_file(name))
-}
-
-pub(in crate::build) fn lacks_java_package(line: &str, sources: &Sources) -> bool {
-    between(line, "error: package ", " does not exist").is_some_and(|name| {
-        let is_imported = ["import", "import static"]
-            .iter()
-            .any(|word| sources.mention(&format!("{word} {name}.")));
-        is_imported && !name.starts_with("java.") && !sources.mention(&format!("package {name};"))
-    })
 }
 
 /// The folder that a variable names, or else the usual one in the user's home.

@@ -1,6 +1,7 @@
 //! A whole folder that is built by a shell line, the suite's or that of its build file.
 
 mod building;
+mod controls;
 mod crates;
 pub(super) mod dependencies;
 mod head_start;
@@ -15,6 +16,7 @@ use anyhow::Result;
 
 pub(super) use self::systems::BuildSystem;
 use super::command::CommandLine;
+use super::provided::ProvidedFiles;
 use super::resolve::{Resolution, WholeFolder};
 use super::source_program::SourceProgram;
 use super::toolchain::InstalledTool;
@@ -29,6 +31,7 @@ const OTHER_TOOLS: [&str; 5] = ["python", "pytest", "npm", "clang", "clang++"];
 
 pub(super) struct Project {
     pub sources: Sources,
+    provided: ProvidedFiles,
     /// The name of its folder, which build files may go by.
     name: Option<OsString>,
     folders: Vec<String>,
@@ -42,6 +45,10 @@ pub(super) struct Project {
     pub called: Vec<InstalledTool>,
     /// A program in its main language, to show whether the compiler works at all.
     control: Option<SourceProgram>,
+    /// Says that its main language's compiler is not installed.
+    missing_compiler: Option<String>,
+    /// The commands in its shell line that are not on `PATH`.
+    absent_commands: Vec<String>,
 }
 
 enum Start {
@@ -97,12 +104,22 @@ impl Project {
         let build = build.filter(|_| !assembly.as_submitted);
         let called = shell_words(build.as_deref().unwrap_or_default());
         let called = called.iter().filter(|it| it.is_command && !it.text.contains('/'));
-        let names = called.map(|word| &*word.text).chain(usual_tools(languages));
-        let control = language.and_then(|language| {
-            SourceProgram::new(language.clone(), Sources::default(), toolchains, None).ok()
+        let called = called.map(|word| &*word.text);
+        let absent = called.clone().filter(|name| toolchains.find(name).is_none());
+        let names = called.chain(usual_tools(languages));
+        let control = language.map(|language| {
+            SourceProgram::new(language.clone(), Sources::default(), toolchains, None)
         });
+        let (control, missing_compiler) = match control.transpose() {
+            Ok(control) => (control, None),
+            Err(missing) => (None, Some(missing.to_string())),
+        };
+        let sources = Sources::of_folder(resolution, folder);
         Ok(Self {
-            sources: Sources::of_folder(resolution, folder),
+            provided: ProvidedFiles::new(resolution, &sources),
+            sources,
+            missing_compiler,
+            absent_commands: absent.map(str::to_owned).collect(),
             name: folder.name.clone(),
             folders: folder.folders.clone(),
             tools: names.filter_map(|name| toolchains.find(name)).collect(),

@@ -16,6 +16,10 @@ pub(in crate::build) struct BuildSystem {
     pub install: &'static str,
     /// A shell line.
     pub line: &'static str,
+    /// A shell line that writes the least project, unless the language's own control is enough.
+    pub trivial: &'static str,
+    /// A shell line that fails only if the build file is sound, and a dependency is not at hand.
+    pub finds_dependencies: Option<&'static str>,
     /// The folder whose own files are the programs that it made. Without one they lie anywhere.
     pub products: Option<&'static str>,
     pub cpu_seconds: u64,
@@ -33,6 +37,11 @@ pub(super) const TABLE: &[BuildSystem] = &[
         tool: "cargo",
         install: "Rust (through rustup)",
         line: "cargo build --quiet --release --target-dir target",
+        trivial: "mkdir src; echo 'fn main() {}' >src/main.rs
+            printf '[package]\\nname = \"a\"\\nversion = \"1.0.0\"\\n' >Cargo.toml",
+        finds_dependencies: Some(
+            "! cargo metadata --no-deps --format-version 1 || cargo tree --edges normal,build",
+        ),
         products: Some("target/release"),
         cpu_seconds: 600,
         is_general: false,
@@ -44,6 +53,8 @@ pub(super) const TABLE: &[BuildSystem] = &[
         tool: "go",
         install: "Go (Debian and Ubuntu: golang-go)",
         line: "go build -o .out/ ./...",
+        trivial: "",
+        finds_dependencies: Some("! go mod edit -json || go list -deps ./... || go mod download"),
         products: Some(".out"),
         cpu_seconds: 300,
         is_general: false,
@@ -56,6 +67,8 @@ pub(super) const TABLE: &[BuildSystem] = &[
         install: "CMake (Debian and Ubuntu: cmake)",
         // The build type `Release` would also turn `assert` off.
         line: "CFLAGS=-O2 CXXFLAGS=-O2 cmake -S . -B .out -Wno-dev >/dev/null && cmake --build .out >/dev/null",
+        trivial: "printf 'cmake_minimum_required(VERSION 3.5)\\nproject(a C)\\n' >CMakeLists.txt",
+        finds_dependencies: None,
         products: None,
         cpu_seconds: 300,
         is_general: true,
@@ -67,6 +80,8 @@ pub(super) const TABLE: &[BuildSystem] = &[
         tool: "make",
         install: "Make (Debian and Ubuntu: make)",
         line: "make -s",
+        trivial: "echo all: >Makefile",
+        finds_dependencies: None,
         products: None,
         cpu_seconds: 120,
         is_general: true,

@@ -60,6 +60,16 @@ pub(super) fn is_support_file(entry: &Entry) -> bool {
     folders.to_lowercase().split('/').any(is_support)
         || ["setup.py", "gradlew", "mvnw"].contains(&file)
         || is_unit_test(entry)
+        || is_chore(entry)
+}
+
+/// Whether it is a script that ships the program. An exercise may have such a name too, but
+/// starts no other programs.
+fn is_chore(entry: &Entry) -> bool {
+    const WORDS: [&str; 5] = ["deploy", "publish", "release", "submit", "upload"];
+    const SIGNS: [&str; 5] = ["subprocess", "os.system", "shutil", "zipfile", "child_process"];
+    let has_sign = |text: String| SIGNS.iter().any(|sign| text.contains(sign));
+    has_word(&entry.name, &WORDS) && has_sign(entry.text())
 }
 
 /// The name alone does not tell: textbooks start programs from `AccountTest.java`.

@@ -90,16 +90,14 @@ fn the_machines_fault_in_a_build_gives_no_mark_and_is_not_stored() {
         return;
     }
     let unless_trivial = |failure| format!("case \"$*\" in *sum.c*) {failure};; esac");
-    for prelude in [
-        "echo error >&2; exit 1".to_owned(),
-        unless_trivial("kill -9 $$"),
-        unless_trivial("echo gcc: fatal error: Killed signal terminated program cc1; exit 1"),
-        unless_trivial("echo ld: final link failed: No space left on device; exit 1"),
-    ] {
+    for prelude in ["echo error >&2; exit 1".to_owned(), unless_trivial("kill -9 $$")] {
         let folder = adding();
         assert!(grade_with(&folder, &prelude).contains(",JE,"), "{prelude}");
         assert!(grade_with(&folder, "").contains(",AC,"), "{prelude}");
     }
+    // A compiler that tells of a shortage is asked a third time.
+    let twice = unless_trivial("[ $n -gt 3 ] || { echo cc1: out of memory; exit 1; }");
+    assert!(grade_with(&adding(), &twice).contains(",AC,"));
     judge(adding().write("a.c", "#error No space left on device"), &["a.c"]).gives("CE");
 }
 

@@ -52,7 +52,7 @@ fn a_makefile_builds_a_copy_and_its_old_products_do_not_count() {
         folder.write("class/ada/obj/add.o", "old").write("class/ada/add", "\x7fELF old");
         folder.write("class/bob/Makefile", "a: a.c\n").write("class/bob/a.c", "#include <nolib.h>");
         folder.write("class/cy/Makefile", "a: a.c\n").write("class/cy/a.c", "broken");
-        agree(machine, &[("ada", "AC"), ("bob", "JE"), ("cy", "CE")]);
+        agree(machine, &[("ada", "AC"), ("bob", "CE"), ("cy", "CE")]);
         assert_eq!(folder.read("class/ada/obj/add.o"), "old");
     });
 }

@@ -1,0 +1,100 @@
+//! Telling whose fault a project's failed build is, by builds that hold nothing of its code.
+
+use anyhow::Result;
+
+use super::BuildSystem;
+use super::dependencies::quoted;
+use super::head_start::{Files, HeadStart, Workshop};
+use crate::build::compile::failure_of;
+use crate::build::confirm::fails_on_nothing;
+use crate::build::provided::same_error;
+use crate::build::{BuildFailure, Fault};
+use crate::model::Diagnostic;
+
+/// What tools say of something that a project asks for and does not get. That may as well be a
+/// typo, so they only add a hint.
+const SIGNS_OF_LACK: [&str; 13] = [
+    ": not found",
+    ": command not found",
+    "] Error 127",
+    ".h: No such file",
+    ".h' file not found",
+    "cannot find -l",
+    "was not found in the pkg-config search path",
+    "Could NOT find",
+    "Could not find a package configuration file",
+    "or higher is required",
+    "Build step for",
+    "requires rustc",
+    "module requires Go",
+];
+
+impl Workshop<'_> {
+    /// Returns the failure as it is, unless a control shows that it is the machine's or the suite's.
+    /// `lacked_a_command` says that the shell could not find one.
+    pub(super) fn blame(
+        self,
+        mut failure: BuildFailure,
+        lacked_a_command: bool,
+    ) -> Result<BuildFailure> {
+        let Self { builder, project, runner, .. } = self;
+        if let Some(missing) = &project.missing_compiler {
+            return Ok(BuildFailure { fault: Fault::Setup, message: missing.into() });
+        }
+        for name in project.absent_commands.iter().filter(|_| lacked_a_command) {
+            // It may be one of the shell's own.
+            if self.try_line(&format!("command -v {}", quoted(name)), &Files::new())?.is_some() {
+                return Ok(BuildFailure::of_lack(&format!("the command {name}"), failure.message));
+            }
+        }
+        if let Some(system) = project.system.filter(|system| !system.trivial.is_empty())
+            && let Some(control) =
+                self.try_line(&[system.trivial, system.line].join("\n"), &Files::new())?
+        {
+            return Err(fails_on_nothing(system.tool, control.message));
+        }
+        let system =
+            BuildSystem::among(project.sources.files.keys().filter_map(|name| name.to_str()));
+        if let Some(line) = system.and_then(|system| system.finds_dependencies)
+            && self.try_line(line, &project.files())?.is_some()
+        {
+            return Ok(BuildFailure::of_lack("a dependency that it declares", failure.message));
+        }
+        let output = failure.message.to_string();
+        if let Some(suites) = self.fault_in_provided_makefile(&output)? {
+            return Ok(suites);
+        }
+        let files = (&project.sources, &project.provided);
+        if let Some(like) = &project.control
+            && let Some(suites) = builder.fault_in_provided(like, files, &failure, runner)?
+        {
+            return Ok(suites);
+        }
+        if SIGNS_OF_LACK.iter().any(|sign| output.contains(sign)) {
+            let hint = format!("if that name is right, note that {}", BuildFailure::OFFLINE);
+            failure.message = failure.message.hint(Diagnostic::for_operator(hint));
+        }
+        Ok(failure)
+    }
+
+    /// A dry run names a line of the Makefile only if it cannot make sense of it.
+    fn fault_in_provided_makefile(self, output: &str) -> Result<Option<BuildFailure>> {
+        let provided = &self.project.provided;
+        let is_makefile = |name: &&std::path::Path| {
+            name.to_str().and_then(BuildSystem::of).is_some_and(|system| system.tool == "make")
+        };
+        let Some(makefile) = provided.with_errors(output).find(is_makefile) else {
+            return Ok(None);
+        };
+        let alone = provided.alone(&self.project.sources);
+        let control = self.try_line("make --dry-run --silent", &alone.texts().collect())?;
+        Ok(control.and_then(|control| same_error(makefile, output, &control)))
+    }
+
+    /// Returns how a shell line fails, if it does.
+    fn try_line(self, line: &str, files: &Files<'_>) -> Result<Option<BuildFailure>> {
+        self.run(line, files, &HeadStart::default(), None, |_, execution| {
+            Ok(failure_of(&execution, &self.project.limits(), |_| None))
+        })
+    }
+}
