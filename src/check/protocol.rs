@@ -27,7 +27,7 @@ const GRADER_CODES: [(&str, Verdict); 6] = [
 /// The files that the arguments name, in order.
 pub(crate) fn arguments(protocol: Protocol, role: Role) -> &'static [&'static str] {
     match protocol {
-        Protocol::Testlib | Protocol::Simple => &[INPUT, OUTPUT, ANSWER],
+        Protocol::Testlib | Protocol::Hydro | Protocol::Simple => &[INPUT, OUTPUT, ANSWER],
         Protocol::Kattis => &[INPUT, ANSWER, FEEDBACK],
         // A manager gets only FIFOs, two for each process.
         Protocol::Cms if role == Role::Interactor => &[],
@@ -43,7 +43,8 @@ pub(crate) struct Reply<'a> {
     pub stderr: &'a str,
     /// Reads a file in the feedback folder.
     pub feedback: &'a dyn Fn(&str) -> Option<String>,
-    /// The score that means full credit. Without one, Kattis's `score.txt` is not read.
+    /// The score that means full credit. Without one, Kattis's `score.txt` is not read, and any
+    /// points from testlib are full credit.
     pub full_score: Option<f64>,
     /// An accepted output must be given points, which are kept as they are.
     pub gives_points: bool,
@@ -63,8 +64,15 @@ pub(crate) fn read(protocol: Protocol, reply: &Reply<'_>) -> Result<Ruling, Stri
     }
     let (credit, message) = match protocol {
         Protocol::Testlib => {
-            (testlib(code, reply.stderr, reply.full_score.unwrap_or(1.0))?, reply.stderr.into())
+            // Where no score is the full one, any is.
+            let share = |points: f64| match reply.full_score {
+                Some(full_score) => points / full_score,
+                None if points > 0.0 => 1.0,
+                None => points,
+            };
+            (testlib(code, reply.stderr, share)?, reply.stderr.into())
         }
+        Protocol::Hydro => (hydro(code, reply)?, reply.stderr.into()),
         Protocol::Kattis => {
             let files = ["judgemessage.txt", TEAM_MESSAGE].into_iter().filter_map(reply.feedback);
             let message = files.chain([reply.stderr.into()]).find(|it| !it.trim().is_empty());
@@ -80,7 +88,11 @@ pub(crate) fn read(protocol: Protocol, reply: &Reply<'_>) -> Result<Ruling, Stri
         return Err(format!("gave the score {credit}, but a score must lie between 0 and 1"));
     }
     if credit == 1.0 {
-        let points = reply.gives_points.then(|| points(reply)).transpose()?;
+        let points = match protocol {
+            _ if !reply.gives_points => None,
+            Protocol::Kattis => Some(points(reply)?),
+            _ => testlib_points(reply.stderr).filter(|_| code == 7).flatten().reduce(f64::min),
+        };
         return Ok(Ruling { points, ..Ruling::ACCEPTED });
     }
     let message = or_else(&message, "rejected without a message");
@@ -100,7 +112,7 @@ fn or_else<'a>(message: &'a str, otherwise: &'a str) -> &'a str {
 
 /// Any line may be a quotation of the program's output, so a line can lower the credit that the exit
 /// code allows but never raise it.
-fn testlib(code: i32, stderr: &str, full_score: f64) -> Result<f64, String> {
+fn testlib(code: i32, stderr: &str, share: impl Fn(f64) -> f64) -> Result<f64, String> {
     let after =
         |start: &'static str| stderr.lines().filter_map(move |line| line.strip_prefix(start));
     // `_pc(N)` exits with N itself, or 0 or N + 50 in some builds, so it can look like any result.
@@ -118,17 +130,41 @@ fn testlib(code: i32, stderr: &str, full_score: f64) -> Result<f64, String> {
         1 | 2 | 4 | 8 => Ok(0.0),
         3 => Err("reported a fault in the suite".to_owned()),
         7 => {
-            let points = after("points ").map(|rest| number(rest.split_whitespace().next()));
+            let points = testlib_points(stderr);
             // COCI's checkers give a fraction, like `partial 1/3`.
             let fractions = after("partial ").filter_map(|rest| rest.split_once('/'));
             let fractions =
                 fractions.map(|(part, whole)| Ok(number(Some(part))? / number(Some(whole))?));
-            let credits =
-                points.map(|points| Ok::<_, String>(points? / full_score)).chain(fractions);
+            let credits = points.map(|points| points.map(&share)).chain(fractions);
             credits.reduce(|one, other| Ok(one?.min(other?))).unwrap_or_else(|| number(None))
         }
         _ => Err(format!("exited with code {code}, which means nothing in the testlib protocol")),
     }
+}
+
+fn testlib_points(stderr: &str) -> impl Iterator<Item = Result<f64, String>> {
+    let rests = stderr.lines().filter_map(|line| line.strip_prefix("points "));
+    rests.map(|rest| number(rest.split_whitespace().next()))
+}
+
+/// Points above 1 are a percentage. A message may start with `score(N)`, which gives N of the case's
+/// points, and with `status(N)`, in which 1 is accepted. Further on, they may be a quotation.
+fn hydro(code: i32, reply: &Reply<'_>) -> Result<f64, String> {
+    let share = |points: f64| if points > 1.0 { points / 100.0 } else { points };
+    let usual = testlib(code, reply.stderr, share)?;
+    let starts = ["ok ", "wrong answer ", "wrong output format "];
+    let mut rest = starts.iter().find_map(|start| reply.stderr.strip_prefix(start)).unwrap_or("");
+    let (mut score, mut status) = (None, None);
+    while let Some((call, after)) = rest.split_once(')') {
+        match call.trim_start().split_once('(').map(|(name, value)| (name, value.parse::<u32>())) {
+            Some(("score", Ok(value))) => score = Some(f64::from(value)),
+            Some(("status", Ok(value))) => status = Some(value),
+            _ => break,
+        }
+        rest = after;
+    }
+    let of_score = score.map(|score| (score / reply.full_score.unwrap_or(1.0)).min(1.0));
+    Ok(of_score.or(status.map(|status| f64::from(status == 1))).unwrap_or(usual))
 }
 
 fn kattis(code: i32, reply: &Reply<'_>) -> Result<f64, String> {

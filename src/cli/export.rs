@@ -11,6 +11,7 @@ use super::signals;
 use crate::export::{self, AutograderOptions, Exporter, Overlap, Target};
 use crate::model::units::count;
 use crate::run::Cancel;
+use crate::suite::what_students_see;
 use crate::text::show_path;
 
 #[derive(clap::Args)]
@@ -94,6 +95,12 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     target.write(&export.tree, &cancel)?;
 
     print(&format!("Wrote {}, with {}.\n", show_path(&args.out), count(export.cases, "case")))?;
+    let cases = || setup.problems.iter().flat_map(|problem| &problem.suite.cases);
+    let seen = export.seen.unwrap_or_else(|| cases().filter(|case| !case.hidden).count());
+    print_line(&match args.to {
+        Kind::Kattis => format!("Students will see {seen} of them, which are the samples."),
+        _ => what_students_see(seen, cases().count()),
+    })?;
     if !export.left_out.is_empty() {
         print("Left out:\n")?;
         export.left_out.iter().try_for_each(|line| print_line(&format!("  {line}")).map(drop))?;

@@ -34,6 +34,8 @@ pub(crate) struct Exporter<'a> {
 pub(crate) struct Export {
     pub tree: Tree,
     pub cases: usize,
+    /// How many cases students will see, unless that is all that are not hidden.
+    pub seen: Option<usize>,
     pub left_out: Vec<String>,
     pub notes: Vec<String>,
     pub warnings: Vec<String>,

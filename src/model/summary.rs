@@ -181,14 +181,13 @@ impl Run {
         Some(Usage { total_ms, median_ms: low.midpoint(high), slowest, peak_kib })
     }
 
-    /// Returns a test of whether a case must be kept from students. One visible group is enough to
-    /// show it, and a group that the run does not list is hidden.
+    /// Returns a test of whether a case must be kept from students. Results of the first release
+    /// say so only of its groups, and a group that the run does not list is hidden.
     pub(crate) fn hidden_test(&self) -> impl Fn(&CaseResult) -> bool {
         let open = Group::all(&self.groups).filter(|group| !group.hidden);
         let open: HashSet<&str> = open.map(|group| &*group.name).collect();
-        move |case| match case.group {
-            Some(_) => !case.groups().any(|name| open.contains(name)),
-            None => case.hidden,
+        move |case| {
+            case.hidden || (case.group.is_some() && !case.groups().any(|name| open.contains(name)))
         }
     }
 

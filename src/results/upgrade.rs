@@ -1,15 +1,15 @@
 //! Filling in the fields that results of the first release lack.
 
 use crate::model::CaseResult;
-use crate::suite::{is_hidden_name, is_package_name};
 
 /// That release kept advice for the operator in the message alone. Its wording is fixed for good.
 const ADVICE: [&str; 3] = [", or pass --", "; --", "the sandbox may be the cause: "];
 
 pub(crate) fn upgrade_case(case: &mut CaseResult) {
-    case.hidden |= case.group.is_none() && is_hidden_name(&case.name);
+    let is_secret = case.name.starts_with("data/secret/");
+    case.hidden |= case.group.is_none() && is_secret;
     // Saved results name no protocol. A package's case that failed without a diff met its checker.
-    if is_package_name(&case.name)
+    if (is_secret || case.name.starts_with("data/sample/"))
         && case.detail.as_ref().is_some_and(|detail| detail.diff.is_none())
     {
         case.screen();

@@ -35,6 +35,9 @@ pub(crate) enum Protocol {
     /// As DMOJ calls the checkers of the PEG judge. Only a format's own settings choose it.
     #[value(skip)]
     Peg,
+    /// testlib, with scores as Hydro reads them. Only its own settings choose it.
+    #[value(skip)]
+    Hydro,
 }
 
 /// Words for a command line.

@@ -27,6 +27,8 @@ pub(crate) struct Case {
     pub rules: usize,
     /// Students must not see it.
     pub hidden: bool,
+    /// It is named after a function of a test framework.
+    pub is_unit_test: bool,
     /// The files that its arguments, script and exit code were read from.
     pub read_from: ThinVec<(Part, PathBuf)>,
 }
@@ -74,6 +76,7 @@ impl Case {
             points: None,
             rules: 0,
             hidden: false,
+            is_unit_test: false,
             read_from: ThinVec::new(),
         }
     }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use walkdir::WalkDir;
 
+use super::settings_file::DEEPEST_NESTING;
 use super::{Source, Suite};
 use crate::text::{file_identity, show_path};
 
@@ -16,7 +17,10 @@ pub(super) fn files_below(folder: &Path) -> io::Result<Vec<(PathBuf, Source)>> {
     for entry in WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name() {
         let entry = entry?;
         let name = entry.path().strip_prefix(folder).unwrap_or(entry.path());
-        if entry.file_type().is_dir() {
+        if entry.file_type().is_dir() && entry.depth() > DEEPEST_NESTING {
+            let cause = format!("it is more than the limit of {DEEPEST_NESTING} folders deep");
+            return Err(io::Error::other(cause));
+        } else if entry.file_type().is_dir() {
             found.push((name.join(""), Source::empty()));
         } else if !entry.file_type().is_file() {
             return Err(io::Error::other(format!("{} is not a regular file", show_path(name))));

@@ -5,15 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result, bail, ensure};
 
-use super::formats::other_judges::{self, ForeignFile};
-use super::formats::{self, FileFormat, Formats, LOOKED_FOR, Loading, PLAIN};
+use super::formats::{FileFormat, Formats, LOOKED_FOR, Loading, PLAIN, other_judges};
 use super::listing::Listing;
 use super::origin::{Origin, file_name, is_public, name_in};
 use super::problem_toml::{self};
 use super::secret::secret_paths;
 use super::walk::{is_suite, walk};
-use super::{Discovered, Generation, Procedure, Refused, Suite, groups};
-use crate::model::summary::{frequencies, gather};
+use super::{Discovered, Generation, Procedure, Refused, Suite, groups, hiding};
+use crate::model::summary::frequencies;
 use crate::settings::Layer;
 use crate::text::{folder_of, has_extension, natural_order};
 
@@ -56,7 +55,7 @@ pub(crate) fn discover(path: &Path, options: DiscoveryOptions<'_>) -> Result<Dis
         vec![Listing { root, suite_files, ..Listing::default() }]
     } else {
         let mut listings = walk(&origin, &root, &origin.folder, &mut found.warnings)?;
-        listings[0].foreign_files.extend(other_judges::recognise_beside(&origin.folder));
+        listings[0].foreign_files.extend(other_judges::recognise_above(&origin, &root));
         listings
     };
     listings.sort_by(|a, b| a.root.cmp(&b.root));
@@ -67,7 +66,7 @@ pub(crate) fn discover(path: &Path, options: DiscoveryOptions<'_>) -> Result<Dis
             let suite = load_folder(&origin, &mut listing, options, &mut found.warnings)?;
             listing.suite_files.sort_by(|a, b| a.0.cmp(&b.0));
             for (file, format) in &listing.suite_files {
-                match load_file(&origin, file, format, &suite.settings, &mut found.warnings) {
+                match load_file(&origin, file, format, &suite, options) {
                     Ok(suite) => found.suites.push(suite),
                     Err(reason) => found.refused.push(refused(&origin, file, reason)),
                 }
@@ -118,17 +117,6 @@ fn refused(origin: &Origin, root: &Path, reason: Error) -> Refused {
     Refused { name, root: root.to_owned(), reason }
 }
 
-/// Returns a sentence for each other judge whose settings lie in the suite.
-fn unread_settings(origin: &Origin, listing: &mut Listing) -> Vec<String> {
-    listing.foreign_files.sort_by(|a, b| a.path.cmp(&b.path));
-    let by_judge = gather(&listing.foreign_files, |file| file.judge, Vec::push);
-    let sentence = |(judge, files): (&str, Vec<&ForeignFile>)| {
-        let shown = origin.show_some(files.iter().map(|file| &file.path));
-        format!("not read: {shown}, with settings for {judge}")
-    };
-    by_judge.into_iter().map(sentence).collect()
-}
-
 /// The root of the suite that the folder given belongs to, which may be the folder itself.
 fn enclosing_suite(origin: &mut Origin) -> PathBuf {
     let nearest = |folder: &Path| {
@@ -167,16 +155,18 @@ fn load_folder(
     if formats.named_file_format().is_some() {
         listing.files.clear();
     }
-    if format.name == PLAIN.name && options.format.is_none() {
-        warnings.extend(formats::blank_settings(origin, &root));
-    }
     log::debug!("reading {} as {}", origin.show(&root), format.name);
     let planned = toml.recipe.iter().flat_map(Generation::outputs).map(|(_, path)| path);
     let planned = planned.filter(|path| path.starts_with(&origin.folder) && !path.exists());
     listing.planned = planned.map(Path::to_owned).collect();
     let stated = &options.flags.cloned().unwrap_or_default().over(toml.settings.clone());
-    let mut suite =
-        (format.load)(&mut Loading { origin, listing, toml: &mut toml, stated, warnings })?;
+    let mut loading = Loading { origin, listing, toml: &mut toml, stated, warnings };
+    let mut suite = (format.load)(&mut loading)?;
+    let packages = other_judges::refuse_unread(&mut loading, format.name, &suite.cases, options)?;
+    if format.name == PLAIN.name {
+        let may_be_in_package = options.format.is_some();
+        hiding::hide_all_but_samples(&mut suite.cases, &packages, may_be_in_package);
+    }
     ensure!(
         listing.planned.is_empty(),
         "{}: a {} suite lists its cases itself; remove [[generate]]",
@@ -189,25 +179,13 @@ fn load_folder(
     }
     // Outputs are handed in as they are, and nothing is built from them.
     suite.settings.as_submitted |= suite.procedure == Procedure::OutputOnly;
-    let unread = unread_settings(origin, listing);
-    if !(unread.is_empty() || has_toml || options.has_limits || options.format == Some(PLAIN.name))
-    {
-        let way_on = if suite.cases.is_empty() {
-            "no case was found either; make the cases with that judge's tools, or write each as \
-             NAME.in and NAME.out"
-        } else {
-            "to judge the cases that are there, state the limits and any checker with -t, -m and \
-             --checker or in a problem.toml, or pass --format plain"
-        };
-        bail!("{}\n{way_on}", unread.join("\n"));
-    }
-    let advice = "check that the cases, the limits and the checker are the ones meant";
-    warnings.extend(unread.iter().map(|sentence| format!("{sentence}; {advice}")));
     if !toml.groups.is_empty() {
         let is_whole = root.starts_with(&origin.folder) && !suite.cases.is_empty();
-        suite.groups = groups::assign(toml.groups, &mut suite.cases, is_whole, warnings)?;
+        suite.groups = groups::assign(&toml.groups, &mut suite.cases, is_whole)?;
     }
     groups::settle(&mut suite.groups, &mut suite.cases);
+    let top = if root.starts_with(&origin.folder) { &origin.folder } else { &root };
+    hiding::apply(&mut suite, top, toml.hidden, &toml.groups);
     let mut secret = secret_paths(origin, listing, &suite.cases)?;
     secret.extend(suite.constants.as_ref().map(|it| it.folder().canonicalize()).transpose()?);
     if suite.name.is_empty() {
@@ -224,16 +202,20 @@ fn load_folder(
     })
 }
 
-/// Loads a suite that is one file. The `settings` of the suite around it win over its own.
+/// Loads a suite that is one file. The settings of the suite `around` it win over its own.
 fn load_file(
     origin: &Origin,
     file: &Path,
     format: &FileFormat,
-    settings: &Layer,
-    warnings: &mut Vec<String>,
+    around: &Suite,
+    options: DiscoveryOptions<'_>,
 ) -> Result<Suite> {
     log::debug!("reading {} as {}", origin.show(file), format.name);
-    let suite = (format.load)(file, &origin.show(file), warnings)?;
+    let settings = &around.settings;
+    let stated = options.flags.cloned().unwrap_or_default().over(settings.clone());
+    let mut suite = (format.load)(file, &origin.show(file), &stated)?;
+    let is_named_hidden = around.hides_by_name(file);
+    suite.cases.iter_mut().for_each(|case| case.hidden = is_named_hidden);
     let root = folder_of(file).to_owned();
     let mut secret = vec![root.canonicalize()?, folder_of(&file.canonicalize()?).to_owned()];
     secret.extend(origin.archive.clone());

@@ -1,6 +1,6 @@
 //! Putting cases into groups.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use anyhow::{Result, bail, ensure};
 
@@ -12,8 +12,8 @@ use crate::text::nearest;
 /// A `[[group]]` table.
 pub(super) struct GroupRule {
     pub group: Group,
-    /// Whether the table has the key `hidden`.
-    pub states_hidden: bool,
+    /// Its key `hidden`, if it has one.
+    pub hidden: Option<bool>,
     pub patterns: Vec<Pattern>,
     /// The file and line, for messages.
     pub place: String,
@@ -41,17 +41,15 @@ fn members(rules: &[GroupRule], cases: &[Case]) -> Vec<Vec<usize>> {
 
 /// A group may be empty only if `cases` are not the whole suite.
 pub(super) fn assign(
-    rules: Vec<GroupRule>,
+    rules: &[GroupRule],
     cases: &mut [Case],
     is_whole: bool,
-    warnings: &mut Vec<String>,
 ) -> Result<Vec<Group>> {
-    check_requires(&rules)?;
+    check_requires(rules)?;
     for case in &mut *cases {
         (case.group, case.other_groups, case.points) = (None, Default::default(), None);
     }
-    let members = members(&rules, cases);
-    warnings.extend(shown_by_default(&rules, &members, cases));
+    let members = members(rules, cases);
     for (index, (GroupRule { group, place, .. }, members)) in rules.iter().zip(members).enumerate()
     {
         members.iter().for_each(|&member| cases[member].join(index, group));
@@ -63,7 +61,7 @@ pub(super) fn assign(
             cases.first().map_or("1", |case| &case.name)
         );
     }
-    Ok(rules.into_iter().map(|rule| rule.group).collect())
+    Ok(rules.iter().map(|rule| rule.group.clone()).collect())
 }
 
 fn check_requires(rules: &[GroupRule]) -> Result<()> {
@@ -81,56 +79,19 @@ fn check_requires(rules: &[GroupRule]) -> Result<()> {
     Ok(())
 }
 
-/// Returns a warning if a group that says nothing of it shows a case of a hidden group.
-fn shown_by_default(rules: &[GroupRule], members: &[Vec<usize>], cases: &[Case]) -> Option<String> {
-    let mut hidden_in = HashMap::new();
-    let all =
-        || rules.iter().zip(members).flat_map(|(rule, it)| it.iter().map(move |it| (it, rule)));
-    hidden_in.extend(all().filter(|(_, rule)| rule.group.hidden));
-    for (case, _) in all().filter(|(_, rule)| rule.states_hidden && !rule.group.hidden) {
-        hidden_in.remove(case);
-    }
-    let (&case, rule) =
-        all().find(|(case, rule)| !rule.group.hidden && hidden_in.contains_key(case))?;
-    Some(format!(
-        "{}: the group {:?} shows students the case {} of the hidden group {:?}; give it \
-         `hidden = true`, or `hidden = false` if that is meant",
-        rule.place, rule.group.name, cases[case].name, hidden_in[&case].group.name
-    ))
-}
-
-/// Completes what a loader or `problem.toml` gave, and hides each case that no visible group holds.
+/// Makes a group of each case that has points and no group, and drops the groups without a case.
 pub(super) fn settle(groups: &mut Vec<Group>, cases: &mut [Case]) {
     for case in cases.iter_mut().filter(|case| case.group.is_none()) {
         let Some(points) = case.points.filter(|&points| points > 0.0) else { continue };
-        let (name, hidden) = (case.name.clone(), case.hidden);
         case.group = Some(groups.len());
         groups.push(Group {
-            name: name.into(),
+            name: case.name.to_string(),
             points,
             scoring: Scoring::Each,
-            hidden,
             ..Group::default()
         });
     }
     drop_empty(groups, cases);
-    let open = Group::all(groups).filter(|group| !group.hidden);
-    let open: HashSet<&str> = open.map(|group| &*group.name).collect();
-    for case in cases.iter_mut().filter(|case| case.group.is_some()) {
-        let is_shown = case.groups(groups).any(|name| open.contains(name));
-        case.hidden = !is_shown;
-    }
-}
-
-/// Hides each group that holds a hidden case, unless its table says otherwise.
-pub(super) fn hide_with_their_cases(rules: &mut [GroupRule], cases: &[Case]) {
-    if rules.is_empty() {
-        return;
-    }
-    let members = members(rules, cases);
-    for (rule, members) in rules.iter_mut().zip(members).filter(|(rule, _)| !rule.states_hidden) {
-        rule.group.hidden = members.iter().any(|&member| cases[member].hidden);
-    }
 }
 
 pub(super) fn drop_empty(groups: &mut Vec<Group>, cases: &mut [Case]) {

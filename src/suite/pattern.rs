@@ -19,9 +19,13 @@ impl Pattern {
         Self { text: normalize(text.as_bytes()).into_owned(), glob: None }
     }
 
+    pub(super) fn is_glob(text: &str) -> bool {
+        text.contains(SPECIAL)
+    }
+
     pub(super) fn glob(text: &str) -> Result<Self> {
         let mut pattern = Self::literal(text);
-        if pattern.text.contains(SPECIAL) {
+        if Self::is_glob(&pattern.text) {
             let glob = Glob::new(&pattern.text)
                 .map_err(|error| anyhow!("{text:?} is not a glob: {}", error.kind()))?;
             pattern.glob = Some(glob.compile_matcher());

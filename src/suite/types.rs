@@ -54,6 +54,10 @@ pub(crate) struct Suite {
     pub constants: Option<Arc<Constants>>,
     /// In natural order.
     pub cases: Vec<Case>,
+    /// What students get in the place of the hidden cases of the same names.
+    pub stand_ins: Vec<Case>,
+    /// The folder within which a name such as `secret` hides a file, unless that is turned off.
+    pub names_hide_below: Option<PathBuf>,
     /// The first are the default rules, for cases that have none of their own.
     pub rules: Vec<CaseRules>,
     /// The input validators that the format brings.

@@ -10,6 +10,7 @@ use super::formats::{self, course, other_judges};
 use super::listing::Listing;
 use super::origin::Origin;
 use super::problem_toml::FILE as SETTINGS_FILE;
+use super::settings_file::DEEPEST_NESTING;
 use crate::text::{is_compiled, is_ignored_name};
 
 /// Links to links can spell out more paths than could ever be walked, with no loop among them.
@@ -68,6 +69,11 @@ pub(super) fn walk(
             entries.skip_current_dir();
             continue;
         }
+        ensure!(
+            depth <= DEEPEST_NESTING,
+            "{} lies more than the limit of {DEEPEST_NESTING} folders deep; move it up",
+            origin.show(entry.path())
+        );
         warnings.extend(passed_over(origin, entry.path()));
         if entry.path_is_symlink() {
             check_link(origin, entry.path(), &mut followed)?;

@@ -1,7 +1,10 @@
 //! Finding suites and cases: layouts, zips, `problem.toml`, groups and `--filter`.
 
+mod companions;
 mod groups;
+mod hiding;
 mod other_judges;
+mod settings_files;
 
 use std::ffi::OsStr;
 use std::fs::{self, File};

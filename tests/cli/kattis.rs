@@ -1,5 +1,6 @@
 //! Kattis problem packages.
 
+mod bapctools;
 mod kinds;
 mod scoring;
 

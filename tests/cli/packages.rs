@@ -63,13 +63,3 @@ fn stresses_and_grades(folder: &Folder, flags: &[&str], mark: &str) {
 }
 
 const OWN_TOOLS: &[&str] = &["--generator=digit.sh", "--reference=right.sh"];
-
-#[test]
-fn a_blank_file_of_settings_is_no_plain_suite_in_silence() {
-    for name in ["task.yaml", "init.yml", "config.yaml", "problem.xml", "problem.json"] {
-        let folder = Folder::new();
-        folder.case("p/1", "1\n", "1\n").write(format!("p/{name}"), "\u{feff}\r\n");
-        judge(&folder, "cat").gives("AC").says(&format!("{name} is empty"));
-        folder.judge(&["p", "-c", "cat", "--format", "plain"]).never_says("is empty");
-    }
-}

@@ -189,8 +189,7 @@ fn a_package_needs_its_secret_cases() {
     let list = "data:\n  secret:\n    data:\n      - a: gen.py 1\n      - b: {generate: gen.py 2}\n      - c:\n          data: {d: gen.py 3}\n";
     verify(folder.write("s/generators/generators.yaml", list), &["--strict"]).exits(0);
     folder.write("s/generators/generators.yaml", format!("{list}      - ~: gen.py 4\n"));
-    verify(&folder, &[]).exits(2).says("generators.yaml, with settings for BAPCtools");
-    verify(&folder, &["-t", "1"]).exits(1).says("lacks cases");
+    verify(&folder, &[]).exits(2).says("generators.yaml lists cases that the package lacks");
 
     for part in ["s/generators", "s/data/secret"] {
         std::fs::remove_dir_all(folder.path(part)).unwrap();

@@ -1,5 +1,7 @@
 //! A handout's `[[group]]` tables.
 
+use std::collections::{HashMap, HashSet};
+
 use toml::Table;
 
 use super::{MOST_NAMES, cases};
@@ -12,10 +14,16 @@ use crate::suite::Case;
 /// Returns the visible groups that hold any of `cases`, and lists what of their scoring is lost.
 pub(super) fn tables(problem: &Problem, cases: &[&Case], left_out: &mut Vec<String>) -> Vec<Table> {
     let all = &problem.suite.groups;
-    let with_members = all.iter().filter(|group| !group.hidden).map(|group| {
-        let is_member = |case: &&Case| case.groups(all).any(|name| name == group.name);
-        (group, Vec::from_iter(cases.iter().copied().filter(is_member)))
-    });
+    let mut by_group = HashMap::<&str, Vec<&Case>>::new();
+    for &case in cases {
+        case.groups(all).for_each(|name| by_group.entry(name).or_default().push(case));
+    }
+    // A part of a group is not worth its points.
+    let hidden = problem.suite.cases.iter().filter(|case| case.hidden);
+    let partly_hidden: HashSet<_> = hidden.flat_map(|case| case.groups(all)).collect();
+    let with_members = all.iter().filter(|group| !partly_hidden.contains(&*group.name));
+    let with_members =
+        with_members.map(|group| (group, by_group.remove(&*group.name).unwrap_or_default()));
     let (kept, lost): (Vec<_>, Vec<_>) = with_members
         .filter(|(_, members)| !members.is_empty())
         .partition(|(group, members)| can_be_stated(group, members));
@@ -23,9 +31,10 @@ pub(super) fn tables(problem: &Problem, cases: &[&Case], left_out: &mut Vec<Stri
         let names = abridged_list(lost.iter().map(|(group, _)| &group.name), MOST_NAMES);
         left_out.push(format!("the points of {names}, whose scoring no problem.toml can state"));
     }
+    let kept_names: HashSet<_> = kept.iter().map(|(group, _)| &group.name).collect();
     let mut tables = Vec::new();
     for (group, members) in &kept {
-        let is_kept = |name: &String| kept.iter().any(|(it, _)| it.name == *name);
+        let is_kept = |name: &String| kept_names.contains(name);
         let (required, absent): (Vec<_>, Vec<_>) =
             group.requires.iter().cloned().partition(is_kept);
         if !absent.is_empty() {

@@ -7,7 +7,7 @@ mod groups;
 mod secrets;
 mod settings;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 use std::path::Path;
 
@@ -55,10 +55,11 @@ pub(crate) fn handout(exporter: &Exporter<'_>, overlap: Overlap) -> Result<Expor
     }
     ensure!(
         export.cases > 0,
-        "there is no case to hand out; left out:\n{}",
+        "there is no case to hand out; `hidden = false`, in a group or at the top of a \
+         problem.toml, shows hidden ones. Left out:\n{}",
         export.left_out.join("\n")
     );
-    Ok(export)
+    Ok(Export { seen: Some(export.cases), ..export })
 }
 
 fn choose_cases<'a>(
@@ -67,7 +68,10 @@ fn choose_cases<'a>(
     left_out: &mut Vec<String>,
 ) -> Result<Vec<&'a Case>> {
     let (mut chosen, mut hidden, mut unanswered) = (Vec::new(), Vec::new(), Vec::new());
-    for case in &problem.suite.cases {
+    let stand_ins = problem.suite.stand_ins.iter().map(|case| (&case.name, case));
+    let stand_ins = HashMap::<_, _>::from_iter(stand_ins);
+    for own in &problem.suite.cases {
+        let case = stand_ins.get(&own.name).copied().unwrap_or(own);
         if case.hidden {
             hidden.push(&case.name);
         } else if problem.lacks_answer(case) {
@@ -105,6 +109,12 @@ fn write_suite(
     };
     let own = HashSet::<&Path>::from_iter(cases.iter().flat_map(|it| it.files()).map(|it| &**it));
     for file in tree.originals().filter(|file| !(is_package && own.contains(file))) {
+        ensure!(
+            !problem.suite.hides_by_name(file),
+            "every case needs {}, which its name hides; rename it, or put `hidden = false` at the \
+             top of problem.toml and `hidden = true` in the groups to hide",
+            problem.suite.show(file)
+        );
         if let Some(leak) = secrets.leak_in_file(file)? {
             bail!("every case needs a file that students must not get: {leak}");
         }

@@ -2,7 +2,7 @@
 //!
 //! A file is known by its identity, which finds links, and by its content, which finds copies.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -53,7 +53,11 @@ impl Secrets {
     pub(super) fn of(exporter: &Exporter<'_>, overlap: Overlap) -> Result<Self> {
         let mut secrets = Self(HashMap::new());
         for problem in exporter.problems {
-            let hidden = problem.suite.cases.iter().filter(|case| case.hidden);
+            // A sample shares with its stand-in whatever contestants get as it is.
+            let samples: HashSet<_> =
+                problem.suite.stand_ins.iter().map(|case| &case.name).collect();
+            let cases = problem.suite.cases.iter();
+            let hidden = cases.filter(|case| case.hidden && !samples.contains(&case.name));
             for case in hidden.filter(|_| overlap == Overlap::Withheld) {
                 let owner =
                     format!("the hidden case {}{}{MEND}", exporter.label(problem), case.name);

@@ -1,6 +1,6 @@
 //! A package's `data/`: which folder each case goes to, and how the folders are graded.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
@@ -116,8 +116,14 @@ impl<'a> Layout<'a> {
         let is_in = |case: &Case, names: &BTreeSet<&str>| {
             case.groups(&suite.groups).any(|it| names.contains(it))
         };
+        let mut members = HashMap::<&str, Vec<usize>>::new();
+        for (index, case) in suite.cases.iter().enumerate() {
+            case.groups(&suite.groups)
+                .for_each(|name| members.entry(name).or_default().push(index));
+        }
         let cases_of = |names: BTreeSet<&str>| {
-            Vec::from_iter(suite.cases.iter().filter(|case| is_in(case, &names)))
+            let indexes = names.iter().filter_map(|name| members.get(name)).flatten();
+            Vec::from_iter(BTreeSet::from_iter(indexes).into_iter().map(|&at| &suite.cases[at]))
         };
         let (mut folders, mut dependent) = (Vec::new(), Vec::new());
         for group in &scored {
@@ -137,6 +143,10 @@ impl<'a> Layout<'a> {
         let rest = Vec::from_iter(secret.iter().copied().filter(|case| !is_in(case, &scored)));
         folders.extend((!rest.is_empty()).then(|| Folder::unscored(path("unscored"), rest)));
         Ok(Self { is_scored: true, folders, dependent })
+    }
+
+    pub(super) fn samples(&self) -> usize {
+        self.folders.iter().find(|folder| folder.path == SAMPLE).map_or(0, |own| own.cases.len())
     }
 
     pub(super) fn cases(&self) -> impl Iterator<Item = &'a Case> {

@@ -4,7 +4,7 @@ mod data;
 mod submissions;
 mod validators;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -19,7 +19,7 @@ use crate::judge::Problem;
 use crate::model::units::MIB;
 use crate::model::{ExitRule, Mode};
 use crate::settings::{Allowance, Assembly, Protocol, Settings};
-use crate::suite::Case;
+use crate::suite::{Case, may_give_points};
 
 fn refuse<T>(feature: &str) -> Result<T> {
     Err(inexpressible("a Kattis package", feature))
@@ -38,6 +38,7 @@ pub(crate) fn packages(exporter: &Exporter<'_>) -> Result<Export> {
             if exporter.problems.len() > 1 { names.unique(&short, "") } else { String::new() };
         export.tree.add_below(folder, own.tree)?;
         export.cases += suite.cases.len();
+        *export.seen.get_or_insert(0) += own.seen.unwrap_or(0);
         let label = |line: &String| format!("{}{line}", exporter.label(problem));
         export.left_out.extend(own.left_out.iter().map(label));
         export.notes.extend(own.notes.iter().map(label));
@@ -51,6 +52,7 @@ pub(crate) fn packages(exporter: &Exporter<'_>) -> Result<Export> {
 fn package(problem: &Problem, builder: &Builder) -> Result<Export> {
     let layout = Layout::of_suite(problem)?;
     let mut export = Export { tree: judging(problem, &layout, builder)?, ..Export::default() };
+    export.seen = Some(layout.samples());
     validators::add_input_validators(problem, builder, &mut export)?;
     submissions::add(problem, layout.is_scored, builder, &mut export)?;
     let programs = &problem.settings.programs;
@@ -75,13 +77,23 @@ pub(super) fn needs_package(problem: &Problem, cases: &[&Case]) -> bool {
     let needs = |case: &&Case| {
         let rules = &problem.suite.rules[case.rules];
         if problem.has_checker() {
-            problem.settings.protocol == Some(Protocol::Kattis)
-                && (!rules.checker_arguments.is_empty() || rules.full_score != Some(1.0))
+            match problem.settings.protocol {
+                Some(Protocol::Kattis) => {
+                    !rules.checker_arguments.is_empty() || rules.full_score != Some(1.0)
+                }
+                Some(Protocol::Testlib) => rules.full_score != Some(1.0) && gives_points(problem),
+                protocol => protocol == Some(Protocol::Hydro),
+            }
         } else {
             problem.comparisons[case.rules].mode == Mode::TokensAndSpaces
         }
     };
     !problem.settings.programs.assembly.provide_by_language.is_empty() || cases.iter().any(needs)
+}
+
+fn gives_points(problem: &Problem) -> bool {
+    let Settings { checker, interactor, .. } = &problem.settings;
+    checker.iter().chain(interactor).any(may_give_points)
 }
 
 /// Returns a package that holds these cases, what judges them, and no other program.
@@ -212,7 +224,11 @@ fn quote(text: &str) -> String {
 
 /// The names that are taken in one folder.
 #[derive(Default)]
-struct Names(HashSet<String>);
+struct Names {
+    taken: HashSet<String>,
+    /// The last number that each name got, since thousands of names may come to the same.
+    numbers: HashMap<String, usize>,
+}
 
 impl Names {
     /// Returns a new name that the format allows. A number goes before the `ending` if it must.
@@ -220,8 +236,12 @@ impl Names {
         let is_allowed = |it: char| it.is_ascii_alphanumeric() || "_-.".contains(it);
         let plain = wanted.replace('/', "-").replace(|it| !is_allowed(it), "_");
         let plain = plain.trim_start_matches(['.', '-']);
-        let numbered = (2..).map(|number| format!("{plain}{number}{ending}"));
-        let names = (!plain.is_empty()).then(|| format!("{plain}{ending}")).into_iter();
-        names.chain(numbered).find(|name| self.0.insert(name.to_lowercase())).unwrap_or_default()
+        let mut name = format!("{plain}{ending}");
+        let number = self.numbers.entry(name.to_lowercase()).or_insert(1);
+        while name == ending || !self.taken.insert(name.to_lowercase()) {
+            *number += 1;
+            name = format!("{plain}{number}{ending}");
+        }
+        name
     }
 }

@@ -12,6 +12,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 ACCEPTED, REJECTED = 42, 43
@@ -24,7 +25,7 @@ def command(role: str) -> list[str]:
     return [*interpreter, str(HERE / program)]
 
 
-def testlib_credit(code: int, stderr: str, full_score: float) -> float:
+def testlib_credit(code: int, stderr: str, share: Callable[[float], float]) -> float:
     """A line may quote the program's output, so it can lower the credit but never raise it."""
     percents = map(int, re.findall(r"^partially correct \((\d+)\)", stderr, re.MULTILINE))
     fitting = [percent for percent in percents if code in (0, percent, percent + 50)]
@@ -33,9 +34,20 @@ def testlib_credit(code: int, stderr: str, full_score: float) -> float:
     if code == 7:
         points = re.findall(r"^points (\S+)", stderr, re.MULTILINE)
         fractions = re.findall(r"^partial (\S+)/(\S+)", stderr, re.MULTILINE)
-        shares = [(part, full_score) for part in points] + fractions
-        return min(float(part) / float(whole) for part, whole in shares)
+        shares = [share(float(part)) for part in points]
+        return min(shares + [float(part) / float(whole) for part, whole in fractions])
     return {0: 1, 1: 0, 2: 0, 4: 0, 8: 0}[code]
+
+
+def hydro_credit(code: int, stderr: str, full_score: float) -> float:
+    """A message may start with `score(N)` and `status(N)`."""
+    usual = testlib_credit(code, stderr, lambda points: points / 100 if points > 1 else points)
+    pattern = r"(?:ok|wrong answer|wrong output format) ((?:\s*(?:score|status)\(\d+\))*)"
+    start = re.match(pattern, stderr)
+    calls = dict(re.findall(r"(\w+)\((\d+)\)", start[1] if start else ""))
+    if "score" in calls:
+        return min(int(calls["score"]) / full_score, 1)
+    return float(int(calls["status"]) == 1) if "status" in calls else usual
 
 
 def kattis_credit(code: int, feedback: Path, full_score: float | None) -> float:
@@ -105,7 +117,10 @@ def credit_from(role: str, options: argparse.Namespace, work: Path) -> float:
         message.write(stderr + (stdout if protocol == "simple" else ""))
     try:
         if protocol == "testlib":
-            credit = testlib_credit(code, stderr, options.full_score or 1)
+            full = options.full_score
+            credit = testlib_credit(code, stderr, lambda got: got / full if full else got > 0)
+        elif protocol == "hydro":
+            credit = hydro_credit(code, stderr, options.full_score or 1)
         elif protocol == "kattis":
             credit = kattis_credit(code, options.feedback, options.full_score)
         elif protocol == "peg":

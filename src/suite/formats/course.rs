@@ -55,12 +55,12 @@ pub(super) fn case_name(number: usize, title: &str) -> String {
 pub(super) fn give_points(suite: &mut Suite, points: impl IntoIterator<Item = f64>) {
     for (case, points) in suite.cases.iter_mut().zip(points) {
         case.group = Some(suite.groups.len());
-        suite.groups.push(group(&case.name, points, case.hidden));
+        suite.groups.push(group(&case.name, points));
     }
 }
 
-pub(super) fn group(name: &str, points: f64, hidden: bool) -> Group {
-    Group { name: name.to_owned(), points, hidden, ..Group::default() }
+pub(super) fn group(name: &str, points: f64) -> Group {
+    Group { name: name.to_owned(), points, ..Group::default() }
 }
 
 /// Quotes a word for a shell.

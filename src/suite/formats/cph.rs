@@ -1,18 +1,20 @@
 //! Tests saved by the editor extension Competitive Programming Helper.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use super::contest::limit;
 use super::{FileFormat, suite_of};
+use crate::check::protocol::{INPUT, OUTPUT};
 use crate::model::Mode;
 use crate::model::units::{parse_duration, parse_size};
-use crate::settings::Layer;
+use crate::settings::{Layer, ProgramSpec, Protocol};
 use crate::suite::origin::{file_name, read_text};
-use crate::suite::{Case, Source, Suite};
-use crate::text::visible;
+use crate::suite::settings_file::{LARGEST_WITH_CASES, MOST_CASES, check_size, loosely};
+use crate::suite::{Case, CaseRules, Source, Suite};
+use crate::text::{folder_of, visible};
 
 pub(super) const FORMAT: FileFormat =
     FileFormat { name: "cph", detect: |name| name.ends_with(".prob"), folder: ".cph", load };
@@ -21,9 +23,11 @@ pub(super) const FORMAT: FileFormat =
 #[serde(rename_all = "camelCase")]
 struct Problem {
     tests: Vec<Test>,
+    #[serde(default, deserialize_with = "loosely")]
     time_limit: Option<f64>,
+    #[serde(default, deserialize_with = "loosely")]
     memory_limit: Option<f64>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "loosely")]
     interactive: bool,
     custom_checker_path: Option<String>,
 }
@@ -35,35 +39,58 @@ struct Test {
     output: String,
 }
 
-fn load(file: &Path, shown: &str, warnings: &mut Vec<String>) -> Result<Suite> {
+fn load(file: &Path, shown: &str, stated: &Layer) -> Result<Suite> {
+    check_size(file, shown, LARGEST_WITH_CASES)?;
     let problem: Problem = serde_json::from_str(&read_text(file, shown)?)
         .with_context(|| format!("{shown} is not a CPH problem"))?;
+    ensure!(
+        problem.tests.len() <= MOST_CASES,
+        "{shown} has more than the limit of {MOST_CASES} cases"
+    );
     // Zero stands for no limit given.
     let given = |limit: Option<f64>| limit.filter(|&limit| limit != 0.0);
     let time = given(problem.time_limit).map(|ms| format!("{ms}ms"));
-    let settings = Layer {
+    let mut settings = Layer {
         time_limit: limit("timeLimit", time, parse_duration).context(shown.to_owned())?,
         memory_limit: limit("memoryLimit", given(problem.memory_limit), parse_size)
             .context(shown.to_owned())?,
         compare: Some(Mode::TrimmedLines),
         ..Layer::default()
     };
-    if let Some(checker) = problem.custom_checker_path.filter(|path| !path.trim().is_empty()) {
-        warnings.push(format!(
-            "{shown}: its checker {} is not used, as CPH calls checkers in a way of its own; \
-             outputs are compared with the answers unless you give --checker",
-            visible(checker.trim())
-        ));
+    let mut rules = CaseRules::default();
+    let named = problem.custom_checker_path.as_deref().map(str::trim);
+    let is_replaced = stated.checker.is_some() || stated.states_comparison();
+    if let Some(named) = named.filter(|path| !path.is_empty() && !is_replaced) {
+        let checker = find_checker(file, named).with_context(|| {
+            format!(
+                "{shown}: its checker {} is missing; put it beside the source, or give another \
+                 with --checker",
+                visible(named)
+            )
+        })?;
+        settings.checker = Some(ProgramSpec::Path(checker));
+        settings.protocol = Some(Protocol::Simple);
+        rules.only_checker_arguments = true;
+        rules.checker_arguments = vec![INPUT.to_owned(), OUTPUT.to_owned()];
     }
 
     let case = |(number, test): (usize, Test)| {
         // An empty box was never filled in, and one side of a dialogue is no answer.
-        let has_answer = !test.output.is_empty() && !problem.interactive;
+        let has_answer =
+            (!test.output.is_empty() || settings.checker.is_some()) && !problem.interactive;
         let answer = has_answer.then(|| Source::Text(test.output.into()));
-        Case::new(number.to_string(), Source::Text(test.input.into()), answer)
+        Case { rules: 1, ..Case::new(number.to_string(), Source::Text(test.input.into()), answer) }
     };
     let name = source_name(&file_name(file)).to_owned();
-    Ok(Suite { name, ..suite_of((1..).zip(problem.tests).map(case).collect(), settings) })
+    let cases = (1..).zip(problem.tests).map(case).collect();
+    Ok(Suite { name, rules: vec![CaseRules::default(), rules], ..suite_of(cases, settings) })
+}
+
+/// The path is usually a whole one, and may be of another machine. The source lies beside `.cph`.
+fn find_checker(file: &Path, named: &str) -> Option<PathBuf> {
+    let folder = folder_of(folder_of(file));
+    let name = named.rsplit(['/', '\\']).next()?;
+    [folder.join(named), folder.join(name)].into_iter().find(|path| path.is_file())
 }
 
 /// `.A.cpp_DIGEST.prob` holds the tests of `A.cpp`.

@@ -22,10 +22,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+pub(crate) use self::plain::is_case_file;
 pub(super) use self::plain::{LOOKED_FOR, PLAIN, is_case_folder};
-pub(crate) use self::plain::{is_case_file, is_hidden_name, is_package_name};
+pub(crate) use self::polygon::may_give_points;
 use super::listing::Listing;
-use super::origin::{Origin, read_text};
+use super::origin::Origin;
 use super::problem_toml::ProblemToml;
 use super::{Case, CaseRules, Suite};
 use crate::settings::Layer;
@@ -58,7 +59,8 @@ pub(super) struct FileFormat {
     pub detect: fn(file_name: &str) -> bool,
     /// The hidden folder in which a walk finds such files.
     pub folder: &'static str,
-    pub load: fn(file: &Path, shown: &str, warnings: &mut Vec<String>) -> Result<Suite>,
+    /// `stated` are the user's flags over those settings.
+    pub load: fn(file: &Path, shown: &str, stated: &Layer) -> Result<Suite>,
 }
 
 /// What a folder's loader works with.
@@ -105,21 +107,10 @@ impl Formats {
     }
 }
 
-/// Returns a warning for each format's file of settings that is there, but holds nothing to know its
-/// format by. It may have been lost in a copy, with the limits and the checker.
-pub(super) fn blank_settings(origin: &Origin, root: &Path) -> impl Iterator<Item = String> {
-    let files = FOLDER_FORMATS.iter().flat_map(|format| format.files).map(|name| root.join(name));
-    files.filter(|file| file.is_file()).filter_map(|file| {
-        let shown = origin.show(&file);
-        let cause = match read_text(&file, &shown) {
-            Ok(text) if text.trim_matches(|it: char| it <= ' ').is_empty() => {
-                format!("{shown} is empty")
-            }
-            Ok(_) => return None,
-            Err(error) => format!("{error:#}"),
-        };
-        Some(format!("{cause}, so the cases are judged as plain ones; restore or remove it"))
-    })
+/// Whether a folder is a contest's package, whichever format the user named.
+pub(super) fn is_package(folder: &Path) -> bool {
+    let mut formats = FOLDER_FORMATS.iter().filter(|format| !course::is_course_format(format.name));
+    formats.any(|format| (format.detect)(folder))
 }
 
 /// Whether a file or folder is passed over in the search for cases.
@@ -143,6 +134,8 @@ fn suite_of(cases: Vec<Case>, settings: Layer) -> Suite {
         script: None,
         constants: None,
         cases,
+        stand_ins: Vec::new(),
+        names_hide_below: None,
         rules: vec![CaseRules::default()],
         validators: Vec::new(),
         checks: Default::default(),

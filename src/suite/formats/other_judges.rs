@@ -1,68 +1,142 @@
-//! The settings of other judges, which are recognised but not read. Judging their cases with the
-//! default limits and comparison would give other verdicts than the author meant.
+//! Files among plain cases that state rules which are not read: other judges' settings, damaged
+//! settings, and checkers. Judging without them would give other verdicts than the author meant.
 
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use anyhow::{Result, bail};
+use serde_json::Value;
+
+use self::Kind::{Checker, Contest, Course, Damaged, Tool, Ungenerated};
 use super::kattis::lacks_generated_cases;
+use super::plain::{globs, matches_any};
 use super::settings_text::SettingsText;
-use super::tps;
+use super::{FOLDER_FORMATS, Loading, PLAIN, polygon, tps};
+use crate::settings::Layer;
+use crate::suite::origin::{Origin, entries, is_public, name_in};
+use crate::suite::settings_file::{parse_yaml, read_settings};
+use crate::suite::{Case, DiscoveryOptions, problem_toml};
+use crate::text::{folder_of, has_extension};
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    /// A file of settings that cannot be read, with the cause.
+    Damaged(String),
+    /// A list of cases that have yet to be made.
+    Ungenerated,
+    /// The source of a checker or an interactor.
+    Checker,
+    /// The settings of a contest judge, by its name.
+    Contest(&'static str),
+    /// Commands and cases for a tool that tests command-line programs.
+    Tool(&'static str),
+    /// Cases that plain ones have won over, by their format's name.
+    Course(&'static str),
+}
 
 /// One kind of file. Its row goes when the format gets a loader.
 struct Row {
-    judge: &'static str,
-    /// How its path ends. A `*` stands for the start of the file's name.
-    path: &'static str,
+    kind: Kind,
+    /// The ways in which its path may end, which spaces separate. A `*` stands for the start of the
+    /// file's name.
+    paths: &'static str,
     /// Tells it from an unrelated file of the same name.
     has_content: fn(&SettingsText) -> bool,
 }
 
 #[rustfmt::skip]
 const TABLE: &[Row] = &[
-    Row { judge: "TPS, but without its subtasks.json", path: "problem.json", has_content: is_part_of_tps },
-    Row { judge: "UOJ", path: "problem.conf", has_content: |it| it.has_key("n_tests use_builtin_judger use_builtin_checker input_pre time_limit") },
-    Row { judge: "sinol", path: "config.yml", has_content: is_sinol },
-    Row { judge: "Luogu", path: "config.yml", has_content: |it| it.mentions(".in: .out: .ans:") && it.mentions("timeLimit memoryLimit subtaskId score:") },
-    Row { judge: "Library Checker", path: "info.toml", has_content: |it| it.has_key("timelimit") },
-    Row { judge: "SYZOJ", path: "data.yml", has_content: |it| it.has_key("specialJudge interactor") || (it.has_key("inputFile subtasks") && it.mentions("cases:")) },
-    Row { judge: "cargo-compete", path: "testcases/*.yml", has_content: |it| ["Batch", "Interactive"].contains(&it.value("type")) && it.has_key("timelimit match cases") },
-    Row { judge: "BAPCtools", path: "generators/generators.yaml", has_content: |it| lacks_generated_cases(&it.path, &it.text) },
-    Row { judge: "Turnt", path: "turnt.toml", has_content: |it| it.has_key("command return_code") || it.mentions("[envs. output.") },
-    Row { judge: "trycmd", path: "*.trycmd", has_content: |it| it.has_key("$") },
-    Row { judge: "trycmd", path: "*.toml", has_content: |it| it.has_key("bin.name bin.path") },
-    Row { judge: "check50", path: ".cs50.yml", has_content: |it| it.has_key("check50") },
-    Row { judge: "check50", path: ".cs50.yaml", has_content: |it| it.has_key("check50") },
+    Row { kind: Contest("TPS, but without its subtasks.json"), paths: "problem.json", has_content: is_part_of_tps },
+    Row { kind: Contest("UOJ"), paths: "problem.conf", has_content: |file| file.has_key("n_tests use_builtin_judger use_builtin_checker input_pre time_limit") },
+    Row { kind: Contest("sinol"), paths: "config.yml", has_content: is_sinol },
+    Row { kind: Contest("Luogu"), paths: "config.yml", has_content: |file| file.mentions(".in: .out: .ans:") && file.mentions("timeLimit memoryLimit subtaskId score:") },
+    Row { kind: Contest("Library Checker"), paths: "info.toml", has_content: |file| file.has_key("timelimit") },
+    Row { kind: Contest("SYZOJ"), paths: "data.yml", has_content: |file| file.has_key("specialJudge interactor") || (file.has_key("inputFile subtasks") && file.mentions("cases:")) },
+    Row { kind: Contest("Frontier-CS"), paths: "config.yaml", has_content: |file| file.has_key("subtasks") && file.mentions("n_cases:") },
+    Row { kind: Contest("Vijos"), paths: "config.ini Config.ini", has_content: |file| file.text.starts_with(|first: char| first.is_ascii_digit()) && file.mentions("|") },
+    Row { kind: Contest("Kilonova"), paths: "*.properties", has_content: |file| file.has_key("groups time") && file.has_key("weights memory") },
+    Row { kind: Contest("a judge that casejudge does not know"), paths: USUAL_NAMES, has_content: states_rules },
+    Row { kind: Tool("cargo-compete"), paths: "testcases/*.yml", has_content: |file| ["Batch", "Interactive"].contains(&file.value("type")) && file.has_key("timelimit match cases") },
+    Row { kind: Tool("Turnt"), paths: "turnt.toml", has_content: |file| file.has_key("command return_code") || file.mentions("[envs. output.") },
+    Row { kind: Tool("trycmd"), paths: "*.trycmd", has_content: |file| file.has_key("$") },
+    Row { kind: Tool("trycmd"), paths: "*.toml", has_content: |file| file.has_key("bin.name bin.path") },
+    Row { kind: Tool("check50"), paths: ".cs50.yml .cs50.yaml", has_content: |file| file.has_key("check50") },
+    Row { kind: Tool("Gradescope's diff tests"), paths: "settings.yml settings.yaml", has_content: |file| file.has_key("weight visibility") },
+    Row { kind: Course("vpl"), paths: "vpl_evaluate.cases", has_content: |_| true },
+    Row { kind: Ungenerated, paths: "generators/generators.yaml", has_content: |file| lacks_generated_cases(&file.path, &file.text) },
+    Row { kind: Checker, paths: "prog/*chk.cpp", has_content: |_| true },
+    Row { kind: Checker, paths: "*.cpp *.cc", has_content: is_testlib_checker },
 ];
 
-/// A file that holds another judge's settings.
+/// Every path of the table ends in one of these.
+const EXTENSIONS: [&str; 13] = [
+    "yaml",
+    "yml",
+    "json",
+    "toml",
+    "xml",
+    "conf",
+    "ini",
+    "orig",
+    "properties",
+    "trycmd",
+    "cases",
+    "cpp",
+    "cc",
+];
+const USUAL_NAMES: &str = "config.yaml config.yml config.json config.toml problem.yaml problem.yml \
+    problem.json settings.yaml settings.yml settings.json task.yaml task.yml task.json info.yaml \
+    info.yml info.json meta.yaml meta.yml meta.json init.yml";
+/// The folders in which a package keeps its cases, below its settings.
+const CASE_FOLDERS: [&str; 8] =
+    ["tests", "test", "testdata", "test_data", "data", "testcases", "cases", "in"];
+
+/// A file that states a rule, and is not read.
 pub(in crate::suite) struct ForeignFile {
     pub path: PathBuf,
-    pub judge: &'static str,
+    kind: Kind,
+    /// It says how outputs are judged, which no limit makes up for.
+    names_checker: bool,
 }
 
 pub(in crate::suite) fn recognise(path: &Path) -> Option<ForeignFile> {
+    // Every file of a suite is asked, so the cheap test comes first.
+    let extension = path.extension()?;
+    EXTENSIONS.iter().find(|known| extension == **known)?;
     let mut rows = TABLE.iter().filter(|row| row.is_named(path)).peekable();
-    rows.peek()?;
-    let text = SettingsText::read(path)?;
-    let row = rows.find(|row| (row.has_content)(&text))?;
-    Some(ForeignFile { path: path.to_owned(), judge: row.judge })
+    let file = rows.peek().and_then(|_| SettingsText::read(path));
+    let row = file.as_ref().and_then(|file| rows.find(|row| (row.has_content)(file)));
+    let kind = row.map(|row| row.kind.clone()).or_else(|| damage(path).map(Damaged))?;
+    let words =
+        "checker interactor interaction_mode specialJudge Interactive Float: validator_flags";
+    let names_checker = file.is_some_and(|file| file.mentions(words));
+    Some(ForeignFile { path: path.to_owned(), kind, names_checker })
 }
 
-/// Looks beside a package's folder of cases, for when that folder was given as the suite.
-pub(in crate::suite) fn recognise_beside(folder: &Path) -> Option<ForeignFile> {
-    folder.ends_with("tests").then(|| recognise(&folder.with_file_name("problem.json")))?
+/// Looks where the walk from the folder given did not: up to the suite's `root`, and beside a
+/// package's folder of cases.
+pub(in crate::suite) fn recognise_above(origin: &Origin, root: &Path) -> Vec<ForeignFile> {
+    let above = origin.folder.ancestors().skip(1);
+    let mut folders = Vec::from_iter(above.take_while(|folder| folder.starts_with(root)));
+    if origin.unpacked.is_none() && !root.join(problem_toml::FILE).exists() {
+        let holds_cases = |folder: &&Path| CASE_FOLDERS.iter().any(|name| folder.ends_with(name));
+        let package = root.ancestors().take(2).find(holds_cases).and_then(Path::parent);
+        folders.extend(package.filter(|folder| !is_public(folder)));
+    }
+    let files = folders.into_iter().flat_map(entries).flatten();
+    let found = files.filter_map(|file| recognise(&file));
+    found.filter(|file| !matches!(file.kind, Tool(_) | Course(_))).collect()
 }
 
 impl Row {
     fn is_named(&self, path: &Path) -> bool {
-        // Every file of a suite is asked, so the cheap test comes first.
-        let (bytes, pattern) = (path.as_os_str().as_encoded_bytes(), self.path.as_bytes());
-        if !bytes.ends_with(&pattern[pattern.len() - ".yml".len()..]) {
-            return false;
-        }
-        let Some((folder, ending)) = self.path.split_once('*') else {
-            return path.ends_with(self.path);
-        };
-        bytes.ends_with(ending.as_bytes()) && path.parent().is_some_and(|it| it.ends_with(folder))
+        self.paths.split_whitespace().any(|pattern| match pattern.split_once('*') {
+            Some((folder, ending)) => {
+                path.as_os_str().as_encoded_bytes().ends_with(ending.as_bytes())
+                    && path.parent().is_some_and(|parent| parent.ends_with(folder))
+            }
+            None => path.ends_with(pattern),
+        })
     }
 }
 
@@ -75,4 +149,150 @@ fn is_sinol(file: &SettingsText) -> bool {
     file.has_key("sinol_task_id sinol_contest_type sinol_expected_scores")
         || (file.has_key("time_limit time_limits")
             && file.has_key("memory_limit memory_limits scores title"))
+}
+
+/// One limit alone may be any program's setting.
+fn states_rules(file: &SettingsText) -> bool {
+    file.has_key("checker interactor spj validator_flags")
+        || file.value("validation").starts_with("custom")
+        || (file.has_key("time_limit timelimit timeLimit time-limit")
+            && file.has_key("memory_limit memlimit memoryLimit memory-limit"))
+}
+
+/// The header itself, which is no source, defines these functions.
+fn is_testlib_checker(file: &SettingsText) -> bool {
+    file.mentions("testlib.h") && file.mentions("registerTestlibCmd registerInteraction")
+}
+
+/// Says what is wrong with a file that is named as a package's settings, if its format can no
+/// longer be told by it.
+fn damage(path: &Path) -> Option<String> {
+    let of_formats = FOLDER_FORMATS.iter().flat_map(|format| format.files);
+    let is_of_format = of_formats.into_iter().any(|name| path.ends_with(name));
+    let is_of_others = ["problem.conf", "info.toml"].iter().any(|name| path.ends_with(name));
+    if !(is_of_format || is_of_others) || !path.is_file() {
+        return None;
+    }
+    let text = match read_settings(path, "it") {
+        Ok(text) => text,
+        Err(error) => return Some(format!("cannot be read ({error:#})")),
+    };
+    let is_whole = if text.trim_matches(|blank: char| blank <= ' ').is_empty() {
+        return Some("is empty".to_owned());
+    } else if is_of_others {
+        true
+    } else if has_extension(path, &["xml"]) {
+        polygon::xml::parse(&text).is_ok()
+    } else if has_extension(path, &["json"]) {
+        serde_json::from_str::<serde::de::IgnoredAny>(&text).is_ok()
+    } else {
+        // Beside these cases it is CMS's, and would have stated a limit.
+        let is_of_cms = path.with_file_name("input/input0.txt").exists();
+        !is_of_cms && parse_yaml(&text).is_ok_and(|top: Value| top.is_object() || top.is_array())
+    };
+    (!is_whole).then(|| "is cut short or damaged".to_owned())
+}
+
+/// Refuses a suite for its foreign files, unless the user has stated what they would have. Returns
+/// the folders that are another judge's packages.
+pub(in crate::suite) fn refuse_unread(
+    Loading { origin, listing, stated, warnings, .. }: &mut Loading<'_>,
+    format: &str,
+    cases: &[Case],
+    options: DiscoveryOptions<'_>,
+) -> Result<Vec<PathBuf>> {
+    let mut files = std::mem::take(&mut listing.foreign_files);
+    // A package's loader knows the files in it.
+    files.retain(|file| format == PLAIN.name || file.kind == Ungenerated);
+    if files.is_empty() {
+        return Ok(Vec::new());
+    }
+    keep_those_that_apply(&mut files, &listing.root, cases, stated)?;
+    files.sort_by(|a, b| a.path.cmp(&b.path));
+    let is_plain = options.format == Some(PLAIN.name);
+    let has_toml = listing.root.join(problem_toml::FILE).exists();
+    // Limits that no flag gives come from `--settings-from`, which gives the checker too.
+    let has_other_settings = options.has_limits
+        && options.flags.is_none_or(|flags| (flags.time_limit, flags.memory_limit) == (None, None));
+    let states_checker = has_other_settings
+        || stated.states_comparison()
+        || stated.checker.as_ref().or(stated.interactor.as_ref()).is_some();
+
+    let mut by_kind = BTreeMap::<_, Vec<_>>::new();
+    files.iter().for_each(|file| by_kind.entry(&file.kind).or_default().push(file));
+    for (kind, alike) in by_kind {
+        let shown = origin.show_some(alike.iter().map(|file| &file.path));
+        let plain = "or pass --format plain to judge the cases that are there";
+        match kind {
+            Damaged(_) | Ungenerated | Checker | Course(_) if is_plain => {}
+            Damaged(cause) => bail!(
+                "{shown} {cause}, so the limits, the checker and what is hidden are not known\n\
+                 restore it, remove it if it is no judge's, {plain}"
+            ),
+            Ungenerated => bail!(
+                "{shown} lists cases that the package lacks\n\
+                 make them with BAPCtools's `bt generate`, {plain}"
+            ),
+            Checker if states_checker => {}
+            Checker => bail!(
+                "not used: {shown}, which looks like a checker or an interactor\n\
+                 name it with --checker or --interactor, or say how to compare with --compare; \
+                 each is also a key of problem.toml"
+            ),
+            Course(_) if has_toml || options.format.is_some() => {}
+            Course(name) => bail!(
+                "not read: {shown}, as there are plain cases too\n\
+                 choose with --format {name} or --format plain"
+            ),
+            Contest(judge) | Tool(judge) => {
+                let unread = format!("not read: {shown}, with settings for {judge}");
+                let lacks_checker = !states_checker && alike.iter().any(|file| file.names_checker);
+                let way_on = if is_plain || ((has_toml || options.has_limits) && !lacks_checker) {
+                    let advice =
+                        "check that the cases, the limits and the checker are the ones meant";
+                    warnings.push(format!("{unread}; {advice}"));
+                    continue;
+                } else if cases.is_empty() {
+                    "no case was found either; make the cases with that judge's tools, or write \
+                     each as NAME.in and NAME.out"
+                } else if lacks_checker {
+                    "it says how outputs are judged; state the limits with -t and -m, and that with \
+                     --checker, --interactor or --compare, or all in a problem.toml"
+                } else {
+                    "to judge the cases that are there, state the limits and any checker with -t, \
+                     -m and --checker or in a problem.toml, or pass --format plain"
+                };
+                bail!("{unread}\n{way_on}");
+            }
+        }
+    }
+    files.retain(|file| matches!(file.kind, Contest(_) | Damaged(_)));
+    Ok(files.iter().map(|file| folder_of(&file.path).to_owned()).collect())
+}
+
+/// Drops the files that are data or overlooked on purpose, and settings that lie above no case.
+fn keep_those_that_apply(
+    files: &mut Vec<ForeignFile>,
+    root: &Path,
+    cases: &[Case],
+    stated: &Layer,
+) -> Result<()> {
+    let used: HashSet<_> = cases.iter().flat_map(Case::files).collect();
+    let folders: HashSet<_> = cases.iter().filter_map(|case| case.path().parent()).collect();
+    let above_cases: HashSet<_> = folders.into_iter().flat_map(Path::ancestors).collect();
+    let ignored = globs(&stated.ignore_files)?;
+    let given = stated.files.iter().chain(&stated.provide).flatten().map(std::path::absolute);
+    let given = given.collect::<Result<Vec<_>, _>>()?;
+    files.retain(|ForeignFile { path, kind, .. }| {
+        let folder = folder_of(path);
+        let name = name_in(if path.starts_with(root) { root } else { folder }, path);
+        let is_astray = matches!(kind, Damaged(_) | Contest(_))
+            && !cases.is_empty()
+            && !above_cases.contains(folder);
+        !(is_astray
+            || used.contains(path)
+            || matches_any(&ignored, &name)
+            || given.iter().any(|given| path.starts_with(given)))
+    });
+    Ok(())
 }

@@ -3,7 +3,7 @@
 use anyhow::{Error, Result, anyhow};
 use serde::de::{self, DeserializeOwned, Visitor};
 use toml::Spanned;
-use toml::de::{DeTable, DeValue, Deserializer};
+use toml::de::{DeTable, DeValue, Deserializer, ValueDeserializer};
 
 use crate::text::nearest;
 
@@ -66,6 +66,17 @@ impl Document {
             let key = table.get_ref().iter().find(|(_, value)| value.span().contains(&at));
             self.error(table, key.map_or("", |(key, _)| key.get_ref()), error.message())
         })
+    }
+
+    /// Reads the value of one key, if it is there.
+    pub(super) fn value<'a, T>(
+        &self,
+        table: &Table<'a>,
+        key: &str,
+        read: fn(ValueDeserializer<'a>) -> Result<T, toml::de::Error>,
+    ) -> Result<Option<T>> {
+        let value = table.get_ref().get(key).map(|value| read(value.clone().into()));
+        value.transpose().map_err(|error| self.error(table, key, error.message()))
     }
 
     /// Returns the table that is written as `[key]`.

@@ -13,17 +13,25 @@ use self::document::{Document, Table};
 use super::groups::GroupRule;
 use super::origin::{normalize, read_text};
 use super::pattern::Pattern;
+use super::settings_file::check_size;
 use super::{Generation, Procedure};
+use crate::model::units::MIB;
 use crate::model::{Group, Scoring};
 use crate::settings::{LanguageSettings, Layer, ProgramSpec, values};
 use crate::text::{folder_of, show_path};
 
 pub(super) const FILE: &str = "problem.toml";
+/// The parser takes over a hundred times a file's size in memory.
+const LARGEST_FILE: u64 = 4 * MIB;
+/// Each is compiled, which takes time and memory.
+const MOST_GLOBS: usize = 10_000;
 
 #[derive(Default)]
 pub(super) struct ProblemToml {
     pub settings: Layer,
     pub groups: Vec<GroupRule>,
+    /// For the cases whose groups say nothing of it.
+    pub hidden: Option<bool>,
     pub procedure: Option<Procedure>,
     pub recipe: Vec<Generation>,
 }
@@ -31,7 +39,8 @@ pub(super) struct ProblemToml {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct ManagerTable {
-    processes: Option<usize>,
+    #[serde(deserialize_with = "values::count")]
+    processes: Option<u64>,
     #[serde(deserialize_with = "values::switch")]
     fifo_arguments: Option<bool>,
 }
@@ -58,11 +67,17 @@ struct LanguagesFile {
     language: BTreeMap<String, LanguageSettings>,
 }
 
+fn open(path: &Path, shown: String) -> Result<Document> {
+    check_size(path, &shown, LARGEST_FILE)?;
+    Ok(Document::new(read_text(path, &shown)?, shown))
+}
+
 pub(super) fn read(path: &Path, shown: String) -> Result<ProblemToml> {
-    let document = Document::new(read_text(path, &shown)?, shown);
+    let document = open(path, shown)?;
     let top = document.parse()?;
     check_languages(&document, &top)?;
-    let mut settings: Layer = document.read(&top, &["group", "manager", "generate"])?;
+    let mut settings: Layer = document.read(&top, &["group", "manager", "generate", "hidden"])?;
+    let hidden = document.value(&top, "hidden", values::switch)?.flatten();
     if settings.has_useless_tolerance() {
         let cause = "a tolerance applies to tokens only, or to contains and unordered; give one of those or leave the key out";
         return Err(document.error(&top, "compare", cause));
@@ -88,14 +103,17 @@ pub(super) fn read(path: &Path, shown: String) -> Result<ProblemToml> {
         settings.folder = Some(folder_of(path).to_owned());
     }
     let tables = document.list(&top, "group")?;
-    let groups = tables.iter().map(|table| group(&document, table)).collect::<Result<Vec<_>>>()?;
+    let mut globs = settings.inputs.iter().chain(&settings.ignore_files).map(Vec::len).sum();
+    ensure!(globs <= MOST_GLOBS, too_many_globs(&document.place(0)));
+    let groups = tables.iter().map(|table| group(&document, table, &mut globs));
+    let groups = groups.collect::<Result<Vec<_>>>()?;
     let mut names = HashSet::new();
     for GroupRule { group: Group { name, .. }, place, .. } in &groups {
         ensure!(names.insert(name), "{place}: there already is a group {name:?}; rename one");
     }
     let procedure = document.table(&top, "manager")?.map(|table| manager(&document, &table));
     let recipe = recipe::read(&document, &top, folder_of(path), &mut settings.generator)?;
-    Ok(ProblemToml { settings, groups, procedure: procedure.transpose()?, recipe })
+    Ok(ProblemToml { settings, groups, hidden, procedure: procedure.transpose()?, recipe })
 }
 
 fn find(folder: &Path, given: &Path) -> Result<PathBuf, String> {
@@ -105,7 +123,8 @@ fn find(folder: &Path, given: &Path) -> Result<PathBuf, String> {
 
 fn manager(document: &Document, table: &Table) -> Result<Procedure> {
     let ManagerTable { processes, fifo_arguments } = document.read(table, &[])?;
-    let (processes, fifo_arguments) = (processes.unwrap_or(1), fifo_arguments.unwrap_or(false));
+    let processes = processes.unwrap_or(1) as usize;
+    let fifo_arguments = fifo_arguments.unwrap_or(false);
     if !(1..=Procedure::MOST_PROCESSES).contains(&processes) {
         let cause = format!("give a number from 1 to {}", Procedure::MOST_PROCESSES);
         return Err(document.error(table, "processes", &cause));
@@ -115,8 +134,7 @@ fn manager(document: &Document, table: &Table) -> Result<Procedure> {
 
 /// Reads a user's own file, which holds only `[language.NAME]` tables.
 pub(crate) fn read_languages(path: &Path) -> Result<BTreeMap<String, LanguageSettings>> {
-    let shown = show_path(path);
-    let document = Document::new(read_text(path, &shown)?, shown);
+    let document = open(path, show_path(path))?;
     let top = document.parse()?;
     check_languages(&document, &top)?;
     Ok(document.read::<LanguagesFile>(&top, &[])?.language)
@@ -128,7 +146,12 @@ fn check_languages(document: &Document, top: &Table) -> Result<()> {
     tables.iter().try_for_each(|table| document.read::<LanguageSettings>(table, &[]).map(drop))
 }
 
-fn group(document: &Document, table: &Table) -> Result<GroupRule> {
+fn too_many_globs(place: &str) -> String {
+    format!("{place}: the file has more than the limit of {MOST_GLOBS} globs; use folders")
+}
+
+/// Adds its own to the number of `globs` so far.
+fn group(document: &Document, table: &Table, globs: &mut usize) -> Result<GroupRule> {
     let GroupTable { name, cases, points, scoring, hidden, requires } =
         document.read(table, &[])?;
     let place = document.place(table.span().start);
@@ -138,6 +161,8 @@ fn group(document: &Document, table: &Table) -> Result<GroupRule> {
         format!("{place}: a group needs `name`, a folder of the suite, or `cases`, a glob")
     })?;
     let points = points.with_context(|| format!("{place}: the group {name:?} needs `points`"))?;
+    *globs += cases.iter().flatten().filter(|text| Pattern::is_glob(text)).count();
+    ensure!(*globs <= MOST_GLOBS, too_many_globs(&place));
     let patterns = match cases {
         Some(globs) => globs.iter().map(|glob| Pattern::glob(glob)).collect(),
         None => Ok(vec![Pattern::literal(&name)]),
@@ -145,13 +170,6 @@ fn group(document: &Document, table: &Table) -> Result<GroupRule> {
     let (patterns, scoring) = (patterns.context(place.clone())?, scoring.unwrap_or_default());
     let requires =
         requires.iter().flatten().map(|it| normalize(it.as_bytes()).into_owned()).collect();
-    let group = Group {
-        name,
-        points,
-        scoring,
-        hidden: hidden.unwrap_or(false),
-        requires,
-        ..Group::default()
-    };
-    Ok(GroupRule { group, states_hidden: hidden.is_some(), patterns, place })
+    let group = Group { name, points, scoring, requires, ..Group::default() };
+    Ok(GroupRule { group, hidden, patterns, place })
 }

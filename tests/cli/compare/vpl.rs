@@ -56,6 +56,8 @@ fn reductions_are_taken_off_the_full_grade() {
         ("2.5", "7.5", "", (7.5, 10.0)),
         ("10%", "20%", "", (90.0, 100.0)),
         ("100%", "100%", "", (0.0, 100.0)),
+        ("100%", "30%", "", (0.0, 100.0)),
+        ("30%", "100%", "", (70.0, 100.0)),
         ("1", "50%", "points = 20", (19.0, 20.0)),
     ] {
         let cases = format!(
@@ -82,7 +84,8 @@ fn a_variation_must_be_chosen() {
 fn what_cannot_be_honoured_is_named() {
     for (cases, named) in [
         ("case=a\nprogram to run=/bin/x\noutput=1", "cases:1: `program to run`"),
-        ("case=a\ntime limit = 2\noutput=1", "cases:2: `time limit =` is no key"),
+        ("case=a\nmemory = 2\noutput=1", "cases:2: `memory =` is no key"),
+        ("input end=\ncase=a\ninput=1\nvariation=b\noutput=1", "cases:4: VPL takes this line"),
         ("case=a\ninput=1", "no program can pass"),
         ("case=a\ngrade reduction=1,5\noutput=1", "`1,5` must be like"),
         ("case=a\ngrade reduction=3\noutput=1", "`points = N`"),
@@ -91,7 +94,7 @@ fn what_cannot_be_honoured_is_named() {
         judge(&suite(cases, "")).exits(2).says(named);
     }
     let folder = suite("case=a\ninput=1\nexpected exit code=3\noutput=1", "echo 1");
-    judge(&folder).gives("AC").says("cases:3: as in VPL, this line is part of the input");
+    judge(&folder).gives("AC");
     judge(folder.write("suite/vpl_run.sh", "make")).exits(2).says("vpl_run.sh changes how");
 }
 
@@ -108,13 +111,37 @@ fn grade_hides_a_case_that_has_a_fail_message_and_verify_judges_the_examples() {
 }
 
 #[test]
-fn plain_cases_win_until_the_format_is_named() {
+fn beside_plain_cases_the_format_must_be_named() {
     let folder = suite("case=a\noutput=2", "echo 1");
     folder.write("suite/week/vpl_evaluate.cases", "case=a\noutput=2");
     judge(folder.write("suite/requirements.in", "")).gives("WA");
     std::fs::remove_file(folder.path("suite/requirements.in")).unwrap();
     folder.write("suite/tests/1.in", "").write("suite/tests/1.out", "1");
-    judge(&folder).gives("AC").says("not read: suite/week/vpl_evaluate.cases").says("--format vpl");
+    judge(&folder).exits(2).says("suite/week/vpl_evaluate.cases").says("--format vpl");
+    folder.judge(&["suite", "p.sh", "--format", "plain"]).gives("AC");
     folder.judge(&["suite/tests", "p.sh", "--strict"]).gives("AC").exits(0);
     folder.judge(&["suite", "p.sh", "--format", "vpl"]).gives("WA");
+}
+
+#[test]
+fn the_space_after_the_sign_is_input_only_to_the_older_evaluator() {
+    let cases = "case = a\ninput = x\noutput = \"x\"\n";
+    judge(&suite(cases, "cat")).gives("AC");
+    judge(&suite(&format!("input end =\n{cases}"), "cat")).gives("WA");
+}
+
+#[test]
+fn the_newer_evaluator_has_escapes_defaults_and_keys_of_its_own() {
+    judge(&suite("case = a\noutput = /^1\\n2/\n", "echo 1; echo 2")).gives("AC");
+
+    let cases = "grade reduction = 10%\ncase = a\noutput = 1\ncase = b\noutput = 2\n\
+                 case = c\ngrade reduction = 80%\noutput = 1\n";
+    assert_eq!(judge(&suite(cases, "echo 1")).json()["runs"][0]["score"], 90.0);
+
+    let cases = "# case = unused\nexpected exit code = -3\npass message = Well\ndone\n\
+                 case = a\nmultiline end = END\ninput = case = 1\nEND\noutput = case 1\n\
+                 case = b\ninput = 2\noutput = 1\n\
+                 case = c\ninput = 1\noutput = 1\nexpected exit code = -4\n";
+    judge(&suite(cases, "cat; exit 3")).gives("AC WA WA");
+    judge(&suite("time limit = 0.1\ncase = a\noutput = 1\n", "while :; do :; done")).gives("TLE");
 }

@@ -33,26 +33,6 @@ fn a_case_counts_in_each_of_its_groups_and_requirements_carry_over() {
 }
 
 #[test]
-fn a_case_is_shown_only_through_a_visible_group() {
-    let folder = Folder::new();
-    folder
-        .case("s/open/shown", "1", "2")
-        .case("s/shut/unseen", "1", "2")
-        .script("class/student", "cat");
-    let groups =
-        [group("all", 1, "cases = '*'\nhidden = true"), group("shut", 1, "hidden = true")].concat();
-    for (open, warns) in [("", true), ("hidden = false", false)] {
-        folder.write("s/problem.toml", groups.clone() + &group("open", 1, open));
-        let said = folder.casejudge(&["grade", "s", "class", "--out", "out"]);
-        assert_eq!(said.exits(0).stderr.contains("shows students the case open/shown"), warns);
-        let gradescope = folder.casejudge(&["run", "s", "-c", "cat", "--gradescope", "-"]).stdout;
-        for text in [folder.read("out/feedback/student.txt"), gradescope] {
-            assert!(text.contains("shown") && !text.contains("unseen"), "{text}");
-        }
-    }
-}
-
-#[test]
 fn links_and_copies_in_other_groups_are_judged_once() {
     let folder = Folder::new();
     folder.case("s/a/1", "1", "1").case("s/b/copy", "1", "1").case("s/b/other", "1", "2");

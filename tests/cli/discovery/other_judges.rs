@@ -1,6 +1,7 @@
 //! Folders that hold another judge's settings.
 
 use super::{cat, suite_of};
+use crate::support::Folder;
 
 const UOJ: &str = "n_tests 1\ntime_limit 1\n";
 
@@ -14,7 +15,9 @@ fn each_judge_is_named_with_its_file() {
         ("Library Checker", "info.toml", "title = 'Sum'\ntimelimit = 2.0\n"),
         ("SYZOJ", "data.yml", "subtasks:\n  - score: 100\n    cases: [1]\n"),
         ("cargo-compete", "testcases/a.yml", "---\ntype: Batch\ntimelimit: 2s\n"),
-        ("BAPCtools", "generators/generators.yaml", "data:\n  secret:\n    data:\n      a: g.py\n"),
+        ("Vijos", "config.ini", "1\n1.in|1.out|1|100|65536\n"),
+        ("Kilonova", "sum.properties", "time = 1.2\nmemory = 512\n"),
+        ("a judge that", "meta.json", r#"{"timeLimit": 1, "memoryLimit": 64}"#),
         ("Turnt", "turnt.toml", "command = 'wc {filename}'\n"),
         ("trycmd", "cmd/help.trycmd", "```\n$ sum --help\n```\n"),
         ("trycmd", "cmd/help.toml", "bin.name = 'sum'\n"),
@@ -84,4 +87,49 @@ fn they_are_found_beside_the_tests_and_without_any_case() {
     folder.write("suite/problem.json", r#"{"time_limit": 1}"#);
     cat(&folder, "suite/tests").exits(2).says("for TPS");
     cat(folder.write("bare/problem.conf", UOJ), "bare").exits(2).says("no case was found");
+}
+
+#[test]
+fn settings_that_name_a_checker_need_more_than_limits() {
+    let counted = "type: default\ntime: 1s\nchecker: chk.cc\nsubtasks:\n- n_cases: 1\n";
+    for (file, text) in [
+        ("config.yaml", counted),
+        ("problem.conf", "n_tests 1\nuse_builtin_checker rcmp4\n"),
+        ("settings.json", r#"{"name": "a", "checker": "check.py"}"#),
+    ] {
+        let folder = suite_of("testdata/1.in, testdata/1.out");
+        folder.write(format!("suite/{file}"), text);
+        for suite in ["suite", "suite/testdata"] {
+            let judge =
+                |flags: &[&str]| folder.judge(&[&[suite, "-c", "cat", "-t1"], flags].concat());
+            judge(&[]).exits(2).says(file).says("--checker");
+            judge(&["--compare", "tokens"]).gives("AC");
+        }
+        folder.write("suite/problem.toml", "time_limit = 1");
+        cat(&folder, "suite/testdata").exits(2).says(file);
+    }
+}
+
+#[test]
+fn a_testlib_checker_that_nothing_names_is_refused() {
+    let folder = suite_of("tests/1.in, tests/1.out");
+    folder.write("suite/gen.cpp", "#include \"testlib.h\"\nint main() { registerGen(); }");
+    cat(&folder, "suite").gives("AC");
+    folder.write("suite/check.cpp", "#include \"testlib.h\"\nint main() { registerTestlibCmd(); }");
+    for suite in ["suite", "suite/tests"] {
+        cat(&folder, suite).exits(2).says("check.cpp, which looks like a checker");
+        folder.judge(&[suite, "-c", "cat", "--compare", "lines"]).gives("AC");
+    }
+}
+
+#[test]
+fn the_checker_of_cph_gets_the_input_and_the_output() {
+    let folder = Folder::new();
+    let problem = r#"{"tests": [{"input": "1\n", "output": "9\n"}, {"input": "2\n", "output": ""}],
+        "customCheckerPath": "C:\\mine\\same.sh"}"#;
+    folder.write("suite/.cph/a.prob", problem);
+    cat(&folder, "suite").exits(2).says("same.sh is missing").says("--checker");
+    folder.script("suite/same.sh", "[ $# = 2 ] && cmp \"$1\" \"$2\"");
+    folder.judge(&["suite", "-c", "sed s/2/0/"]).gives("AC WA");
+    folder.judge(&["suite", "-c", "cat", "--compare", "lines"]).gives("WA NA");
 }

@@ -162,7 +162,7 @@ fn provided_files_are_handed_out_only_on_purpose() {
 #[test]
 fn groups_keep_their_shared_cases_and_what_they_require() {
     let folder = Folder::new();
-    let groups = "[[group]]\nname = 'all'\ncases = '*'\npoints = 50\nhidden = true\n\
+    let groups = "[[group]]\nname = 'all'\ncases = '3'\npoints = 50\nhidden = true\n\
         [[group]]\nname = '1'\npoints = 1\nhidden = false\n\
         [[group]]\nname = '2'\npoints = 2\nhidden = false\nrequires = ['1', 'all']\n\
         [[group]]\nname = 'both'\ncases = ['1', '2']\npoints = 8\nscoring = 'each'\nhidden = false";

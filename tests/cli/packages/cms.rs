@@ -41,7 +41,7 @@ fn subtasks_come_from_gen_with_or_without_the_cases() {
 
 #[test]
 fn a_blank_gen_loses_no_subtask_in_silence() {
-    judge(task().write("p/gen/GEN", ""), "cat").says("gen/GEN lists no case");
+    judge(task().write("p/gen/GEN", ""), "cat").exits(2).says("gen/GEN lists no case");
 }
 
 #[test]
@@ -146,10 +146,14 @@ fn verify_checks_comments_and_tells_the_validator_the_subtask() {
 #[test]
 fn what_cannot_be_honoured_is_named() {
     for (key, code, cause) in [
-        ("score_type: GroupMul", 2, "the score type GroupMul is not supported"),
+        (
+            "score_type: GroupMul\nscore_type_parameters: []\nn_input: 4",
+            2,
+            "the score type GroupMul is not supported",
+        ),
         ("output_only_testcases: 1, 2", 2, "`output_only_testcases` is not supported"),
         ("n_input: 5", 2, "gen/GEN lists 4 cases"),
-        ("time_limt: 5", 0, "`time_limt` is not read"),
+        ("time_limt: 5", 2, "`time_limt` is not read"),
     ] {
         judge(edit(&task(), YAML, "name:", &format!("{key}\nname:")), "cat")
             .exits(code)
@@ -161,4 +165,28 @@ fn what_cannot_be_honoured_is_named() {
 #[test]
 fn stress_and_grade_work() {
     stresses_and_grades(&recipe_only(), &[], ",70,100");
+}
+
+#[test]
+fn without_n_input_gen_gives_the_points() {
+    let folder = task();
+    edit(&folder, YAML, "name:", "score_type: Sum\nscore_type_parameters: 5\nname:");
+    scores(judge(&folder, WRONG_ON_2).says("`n_input`"), 70.0, 100.0);
+}
+
+#[test]
+fn a_sample_is_public_and_earns_nothing_or_comes_from_the_statement() {
+    let seen = |folder: &Folder| {
+        let json = judge(folder, "cat").json();
+        json["runs"][0]["cases"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|case| case["hidden"] != true)
+            .count()
+    };
+    let folder = task();
+    assert_eq!(seen(edit(&folder, YAML, "name:", "public_testcases: all\nname:")), 0);
+    assert_eq!(seen(edit(&folder, "p/gen/GEN", "gen/first", "statement/input0.txt")), 1);
+    assert_eq!(seen(edit(&folder, "p/gen/GEN", "ST: 10", "ST: 0")), 2);
 }

@@ -88,7 +88,49 @@ fn the_nearest_testlib_above_stands_in_for_hydros() {
 }
 
 #[test]
-fn a_misspelt_key_of_a_subtask_gets_a_warning() {
-    let folder = problem("subtasks: [{scroe: 5, cases: [{input: a1.in, ouptut: a1.out}]}]");
-    judge(&folder, "cat").says("`scroe` is not read").says("`ouptut` is not read");
+fn a_key_that_is_not_read_is_refused() {
+    for (key, settings) in [
+        ("redirect", "redirect: other"),
+        ("scroe", "subtasks: [{scroe: 5, cases: [{input: a1.in}]}]"),
+        ("ouptut", "subtasks: [{cases: [{input: a1.in, ouptut: a1.out}]}]"),
+    ] {
+        judge(&problem(settings), "cat").exits(2).says(&format!("`{key}` is not read"));
+    }
+}
+
+#[test]
+fn a_checker_needs_its_type() {
+    judge(&problem("checker: c.cc"), "cat").exits(2).says("checker_type: testlib");
+    judge(&problem("checker: c.cc\nchecker_type: default"), "cat").gives("AC AC AC");
+}
+
+#[test]
+fn a_checker_scores_in_fractions_percentages_and_points() {
+    for (line, code, score) in [
+        ("points 0.25", 7, 10.0),
+        ("points 50", 7, 20.0),
+        ("points 100", 7, 40.0),
+        ("wrong answer score(30) nearly", 1, 30.0),
+        ("wrong answer status(1) score(40)", 1, 40.0),
+        ("ok status(2)", 0, 0.0),
+        ("wrong answer found score(40)", 1, 0.0),
+    ] {
+        let case = "subtasks: [{score: 40, cases: [{input: a1.in, output: a1.out}]}]";
+        let folder = problem(&format!("checker_type: testlib\nchecker: c.sh\n{case}"));
+        folder.script("p/testdata/c.sh", &format!("echo '{line}' >&2; exit {code}"));
+        scores(&judge(&folder, "cat"), score, 40.0);
+        folder.casejudge(&["export", "p", "--to=kattis", "--out=k"]).exits(0);
+        if has("python3") {
+            scores(&folder.judge(&["k", "-c", "cat"]), score, 40.0);
+        }
+    }
+}
+
+#[test]
+fn a_language_has_its_rates() {
+    if has("python3") {
+        let folder = problem("time_limit_rate: {py.py3: 2, py: 1.5, pas: 9}");
+        let said = folder.write("a.py", "print(input())").judge(&["p", "a.py"]);
+        assert_eq!(said.gives("AC AC AC").json()["runs"][0]["time_limit_ms"], 14000.0);
+    }
 }

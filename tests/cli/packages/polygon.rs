@@ -154,3 +154,29 @@ fn what_cannot_be_honoured_is_refused_by_name() {
 fn a_test_that_is_not_listed_is_named() {
     judge(full_package().write("p/tests/05", ""), "cat").says("not judged: p/tests/05");
 }
+
+/// Gives 10 points for the answer, and 0 for anything else.
+const TEN_POINTS: &str = r#"cmp -s "$2" "$3" && n=10 || n=0; echo "points $n" >&2; exit 7"#;
+
+#[test]
+fn a_test_without_points_takes_a_checkers_points() {
+    let folder = full_package();
+    folder.script("p/files/check.sh", TEN_POINTS);
+    for (old, new) in [("\"5\"", "\"0.0\""), ("\"15\"", "\"10\""), ("\"70\"", "\"0\"")] {
+        edit(&folder, XML, &format!("points={old}"), &format!("points={new}"));
+    }
+    scores(judge(&folder, "cat").gives("AC AC AC AC"), 20.0, 20.0);
+    judge(&folder, "sed s/4/0/").gives("AC AC AC WA");
+    folder.casejudge(&["export", "p", "--to=handout", "--out=h"]).exits(0);
+    folder.judge(&["h", "-c", "cat"]).gives("AC");
+
+    edit(&folder, XML, "points=\"10\"", "points=\"0.0\"");
+    scores(judge(&folder, "cat").gives("AC AC AC AC"), 40.0, 100.0);
+    scores(&judge(&folder, WRONG_ON_2), 30.0, 100.0);
+}
+
+#[test]
+fn an_asset_that_is_not_read_is_refused() {
+    let scorer = "<assets><scorer><source path='files/scorer.cpp'/></scorer>";
+    judge(edit(&full_package(), XML, "<assets>", scorer), "cat").exits(2).says("<scorer>");
+}

@@ -1,8 +1,11 @@
 //! `gen/GEN`: a line for each case, and comments that start subtasks.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Error, Result, ensure};
 
 use crate::settings::values::parse_amount;
+use crate::suite::settings_file::{MOST_CASES, MOST_NODES};
 
 #[derive(Default)]
 pub(in crate::suite::formats) struct Gen {
@@ -27,12 +30,12 @@ pub(in crate::suite::formats) struct Subtask {
 }
 
 pub(in crate::suite::formats) fn parse(text: &str) -> Result<Gen> {
-    let (mut all, mut dependencies) = (Gen::default(), Vec::new());
+    let (mut all, mut dependencies) = (Gen::default(), BTreeSet::new());
     for (number, line) in (1..).zip(text.lines()) {
         all.add_line(line, &mut dependencies).with_context(|| format!("line {number}"))?;
     }
     // A subtask holds the cases of those that it depends on, through any number of steps.
-    let mut direct = vec![Vec::new(); all.subtasks.len()];
+    let mut direct = vec![BTreeSet::new(); all.subtasks.len()];
     for (index, name) in dependencies {
         let named = (0..direct.len()).filter(|&it| name == "*" || all.subtasks[it].name == name);
         let named = Vec::from_iter(named);
@@ -52,6 +55,10 @@ pub(in crate::suite::formats) fn parse(text: &str) -> Result<Gen> {
             }
             next += 1;
         }
+        ensure!(
+            all.subtasks.iter().map(|subtask| subtask.cases.len()).sum::<usize>() <= MOST_NODES,
+            "its subtasks together hold more than the limit of {MOST_NODES} cases"
+        );
     }
     Ok(all)
 }
@@ -60,7 +67,7 @@ impl Gen {
     fn add_line<'a>(
         &mut self,
         line: &'a str,
-        dependencies: &mut Vec<(usize, &'a str)>,
+        dependencies: &mut BTreeSet<(usize, &'a str)>,
     ) -> Result<()> {
         const MOST_SUBTASKS: usize = 200;
         let mut parts = line.split('#').map(str::trim);
@@ -95,6 +102,7 @@ impl Gen {
             }
             _ => return Ok(()),
         };
+        ensure!(self.inputs.len() < MOST_CASES, "it has more than the limit of {MOST_CASES} cases");
         if let Some(subtask) = self.subtasks.last_mut() {
             subtask.cases.push(self.inputs.len());
             subtask.own += 1;

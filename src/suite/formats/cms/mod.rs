@@ -4,7 +4,7 @@ pub(super) mod gen_file;
 mod scoring;
 mod solutions;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -13,7 +13,8 @@ use serde_json::Value;
 
 use self::gen_file::{Gen, Input};
 use super::contest::{
-    Draft, Package, graders, is_header, limit, text_of, unsupported, working_file,
+    Draft, Package, graders, is_header, limit, refuse_unknown_keys, text_of, unsupported,
+    working_file,
 };
 use super::settings_text::SettingsText;
 use super::{FolderFormat, Loading};
@@ -21,6 +22,7 @@ use crate::model::Mode;
 use crate::model::units::{parse_duration, parse_size};
 use crate::settings::{Layer, ProgramSpec, Protocol};
 use crate::suite::origin::file_name;
+use crate::suite::settings_file::loosely;
 use crate::suite::{Case, Generation, Procedure, Source, Suite, Validator};
 
 pub(super) const FORMAT: FolderFormat =
@@ -32,28 +34,31 @@ const ORIGINAL: &str = "task.yaml.orig";
 const GEN: &str = "gen/GEN";
 const HARMLESS_KEYS: &str = "title nome primary_language version difficulty syllabuslevel \
     score_mode score_precision feedback_level max_submission_number max_user_test_number \
-    min_submission_interval min_user_test_interval";
+    min_submission_interval min_user_test_interval author authors source tags description";
 
 #[derive(Deserialize)]
 struct Task {
     #[serde(alias = "nome_breve")]
     name: Option<String>,
     #[serde(alias = "timeout")]
-    time_limit: Option<f64>,
+    time_limit: Option<Value>,
     #[serde(alias = "memlimit")]
-    memory_limit: Option<f64>,
+    memory_limit: Option<Value>,
     #[serde(default, deserialize_with = "file_key")]
     infile: Option<String>,
     #[serde(default, deserialize_with = "file_key")]
     outfile: Option<String>,
+    #[serde(default, deserialize_with = "loosely")]
     n_input: Option<usize>,
     #[serde(default, alias = "risultati")]
     public_testcases: Value,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "loosely")]
     output_only: bool,
     output_only_testcases: Option<Value>,
+    #[serde(default, deserialize_with = "loosely")]
     num_processes: Option<usize>,
     user_io: Option<String>,
+    #[serde(default, deserialize_with = "loosely")]
     total_value: Option<f64>,
     score_type: Option<String>,
     score_type_parameters: Option<Value>,
@@ -84,22 +89,30 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
             task.infile.get_or_insert_default();
             task.outfile.get_or_insert_default();
             task.user_io.get_or_insert("std_io".to_owned());
-            task.public_testcases = "all".into();
         }
         let mut draft = judging(package, &task)?;
-        draft.note_unread(task.other.keys().filter(|it| !it.starts_with("token_")), HARMLESS_KEYS);
+        let others = task.other.keys().filter(|key| !key.starts_with("token_"));
+        refuse_unknown_keys(others, HARMLESS_KEYS)?;
         draft.note_default_time(loading.stated);
         let recipe = recipe(package)?;
-        if package.root.join(GEN).is_file()
-            && recipe.inputs.is_empty()
-            && recipe.subtasks.is_empty()
-        {
-            draft
-                .warnings
-                .push(format!("{GEN} lists no case and no subtask; restore or remove it"));
+        ensure!(
+            !package.has(GEN) || !recipe.inputs.is_empty() || !recipe.subtasks.is_empty(),
+            "{GEN} lists no case and no subtask; restore or remove it"
+        );
+        // CMS takes a score type only with its parameters and `n_input`. Those in lower case are
+        // task-maker's, which needs neither.
+        let is_of_cms = task.score_type.as_ref().is_some_and(|name| name != &name.to_lowercase());
+        let is_whole = task.score_type_parameters.is_some() && task.n_input.is_some();
+        if is_of_cms && !is_whole && package.has(GEN) {
+            (task.score_type, task.score_type_parameters) = (None, None);
+            draft.warnings.push(format!(
+                "as in CMS, {GEN} gives the points; `score_type` counts only together with \
+                 `score_type_parameters` and `n_input`"
+            ));
         }
         add_cases(package, &task, &recipe, &mut draft)?;
         scoring::add(&task, recipe.subtasks, &mut draft)?;
+        show_samples(&task, &recipe.inputs, &mut draft.suite);
         draft.suite.read_examples = solutions::read;
         Ok(draft)
     })
@@ -134,8 +147,8 @@ fn judging(package: &Package, task: &Task) -> Result<Draft> {
     };
     let name = task.name.clone().unwrap_or_else(|| file_name(&package.root));
     let mut draft = Draft::new(Layer {
-        time_limit: limit("time_limit", task.time_limit, parse_duration)?,
-        memory_limit: limit("memory_limit", task.memory_limit, parse_size)?,
+        time_limit: limit("time_limit", task.time_limit.as_ref().map(text_of), parse_duration)?,
+        memory_limit: limit("memory_limit", task.memory_limit.as_ref().map(text_of), parse_size)?,
         input_file: file(&task.infile, "input.txt")?,
         output_file: file(&task.outfile, "output.txt")?,
         compare: Some(Mode::TokensByLine),
@@ -177,12 +190,14 @@ fn add_cases(package: &Package, task: &Task, recipe: &Gen, draft: &mut Draft) ->
         (0, None) => (0..).take_while(|&number| input(number).exists()).count(),
         (0, Some(count)) | (count, None) => count,
         (listed, Some(count)) => {
-            ensure!(listed == count, "`n_input` is {count}, but {GEN} lists {listed} cases");
+            let is_overruled = task.score_type.is_some() && task.score_type_parameters.is_some();
+            ensure!(
+                listed == count || is_overruled,
+                "`n_input` is {count}, but {GEN} lists {listed} cases"
+            );
             count
         }
     };
-    let public = text_of(&task.public_testcases);
-    let public = Vec::from_iter(public.split([',', '[', ']']).map(str::trim));
     let generator = package.program("gen", &["generator", "generatore"]).map(ProgramSpec::Path);
     for number in 0..count {
         let mut input = input(number);
@@ -195,12 +210,26 @@ fn add_cases(package: &Package, task: &Task, recipe: &Gen, draft: &mut Draft) ->
             _ => {}
         }
         let answer = draft.answer(&input, package.root.join(format!("output/output{number}.txt")));
-        let hidden = !public.contains(&"all") && !public.contains(&&*number.to_string());
-        let subtask = recipe.subtasks.iter().position(|it| it.cases[..it.own].contains(&number));
+        let subtask =
+            recipe.subtasks.iter().position(|it| it.cases[..it.own].binary_search(&number).is_ok());
         // A validator opens the file that its first argument names.
         let arguments = vec!["/dev/stdin".to_owned(), (subtask.unwrap_or(0) + 1).to_string()];
-        let case = Case { hidden, ..Case::new(case_name(number), Source::File(input), answer) };
+        let case = Case::new(case_name(number), Source::File(input), answer);
         draft.add_case(case, draft.suite.validating_with(arguments))?;
     }
     Ok(())
+}
+
+/// `public_testcases` shows contestants their results, but no data. So a case is taken for a sample
+/// only if it is public and earns nothing, or is copied from what contestants get.
+fn show_samples(task: &Task, inputs: &[Input], Suite { cases, groups, .. }: &mut Suite) {
+    let public = text_of(&task.public_testcases);
+    let public: HashSet<_> = public.split([',', '[', ']', '"']).map(str::trim).collect();
+    for (number, case) in cases.iter_mut().enumerate() {
+        let is_public = public.contains("all") || public.contains(&*number.to_string());
+        let earns_nothing = case.group.is_some_and(|group| groups[group].points == 0.0);
+        let is_handed_out = matches!(inputs.get(number), Some(Input::Copied(name))
+            if ["statement/", "testo/", "att/"].iter().any(|folder| name.starts_with(folder)));
+        case.hidden = !(is_handed_out || (is_public && earns_nothing));
+    }
 }

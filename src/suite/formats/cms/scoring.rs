@@ -1,5 +1,7 @@
 //! CMS's score types.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result, bail};
 use regex_automata::nfa::thompson::pikevm::PikeVM;
 use serde_json::Value;
@@ -7,7 +9,8 @@ use serde_json::Value;
 use super::Task;
 use super::gen_file::Subtask;
 use crate::model::{Group, Scoring};
-use crate::suite::formats::contest::{Draft, unsupported};
+use crate::suite::formats::contest::{Draft, text_of, unsupported};
+use crate::suite::settings_file::unquoted;
 
 pub(super) fn add(task: &Task, mut subtasks: Vec<Subtask>, draft: &mut Draft) -> Result<()> {
     let count = draft.suite.cases.len();
@@ -27,7 +30,7 @@ pub(super) fn add(task: &Task, mut subtasks: Vec<Subtask>, draft: &mut Draft) ->
             subtasks = stated.into_iter().map(named).collect();
         }
         Some(points) => {
-            let points = points.as_f64().filter(|_| scoring == Scoring::Each);
+            let points = unquoted(points).as_f64().filter(|_| scoring == Scoring::Each);
             case_points = points.context("`score_type_parameters`: give a list of subtasks")?;
             subtasks.clear();
         }
@@ -46,7 +49,7 @@ fn stated_subtasks(items: &[Value], count: usize) -> Result<Vec<Subtask>> {
     let (mut next, code) = (0_usize, |case: &usize| format!("{case:03}"));
     let subtask = |(number, item): (usize, &Value)| {
         let part = |index: usize, key| item.get(index).or(item.get(key));
-        let points = part(0, "max_score").and_then(Value::as_f64);
+        let points = part(0, "max_score").and_then(|points| unquoted(points).as_f64());
         let points = points.with_context(|| format!("subtask {number} lacks its points"))?;
         let cases = match part(1, "testcases") {
             Some(Value::String(pattern)) => {
@@ -55,7 +58,8 @@ fn stated_subtasks(items: &[Value], count: usize) -> Result<Vec<Subtask>> {
                 (0..count).filter(|case| pattern.is_match(&mut cache, &code(case))).collect()
             }
             Some(Value::Array(codes)) => {
-                (0..count).filter(|case| codes.contains(&code(case).into())).collect()
+                let numbers = codes.iter().filter_map(|code| text_of(code).parse().ok());
+                BTreeSet::from_iter(numbers).range(..count).copied().collect()
             }
             size => {
                 let end = size.and_then(Value::as_u64).and_then(|it| next.checked_add(it as usize));

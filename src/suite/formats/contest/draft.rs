@@ -11,18 +11,17 @@ use crate::model::{Group, Limits};
 use crate::settings::Layer;
 use crate::suite::formats::plain::pair;
 use crate::suite::formats::{Loading, is_case_file, suite_of};
-use crate::suite::groups::hide_with_their_cases;
 use crate::suite::origin::name_in;
+use crate::suite::settings_file::MOST_CASES;
 use crate::suite::{Case, CaseRules, Generation, Procedure, Source, Suite, problem_toml};
-use crate::text::{is_ignored_name, visible};
-
-const MOST_CASES: usize = 100_000;
+use crate::text::is_ignored_name;
 
 pub(in crate::suite::formats) struct Draft {
     pub suite: Suite,
     /// What the package states and casejudge passes over, each a sentence about its settings.
     pub warnings: Vec<String>,
     names: HashSet<String>,
+    group_names: HashSet<String>,
     /// The files that the recipe makes.
     made: HashSet<PathBuf>,
 }
@@ -35,7 +34,8 @@ impl Draft {
             folders_share_inputs: true,
             ..suite_of(Vec::new(), settings)
         };
-        Self { suite, warnings: Vec::new(), names: HashSet::new(), made: HashSet::new() }
+        let (names, group_names, made) = Default::default();
+        Self { suite, warnings: Vec::new(), names, group_names, made }
     }
 
     /// Returns its index. A name that is taken gets a number, as two cases may share an input.
@@ -54,10 +54,9 @@ impl Draft {
         Ok(cases.len() - 1)
     }
 
-    /// Students see the group only if they may see each of its cases.
-    pub(crate) fn add_group(&mut self, mut group: Group, members: &[usize]) -> Result<()> {
+    pub(crate) fn add_group(&mut self, group: Group, members: &[usize]) -> Result<()> {
         let (Suite { cases, groups, .. }, name) = (&mut self.suite, &group.name);
-        ensure!(groups.iter().all(|it| it.name != *name), "two groups are called {name:?}");
+        ensure!(self.group_names.insert(name.clone()), "two groups are called {name:?}");
         ensure!(
             (0.0..=1e15).contains(&group.points),
             "the group {name:?} has {} points; give it from 0 to 1e15",
@@ -67,7 +66,6 @@ impl Draft {
             !members.is_empty() || group.points == 0.0,
             "the group {name:?} has points but no case; add some"
         );
-        group.hidden = members.iter().any(|&member| cases[member].hidden);
         members.iter().for_each(|&member| cases[member].join(groups.len(), &group));
         groups.push(group);
         Ok(())
@@ -87,21 +85,6 @@ impl Draft {
             self.add_step(Generation::Answered { input: input.to_owned(), answer: answer.clone() });
         }
         (self.made.contains(&answer) || answer.exists()).then_some(Source::File(answer))
-    }
-
-    /// Warns of each key that is not among `harmless`, which spaces separate.
-    pub(crate) fn note_unread<'a>(
-        &mut self,
-        keys: impl IntoIterator<Item = &'a String>,
-        harmless: &str,
-    ) {
-        for key in keys.into_iter().filter(|key| !harmless.split(' ').any(|it| it == *key)) {
-            let warning =
-                format!("`{}` is not read; check that it changes no verdict", visible(key));
-            if !self.warnings.contains(&warning) {
-                self.warnings.push(warning);
-            }
-        }
     }
 
     /// Warns if nobody has stated a time limit.
@@ -126,7 +109,6 @@ impl Draft {
         let draft = read(&package, loading).and_then(|draft| draft.check(&package).map(|()| draft));
         let Self { mut suite, warnings, .. } = draft.map_err(|it| it.context(shown.clone()))?;
         loading.warnings.extend(warnings.iter().map(|warning| format!("{shown}: {warning}")));
-        hide_with_their_cases(&mut loading.toml.groups, &suite.cases);
         for path in suite.cases.iter().flat_map(Case::files) {
             let within = path.ancestors().take_while(|it| *it != package.root);
             loading.listing.links.extend(within.filter(|it| it.is_symlink()).map(Path::to_owned));
@@ -147,9 +129,9 @@ impl Draft {
         if let Some(file) = files.find(|file| !self.made.contains(*file) && !file.is_file()) {
             bail!("{} is missing, and nothing in the package makes it; add it", package.show(file));
         }
-        let names: HashSet<_> = groups.iter().map(|group| &group.name).collect();
         for group in groups {
-            if let Some(name) = group.requires.iter().find(|name| !names.contains(name)) {
+            if let Some(name) = group.requires.iter().find(|name| !self.group_names.contains(*name))
+            {
                 bail!("the group {:?} depends on {name:?}, which is no group", group.name);
             }
         }
@@ -184,7 +166,10 @@ fn keep_folder_given(suite: &mut Suite, loading: &mut Loading<'_>) -> Result<()>
     let listed: HashSet<_> = suite.cases.iter().flat_map(Case::files).collect();
     listing.files.retain(|file| !listed.contains(file));
     let mut own = pair(origin, listing, warnings)?;
-    own.iter_mut().for_each(|case| suite.adopt(case));
+    for case in &mut own {
+        suite.adopt(case);
+        case.hidden = true;
+    }
     suite.cases.retain(|case| case.name.starts_with(&start));
     suite.cases.extend(own);
     // They are named as in a plain suite, which starts at the folder given unless it has settings.

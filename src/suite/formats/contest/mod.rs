@@ -7,5 +7,7 @@ mod package;
 mod tools;
 
 pub(super) use self::draft::Draft;
-pub(super) use self::package::{Package, limit, text_of, unsupported, working_file};
+pub(super) use self::package::{
+    Package, limit, refuse_unknown_keys, text_of, unsupported, working_file,
+};
 pub(super) use self::tools::{Additions, is_header};

@@ -5,13 +5,14 @@ use std::fmt::Display;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Error, Result, anyhow, ensure};
+use anyhow::{Error, Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::suite::formats::Loading;
-use crate::suite::origin::{entries, parse_yaml, read_text};
+use crate::suite::origin::entries;
+use crate::suite::settings_file::{parse_yaml, read_settings};
 use crate::text::{is_inside, is_plain_name, scratch_folder, show_path, visible};
 
 #[derive(Default)]
@@ -98,7 +99,7 @@ impl Package {
     }
 
     pub(crate) fn read(&self, name: &str) -> Result<String> {
-        read_text(&self.root.join(name), &self.show(name))
+        read_settings(&self.root.join(name), &self.show(name))
     }
 
     pub(crate) fn read_yaml<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
@@ -125,6 +126,20 @@ impl Package {
         });
         files.filter_map(|path| Some((rank(&path)?, path))).min().map(|(_, path)| path)
     }
+}
+
+/// Refuses the first key that is not among `known`, which spaces separate. It may state a rule.
+pub(in crate::suite::formats) fn refuse_unknown_keys<'a>(
+    keys: impl IntoIterator<Item = &'a String>,
+    known: &str,
+) -> Result<()> {
+    let is_unknown = |key: &&String| known.split_whitespace().all(|known| known != *key);
+    let Some(key) = keys.into_iter().find(is_unknown) else { return Ok(()) };
+    bail!(
+        "`{}` is not read, and may change verdicts; mend its spelling, or remove it to judge \
+         without it",
+        visible(key)
+    )
 }
 
 /// Returns the error for a feature that casejudge lacks.

@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 use super::config::Config;
 use crate::settings::{Layer, ProgramSpec, Protocol};
 use crate::suite::formats::contest::{Package, unsupported};
+use crate::suite::settings_file::unquoted;
 
 const CHECKER: &str = include_str!("checker.py");
 const INTERACTOR: &str = include_str!("interactor.py");
@@ -72,7 +73,7 @@ impl Adapter {
 
     /// Returns the adapter's last argument.
     pub(super) fn argument(&self, case: &Config<'_>, batch: usize, position: usize) -> String {
-        let points = case.get("points").cloned().unwrap_or(json!(1));
+        let points = case.get("points").map(unquoted).unwrap_or(json!(1));
         let mut all = json!({ "point_value": points, "binary_data": case.is_set("binary_data") });
         // Cases stay alike unless the code asks for their places.
         let mentions = |word| self.source.as_ref().is_some_and(|it| it.contains(word));

@@ -1,5 +1,7 @@
 //! A case: its files, or the run of the generator that makes them.
 
+use std::collections::HashMap;
+
 use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 
@@ -13,7 +15,7 @@ use crate::suite::{Case, Generation, Source};
 
 /// The generators so far, each by its settings. Putting one together may copy files.
 #[derive(Default)]
-pub(super) struct Generators(Vec<(Value, ProgramSpec)>);
+pub(super) struct Generators(HashMap<Value, ProgramSpec>);
 
 impl Generators {
     fn program(
@@ -22,11 +24,11 @@ impl Generators {
         package: &Package,
         settings: &mut Layer,
     ) -> Result<ProgramSpec> {
-        if let Some((_, program)) = self.0.iter().find(|it| it.0 == *generator) {
+        if let Some(program) = self.0.get(generator) {
             return Ok(program.clone());
         }
         let program = programs::read(generator, Output::Buffered, package, settings)?;
-        self.0.push((generator.clone(), program.clone()));
+        self.0.insert(generator.clone(), program.clone());
         Ok(program)
     }
 }

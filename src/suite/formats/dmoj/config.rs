@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use crate::suite::formats::contest::text_of;
+use crate::suite::settings_file::unquoted;
 
 #[derive(Clone, Copy)]
 pub(super) struct Config<'a> {
@@ -30,11 +31,11 @@ impl<'a> Config<'a> {
     }
 
     pub(super) fn is_set(&self, key: &str) -> bool {
-        self.get(key).is_some_and(|value| *value == true || *value == "yes")
+        self.get(key).is_some_and(|value| unquoted(value) == true)
     }
 
     pub(super) fn points(&self) -> Result<f64> {
-        let points = self.get("points").map_or(Some(1.0), Value::as_f64);
+        let points = self.get("points").map_or(Some(1.0), |points| unquoted(points).as_f64());
         points.context("`points`: give a number")
     }
 

@@ -18,13 +18,14 @@ use self::cases::Generators;
 use self::config::{Config, words};
 use self::files::Files;
 use self::judging::Judging;
-use super::contest::{Draft, limit, unsupported, working_file};
+use super::contest::{Draft, limit, refuse_unknown_keys, unsupported, working_file};
 use super::settings_text::SettingsText;
 use super::{FolderFormat, Loading, UNBUFFERED};
-use crate::model::units::parse_size;
-use crate::model::{Group, Scoring, Script};
+use crate::model::units::{parse_duration, parse_size};
+use crate::model::{Group, Limits, Scoring, Script};
 use crate::settings::Layer;
-use crate::suite::Suite;
+use crate::settings::values::parse_amount;
+use crate::suite::{Case, Suite};
 
 pub(super) const FORMAT: FolderFormat = FolderFormat { name: "dmoj", files: &[FILE], detect, load };
 
@@ -37,7 +38,9 @@ const CASE_KEYS: &str = "in out points batched dependencies checker generator ge
 
 fn detect(folder: &Path) -> bool {
     SettingsText::read(&folder.join(FILE)).is_some_and(|it| {
-        it.has_key("test_cases pretest_test_cases") || it.value("archive").ends_with(".zip")
+        it.has_key("test_cases pretest_test_cases")
+            || it.value("archive").ends_with(".zip")
+            || it.has_only_keys(&format!("{TOP_KEYS} {CASE_KEYS}"))
     })
 }
 
@@ -47,12 +50,12 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
         let top = Config::top(&top);
         let files = Files::new(package, top.text("archive").as_deref())?;
         let mut draft = Draft::new(settings(&top, &files)?);
-        draft.note_unread(top.keys(), &format!("{TOP_KEYS} {CASE_KEYS}"));
+        refuse_unknown_keys(top.keys(), &format!("{TOP_KEYS} {CASE_KEYS}"))?;
         draft.note_default_time(loading.stated);
         if top.is_set("unbuffered") {
             draft.suite.script = Some(Box::new(unbuffered()?));
         }
-        add_items(&top, &items(&top, &files)?, &files, &mut draft)?;
+        add_items(&top, &items(&top, &files)?, &files, loading.stated, &mut draft)?;
         Ok(draft)
     })
 }
@@ -97,10 +100,20 @@ fn items(top: &Config<'_>, files: &Files<'_>) -> Result<Vec<Value>> {
     Ok(items)
 }
 
+/// All cases get the longest wall limit that any has.
+fn stretch_wall_limit(case: &Config<'_>, stated: &Layer, settings: &mut Layer) -> Result<()> {
+    const KEY: &str = "wall_time_factor";
+    let time = stated.time_limit.unwrap_or(Limits::DEFAULT.time).as_secs_f64();
+    let seconds = limit(KEY, case.text(KEY), parse_amount)?.map(|factor| factor * time);
+    settings.wall_limit = settings.wall_limit.max(limit(KEY, seconds, parse_duration)?);
+    Ok(())
+}
+
 fn add_items(
     top: &Config<'_>,
     items: &[Value],
     files: &Files<'_>,
+    stated: &Layer,
     draft: &mut Draft,
 ) -> Result<()> {
     let (mut generators, mut judging) = (Generators::default(), None);
@@ -109,7 +122,7 @@ fn add_items(
     for item in items {
         let (item, batched) = (top.child(item), item["batched"].as_array());
         batches += usize::from(batched.is_some());
-        draft.note_unread(item.keys(), CASE_KEYS);
+        refuse_unknown_keys(item.keys(), CASE_KEYS)?;
         let configs =
             batched.map_or(vec![item], |all| all.iter().map(|it| item.child(it)).collect());
         let mut members = Vec::new();
@@ -120,7 +133,8 @@ fn add_items(
                 config.own
             );
             ensure!(config.own.get("batched").is_none(), "`batched` must be a list of cases");
-            draft.note_unread(config.keys(), CASE_KEYS);
+            refuse_unknown_keys(config.keys(), CASE_KEYS)?;
+            stretch_wall_limit(&config, stated, &mut draft.suite.settings)?;
             let checker = config.get("checker").cloned().unwrap_or_default();
             let (first, judging) = match &mut judging {
                 Some(known) => known,
@@ -133,7 +147,7 @@ fn add_items(
             let rules =
                 judging.rules(&config, batched.map_or(0, |_| batches), draft.suite.cases.len())?;
             let case = cases::read(&config, files, &mut generators, draft)?;
-            members.push(draft.add_case(case, rules)?);
+            members.push(draft.add_case(Case { hidden: true, ..case }, rules)?);
         }
         let name = match batched {
             Some(_) => format!("batch {batches}"),

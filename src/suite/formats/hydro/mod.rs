@@ -2,20 +2,24 @@
 
 mod subtasks;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
 use self::subtasks::{Limits, Subtask, TestCase};
-use super::contest::{Additions, Draft, Package, text_of, unsupported, working_file};
+use super::contest::{
+    Additions, Draft, Package, limit, refuse_unknown_keys, text_of, unsupported, working_file,
+};
 use super::settings_text::SettingsText;
 use super::{FolderFormat, Loading, is_case_file};
 use crate::check::protocol::{ANSWER, INPUT, OUTPUT};
 use crate::model::Mode;
-use crate::settings::values::Arguments;
+use crate::settings::values::{Arguments, parse_amount};
 use crate::settings::{Layer, ProgramSpec, Protocol};
+use crate::suite::settings_file::{loosely, or_default};
 use crate::suite::{CaseRules, Procedure, Suite, Validator};
 
 pub(super) const FORMAT: FolderFormat =
@@ -23,8 +27,23 @@ pub(super) const FORMAT: FolderFormat =
 
 const FILE: &str = "config.yaml";
 const EXPORTED: &str = "testdata/";
+const KEYS: &str = "type time memory filename checker_type checker interactor manager validator \
+    num_processes multi_pass user_extra_files judge_extra_files cases subtasks langs detail score \
+    subType time_limit_rate memory_limit_rate";
+/// The start of Hydro's names for a language, and casejudge's name.
+const LANGUAGES: [(&str, &str); 9] = [
+    ("py.pypy", "pypy"),
+    ("py", "python"),
+    ("cc", "cpp"),
+    ("c", "c"),
+    ("java", "java"),
+    ("kt", "kotlin"),
+    ("js", "javascript"),
+    ("go", "go"),
+    ("rs", "rust"),
+];
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct Config {
     #[serde(rename = "type")]
     kind: Option<String>,
@@ -34,28 +53,45 @@ struct Config {
     interactor: Option<Value>,
     manager: Option<Value>,
     validator: Option<Value>,
+    #[serde(default, deserialize_with = "loosely")]
     num_processes: Option<usize>,
+    #[serde(default, deserialize_with = "loosely")]
     multi_pass: Option<usize>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     user_extra_files: Vec<String>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     judge_extra_files: Vec<String>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     cases: Vec<TestCase>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     subtasks: Vec<Subtask>,
+    #[serde(default, deserialize_with = "or_default")]
+    time_limit_rate: BTreeMap<String, Value>,
+    #[serde(default, deserialize_with = "or_default")]
+    memory_limit_rate: BTreeMap<String, Value>,
+    #[serde(default, deserialize_with = "or_default")]
+    langs: Vec<String>,
     #[serde(flatten)]
     limits: Limits,
 }
 
-/// Returns the start of its files' names.
-fn data_folder(root: &Path) -> &'static str {
-    if root.join(EXPORTED).join(FILE).exists() { EXPORTED } else { "" }
+/// Returns the start of its files' names, and the name of its settings. An export may have none.
+fn settings_file(root: &Path) -> Option<(&'static str, &'static str)> {
+    let places = [(EXPORTED, FILE), (EXPORTED, "config.yml"), ("", FILE), ("", "config.yml")];
+    places.into_iter().find(|(folder, name)| root.join(folder).join(name).exists())
 }
 
 fn detect(root: &Path) -> bool {
-    let folder = data_folder(root);
-    let Some(file) = SettingsText::read(&root.join(folder).join(FILE)) else { return false };
+    let Some((folder, name)) = settings_file(root) else {
+        let problem = root.join(EXPORTED).is_dir().then(|| root.join("problem.yaml"));
+        let problem = problem.and_then(|path| SettingsText::read(&path));
+        return problem.is_some_and(|file| file.has_key("pid owner nSubmit"));
+    };
+    let Some(file) = SettingsText::read(&root.join(folder).join(name)) else { return false };
+    // Frontier-CS took over most of the keys.
+    if file.mentions("n_cases:") {
+        return false;
+    }
     // `time` and `memory` are common keys, so their values must be a number with Hydro's units.
     let has_unit = |key, units: &[&str]| {
         let value = file.value(key);
@@ -64,6 +100,7 @@ fn detect(root: &Path) -> bool {
     };
     let has_keys = file.has_key("checker_type interactor user_extra_files judge_extra_files")
         || [".cc", ".cpp"].iter().any(|ending| file.value("checker").ends_with(ending))
+        || file.has_only_keys(KEYS)
         || has_unit("time", &["s", "ms"])
         || (has_unit("time", &[""]) && file.has_key("memory"))
         || (has_unit("memory", &["k", "kb", "m", "mb", "g", "gb"])
@@ -78,12 +115,27 @@ fn detect(root: &Path) -> bool {
 }
 
 fn load(loading: &mut Loading<'_>) -> Result<Suite> {
-    let folder = data_folder(&loading.listing.root);
-    let file = format!("{folder}{FILE}");
+    let found = settings_file(&loading.listing.root);
+    let is_exported = loading.listing.root.join(EXPORTED).is_dir();
+    let (folder, name) = found.unwrap_or((if is_exported { EXPORTED } else { "" }, FILE));
+    let file = format!("{folder}{name}");
     Draft::load(loading, &file, |package, loading| {
-        let config: Config = package.read_yaml(&file)?;
+        let config: Config = found.map_or(Ok(Config::default()), |_| package.read_yaml(&file))?;
         let mut draft = Draft::new(Layer { compare: Some(Mode::Lines), ..Layer::default() });
-        draft.note_unread(config.limits.other.keys(), "detail score subType");
+        refuse_unknown_keys(config.limits.other.keys(), KEYS)?;
+        // Hydro would not run it, which its author can hardly have meant.
+        ensure!(
+            config.checker.is_none()
+                || config.checker_type.is_some()
+                || config.kind.as_ref().is_some_and(|kind| kind != "default")
+                || loading.stated.checker.is_some(),
+            "it names a `checker` but no `checker_type`; add `checker_type: testlib` to use it, or \
+             `checker_type: default` to compare the outputs"
+        );
+        if !config.langs.is_empty() {
+            draft.warnings.push("`langs` is not enforced; check the language yourself".to_owned());
+        }
+        add_rates(&config, &mut draft.suite.settings)?;
         let files = Files { package, folder };
         let rules = judging(&config, &files, &mut draft)?;
         add_extra_files(&config, &files, &mut draft.suite.settings)?;
@@ -133,7 +185,7 @@ fn judging(config: &Config, files: &Files<'_>, draft: &mut Draft) -> Result<Case
         }
         "interactive" => {
             settings.interactor = Some(program("interactor", &config.interactor)?);
-            settings.protocol = Some(Protocol::Testlib);
+            settings.protocol = Some(Protocol::Hydro);
         }
         "communication" => {
             settings.interactor = Some(program("manager", &config.manager)?);
@@ -165,7 +217,7 @@ fn add_checker(
     let (protocol, arguments): (_, &[&str]) =
         match config.checker_type.as_deref().unwrap_or("default") {
             "default" => return Ok(()),
-            "testlib" => (Protocol::Testlib, &[]),
+            "testlib" => (Protocol::Hydro, &[]),
             "kattis" => (Protocol::Kattis, &[]),
             "hustoj" => (Protocol::Simple, &[INPUT, ANSWER, OUTPUT]),
             "qduoj" => (Protocol::Simple, &[INPUT, OUTPUT]),
@@ -189,6 +241,31 @@ fn add_checker(
     rules.full_score = rules.full_score.filter(|_| protocol != Protocol::Kattis);
     rules.only_checker_arguments = !arguments.is_empty();
     rules.checker_arguments = arguments.iter().map(|&it| it.to_owned()).collect();
+    Ok(())
+}
+
+/// Returns casejudge's name for a language such as `cc.cc17`, if it has the language.
+fn language(name: &str) -> Option<&'static str> {
+    let family = if name.starts_with("py.pypy") { "py.pypy" } else { name.split('.').next()? };
+    LANGUAGES.iter().find(|(known, _)| *known == family).map(|(_, own)| *own)
+}
+
+/// A language gets the highest rate of any of its versions.
+fn add_rates(config: &Config, settings: &mut Layer) -> Result<()> {
+    let keys = [
+        ("time_limit_rate", &config.time_limit_rate),
+        ("memory_limit_rate", &config.memory_limit_rate),
+    ];
+    for (key, rates) in keys {
+        for (name, rate) in rates.iter().filter_map(|(name, rate)| Some((language(name)?, rate))) {
+            let own = settings.language.entry(name.to_owned()).or_default();
+            let factor =
+                if key.starts_with("time") { &mut own.time_factor } else { &mut own.memory_factor };
+            let rate = limit(key, Some(text_of(rate)), parse_amount)?.filter(|&rate| rate > 0.0);
+            ensure!(rate.is_none_or(|rate| rate <= 1000.0), "`{key}`: give a rate of up to 1000");
+            *factor = rate.into_iter().chain(*factor).reduce(f64::max);
+        }
+    }
     Ok(())
 }
 

@@ -10,12 +10,15 @@ use serde_json::Value;
 use super::Files;
 use crate::model::units::{is_number, parse_duration, parse_size};
 use crate::model::{Formula, Group, Scoring, Total};
-use crate::settings::Layer;
+use crate::settings::{Layer, Protocol};
 use crate::suite::formats::Loading;
-use crate::suite::formats::contest::{Draft, Package, limit, text_of, unsupported};
+use crate::suite::formats::contest::{
+    Draft, Package, limit, refuse_unknown_keys, text_of, unsupported,
+};
 use crate::suite::formats::plain::{case_name, pair};
 use crate::suite::listing::Listing;
 use crate::suite::origin::name_in;
+use crate::suite::settings_file::{loosely, or_default};
 use crate::suite::{Case, CaseRules, Source};
 
 const FULL_SCORE: f64 = 100.0;
@@ -32,12 +35,15 @@ pub(super) struct Limits {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Subtask {
+    #[serde(deserialize_with = "loosely")]
     id: Option<u64>,
-    #[serde(rename = "type")]
+    #[serde(rename = "type", deserialize_with = "or_default")]
     kind: Kind,
+    #[serde(deserialize_with = "loosely")]
     score: f64,
-    #[serde(rename = "if")]
+    #[serde(rename = "if", deserialize_with = "loosely")]
     requires: Vec<u64>,
+    #[serde(deserialize_with = "or_default")]
     cases: Vec<TestCase>,
     #[serde(flatten)]
     limits: Limits,
@@ -57,6 +63,7 @@ enum Kind {
 pub(super) struct TestCase {
     input: Option<String>,
     output: Option<String>,
+    #[serde(deserialize_with = "loosely")]
     score: f64,
     #[serde(flatten)]
     limits: Limits,
@@ -78,6 +85,8 @@ pub(super) fn complete(
     let root = files.package.root.join(files.folder);
     let found = ["", "input", "output"].map(|it| Package::at(&root).files_in(it)).concat();
     let mut listing = Listing { root: root.clone(), files: found, ..Listing::default() };
+    let ids = subtasks.iter().enumerate().rev().map(|(index, subtask)| (subtask.id, index));
+    let mut places = BTreeMap::from_iter(ids);
     for case in pair(loading.origin, &mut listing, loading.warnings)? {
         let name = |path| name_in(&root, path).into_owned();
         let Some(output) = case.answer().and_then(Source::path).map(|it| name(it)) else {
@@ -85,7 +94,7 @@ pub(super) fn complete(
         };
         let number = subtask_number(&case.name);
         let id = Some(number.unwrap_or(1));
-        let index = subtasks.iter().position(|it| it.id == id).unwrap_or_else(|| {
+        let index = *places.entry(id).or_insert_with(|| {
             let kind = if number.is_some() { Kind::Min } else { Kind::Sum };
             subtasks.push(Subtask { id, kind, ..Subtask::default() });
             subtasks.len() - 1
@@ -129,7 +138,7 @@ pub(super) fn add(
             share(subtask.score, subtask.cases.iter_mut().map(|it| &mut it.score).collect());
         }
         let of_cases = subtask.cases.iter().flat_map(|case| case.limits.other.keys());
-        draft.note_unread(subtask.limits.other.keys().chain(of_cases), "id");
+        refuse_unknown_keys(subtask.limits.other.keys().chain(of_cases), "id")?;
         let (mut members, mut scores) = (Vec::new(), Vec::new());
         for case in &subtask.cases {
             let levels = [&case.limits, &subtask.limits, usual];
@@ -144,8 +153,16 @@ pub(super) fn add(
             let is_own = case.score != 0.0 || subtask.kind == Kind::Sum;
             scores.push(if is_own { case.score } else { subtask.score });
             let points = scores.last().copied().filter(|_| subtask.kind != Kind::Min);
-            let case = Case { points, ..Case::new(name, input, Some(source(&case.output)?)) };
-            members.push(draft.add_case(case, CaseRules { time_limit, ..rules.clone() })?);
+            let mut rules = CaseRules { time_limit, ..rules.clone() };
+            if draft.suite.settings.protocol == Some(Protocol::Hydro) {
+                rules.full_score = scores.last().copied().filter(|&score| score > 0.0);
+            }
+            let case = Case {
+                points,
+                hidden: true,
+                ..Case::new(name, input, Some(source(&case.output)?))
+            };
+            members.push(draft.add_case(case, rules)?);
         }
         let name = |id: &u64| format!("subtask {id}");
         let mut group = Group {

@@ -5,13 +5,15 @@ use std::path::Path;
 use serde_json::Value;
 use walkdir::WalkDir;
 
+use crate::suite::settings_file::parse_yaml;
+
 pub(super) const FILE: &str = "generators/generators.yaml";
 
 /// Whether the list `text`, from `path`, names more samples or secret cases than the package has.
 pub(in crate::suite::formats) fn lacks_generated_cases(path: &Path, text: &str) -> bool {
     // A numbered case may have no name, and the parser takes no null as a key.
     let text = text.replace("- ~:", "- '':").replace("- :", "- '':");
-    let list = serde_saphyr::from_str::<Value>(&text);
+    let list = parse_yaml::<Value>(&text);
     let (Ok(list), Some(root)) = (list, path.ancestors().nth(2)) else {
         return false;
     };

@@ -39,9 +39,7 @@ fn group(
     }
     let below = part.parts.into_iter().map(|part| group(part, top, Some(&path), cases, scores));
     let subgroups: Vec<Group> = below.collect();
-    let hidden = part.cases.iter().any(|&index| cases[index].hidden)
-        || subgroups.iter().any(|group| group.hidden);
-    Group { name, points, scoring, hidden, score: None, requires, formula, subgroups }
+    Group { name, points, scoring, requires, formula, subgroups, ..Group::default() }
 }
 
 /// Gives every unbounded part a number of points to be shown against. Returns the points of the

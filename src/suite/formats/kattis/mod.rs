@@ -4,6 +4,7 @@ mod checks;
 mod data;
 mod generators;
 mod groups;
+mod languages;
 mod legacy_scoring;
 mod legacy_sums;
 mod problem;
@@ -22,11 +23,11 @@ use self::rules::Rules;
 use super::plain::pair;
 use super::submissions::{self, Strictness};
 use super::{FolderFormat, Loading, other_judges, suite_of};
-use crate::suite::groups::hide_with_their_cases;
+use crate::model::Expectation;
 use crate::suite::listing::Listing;
 use crate::suite::origin::{Origin, file_name, name_in};
 use crate::suite::walk::walk;
-use crate::suite::{Case, Part, Suite, files_below};
+use crate::suite::{Case, Part, Source, Suite, files_below};
 
 pub(super) const FORMAT: FolderFormat =
     FolderFormat { name: "kattis", files: &[], detect: is_package, load };
@@ -39,9 +40,9 @@ fn is_package(folder: &Path) -> bool {
 }
 
 /// Scoring needs the whole package, so it is read whichever part was asked for.
-fn load(Loading { origin, listing, toml, warnings, .. }: &mut Loading<'_>) -> Result<Suite> {
+fn load(Loading { origin, listing, toml, stated, warnings }: &mut Loading<'_>) -> Result<Suite> {
     let root = listing.root.clone();
-    let mut problem = problem::read(origin, &root, warnings)?;
+    let mut problem = problem::read(origin, &root, stated, warnings)?;
     // Cases outside `data/`, such as those that `stress` saved, are listed only when asked for.
     let data = root.join("data");
     listing.files.retain(|file| !file.starts_with(&data));
@@ -95,7 +96,13 @@ fn load(Loading { origin, listing, toml, warnings, .. }: &mut Loading<'_>) -> Re
         Ok(tests) => problem.checks.tool_tests = tests,
         Err(error) => problem.checks.unreadable = Some(format!("{error:#}")),
     }
-    hide_with_their_cases(&mut toml.groups, &cases);
+    let mut stand_ins = Vec::new();
+    for case in &mut cases {
+        let is_sample = case.path().starts_with(data.join("sample"));
+        let stand_in = is_sample.then(|| download_of(case)).flatten();
+        case.hidden = !is_sample || stand_in.is_some();
+        stand_ins.extend(stand_in);
+    }
     cases.retain(|case| case.path().starts_with(&origin.folder));
     if !problem.is_legacy {
         suite.read_examples = |root| submissions::read(root, Strictness::Strict);
@@ -106,6 +113,7 @@ fn load(Loading { origin, listing, toml, warnings, .. }: &mut Loading<'_>) -> Re
         procedure: problem.procedure,
         constants: problem.constants,
         cases,
+        stand_ins,
         validators: problem.validators,
         checks: problem.checks,
         // The format says which files belong to a case.
@@ -113,6 +121,21 @@ fn load(Loading { origin, listing, toml, warnings, .. }: &mut Loading<'_>) -> Re
         folders_share_inputs: true,
         ..suite
     })
+}
+
+/// Returns a sample as contestants get it, if that is not with its own input and answer.
+fn download_of(sample: &Case) -> Option<Case> {
+    let file = |ending| Some(sample.path().with_extension(ending)).filter(|file| file.is_file());
+    let own_answer = sample.answer().and_then(Source::path);
+    let output = file("out").filter(|output| Some(output) != own_answer);
+    let (input, answer) = (file("in.download"), file("ans.download").or(output));
+    input.as_ref().or(answer.as_ref())?;
+    let mut download = Case { hidden: false, ..sample.clone() };
+    download.invocation.stdin = input.map(Source::File).or(download.invocation.stdin);
+    if answer.is_some() {
+        download.expectation = Expectation::printing(answer.map(Source::File));
+    }
+    Some(download)
 }
 
 /// Gives each case what its `.files` folder holds.
@@ -138,18 +161,13 @@ fn note_missing_cases(
     has_secret_cases: bool,
     warnings: &mut Vec<String>,
 ) {
-    let shown = origin.show(&listing.root);
-    let list = other_judges::recognise(&listing.root.join(generators::FILE));
-    let gap = match &list {
-        Some(_) => {
-            format!("{shown} lacks cases that its {} lists; generate them", generators::FILE)
-        }
-        None if has_secret_cases => return,
-        None => format!("{shown} has no secret case; add some in data/secret"),
-    };
-    listing.foreign_files.extend(list);
-    warnings.push(gap.clone());
-    listing.gaps.push(gap);
+    listing.foreign_files.extend(other_judges::recognise(&listing.root.join(generators::FILE)));
+    if !has_secret_cases {
+        let shown = origin.show(&listing.root);
+        let gap = format!("{shown} has no secret case; add some in data/secret");
+        warnings.push(gap.clone());
+        listing.gaps.push(gap);
+    }
 }
 
 /// Whether a file among validators is plainly no program, such as a README or a shared header.

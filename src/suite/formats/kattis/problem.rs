@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 
 use super::unsupported;
 use super::yaml::Yaml;
 use crate::model::Mode;
 use crate::model::units::{MIB, parse_duration, parse_size};
 use crate::settings::{LanguageFiles, Layer, ProgramSpec, Protocol};
+use crate::suite::formats::submissions::is_switched_off;
 use crate::suite::origin::{Origin, entries, file_name, read_text};
 use crate::suite::{Checks, Constants, Procedure, Validator, ValidatorKind};
 use crate::text::Cannot;
@@ -42,7 +43,12 @@ pub(super) struct Problem {
     pub validator_scores: bool,
 }
 
-pub(super) fn read(origin: &Origin, root: &Path, warnings: &mut Vec<String>) -> Result<Problem> {
+pub(super) fn read(
+    origin: &Origin,
+    root: &Path,
+    user: &Layer,
+    warnings: &mut Vec<String>,
+) -> Result<Problem> {
     let yaml = Yaml::read(origin, &root.join("problem.yaml"), None)?;
     let is_legacy = match yaml.text("problem_format_version")?.as_deref() {
         None | Some("legacy" | "legacy-icpc") => true,
@@ -82,8 +88,12 @@ pub(super) fn read(origin: &Origin, root: &Path, warnings: &mut Vec<String>) -> 
     }
     if let Some(unused) = validator.take_if(|_| is_legacy && !needs_validator) {
         let (unused, yaml) = (origin.show(&unused), &yaml.shown);
-        warnings
-            .push(format!("{unused} is not used; to use it, put `validation: custom` in {yaml}"));
+        // Without a word on it, the line may have been forgotten or lost.
+        ensure!(
+            is("default") || user.checker.is_some() || user.states_comparison(),
+            "{unused} would not be used; put `validation: custom` in {yaml}, or \
+             `validation: default` to compare the outputs"
+        );
     }
     let has_validator = validator.is_some();
     let program = validator.map(filled).transpose()?.map(ProgramSpec::Path);
@@ -112,6 +122,7 @@ pub(super) fn read(origin: &Origin, root: &Path, warnings: &mut Vec<String>) -> 
         // Packages are written for judges that compile with the newest standard.
         newest_standard_first: true,
         provide_by_language: included_code(origin, root, &filled)?,
+        language: super::languages::read(origin, root)?,
         checker,
         interactor,
         protocol: has_validator.then_some(Protocol::Kattis),
@@ -227,6 +238,7 @@ fn programs(origin: &Origin, root: &Path, folders: &[&str]) -> Result<Vec<PathBu
             programs.extend(entries(&folder).cannot("read", origin.show(&folder))?);
         }
     }
+    programs.retain(|path| !is_switched_off(path));
     programs.sort();
     Ok(programs)
 }

@@ -6,7 +6,8 @@ use anyhow::{Context, Error, Result, anyhow, bail};
 use serde_json::{Map, Value};
 
 use crate::suite::Constants;
-use crate::suite::origin::{Origin, parse_yaml, read_text, read_yaml};
+use crate::suite::origin::Origin;
+use crate::suite::settings_file::{parse_yaml, read_settings};
 use crate::text::nearest;
 
 pub(super) struct Yaml {
@@ -30,12 +31,11 @@ impl Yaml {
         if path.symlink_metadata().is_err() {
             return Ok(Self::empty(shown));
         }
+        let text = read_settings(path, &shown)?;
         let value = match constants {
-            Some(constants) => parse_yaml(&constants.in_text(&read_text(path, &shown)?))
-                .with_context(|| {
-                    format!("{shown} is not valid YAML with its constants filled in")
-                })?,
-            None => read_yaml(path, &shown)?,
+            Some(constants) => parse_yaml(&constants.in_text(&text))
+                .with_context(|| format!("cannot read {shown} with its constants filled in"))?,
+            None => parse_yaml(&text).with_context(|| format!("{shown} is not valid YAML"))?,
         };
         Self::new(shown, value)
     }

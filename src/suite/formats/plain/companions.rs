@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::layouts::split_extension;
-use crate::model::{Channel, Script};
+use crate::model::{Channel, ExitRule, Script};
 use crate::suite::listing::Listing;
 use crate::suite::origin::{Origin, name_in, read_text};
 use crate::suite::{Case, Part, Source, files_below};
+use crate::text::{clean, shell_words, start_of_file};
 
 /// In the order in which they are added to a case.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,9 +25,11 @@ pub(super) enum Kind {
     Setup,
     Other,
     Description,
+    /// It states a rule in a way that is not read.
+    Unread,
 }
 
-const FILES: [(&str, Kind); 8] = [
+const FILES: &[(&str, Kind)] = &[
     ("args", Kind::Arguments),
     ("run", Kind::Line),
     ("rc", Kind::Exit),
@@ -35,7 +38,18 @@ const FILES: [(&str, Kind); 8] = [
     ("pre", Kind::Setup),
     ("other", Kind::Other),
     ("desc", Kind::Description),
+    ("cmd", Kind::Unread),
+    ("argv", Kind::Unread),
+    ("flags", Kind::Unread),
+    ("opts", Kind::Unread),
+    ("options", Kind::Unread),
+    ("params", Kind::Unread),
+    ("env", Kind::Unread),
+    ("timeout", Kind::Unread),
 ];
+/// Other files end so too, so one of these is as `.rc` only if it holds an exit code.
+pub(super) const EXIT_NAMES: [&str; 8] =
+    ["exit", "exitcode", "exit_code", "code", "status", "ret", "retcode", "returncode"];
 const FOLDERS: [(&str, Kind); 2] = [("files", Kind::Given), ("after", Kind::After)];
 
 /// Where OSTEP's shell lines leave files.
@@ -43,7 +57,7 @@ const OSTEP_OUTPUTS: &str = "tests-out/";
 
 /// The companions of one case.
 #[derive(Default)]
-pub(super) struct Companions(Vec<(Kind, PathBuf)>);
+pub(super) struct Companions(pub Vec<(Kind, PathBuf)>);
 
 fn kind_among(kinds: &[(&str, Kind)], name: &str) -> Option<Kind> {
     let extension = split_extension(name).1;
@@ -55,25 +69,42 @@ pub(crate) fn is_case_folder(name: &str) -> bool {
     kind_among(&FOLDERS, name).is_some()
 }
 
-/// Takes them out of the listing. Returns them by the name of their case.
-pub(super) fn take(listing: &mut Listing, ignore_stderr: bool) -> BTreeMap<String, Companions> {
+pub(super) fn holds_exit_rule(path: &Path) -> bool {
+    let start = path.is_file().then(|| start_of_file(path, 256).ok()).flatten().unwrap_or_default();
+    String::from_utf8_lossy(&clean(&start)).parse::<ExitRule>().is_ok()
+}
+
+/// Takes them out of the listing, but for those that `inputs` makes inputs. Returns them by their
+/// names without the extension.
+pub(super) fn take(
+    listing: &mut Listing,
+    ignore_stderr: bool,
+    is_input: impl Fn(&str) -> bool,
+) -> BTreeMap<String, Companions> {
     let mut found: BTreeMap<String, Companions> = BTreeMap::new();
     let Listing { root, files, case_folders, .. } = listing;
-    for (paths, kinds) in [(files, &FILES[..]), (case_folders, &FOLDERS[..])] {
+    for (paths, kinds) in [(files, FILES), (case_folders, &FOLDERS[..])] {
         paths.retain(|path| {
             let name = name_in(root, path);
-            let Some(kind) = kind_among(kinds, &name) else { return true };
+            let (stem, extension) = split_extension(&name);
+            let may_be_exit = EXIT_NAMES.iter().any(|known| known.eq_ignore_ascii_case(extension));
+            let kind = match kind_among(kinds, &name) {
+                None if may_be_exit && !is_input(&name) && holds_exit_rule(path) => Kind::Exit,
+                Some(Kind::Unread) if is_input(&name) => return true,
+                Some(kind) => kind,
+                None => return true,
+            };
             if kind != Kind::Stderr || !ignore_stderr {
-                let case = split_extension(&name).0.to_owned();
-                found.entry(case).or_default().0.push((kind, path.clone()));
+                found.entry(stem.to_owned()).or_default().0.push((kind, path.clone()));
             }
-            false
+            // It may turn out to be a shell line's data.
+            kind == Kind::Unread
         });
     }
     for companions in found.values_mut() {
         companions.0.sort();
         if companions.path(Kind::Line).is_none() {
-            companions.0.retain(|&(kind, _)| kind < Kind::Setup);
+            companions.0.retain(|&(kind, _)| kind < Kind::Setup || kind == Kind::Unread);
         }
     }
     found
@@ -119,7 +150,10 @@ impl Companions {
                 Kind::Given => case.invocation.files.extend(files_below(path).context(shown)?),
                 Kind::Exit => {
                     let rule = text()?.parse().map_err(|mend| anyhow!("{shown}: {mend}"))?;
-                    case.expectation.exit = Some(rule);
+                    ensure!(
+                        case.expectation.exit.replace(rule).is_none_or(|other| other == rule),
+                        "{shown} expects another exit code than the file beside it; keep one"
+                    );
                     case.read_from.push((Part::Exit, path.clone()));
                 }
                 Kind::Stderr => {
@@ -139,6 +173,20 @@ impl Companions {
                     outputs.push((Channel::File(name), Source::File(path.clone())));
                 }
                 Kind::Description => {}
+                Kind::Unread => {
+                    let Script { setup, line, .. } = script();
+                    let words = shell_words(&format!("{setup}\n{line}"));
+                    let name = path.file_name().unwrap_or_default();
+                    let is_data = case.invocation.arguments.iter().any(|word| word == name)
+                        || words.iter().any(|word| Path::new(&word.text).ends_with(name));
+                    ensure!(
+                        is_data,
+                        "{shown} may say how the case {} is run, and is not read; write that as an \
+                         .args or .run file or in problem.toml, and remove the file or name it in \
+                         `ignore_files`",
+                        case.name
+                    );
+                }
             }
             if matches!(kind, Kind::Arguments | Kind::Line | Kind::Setup | Kind::Given) {
                 case.read_from.push((Part::Invocation, path.clone()));

@@ -63,6 +63,13 @@ pub(crate) fn is_case_file(path: &Path) -> bool {
     LAYOUTS.iter().any(fits) || (path.extension().is_none() && path.with_extension("a").is_file())
 }
 
+/// Returns what a file is by its name alone.
+pub(super) fn role_of_file(name: &str) -> Option<Role> {
+    let mut layouts =
+        LAYOUTS.iter().filter(|layout| (layout.if_unpaired)(name) != IfUnpaired::Unrelated);
+    layouts.find_map(|layout| (layout.claim)(name)).map(|claim| claim.role)
+}
+
 /// `x.in`, `x.out`
 pub(super) fn by_extension(path: &str) -> Option<Claim<'_>> {
     let (stem, extension) = split_extension(path);
@@ -197,7 +204,7 @@ pub(super) fn answer_name(path: &str, extension: Option<&str>) -> Option<String>
     Some(format!("{stem}.{}", if own.is_empty() { "a" } else { extension.unwrap_or(usual) }))
 }
 
-fn role_of_word(word: &str) -> Option<Role> {
+pub(super) fn role_of_word(word: &str) -> Option<Role> {
     let answers = ["out", "output", "outputs", "ans", "answer", "answers", "expected"];
     role_among(word, &["in", "input", "inputs"], &answers)
 }

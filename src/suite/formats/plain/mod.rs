@@ -1,17 +1,20 @@
 //! Folders of input and answer files, in any of the common layouts.
 
+mod case_folders;
 mod companions;
 mod layouts;
 mod pairing;
+mod remade_answers;
 mod script_data;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use self::companions::Kind;
+use self::case_folders::CaseFolder;
 pub(crate) use self::companions::is_case_folder;
+use self::companions::{Companions, Kind};
 pub(super) use self::layouts::case_name;
 pub(crate) use self::layouts::{LOOKED_FOR, is_case_file};
 use self::layouts::{Role, answer_name, by_extension, split_extension};
@@ -20,7 +23,7 @@ use self::pairing::{Anchor, Paired};
 use super::{FolderFormat, Loading, suite_of};
 use crate::model::{Channel, Mode};
 use crate::settings::Layer;
-use crate::suite::origin::name_in;
+use crate::suite::origin::{Origin, name_in};
 use crate::suite::pattern::Pattern;
 use crate::suite::{Case, CaseRules, Part, Source, Suite};
 
@@ -40,7 +43,10 @@ fn load(Loading { origin, listing, stated, warnings, .. }: &mut Loading<'_>) -> 
             !is_data && (ignored.is_empty() || !matches_any(&ignored, &name_in(&root, path)))
         });
     }
-    let companions = companions::take(listing, stated.ignore_stderr == Some(true));
+    let (inputs, ignore_stderr) = (globs(&stated.inputs)?, stated.ignore_stderr == Some(true));
+    let mut companions =
+        companions::take(listing, ignore_stderr, |name| matches_any(&inputs, name));
+    let folders = case_folders::take(origin, listing, ignore_stderr, &mut companions)?;
     let has_script =
         |name: &str| companions.get(name).is_some_and(|it| it.path(Kind::Line).is_some());
     let has_scripts = companions.keys().any(|name| has_script(name));
@@ -51,7 +57,7 @@ fn load(Loading { origin, listing, stated, warnings, .. }: &mut Loading<'_>) -> 
         !(name.strip_suffix(".in").is_some_and(has_script) && file.with_extension("stdin").exists())
     });
     let mut anchors = Vec::new();
-    for (glob, pattern) in stated.inputs.iter().flatten().zip(globs(&stated.inputs)?) {
+    for (glob, pattern) in stated.inputs.iter().flatten().zip(inputs) {
         let names = listing.files.iter().map(|file| (file, name_in(&root, file))).enumerate();
         let inputs = names.filter(|(_, (file, name))| {
             matches_any(std::slice::from_ref(&pattern), name) && !has_answer_extension(file)
@@ -64,15 +70,32 @@ fn load(Loading { origin, listing, stated, warnings, .. }: &mut Loading<'_>) -> 
             origin.show(&root)
         );
     }
-    let whole = companions.iter().filter(|(_, it)| it.make_a_case());
+    // `a.lox.args` belongs to the input `a.lox`.
+    let input_names = anchors.iter().filter_map(|anchor| match anchor {
+        Anchor::Input(file) => Some(name_in(&root, &listing.files[*file]).into_owned()),
+        Anchor::Name(_) => None,
+    });
+    let input_names: HashSet<_> = input_names.collect();
+    let whole =
+        companions.iter().filter(|(name, own)| own.make_a_case() && !input_names.contains(*name));
     anchors.extend(whole.map(|(name, _)| Anchor::Name(name)));
     let mut paired = Paired::new(origin, listing, &anchors, warnings)?;
 
     let mut suite = suite_of(Vec::new(), Layer::default());
     let exact = Layer { compare: Some(Mode::Exact), ..Layer::default() };
-    for case in paired.cases.iter_mut().filter(|_| !companions.is_empty()) {
-        let Some(companions) = companions.get(&*case.name) else { continue };
+    let has_companions = !companions.is_empty();
+    for case in paired.cases.iter_mut().filter(|_| has_companions) {
+        case.expectation.outputs.extend(folders.get(&*case.name).and_then(CaseFolder::answer));
+        let names = names_of_companions(case, &root);
+        let mut companions = Companions(Vec::from_iter(
+            names.iter().filter_map(|name| companions.remove(name)).flat_map(|own| own.0),
+        ));
+        if companions.0.is_empty() {
+            continue;
+        }
+        companions.0.sort();
         companions.add_to(case, origin)?;
+        suite.generation.extend(remade_answers::step_for(case, &root)?);
         if !case.expectation.is_empty()
             && case.answer().is_none()
             && !paired.unclear.contains(&*case.name)
@@ -95,6 +118,8 @@ fn load(Loading { origin, listing, stated, warnings, .. }: &mut Loading<'_>) -> 
         });
     }
     suite.cases = paired.finish(origin, listing, warnings)?;
+    case_folders::add_settings(origin, &folders, &mut suite)?;
+    refuse_stray_exit_codes(origin, &companions, &suite.cases)?;
     // Whoever makes a case of arguments or a shell line alone knows what such files do.
     if suite.cases.iter().any(|it| it.invocation.stdin.is_none() && !it.invocation.is_plain()) {
         suite.advice_on_stray_file = |_, _| None;
@@ -102,12 +127,44 @@ fn load(Loading { origin, listing, stated, warnings, .. }: &mut Loading<'_>) -> 
     Ok(suite)
 }
 
-fn globs(texts: &Option<Vec<String>>) -> Result<Vec<Pattern>> {
+/// Refuses an exit code that is `left` over, and has a case's name but lies in another folder.
+fn refuse_stray_exit_codes(
+    origin: &Origin,
+    left: &BTreeMap<String, Companions>,
+    cases: &[Case],
+) -> Result<()> {
+    let cases = cases.iter().filter(|_| !left.is_empty());
+    let names: HashSet<_> = cases.map(|case| Path::new(&case.name).file_name()).collect();
+    let files = left.values().filter_map(|own| own.path(Kind::Exit));
+    let strays = files.filter(|file| names.contains(&file.file_stem()));
+    let strays = Vec::from_iter(strays.filter(|file| companions::holds_exit_rule(file)));
+    ensure!(
+        strays.is_empty(),
+        "not read: {}; put an exit code beside its case's input or answer, or name it in \
+         `ignore_files`",
+        origin.show_some(strays.iter())
+    );
+    Ok(())
+}
+
+/// Returns what a case's companions may be called, but for their extensions. They are named after
+/// the case, its input or its answer, as `a.rc`, `a.lox.rc` and `out/01.rc` are.
+fn names_of_companions(case: &Case, root: &Path) -> Vec<String> {
+    let name =
+        |source: Option<&Source>| source?.path().map(|file| name_in(root, file).into_owned());
+    let of_answer = name(case.answer()).map(|name| split_extension(&name).0.to_owned());
+    [Some(case.name.to_string()), name(case.invocation.stdin.as_ref()), of_answer]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+pub(super) fn globs(texts: &Option<Vec<String>>) -> Result<Vec<Pattern>> {
     texts.iter().flatten().map(|text| Pattern::glob(text)).collect()
 }
 
 /// A glob may match the path in the suite, or the file's name alone.
-fn matches_any(patterns: &[Pattern], name: &str) -> bool {
+pub(super) fn matches_any(patterns: &[Pattern], name: &str) -> bool {
     let file = name.rsplit('/').next().unwrap_or(name);
     patterns.iter().any(|pattern| pattern.covers(name) || pattern.covers(file))
 }
@@ -142,14 +199,4 @@ pub(super) fn advice_on_stray_file(case: &Case, part: &Part) -> Option<String> {
         _ => (name.to_string(), format!("ignore_files = \"*.{extension}\"")),
     };
     Some(format!("if {name} is not meant as part of the case, set {key} in problem.toml"))
-}
-
-/// Whether a case is named as those of a Kattis package are.
-pub(crate) fn is_package_name(case: &str) -> bool {
-    case.starts_with("data/sample/") || is_hidden_name(case)
-}
-
-/// Whether a case is hidden by its name alone: Kattis packages keep their secret cases there.
-pub(crate) fn is_hidden_name(case: &str) -> bool {
-    case.starts_with("data/secret/")
 }

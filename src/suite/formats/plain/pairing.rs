@@ -102,8 +102,7 @@ impl Paired {
         drop(names);
         let cases = pairs.into_iter().map(|Pair { name, input, answer }| {
             let mut source = |file: usize| Source::File(take(&mut files[file]));
-            let hidden = super::is_hidden_name(&name);
-            Case { hidden, ..Case::new(name, input.map(&mut source), answer.map(source)) }
+            Case::new(name, input.map(&mut source), answer.map(source))
         });
         Ok(Self { cases: cases.collect(), unclear, gaps })
     }

@@ -2,11 +2,11 @@
 
 mod solutions;
 mod testsets;
-mod xml;
+pub(super) mod xml;
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use self::xml::{Element, all, attribute, first, source};
 use super::contest::{Draft, Package, graders, unsupported, working_file};
@@ -36,6 +36,12 @@ pub(super) fn read(package: &Package, text: &str, stated: &Layer) -> Result<Draf
     let judging = first(problem, "judging").context("it lacks <judging>")?;
     if let Some(count) = judging.attribute("run-count").filter(|count| *count != "1") {
         bail!(unsupported(format!("running a solution {count} times (run-count)")));
+    }
+    let assets = all(problem, "assets").into_iter().flat_map(|assets| assets.children());
+    for asset in assets.filter(|asset| asset.first_element_child().is_some()) {
+        let name = asset.tag_name().name();
+        let known = ["checker", "interactor", "validator", "validators", "solutions"];
+        ensure!(known.contains(&name), unsupported(format!("the asset <{name}>")));
     }
     let program = |element: Option<Element<'_>>| {
         element.map(|it| Ok(ProgramSpec::Path(package.file(source(it)?)?))).transpose()
@@ -96,4 +102,10 @@ fn add_resources(package: &Package, problem: Element<'_>, settings: &mut Layer) 
     }
     settings.provide_by_language = graders::by_language(&sources, None);
     Ok(())
+}
+
+/// Whether a testlib checker's source has a way to give points.
+pub(crate) fn may_give_points(checker: &ProgramSpec) -> bool {
+    let source = checker.path().and_then(|path| SettingsText::read(path));
+    source.is_some_and(|source| source.mentions("quitp _points \"points"))
 }

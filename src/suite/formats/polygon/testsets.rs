@@ -1,13 +1,13 @@
 //! Testsets: their limits, tests, generators' commands and groups.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use anyhow::{Context, Error, Result, bail, ensure};
 
 use super::xml::{Element, all, attribute, source, text};
 use crate::model::units::{parse_duration, parse_size};
-use crate::model::{Group, Scoring};
+use crate::model::{Formula, Group, Scoring};
 use crate::settings::values::parse_amount;
 use crate::settings::{Layer, ProgramSpec};
 use crate::suite::formats::contest::{Draft, Package, unsupported};
@@ -89,6 +89,16 @@ pub(super) fn add(
         let time_limit = (*settings.time_limit.get_or_insert(time) != time).then_some(time);
         add_steps(package, problem, &tests, draft)?;
 
+        let has_points = tests.iter().map(|test| test.element).chain(all(testset, "groups/group"));
+        let has_points = has_points.into_iter().any(|element| element.has_attribute("points"));
+        let of_groups = points_of_groups(testset, &tests)?;
+        let Layer { checker, interactor, .. } = &draft.suite.settings;
+        // Every test is worth 0, and the checker alone says what a program earns.
+        let is_unbounded = is_scored
+            && has_points
+            && !is_percent
+            && of_groups.is_empty()
+            && checker.iter().chain(interactor).any(super::may_give_points);
         let mut members = BTreeMap::<_, Vec<_>>::new();
         for test in &mut tests {
             let input = package.path(&test.input)?;
@@ -99,23 +109,58 @@ pub(super) fn add(
                 points: test.points.filter(|_| is_scored),
                 ..Case::new(test.name.clone(), Source::File(input), answer)
             };
-            let full_score = test.points.filter(|&points| points > 0.0).unwrap_or(1.0);
+            let full_score = match test.points {
+                _ if is_percent => Some(100.0),
+                Some(points) if points > 0.0 => Some(points),
+                // A group's points may all stand on one of its tests.
+                _ if has_points => test.group.and_then(|name| of_groups.get(&Some(name)).copied()),
+                _ => Some(1.0),
+            };
             let mut arguments = vec!["--testset".to_owned(), name.to_owned()];
             arguments.extend(test.group.iter().flat_map(|it| ["--group", it]).map(str::to_owned));
             let rules = CaseRules {
                 time_limit,
-                full_score: Some(if is_percent { 100.0 } else { full_score }),
+                full_score,
+                checker_gives_points: is_unbounded,
                 ..draft.suite.validating_with(arguments)
             };
             let index = draft.add_case(case, rules)?;
             test.group.iter().for_each(|&group| members.entry(group).or_default().push(index));
         }
-        let has_points = tests.iter().map(|test| test.element).chain(all(testset, "groups/group"));
-        if is_scored && has_points.into_iter().any(|it| it.has_attribute("points")) {
+        if is_unbounded {
+            add_open_group(draft)?;
+        } else if is_scored && has_points {
             add_groups(testset, members, is_percent, draft)?;
         }
     }
     Ok(())
+}
+
+/// Returns what each group is worth, and what the tests in none are, where that is anything.
+fn points_of_groups<'a>(
+    testset: Element<'a>,
+    tests: &[Test<'a>],
+) -> Result<HashMap<Option<&'a str>, f64>> {
+    let mut worth = HashMap::new();
+    for test in tests {
+        *worth.entry(test.group).or_default() += test.points.unwrap_or(0.0);
+    }
+    for group in all(testset, "groups/group") {
+        let own = points(group)?.filter(|&points| points > 0.0);
+        worth.extend(own.map(|points| (group.attribute("name"), points)));
+    }
+    worth.retain(|_, points| *points > 0.0);
+    Ok(worth)
+}
+
+/// Makes one group that earns whatever the checker gives.
+fn add_open_group(draft: &mut Draft) -> Result<()> {
+    let warning = "its tests have no points, so the checker's are added up; scores are shown out \
+                   of 100 and may exceed that";
+    draft.warnings.push(warning.to_owned());
+    let (name, formula) = (MAIN.to_owned(), Some(Formula::default()));
+    let members = Vec::from_iter(0..draft.suite.cases.len());
+    draft.add_group(Group { name, points: 100.0, formula, ..Group::default() }, &members)
 }
 
 fn add_groups(
@@ -167,12 +212,12 @@ fn add_steps(
     let sources = all(problem, "files/executables/executable").into_iter().map(source);
     let sources = sources.collect::<Result<Vec<_>>>()?;
     let mut commands: Vec<(&str, Vec<_>)> = Vec::new();
+    let mut writers = HashMap::new();
     for test in tests {
         let Some(command) = test.element.attribute("cmd") else { continue };
         let made = (test.element.attribute("from-file"), package.path(&test.input)?);
-        let is_same =
-            |it: &&mut (&str, Vec<(Option<&str>, _)>)| it.0 == command && it.1[0].0.is_some();
-        match made.0.and_then(|_| commands.iter_mut().rev().find(is_same)) {
+        let writer = made.0.map(|_| *writers.entry(command).or_insert(commands.len()));
+        match writer.and_then(|index| commands.get_mut(index)) {
             Some((_, files)) => files.push(made),
             None => commands.push((command, vec![made])),
         }

@@ -1,12 +1,25 @@
 //! Finding things in `problem.xml`.
 
-use anyhow::{Context, Result};
-use roxmltree::{Document, Node};
+use anyhow::{Context, Result, bail, ensure};
+use roxmltree::{Document, Error, Node, ParsingOptions};
+
+use crate::suite::settings_file::{DEEPEST_NESTING, MOST_NODES};
 
 pub(super) type Element<'a> = Node<'a, 'a>;
 
-pub(super) fn parse(text: &str) -> Result<Document<'_>> {
-    Document::parse(text).context("it is not valid XML")
+pub(in crate::suite::formats) fn parse(text: &str) -> Result<Document<'_>> {
+    let options = ParsingOptions { nodes_limit: MOST_NODES as u32, ..ParsingOptions::default() };
+    // An editor may have left an empty line above the declaration.
+    let document = match Document::parse_with_options(text.trim_start(), options) {
+        Err(Error::NodesLimitReached) => bail!("it has more than the limit of {MOST_NODES} nodes"),
+        parsed => parsed.context("it is not valid XML")?,
+    };
+    let mut elements = document.descendants().filter(Node::is_element);
+    ensure!(
+        elements.all(|element| element.ancestors().nth(DEEPEST_NESTING + 1).is_none()),
+        "it has more than the limit of {DEEPEST_NESTING} levels"
+    );
+    Ok(document)
 }
 
 /// Returns the elements at a path like `assets/solutions/solution`.

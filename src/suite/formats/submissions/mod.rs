@@ -14,8 +14,9 @@ use serde_json::Value;
 use super::settings_text::SettingsText;
 use crate::model::Verdict;
 use crate::suite::origin::{entries, file_name, name_in, read_yaml};
+use crate::suite::settings_file::{LARGEST_SETTINGS, check_size};
 use crate::suite::{Example, Requirement};
-use crate::text::{Cannot, excerpt};
+use crate::text::{Cannot, excerpt, has_extension};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Strictness {
@@ -27,6 +28,7 @@ pub(super) enum Strictness {
 /// Returns the examples in natural order.
 pub(super) fn read(root: &Path, strictness: Strictness) -> Result<Vec<Example>> {
     let (top, file) = (root.join("submissions"), root.join(yaml::FILE));
+    check_size(&file, yaml::FILE, LARGEST_SETTINGS)?;
     let whole = if file.is_file() { read_yaml(&file, yaml::FILE)? } else { Value::Null };
     let stated = yaml::parse(&whole).context(yaml::FILE)?;
     let may_score_nothing = accepts_any_score(root);
@@ -61,12 +63,18 @@ pub(super) fn read(root: &Path, strictness: Strictness) -> Result<Vec<Example>> 
         let folder = file_name(&path);
         if path.is_dir() {
             let inside = entries(&path).cannot("read", &path)?.into_iter();
+            let inside = inside.filter(|path| !is_switched_off(path));
             examples.extend(inside.map(|it| example(&folder, name_in(&top, &it).into(), it)));
-        } else if path != file {
+        } else if path != file && !is_switched_off(&path) {
             examples.push(example("", folder, path));
         }
     }
     Ok(examples)
+}
+
+/// Whether BAPCtools passes over a program for its name.
+pub(super) fn is_switched_off(program: &Path) -> bool {
+    has_extension(program, &["template", "disabled"])
 }
 
 /// Whether a program that fails every case is still accepted, with no points. A validator that

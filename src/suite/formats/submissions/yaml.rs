@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 use super::folders::CRASHES;
 use crate::model::Verdict;
 use crate::suite::example::{Requirement, Subset};
+use crate::suite::settings_file::unquoted;
 
 pub(super) const FILE: &str = "submissions/submissions.yaml";
 /// Keys that demand nothing of verdicts.
@@ -41,11 +42,13 @@ fn requirements(part: Option<Subset>, value: &Value) -> Result<Vec<Requirement>>
         match key.as_str() {
             "permitted" => own.permitted = Some(verdicts(value).with_context(place)?),
             "required" => own.required = Some(verdicts(value).with_context(place)?),
-            "score" => own.score = Some(range(value).context("`score`: give a number, or two")?),
+            "score" => {
+                own.score = Some(range(&unquoted(value)).context("`score`: give a number, or two")?)
+            }
             "message" => {
                 own.unchecked = (value != "").then(|| format!("`message` in {FILE} is not checked"))
             }
-            "use_for_time_limit" => own.is_untimed = value == false,
+            "use_for_time_limit" => own.is_untimed = unquoted(value) == false,
             key if OTHER_KEYS.contains(&key) => {}
             _ => {
                 ensure!(own.part.is_none() && value.is_object(), "unknown key `{key}`");
@@ -54,7 +57,7 @@ fn requirements(part: Option<Subset>, value: &Value) -> Result<Vec<Requirement>>
         }
     }
     let bound = Requirement { part: own.part.clone(), ..Requirement::default() };
-    match &value["use_for_time_limit"] {
+    match &unquoted(&value["use_for_time_limit"]) {
         Value::Null | Value::Bool(_) => {}
         word if word == "lower" => {
             let permitted = Some([&[Verdict::Ac, Verdict::Wa], CRASHES].concat());

@@ -4,12 +4,16 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::suite::settings_file::{MOST_CASES, MOST_NODES};
+
 const MOST_TESTSETS: usize = 200;
 
 #[derive(Default)]
 pub(in crate::suite::formats) struct Data {
     pub tests: Vec<Test>,
     pub testsets: Vec<Testset>,
+    /// How many tests all `@include` lines name together.
+    included: usize,
 }
 
 pub(in crate::suite::formats) struct Test {
@@ -61,6 +65,11 @@ impl Data {
                     let included =
                         included.with_context(|| format!("{name:?} is no testset above it"))?;
                     let tests = included.tests.clone();
+                    self.included += tests.len() + 1;
+                    ensure!(
+                        self.included <= MOST_NODES,
+                        "it includes more than the limit of {MOST_NODES} tests"
+                    );
                     self.testsets.last_mut().context(NO_TESTSET)?.tests.extend(tests);
                 }
             }
@@ -68,6 +77,10 @@ impl Data {
                 bail!("{command:?} is unknown; give @subtask, @testset or @include")
             }
             _ => {
+                ensure!(
+                    self.tests.len() < MOST_CASES,
+                    "it has more than the limit of {MOST_CASES} cases"
+                );
                 let subtasks = self.subtasks().count();
                 let testset = self.testsets.last_mut().context(NO_TESTSET)?;
                 testset.tests.insert(self.tests.len());

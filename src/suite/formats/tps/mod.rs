@@ -4,20 +4,22 @@ pub(super) mod data;
 mod solutions;
 mod subtasks;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use self::data::{Data, Test};
 use self::subtasks::Subtasks;
-use super::contest::{Draft, Package, graders, limit, unsupported};
+use super::contest::{Draft, Package, graders, limit, refuse_unknown_keys, unsupported};
 use super::settings_text::SettingsText;
 use super::{FolderFormat, Loading};
 use crate::model::units::{parse_duration, parse_size};
 use crate::model::{Mode, Script};
 use crate::settings::{Layer, ProgramSpec, Protocol};
+use crate::suite::settings_file::loosely;
 use crate::suite::{Case, Generation, Procedure, Source, Suite};
 
 pub(super) const FORMAT: FolderFormat = FolderFormat { name: "tps", files: &[FILE], detect, load };
@@ -25,6 +27,8 @@ pub(super) const FORMAT: FolderFormat = FolderFormat { name: "tps", files: &[FIL
 const FILE: &str = "problem.json";
 /// Any of these is a sign of TPS.
 pub(super) const KEYS: &str = r#""time_limit" "memory_limit" "has_grader""#;
+const HARMLESS_KEYS: &str =
+    "code title description tps_web_url grader_name score_precision feedback_level score_mode";
 const DATA: &str = "gen/data";
 /// The first run leaves a file for the second.
 const TWO_STEPS: &str = "./solution 0 message >/dev/null && ./solution 1 message </dev/null";
@@ -34,12 +38,20 @@ struct Problem {
     name: String,
     #[serde(rename = "type")]
     kind: Kind,
+    #[serde(default, deserialize_with = "loosely")]
     time_limit: Option<f64>,
+    #[serde(default, deserialize_with = "loosely")]
     memory_limit: Option<f64>,
+    #[serde(default, deserialize_with = "loosely")]
     has_grader: Option<bool>,
+    #[serde(default, deserialize_with = "loosely")]
     has_manager: Option<bool>,
+    #[serde(default, deserialize_with = "loosely")]
     has_checker: Option<bool>,
+    #[serde(default, deserialize_with = "loosely")]
     num_processes: Option<usize>,
+    #[serde(flatten)]
+    other: BTreeMap<String, IgnoredAny>,
 }
 
 #[derive(Clone, Copy, Deserialize, PartialEq)]
@@ -52,9 +64,10 @@ enum Kind {
 
 /// Other tools have a `problem.json` with limits too.
 fn detect(folder: &Path) -> bool {
-    SettingsText::read(&folder.join(FILE)).is_some_and(|it| {
-        it.mentions(KEYS)
-            && ["subtasks.json", "solutions.json", DATA].iter().any(|it| folder.join(it).exists())
+    let has = |name: &str| folder.join(name).exists();
+    SettingsText::read(&folder.join(FILE)).is_some_and(|file| {
+        (file.mentions(KEYS) && ["subtasks.json", "solutions.json", DATA].into_iter().any(has))
+            || (has("subtasks.json") && has(DATA))
     })
 }
 
@@ -71,6 +84,9 @@ fn read_data(package: &Package, problem: &Problem) -> Result<Data> {
 fn load(loading: &mut Loading<'_>) -> Result<Suite> {
     Draft::load(loading, FILE, |package, loading| {
         let problem: Problem = read_json(package, FILE)?;
+        // `cpp_enabled` and the like say which graders the task's own scripts build.
+        let others = problem.other.keys().filter(|key| !key.ends_with("_enabled"));
+        refuse_unknown_keys(others, HARMLESS_KEYS)?;
         let (data, subtasks) = (read_data(package, &problem)?, Subtasks::read(package)?);
         let mut draft = judging(package, &problem)?;
         draft.note_default_time(loading.stated);

@@ -5,11 +5,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::data::Data;
 use super::{DATA, read_json};
 use crate::model::{Group, Scoring};
-use crate::suite::formats::contest::{Draft, Package};
+use crate::suite::formats::contest::{Draft, Package, refuse_unknown_keys};
+use crate::suite::settings_file::loosely;
 use crate::suite::{CaseRules, Validator};
 
 const FILE: &str = "subtasks.json";
@@ -26,14 +28,20 @@ pub(super) struct Subtasks {
 
 #[derive(Deserialize)]
 struct Subtask {
+    #[serde(deserialize_with = "loosely")]
     score: f64,
     #[serde(default)]
     validators: Vec<String>,
+    #[serde(flatten)]
+    other: BTreeMap<String, IgnoredAny>,
 }
 
 impl Subtasks {
     pub(super) fn read(package: &Package) -> Result<Self> {
-        read_json(package, FILE)
+        let all: Self = read_json(package, FILE)?;
+        let others = all.subtasks.values().flat_map(|subtask| subtask.other.keys());
+        refuse_unknown_keys(others, "index name title description").context(package.show(FILE))?;
+        Ok(all)
     }
 
     pub(super) fn validators(&self, package: &Package) -> Result<Vec<Validator>> {

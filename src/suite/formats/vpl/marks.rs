@@ -4,7 +4,7 @@
 use anyhow::{Context, Result, ensure};
 
 use super::parse::Entry;
-use crate::model::{ExitRule, Script};
+use crate::model::{ExitRule, Group, Script};
 use crate::suite::formats::course::{case_name, give_points, group};
 use crate::suite::{Case, Suite};
 use crate::text::visible;
@@ -68,14 +68,27 @@ pub(super) fn add(
         suite.cases.push(case);
         give_points(suite, points_of(full).chain([full - total]));
     } else {
+        // A case that takes the whole grade must pass for any other to count.
+        let is_fatal = |points: &f64| *points >= full * (1.0 - ROUNDING);
+        let rest: f64 = points_of(full).filter(|points| !is_fatal(points)).sum();
         ensure!(
-            points_of(full).all(|points| points >= full),
-            "{shown}: the grade reductions add up to {:.0}% of the grade, and casejudge can only \
-             share out 100%; lower them, or give the points in [[group]] tables of a problem.toml",
-            100.0 * total / full
+            rest <= full * (1.0 + ROUNDING),
+            "{shown}: the grade reductions below 100% add up to {:.0}% of the grade, and casejudge \
+             can only share out 100%; lower them, or give the points in [[group]] tables of a \
+             problem.toml",
+            100.0 * rest / full
         );
-        suite.groups = vec![group("all", full, suite.cases.iter().any(|case| case.hidden))];
-        suite.cases.iter_mut().for_each(|case| case.group = Some(0));
+        let name = if points_of(full).all(|points| is_fatal(&points)) { "all" } else { "required" };
+        let left = if rest >= full * (1.0 - ROUNDING) { 0.0 } else { full - rest };
+        suite.groups = vec![group(name, left)];
+        for (case, points) in suite.cases.iter_mut().zip(points_of(full)) {
+            case.group = Some(if is_fatal(&points) { 0 } else { suite.groups.len() });
+            if !is_fatal(&points) {
+                let share = if left == 0.0 { points * full / rest } else { points };
+                let requires = vec![name.to_owned()];
+                suite.groups.push(Group { requires, ..group(&case.name, share) });
+            }
+        }
     }
     Ok(())
 }

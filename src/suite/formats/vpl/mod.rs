@@ -1,5 +1,6 @@
 //! The cases of Moodle's Virtual Programming Lab.
 
+mod giotes;
 mod marks;
 mod parse;
 
@@ -8,13 +9,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use self::parse::{Entry, parse, split_arguments};
+use self::parse::{Entry, split_arguments};
+use super::contest::limit;
 use super::course::{self, case_name, quoted};
 use super::{FolderFormat, Loading, UNBUFFERED, suite_of};
-use crate::model::units::abridged_list;
+use crate::model::units::{abridged_list, parse_duration};
 use crate::model::{ExitRule, Mode, Script};
 use crate::settings::Layer;
-use crate::suite::{Case, Source, Suite};
+use crate::suite::settings_file::{LARGEST_WITH_CASES, check_size};
+use crate::suite::{Case, CaseRules, Source, Suite};
 use crate::text::visible;
 
 pub(super) const FORMAT: FolderFormat = FolderFormat {
@@ -47,7 +50,10 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
         );
     }
     let shown = origin.show(&folder.join(FILE));
-    let mut entries = parse(&course::read_answers(&folder.join(FILE), &shown)?, &shown, warnings)?;
+    check_size(&folder.join(FILE), &shown, LARGEST_WITH_CASES)?;
+    let text = course::read_answers(&folder.join(FILE), &shown)?;
+    let parse = if giotes::is_meant(&text) { giotes::parse } else { parse::parse };
+    let mut entries = parse(&text, &shown)?;
     keep_one_variation(&mut entries, &shown)?;
     ensure!(!entries.is_empty(), "{shown} has no case; each starts with a line `case = NAME`");
 
@@ -61,7 +67,11 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
         warnings.extend((!lines.is_empty()).then(|| format!("{shown}, at line {lines}: {text}")));
     };
     warn(
-        |entry| entry.exit_code.as_deref() == Some("0") && !entry.outputs.is_empty(),
+        |entry| {
+            entry.exit_code.as_deref() == Some("0")
+                && !entry.outputs.is_empty()
+                && !entry.needs_both
+        },
         "as in VPL, `expected exit code = 0` passes a program whatever it prints; \
          remove it to have the output judged",
     );
@@ -70,6 +80,14 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
         "a case with a `fail message` is hidden from students, but they are not shown the message",
     );
     let mut suite = suite_of(cases, Layer { compare: Some(Mode::Vpl), ..Layer::default() });
+    for (case, entry) in suite.cases.iter_mut().zip(&entries) {
+        let time_limit = limit("time limit", entry.time_limit.as_ref(), parse_duration);
+        let time_limit = time_limit.with_context(|| format!("{shown}:{}", entry.line))?;
+        if time_limit.is_some() {
+            case.rules = suite.rules.len();
+            suite.rules.push(CaseRules { time_limit, ..CaseRules::default() });
+        }
+    }
     if toml.groups.is_empty() {
         marks::add(&mut suite, &entries, stated.points, &shown)?;
     }
@@ -107,7 +125,7 @@ fn case_of(number: usize, entry: &Entry, folder: &Path) -> Result<Case> {
     let mut line = format!("./vpl_test{words} 2>&1");
     let mut exit = ExitRule::Any;
     match code {
-        Some(code) if answers.is_empty() => exit = ExitRule::Code(code),
+        Some(code) if answers.is_empty() || entry.needs_both => exit = ExitRule::Code(code),
         // Either the code or the output suffices, so the code becomes one more right output.
         Some(code) => {
             let sign = format!("[exit code {code}]");

@@ -1,11 +1,12 @@
-//! The syntax of `vpl_evaluate.cases`, as VPL's default evaluator reads it.
+//! The syntax of `vpl_evaluate.cases`, as VPL's older evaluator reads it.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
+use crate::suite::settings_file::MOST_CASES;
 use crate::text::visible;
 
 /// One case, with its values as they are written.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Entry {
     pub line: usize,
     pub title: String,
@@ -18,6 +19,19 @@ pub(super) struct Entry {
     pub program: String,
     pub arguments: String,
     pub variation: String,
+    /// Only GIOTES has these. The second is true where both the exit code and the output must fit.
+    pub time_limit: Option<String>,
+    pub needs_both: bool,
+}
+
+impl Entry {
+    /// Returns about as many bytes as it takes.
+    pub(super) fn size(&self) -> usize {
+        let texts =
+            [&self.input, &self.fail_message, &self.program, &self.arguments, &self.variation];
+        let others = [&self.reduction, &self.exit_code, &self.time_limit].into_iter().flatten();
+        texts.into_iter().chain(others).chain(&self.outputs).map(|text| text.len() + 24).sum()
+    }
 }
 
 /// Keys that do not end a value of several lines, though their writer will have thought so.
@@ -28,13 +42,26 @@ const SWALLOWED: &[&str] = &[
 ];
 
 /// Returns a line's key, of which only the letters count, and its value.
-fn key_and_value(line: &str) -> Option<(String, &str)> {
+pub(super) fn key_and_value(line: &str) -> Option<(String, &str)> {
     let (key, value) = line.split_once('=')?;
     let letters = key.chars().filter(char::is_ascii_alphabetic);
     Some((String::from_iter(letters).to_ascii_lowercase(), value))
 }
 
-pub(super) fn parse(text: &str, shown: &str, warnings: &mut Vec<String>) -> Result<Vec<Entry>> {
+/// Whether the file has a key that only this evaluator has.
+pub(super) fn has_own_key(text: &str) -> bool {
+    let mut keys = text.lines().filter_map(key_and_value);
+    keys.any(|(key, _)| key == "inputend" || key == "outputend")
+}
+
+pub(super) fn check_count(entries: &[Entry], shown: &str) -> Result<()> {
+    ensure!(entries.len() < MOST_CASES, "{shown} has more than the limit of {MOST_CASES} cases");
+    Ok(())
+}
+
+pub(super) fn parse(text: &str, shown: &str) -> Result<Vec<Entry>> {
+    // A file that fits both evaluators has the space of `input = 5` for looks.
+    let keeps_space = has_own_key(text);
     let (mut entries, mut entry) = (Vec::new(), Entry { line: 1, ..Entry::default() });
     let (mut input_end, mut output_end, mut is_in_case) = ("", "", false);
     let mut lines = (1..).zip(text.lines()).peekable();
@@ -50,6 +77,7 @@ pub(super) fn parse(text: &str, shown: &str, warnings: &mut Vec<String>) -> Resu
                         || (next == "input" && !is_input);
                     !(ends && end.is_empty())
                 };
+                let value = value.strip_prefix(' ').filter(|_| !keeps_space).unwrap_or(value);
                 let (mut whole, mut part) = (String::new(), value);
                 loop {
                     if let Some((last, _)) = part.split_once(end).filter(|_| !end.is_empty()) {
@@ -63,10 +91,11 @@ pub(super) fn parse(text: &str, shown: &str, warnings: &mut Vec<String>) -> Resu
                     };
                     let next = key_and_value(line).unwrap_or_default().0;
                     if end.is_empty() && SWALLOWED.contains(&&*next) {
-                        warnings.push(format!(
-                            "{shown}:{number}: as in VPL, this line is part of the {key} above \
-                             it; if it is meant as a key, move it to just below `case =`"
-                        ));
+                        bail!(
+                            "{shown}:{number}: VPL takes this line for part of the {key} above it; \
+                             if it is meant as a key, move it to just below `case =`, and if not, \
+                             end the value with an `{key} end`"
+                        );
                     }
                     part = line;
                 }
@@ -80,6 +109,7 @@ pub(super) fn parse(text: &str, shown: &str, warnings: &mut Vec<String>) -> Resu
             "case" => {
                 if std::mem::replace(&mut is_in_case, true) {
                     entries.push(std::mem::take(&mut entry));
+                    check_count(&entries, shown)?;
                 }
                 (entry.line, entry.title) = (number, value.trim().to_owned());
             }
@@ -92,7 +122,7 @@ pub(super) fn parse(text: &str, shown: &str, warnings: &mut Vec<String>) -> Resu
             "inputend" => input_end = value.trim(),
             "outputend" => output_end = value.trim(),
             _ => bail!(
-                "{shown}:{number}: `{}` is no key of VPL's default evaluator; mend or remove the line",
+                "{shown}:{number}: `{}` is no key of VPL's; mend or remove the line",
                 visible(line[..line.len() - value.len()].trim())
             ),
         }
@@ -133,7 +163,7 @@ mod tests {
             for (input, output) in &cases {
                 text += &format!("Case = x\nInput ={input}{end}\noutput={output}{end}\n");
             }
-            let entries = parse(&text, "", &mut Vec::new()).unwrap();
+            let entries = parse(&text, "").unwrap();
             prop_assert_eq!(entries.len(), cases.len());
             for (entry, (input, output)) in entries.into_iter().zip(cases) {
                 prop_assert_eq!(entry.input, input + if has_ends { "" } else { "\n" });
