@@ -3,7 +3,7 @@
 //! The columns are the student's details up to `Section`, custom columns, assignments and totals.
 //! Above the students are an optional row that says `Muted` or `Manual Posting`, and the points.
 
-use crate::grade::sheet::columns::{Columns, assignment_name};
+use crate::grade::sheet::columns::{Columns, assignment_name, normal_title};
 use crate::grade::sheet::numbers::is_numeric;
 
 /// Canvas imports no column as an assignment whose header contains one of these.
@@ -39,7 +39,7 @@ impl Export {
         let points_row = columns.rows().find(|&row| {
             // Canvas indents the label, which tells the row even if it has been translated.
             let is_indented = sheet.rows[row].first().is_some_and(|it| it.starts_with("    "));
-            sheet.rows[row].iter().any(|cell| cell.trim().eq_ignore_ascii_case("points possible"))
+            sheet.rows[row].iter().any(|cell| normal_title(cell) == "points possible")
                 || (is_indented && !sheet.cell(row, 0).is_empty() && sheet.cell(row, 1).is_empty())
         });
         let first_assignment =

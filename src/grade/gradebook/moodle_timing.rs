@@ -11,7 +11,9 @@ const UNITS: [(&str, i64); 5] =
 /// The status is a list such as `Submitted for grading - 1 day 3 hours late - Graded`.
 pub(super) fn read(columns: Columns<'_>, row: usize) -> Timing {
     let cell = |title| columns.cell_under(title, row);
-    let status = Vec::from_iter(cell("status").split(" - ").map(str::trim));
+    // An editor may have changed its dashes and spaces.
+    let status = cell("status").replace(['–', '—'], "-").replace('\u{a0}', " ");
+    let status = Vec::from_iter(status.split(" - ").map(str::trim));
     let late = status.iter().find_map(|part| part.strip_suffix(" late"));
     let extension = status.iter().find_map(|part| part.strip_prefix("Extension granted until:"));
     let due = extension.unwrap_or(cell("due date")).parse().ok();

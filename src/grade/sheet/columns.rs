@@ -85,7 +85,7 @@ impl<'a> Columns<'a> {
 }
 
 /// Returns a header in lower case, and with spaces for underscores.
-pub(super) fn normal_title(header: &str) -> String {
+pub(in crate::grade) fn normal_title(header: &str) -> String {
     header.trim().to_lowercase().replace(['_', '\u{a0}'], " ")
 }
 

@@ -16,13 +16,14 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 pub(super) use self::cells::{escape_formulas, mend_formulas, normal_id};
 use self::rows::Rows;
-use crate::model::units::MIB;
+use crate::model::units::{MIB, show_size};
 use crate::text::{excerpt, guess_encoding, read_whole};
 
 /// What the names of sheets end in, whether they can be read or not.
 pub(super) const EXTENSIONS: [&str; 7] = ["csv", "tsv", "xlsx", "xlsm", "xls", "ods", "numbers"];
 const DELIMITERS: [u8; 4] = *b"|\t;,";
 const LARGEST_FILE: u64 = 32 * MIB;
+const LONGEST_LINE: u64 = 4 * MIB;
 /// The delimiter is told by this many bytes.
 const SAMPLE: usize = 256 << 10;
 
@@ -159,6 +160,13 @@ fn reader<R: Read>(text: R, delimiter: u8) -> csv::Reader<R> {
 }
 
 fn split(text: &str, delimiter: u8) -> Result<Vec<Vec<String>>> {
+    // The reader takes 25 bytes for each cell of a row, before it can be asked how many there are.
+    let is_short = |line: &str| line.len() as u64 <= LONGEST_LINE;
+    ensure!(
+        text.split('\n').all(|part| is_short(part) || part.split('\r').all(is_short)),
+        "it has a line of over {}; give one course's sheet",
+        show_size(LONGEST_LINE)
+    );
     // The reader takes all that follows an open quote for one cell, and so would drop its rows.
     let mut reader = reader(text.as_bytes().chain(&b"\n\0"[..]), delimiter);
     let (mut rows, mut row) = (Rows::default(), csv::StringRecord::new());

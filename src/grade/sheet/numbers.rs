@@ -1,5 +1,7 @@
 //! Numbers as sheets write them: with a decimal point or comma, and maybe with thousands marks.
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::model::units::is_number;
 
 /// The marks between thousands that are never decimal marks.
@@ -28,6 +30,16 @@ impl DecimalMark {
     }
 
     pub(crate) fn read(self, cell: &str) -> Option<f64> {
+        if cell.contains(|digit| ('０'..='９').contains(&digit)) {
+            return self.read(&String::from_iter(cell.nfkc()));
+        }
+        // A higher power is an id that a spreadsheet has rounded.
+        if let Some((digits, power)) = cell.split_once('E')
+            && power.starts_with(['+', '-'])
+            && power.parse::<i8>().is_ok_and(|power| power < 5)
+        {
+            return format!("{}e{power}", self.read(digits)?).parse().ok();
+        }
         let (decimal, thousands) = match self {
             Self::Point => ('.', ','),
             Self::Comma => (',', '.'),
@@ -103,6 +115,11 @@ mod tests {
         for cell in ["10", "1,000", "1.000", "1,2,3", "1.2.2026", "1, 2", "12,34.5", ".", ""] {
             assert_eq!(DecimalMark::shown_by(cell), None, "{cell}");
         }
+        assert_eq!(
+            ["7.5E+00", "0,75E+01", "７．５"].map(|cell| number(cell, None)),
+            [Some(7.5); 3]
+        );
+        assert_eq!(number("2.03E+07", None), None);
         assert_eq!(number("1,000", None), None);
         assert_eq!(number("1,000", Some(Point)), Some(1000.0));
         assert_eq!(number("1,000", Some(Comma)), Some(1.0));

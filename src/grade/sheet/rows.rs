@@ -44,7 +44,7 @@ impl Rows {
         }
         self.width = self.width.max(width);
         let row = row.take(self.width.max(BLANKS_KEPT));
-        self.cells += row.clone().count();
+        self.cells += row.clone().count().max(self.width);
         self.bytes += row.clone().map(|cell| cell.len() as u64).sum::<u64>();
         ensure!(self.kept.len() < MOST_ROWS, "it has over {MOST_ROWS} filled rows; {MEND}");
         ensure!(self.cells <= MOST_CELLS, "it has over {MOST_CELLS} cells; {MEND}");

@@ -5,27 +5,32 @@ use std::io::Cursor;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use calamine::{DataRef, ExcelDateTime, ExcelDateTimeType, Reader, SheetType, SheetVisible, Xlsx};
+use zip::ZipArchive;
 
 use super::Sheet;
 use super::rows::{MOST_COLUMNS, Rows};
 use crate::model::units::{MIB, abridged_list, show_size};
+use crate::text::read_start;
 
 const LARGEST_XML: u64 = 64 * MIB;
 /// The library holds each style in many times the room of its XML.
 const LARGEST_STYLES: u64 = 12 * MIB;
 const HALF_A_SECOND: f64 = 0.5 / 86_400.0;
 
+type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
 /// Returns the one visible tab that `fits`. If none does, the first is the one to complain of.
 pub(super) fn read(bytes: &[u8], fits: &dyn Fn(&Sheet) -> bool) -> Result<Sheet> {
-    check_size(bytes)?;
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
+    check_size(&archive)?;
+    let awaits_calculation = awaits_calculation(&mut archive);
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
     let mut tabs = workbook.sheets_metadata().to_vec();
     tabs.retain(|tab| tab.typ == SheetType::WorkSheet && tab.visible == SheetVisible::Visible);
     let (mut chosen, mut fitting) = (None, Vec::new());
     for tab in &tabs {
-        let sheet = read_tab(&mut workbook, &tab.name);
+        let sheet = read_tab(&mut workbook, &tab.name, awaits_calculation);
         let sheet = sheet.with_context(|| format!("the tab {:?}", tab.name))?;
         if fits(&sheet) {
             fitting.push(format!("{:?}", tab.name));
@@ -46,8 +51,14 @@ fn unreadable(cause: impl std::fmt::Display) -> anyhow::Error {
     anyhow!("it is no .xlsx workbook, or it is damaged ({cause}); save it as .xlsx or as CSV")
 }
 
-fn check_size(bytes: &[u8]) -> Result<()> {
-    let archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
+/// Scripts write 0 for the value of every formula, and ask the spreadsheet to work them out.
+fn awaits_calculation(archive: &mut Archive<'_>) -> bool {
+    let part = archive.by_name("xl/workbook.xml").ok();
+    let xml = part.and_then(|part| read_start(part, LARGEST_XML).ok()).unwrap_or_default();
+    memchr::memmem::find(&xml, br#"fullCalcOnLoad="1""#).is_some()
+}
+
+fn check_size(archive: &Archive<'_>) -> Result<()> {
     let mut total = 0_u64;
     for (index, name) in archive.file_names_raw().enumerate() {
         let size = archive.by_index_data(index).map_err(unreadable)?.size();
@@ -60,9 +71,9 @@ fn check_size(bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
-fn read_tab(workbook: &mut Workbook<'_>, name: &str) -> Result<Sheet> {
+fn read_tab(workbook: &mut Workbook<'_>, name: &str, awaits_calculation: bool) -> Result<Sheet> {
     let is_1904 = workbook.has_1904_epoch();
-    let formulas = unsolved_formulas(workbook, name)?;
+    let formulas = unsolved_formulas(workbook, name, awaits_calculation)?;
     let mut cells = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
     let (mut rows, mut row, mut number) = (Rows::default(), Vec::<String>::new(), 0);
     while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(unreadable)? {
@@ -90,12 +101,17 @@ fn read_tab(workbook: &mut Workbook<'_>, name: &str) -> Result<Sheet> {
 }
 
 /// Returns where formulas have no value, as in a workbook that a script wrote. They must not
-/// pass for empty cells.
-fn unsolved_formulas(workbook: &mut Workbook<'_>, tab: &str) -> Result<HashSet<(u32, u32)>> {
+/// pass for empty cells, or for 0.
+fn unsolved_formulas(
+    workbook: &mut Workbook<'_>,
+    tab: &str,
+    awaits_calculation: bool,
+) -> Result<HashSet<(u32, u32)>> {
     let mut cells = workbook.worksheet_cells_reader(tab).map_err(unreadable)?;
     let mut formulas = HashSet::new();
     while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(unreadable)? {
-        if cell.formula.is_some() && cell.value == DataRef::Empty {
+        let is_stand_in = awaits_calculation && cell.value == DataRef::Float(0.0);
+        if cell.formula.is_some() && (cell.value == DataRef::Empty || is_stand_in) {
             formulas.insert(cell.pos);
         }
     }

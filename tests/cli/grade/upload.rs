@@ -114,7 +114,7 @@ fn moodles_whole_days_are_a_little_more() {
     for (id, late) in [(1, "23 hours 59 mins"), (2, "1 day"), (3, "1 day 23 hours"), (4, "2 days")]
     {
         folder.write(format!("class/A_{id}_assignsubmission_file/sol.sh"), RIGHT);
-        sheet += &format!("Participant {id},A,Submitted for grading - {late} late,,10\n");
+        sheet += &format!("Participant {id},A,Submitted for grading – {late} late,,10\n");
     }
     fill(&folder, &sheet, &["--late-penalty", "10"]).exits(0);
     assert_eq!(rows(&folder, "days_late"), ["1", "2", "2", "3"]);

@@ -59,7 +59,9 @@ fn workbook(tabs: &[(&str, &str)]) -> Vec<u8> {
         ("xl/_rels/workbook.xml.rels", format!("<Relationships>{links}</Relationships>")),
         (
             "xl/workbook.xml",
-            format!(r#"<workbook xmlns:r="{BASE}"><sheets>{names}</sheets></workbook>"#),
+            format!(
+                r#"<workbook xmlns:r="{BASE}"><sheets>{names}</sheets><calcPr fullCalcOnLoad="1"/></workbook>"#
+            ),
         ),
         (
             "xl/styles.xml",
@@ -102,6 +104,7 @@ fn a_workbook_that_could_be_misread_is_refused() {
     for (tabs, named) in [
         (&[("A", &*format!("{row}0.1@1"))][..], "\"10%\" is no clear number"),
         (&[("A", &*format!("{row}=1+1"))], "once a spreadsheet has saved it"),
+        (&[("A", &*format!("{row}=1+1=0"))], "once a spreadsheet has saved it"),
         (&[("A", row), ("B", row)], "its tabs \"A\", \"B\" could each be meant"),
         (&[("A", "")], "it has no column id"),
     ] {
@@ -134,6 +137,8 @@ fn blank_rows_and_columns_cost_nothing_and_a_sheet_past_a_limit_is_refused() {
     with(format!("id,add{blank_columns}\n{blank_rows}20260002,1{blank_columns}\n")).exits(0);
     assert_eq!(rows(&folder, "score"), ["100", "51"]);
     with(format!("id{}\n", ",x".repeat(16_384))).exits(2).says("over 16384 columns");
+    with(format!("id{}\n", ",".repeat(4 << 20))).exits(2).says("a line of over 4 MiB");
+    with(format!("id{}\n{}", ",x".repeat(4000), "1\n".repeat(1000))).exits(2).says("4000000 cells");
     with(format!("id\n{}", "1\n".repeat(200_000))).exits(2).says("over 200000 filled rows");
     with(format!("id,add\n{}", ",\n".repeat(1_100_000))).exits(2).says("delete the blank ones");
 }
