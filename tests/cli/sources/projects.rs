@@ -284,7 +284,7 @@ fn maven_gradle_and_ide_projects_get_their_jars_and_resources() {
     }
     let library = Folder::new();
     library.write("One.java", "package one; public class One { public static int ONE = 1; }");
-    shell(&library, "javac -d . One.java; jar cf one.jar one");
+    shell(&library, "javac --release 11 -d . One.java; jar cf one.jar one");
     let jar = std::fs::read(library.path("one.jar")).unwrap();
     each(LEVELS, |machine| {
         let folder = machine.folder.case("suite/1", "1 2\n", "3\n");
