@@ -14,11 +14,11 @@ use super::cache::CacheEntry;
 use super::command::CommandLine;
 use super::precompiled::PrecompiledHeader;
 use super::source_program::{COPIES, Places, SourceProgram};
-use super::{BuildFailure, Builder, Built, Fault, Sources};
+use super::{BuildFailure, Builder, Built, Fault, Sources, libraries};
 use crate::model::units::{GIB, MIB};
 use crate::model::{Diagnostic, Ending, ExitRule, Limits, Verdict};
 use crate::run::{Execution, Runner, Session};
-use crate::text::{Content, excerpt};
+use crate::text::{Content, Digest, excerpt};
 
 pub(super) const LIMITS: Limits = Limits {
     disk: 512 * MIB,
@@ -118,7 +118,18 @@ impl Builder {
     }
 
     pub(super) fn cache_key(&self, program: &SourceProgram) -> String {
-        let mut key = program.tools_digest(&self.toolchains);
+        let mut key = match program.interpreter() {
+            // A check of the syntax reads no library, and every run would pay for their stamps.
+            Some(tool)
+                if program.language.is_interpreted() && !program.language.is_customised() =>
+            {
+                let mut key = Digest::default();
+                key.add(env!("CARGO_PKG_VERSION"));
+                key.add(libraries::stamp(&tool.path));
+                key
+            }
+            _ => program.tools_digest(&self.toolchains),
+        };
         program.add_to(&mut key);
         key.add(program.language.compile.join("\0"));
         program.language.added_source.iter().for_each(|(_, text)| key.add(text));

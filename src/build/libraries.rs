@@ -13,7 +13,7 @@ use crate::text::Digest;
 const FOR_EVERY_TOOL: &str = "bin lib lib64 lib/*-linux-* conda-meta";
 
 /// Families of tools, and where an installation keeps their libraries.
-const BY_FAMILY: [(&str, &str); 6] = [
+const BY_FAMILY: [(&str, &str); 5] = [
     (
         "python pypy pytest",
         "pyvenv.cfg site-packages lib/py*/site-packages lib/py*/dist-packages lib64/py*/site-packages",
@@ -21,11 +21,10 @@ const BY_FAMILY: [(&str, &str); 6] = [
     ("node nodejs npm", "lib/node_modules lib/node lib/nodejs share/nodejs"),
     ("java javac kotlinc", "release share/java"),
     ("perl", "lib/perl* share/perl* lib/*-linux-*/perl*"),
-    ("ruby", "lib/ruby"),
     ("rustc cargo", "lib/rustlib"),
 ];
 
-/// Any other tool may be a compiler, or may start one.
+/// Any other tool may be a compiler, or may start one. It may also have folders of its own name.
 const FOR_OTHER_TOOLS: &str = "include include/*-linux-* lib/gcc libexec/gcc lib/clang \
     *-conda-linux-gnu pkg/tool lib/pkgconfig lib/*-linux-*/pkgconfig share/pkgconfig";
 
@@ -41,10 +40,14 @@ const MOST_ENTRIES: usize = 500;
 /// Returns the places that hold the tool and its libraries. They need not exist.
 pub(super) fn places_of(tool: &InstalledTool) -> Vec<PathBuf> {
     let is_among = |names: &str| names.split(' ').any(|name| name == family(&tool.path));
-    let row = BY_FAMILY.iter().find(|(names, _)| is_among(names));
-    let patterns = row.map_or(FOR_OTHER_TOOLS, |(_, patterns)| patterns);
-    let mut places = below(&tool.prefixes, patterns);
-    places.extend(below(&tool.prefixes, FOR_EVERY_TOOL));
+    let mut places = match BY_FAMILY.iter().find(|(names, _)| is_among(names)) {
+        Some((_, patterns)) => below(&tool.prefixes, patterns),
+        None => {
+            let name = family(&tool.path);
+            below(&tool.prefixes, &format!("{FOR_OTHER_TOOLS} lib/{name} share/{name}"))
+        }
+    };
+    places.extend(tool.prefixes.iter().flat_map(|prefix| matching(prefix, FOR_EVERY_TOOL)));
     places.extend(tool.user_packages());
     places.extend(tool.may_wrap());
     places.push(tool.path.clone());

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rustix::fs::Access;
 
@@ -46,6 +46,7 @@ pub(crate) struct InstalledTool {
 pub(crate) struct Toolchains {
     tools: Arc<Mutex<HashMap<String, Option<InstalledTool>>>>,
     libraries: Arc<Mutex<HashMap<PathBuf, Vec<PathBuf>>>>,
+    of_system: Arc<OnceLock<Vec<PathBuf>>>,
     stamps: Arc<Mutex<HashMap<PathBuf, String>>>,
     /// Where the user lets every program find more libraries.
     more_libraries: Vec<PathBuf>,
@@ -80,7 +81,8 @@ impl Toolchains {
     ) -> Digest {
         let mut digest = Digest::default();
         digest.add(env!("CARGO_PKG_VERSION"));
-        let mut places = BTreeSet::from_iter(libraries::places_of_system());
+        let of_system = self.of_system.get_or_init(libraries::places_of_system);
+        let mut places = BTreeSet::from_iter(of_system.iter().cloned());
         places.extend(named.into_iter().chain(self.more_libraries.iter().cloned()));
         for tool in tools {
             digest.add(tool.path.as_os_str().as_encoded_bytes());
