@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::{Context, ensure};
 
 use crate::build::{Builder, Recipe, SandboxPolicy};
-use crate::judge::{Job, Options, Problem, judge_all};
+use crate::judge::{Job, Options, Problem, check_default_comparison, judge_all};
 use crate::model::{Results, Verdict};
 use crate::report::terminal::{self, Verbosity, View};
 use crate::run::{Cancel, Function, Runner};
@@ -73,6 +73,7 @@ fn judge_function(path: &Path, function: Function) -> anyhow::Result<Summary> {
             "suite {} has a checker or an interactor; judge it with `casejudge run`",
             suite.name
         );
+        check_default_comparison(&suite, &unstated)?;
         problems.push(Problem::new(suite, &unstated, &unstated, &builder, &runner)?);
     }
     let jobs = Vec::from_iter(problems.iter().map(|problem| Job {

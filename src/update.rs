@@ -1,16 +1,20 @@
 //! Writing a program's outputs as a suite's answers.
 
+mod shared_files;
+
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use self::shared_files::SharedFiles;
 use crate::build::{Builder, Program, Recipe};
+use crate::check::compare::spaces_matter;
 use crate::judge::{LoadedCase, Options, OrderedMap, Problem, Worker};
 use crate::model::{Channel, Mode};
 use crate::progress::Progress;
 use crate::run::{Cancelled, Runner};
 use crate::suite::Case;
-use crate::text::{Content, replace_file, show_path, start_of_file};
+use crate::text::{Content, is_binary, replace_file, show_path, start_of_file};
 
 const BOM: &[u8] = b"\xEF\xBB\xBF";
 
@@ -56,12 +60,19 @@ pub(crate) fn update(
     let cases = &problem.suite.cases;
     let progress = Progress::new("updating", cases.len() as u64);
     let work = |worker: &Worker<'_>, case| new_answers(worker, problem, &program, case);
+    let mut shared = SharedFiles::of(&problem.suite);
+    let mut waiting = Vec::new();
     OrderedMap::scope(options, builder, work, |workers| {
         for (case, answers) in cases.iter().zip(workers.map(cases.iter())) {
             match answers {
                 Ok(answers) => {
                     for (path, output, mode) in answers {
-                        on_change(write(path, &output, mode)?);
+                        if shared.is_shared(&path) {
+                            shared.ask(&path, &output)?;
+                            waiting.push((case, path, output, mode));
+                        } else {
+                            on_change(write(path, &output, mode)?);
+                        }
                     }
                 }
                 Err(error) if error.is::<Cancelled>() => return Err(error),
@@ -72,7 +83,14 @@ pub(crate) fn update(
             progress.advance();
         }
         Ok(())
-    })
+    })?;
+    for (case, path, output, mode) in waiting {
+        on_change(match shared.objection(&path) {
+            Some(reason) => Change::Kept(case.name.to_string(), reason),
+            None => write(path, &output, mode)?,
+        });
+    }
+    Ok(())
 }
 
 /// Returns the files to write. An error is a reason to leave the case as it is.
@@ -112,7 +130,8 @@ fn write(path: PathBuf, output: &Content, mode: Mode) -> Result<Change> {
     let old = start_of_file(&path, 64 * 1024).ok();
     let mut bytes = output.to_vec()?;
     // Where every byte counts, the line ends are part of the answer.
-    if let Some(old) = old.as_ref().filter(|_| mode != Mode::Exact && !bytes.contains(&0)) {
+    let is_text = |old: &&Vec<u8>| !is_binary(old) && !bytes.contains(&0);
+    if let Some(old) = old.as_ref().filter(is_text).filter(|_| !spaces_matter(mode)) {
         bytes = in_style_of(old, &bytes);
     }
     std::fs::create_dir_all(crate::text::folder_of(&path))?;

@@ -214,8 +214,8 @@ impl Builder {
             language.use_jars();
         }
         language.run.extend(settings.assembly.run.iter().flatten().skip(1).cloned());
-        let (sources, limits) =
-            (Sources::new(resolution, &choice.main, &language)?, language.limits(settings));
+        let sources = Sources::new(resolution, &choice.main, &language, settings.encoding)?;
+        let limits = language.limits(settings);
         log::debug!("chose {} of {:?}, as {}", choice.main, sources.files.keys(), language.name);
         let mut program = SourceProgram::new(language, sources, &self.toolchains, tool.as_ref())?;
         program.provided = ProvidedFiles::new(resolution, &program.sources);

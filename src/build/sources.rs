@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
+use encoding_rs::Encoding;
 
 use super::references::{Syntax, any_names, includes};
 use super::resolve::{Resolution, SourceFile, WholeFolder};
 use super::{Language, java};
 use crate::check::trace::OwnFile;
-use crate::text::{Content, Stamps, folder_of};
+use crate::text::{Content, Stamps, detect_encoding, folder_of};
 
 #[derive(Clone, Default)]
 pub(crate) struct Sources {
@@ -30,6 +31,8 @@ pub(crate) struct Sources {
     pub(super) class: String,
     /// The files would not work where they are, as one was re-encoded or moved.
     pub(super) were_changed: bool,
+    /// The first file whose encoding had to be guessed, and the guess.
+    pub guessed_encoding: Option<(String, &'static Encoding)>,
     /// The names in its `#include` lines, and whether each is in quotes.
     includes: Vec<(String, bool)>,
     /// The folders of the suite's own headers.
@@ -43,7 +46,13 @@ pub(crate) struct Sources {
 }
 
 impl Sources {
-    pub(super) fn new(resolution: &Resolution, main: &str, language: &Language) -> Result<Self> {
+    /// `encoding` is the stated one of the sources that are not UTF-8.
+    pub(super) fn new(
+        resolution: &Resolution,
+        main: &str,
+        language: &Language,
+        encoding: Option<&'static Encoding>,
+    ) -> Result<Self> {
         let Resolution { files, data, provided, origin, .. } = resolution;
         let is_code = |file: &&SourceFile| file.language.is_some() || file.is_companion();
         let is_kept = |file: &&SourceFile| !file.is_replaced_by(provided);
@@ -68,7 +77,8 @@ impl Sources {
         };
         for file in &files {
             let is_text = !language.extensions.is_empty();
-            let bytes = if is_text { as_utf8(&file.bytes) } else { Cow::from(&file.bytes) };
+            let bytes =
+                if is_text { sources.as_utf8(file, encoding) } else { Cow::from(&file.bytes) };
             let is_moved = sources.folder().is_some_and(|folder| !folder.join(&file.name).exists());
             sources.were_changed |= is_moved || matches!(bytes, Cow::Owned(_));
             if is_text && language.syntax == Syntax::C {
@@ -95,6 +105,31 @@ impl Sources {
             sources.arrange_java()?;
         }
         Ok(sources)
+    }
+
+    /// Compilers disagree on encodings and on the BOM, so all get plain UTF-8.
+    fn as_utf8<'a>(
+        &mut self,
+        file: &'a SourceFile,
+        stated: Option<&'static Encoding>,
+    ) -> Cow<'a, [u8]> {
+        let bytes = &file.bytes[..];
+        let encoding = match (Encoding::for_bom(bytes), stated) {
+            (Some((of_bom, _)), _) => of_bom,
+            _ if str::from_utf8(bytes).is_ok()
+                || declares_encoding(bytes)
+                || crate::text::is_binary(bytes) =>
+            {
+                return Cow::Borrowed(bytes);
+            }
+            (None, Some(stated)) => stated,
+            (None, None) => {
+                let guess = detect_encoding(bytes);
+                self.guessed_encoding.get_or_insert((file.name.clone(), guess));
+                guess
+            }
+        };
+        Cow::Owned(encoding.decode(bytes).0.into_owned().into_bytes())
     }
 
     /// A whole folder, with the suite's files in it.
@@ -160,7 +195,7 @@ impl Sources {
         self.includes.iter().any(|(name, _)| Path::new(name).ends_with(header))
     }
 
-    pub(super) fn mention(&self, word: &str) -> bool {
+    pub(crate) fn mention(&self, word: &str) -> bool {
         self.files.values().any(|text| memchr::memmem::find(text, word.as_bytes()).is_some())
     }
 
@@ -232,16 +267,9 @@ fn by_name<'a>(files: impl Iterator<Item = &'a SourceFile>) -> BTreeMap<PathBuf,
     files.map(|file| (PathBuf::from(&file.name), file.bytes.clone())).collect()
 }
 
-/// Compilers disagree on encodings and on the BOM, so all get plain UTF-8.
-fn as_utf8(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let declares_encoding = bytes
-        .split(|&byte| byte == b'\n')
-        .take(2)
-        .any(|line| line.starts_with(b"#") && memchr::memmem::find(line, b"coding").is_some());
-    if encoding_rs::Encoding::for_bom(bytes).is_none()
-        && (declares_encoding || str::from_utf8(bytes).is_ok())
-    {
-        return Cow::Borrowed(bytes);
-    }
-    Cow::Owned(crate::text::guess_encoding(bytes).decode(bytes).0.into_owned().into_bytes())
+/// Whether it has a `coding` line, which Python and Ruby follow by themselves.
+fn declares_encoding(source: &[u8]) -> bool {
+    let mut first_lines = source.split(|&byte| byte == b'\n').take(2);
+    first_lines
+        .any(|line| line.starts_with(b"#") && memchr::memmem::find(line, b"coding").is_some())
 }

@@ -80,6 +80,7 @@ mod tests {
             breach,
             cpu: Duration::from_secs(seconds),
             wall: Duration::from_secs(5),
+            queued: Duration::ZERO,
             memory: None,
         };
         let (quick, busy, waiting) = (facts(None, 0), facts(None, 4), facts(Some(Breach::Wall), 0));

@@ -2,6 +2,7 @@
 
 mod refusals;
 
+pub(crate) use self::refusals::sought_names;
 use super::Ruling;
 use crate::model::{Diagnostic, Ending, Facts, Verdict};
 
@@ -25,7 +26,10 @@ pub(crate) struct Symptoms<'a> {
     /// The answer is the output with the input's lines in it.
     pub answer_holds_input: bool,
     pub is_isolated: bool,
-    pub is_interactive: bool,
+    /// It and its interactor had both fallen silent.
+    pub is_stuck: bool,
+    /// It missed a path, a command or a module that exists outside the sandbox.
+    pub sought_outside: bool,
     /// Files that the source opens by name, and that the judge neither gives nor reads.
     pub unserved_input: Option<&'a str>,
     pub unserved_output: Option<&'a str>,
@@ -34,8 +38,7 @@ pub(crate) struct Symptoms<'a> {
 pub(crate) fn hints(ruling: &Ruling, symptoms: &Symptoms<'_>) -> Vec<Diagnostic> {
     let mut hints = Vec::new();
     let is_outside = |name: &&str| name.contains('/');
-    let opens_outside =
-        symptoms.unserved_input.iter().chain(&symptoms.unserved_output).any(is_outside);
+    let writes_outside = symptoms.unserved_output.is_some_and(|name| name.starts_with('/'));
     for (name, mend, flag) in [
         (symptoms.unserved_input, "read standard input", "--input-file"),
         (symptoms.unserved_output, "write to standard output", "--output-file"),
@@ -58,9 +61,10 @@ pub(crate) fn hints(ruling: &Ruling, symptoms: &Symptoms<'_>) -> Vec<Diagnostic>
         let with_start = symptoms.unseen_stderr.to_ascii_lowercase() + &stderr;
         let refusal = refusals::find(&with_start, symptoms.unserved_output);
         let is_forbidden = symptoms.facts.ending == Ending::Signalled(libc::SIGSYS);
-        let is_refused = is_forbidden || refusals::is_mentioned(&stderr);
+        let is_refused = is_forbidden || refusals::is_denied(&stderr);
         let may_lack_a_file = refusal.map_or(is_refused, |it| it.may_be_a_read);
-        let is_unexplained = opens_outside || (may_lack_a_file && hints.is_empty());
+        let is_unexplained =
+            symptoms.sought_outside || writes_outside || (may_lack_a_file && hints.is_empty());
         hints.extend(refusal.map(|it| Diagnostic::from(it.hint).advice(", or pass --no-sandbox")));
         hints.extend(is_unexplained.then(|| Diagnostic::for_operator(SANDBOX_HINT)));
     }
@@ -82,7 +86,7 @@ pub(crate) fn hints(ruling: &Ruling, symptoms: &Symptoms<'_>) -> Vec<Diagnostic>
             Diagnostic::from(cause).advice("; take it out, or write the answers with --update"),
         );
     }
-    if symptoms.is_interactive && ruling.verdict == Verdict::Tle && symptoms.facts.is_idle() {
+    if symptoms.is_stuck && ruling.verdict == Verdict::Tle && symptoms.facts.is_idle() {
         hints.push("both sides were probably waiting: flush the output after each line".into());
     }
     hints

@@ -3,6 +3,7 @@
 mod blame;
 pub(crate) mod compare;
 mod hints;
+mod last_words;
 pub(crate) mod protocol;
 mod role;
 pub(crate) mod tool_fault;
@@ -10,6 +11,7 @@ pub(crate) mod trace;
 mod verdict;
 
 pub(crate) use blame::{Blame, Conversation, blame, most_to_blame};
-pub(crate) use hints::{SANDBOX_HINT, Symptoms, hints};
+pub(crate) use hints::{SANDBOX_HINT, Symptoms, hints, sought_names};
+pub(crate) use last_words::is_uncaught_error;
 pub(crate) use role::Role;
-pub(crate) use verdict::{NextPass, OUT_OF_MEMORY, Ruling, execution_failure};
+pub(crate) use verdict::{NextPass, Ruling, execution_failure};

@@ -5,19 +5,10 @@ use std::sync::Arc;
 
 use libc::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGKILL, SIGPIPE, SIGSEGV, SIGSYS, SIGTERM, SIGTRAP};
 
+use super::last_words::was_refused_memory;
 use crate::model::units::{show_duration, show_size};
 use crate::model::{Breach, Diagnostic, Ending, ExitRule, Facts, Limits, Verdict};
 use crate::text::Content;
-
-/// How runtimes say that they were refused memory, which can happen before any of it is resident.
-pub(crate) const OUT_OF_MEMORY: [&str; 6] = [
-    "std::bad_alloc",
-    "\nMemoryError",
-    "java.lang.OutOfMemoryError",
-    "JavaScript heap out of memory",
-    "memory allocation of ",
-    "runtime: out of memory",
-];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Ruling {
@@ -87,8 +78,7 @@ pub(crate) fn execution_failure(
         Ending::Signalled(signal) => format!("crashed: {}", describe_signal(signal)),
         Ending::Stopped => "was stopped".to_owned(),
     };
-    let stderr_excerpt = format!("\n{}", stderr_excerpt());
-    if OUT_OF_MEMORY.iter().any(|sign| stderr_excerpt.contains(sign)) {
+    if was_refused_memory(facts.ending, &stderr_excerpt()) {
         let limit = show_size(limits.memory);
         let message = format!("asked for more memory than it could get; the limit is {limit}");
         return Some(Ruling::new(Verdict::Mle, message));
@@ -105,22 +95,28 @@ fn broken_limit(facts: &Facts, limits: &Limits) -> Option<Ruling> {
         .filter(|&breach| breach != Breach::Wall)
         .or((memory > limits.memory).then_some(Breach::Memory))
         .or((facts.cpu > limits.time).then_some(Breach::Time))
-        .or((facts.wall > limits.wall).then_some(Breach::Wall))
+        .or((facts.own_wall() > limits.wall).then_some(Breach::Wall))
         .or(facts.breach)?;
+    // Of a program that was stopped, nobody knows by how much it would have missed the limit.
+    let was_stopped = facts.ending == Ending::Stopped;
+    let over = |excess: String| if was_stopped { "past".to_owned() } else { excess + " over" };
     let excess = |used: u64, limit: u64| {
-        format!("{} over the limit of {}", show_size(used.saturating_sub(limit)), show_size(limit))
+        format!("{} the limit of {}", over(show_size(used.saturating_sub(limit))), show_size(limit))
     };
     let written = |bytes: u64, place: &str, limit: u64| {
         format!("wrote {} to {place}, {}", show_size(bytes), excess(bytes, limit))
     };
-    let (cpu, wall) = (show_duration(facts.cpu), show_duration(facts.wall));
+    let (cpu, wall) = (show_duration(facts.cpu), show_duration(facts.own_wall()));
     let what = match breach {
         Breach::Time => {
-            let over = show_duration(facts.cpu.saturating_sub(limits.time));
-            format!(
-                "used {cpu} of CPU time, {over} over the limit of {}",
-                show_duration(limits.time)
-            )
+            let over = over(show_duration(facts.cpu.saturating_sub(limits.time)));
+            format!("used {cpu} of CPU time, {over} the limit of {}", show_duration(limits.time))
+        }
+        Breach::Memory if was_stopped => {
+            let limit = show_size(limits.memory);
+            let message =
+                format!("was stopped at the memory limit of {limit}, and may need much more");
+            return Some(Ruling::new(Verdict::Mle, message));
         }
         Breach::Wall => {
             let state = if facts.is_idle() { "was idle" } else { "ran" };
@@ -150,7 +146,7 @@ fn broken_limit(facts: &Facts, limits: &Limits) -> Option<Ruling> {
         Breach::Stdout(_) | Breach::Stderr(_) | Breach::OutputFile(_) => Verdict::Ole,
         Breach::Disk(_) | Breach::Files(_) => Verdict::Ole,
     };
-    let stopped = if facts.ending == Ending::Stopped { ", and was stopped" } else { "" };
+    let stopped = if was_stopped { ", and was stopped" } else { "" };
     Some(Ruling::new(verdict, what + stopped))
 }
 

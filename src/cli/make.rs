@@ -41,6 +41,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         settings: args.trusted.layer(),
         if_empty: EmptySuite::Allowed,
         missing_files: MissingFiles::Left,
+        tends_answers: true,
         ..Request::default()
     };
     let setup = args.judging.set_up(&args.suite, request, &cancel)?;

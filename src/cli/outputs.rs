@@ -7,7 +7,7 @@ use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, bail, ensure};
 
 use super::destination::Destination;
-use super::exit::{Exit, report_error, warn};
+use super::exit::{Exit, note, report_error, warn};
 use super::judging::JudgingFlags;
 use crate::model::{Baseline, Results};
 use crate::report::terminal::{self, Verbosity, View};
@@ -41,7 +41,7 @@ pub(super) struct OutputFlags {
     /// Succeed if each program passes at least this share of each suite
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     min_pass_rate: Option<f64>,
-    /// List what changed since these results, and fail only on new failures
+    /// List what changed since these results, and fail only on what got worse
     #[arg(long, value_name = "RESULTS.json")]
     baseline: Option<PathBuf>,
     /// Show every case and every failure
@@ -82,6 +82,7 @@ struct Output {
 pub(super) struct Outputs {
     outputs: Vec<Output>,
     gates: Gates,
+    baseline_file: Option<PathBuf>,
     verbosity: Verbosity,
     /// What full marks are worth on Gradescope, by the flag and by the service's own file.
     stated_points: Option<f64>,
@@ -136,7 +137,9 @@ impl OutputFlags {
         let results = self.gradescope.as_deref().filter(|_| stated_points.is_none());
         let assignment_points = results.and_then(assignment_points);
         let gates = Gates { min_pass_rate: self.min_pass_rate, baseline };
-        let outputs = Outputs { outputs, gates, verbosity, stated_points, assignment_points };
+        let baseline_file = self.baseline.clone();
+        let outputs =
+            Outputs { outputs, gates, baseline_file, verbosity, stated_points, assignment_points };
         self.baseline.iter().try_for_each(|path| outputs.protect_results(path))?;
         Ok(outputs)
     }
@@ -224,6 +227,17 @@ impl Outputs {
         let (outcome, findings) = self.gates.check(results);
         // Files come first: a pager may hold up the terminal report for as long as it likes.
         let write = |Output { format, destination }: &Output| {
+            // A retry would be compared with the failure, and pass.
+            let kept = self.baseline_file.as_ref().filter(|path| destination.replaces(path));
+            if let Some(path) =
+                kept.filter(|_| outcome != GateResult::Passed || results.interrupted)
+            {
+                note(&format!(
+                    "{} is kept as it was, since the gate does not hold",
+                    show_path(path)
+                ));
+                return Ok(());
+            }
             destination.write(|out| match format {
                 Format::Json => json::write(results, out),
                 Format::Junit => junit::write(results, out),

@@ -46,9 +46,7 @@ impl Setup {
         };
         let mut batch = Batch::new(records);
         for job in jobs {
-            // The cache is this machine's, so an upgrade of a tool can and must count.
-            let labels = [job.recipe.names(), vec![job.recipe.digest_of_tools()]].concat();
-            let key = store::key(&job.recipe, &labels, job.problem, builder)?;
+            let key = store::key(&job.recipe, &job.recipe.names(), job.problem, builder)?;
             batch.add(key, job.clone(), options)?;
         }
         batch.judge(builder, options, &Live::new(label, &batch.jobs, notes))

@@ -72,7 +72,12 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let specs = programs::specs(&args.programs, &args.commands);
     outputs.check_for_students(specs.len(), &args.judging)?;
     if args.update {
-        let request = Request { programs: &specs, takes_case: true, ..Request::default() };
+        let request = Request {
+            programs: &specs,
+            takes_case: true,
+            tends_answers: true,
+            ..Request::default()
+        };
         update::write_answers(&args.judging.set_up(&args.suite, request, &cancel)?, &specs)?;
     }
     if !args.watch {
@@ -108,8 +113,13 @@ impl Args {
         cancel: &Cancel,
         note_files: &mut dyn FnMut(&[Job<'_>]),
     ) -> Result<Results> {
-        let request =
-            Request { programs: specs, takes_case: true, reuse: self.reuse, ..Request::default() };
+        let request = Request {
+            programs: specs,
+            takes_case: true,
+            reuse: self.reuse,
+            tends_answers: self.update,
+            ..Request::default()
+        };
         let setup = self.judging.set_up(&self.suite, request, cancel)?;
         let (jobs, unjudged) = self.jobs(&setup, specs, first, outputs)?;
         note_files(&jobs);

@@ -18,7 +18,7 @@ use crate::model::units::show_duration;
 use crate::run::{Cancel, Cancelled, Runner};
 use crate::settings::{Layer, ProgramSpec};
 use crate::store::Records;
-use crate::suite::{self, DiscoveryOptions, EmptySuite, Procedure, Refused, Suite};
+use crate::suite::{self, Discovered, DiscoveryOptions, EmptySuite, Procedure, Refused, Suite};
 use crate::verify::{DerivedLimit, LIMIT_FOR_TIMING};
 
 /// What a command adds to the judging flags.
@@ -37,6 +37,8 @@ pub(super) struct Request<'a> {
     /// Derive the time limit wherever the format defines it so.
     pub derives_unstated_limit: bool,
     pub reuse: ReuseFlag,
+    /// It checks or writes the answers itself, so it takes those that are out of date too.
+    pub tends_answers: bool,
 }
 
 /// What to do about the files that a suite's recipe names, and that do not exist.
@@ -104,6 +106,7 @@ impl JudgingFlags {
         found.warnings.drain(..).for_each(|warning| warn(&warning));
         // This comes before any case is left out, as those are secret all the same.
         let policy = self.sandbox_policy(&found.suites, &found.refused, &request)?;
+        refuse_unclear_comparisons(&mut found, flags)?;
         let to_time = (self.time_limit == Some(TimeLimit::Auto)).then(|| found.suites.clone());
         if case_folder.is_some() {
             suite::keep_case(&mut found, path)?;
@@ -220,8 +223,29 @@ impl Preparer<'_> {
         if self.request.missing_files == MissingFiles::Generated {
             make::fill_from_cache(&mut problem, &mut setup.builder, &setup.options)?;
         }
+        if !problem.generated.is_empty() {
+            judge::check_default_comparison(&problem.suite, &flags)?;
+        }
+        if !self.request.tends_answers {
+            make::check_answers(&problem, self.request.programs, &setup.builder, &setup.options)?;
+        }
         Ok(problem)
     }
+}
+
+/// It comes before any case is left out, since a suite's cases only tell together.
+fn refuse_unclear_comparisons(found: &mut Discovered, flags: &Layer) -> Result<()> {
+    let is_alone = found.suites.len() == 1 && found.refused.is_empty();
+    for suite in std::mem::take(&mut found.suites) {
+        match judge::check_default_comparison(&suite, flags) {
+            Ok(()) => found.suites.push(suite),
+            Err(error) if is_alone => return Err(error),
+            Err(reason) => {
+                found.refused.push(Refused { name: suite.name, root: suite.root, reason })
+            }
+        }
+    }
+    Ok(())
 }
 
 fn settings_suite(path: &Path, has_limits: bool) -> Result<Suite> {

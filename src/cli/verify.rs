@@ -45,6 +45,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let request = Request {
         settings: args.trusted.layer(),
         derives_unstated_limit: true,
+        tends_answers: true,
         reuse: args.reuse,
         ..Request::default()
     };

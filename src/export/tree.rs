@@ -48,7 +48,11 @@ impl Item {
 
     pub(super) fn cleaned(self) -> Self {
         match self {
-            Self::Copy(path) => Self::CleanCopy(path),
+            Self::Copy(path)
+                if crate::text::Content::open(&path).is_ok_and(|file| !file.is_binary()) =>
+            {
+                Self::CleanCopy(path)
+            }
             Self::Bytes(bytes) => Self::Bytes(crate::text::clean(&bytes).into_owned()),
             other => other,
         }

@@ -7,9 +7,11 @@ use super::expectations::{Miss, rule_on};
 use super::output_only::nothing_run;
 use super::{LoadedCase, Problem, Worker};
 use crate::build::Program;
-use crate::check::{Blame, Conversation, Ruling, blame, execution_failure, most_to_blame};
+use crate::check::{
+    Blame, Conversation, Ruling, blame, execution_failure, is_uncaught_error, most_to_blame,
+};
 use crate::model::units::show_duration;
-use crate::model::{Channel, Invocation, Limits, Verdict};
+use crate::model::{Breach, Channel, Diagnostic, ExitRule, Facts, Invocation, Limits, Verdict};
 use crate::run::{Cutoff, Execution, Runnable};
 use crate::suite::Procedure;
 use crate::text::{Content, excerpt};
@@ -34,6 +36,18 @@ pub(super) struct Transcript {
     pub text: Content,
     /// Where the interactor stopped listening, if its ruling is the one that stands.
     pub cutoff: Option<Cutoff>,
+    /// The two sides were talking until the program ended.
+    pub was_flowing: bool,
+    pub interactor: Facts,
+}
+
+impl Attempt {
+    /// Turns its verdict into `JE`, for the `cause` that puts it in doubt.
+    pub(super) fn held_back(self, cause: Diagnostic) -> Self {
+        let ending =
+            format!("the run ended as {}: {}", self.ruling.verdict, self.ruling.headline());
+        Self { ruling: Ruling::new(Verdict::Je, cause.hint(ending.into())), ..self }
+    }
 }
 
 impl Worker<'_> {
@@ -85,6 +99,21 @@ impl Worker<'_> {
         Ok(execution)
     }
 
+    /// Runs a program for the answer that a case lacks, on the input as judging will then give it.
+    pub(super) fn execute_for_answer(
+        &self,
+        program: &Program,
+        case: &LoadedCase<'_>,
+        limits: Limits,
+    ) -> Result<Execution> {
+        let execution = self.execute(program, case, limits)?;
+        let output = execution.output(&case.answer_channel);
+        match output.and_then(|output| case.uncleaned_for(output)) {
+            Some(uncleaned) => self.execute(program, &uncleaned, limits),
+            None => Ok(execution),
+        }
+    }
+
     fn interact(&self, interactor: &Checker, run: CaseRun<'_>) -> Result<Attempt> {
         let CaseRun { problem, program, case, limits } = run;
         let Runnable::Process(executable) = &program.runnable else {
@@ -113,6 +142,8 @@ impl Worker<'_> {
         let (blame, failure) = (blame(&conversation, &limits), failure(&execution, case, &limits));
         let was_rejected =
             its_ruling.is_rejection() && (blame == Blame::InteractorsRuling || failure.is_none());
+        let was_flowing =
+            interaction.transcript.len() > 0 && interaction.silence < execution.facts.wall / 4;
         let ruling = match (blame, failure, checker) {
             (Blame::SlowInteractor, ..) => {
                 let time = show_duration(conversation.interactor.cpu);
@@ -120,6 +151,16 @@ impl Worker<'_> {
                 Ruling::new(Verdict::Je, cause + "; raise --wall-limit")
             }
             (Blame::InteractorsRuling, ..) | (_, None, None) => its_ruling,
+            (_, Some(_), _) if was_flowing && ran_out_of_wall(&execution.facts, &limits) => {
+                let limit = show_duration(limits.wall);
+                let message = format!(
+                    "was still talking to the interactor at the wall-time limit of {limit}"
+                );
+                Ruling::new(
+                    Verdict::Tle,
+                    Diagnostic::from(message).advice("; --wall-limit gives more"),
+                )
+            }
             (_, Some(failure), _) => failure,
             (_, None, Some(_)) if case.answer().is_none() => without_answer(None),
             (_, None, Some(checker)) => {
@@ -127,7 +168,12 @@ impl Worker<'_> {
             }
         };
         let cutoff = was_rejected.then_some(interaction.cutoff);
-        let transcript = Some(Transcript { text: interaction.transcript, cutoff });
+        let transcript = Some(Transcript {
+            text: interaction.transcript,
+            cutoff,
+            was_flowing,
+            interactor: conversation.interactor,
+        });
         let misses = if ruling.is_rejection() {
             Vec::new()
         } else {
@@ -143,10 +189,32 @@ pub(super) fn failure(
     case: &LoadedCase<'_>,
     limits: &Limits,
 ) -> Option<Ruling> {
-    execution_failure(&execution.facts, limits, case.exit, || {
-        let stderr = || execution.stderr.reader();
-        format!("{}\n{}", excerpt::head(stderr(), 20).text, excerpt::tail(stderr(), 50).text)
-    })
+    let stderr = || start_and_end(&execution.stderr);
+    let failure = execution_failure(&execution.facts, limits, case.exit, stderr);
+    // The code tells that it failed. The words only tell a crash from an error that a line may test for.
+    let crashed_unseen = || {
+        let expects_errors =
+            case.expectation.on(&Channel::Stderr).is_some() || case.exit != ExitRule::SUCCESS;
+        let code = execution
+            .unread_code
+            .filter(|&code| !expects_errors && is_uncaught_error(code, &stderr()))?;
+        Some(Ruling::new(Verdict::Re, format!("crashed within the shell line, with code {code}")))
+    };
+    failure.or_else(crashed_unseen)
+}
+
+/// Returns the parts of a stream where a runtime's last words may stand.
+pub(super) fn start_and_end(stream: &Content) -> String {
+    format!(
+        "{}\n{}",
+        excerpt::head(stream.reader(), 20).text,
+        excerpt::tail(stream.reader(), 50).text
+    )
+}
+
+/// Whether it was stopped for its wall time, and for nothing else.
+pub(super) fn ran_out_of_wall(facts: &Facts, limits: &Limits) -> bool {
+    facts.breach == Some(Breach::Wall) && facts.cpu <= limits.time
 }
 
 fn without_answer(failure: Option<Ruling>) -> Ruling {

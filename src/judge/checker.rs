@@ -11,8 +11,7 @@ use super::attempt::CaseRun;
 use super::{LoadedCase, Tool};
 use crate::build::Program;
 use crate::check::protocol::{self, ANSWER, FEEDBACK, INPUT, NEXT_PASS, OUTPUT, Reply};
-use crate::check::tool_fault::ToolFault;
-use crate::check::{NextPass, OUT_OF_MEMORY, Role, Ruling, execution_failure};
+use crate::check::{NextPass, Role, Ruling, execution_failure};
 use crate::model::units::GIB;
 use crate::model::{Diagnostic, Ending, ExitRule, Limits, Mode, Verdict};
 use crate::run::{
@@ -20,7 +19,7 @@ use crate::run::{
 };
 use crate::settings::{ProgramSpec, Protocol, Settings};
 use crate::suite::{Procedure, read_text};
-use crate::text::{Cleaned, Content, excerpt};
+use crate::text::{Content, excerpt};
 
 const MOST_LINES_OF_MESSAGE: usize = 8;
 
@@ -39,9 +38,12 @@ pub(super) struct Checker {
 /// What came of one run of a checker or an interactor.
 pub(super) struct Response {
     pub ruling: Ruling,
-    /// The start of each stream.
+    /// The start of it.
     pub stdout: String,
+    /// The start and the end of it.
     pub stderr: String,
+    /// Its runtime seems to have been refused memory.
+    pub lacked_memory: bool,
     /// The end of its standard error.
     pub last_words: String,
 }
@@ -94,8 +96,7 @@ impl Checker {
             session.put(OUTPUT, output.reader())?;
             session.run(&arguments, io::empty())?
         };
-        let response =
-            self.response(&session, &execution, case, &|sign| may_quote(sign, case, output));
+        let response = self.response(&session, &execution, case);
         self.with_next_pass(&session, case, response)
     }
 
@@ -128,7 +129,7 @@ impl Checker {
             _ => Connection::Streams,
         };
         let rejects = |session: &Session<'_>, execution: &Execution| {
-            self.response(session, execution, case, &|_| true).ruling.is_rejection()
+            self.response(session, execution, case).ruling.is_rejection()
         };
         let mut interaction =
             interact(&mut processes, &mut session, &arguments, connection, rejects)?;
@@ -136,8 +137,7 @@ impl Checker {
             processes[process.index].collect(&case.channels(), &mut process.execution);
         }
         let transcript = &interaction.transcript;
-        let is_quoted = |sign: &str| may_quote(sign, case, transcript);
-        let response = self.response(&session, &interaction.interactor, case, &is_quoted);
+        let response = self.response(&session, &interaction.interactor, case);
         let response = self.with_next_pass(&session, case, response)?;
         let for_checker = match self.reports_to_checker {
             true => Content::from_stream(interaction.interactor.stdout.reader())?,
@@ -175,13 +175,12 @@ impl Checker {
         Ok((session, arguments))
     }
 
-    /// `is_quoted` tells whether words that it printed may have come from the program.
+    /// Reads its ruling by its protocol alone. `judge/control.rs` examines that.
     fn response(
         &self,
         session: &Session<'_>,
         execution: &Execution,
         case: &LoadedCase<'_>,
-        is_quoted: &dyn Fn(&str) -> bool,
     ) -> Response {
         let feedback = |name: &str| {
             session.take(format!("{FEEDBACK}{name}")).map(|file| first_lines(file.reader()))
@@ -190,23 +189,17 @@ impl Checker {
         let stderr = excerpt::head(execution.stderr.reader(), usize::MAX).text;
         let last_words = excerpt::tail(execution.stderr.reader(), MOST_LINES_OF_MESSAGE).text;
         let last_words = self.program.restore_paths(&last_words);
-        let errors = format!("{stderr}\n{last_words}");
-        let read = exit_code(execution, &session.limits, &errors, is_quoted).and_then(|code| {
+        let read = exit_code(execution, &session.limits).and_then(|code| {
             // Only the last pass is scored.
             let is_last = case.most_passes == 1 || feedback(NEXT_PASS).is_none();
             let full_score = case.rules.full_score.filter(|_| is_last);
             let gives_points = case.rules.checker_gives_points && is_last;
             let (stdout, stderr, feedback) = (stdout.as_str(), stderr.as_str(), &feedback);
             let reply = Reply { code, stdout, stderr, feedback, full_score, gives_points };
-            let ruling = match code {
+            match code {
                 0 if self.reports_to_checker => Ok(Ruling::ACCEPTED),
                 _ => protocol::read(self.protocol, &reply),
-            };
-            let gives_credit = ruling.as_ref().is_ok_and(|ruling| !ruling.is_rejection());
-            let shown = ToolFault::signs_in(&errors).find(|&(fault, sign)| {
-                (gives_credit || fault != ToolFault::Exception) && !is_quoted(sign)
-            });
-            shown.map_or(ruling, |(fault, _)| Err(fault.describe()))
+            }
         });
         let shorten = |text: &str| first_lines(self.program.restore_paths(text).as_bytes());
         let said = || feedback("judgeerror.txt").unwrap_or(last_words.clone());
@@ -214,7 +207,11 @@ impl Checker {
             Ok(ruling) => Ruling { message: ruling.message.map(|it| it.map(shorten)), ..ruling },
             Err(fault) => self.error(&fault, &said()),
         };
-        Response { ruling, stdout, stderr, last_words }
+        let errors = format!("{stderr}\n{last_words}");
+        let shortage =
+            execution_failure(&execution.facts, &session.limits, ExitRule::Any, || errors.clone());
+        let lacked_memory = shortage.is_some_and(|failure| failure.verdict == Verdict::Mle);
+        Response { ruling, stdout, stderr: errors, last_words, lacked_memory }
     }
 
     /// Adds to the ruling the further pass that it asks for, if any.
@@ -273,24 +270,14 @@ pub(super) fn as_given<'a>(case: &LoadedCase<'_>, answer: &'a Content) -> Box<dy
     if case.rules.raw_answer || case.comparison.mode == Mode::Exact {
         Box::new(answer.reader())
     } else {
-        Box::new(Cleaned::new(answer.reader()))
+        Box::new(answer.cleaned_reader())
     }
 }
 
 /// An exit code is the protocol's business; limits and signals are not.
-fn exit_code(
-    execution: &Execution,
-    limits: &Limits,
-    stderr: &str,
-    is_quoted: &dyn Fn(&str) -> bool,
-) -> Result<i32, String> {
-    let own_errors = || {
-        let quoted = OUT_OF_MEMORY.iter().map(|sign| sign.trim());
-        let quoted = quoted.filter(|sign| stderr.contains(sign) && is_quoted(sign));
-        quoted.fold(stderr.to_owned(), |stderr, sign| stderr.replace(sign, ""))
-    };
+fn exit_code(execution: &Execution, limits: &Limits) -> Result<i32, String> {
     let facts = &execution.facts;
-    let fault = execution_failure(facts, limits, ExitRule::SUCCESS, own_errors);
+    let fault = execution_failure(facts, limits, ExitRule::SUCCESS, String::new);
     let is_only_the_code = |fault: &Ruling| fault.verdict == Verdict::Re && facts.breach.is_none();
     match facts.ending {
         Ending::Exited(code) if fault.as_ref().is_none_or(is_only_the_code) => Ok(code),

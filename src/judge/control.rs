@@ -39,8 +39,9 @@ impl Problem {
                 case.name
             ));
         }
-        let own =
-            if self.is_interactive() { None } else { checker.on_own_answer(runner, &case)? };
+        // In the `kattis` protocol an answer may hold whatever helps the checker.
+        let is_output = !self.is_interactive() && checker.protocol != Protocol::Kattis;
+        let own = if is_output { checker.on_own_answer(runner, &case)? } else { None };
         if let Some(Response { ruling, .. }) = own.filter(|it| it.ruling.is_rejection()) {
             warnings.push(format!(
                 "{subject} does not accept the answer of case {} as an output ({}); check it, and \
@@ -63,9 +64,12 @@ impl Checker {
         response: Response,
     ) -> Result<Ruling> {
         let fault = match response.ruling.verdict {
-            Verdict::Ac => self.doubt_acceptance(runner, case, output, &response)?,
-            Verdict::Wa => self.doubt_rejection(runner, case, &response)?,
-            _ => None,
+            // It has failed already, and its words may tell why.
+            Verdict::Je => self.own_fault(case, output, &response),
+            _ if response.ruling.is_rejection() => {
+                self.doubt_rejection(runner, case, output, &response)?
+            }
+            _ => self.doubt_acceptance(runner, case, output, &response)?,
         };
         Ok(fault.map_or(response.ruling, |fault| self.error(&fault, &response.last_words)))
     }
@@ -78,10 +82,16 @@ impl Checker {
         response: &Response,
     ) -> Result<Option<String>> {
         let Response { stdout, stderr, .. } = response;
-        if self.shows_an_error(response) && self.accepts_nonsense(runner, case)? {
-            return Ok(Some("printed an error, and accepts nonsense too".to_owned()));
+        if self.shows_an_error(response) {
+            let fault = self.own_fault(case, output, response);
+            if self.accepts_nonsense(runner, case)? {
+                return Ok(fault.or(Some("printed an error, and accepts nonsense too".to_owned())));
+            }
+            if fault.is_some() && !self.rules_despite_its_errors(runner, case, output)? {
+                return Ok(fault);
+            }
         }
-        if !self.rules_by_plain_codes() {
+        if !self.rules_by_plain_codes() || response.ruling.verdict != Verdict::Ac {
             return Ok(None);
         }
         let rejection = [stdout, stderr].into_iter().find(|said| words_a_rejection(said));
@@ -106,25 +116,74 @@ impl Checker {
         Ok(is_foreign.then(|| format!("printed {said:?} and exited with 0, which accepts; {mend}")))
     }
 
+    /// Words only start the doubt. A checker that accepts the case's answer works, whatever it says.
     fn doubt_rejection(
         &self,
         runner: &Runner,
         case: &LoadedCase<'_>,
+        output: &Content,
         response: &Response,
     ) -> Result<Option<String>> {
+        let fault = self.own_fault(case, output, response);
+        // It could not hold this output, so a smaller answer shows nothing.
+        if response.lacked_memory && fault.is_some() {
+            return Ok(fault);
+        }
         // A failed assertion is a ruling, also where the answer is only a hint for the checker.
         let is_assertion = response.stderr.to_ascii_lowercase().contains("assert");
-        if !self.rules_by_plain_codes() || is_assertion || !self.shows_an_error(response) {
+        let may_be_a_crash =
+            self.rules_by_plain_codes() && !is_assertion && self.shows_an_error(response);
+        if fault.is_none() && !may_be_a_crash {
+            return Ok(None);
+        }
+        let Some(own) = self.on_own_answer(runner, case)? else { return Ok(fault) };
+        if !own.ruling.is_rejection() {
             return Ok(None);
         }
         // Errors hold ids and addresses that change from run to run.
-        let words = |it: &Response| it.stderr.replace(|it: char| it.is_ascii_digit(), "");
-        let own = self.on_own_answer(runner, case)?;
-        let fails_alike = own.is_some_and(|own| {
-            own.ruling.verdict == Verdict::Je
-                || (own.ruling.is_rejection() && words(&own) == words(response))
-        });
-        Ok(fails_alike.then(|| "fails in the same way on the case's own answer".to_owned()))
+        let words =
+            |said: &Response| said.stderr.replace(|letter: char| letter.is_ascii_digit(), "");
+        let fails_alike = own.ruling.verdict == Verdict::Je || words(&own) == words(response);
+        Ok(fault
+            .or(fails_alike.then(|| "fails in the same way on the case's own answer".to_owned())))
+    }
+
+    /// Returns the fault that its words tell of, unless it may have quoted them from the program.
+    fn own_fault(
+        &self,
+        case: &LoadedCase<'_>,
+        output: &Content,
+        response: &Response,
+    ) -> Option<String> {
+        if response.lacked_memory && !may_quote("emory", case, output) {
+            return Some("asked for more memory than it could get".to_owned());
+        }
+        let gives_credit = !response.ruling.is_rejection();
+        let mut signs = ToolFault::signs_in(&response.stderr);
+        let counts = |&(fault, sign): &(ToolFault, &str)| {
+            (gives_credit || fault != ToolFault::Exception) && !may_quote(sign, case, output)
+        };
+        signs.find(counts).map(|(fault, _)| fault.describe())
+    }
+
+    /// Whether it prints errors when it accepts the answer too, and yet rejects a slip in `output`.
+    fn rules_despite_its_errors(
+        &self,
+        runner: &Runner,
+        case: &LoadedCase<'_>,
+        output: &Content,
+    ) -> Result<bool> {
+        let is_usual = |own: Response| !own.ruling.is_rejection() && self.shows_an_error(&own);
+        if !self.on_own_answer(runner, case)?.is_some_and(is_usual) {
+            return Ok(false);
+        }
+        let mut slipped = output.to_vec()?;
+        let Some(last) = slipped.iter_mut().rfind(|byte| byte.is_ascii_alphanumeric()) else {
+            return Ok(false);
+        };
+        *last ^= 1;
+        let ruling = self.respond(runner, case, &Content::Memory(slipped), self.limits)?.ruling;
+        Ok(ruling.verdict == Verdict::Wa && ruling.is_rejection())
     }
 
     /// Whether its exit codes are those that any program gives when it ends or crashes.
@@ -152,10 +211,9 @@ impl Checker {
             && ruling.points != Some(0.0))
     }
 
-    /// Returns nothing where an answer need not be an output. In the `kattis` protocol it may hold
-    /// whatever helps the checker.
+    /// Returns nothing for an interactor, which takes no answer for an output.
     fn on_own_answer(&self, runner: &Runner, case: &LoadedCase<'_>) -> Result<Option<Response>> {
-        let is_output = self.role == Role::Checker && self.protocol != Protocol::Kattis;
+        let is_output = self.role == Role::Checker;
         let Some(answer) = case.answer().filter(|_| is_output) else { return Ok(None) };
         let output = Content::from_stream(as_given(case, answer))?;
         self.respond(runner, case, &output, self.limits).map(Some)

@@ -1,35 +1,44 @@
 //! Telling the machine's fault from the program's. A run that the machine may have spoilt is made
 //! again, or ends as `JE`, which is never stored.
 
+use std::time::Duration;
+
 use anyhow::Result;
 
 use super::Worker;
-use super::attempt::{Attempt, CaseRun};
+use super::attempt::{Attempt, CaseRun, Transcript, ran_out_of_wall};
 use crate::build::Recipe;
-use crate::check::{Ruling, execution_failure};
+use crate::check::execution_failure;
 use crate::model::{Breach, Diagnostic, Ending, ExitRule, Facts, Invocation, Limits, Verdict};
-use crate::run::time_paused;
+use crate::run::{PIPE_SIZE, time_paused, time_queued};
 use crate::sandbox::{self, Shortage};
 use crate::text::excerpt;
 
-/// How often a case is run while the judge keeps being paused.
+/// How often a case is run while the machine keeps disturbing it.
 const MOST_RUNS: usize = 4;
+const TOO_BUSY: &str =
+    "it is too busy to give the program its time; lower --jobs, or try again later";
 
 impl Worker<'_> {
-    /// Runs the case until it passes, or fails without a pause or a signal that may have come from outside.
-    pub(super) fn undisturbed(&self, run: CaseRun<'_>) -> Result<Attempt> {
-        let limits = &run.limits;
+    /// Runs the case until it passes, or fails without a pause, a signal or a load that may have come
+    /// from outside.
+    pub(super) fn undisturbed(&self, mut run: CaseRun<'_>) -> Result<Attempt> {
+        let limits = &{ run.limits };
         // The last signal, and how many processes the kernel had killed by then.
         let mut signalled: Option<(i32, Option<u64>)> = None;
         let mut runs = 0;
         loop {
-            let paused_before = time_paused();
+            let (paused_before, queued_before) = (time_paused(), time_queued());
             let attempt = self.all_passes(run)?;
             runs += 1;
             let facts = attempt.execution.facts;
             if !has_failed(&attempt) || used_too_much(&facts, limits) {
                 return Ok(attempt);
             }
+            let has_waited = ran_out_of_wall(&facts, limits) || outlasted_interactor(&attempt);
+            let lost = lost_to_others(&attempt, time_queued() - queued_before);
+            let own_time = facts.own_wall().saturating_sub(lost);
+            let was_held_up = has_waited && own_time < limits.wall.mul_f64(0.9);
             let cause = match (facts.ending.outside_signal(), signalled) {
                 (Some(libc::SIGKILL), Some((libc::SIGKILL, kills)))
                     if kills != sandbox::out_of_memory_kills() =>
@@ -44,6 +53,18 @@ impl Worker<'_> {
                 // A shorter pause is no worse than the noise of a busy machine.
                 _ if time_paused() - paused_before > limits.wall / 10 => {
                     "the judge keeps being paused"
+                }
+                // Once is enough for a program that could not get a core in all that time.
+                _ if was_held_up
+                    && facts.wall >= limits.wall.saturating_mul(Limits::MOST_STRETCH) =>
+                {
+                    return Ok(blame_machine(attempt, TOO_BUSY));
+                }
+                _ if was_held_up && lost + facts.queued > limits.wall / 10 => {
+                    let stretch = (facts.wall.div_duration_f64(own_time) * 1.1)
+                        .min(Limits::MOST_STRETCH.into());
+                    run.limits.wall = limits.wall.mul_f64(stretch);
+                    TOO_BUSY
                 }
                 _ => return Ok(attempt),
             };
@@ -114,6 +135,27 @@ impl Worker<'_> {
     }
 }
 
+/// Returns how long the program may have waited for its interactor, or for the `worker` that
+/// carries its output, while those had no core.
+fn lost_to_others(attempt: &Attempt, worker: Duration) -> Duration {
+    let Attempt { execution, transcript, .. } = attempt;
+    let could_fill_a_pipe = execution.stdout.len().max(execution.stderr.len()) >= PIPE_SIZE as u64;
+    match transcript {
+        Some(talk) if talk.was_flowing => talk.interactor.queued + worker,
+        Some(talk) => talk.interactor.queued,
+        None if could_fill_a_pipe => worker,
+        None => Duration::ZERO,
+    }
+}
+
+/// Whether the interactor ran out of wall time while the program was still at work.
+fn outlasted_interactor(attempt: &Attempt) -> bool {
+    attempt.transcript.as_ref().is_some_and(|Transcript { interactor, .. }| {
+        interactor.breach == Some(Breach::Wall)
+            && attempt.execution.facts.wall > interactor.wall.mul_f64(0.9)
+    })
+}
+
 fn has_failed(attempt: &Attempt) -> bool {
     !matches!(attempt.ruling.verdict, Verdict::Ac | Verdict::Na)
 }
@@ -143,9 +185,5 @@ fn may_explain(shortage: Shortage, attempt: &Attempt) -> bool {
 }
 
 fn blame_machine(attempt: Attempt, cause: &str) -> Attempt {
-    let Ruling { verdict, .. } = attempt.ruling;
-    let message = Diagnostic::from("the machine may be at fault")
-        .advice(format!(": {cause}"))
-        .hint(format!("the run ended as {verdict}: {}", attempt.ruling.headline()).into());
-    Attempt { ruling: Ruling::new(Verdict::Je, message), ..attempt }
+    attempt.held_back(Diagnostic::from("the machine may be at fault").advice(format!(": {cause}")))
 }

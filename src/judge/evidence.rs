@@ -1,10 +1,13 @@
 //! What is kept of a failed case for the reports.
 
+use std::path::PathBuf;
+
 use super::LoadedCase;
 use super::attempt::{Attempt, CaseRun, Transcript};
+use crate::build::Program;
 use crate::check::compare::{compare, holds_typed_input};
 use crate::check::trace::Finding;
-use crate::check::{Symptoms, hints};
+use crate::check::{Symptoms, hints, sought_names};
 use crate::model::units::KIB;
 use crate::model::{Channel, Detail, Diagnostic, Ending, Excerpt, OtherDiff, Verdict};
 use crate::run::Execution;
@@ -15,6 +18,8 @@ const INPUT_LINES: usize = 12;
 const OUTPUT_LINES: usize = 8;
 const STDERR_LINES: usize = 10;
 const TRANSCRIPT_LINES: usize = 20;
+/// How many of the words in its complaints are looked up on disk.
+const MOST_NAMES: usize = 50;
 /// Nobody types a longer session into a terminal.
 const LONGEST_SESSION: u64 = 64 * KIB;
 
@@ -45,6 +50,7 @@ pub(super) fn evidence(
         program.recipe.sources().map(|sources| sources.opened_files()).unwrap_or_default();
     let start = excerpt::head(execution.stderr.reader(), usize::MAX);
     let expects_a_file = case.channels().iter().any(|it| matches!(it, Channel::File(_)));
+    let last_words = stderr.as_ref().map_or("", |stderr| &stderr.text);
     let symptoms = Symptoms {
         unseen_stderr: &start.text,
         is_diagnosed: fault.is_some(),
@@ -54,9 +60,13 @@ pub(super) fn evidence(
         has_void_main: program.recipe.has_void_main(),
         answer_holds_input: diff.is_some() && answer_holds_input(execution, case),
         facts: &execution.facts,
-        stderr: stderr.as_ref().map_or("", |stderr| &stderr.text),
+        stderr: last_words,
         is_isolated: program.runnable.level().is_some_and(|level| level.is_sandbox()),
-        is_interactive: problem.is_interactive(),
+        is_stuck: transcript.as_ref().is_some_and(|transcript| !transcript.was_flowing),
+        sought_outside: sought_names(last_words)
+            .chain(opened_input)
+            .take(MOST_NAMES)
+            .any(|name| exists_outside(name, program)),
         unserved_input: opened_input.filter(|_| case.invocation.files.is_empty()),
         unserved_output: opened_output.filter(|_| !expects_a_file && execution.stdout.len() == 0),
     };
@@ -86,7 +96,23 @@ pub(super) fn evidence(
     (message, detail)
 }
 
-fn last_exchanges(Transcript { text, cutoff }: &Transcript) -> Excerpt {
+/// Whether the name is that of a path on this machine, or of a module beside the program that was
+/// not given to it.
+fn exists_outside(name: &str, program: &Program) -> bool {
+    let own = program.recipe.files();
+    let is_left_out = |path: PathBuf| path.exists() && !own.contains(&path);
+    if name.starts_with('/') {
+        return is_left_out(name.into());
+    }
+    let is_beside = |file: &PathBuf| {
+        let module = file.with_file_name(name.trim_start_matches("./"));
+        let source = module.with_extension(file.extension().unwrap_or_default());
+        module.extension().is_none() && is_left_out(source)
+    };
+    own.iter().any(is_beside)
+}
+
+fn last_exchanges(Transcript { text, cutoff, .. }: &Transcript) -> Excerpt {
     match cutoff.as_ref().and_then(|cutoff| cutoff.apply(text).ok()) {
         Some(heard) => excerpt::tail(heard, TRANSCRIPT_LINES),
         None => excerpt::tail(text.reader(), TRANSCRIPT_LINES),

@@ -2,11 +2,11 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::attempt::failure;
+use super::attempt::{failure, start_and_end};
 use super::{LoadedCase, Problem, Worker};
 use crate::build::Program;
-use crate::check::Ruling;
 use crate::check::compare::compare;
+use crate::check::{Ruling, is_uncaught_error};
 use crate::model::{Channel, Diagnostic, Diff, Ending, Verdict};
 use crate::run::Execution;
 use crate::suite::{Part, Procedure};
@@ -56,6 +56,20 @@ impl Worker<'_> {
         Ok((misses, accepted))
     }
 
+    /// Whether the case's answer, as it is, lets `output` pass.
+    pub(crate) fn accepts(
+        &self,
+        problem: &Problem,
+        case: &LoadedCase<'_>,
+        output: &Content,
+    ) -> Result<bool> {
+        Ok(match (&problem.checker, case.answer()) {
+            (Some(checker), _) => checker.check(&self.runner, case, output)?.verdict == Verdict::Ac,
+            (None, Some(answer)) => compare(answer, output, &case.comparison)?.is_none(),
+            (None, None) => false,
+        })
+    }
+
     /// Runs the program, and returns each output that the case lacks or has otherwise. The answer
     /// goes by `Channel::Stdout`. It is an error if the run is not fit to take answers from.
     pub(crate) fn differing_outputs(
@@ -69,11 +83,21 @@ impl Worker<'_> {
             "this suite does not judge what one run of a program prints, so write its answers by hand"
         );
         let limits = case.limits(problem, program.recipe.limits);
-        let execution = self.execute(program, case, limits)?;
+        let execution = self.execute_for_answer(program, case, limits)?;
         let wrong_exit = || wrong_exit(case, &execution).map(|miss| miss.ruling);
         if let Some(failure) = failure(&execution, case, &limits).or_else(wrong_exit) {
             bail!("the program {}", failure.headline());
         }
+        // Even where any code is allowed, an old answer is worth more than the output of a crash.
+        let code = if let Ending::Exited(code @ 1..) = execution.facts.ending {
+            Some(code)
+        } else {
+            execution.unread_code
+        };
+        let streams = [&execution.stderr, &execution.stdout];
+        let has_crashed =
+            |code| streams.iter().any(|stream| is_uncaught_error(code, &start_and_end(stream)));
+        ensure!(!code.is_some_and(has_crashed), "the program ended with an uncaught error");
         program.check_unchanged()?;
         self.runner.cancel.check()?;
         let mut channels = Vec::from_iter(case.answer().is_none().then_some(Channel::Stdout));

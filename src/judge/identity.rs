@@ -1,31 +1,80 @@
 //! Digests that tell whether two results came from the same work.
 
-use std::ffi::OsStr;
+use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
+use serde::Serialize;
 
 use super::Problem;
-use super::loaded_case::INPUT_PLACEHOLDER;
 use crate::build::Recipe;
 use crate::lock::lock;
-use crate::model::{ExitRule, Identity};
-use crate::settings::Settings;
+use crate::model::{Comparison, ExitRule, Identity, Limits, Script};
+use crate::settings::{Protocol, Settings};
 use crate::suite::{Case, CaseRules, Procedure, Source};
-use crate::text::{Digest, Stamps};
+use crate::text::{Digest, Stamps, digest_of};
+
+/// All that a case gives a program.
+#[derive(Serialize)]
+struct Given<'a> {
+    arguments: Vec<&'a [u8]>,
+    script: Option<&'a Script>,
+    /// A program may be given its input as a file of that name.
+    input_name: Option<&'a [u8]>,
+    file_names: Vec<&'a [u8]>,
+    contents: String,
+}
+
+/// All of one case that can change its verdict.
+#[derive(Serialize)]
+struct CaseKey<'a> {
+    given: Given<'a>,
+    exit: Option<ExitRule>,
+    channels: Vec<String>,
+    answers: String,
+    comparison: Comparison,
+    checker_arguments: (&'a [String], bool),
+    points: (Option<f64>, bool),
+    raw_answer: bool,
+    time_limit: Option<Duration>,
+    /// Only where outputs are handed in, as the name then chooses one.
+    name: Option<&'a str>,
+}
+
+/// The settings that shape every run.
+#[derive(Serialize)]
+struct RunKey<'a> {
+    input_file: &'a Option<String>,
+    output_file: &'a Option<String>,
+    arguments: &'a [String],
+    data_names: Vec<&'a [u8]>,
+    data: String,
+    procedure: Procedure,
+    interactor: Option<String>,
+}
+
+/// Every setting that can change a verdict.
+#[derive(Serialize)]
+struct SettingsKey<'a> {
+    run: RunKey<'a>,
+    limits: Limits,
+    output_limit: Option<u64>,
+    comparison: Comparison,
+    raw_input: bool,
+    exit_code: ExitRule,
+    puzzle: &'a Option<String>,
+    checker: Option<String>,
+    protocols: Vec<Protocol>,
+}
 
 pub(crate) fn identity(problem: &Problem, recipe: &Recipe) -> Result<Identity> {
-    let mut suite = Digest::default();
+    let mut cases = Digest::default();
     for case in &problem.suite.cases {
-        suite.add(&case.name);
-        suite.add(format!("{:?}", case.group));
-        if !case.other_groups.is_empty() || case.points.is_some() {
-            suite.add(serde_json::to_string(&(&case.other_groups, case.points))?);
-        }
-        suite.add(problem.case_digest(case)?);
+        let Case { name, group, other_groups, points, .. } = case;
+        cases.add(digest_of(&(name, group, other_groups, points, problem.case_digest(case)?))?);
     }
-    suite.add(serde_json::to_string(&problem.suite.groups)?);
     Ok(Identity {
-        suite: suite.finish(),
+        suite: digest_of(&(cases.finish(), &problem.suite.groups))?,
         program: recipe.digest()?,
         settings: problem.settings_digest(recipe)?,
         cases: problem.suite.cases.len(),
@@ -35,106 +84,54 @@ pub(crate) fn identity(problem: &Problem, recipe: &Recipe) -> Result<Identity> {
 impl Problem {
     /// Covers whatever of one case can change its verdict, and not its name.
     pub(crate) fn case_digest(&self, case: &Case) -> Result<String> {
-        let mut digest = self.digest_of(case.sources())?;
-        if let Some(shape) = self.shape_of(case)? {
-            digest.add(shape);
-        }
         let CaseRules {
             checker_arguments,
             only_checker_arguments,
             full_score,
             checker_gives_points,
             time_limit,
+            raw_answer,
             comparison: _,
-            raw_answer: _,
             validator_arguments: _,
         } = &self.suite.rules[case.rules];
-        let own_rules = (case.rules > 0).then_some((checker_arguments, full_score));
-        digest.add(serde_json::to_string(&(self.comparisons[case.rules], own_rules))?);
-        if *only_checker_arguments {
-            digest.add("only its own arguments");
-        }
-        if *checker_gives_points {
-            digest.add("points");
-        }
-        if self.suite.procedure == Procedure::OutputOnly {
-            // The name chooses the output.
-            digest.add(&case.name);
-        }
-        time_limit.iter().for_each(|time| digest.add(time.as_nanos().to_le_bytes()));
-        Ok(digest.finish())
+        let outputs = &case.expectation.outputs;
+        digest_of(&CaseKey {
+            given: self.given(case)?,
+            exit: case.expectation.exit,
+            channels: outputs.iter().map(|(channel, _)| channel.to_string()).collect(),
+            answers: self.digest_of_files(outputs.iter().map(|(_, answer)| answer))?,
+            comparison: self.comparisons[case.rules],
+            checker_arguments: (checker_arguments, *only_checker_arguments),
+            points: (*full_score, *checker_gives_points),
+            raw_answer: *raw_answer,
+            time_limit: *time_limit,
+            name: (self.suite.procedure == Procedure::OutputOnly).then_some(&case.name),
+        })
     }
 
-    /// Covers what a program is given for the case, and how its output is taken.
+    /// Covers what the case itself gives a program, whatever the settings are.
+    pub(crate) fn given_digest(&self, case: &Case) -> Result<String> {
+        digest_of(&Given { input_name: None, ..self.given(case)? })
+    }
+
+    /// Covers all that a program is given for the case, and how its output is taken.
     pub(crate) fn invocation_digest(&self, case: &Case) -> Result<String> {
-        let mut given = case.clone();
-        given.expectation.outputs.clear();
-        let data = self.data_files.iter();
-        let mut digest = self.digest_of(given.sources().chain(data.clone().map(|it| &it.1)))?;
-        let Settings { input_file, output_file, raw_input, arguments, .. } = &self.settings;
-        let names = Vec::from_iter(data.map(|it| it.0.to_string_lossy()));
-        let interactor =
-            self.interactor.as_ref().map(|it| it.program.recipe.digest()).transpose()?;
-        let streams = (input_file, output_file, raw_input, interactor);
-        digest.add(serde_json::to_string(&(self.shape_of(&given)?, arguments, names, streams))?);
-        Ok(digest.finish())
+        digest_of(&(self.given(case)?, self.run_key()?, self.cleans_input(case.rules)))
     }
 
-    /// Describes what a case has beyond the bytes of its files, if it has anything.
-    fn shape_of(&self, case: &Case) -> Result<Option<String>> {
-        let Case { invocation, expectation, .. } = case;
-        let names_input = self.settings.arguments.iter().any(|it| it.contains(INPUT_PLACEHOLDER));
-        if case.is_plain() && !names_input {
-            return Ok(None);
-        }
-        let bytes = |text: &OsStr| text.as_encoded_bytes().to_owned();
-        let arguments = Vec::from_iter(invocation.arguments.iter().map(|it| bytes(it)));
-        let names_input = names_input || arguments.iter().any(|it| it.contains(&b'{'));
-        let input = invocation.stdin.as_ref().map(|it| {
-            it.path().filter(|_| names_input).and_then(|path| path.file_name()).map(bytes)
-        });
-        let given = Vec::from_iter(invocation.files.iter().map(|it| bytes(it.0.as_os_str())));
-        let expected = Vec::from_iter(expectation.outputs.iter().map(|it| it.0.to_string()));
-        let shape = (arguments, &invocation.script, input, given, expectation.exit, expected);
-        Ok(Some(serde_json::to_string(&shape)?))
-    }
-
-    /// Also stamps the files, so that no result is taken for these bytes once they have changed.
-    fn digest_of<'a>(&self, sources: impl Iterator<Item = &'a Source>) -> Result<Digest> {
-        let mut digest = Digest::default();
-        for source in sources {
-            match source {
-                Source::File(path) => {
-                    lock(&self.digested).entry(path.clone()).or_insert_with(|| Stamps::of(path));
-                    digest.add_file(path)?
-                }
-                Source::Text(text) => digest.add(blake3::hash(text.as_bytes()).as_bytes()),
-            }
-        }
-        Ok(digest)
-    }
-
-    /// Returns the files that the case uses, as they were when a digest was taken of them.
-    pub(super) fn stamps_of(&self, case: &Case) -> Stamps {
-        let (digested, mut stamps) = (lock(&self.digested), Stamps::default());
-        let sources = case.sources().chain(self.data_files.iter().map(|it| &it.1));
-        sources.filter_map(|it| digested.get(it.path()?)).for_each(|it| stamps.extend(it));
-        stamps
-    }
-
-    /// Covers every setting that can change a verdict. Stored results are found by it, so what is
-    /// added here must leave the digest as it is wherever the new setting is not used.
+    /// Stored results are found by it.
     pub(crate) fn settings_digest(&self, recipe: &Recipe) -> Result<String> {
         // There is no `..` here, so a new setting does not compile until it has its place.
         let Settings {
             puzzle,
             output_limit,
             comparison,
-            input_file,
-            output_file,
             raw_input,
-            arguments,
             exit_code,
+            // These are in the key of the run.
+            input_file: _,
+            output_file: _,
+            arguments: _,
             files: _,
             // These count through the recipes that they made.
             programs: _,
@@ -145,28 +142,88 @@ impl Problem {
             tools: _,
             // It scales marks, which are not stored.
             points: _,
-            // These serve only `make`, `stress` and `verify`.
+            // These judge no program.
             generator: _,
             reference: _,
             validator: _,
         } = &self.settings;
-        let mut digest = Digest::default();
-        let streams = (input_file, output_file, raw_input, output_limit);
-        digest.add(serde_json::to_string(&(recipe.limits, comparison, streams, puzzle))?);
-        if !arguments.is_empty() || !self.data_files.is_empty() || *exit_code != ExitRule::SUCCESS {
-            let names = Vec::from_iter(self.data_files.iter().map(|it| it.0.to_string_lossy()));
-            digest.add(serde_json::to_string(&(arguments, exit_code, names))?);
-            digest.add(self.digest_of(self.data_files.iter().map(|it| &it.1))?.finish());
-        }
-        if self.suite.procedure != Procedure::OneRun {
-            digest.add(serde_json::to_string(&self.suite.procedure)?);
-        }
-        for checker in [&self.checker, &self.interactor] {
-            let named = checker
+        digest_of(&SettingsKey {
+            run: self.run_key()?,
+            limits: recipe.limits,
+            output_limit: *output_limit,
+            comparison: *comparison,
+            raw_input: *raw_input,
+            exit_code: *exit_code,
+            puzzle,
+            checker: self.checker.as_ref().map(|tool| tool.program.recipe.digest()).transpose()?,
+            protocols: self
+                .checker
+                .iter()
+                .chain(&self.interactor)
+                .map(|tool| tool.protocol)
+                .collect(),
+        })
+    }
+
+    fn given<'a>(&self, case: &'a Case) -> Result<Given<'a>> {
+        let invocation = &case.invocation;
+        let shared = self.settings.arguments.iter().map(String::as_bytes);
+        let arguments =
+            Vec::from_iter(invocation.arguments.iter().map(|word| word.as_encoded_bytes()));
+        // Otherwise the name must not count, or copies of a case would not be known as such.
+        let names_input = shared.chain(arguments.iter().copied()).any(|word| word.contains(&b'{'));
+        let input = invocation.stdin.as_ref().and_then(Source::path).filter(|_| names_input);
+        let files = invocation.files.iter().map(|(_, file)| file);
+        Ok(Given {
+            arguments,
+            script: invocation.script.as_deref(),
+            input_name: input.and_then(|path| Some(path.file_name()?.as_encoded_bytes())),
+            file_names: names(&invocation.files),
+            contents: self.digest_of_files(invocation.stdin.iter().chain(files))?,
+        })
+    }
+
+    fn run_key(&self) -> Result<RunKey<'_>> {
+        let Settings { input_file, output_file, arguments, .. } = &self.settings;
+        Ok(RunKey {
+            input_file,
+            output_file,
+            arguments,
+            data_names: names(&self.data_files),
+            data: self.digest_of_files(self.data_files.iter().map(|(_, file)| file))?,
+            procedure: self.suite.procedure,
+            interactor: self
+                .interactor
                 .as_ref()
-                .map(|checker| anyhow::Ok((checker.protocol, checker.program.recipe.digest()?)));
-            digest.add(serde_json::to_string(&named.transpose()?)?);
+                .map(|tool| tool.program.recipe.digest())
+                .transpose()?,
+        })
+    }
+
+    /// Also stamps the files, so that no result is taken for these bytes once they have changed.
+    fn digest_of_files<'a>(&self, sources: impl Iterator<Item = &'a Source>) -> Result<String> {
+        let mut digest = Digest::default();
+        for source in sources {
+            match source {
+                Source::File(path) => {
+                    lock(&self.digested).entry(path.clone()).or_insert_with(|| Stamps::of(path));
+                    digest.add_file(path)?
+                }
+                Source::Text(text) => digest.add(blake3::hash(text.as_bytes()).as_bytes()),
+            }
         }
         Ok(digest.finish())
     }
+
+    /// Returns the files that the case uses, as they were when a digest was taken of them.
+    pub(super) fn stamps_of(&self, case: &Case) -> Stamps {
+        let (digested, mut stamps) = (lock(&self.digested), Stamps::default());
+        let sources = case.sources().chain(self.data_files.iter().map(|it| &it.1));
+        sources.filter_map(|it| digested.get(it.path()?)).for_each(|it| stamps.extend(it));
+        stamps
+    }
+}
+
+fn names(files: &[(PathBuf, Source)]) -> Vec<&[u8]> {
+    files.iter().map(|(name, _)| name.as_os_str().as_encoded_bytes()).collect()
 }

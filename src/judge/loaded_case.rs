@@ -8,10 +8,11 @@ use anyhow::Result;
 
 use super::Problem;
 use crate::check::NextPass;
+use crate::check::compare::{is_compared_as_binary, spaces_matter};
 use crate::model::units::KIB;
 use crate::model::{Channel, Comparison, Diagnostic, ExitRule, Expectation, Invocation, Limits};
 use crate::suite::{Case, CaseRules, Part, Procedure, Source, Suite};
-use crate::text::{Cannot, Content, Stamps};
+use crate::text::{Content, Stamps};
 
 /// In an argument, it stands for the input as a file.
 pub(crate) const INPUT_PLACEHOLDER: &str = "{input}";
@@ -22,6 +23,8 @@ pub(crate) struct LoadedCase<'a> {
     pub name: &'a str,
     /// What checkers, validators and reports take as the input, however it reaches the program.
     pub input: Arc<Content>,
+    /// The user's own bytes, where cleaning may have made `input` differ from them.
+    uncleaned_input: Option<Arc<Content>>,
     pub rules: &'a CaseRules,
     pub comparison: Comparison,
     pub(super) invocation: Invocation<Arc<Content>>,
@@ -42,11 +45,8 @@ impl<'a> LoadedCase<'a> {
     pub(crate) fn load(case: &'a Case, problem: &'a Problem) -> Result<Self> {
         let Case { name, invocation, expectation, rules, .. } = case;
         let mut stamps = problem.stamps_of(case);
-        let mut stdin =
+        let stdin =
             invocation.stdin.as_ref().map_or(Ok(Content::EMPTY), |it| open(it, &mut stamps))?;
-        if !problem.settings.raw_input {
-            stdin = stdin.cleaned();
-        }
         let mut given =
             Invocation { script: invocation.script.clone(), ..Invocation::reading(None) };
         given.arguments.clone_from(&invocation.arguments);
@@ -88,7 +88,7 @@ impl<'a> LoadedCase<'a> {
         rules: usize,
         problem: &'a Problem,
     ) -> Result<Self> {
-        let (input, settings) = (Arc::new(input), &problem.settings);
+        let (own_bytes, settings) = (Arc::new(input), &problem.settings);
         let mut invocation = Invocation { script: own.script, ..Invocation::reading(None) };
         for (name, source) in &problem.data_files {
             invocation.files.push((name.clone(), Arc::new(open(source, &mut Stamps::default())?)));
@@ -107,6 +107,8 @@ impl<'a> LoadedCase<'a> {
                 _ => argument,
             });
         }
+        let is_cleaned = input_file.is_none() && problem.cleans_input(rules);
+        let input = if is_cleaned { own_bytes.cleaned() } else { own_bytes.clone() };
         match input_file {
             Some(name) => invocation.files.push((name, input.clone())),
             None => invocation.stdin = Some(input.clone()),
@@ -114,6 +116,7 @@ impl<'a> LoadedCase<'a> {
         let answer_channel = settings.output_file.as_ref();
         Ok(Self {
             name,
+            uncleaned_input: Some(own_bytes).filter(|own| !Arc::ptr_eq(own, &input)),
             input,
             rules: &problem.suite.rules[rules],
             comparison: problem.comparisons[rules],
@@ -133,11 +136,23 @@ impl<'a> LoadedCase<'a> {
 
     /// Returns the case with a later pass's input in the place of its own.
     pub(super) fn in_pass(&self, pass: Arc<NextPass>) -> Self {
-        let mut case = Self { input: pass.input.clone(), ..self.clone() };
-        let Invocation { stdin, files, .. } = &mut case.invocation;
-        let given = stdin.iter_mut().chain(files.iter_mut().map(|it| &mut it.1));
-        given.filter(|it| Arc::ptr_eq(it, &self.input)).for_each(|it| *it = pass.input.clone());
+        let case = self.with_input(pass.input.clone());
         Self { pass: Some(pass), ..case }
+    }
+
+    fn with_input(&self, input: Arc<Content>) -> Self {
+        let mut case = Self { input: input.clone(), uncleaned_input: None, ..self.clone() };
+        let Invocation { stdin, files, .. } = &mut case.invocation;
+        let given = stdin.iter_mut().chain(files.iter_mut().map(|(_, file)| file));
+        given.filter(|file| Arc::ptr_eq(file, &self.input)).for_each(|file| *file = input.clone());
+        case
+    }
+
+    /// Returns the case with its input as the user has it, if `answer` calls for that. Where every
+    /// byte of the output counts, as for a compressor, so does every byte of the input.
+    pub(super) fn uncleaned_for(&self, answer: &Content) -> Option<Self> {
+        let own_bytes = self.uncleaned_input.as_ref()?;
+        is_compared_as_binary(answer, &self.comparison).then(|| self.with_input(own_bytes.clone()))
     }
 
     /// Whether the case itself has no more than an input and an answer.
@@ -145,12 +160,16 @@ impl<'a> LoadedCase<'a> {
         self.source.is_none_or(|(_, case)| case.is_plain())
     }
 
+    /// Returns what the program is given, and what is expected of it.
+    pub(super) fn contents(&self) -> impl Iterator<Item = &Arc<Content>> {
+        let given = self.invocation.files.iter().map(|(_, file)| file).chain([&self.input]);
+        given.chain(self.expectation.outputs.iter().map(|(_, answer)| answer))
+    }
+
     /// Whether all its bytes are in memory, and are no more than `most`.
     pub(super) fn fits_in(&self, most: u64) -> bool {
-        let given = self.invocation.files.iter().map(|it| &it.1).chain([&self.input]);
-        let all = given.chain(self.expectation.outputs.iter().map(|it| &it.1));
         let size = |it: &Arc<Content>| matches!(**it, Content::Memory(_)).then(|| it.len());
-        all.map(size).sum::<Option<u64>>().is_some_and(|size| size <= most)
+        self.contents().map(size).sum::<Option<u64>>().is_some_and(|size| size <= most)
     }
 
     /// Returns the file that holds a part of it, by its path within the suite.
@@ -179,6 +198,9 @@ impl<'a> LoadedCase<'a> {
 
     /// What is expected on standard output is the answer, wherever the settings send that.
     pub(crate) fn expect(&mut self, channel: &Channel, content: Arc<Content>) {
+        if let Some(uncleaned) = self.uncleaned_for(&content) {
+            *self = uncleaned;
+        }
         let channel = if *channel == Channel::Stdout { &self.answer_channel } else { channel };
         self.expectation.outputs.push((channel.clone(), content));
     }
@@ -217,6 +239,10 @@ impl<'a> LoadedCase<'a> {
 }
 
 impl Problem {
+    /// Whether a text on standard input loses its BOM and CRs, under the rules at this index.
+    pub(crate) fn cleans_input(&self, rules: usize) -> bool {
+        !self.settings.raw_input && !spaces_matter(self.comparisons[rules].mode)
+    }
     /// Returns a program's `limits` with the case's own time limit, if it has one.
     pub(crate) fn limits_of(&self, case: &Case, limits: Limits) -> Limits {
         self.with_time_of(&self.suite.rules[case.rules], limits)
@@ -235,13 +261,9 @@ impl Problem {
 }
 
 fn open(source: &Source, stamps: &mut Stamps) -> Result<Content> {
-    let path = match source {
-        Source::File(path) => path,
-        Source::Text(text) => return Ok(Content::Memory(text.as_bytes().to_vec())),
-    };
-    let content = Content::open(path).cannot("read", path)?;
+    let content = source.open()?;
     // A large file is read again each time that it is used.
-    if matches!(content, Content::File { .. }) {
+    if let (Content::File { .. }, Some(path)) = (&content, source.path()) {
         stamps.add(path);
     }
     Ok(content)

@@ -6,10 +6,10 @@ use std::sync::{Mutex, OnceLock};
 
 use anyhow::{Context, Result, ensure};
 
-use super::Tool;
 use super::checker::Checker;
 use super::grader::Grader;
 use super::puzzle::{self, Puzzle};
+use super::{Tool, default_comparison};
 use crate::build::{Builder, CacheEntry, Program};
 use crate::check::Role;
 use crate::model::{Comparison, Group};
@@ -48,6 +48,7 @@ impl Problem {
     ) -> Result<Self> {
         let (puzzle, of_puzzle) = puzzle::of_suite(&suite)?;
         let own = suite.settings.clone().over(of_puzzle).over(defaults.clone());
+        let own = own.over(default_comparison::lowest_layer(&suite, flags));
         let comparison = |rules: &CaseRules| {
             flags.clone().over(rules.comparison.clone().over(own.clone())).comparison()
         };
@@ -119,7 +120,7 @@ impl Problem {
     }
 
     /// Returns the checker and the interactor, as far as it has them.
-    pub(super) fn checker_programs(&self) -> impl Iterator<Item = &Program> {
+    pub(crate) fn checker_programs(&self) -> impl Iterator<Item = &Program> {
         self.checker.iter().chain(&self.interactor).map(|checker| &checker.program)
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::attempt::CaseRun;
+use super::attempt::{CaseRun, failure, start_and_end};
 use super::expectations::not_written;
 use super::{LoadedCase, Problem, Worker};
 use crate::build::{Builder, Program, Recipe};
@@ -111,9 +111,13 @@ impl Tool {
     pub(crate) fn solve(&self, worker: &Worker<'_>, case: &LoadedCase<'_>) -> Result<Content> {
         let mut limits = self.program.recipe.limits;
         limits.disk += limits.output + case.input.len();
-        let execution =
-            worker.execute(&self.program, case, limits).with_context(|| self.title.clone())?;
+        let execution = worker
+            .execute_for_answer(&self.program, case, limits)
+            .with_context(|| self.title.clone())?;
         self.check_execution(&execution, case.exit)?;
+        if let Some(crash) = failure(&execution, case, &limits) {
+            bail!("{} {}", self.title, crash.headline());
+        }
         // A right program may have to complain of a missing file.
         self.check_stderr(&execution, |fault, _| fault == ToolFault::Exception)?;
         self.output(&execution, &case.answer_channel)
@@ -181,7 +185,7 @@ impl Tool {
     }
 
     fn check_execution(&self, execution: &Execution, exit: ExitRule) -> Result<()> {
-        let stderr = || excerpt::tail(execution.stderr.reader(), STDERR_LINES).text;
+        let stderr = || start_and_end(&execution.stderr);
         let Some(fault) =
             execution_failure(&execution.facts, &self.program.recipe.limits, exit, stderr)
         else {
@@ -193,7 +197,9 @@ impl Tool {
         }
         let mend =
             if fault.verdict == Verdict::Tle { "; --checker-time-limit gives it more" } else { "" };
-        let said = self.program.restore_paths(&stderr());
+        let said = self
+            .program
+            .restore_paths(&excerpt::tail(execution.stderr.reader(), STDERR_LINES).text);
         bail!("{}", format!("{} {}{mend}\n{said}", self.title, fault.headline()).trim_end())
     }
 }

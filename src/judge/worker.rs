@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 
 use super::attempt::{Attempt, CaseRun};
 use super::evidence::{evidence, with_whole_streams};
+use super::guessed_encoding::doubt_guess;
 use super::schedule::{ExclusiveGate, Options};
 use super::{LoadedCase, Problem};
 use crate::build::{Builder, Program};
@@ -49,7 +50,7 @@ impl<'a> Worker<'a> {
         if close {
             attempt = self.gate.alone(|| self.undisturbed(run))?;
         }
-        let attempt = self.confirm_failure(run, attempt)?;
+        let attempt = doubt_guess(run, self.confirm_failure(run, attempt)?)?;
         problem.checker_programs().chain([program]).try_for_each(Program::check_unchanged)?;
         case.stamps.check()?;
         // A signal to the whole job reaches the program too, and may have changed what it printed.
@@ -82,7 +83,8 @@ impl<'a> Worker<'a> {
         Ok(result)
     }
 
-    /// Whether it ended by itself just over the limit, or ran out of wall time while queueing for a core.
+    /// Whether it ended by itself just over the limit, or ran out of wall time while it was busy. The
+    /// poorer levels of the sandbox cannot tell if it was queueing for a core then.
     fn may_have_been_slowed(&self, attempt: &Attempt, limits: &Limits) -> bool {
         let facts = &attempt.execution.facts;
         let was_just_over = facts.ending != Ending::Stopped

@@ -68,7 +68,7 @@ pub(crate) fn fill_from_cache(
 }
 
 /// Returns the folder that holds the files of `paths`, which `make` gives if the cache lacks them.
-fn store(
+pub(super) fn store(
     maker: &Maker<'_>,
     builder: &Builder,
     paths: &[&Path],
@@ -92,13 +92,13 @@ fn store(
 }
 
 /// Does the work for every task in parallel, and stops at the first that fails.
-fn all<T: Sync>(
+pub(super) fn all<T: Sync, R: Send>(
     label: &str,
     tasks: &[T],
     builder: &Builder,
     options: &Options,
-    work: impl Fn(&Worker<'_>, &T) -> Result<CacheEntry> + Sync,
-) -> Result<Vec<CacheEntry>> {
+    work: impl Fn(&Worker<'_>, &T) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
     if tasks.is_empty() {
         return Ok(Vec::new());
     }

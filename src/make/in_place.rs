@@ -211,7 +211,8 @@ impl Making<'_> {
                         }
                         let answer = maker.answer(worker, &question)?;
                         let input = ledger.within(case.path()).to_owned();
-                        let made = Made::new(&answer, key, Some(input))?;
+                        let given = Some(maker.problem.given_digest(&question)?);
+                        let made = Made { given, ..Made::new(&answer, key, Some(input))? };
                         Ok(Answer::New(answer, made))
                     }
                 };

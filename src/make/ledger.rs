@@ -32,6 +32,9 @@ pub(super) struct Made {
     /// An answer's input, by its path within the suite.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub input: Option<PathBuf>,
+    /// The digest of an answer's case alone. It shows an edit where the reference is not at hand.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub given: Option<String>,
 }
 
 /// What lies at a path now.
@@ -85,6 +88,11 @@ impl Ledger {
         self.files.iter().map(move |(name, made)| (whole(name), made.input.as_ref().map(whole)))
     }
 
+    /// Returns the record of an answer that the reference gave.
+    pub(super) fn answer_at(&self, path: &Path) -> Option<&Made> {
+        self.files.get(self.within(path)).filter(|made| made.input.is_some())
+    }
+
     pub(super) fn state(&self, path: &Path) -> State {
         match self.files.get(self.within(path)) {
             _ if path.symlink_metadata().is_err() => State::Absent,
@@ -111,7 +119,7 @@ impl Ledger {
 impl Made {
     pub(super) fn new(content: &Content, from: String, input: Option<PathBuf>) -> Result<Self> {
         let hash = blake3::Hasher::new().update_reader(content.reader())?.finalize();
-        Ok(Self { content: short(hash), from, input })
+        Ok(Self { content: short(hash), from, input, given: None })
     }
 
     pub(super) fn is_at(&self, path: &Path) -> bool {

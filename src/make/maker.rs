@@ -11,12 +11,12 @@ use crate::build::Builder;
 use crate::check::Role;
 use crate::judge::{LoadedCase, Problem, Tool, Worker};
 use crate::lock::lock;
-use crate::model::Channel;
+use crate::model::{Channel, Mode};
 use crate::puzzles;
 use crate::run::Runner;
 use crate::settings::{ProgramSpec, Settings};
 use crate::suite::{Case, Generation, Procedure, Source, Suite};
-use crate::text::{Content, Digest, copy, folder_of};
+use crate::text::{Content, Digest, copy, file_identity, folder_of};
 
 /// One run of a generator.
 pub(super) struct InputStep<'a> {
@@ -123,12 +123,25 @@ impl<'a> Maker<'a> {
     }
 
     pub(super) fn answer(&self, worker: &Worker<'_>, case: &Case) -> Result<Content> {
+        // An output contains itself, but need not match itself as a pattern.
+        let mode = self.problem.comparisons[case.rules].mode;
         ensure!(
-            !self.problem.compares_with_patterns(),
+            mode == Mode::Contains || !mode.answers_are_patterns(),
             "the suite's answers are patterns; write this one by hand"
         );
         let reference = self.build(self.reference()?, &worker.runner)?;
         reference.answer(worker, self.problem, &LoadedCase::load(case, self.problem)?)
+    }
+
+    pub(super) fn is_reference(&self, program: &ProgramSpec) -> bool {
+        let identity = |spec: &ProgramSpec| file_identity(spec.path()?);
+        self.reference().is_ok_and(|PlannedTool { spec, .. }| {
+            spec == program || identity(spec).is_some_and(|own| identity(program) == Some(own))
+        })
+    }
+
+    pub(super) fn has_reference(&self) -> bool {
+        self.reference().is_ok()
     }
 
     fn reference(&self) -> Result<&PlannedTool> {

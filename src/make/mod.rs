@@ -4,6 +4,8 @@ mod cached;
 mod in_place;
 mod ledger;
 mod maker;
+mod stale;
 
 pub(crate) use cached::fill_from_cache;
 pub(crate) use in_place::{Event, Mode, make};
+pub(crate) use stale::check_answers;

@@ -1,6 +1,6 @@
 //! Earlier results, as something to look a run or a case up in.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::{CaseResult, Results, Run, Verdict};
 
@@ -8,8 +8,8 @@ pub(crate) struct Baseline {
     pub results: Results,
     /// For each suite, the index of each program's first run.
     places: HashMap<String, HashMap<String, usize>>,
-    /// For each run, the names of its known failures.
-    failures: Vec<HashSet<String>>,
+    /// For each run, the index of each known failure by its name.
+    failures: Vec<HashMap<String, usize>>,
 }
 
 impl Baseline {
@@ -21,9 +21,10 @@ impl Baseline {
         }
         let failures = results.runs.iter().map(|run| {
             // A compile error does not count, or such a baseline would excuse every failure.
-            let known =
-                run.cases.iter().filter(|it| it.verdict.is_failure() && it.verdict != Verdict::Ce);
-            known.map(|case| case.name.to_string()).collect()
+            let is_known =
+                |case: &CaseResult| case.verdict.is_failure() && case.verdict != Verdict::Ce;
+            let known = run.cases.iter().enumerate().filter(|(_, case)| is_known(case));
+            known.map(|(index, case)| (case.name.to_string(), index)).collect()
         });
         Self { places, failures: failures.collect(), results }
     }
@@ -38,11 +39,16 @@ impl Baseline {
         Some(&self.results.runs[self.place(&run.suite, &run.program)?])
     }
 
-    /// Whether the case failed before, and has not become undecided.
+    /// Whether the case failed before, and has become neither worse nor undecided.
     pub(crate) fn excuses(&self, suite: &str, program: &str, case: &CaseResult) -> bool {
-        let failed_before = |run: usize| self.failures[run].contains(&*case.name);
+        let before =
+            |run: usize| Some(&self.results.runs[run].cases[*self.failures[run].get(&*case.name)?]);
+        let is_no_worse = |before: &CaseResult| {
+            let is_new_crash = case.verdict == Verdict::Re && before.verdict != Verdict::Re;
+            !is_new_crash && !case.earns_less_than(before)
+        };
         case.verdict != Verdict::Ac
             && !case.verdict.is_undecided()
-            && self.place(suite, program).is_some_and(failed_before)
+            && self.place(suite, program).and_then(before).is_some_and(is_no_worse)
     }
 }

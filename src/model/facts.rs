@@ -11,6 +11,8 @@ pub(crate) struct Facts {
     pub breach: Option<Breach>,
     pub cpu: Duration,
     pub wall: Duration,
+    /// The part of `wall` in which it was ready to run and had no core. That is the machine's time.
+    pub queued: Duration,
     /// Peak resident bytes; unknown in-process.
     pub memory: Option<u64>,
 }
@@ -21,9 +23,14 @@ impl Facts {
         self.ending == Ending::Exited(0) && self.breach.is_none()
     }
 
-    /// It spent most of its time waiting.
+    /// The time that counts against its wall limit.
+    pub(crate) fn own_wall(&self) -> Duration {
+        self.wall.saturating_sub(self.queued)
+    }
+
+    /// It spent most of its time waiting for something other than a core.
     pub(crate) fn is_idle(&self) -> bool {
-        self.cpu < self.wall / 3
+        self.cpu < self.own_wall() / 3
     }
 }
 

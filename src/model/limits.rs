@@ -26,6 +26,9 @@ pub(crate) struct Limits {
 impl Limits {
     pub(crate) const DEFAULT: Self = Self::new(Duration::from_secs(2), 256 * MIB);
 
+    /// However busy the machine is, a run ends after this many times its wall limit.
+    pub(crate) const MOST_STRETCH: u32 = 20;
+
     pub(crate) const fn new(time: Duration, memory: u64) -> Self {
         Self {
             time,

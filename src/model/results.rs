@@ -255,6 +255,13 @@ impl CaseResult {
         self.close || is_near_in_time || (0.9..1.1).contains(&memory)
     }
 
+    /// Whether it has less credit, or fewer of a checker's points.
+    pub(crate) fn earns_less_than(&self, other: &Self) -> bool {
+        let points = |case: &Self| tidy(case.checker_points.unwrap_or(0.0));
+        tidy(self.credit()) < tidy(other.credit())
+            || (self.verdict == other.verdict && points(self) < points(other))
+    }
+
     /// The share of its points that the case earned.
     pub(crate) fn credit(&self) -> f64 {
         if self.verdict == Verdict::Ac { 1.0 } else { self.score.unwrap_or(0.0) }

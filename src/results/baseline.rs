@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::GateFinding;
-use crate::model::units::{count, show_millis};
+use crate::model::units::{count, show_millis, tidy};
 use crate::model::{Baseline, CaseResult, Results, Verdict};
 
 // Less than this is the noise of a shared machine.
@@ -45,6 +45,10 @@ fn compare_cases(
     for (index, case) in run.cases.iter().enumerate() {
         let (name, old) = (&case.name, old.get(&*case.name));
         match (old, case.verdict) {
+            (Some(old), now) if now == old.verdict && case.earns_less_than(old) => {
+                let earned = |case: &CaseResult| tidy(case.checker_points.unwrap_or(case.credit()));
+                failing.push(format!("{name}: earns {}, was {}", earned(case), earned(old)));
+            }
             (Some(old), Verdict::Ac) if old.went_wrong() => {
                 passing.push(format!("{name}: was {}", old.verdict));
             }

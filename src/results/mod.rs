@@ -10,4 +10,3 @@ mod upgrade;
 pub(crate) use gates::{GateFinding, GateResult, Gates};
 pub(crate) use load::load;
 pub(crate) use merge::load_together;
-pub(crate) use upgrade::upgrade_case;

@@ -16,7 +16,7 @@ use crate::model::Breach;
 use crate::sandbox::Sandbox;
 use crate::text::{Content, Spool};
 
-pub(super) const PIPE_SIZE: usize = 64 * 1024;
+pub(crate) const PIPE_SIZE: usize = 64 * 1024;
 
 /// A short run with little output ends within this time, and then wakes the worker only once.
 const FIRST_WAIT: Duration = Duration::from_millis(10);

@@ -47,6 +47,8 @@ pub(crate) struct Interaction {
     pub interactor: Execution,
     pub transcript: Content,
     pub cutoff: Cutoff,
+    /// How long nothing had been said when the first process of the program ended.
+    pub silence: Duration,
 }
 
 /// What became of one process of the program.
@@ -89,6 +91,7 @@ pub(crate) fn interact(
     let mut events = vec![PollFlags::empty(); count * Party::events(1) + Party::events(count)];
     let (mut spinner, mut cutoff) = (Spinner::default(), Cutoff::default());
 
+    let (mut last_words, mut silence) = ((0, Instant::now()), None);
     while ended.len() < count || interactor.execution.is_none() {
         let has_relayed = spinner
             .spin_through_lines(|| try_relaying(&mut programs, &mut interactor, &mut transcript))?;
@@ -110,6 +113,12 @@ pub(crate) fn interact(
                 transcript.record(Speaker::Program, index, chunk)
             };
             ended.extend(programs[index].step(events, relay)?.then_some(index));
+        }
+        if transcript.len() != last_words.0 {
+            last_words = (transcript.len(), Instant::now());
+        }
+        if !ended.is_empty() {
+            silence.get_or_insert_with(|| last_words.1.elapsed());
         }
         let relay = |index: usize, chunk: &[u8]| {
             programs[index].lines[0].send(chunk);
@@ -146,7 +155,8 @@ pub(crate) fn interact(
     let processes = ended.into_iter().map(process).collect::<Option<_>>();
     let (processes, interactor) =
         processes.zip(interactor.execution).context("the interaction did not end")?;
-    Ok(Interaction { processes, interactor, transcript: transcript.into_content()?, cutoff })
+    let (transcript, silence) = (transcript.into_content()?, silence.unwrap_or_default());
+    Ok(Interaction { processes, interactor, transcript, cutoff, silence })
 }
 
 /// Passes on what is there already, and returns whether there was anything. Reading on the off

@@ -5,6 +5,7 @@ mod capture;
 mod in_process;
 mod interact;
 mod pause;
+mod queue;
 mod script;
 mod session;
 mod spin;
@@ -20,9 +21,11 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 pub(crate) use cancel::{Cancel, Cancelled};
+pub(crate) use capture::PIPE_SIZE;
 pub(crate) use in_process::Function;
 pub(crate) use interact::{Connection, Cutoff, Interaction, interact};
 pub(crate) use pause::{time_paused, watch_for_pauses};
+pub(crate) use queue::time_queued;
 pub(crate) use session::{Runner, Session};
 
 use crate::model::{Channel, Ending, Facts};
@@ -56,13 +59,16 @@ pub(crate) struct Execution {
     pub stderr: Content,
     /// Those of the files asked for that it left in its working folder.
     pub files: Vec<(PathBuf, Content)>,
+    /// A code other than 0 with which the program ended within a shell line, which never read it.
+    pub unread_code: Option<i32>,
 }
 
 impl Execution {
     /// Returns what stands for a run where no process ran.
     pub(crate) fn without_process(stdout: Content, cpu: Duration, wall: Duration) -> Self {
-        let facts = Facts { ending: Ending::Exited(0), breach: None, cpu, wall, memory: None };
-        Self { facts, stdout, stderr: Content::EMPTY, files: Vec::new() }
+        let (ending, queued) = (Ending::Exited(0), Duration::ZERO);
+        let facts = Facts { ending, breach: None, cpu, wall, queued, memory: None };
+        Self { facts, stdout, stderr: Content::EMPTY, files: Vec::new(), unread_code: None }
     }
 
     pub(crate) fn output(&self, channel: &Channel) -> Option<&Content> {

@@ -1,5 +1,7 @@
 //! Running a case's shell line in the place of the program.
 
+mod endings;
+
 use std::collections::BTreeSet;
 use std::ffi::{CString, OsStr};
 use std::io::{BufRead, BufReader, Read};
@@ -8,23 +10,18 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
+pub(super) use self::endings::Endings;
 use super::{Executable, Execution, Session, c_string};
-use crate::model::{Ending, Script};
-use crate::text::shell_words;
-
-/// Signals that no program passes on as its own exit code.
-const CRASHES: [i32; 10] = {
-    use libc::*;
-    [SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGKILL, SIGSEGV, SIGSYS, SIGXCPU, SIGXFSZ]
-};
+use crate::model::Script;
+use crate::text::{shell_quote, shell_words};
 
 /// Puts the program into the working folder under the names that the script calls it by. Returns the
-/// command that runs the script.
+/// command that runs the script, and what tells afterwards how the program ended.
 pub(super) fn prepare(
     session: &Session<'_>,
     program: &Executable,
     Script { setup, line, .. }: &Script,
-) -> Result<Vec<CString>> {
+) -> Result<(Vec<CString>, Endings)> {
     let words = shell_words(&format!("{setup}\n{line}"));
     let is_free = |name: &&str| !name.contains("..") && !session.holds(name);
     let local = |is_wanted: &dyn Fn(bool, &str) -> bool| {
@@ -51,6 +48,7 @@ pub(super) fn prepare(
             Vec::from_iter(names).join(" and ./")
         );
     }
+    let mut called = Vec::from_iter(names.union(&products).map(|name| format!("./{name}")));
     for name in names {
         match &program.argv[..] {
             [binary] => session.link(name, path_of(binary))?,
@@ -62,33 +60,45 @@ pub(super) fn prepare(
         let name = path.file_name().and_then(OsStr::to_str).filter(is_free);
         if let Some(name) = name.filter(|&name| words.iter().any(|word| word.text == name)) {
             session.link(name, path)?;
+            called.push(name.to_owned());
         }
     }
-    let shell = if Path::new("/bin/bash").exists() { "/bin/bash" } else { "/bin/sh" };
-    let text = match setup.trim() {
-        "" => line.clone(),
-        setup => format!("{{ {setup}\n}} </dev/null >/dev/null 2>&1\n{line}"),
+    let (endings, has_bash) = (Endings::new(line, called), Path::new("/bin/bash").exists());
+    let (shell, functions) =
+        if has_bash { ("/bin/bash", endings.functions()) } else { ("/bin/sh", String::new()) };
+    let setup = match setup.trim() {
+        "" => String::new(),
+        setup => format!("{{ {setup}\n}} </dev/null >/dev/null 2>&1\n"),
     };
-    let text = format!("{}{text}", program.prelude);
-    [shell, "-c", &text, "sh"].map(|word| c_string(word.into())).into_iter().collect()
+    let text = format!("{}{setup}{functions}{line}", program.prelude);
+    let argv = [shell, "-c", &text, "sh"].map(|word| c_string(word.into()));
+    Ok((argv.into_iter().collect::<Result<_>>()?, endings))
 }
 
-/// Fails if the shell or Python has said that something which the script needs is missing.
-pub(super) fn check_needs(script: &Script, execution: &Execution) -> Result<()> {
+/// Returns the commands and modules that the script needs, and that its output says are missing.
+pub(super) fn reported_missing(script: &Script, execution: &Execution) -> Result<BTreeSet<String>> {
+    let mut missing = BTreeSet::new();
     if script.needs.is_empty() {
-        return Ok(());
+        return Ok(missing);
     }
     let said = execution.stderr.reader().chain(execution.stdout.reader());
     for line in BufReader::new(said).split(b'\n') {
-        let line = line?;
-        if let Some(name) = missing_in(&String::from_utf8_lossy(&line)) {
-            ensure!(
-                !script.needs.contains(&name.to_lowercase()),
-                "the test needs something that this machine lacks: {name}; install it"
-            );
-        }
+        let line = String::from_utf8_lossy(&line?).into_owned();
+        let name = missing_in(&line).filter(|name| script.needs.contains(&name.to_lowercase()));
+        missing.extend(name.map(str::to_owned));
     }
-    Ok(())
+    Ok(missing)
+}
+
+/// Returns a script that succeeds if there is a command or a Python module of this name.
+pub(super) fn search_for(name: &str, script: &Script) -> Script {
+    let name = shell_quote(name);
+    // Python looks first, since a command may be a stand-in for a module that is missing.
+    let line = format!(
+        "python3 -c 'import importlib.util as u, sys; sys.exit(not u.find_spec(sys.argv[1]))' {name} \
+         || case $(command -v {name}) in \"\" | \"$TMPDIR\"/*) false;; esac"
+    );
+    Script { setup: script.setup.clone(), line, needs: Vec::new() }
 }
 
 fn missing_in(line: &str) -> Option<&str> {
@@ -98,11 +108,6 @@ fn missing_in(line: &str) -> Option<&str> {
     let start = line.strip_suffix(": not found").or(line.strip_suffix(": command not found"))?;
     let (place, command) = start.rsplit_once(": ")?;
     place.ends_with(|it: char| it.is_ascii_digit()).then_some(command)
-}
-
-/// Returns how the script's last command ended. A shell reports a signal as an exit code.
-pub(super) fn last_ending(of_shell: Ending) -> Ending {
-    of_shell.signal().filter(|signal| CRASHES.contains(signal)).map_or(of_shell, Ending::Signalled)
 }
 
 fn path_of(word: &CString) -> &Path {

@@ -47,7 +47,8 @@ pub(crate) struct Session<'a> {
     slot: Option<Slot>,
     /// The command that the next run starts with.
     argv: Vec<CString>,
-    is_script: bool,
+    /// Set where a shell line runs in the place of the program.
+    endings: Option<script::Endings>,
     pub limits: Limits,
 }
 
@@ -93,7 +94,7 @@ impl Runner {
         };
         let argv = executable.argv.clone();
         let session =
-            Session { runner: self, executable, slot: Some(slot), argv, is_script: false, limits };
+            Session { runner: self, executable, slot: Some(slot), argv, endings: None, limits };
         let clashes =
             |outer: &Path, inner: &Path| !names_a_folder(outer) && inner.starts_with(outer);
         let own = executable.files.iter();
@@ -131,10 +132,18 @@ impl Runner {
         };
         session.prepare(invocation)?;
         let mut execution = session.run(&[], stdin.reader())?;
-        if let Some(script) = &invocation.script {
-            script::check_needs(script, &execution)?;
-        }
         session.collect(channels, &mut execution);
+        if let Some(script) = &invocation.script {
+            // The program may have printed that itself, so the machine is asked.
+            for name in script::reported_missing(script, &execution)? {
+                let search = Some(Box::new(script::search_for(&name, script)));
+                let search = Invocation { script: search, ..Invocation::reading(None) };
+                ensure!(
+                    self.run(program, &search, &[], limits)?.facts.is_success(),
+                    "the test needs something that this machine lacks: {name}; install it"
+                );
+            }
+        }
         Ok(execution)
     }
 }
@@ -167,8 +176,8 @@ impl Session<'_> {
         );
         self.put_all(invocation.files.iter())?;
         if let Some(script) = &invocation.script {
-            self.argv = script::prepare(self, self.executable, script)?;
-            self.is_script = true;
+            let (argv, endings) = script::prepare(self, self.executable, script)?;
+            (self.argv, self.endings) = (argv, Some(endings));
         }
         for argument in &invocation.arguments {
             self.argv.push(c_string(argument.clone())?);
@@ -223,12 +232,12 @@ impl Session<'_> {
         let mut facts = self.slot().sandbox.finish()?;
         self.slot().was_quick = facts.wall < QUICK_RUN;
         facts.breach = stdout.breach().or(stderr.breach()).or(facts.breach);
-        if self.is_script {
-            facts.ending = script::last_ending(facts.ending);
-        }
-        log::debug!("{:?} ended: {facts:?}", self.argv[0]);
         let [stdout, stderr] = [stdout, stderr].map(OutputPipe::take_content);
-        Ok(Execution { facts, stdout, stderr, files: Vec::new() })
+        let mut execution =
+            Execution { facts, stdout, stderr, files: Vec::new(), unread_code: None };
+        self.endings.iter().try_for_each(|endings| endings.apply(&mut execution))?;
+        log::debug!("{:?} ended: {:?}", self.argv[0], execution.facts);
+        Ok(execution)
     }
 }
 

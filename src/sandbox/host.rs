@@ -51,4 +51,6 @@ pub(super) struct Sample {
     pub cpu_ever_seen: Duration,
     pub memory: u64,
     pub tasks: u64,
+    /// Some thread is on a core, or waits for one.
+    pub is_runnable: bool,
 }

@@ -28,6 +28,9 @@ struct RunUsage {
     reaped_cpu: Duration,
     sampled_cpu: Duration,
     memory: u64,
+    /// The time between samples, added up for those at which it was runnable.
+    runnable: Duration,
+    was_runnable: bool,
 }
 
 impl Watcher {
@@ -46,7 +49,7 @@ impl Watcher {
 
         let (mut usage, mut breach) = (RunUsage::default(), None);
         let mut next_sample = SAMPLE_PERIOD.min(limits.wall);
-        let mut any_left = true;
+        let (mut any_left, mut last_sample) = (true, Duration::ZERO);
         while usage.ending.is_none() && breach.is_none() {
             let judge_spoke = self.wait(Some(judge), next_sample.saturating_sub(started.elapsed()));
             any_left = usage.reap(leader);
@@ -55,11 +58,20 @@ impl Watcher {
             }
             if usage.ending.is_none() && started.elapsed() >= next_sample {
                 breach = self.check(leader, &mut usage, limits);
-                breach = breach.or((started.elapsed() >= limits.wall).then_some(Breach::Wall));
-                next_sample = (started.elapsed() + SAMPLE_PERIOD).min(limits.wall);
+                let now = started.elapsed();
+                if usage.was_runnable {
+                    usage.runnable += now - last_sample;
+                }
+                let deadline = limits.wall + usage.runnable.saturating_sub(usage.sampled_cpu);
+                let deadline = deadline.min(limits.wall.saturating_mul(Limits::MOST_STRETCH));
+                breach = breach.or((now >= deadline).then_some(Breach::Wall));
+                (last_sample, next_sample) = (now, (now + SAMPLE_PERIOD).min(deadline));
             }
         }
         let wall = started.elapsed();
+        // If the watcher woke late itself, the program may have been done for a long time.
+        let overslept =
+            if usage.ending.is_some() { wall.saturating_sub(next_sample) } else { Duration::ZERO };
         if any_left && usage.ending.is_some() {
             // What the program left running counts against it too.
             breach = self.check(leader, &mut usage, limits);
@@ -73,7 +85,8 @@ impl Watcher {
         self.host.finish(leader);
         let breach = breach.or_else(|| self.check_disk(limits));
         let cpu = usage.reaped_cpu.max(usage.sampled_cpu);
-        Ok(Facts { ending, breach, cpu, wall, memory: Some(usage.memory) })
+        let queued = (usage.runnable + overslept).saturating_sub(cpu);
+        Ok(Facts { ending, breach, cpu, wall, queued, memory: Some(usage.memory) })
     }
 
     /// A fresh build is busy while a spawner that is just starting still holds the judge's descriptor of it.
@@ -110,6 +123,7 @@ impl Watcher {
         usage.sampled_cpu =
             usage.sampled_cpu.max(usage.reaped_cpu + sample.cpu).max(sample.cpu_ever_seen);
         usage.memory = usage.memory.max(sample.memory);
+        usage.was_runnable = sample.is_runnable;
         if sample.tasks > limits.processes {
             Some(Breach::Processes(sample.tasks))
         } else if usage.memory > limits.memory {

@@ -7,7 +7,9 @@ use std::time::Duration;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use serde::Deserialize;
 
-use super::values::{self, Allowance, Arguments, LanguageSettings, ProgramSpec, Protocol};
+use super::values::{
+    self, Allowance, Arguments, LanguageSettings, ProgramSpec, Protocol, SourceEncoding,
+};
 use super::{Generators, LanguageFiles};
 use crate::model::units::{parse_duration, parse_size};
 use crate::model::{ExitRule, Mode};
@@ -104,7 +106,7 @@ settings! {
         allowance: Allowance = "values::choice",
     }
     ComparisonFlags("Comparison") {
-        /// What must be equal [default: lines]
+        /// What must be equal [default: lines; exact with --inputs and {input}]
         #[arg(value_name = "MODE")]
         compare: Mode = "values::choice",
         /// Accept numbers within this absolute or relative error; implies --compare tokens, unless it is contains or unordered
@@ -176,6 +178,9 @@ settings! {
         /// The words that run a built folder [default: the program that its build makes]
         #[arg(value_name = "WORDS", value_parser = values::parse_command)]
         run: Arguments = "values::command",
+        /// The encoding of sources that are not UTF-8, like gbk or cp949 [default: a guess]
+        #[arg(value_name = "NAME", value_parser = values::parse_encoding)]
+        encoding: SourceEncoding = "values::encoding",
     }
     GeneratorFlags(None::<&str>) {
         /// A program that prints an input, and its arguments; the seed is {seed}, or else comes last [default: the suite's own]
@@ -210,7 +215,7 @@ impl Layer {
         self.or(base)
     }
 
-    pub(super) fn has_tolerance(&self) -> bool {
+    pub(crate) fn has_tolerance(&self) -> bool {
         self.tolerance.or(self.abs_tolerance).or(self.rel_tolerance).is_some()
     }
 

@@ -67,6 +67,8 @@ pub(crate) struct ProgramSettings {
     pub allowance: Option<Allowance>,
     pub languages: BTreeMap<String, LanguageSettings>,
     pub newest_standard_first: bool,
+    /// Of the sources that are not UTF-8.
+    pub encoding: Option<values::SourceEncoding>,
     /// The names of the input and output files in the working folder.
     pub working_files: Vec<String>,
     /// The words in the shell lines of cases, some of which name tools.
@@ -127,6 +129,7 @@ impl Layer {
             provide_by_language,
             build,
             run,
+            encoding,
             as_submitted,
             folder,
         } = self;
@@ -164,6 +167,7 @@ impl Layer {
             languages: language.clone(),
             newest_standard_first,
             shell_words: BTreeSet::new(),
+            encoding,
             working_files: input_file.iter().chain(&output_file).cloned().collect(),
         };
         let for_tools = Assembly { is_for_tools: true, ..Assembly::default() };

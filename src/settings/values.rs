@@ -44,6 +44,8 @@ pub(crate) enum Protocol {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Arguments(pub Vec<String>);
 
+pub(crate) type SourceEncoding = &'static encoding_rs::Encoding;
+
 /// A preset of extra time and memory for slower languages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Allowance {
@@ -110,6 +112,24 @@ pub(super) fn parse_count(text: &str) -> Result<u64, String> {
 pub(super) fn parse_tolerance(text: &str) -> Result<f64, &'static str> {
     let valid = text.parse().ok().filter(|error: &f64| error.is_finite() && *error >= 0.0);
     valid.ok_or("expected a number that is zero or more, such as 0.001 or 1e-6")
+}
+
+pub(super) fn parse_encoding(name: &str) -> Result<SourceEncoding, String> {
+    // The web's standard, which the library follows, lacks these common names of code pages.
+    let name = name.trim().to_ascii_lowercase();
+    let label = match name.as_str() {
+        "cp932" => "shift_jis",
+        "cp936" => "gbk",
+        "cp949" => "euc-kr",
+        "cp950" => "big5",
+        "latin-1" => "latin1",
+        label => label,
+    };
+    encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+        format!(
+            "{name:?} is no known encoding; give one like gbk, cp949, shift_jis or windows-1252"
+        )
+    })
 }
 
 pub(super) fn parse_file_name(name: &str) -> Result<String, String> {
@@ -186,6 +206,7 @@ readers! {
     factor: f64 = parse_factor;
     file_name: String = parse_file_name;
     exit_rule: ExitRule = str::parse;
+    encoding: SourceEncoding = parse_encoding;
     extra_time: Duration = |text| or_zero(text, parse_duration);
     extra_memory: u64 = |text| or_zero(text, parse_size);
 }

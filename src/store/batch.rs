@@ -13,7 +13,6 @@ use crate::build::Builder;
 use crate::judge::{self, Job, JobResult, Observer, Options};
 use crate::lock::lock;
 use crate::model::{CaseResult, Run, Verdict};
-use crate::results::upgrade_case;
 
 pub(crate) struct Batch<'a> {
     records: &'a Records,
@@ -46,11 +45,7 @@ impl<'a> Batch<'a> {
     /// Returns the job's index.
     pub(crate) fn add(&mut self, key: String, job: Job<'a>, options: &Options) -> Result<usize> {
         let mut loaded = lock(&self.loaded);
-        let record = loaded.entry(key.clone()).or_insert_with(|| {
-            let mut record: Record = self.records.load(&key);
-            record.cases.values_mut().for_each(upgrade_case);
-            record
-        });
+        let record = loaded.entry(key.clone()).or_insert_with(|| self.records.load(&key));
         record.compile_error.take_if(|_| self.records.reuse == Reuse::Passes);
         let (problem, mut digests, mut lacking) = (job.problem, Vec::new(), Vec::new());
         let mut has_stopped = false;

@@ -17,7 +17,10 @@ use serde::de::DeserializeOwned;
 pub(crate) use self::batch::Batch;
 use crate::build::{Builder, Recipe};
 use crate::judge::Problem;
-use crate::text::{Digest, replace_file};
+use crate::text::{digest_of, replace_file};
+
+/// Raise it whenever a verdict, or what students may read of one, can come out otherwise than before.
+const JUDGING: u32 = 2;
 
 /// Which stored results are taken as they are.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,10 +41,8 @@ impl Records {
         Self { folder, reuse }
     }
 
-    /// Each release has its own, since it may judge otherwise.
     pub(crate) fn in_cache(builder: &Builder) -> Result<Self> {
-        let name = concat!("results-", env!("CARGO_PKG_VERSION"));
-        Ok(Self::new(builder.cache.folder()?.join(name), Reuse::Clear))
+        Ok(Self::new(builder.cache.folder()?.join("results"), Reuse::Clear))
     }
 
     /// What is missing or damaged only means that there is work to do.
@@ -60,24 +61,57 @@ impl Records {
     }
 }
 
-/// Names a program's record, in the same way on every machine. Cases are no part of the key, as a
-/// record holds each under its own digest. `labels` are what else sets it apart, such as the
-/// names that the program's messages may quote.
+/// All that a program's record depends on. Cases are no part of it, as a record holds each under
+/// its own digest.
+#[derive(Serialize)]
+struct Key<'a> {
+    judging: u32,
+    program: ProgramKey,
+    /// The checker and the interactor.
+    tools: Vec<ProgramKey>,
+    settings: String,
+    labels: Vec<&'a str>,
+    /// What a program could reach may have helped it or hindered it.
+    is_isolated: bool,
+    allowed: Vec<&'a [u8]>,
+}
+
+#[derive(Serialize)]
+struct ProgramKey {
+    sources: String,
+    data: Option<String>,
+    standards: Option<String>,
+    /// With its installed libraries.
+    toolchain: String,
+}
+
+impl ProgramKey {
+    fn of(recipe: &Recipe) -> Result<Self> {
+        Ok(Self {
+            sources: recipe.digest()?,
+            data: recipe.digest_of_data(),
+            standards: recipe.choice_of_standards(),
+            toolchain: recipe.digest_of_tools(),
+        })
+    }
+}
+
+/// Names a program's record. `labels` are what else sets it apart, such as the names that the
+/// program's messages may quote.
 pub(crate) fn key(
     recipe: &Recipe,
     labels: &[impl std::borrow::Borrow<str>],
     problem: &Problem,
     builder: &Builder,
 ) -> Result<String> {
-    let mut digest = Digest::default();
-    digest.add(recipe.digest()?);
-    digest.add(problem.settings_digest(recipe)?);
-    recipe.choice_of_standards().inspect(|standards| digest.add(standards));
-    recipe.digest_of_data().inspect(|data| digest.add(data));
-    digest.add(labels.join("\0"));
-    // What a program could reach may have helped it or hindered it.
-    digest.add([u8::from(builder.policy.is_isolated)]);
-    let allowed = builder.policy.allow_read.iter();
-    allowed.for_each(|path| digest.add(path.as_os_str().as_encoded_bytes()));
-    Ok(digest.finish())
+    let (tools, policy) = (problem.checker_programs(), &builder.policy);
+    digest_of(&Key {
+        judging: JUDGING,
+        program: ProgramKey::of(recipe)?,
+        tools: tools.map(|tool| ProgramKey::of(&tool.recipe)).collect::<Result<_>>()?,
+        settings: problem.settings_digest(recipe)?,
+        labels: labels.iter().map(|label| label.borrow()).collect(),
+        is_isolated: policy.is_isolated,
+        allowed: policy.allow_read.iter().map(|path| path.as_os_str().as_encoded_bytes()).collect(),
+    })
 }

@@ -1,4 +1,4 @@
-//! The results of one program, as they are kept on disk. Every later release must read them.
+//! The results of one program, as they are kept on disk. They only save work, and hold no mark.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::build::{BuildFailure, Fault};
 use crate::judge::JobResult;
-use crate::model::{CaseResult, Verdict};
+use crate::model::{CaseResult, Diagnostic, Verdict};
 
 /// All that is known for certain of one program under one set of settings.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -14,6 +14,8 @@ use crate::model::{CaseResult, Verdict};
 pub(super) struct Record {
     /// The compiler's output, which settles every case.
     pub compile_error: Option<String>,
+    /// That output as students read it, where it differs.
+    pub students_compile_error: Option<String>,
     pub sandbox: Option<String>,
     /// What users should know of how it was built.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -37,7 +39,7 @@ impl Record {
     ) {
         if let Some(failure) = &result.build_failure {
             if failure.fault == Fault::Source {
-                self.compile_error = Some(failure.message.for_students());
+                (self.compile_error, self.students_compile_error) = failure.message.to_messages();
             }
             return;
         }
@@ -51,8 +53,11 @@ impl Record {
 
     /// Returns what it knows of the cases with these digests.
     pub(super) fn recall(&self, digests: &[String]) -> JobResult {
-        let failure =
-            |output: &String| BuildFailure { fault: Fault::Source, message: output.into() };
+        let failure = |output: &String| {
+            let message =
+                Diagnostic::split(output, self.students_compile_error.as_ref().unwrap_or(output));
+            BuildFailure { fault: Fault::Source, message }
+        };
         JobResult {
             cases: digests.iter().map(|digest| self.cases.get(digest).cloned()).collect(),
             build_failure: self.compile_error.as_ref().map(failure),

@@ -13,7 +13,7 @@ use crate::model::{CaseResult, Channel, Verdict};
 use crate::run::Runner;
 use crate::settings::ProgramSpec;
 use crate::suite::Case;
-use crate::text::{Content, clean};
+use crate::text::Content;
 
 /// The trusted programs that make, validate and solve inputs.
 pub(crate) struct Tools<'a> {
@@ -99,10 +99,7 @@ impl Tester<'_> {
 
     fn test_seed(&self, worker: &Worker<'_>, seed: u64, shorter_than: usize) -> Result<Tested> {
         let generators = self.tools.generators.as_ref().context("there is no generator")?;
-        let mut input = generators.input(&worker.runner, seed)?;
-        if !self.problem.settings.raw_input {
-            input = clean(&input).into_owned();
-        }
+        let input = generators.input(&worker.runner, seed)?;
         if input.len() >= shorter_than {
             return Ok(Tested::Passed(digest(&input)));
         }

@@ -9,6 +9,7 @@ use thin_vec::ThinVec;
 
 use crate::model::{Channel, Expectation, Group, Invocation};
 use crate::settings::Layer;
+use crate::text::{Cannot, Content};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Case {
@@ -52,6 +53,13 @@ pub(crate) enum Source {
 impl Source {
     pub(super) fn empty() -> Self {
         Self::Text("".into())
+    }
+
+    pub(crate) fn open(&self) -> anyhow::Result<Content> {
+        match self {
+            Self::File(path) => Content::open(path).cannot("read", path),
+            Self::Text(text) => Ok(Content::Memory(text.as_bytes().to_vec())),
+        }
     }
 
     pub(crate) fn path(&self) -> Option<&PathBuf> {

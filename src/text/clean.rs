@@ -1,12 +1,26 @@
-//! Cleaning: drop a BOM, make UTF-16 with a BOM UTF-8, and make line ends LF.
+//! Cleaning a text: drop a BOM, make UTF-16 with a BOM UTF-8, and make line ends LF.
+//!
+//! A binary file is never cleaned. That is one with a NUL byte, and without the BOM of UTF-16.
 
 use std::borrow::Cow;
 use std::io::{self, Read};
 
+use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
+use super::Content;
+
+pub(crate) fn is_binary(bytes: &[u8]) -> bool {
+    !is_utf16(bytes) && memchr::memchr(0, bytes).is_some()
+}
+
+pub(super) fn is_utf16(start: &[u8]) -> bool {
+    Encoding::for_bom(start).is_some_and(|(encoding, _)| encoding != UTF_8)
+}
+
 pub(crate) fn clean(bytes: &[u8]) -> Cow<'_, [u8]> {
-    if encoding_rs::Encoding::for_bom(bytes).is_none() && memchr::memchr(b'\r', bytes).is_none() {
+    let is_clean = Encoding::for_bom(bytes).is_none() && memchr::memchr(b'\r', bytes).is_none();
+    if is_clean || is_binary(bytes) {
         return Cow::Borrowed(bytes);
     }
     let mut cleaned = Vec::with_capacity(bytes.len());
@@ -15,21 +29,31 @@ pub(crate) fn clean(bytes: &[u8]) -> Cow<'_, [u8]> {
 }
 
 /// Cleans a stream as it is read.
-pub(crate) struct Cleaned<R> {
+pub(crate) struct Cleaned<'a, R> {
     decoded: DecodeReaderBytes<R, Vec<u8>>,
     after_cr: bool,
+    /// What is being read, unless that is known to be text.
+    whole: Option<&'a Content>,
 }
 
-impl<R: Read> Cleaned<R> {
+impl<'a, R: Read> Cleaned<'a, R> {
+    /// `source` must be text.
     pub(crate) fn new(source: R) -> Self {
         let decoded =
             DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
-        Self { decoded, after_cr: false }
+        Self { decoded, after_cr: false, whole: None }
+    }
+
+    /// Keeps the line ends if `whole` is binary. That takes a pass over it, so it is asked only
+    /// once there is a CR to change.
+    pub(super) fn unless_binary(self, whole: &'a Content) -> Self {
+        Self { whole: Some(whole), ..self }
     }
 
     /// Rewrites CRLF and CR as LF in place, and returns the new length.
     fn unify_line_ends(&mut self, chunk: &mut [u8]) -> usize {
-        if !self.after_cr && memchr::memchr(b'\r', chunk).is_none() {
+        let is_clean = !self.after_cr && memchr::memchr(b'\r', chunk).is_none();
+        if is_clean || self.whole.is_some_and(Content::is_binary) {
             return chunk.len();
         }
         // No branch depends on a byte, as the CPU would mispredict the end of each short line.
@@ -48,7 +72,7 @@ impl<R: Read> Cleaned<R> {
     }
 }
 
-impl<R: Read> Read for Cleaned<R> {
+impl<R: Read> Read for Cleaned<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
             let read = self.decoded.read(buffer)?;
@@ -69,6 +93,15 @@ mod tests {
 
     proptest! {
         #![proptest_config(crate::seeded(200))]
+
+        #[test]
+        fn a_binary_file_stays_as_it_is(start in "\u{feff}?[a\r\n]{0,9}", gap in 0usize..2, end in "[\r\n]{0,3}") {
+            // The gap puts the NUL far behind the first CR, and the bytes into a file.
+            let bytes = [start.as_bytes(), &vec![b'a'; gap * 300_000], b"\0", end.as_bytes()].concat();
+            prop_assert!(*clean(&bytes) == *bytes);
+            let content = std::sync::Arc::new(Content::from_stream(&bytes[..]).unwrap());
+            prop_assert!(content.cleaned().to_vec().unwrap() == bytes);
+        }
 
         #[test]
         fn every_way_of_saving_reads_the_same(text in "[a가 \n]{1,40}", end in "\r\n|\r|\n", step in 1usize..9) {

@@ -5,9 +5,10 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use super::{Cleaned, clean};
+use super::clean::is_utf16;
+use super::{Cleaned, clean, is_binary, read_start};
 
 const MOST_IN_MEMORY: usize = 256 * 1024;
 
@@ -17,10 +18,11 @@ pub(crate) enum Content {
     File {
         file: File,
         length: u64,
+        is_binary: OnceLock<bool>,
     },
     /// A large file that is cleaned whenever it is read, so that no copy of it is kept.
     Uncleaned {
-        raw: Box<Content>,
+        raw: Arc<Content>,
         length: OnceLock<u64>,
     },
 }
@@ -40,7 +42,7 @@ impl Content {
             return Self::from_stream(file);
         }
         if length > MOST_IN_MEMORY as u64 {
-            return Ok(Self::File { file, length });
+            return Ok(Self::File { file, length, is_binary: OnceLock::new() });
         }
         let mut bytes = vec![0; length as usize];
         file.read_exact(&mut bytes)?;
@@ -53,14 +55,34 @@ impl Content {
         Ok(spool.0)
     }
 
-    pub(crate) fn cleaned(self) -> Self {
-        match &self {
+    /// Returns the very same content where it is quick to see that cleaning changes nothing.
+    pub(crate) fn cleaned(self: &Arc<Self>) -> Arc<Self> {
+        match &**self {
             Self::Memory(bytes) => match clean(bytes) {
-                Cow::Borrowed(_) => self,
-                Cow::Owned(bytes) => Self::Memory(bytes),
+                Cow::Borrowed(_) => self.clone(),
+                Cow::Owned(bytes) => Arc::new(Self::Memory(bytes)),
             },
-            _ => Self::Uncleaned { raw: Box::new(self), length: OnceLock::new() },
+            _ => Arc::new(Self::Uncleaned { raw: self.clone(), length: OnceLock::new() }),
         }
+    }
+
+    pub(crate) fn is_binary(&self) -> bool {
+        match self {
+            Self::Memory(bytes) => is_binary(bytes),
+            Self::File { is_binary, .. } => {
+                *is_binary.get_or_init(|| !is_utf16(&self.start()) && self.contains("\0"))
+            }
+            Self::Uncleaned { raw, .. } => raw.is_binary(),
+        }
+    }
+
+    /// Returns enough to hold a BOM. Whoever reads the bytes meets any error, and reports it.
+    fn start(&self) -> Vec<u8> {
+        read_start(self.reader(), 3).unwrap_or_default()
+    }
+
+    pub(crate) fn has_bom(&self) -> bool {
+        encoding_rs::Encoding::for_bom(&self.start()).is_some()
     }
 
     pub(crate) fn len(&self) -> u64 {
@@ -97,7 +119,21 @@ impl Content {
         match self {
             Self::Memory(bytes) => Reader::Memory(bytes),
             Self::File { file, .. } => Reader::File { file, offset: 0 },
-            Self::Uncleaned { raw, .. } => Reader::Cleaned(Box::new(Cleaned::new(raw.reader()))),
+            Self::Uncleaned { raw, .. } => raw.cleaned_reader(),
+        }
+    }
+
+    /// Reads a text cleaned, and a binary file as it is.
+    pub(crate) fn cleaned_reader(&self) -> Reader<'_> {
+        let cleaned = Cleaned::new(self.reader());
+        // A BOM is dropped at once. Without one, a large file need not be searched yet.
+        let may_wait = matches!(self, Self::File { .. }) && !self.has_bom();
+        if may_wait {
+            Reader::Cleaned(Box::new(cleaned.unless_binary(self)))
+        } else if self.is_binary() {
+            self.reader()
+        } else {
+            Reader::Cleaned(Box::new(cleaned))
         }
     }
 }
@@ -105,7 +141,7 @@ impl Content {
 pub(crate) enum Reader<'a> {
     Memory(&'a [u8]),
     File { file: &'a File, offset: u64 },
-    Cleaned(Box<Cleaned<Reader<'a>>>),
+    Cleaned(Box<Cleaned<'a, Reader<'a>>>),
 }
 
 impl Read for Reader<'_> {
@@ -149,9 +185,10 @@ impl Write for Spool {
                 let mut file = tempfile::tempfile()?;
                 file.write_all(bytes)?;
                 file.write_all(chunk)?;
-                self.0 = Content::File { file, length: (bytes.len() + chunk.len()) as u64 };
+                let length = (bytes.len() + chunk.len()) as u64;
+                self.0 = Content::File { file, length, is_binary: OnceLock::new() };
             }
-            Content::File { file, length } => {
+            Content::File { file, length, .. } => {
                 file.write_all(chunk)?;
                 *length += chunk.len() as u64;
             }

@@ -35,6 +35,13 @@ impl Digest {
     }
 }
 
+/// Names plain data by all its fields.
+pub(crate) fn digest_of(key: &impl serde::Serialize) -> Result<String> {
+    let mut digest = Digest::default();
+    digest.add(serde_json::to_vec(key)?);
+    Ok(digest.finish())
+}
+
 pub(crate) fn hash_file(path: &Path) -> io::Result<blake3::Hash> {
     Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize())
 }

@@ -17,6 +17,11 @@ pub(crate) fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
     {
         return EUC_KR;
     }
+    detect_encoding(bytes)
+}
+
+/// Returns the likeliest encoding of bytes that have no BOM.
+pub(crate) fn detect_encoding(bytes: &[u8]) -> &'static Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
     detector.guess(None, Utf8Detection::Allow)

@@ -20,10 +20,10 @@ mod stamps;
 pub(crate) use atomic_write::{
     DRAFT_PREFIX, MOST_LINKS, draft_beside, folder_of, follow_links, replace_file, write_new,
 };
-pub(crate) use clean::{Cleaned, clean};
+pub(crate) use clean::{Cleaned, clean, is_binary};
 pub(crate) use content::{Content, Spool, copy};
-pub(crate) use digest::{Digest, hash_file};
-pub(crate) use encoding::{decode_any, guess_encoding};
+pub(crate) use digest::{Digest, digest_of, hash_file};
+pub(crate) use encoding::{decode_any, detect_encoding, guess_encoding};
 pub(crate) use escape::{character_lengths, decode, show_path, visible};
 pub(crate) use ignored_files::{is_compiled, is_ignored_name, is_template, walk_unignored};
 pub(crate) use magic::{ProgramKind, program_kind};
@@ -34,6 +34,6 @@ pub(crate) use path::{
 };
 pub(crate) use quote::{shell_option, shell_quote};
 pub(crate) use read::{LARGEST_TEXT_FILE, read_start, read_text_file, read_whole, start_of_file};
-pub(crate) use shell::shell_words;
+pub(crate) use shell::{ShellCommand, shell_commands, shell_words};
 pub(crate) use spelling::{join_words, nearest};
 pub(crate) use stamps::{Stamp, Stamps};

@@ -33,6 +33,8 @@ mod sources;
 mod stress;
 mod support;
 mod update;
+#[cfg(target_os = "linux")]
+mod verdicts;
 mod verify;
 #[cfg(target_os = "linux")]
 mod whole_cases;

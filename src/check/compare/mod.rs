@@ -32,6 +32,7 @@ use crate::model::{Comparison, Diagnostic, Diff, Mode};
 use crate::text::Content;
 use difference::Difference;
 use texts::Texts;
+pub(crate) use texts::spaces_matter;
 pub(crate) use typed_input::holds_typed_input;
 
 #[derive(Debug, PartialEq)]
@@ -58,9 +59,18 @@ pub(crate) fn compare_files(
     actual: &Content,
     how: &Comparison,
 ) -> io::Result<Option<Mismatch>> {
-    let mut texts = Texts::new(expected, actual);
-    texts.output.decodes_utf16 = true;
-    mismatch(&texts, how)
+    mismatch(&Texts::of_files(expected, actual), how)
+}
+
+/// Like [`compare_files`] in a mode that scans, but without the work of explaining a difference.
+pub(crate) fn files_match(
+    expected: &Content,
+    actual: &Content,
+    how: &Comparison,
+) -> io::Result<bool> {
+    let texts = Texts::of_files(expected, actual);
+    Ok(scan::first_difference(&texts, how)?.is_none()
+        && (!expected.is_binary() || scan::same_bytes(&texts)?))
 }
 
 fn mismatch(texts: &Texts, how: &Comparison) -> io::Result<Option<Mismatch>> {
@@ -79,10 +89,25 @@ fn mismatch(texts: &Texts, how: &Comparison) -> io::Result<Option<Mismatch>> {
     if !how.mode.answers_are_patterns() && scan::same_bytes(texts)? {
         return Ok(None);
     }
+    let is_binary = is_compared_as_binary(texts.answer.content, &how);
+    if is_binary {
+        how = Comparison { mode: Mode::Exact, ..Comparison::default() };
+    }
     let Some(difference) = find_difference(texts, &how)? else { return Ok(None) };
     let headline = message::headline(&difference).into();
-    let message = hints::hints(texts, &difference)?.into_iter().fold(headline, Diagnostic::hint);
+    // No flag would help.
+    let hints = if is_binary {
+        vec!["the answer is a binary file, so every byte counts".into()]
+    } else {
+        hints::hints(texts, &difference)?
+    };
+    let message = hints.into_iter().fold(headline, Diagnostic::hint);
     Ok(Some(Mismatch { message, diff: diff::around(&difference) }))
+}
+
+/// A pattern is never an output itself, whatever bytes it holds.
+pub(crate) fn is_compared_as_binary(answer: &Content, how: &Comparison) -> bool {
+    !how.mode.answers_are_patterns() && answer.is_binary()
 }
 
 fn find_difference(texts: &Texts, how: &Comparison) -> io::Result<Option<Difference>> {

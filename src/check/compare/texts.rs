@@ -10,7 +10,7 @@ use super::cursor::Cursor;
 use super::trim_end;
 use crate::model::units::show_size;
 use crate::model::{Comparison, Mode};
-use crate::text::{Cleaned, Content};
+use crate::text::Content;
 
 /// Small enough that both sides stay in the processor's cache.
 const CHUNK: usize = 64 * 1024;
@@ -35,6 +35,13 @@ impl<'a> Texts<'a> {
             answer: Text { content: answer, decodes_utf16: true, chunk: CHUNK },
             output: Text { content: output, decodes_utf16: false, chunk: CHUNK },
         }
+    }
+
+    /// For an output that was saved as a file, and so is read as the answer is.
+    pub(super) fn of_files(answer: &'a Content, output: &'a Content) -> Self {
+        let mut texts = Self::new(answer, output);
+        texts.output.decodes_utf16 = true;
+        texts
     }
 }
 
@@ -83,7 +90,7 @@ impl<'a> Text<'a> {
         Ok(if spaces_matter(mode) || self.stays_utf16(mode)? {
             Box::new(self.content.reader())
         } else {
-            Box::new(Cleaned::new(self.content.reader()))
+            Box::new(self.content.cleaned_reader())
         })
     }
 
@@ -100,7 +107,7 @@ impl<'a> Text<'a> {
 }
 
 /// Whether every byte of white space counts, so that nothing is cleaned.
-pub(super) fn spaces_matter(mode: Mode) -> bool {
+pub(crate) fn spaces_matter(mode: Mode) -> bool {
     matches!(mode, Mode::Exact | Mode::TokensAndSpaces)
 }
 

@@ -1,18 +1,17 @@
 //! Telling from a program's standard error, in lower case, what the sandbox refused it.
 
-/// What programs and loaders say when the sandbox turns them away.
-const ANY_REFUSAL: [&str; 12] = [
-    "permission denied",
-    "operation not permitted",
-    "read-only file system",
+/// What the system says when the sandbox turns a program away.
+const DENIALS: [&str; 4] = [DENIED, NOT_PERMITTED, "read-only file system", "eacces"];
+
+/// What programs and loaders say of something that is missing, or that the sandbox hides.
+const ABSENCES: [&str; 8] = [
     "no such file or directory",
     "cannot open",
     "can't open",
     "cannot create",
-    ": not found",
+    "not found",
     "no module named",
     "cannot find module",
-    "eacces",
     "could not find or load main class",
 ];
 
@@ -104,6 +103,23 @@ pub(super) fn find(stderr: &str, written: Option<&str>) -> Option<&'static Refus
     REFUSALS.iter().find(fits).or(writes_in_tmp.then_some(&WRITING_IN_TMP))
 }
 
-pub(super) fn is_mentioned(stderr: &str) -> bool {
-    ANY_REFUSAL.iter().any(|refusal| stderr.contains(refusal))
+pub(super) fn is_denied(stderr: &str) -> bool {
+    DENIALS.iter().any(|denial| stderr.contains(denial))
+}
+
+/// Returns the words that may name what the program could not find. `stderr` keeps its letter case.
+pub(crate) fn sought_names(stderr: &str) -> impl Iterator<Item = &str> {
+    let misses = |line: &&str| {
+        let line = line.to_ascii_lowercase();
+        ABSENCES.iter().any(|absence| line.contains(absence))
+    };
+    stderr
+        .lines()
+        .filter(misses)
+        .flat_map(|line| {
+            // A line starts with the name of whoever complains.
+            let complaint = line.split_once(": ").map_or(line, |(_, complaint)| complaint);
+            complaint.split(|letter: char| letter.is_whitespace() || "'\"‘’`:,()".contains(letter))
+        })
+        .filter(|word| word.contains(char::is_alphanumeric))
 }

@@ -50,6 +50,7 @@ pub(super) fn write(
         program,
         build,
         run,
+        encoding,
         // A suite with these is refused, or handed out as a package.
         provide_by_language: _,
         as_submitted: _,
@@ -77,6 +78,7 @@ pub(super) fn write(
     } = problem.suite.settings.clone();
     let (mut keys, mut tree) = (Keys::default(), Tree::default());
     keys.set("program", program).set("build", build).set("run", run.map(|it| it.0));
+    keys.set("encoding", encoding.map(|encoding| encoding.name()));
     let number = |count: Option<u64>| count.map(|count| count as i64);
     keys.set("time_limit", time_limit.map(time)).set("wall_limit", wall_limit.map(time));
     keys.set("memory_limit", memory_limit.map(size)).set("output_limit", output_limit.map(size));
@@ -167,7 +169,11 @@ fn set_rules(keys: &mut Keys, problem: &Problem, cases: &[&Case]) -> Result<()> 
     let Some(mode) = choice(compared.mode) else {
         return refuse("this format's own comparison (set `compare` in a problem.toml)");
     };
-    keys.set("compare", (compared.mode != Mode::default()).then_some(mode));
+    // The default depends on the cases, and a handout has only some of them.
+    keys.set(
+        "compare",
+        Some(mode).filter(|_| !problem.has_checker() || compared.mode != Mode::default()),
+    );
     keys.set("abs_tolerance", compared.abs_tolerance).set("rel_tolerance", compared.rel_tolerance);
     keys.set("ignore_case", compared.ignore_case.then_some(true));
     keys.set("time_limit", first.time_limit.map(time));

@@ -252,7 +252,7 @@ fn write_cases(folder: &Folder<'_>, problem: &Problem, tree: &mut Tree) -> Resul
         let name = names.unique(&Path::new(&case.name).strip_prefix(shared)?.to_string_lossy(), "");
         let raw_answer = is_exact || problem.suite.rules[case.rules].raw_answer;
         for (extension, source, is_raw) in [
-            ("in", case.invocation.stdin.as_ref(), problem.settings.raw_input),
+            ("in", case.invocation.stdin.as_ref(), !problem.cleans_input(case.rules)),
             ("ans", case.answer(), raw_answer),
         ] {
             let item = source.map_or(Item::text(""), Item::of);

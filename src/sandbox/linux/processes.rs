@@ -22,6 +22,8 @@ struct Process {
     started: u64,
     /// Blocked in the kernel, as the parent of a `vfork` is.
     is_blocked: bool,
+    /// Of its main thread alone.
+    is_runnable: bool,
     own_ticks: u64,
     children_ticks: u64,
     threads: u64,
@@ -55,6 +57,7 @@ impl Process {
             group: field(5).unwrap_or(0) as i32,
             started: field(22)?,
             is_blocked: fields[0] == "D",
+            is_runnable: fields[0] == "R",
             own_ticks: field(14)? + field(15)?,
             children_ticks: field(16)? + field(17)?,
             threads: field(20)?.max(1),
@@ -62,6 +65,13 @@ impl Process {
             resident: field(24)? * rustix::param::page_size() as u64,
             folder,
         })
+    }
+
+    fn has_runnable_thread(&self) -> bool {
+        let id = self.id;
+        let thread = |thread| Self::read_folder(id, format!("/proc/{id}/task/{thread}"));
+        let threads = || numbers_in(format!("/proc/{id}/task")).into_iter().filter_map(thread);
+        self.is_runnable || (self.threads > 1 && threads().any(|thread| thread.is_runnable))
     }
 
     /// Its resident memory, with each shared page divided among those who share it.
@@ -146,6 +156,7 @@ impl Meter {
             cpu_ever_seen: time(self.ticks.values().sum()),
             memory: self.memory(&processes, limits),
             tasks: processes.iter().map(|process| process.threads).sum(),
+            is_runnable: processes.iter().any(Process::has_runnable_thread),
         }
     }
 

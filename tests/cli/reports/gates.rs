@@ -43,7 +43,8 @@ fn the_pass_rate_must_hold_for_every_run() {
 #[test]
 fn a_baseline_allows_only_the_failures_it_had() {
     for (old, new, code, words) in [
-        ("AC WA", "AC RE", 0, "no new failures"),
+        ("AC WA RE", "AC TLE WA", 0, "no new failures"),
+        ("AC WA", "AC RE", 1, "2: RE, was WA"),
         ("WA WA", "AC WA", 0, "1: was WA"),
         ("AC WA", "WA AC", 1, "1: WA, was AC"),
         ("AC", "AC WA", 1, "2: WA, a new case"),

@@ -1,0 +1,86 @@
+//! The comparison of a suite that states none, and the suites that must state one.
+
+use anyhow::{Result, bail, ensure};
+
+use super::INPUT_PLACEHOLDER;
+use crate::check::compare::files_match;
+use crate::model::{Comparison, Mode};
+use crate::settings::Layer;
+use crate::suite::{Case, Source, Suite};
+use crate::text::Content;
+
+/// Returns what goes below the settings of the suite and the `flags`.
+pub(super) fn lowest_layer(suite: &Suite, flags: &Layer) -> Layer {
+    let is_exact = left_open(suite, flags).is_some_and(|stated| has_golden_files(&stated));
+    Layer { compare: is_exact.then_some(Mode::Exact), ..Layer::default() }
+}
+
+/// Fails if no comparison is stated, and the default would misjudge the suite.
+pub(crate) fn check_default_comparison(suite: &Suite, flags: &Layer) -> Result<()> {
+    let Some(stated) = left_open(suite, flags) else { return Ok(()) };
+    let mend = "or set `compare` in problem.toml";
+    if !has_golden_files(&stated) {
+        ensure!(
+            !only_changes_white_space(&suite.cases),
+            "the answers of suite {} differ from its inputs only in white space, which the default \
+             comparison overlooks, so `cat` would pass\n\
+             pass --compare exact if that counts, --compare lines if not, {mend}",
+            suite.name
+        );
+        return Ok(());
+    }
+    let answers = suite.cases.iter().flat_map(|case| &case.expectation.outputs);
+    for path in answers.filter_map(|(_, answer)| answer.path()) {
+        // A file that cannot be read is reported when its case's turn comes.
+        let Ok(answer) = Content::open(path) else { continue };
+        if !answer.is_binary() && (answer.has_bom() || answer.contains("\r\n")) {
+            bail!(
+                "the answer {} of suite {} has CRLF line ends or a byte order mark\n\
+                 pass --compare exact if the program must print those, --compare lines if not, {mend}",
+                suite.show(path),
+                suite.name
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Returns the stated settings, unless they say how an output is judged.
+fn left_open(suite: &Suite, flags: &Layer) -> Option<Layer> {
+    let stated = flags.clone().over(suite.settings.clone());
+    let is_open = |layer: &Layer| layer.compare.is_none() && !layer.has_tolerance();
+    let is_open = suite.rules.iter().all(|rules| is_open(&rules.comparison))
+        && is_open(&stated)
+        && stated.checker.is_none()
+        && stated.interactor.is_none();
+    is_open.then_some(stated)
+}
+
+/// Whether a tool is given its inputs as files, as a compiler or a formatter is.
+fn has_golden_files(stated: &Layer) -> bool {
+    let mut arguments = stated.args.iter().flat_map(|arguments| &arguments.0);
+    stated.inputs.as_ref().is_some_and(|globs| !globs.is_empty())
+        && arguments.any(|argument| argument.contains(INPUT_PLACEHOLDER))
+}
+
+/// Whether every input equals its answer under `lines`, and some differ in bytes.
+fn only_changes_white_space(cases: &[Case]) -> bool {
+    let open = |source: &Source| source.open().ok();
+    let mut some_differ = false;
+    for case in cases {
+        let Some(answer) = case.answer() else { continue };
+        let Some((input, answer)) = case.invocation.stdin.as_ref().and_then(open).zip(open(answer))
+        else {
+            return false;
+        };
+        let are_equal = |mode| {
+            files_match(&answer, &input, &Comparison { mode, ..Comparison::default() })
+                .unwrap_or(false)
+        };
+        if !are_equal(Mode::Lines) {
+            return false;
+        }
+        some_differ = some_differ || !are_equal(Mode::Exact);
+    }
+    some_differ
+}

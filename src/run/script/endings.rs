@@ -1,0 +1,188 @@
+//! How the program ended within a shell line, whose own exit code is only its last command's.
+//!
+//! Each command that starts the program gets a bash function of its name, which reports a code
+//! other than 0. So the line stays as it was written, and the program stays the file that it is.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use libc::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGKILL, SIGSEGV, SIGSYS, SIGTRAP, SIGXCPU, SIGXFSZ};
+use signal_hook::low_level::signal_name;
+
+use crate::model::Ending;
+use crate::run::Execution;
+use crate::text::{Content, ShellCommand, shell_commands, shell_words};
+
+/// Signals that no program passes on as its own exit code. SIGPIPE is the doing of its reader.
+const CRASHES: [i32; 10] =
+    [SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGKILL, SIGSEGV, SIGSYS, SIGXCPU, SIGXFSZ];
+/// With these a line sends signals itself, or has the kernel send them.
+const SIGNALLERS: [&str; 5] = ["kill", "pkill", "killall", "timeout", "ulimit"];
+const KEYWORDS: [&str; 10] =
+    ["if", "then", "else", "elif", "do", "while", "until", "!", "{", "time"];
+
+/// A report is this mark, the code, the command and a NUL. It goes to the line's own standard
+/// error, since a file would show in the working folder.
+const MARK: &str = "\0casejudge-ending ";
+/// It keeps the shell's own words on a crash out of what the line has redirected. It has no line
+/// break, so that the shell's messages count lines as the case does.
+const REPORTER: &str = concat!(
+    r#"exec 99>&2; casejudge_run() { "#,
+    r#"{ (unset -f "$1"; "$@" 2>&98 98>&- 99>&-) && return; set -- "$?" "$@"; } 98>&2 2>/dev/null; "#,
+    r#"builtin printf '\0casejudge-ending %s\0' "$*" >&99; return "$1"; }; "#,
+);
+
+/// What it takes to follow the program through one line.
+pub(crate) struct Endings {
+    line: String,
+    commands: Vec<ShellCommand>,
+    /// The words by which the line names the program. With none, it may be any command.
+    names: Vec<String>,
+}
+
+impl Endings {
+    pub(super) fn new(line: &str, names: Vec<String>) -> Self {
+        Self { line: line.to_owned(), commands: shell_commands(line), names }
+    }
+
+    /// Returns the functions that go before the line.
+    pub(super) fn functions(&self) -> String {
+        let is_in_background = |command: &ShellCommand| command.operator.trim() == "&";
+        // A function would stand between the line and a job that it means to signal or wait for.
+        let handles_a_job = self.commands.iter().any(is_in_background)
+            && (self.line.contains("$!") || self.line.contains("kill"));
+        let is_one_command = self.commands.len() == 1 && !self.line.contains(['$', '`']);
+        if handles_a_job || is_one_command {
+            return String::new();
+        }
+        let starters = self.commands.iter().filter(|command| self.names_program(command));
+        let starters = starters.filter_map(|command| own_words(command).first());
+        let is_plain = |name: &&String| {
+            name.chars().all(|letter| letter.is_alphanumeric() || "./_+-".contains(letter))
+        };
+        let define = |name: &String| {
+            // Only a file can be the program or start it, and builtins act otherwise in a function.
+            let guard = if name.contains('/') {
+                String::new()
+            } else {
+                format!("type -P -- {name} >/dev/null && ")
+            };
+            format!("{guard}function {name} {{ casejudge_run {name} \"$@\"; }}; ")
+        };
+        let names = BTreeSet::from_iter(starters.chain(&self.names).filter(is_plain));
+        REPORTER.to_owned() + &String::from_iter(names.into_iter().map(define))
+    }
+
+    /// Takes the reports out of standard error, and makes a crash the ending of the whole run.
+    pub(crate) fn apply(&self, execution: &mut Execution) -> Result<()> {
+        let facts = &mut execution.facts;
+        // A shell passes a signal on as an exit code.
+        facts.ending = crash_in(facts.ending).map_or(facts.ending, Ending::Signalled);
+        if !execution.stderr.contains(MARK) {
+            return Ok(());
+        }
+        let (stderr, reports) = split_reports(&execution.stderr.to_vec()?);
+        execution.stderr = Content::from_stream(&stderr[..])?;
+        for (code, _) in reports.iter().filter(|(_, called)| !self.reads_status_of(called)) {
+            match (crash_in(Ending::Exited(*code)), facts.ending) {
+                (Some(signal), _) if self.may_send(signal) => {}
+                (Some(signal), Ending::Exited(_)) => facts.ending = Ending::Signalled(signal),
+                (None, _) if *code < 128 => execution.unread_code = Some(*code),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn names_program(&self, command: &ShellCommand) -> bool {
+        let is_named = |name: &String| command.words.iter().any(|word| word.contains(name));
+        self.names.is_empty() || self.names.iter().any(is_named)
+    }
+
+    /// Whether the line reads the status of a command that may be the one that was `called`.
+    fn reads_status_of(&self, called: &str) -> bool {
+        let called = String::from_iter(called.split_whitespace());
+        self.commands.iter().enumerate().any(|(index, command)| {
+            let written = String::from_iter(
+                own_words(command).iter().flat_map(|word| word.split_whitespace()),
+            );
+            let may_be_it =
+                written == called || (has_expansion(&command.words) && self.names_program(command));
+            may_be_it && self.reads_status(index)
+        })
+    }
+
+    /// Follows a command's status outwards, to where it is tested or lost.
+    fn reads_status(&self, mut index: usize) -> bool {
+        loop {
+            let ShellCommand { operator, outer, .. } = &self.commands[index];
+            let mut later = self.commands.iter().enumerate().skip(index + 1);
+            let next = later.find(|(_, command)| command.outer == *outer);
+            let is_piped = operator.starts_with('|') && !operator.starts_with("||");
+            let is_negated = || {
+                self.commands
+                    .iter()
+                    .any(|command| command.words.first().is_some_and(|word| word == "!"))
+            };
+            if self.line.contains("PIPESTATUS")
+                || operator.starts_with("||")
+                || operator.starts_with("&&")
+                || (!is_piped && is_negated())
+            {
+                return true;
+            }
+            index = match (next, outer) {
+                (Some((next, _)), _) if is_piped && self.line.contains("pipefail") => next,
+                _ if is_piped => return false,
+                (Some((next, ShellCommand { words, .. })), _) => {
+                    match words.first().map(String::as_str) {
+                        Some("then" | "do") => return true,
+                        Some("}" | "fi" | "done") => next,
+                        _ => return words.iter().any(|word| word.contains("$?")),
+                    }
+                }
+                (None, Some(outer)) => *outer,
+                (None, None) => return false,
+            };
+        }
+    }
+
+    fn may_send(&self, signal: i32) -> bool {
+        let words = shell_words(&self.line);
+        let has = |wanted: &str| words.iter().any(|word| word.text == wanted);
+        let name = signal_name(signal).unwrap_or_default().trim_start_matches("SIG");
+        SIGNALLERS.into_iter().any(has)
+            && ([SIGKILL, SIGXCPU, SIGXFSZ].contains(&signal)
+                || self.line.contains(name)
+                || has(&format!("-{signal}")))
+    }
+}
+
+fn crash_in(ending: Ending) -> Option<i32> {
+    ending.signal().filter(|signal| CRASHES.contains(signal))
+}
+
+/// Returns the command's name and arguments, without the keywords and variables before them.
+fn own_words(command: &ShellCommand) -> &[String] {
+    let leads_on = |word: &&String| KEYWORDS.contains(&word.as_str()) || word.contains('=');
+    &command.words[command.words.iter().take_while(leads_on).count()..]
+}
+
+fn has_expansion(words: &[String]) -> bool {
+    words.iter().any(|word| word.contains(['$', '*', '?', '[', '~']))
+}
+
+/// Returns standard error without the reports, and each report's code and command.
+fn split_reports(mut stderr: &[u8]) -> (Vec<u8>, BTreeSet<(i32, String)>) {
+    let (mut kept, mut reports) = (Vec::new(), BTreeSet::new());
+    while let Some(start) = memchr::memmem::find(stderr, MARK.as_bytes()) {
+        kept.extend(&stderr[..start]);
+        let mut parts = stderr[start + MARK.len()..].splitn(2, |&byte| byte == 0);
+        let report = String::from_utf8_lossy(parts.next().unwrap_or_default());
+        let (code, called) = report.split_once(' ').unwrap_or_default();
+        reports.extend(code.parse().ok().map(|code| (code, called.to_owned())));
+        stderr = parts.next().unwrap_or_default();
+    }
+    kept.extend(stderr);
+    (kept, reports)
+}
