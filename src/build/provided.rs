@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::recipe::Kind;
 use super::references::{Syntax, includes};
 use super::resolve::Resolution;
 use super::screening::{File, screen};
 use super::source_program::SourceProgram;
-use super::{BuildFailure, Builder, Fault, Sources};
+use super::{BuildFailure, Builder, Fault, Recipe, Sources};
 use crate::model::Diagnostic;
 use crate::run::Runner;
 
@@ -19,6 +20,29 @@ const MISSING_MARKS: [&str; 4] = [";", ",", ")", "}"];
 /// Their paths in the build folder.
 #[derive(Clone, Default)]
 pub(super) struct ProvidedFiles(BTreeSet<PathBuf>);
+
+impl Recipe {
+    /// Returns what students may read of something that the program printed, unless that is all.
+    pub(crate) fn screen(&self, printed: &str) -> Option<String> {
+        self.provided()?.screen(printed, self.sources()?)
+    }
+
+    /// Returns the names of the suite's own files in it.
+    pub(crate) fn provided_names(&self) -> impl Iterator<Item = &str> {
+        self.provided()
+            .into_iter()
+            .flat_map(|files| &files.0)
+            .filter_map(|path| path.file_name()?.to_str())
+    }
+
+    fn provided(&self) -> Option<&ProvidedFiles> {
+        match &self.kind {
+            Kind::Source(program) => Some(&program.provided),
+            Kind::Project(project) => Some(&project.provided),
+            _ => None,
+        }
+    }
+}
 
 impl ProvidedFiles {
     pub(super) fn new(resolution: &Resolution, sources: &Sources) -> Self {

@@ -128,8 +128,7 @@ impl Recipe {
         let mut digest = match &self.kind {
             Kind::Source(program) => {
                 let mut digest = program.tools_digest(toolchains);
-                let Sources { may_lack_libraries, has_stated_main, .. } = program.sources;
-                digest.add([may_lack_libraries, has_stated_main].map(u8::from));
+                digest.add([u8::from(program.sources.may_lack_libraries)]);
                 digest
             }
             Kind::Project(project) => project.tools_digest(toolchains),

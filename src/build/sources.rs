@@ -39,8 +39,6 @@ pub(crate) struct Sources {
     pub(super) header_folders: BTreeSet<String>,
     /// It declares libraries that were not found.
     pub(super) may_lack_libraries: bool,
-    /// Its project names the main file, which is one of several that could be.
-    pub(super) has_stated_main: bool,
     /// The data that it finds in its working folder.
     pub(super) working_data: BTreeMap<PathBuf, Vec<u8>>,
 }
@@ -70,7 +68,6 @@ impl Sources {
             main: main.into(),
             class: "Main".to_owned(),
             may_lack_libraries: resolution.may_lack_libraries,
-            has_stated_main: resolution.has_stated_main,
             header_folders: folders.collect(),
             working_data: working_data(resolution),
             ..Self::default()

@@ -2,6 +2,7 @@
 
 mod closing_lines;
 mod delivery;
+mod kept_flags;
 
 use std::path::{Path, PathBuf};
 
@@ -9,8 +10,9 @@ use anyhow::{Result, ensure};
 
 use self::closing_lines::{say, summarise};
 use self::delivery::Delivery;
+use self::kept_flags::KeptFlags;
 use super::Exit;
-use super::exit::{StrictFlag, warn};
+use super::exit::{StrictFlag, note, warn};
 use super::judging::{self, JudgingFlags};
 use super::live::{Live, Notes};
 use super::outputs::percent;
@@ -18,8 +20,8 @@ use super::setup::{Request, Setup};
 use super::signals;
 use crate::build::Languages;
 use crate::grade::{
-    self, Adjustments, Class, Gradebook, GradebookOptions, GradingFolder, IntakeContext, Known,
-    LatePolicy, Layout, Marking, Roster, Time,
+    self, Adjustments, Assignment, Class, FinalMarks, FolderUse, Gradebook, GradebookOptions,
+    GradingFolder, IntakeContext, Known, LatePolicy, Layout, Marking, Roster, Time,
 };
 use crate::model::Shard;
 use crate::model::units::count;
@@ -36,7 +38,7 @@ const GRADEBOOK: &str = "Gradebook";
   casejudge grade tests submissions.zip --out graded --gradebook export.csv
   casejudge grade lab3 repos --out graded --roster roster.csv --due 2026-03-02 --late-penalty 10
 
-Run the same command again to carry on after a stop, or to take in late work.")]
+Run it again to carry on after a stop, or to take in late work. The folder keeps the flags.")]
 #[command(mut_args = super::short_help::only(&[
     "out", "layout", "roster", "adjust", "due", "late-penalty",
     "gradebook", "gradebook-column", "time-limit", "memory-limit",
@@ -52,8 +54,8 @@ pub(super) struct Args {
     /// How the submissions are named [default: guessed from the names]
     #[arg(long, value_name = "NAME")]
     layout: Option<Layout>,
-    /// GitHub Classroom's roster, which gives each login its id
-    #[arg(long, value_name = "FILE.csv")]
+    /// The roster of GitHub Classroom or Classroom 50, which gives each login its id
+    #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
     /// Judge only part K of N of the students; a last run without it writes the marks
     #[arg(long, value_name = "K/N")]
@@ -61,10 +63,16 @@ pub(super) struct Args {
     /// Judge again every stored case that failed
     #[arg(long)]
     rejudge: bool,
+    /// Drop the flags that DIR has kept from the last run
+    #[arg(long)]
+    reset_flags: bool,
+    /// Remove the marks of students whom this download lacks
+    #[arg(long)]
+    drop_missing: bool,
     #[command(flatten)]
     exercise: ExerciseFlags,
     /// Changes by hand, kept for later runs: columns id, and any of exercise, score, add, due, comment
-    #[arg(help_heading = MARKS, long, value_name = "FILE.csv")]
+    #[arg(help_heading = MARKS, long, value_name = "FILE")]
     adjust: Option<PathBuf>,
     /// When work was due, like "2026-03-02 23:59", with any time zone after it
     #[arg(help_heading = MARKS, long, value_name = "TIME")]
@@ -72,17 +80,17 @@ pub(super) struct Args {
     /// The share of the mark that each started day late costs
     #[arg(help_heading = MARKS, long, value_name = "PERCENT", value_parser = percent)]
     late_penalty: Option<f64>,
-    /// A Canvas, Moodle or Brightspace export, to be filled in as DIR/upload/marks.csv
-    #[arg(help_heading = GRADEBOOK, long, value_name = "FILE.csv")]
+    /// A Canvas, Moodle, Blackboard or Brightspace export, to be filled in as DIR/upload/marks.csv
+    #[arg(help_heading = GRADEBOOK, long, value_name = "FILE")]
     gradebook: Option<PathBuf>,
     /// The column for the marks, by header or number [default: the only one that fits]
-    #[arg(help_heading = GRADEBOOK, long, value_name = "COLUMN", requires = "gradebook")]
+    #[arg(help_heading = GRADEBOOK, long, value_name = "COLUMN")]
     gradebook_column: Option<String>,
     /// The column of the students' ids [default: the one that fits the download]
-    #[arg(help_heading = GRADEBOOK, long, value_name = "COLUMN", requires = "gradebook")]
+    #[arg(help_heading = GRADEBOOK, long, value_name = "COLUMN")]
     gradebook_id: Option<String>,
     /// What full marks are worth there [default: as the sheet says]
-    #[arg(help_heading = GRADEBOOK, long, value_name = "POINTS", requires = "gradebook")]
+    #[arg(help_heading = GRADEBOOK, long, value_name = "POINTS")]
     #[arg(value_parser = points)]
     gradebook_max: Option<f64>,
     #[command(flatten)]
@@ -100,14 +108,15 @@ fn points(text: &str) -> Result<f64, &'static str> {
 
 pub(super) fn execute(args: Args) -> Result<Exit> {
     let cancel = signals::listen()?;
-    ensure!(
-        args.judging.filter.is_empty() || args.gradebook.is_none(),
-        "--filter gives marks for only some cases, which are not for uploading; leave out \
-         --filter or --gradebook"
-    );
+    let flags = KeptFlags::read(&args)?;
+    let args = flags.apply(args)?;
+    flags.describe().iter().for_each(|line| say(line));
+    args.check_gradebook_flags(&flags)?;
     let inputs = args.check_inputs()?;
     args.judging.require_sandbox()?;
-    let grading = GradingFolder::open(&args.out)?;
+    let usage = if args.shard.is_some() { FolderUse::Shard } else { FolderUse::Whole };
+    let wait = || note(&format!("waiting for another run in {}", show_path(&args.out)));
+    let grading = GradingFolder::open(&args.out, usage, wait)?;
     grade::check_room(&grading, &inputs, args.gradebook.is_some())?;
     let scratch = crate::text::scratch_folder()?;
     let scratch = &scratch.path().canonicalize()?;
@@ -121,7 +130,8 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         "no total can be given without {}; mend it, or name the folder of one exercise",
         Vec::from_iter(setup.refused.iter().map(|suite| suite.name.as_str())).join(" and ")
     );
-    let foreign = inputs.iter().chain(&private).filter_map(|path| path.canonicalize().ok());
+    let foreign = inputs.iter().chain(&private).copied().chain(flags.original_sheets());
+    let foreign = foreign.filter_map(|path| path.canonicalize().ok());
     let mut class = args.read_class(&setup, scratch, foreign.collect())?;
     let gradebook = args.read_gradebook(&mut class)?;
     let exercises = Vec::from_iter(setup.suites_found.iter().map(|(name, _)| name.as_str()));
@@ -135,6 +145,27 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let reuse = if args.rejudge { Reuse::Passes } else { Reuse::All };
     let records = grading.records(reuse);
     let marking = Marking::plan(students, problems, &setup.builder, &records, &setup.options)?;
+
+    let (earlier, partial) = (FinalMarks::read(&grading), partial_notice(&setup));
+    let assignment = Assignment::new(&args.suite, problems, &grading)?;
+    if partial.is_none() {
+        let handed_in = marking.handed_in();
+        earlier.check_assignment(&assignment, &handed_in, &grading)?;
+        if args.shard.is_none() && !args.drop_missing {
+            earlier.check_complete(&handed_in, &exercises, args.adjust.is_some())?;
+        }
+    }
+    for problem in problems {
+        let warning = grade::check_reference(problem, &grading, &setup.builder, &setup.options)?;
+        warning.iter().for_each(|warning| warn(warning));
+    }
+    // A trial leaves no trace in later runs. Where the earlier flags are unknown, the marks must first
+    // show that these are the same.
+    let is_unproven = earlier.lacks_flags && !args.reset_flags;
+    let remember = || flags.save(args.shard.is_some()).and_then(|()| adjustments.keep(&grading));
+    if partial.is_none() && !is_unproven {
+        remember()?.iter().for_each(|warning| warn(warning));
+    }
     let (found, waiting) = (count(class.students.len(), "student"), marking.waiting());
     let (names, layout) = (exercises.join(", "), class.layout);
     say(&format!("{names}: {found}, read as {layout}; {waiting} to judge"));
@@ -142,18 +173,35 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let runs = marking.judge(&setup.builder, &args.diagnosis.apply(&setup.options), &live)?;
     drop(live);
     let late = LatePolicy::new(args.due.as_ref(), args.late_penalty);
-    let mut graded = marking.into_marks(&runs, &adjustments, &late);
+    let mut graded = marking.into_marks(runs, &adjustments, &late);
 
-    let (partial, interrupted) = (partial_notice(&setup), cancel.is_set());
+    let interrupted = cancel.is_set();
     partial.iter().for_each(|notice| warn(notice));
     match args.shard {
         Some(shard) => {
             summarise(&graded, interrupted);
             say(&format!("\nThis was part {shard}. After all parts, run it once without --shard."));
         }
+        None if interrupted && earlier.exist() => say("The earlier marks are kept."),
         None => {
-            let delivery =
-                Delivery { class: &class, gradebook, adjustments, late, partial, interrupted };
+            if partial.is_none() && !interrupted {
+                earlier.check_replacement(&graded)?;
+                if is_unproven {
+                    earlier.check_unknown_flags(&graded)?;
+                    remember()?.iter().for_each(|warning| warn(warning));
+                }
+            }
+            let (class, adjustments, earlier) = (&class, &adjustments, &earlier);
+            let delivery = Delivery {
+                class,
+                gradebook,
+                adjustments,
+                assignment,
+                earlier,
+                late,
+                partial,
+                interrupted,
+            };
             args.deliver(&grading, &mut graded, delivery)?;
         }
     }
@@ -183,6 +231,21 @@ fn partial_notice(setup: &Setup) -> Option<String> {
 }
 
 impl Args {
+    fn check_gradebook_flags(&self, flags: &KeptFlags) -> Result<()> {
+        ensure!(
+            self.judging.filter.is_empty() || !flags.is_given("gradebook"),
+            "--filter gives marks for only some cases, which are not for uploading; leave out \
+         --filter or --gradebook"
+        );
+        for name in ["gradebook-column", "gradebook-id", "gradebook-max"] {
+            ensure!(
+                self.gradebook.is_some() || !flags.is_given(name),
+                "--{name} needs --gradebook"
+            );
+        }
+        Ok(())
+    }
+
     /// The paths that are only read, the suite first.
     fn check_inputs(&self) -> Result<Vec<&Path>> {
         let inputs = [&self.suite, &self.submissions].into_iter();

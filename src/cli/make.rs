@@ -48,19 +48,23 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let mode = if args.check { Mode::Check } else { Mode::Write };
     let mut exit = if setup.refused.is_empty() { Exit::Passed } else { Exit::Error };
     for problem in &setup.problems {
-        let (suite, mut events) = (&problem.suite, Vec::new());
-        let outcome = make::make(problem, mode, &setup.builder, &setup.options, &mut events);
+        let suite = &problem.suite;
+        let events = match make::make(problem, mode, &setup.builder, &setup.options) {
+            Ok(events) => events,
+            Err(error) => {
+                cancel.check()?;
+                exit =
+                    report_error(&error.context(format!("suite {} is left as it was", suite.name)));
+                continue;
+            }
+        };
         ensure!(
-            outcome.is_err() || !events.is_empty() || !suite.cases.is_empty(),
+            !events.is_empty() || !suite.cases.is_empty(),
             "suite {} has no input and no recipe; add a NAME.in, or a [[generate]] table to its \
-             problem.toml",
+     problem.toml",
             suite.name
         );
-        if outcome.is_ok() || !events.is_empty() {
-            exit = exit.max(report(suite, events, mode)?);
-        }
-        cancel.check()?;
-        exit = outcome.map_or_else(|error| report_error(&error), |()| exit);
+        exit = exit.max(report(suite, events, mode)?);
     }
     Ok(exit)
 }

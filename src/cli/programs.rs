@@ -1,5 +1,6 @@
 //! The programs named on a command line: their names in reports, and the command that judges one again.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::parser::ValueSource;
@@ -40,22 +41,38 @@ pub(super) fn rerun_command(suite: &Path, program: Option<&ProgramSpec>) -> Stri
         ProgramSpec::Builtin(_) => program.to_string(),
         ProgramSpec::Command(line) => format!("-c {}", shell_quote(line)),
     }));
-    let all = Cli::command().get_matches();
-    let Some((_, given)) = all.subcommand() else { return argv.join(" ") };
-    for flag in JudgingFlags::augment_args(clap::Command::new("")).get_arguments() {
-        let (id, Some(long)) = (flag.get_id().as_str(), flag.get_long()) else { continue };
-        let is_given = || given.value_source(id) == Some(ValueSource::CommandLine);
-        if ["jobs", "filter"].contains(&id) || !is_given() {
-            continue;
-        }
-        let may_have_values = flag.get_num_args().is_none_or(|count| count.takes_values());
-        if flag.get_action().takes_values() && may_have_values {
-            argv.extend(
-                given.get_raw(id).into_iter().flatten().map(|value| shell_option(long, value)),
-            );
-        } else {
-            argv.push(format!("--{long}"));
+    let judging = JudgingFlags::augment_args(clap::Command::new(""));
+    for (long, values) in given_values(judging.get_arguments()) {
+        if !["jobs", "filter"].contains(&long) {
+            argv.extend(values.is_empty().then(|| format!("--{long}")));
+            argv.extend(values.iter().map(|value| shell_option(long, value)));
         }
     }
     argv.join(" ")
+}
+
+/// Returns those of `flags` that the command line has, by their long names. A switch has no values.
+pub(super) fn given_values<'a>(
+    flags: impl Iterator<Item = &'a clap::Arg>,
+) -> Vec<(&'a str, Vec<OsString>)> {
+    let all = Cli::command().get_matches();
+    let Some((_, given)) = all.subcommand() else { return Vec::new() };
+    let of_flag = |flag: &'a clap::Arg| {
+        let (id, long) = (flag.get_id().as_str(), flag.get_long()?);
+        let is_given = given.try_contains_id(id).is_ok()
+            && given.value_source(id) == Some(ValueSource::CommandLine);
+        let may_have_values = flag.get_num_args().is_none_or(|count| count.takes_values());
+        let has_values = flag.get_action().takes_values() && may_have_values;
+        let values = || {
+            given
+                .get_raw(id)
+                .into_iter()
+                .flatten()
+                .filter(|_| has_values)
+                .map(OsString::from)
+                .collect()
+        };
+        is_given.then(|| (long, values()))
+    };
+    flags.filter_map(of_flag).collect()
 }

@@ -37,7 +37,19 @@ pub(crate) struct Adjustments {
     all: BTreeMap<(String, Option<String>), Adjustment>,
     /// The sheet that was read, which may be the grading folder's copy.
     pub path: Option<PathBuf>,
+    /// The sheet that was given for this run.
+    given: Option<Sheet>,
     pub warnings: Vec<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "no student has the id {id:?}; ids are as in grades.csv, such as {examples}, and one who \
+     handed in nothing is known only from --gradebook or --roster"
+)]
+struct UnknownId {
+    id: String,
+    examples: String,
 }
 
 /// What the sheet's cells may name.
@@ -49,7 +61,7 @@ pub(crate) struct Known<'a> {
 }
 
 impl Adjustments {
-    /// Reads the `given` sheet and keeps a copy in the grading folder, or else reads that copy.
+    /// Reads the `given` sheet, or else the grading folder's copy of the last one.
     pub(crate) fn open(
         given: Option<&Path>,
         grading: &GradingFolder,
@@ -69,6 +81,14 @@ impl Adjustments {
             }
             for record in &records {
                 let taken = adjustments.take(record, &mut known);
+                // Its student was dropped, and the row waits for them to come back.
+                if given.is_none() && taken.as_ref().is_err_and(|error| error.is::<UnknownId>()) {
+                    let row = record.describe();
+                    adjustments
+                        .warnings
+                        .push(format!("the kept adjustment {row} is for nobody in this download"));
+                    continue;
+                }
                 taken.with_context(|| format!("the row {}", record.describe()))?;
             }
             anyhow::Ok(sheet)
@@ -77,14 +97,27 @@ impl Adjustments {
             Some(_) => format!("--adjust {}", show_path(path)),
             None => format!("{}, which an earlier --adjust left", show_path(path)),
         })?;
-        let earlier = Sheet::read(&kept, &has_adjustments).ok();
-        if earlier.as_ref().is_none_or(|earlier| earlier.rows != sheet.rows) {
-            let dropped = earlier.and_then(|earlier| warn_of_dropped(&earlier, &sheet));
-            adjustments.warnings.extend(dropped);
-            let bytes = sheet.to_bytes()?;
-            replace_file(&kept, |out| out.write_all(&bytes))?;
-        }
+        adjustments.given = given.map(|_| sheet);
         Ok(adjustments)
+    }
+
+    /// Keeps a copy of the given sheet for later runs, and the one before it beside that. Returns a
+    /// warning if rows no longer count.
+    pub(crate) fn keep(&self, grading: &GradingFolder) -> Result<Option<String>> {
+        let kept = grading.state(KEPT);
+        let earlier = Sheet::read(&kept, &has_adjustments).ok();
+        let is_new =
+            |sheet: &&Sheet| earlier.as_ref().is_none_or(|earlier| earlier.rows != sheet.rows);
+        let Some(sheet) = self.given.as_ref().filter(is_new) else { return Ok(None) };
+        let mut names = (1..).map(|number| grading.state(&format!("adjustments-{number}.csv")));
+        let aside = names.find(|path| !path.exists()).unwrap_or_default();
+        if let Ok(bytes) = std::fs::read(&kept) {
+            replace_file(&aside, |out| out.write_all(&bytes))?;
+        }
+        let bytes = sheet.to_bytes()?;
+        replace_file(&kept, |out| out.write_all(&bytes))?;
+        let dropped = earlier.and_then(|earlier| warn_of_dropped(&earlier, sheet));
+        Ok(dropped.map(|rows| format!("{rows}\nthe earlier sheet is now {}", show_path(&aside))))
     }
 
     pub(super) fn of(&self, student: &Student, exercise: Option<&str>) -> Option<&Adjustment> {
@@ -149,11 +182,8 @@ impl Known<'_> {
         let in_roster = self.class.absent.iter().find(|it| tests.iter().any(|test| test(it)));
         let Some(absent) = in_roster.cloned().or_else(|| self.gradebook?.student_with_id(id))
         else {
-            bail!(
-                "no student has the id {id:?}; ids are as in grades.csv, such as {}, and one who \
-                 handed in nothing is known only from --gradebook or --roster",
-                abridged_list(self.class.students.iter().map(|it| &it.id), 3)
-            );
+            let examples = abridged_list(self.class.students.iter().map(|student| &student.id), 3);
+            bail!(UnknownId { id: id.to_owned(), examples });
         };
         Ok(needs_row.then(|| self.class.add(absent).file_name.clone()))
     }

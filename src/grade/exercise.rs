@@ -2,14 +2,16 @@
 
 use super::submission::Submission;
 use crate::judge::Problem;
+use crate::model::exercise_points;
 use crate::model::{Run, Verdict};
-use crate::report::grades::exercise_points;
 
 pub(crate) struct Exercise<'a> {
     pub(super) problem: &'a Problem,
     pub(super) submission: Submission,
     /// Without a program it has no cases, and its message says why.
     pub(super) run: Run,
+    /// It was judged, but failed for a cause that other students share.
+    pub(super) is_held_back: bool,
 }
 
 impl Exercise<'_> {

@@ -5,10 +5,10 @@
 
 use super::intake::Student;
 use super::{Exercise, Graded};
+use crate::model::ExerciseGrade;
 use crate::model::summary::show_points;
 use crate::model::units::count;
 use crate::model::{CaseResult, Run, Verdict};
-use crate::report::grades::ExerciseGrade;
 use crate::report::plain_failure;
 use crate::report::students::{for_students, group_remarks, run_message_for_students};
 use crate::text::visible;

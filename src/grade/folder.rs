@@ -2,27 +2,39 @@
 //!
 //! Every later release must open it.
 
-use std::fs;
+use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
 use crate::store::{Records, Reuse};
-use crate::text::{Cannot, replace_file, show_path};
+use crate::text::{Cannot, Transaction, replace_file, show_path};
 
 const STATE: &str = "casejudge-state";
 const FORMAT: &str = "1";
 
 pub(crate) struct GradingFolder {
     /// As the user named it.
-    pub(super) path: PathBuf,
+    pub path: PathBuf,
+    /// Held for as long as the folder is open.
+    _lock: File,
+}
+
+/// What a run does with the folder.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum FolderUse {
+    /// It writes the marks, and must be alone.
+    Whole,
+    /// It only stores results, as other shards do beside it.
+    Shard,
 }
 
 impl GradingFolder {
-    pub(crate) fn open(folder: &Path) -> Result<Self> {
-        let grading = Self { path: folder.to_owned() };
-        let marker = grading.state("format");
+    /// Calls `on_wait` before it waits for another run.
+    pub(crate) fn open(folder: &Path, usage: FolderUse, on_wait: impl FnOnce()) -> Result<Self> {
+        let state = folder.join(STATE);
+        let marker = state.join("format");
         let format = match fs::read_to_string(&marker) {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             read => Some(read.with_context(|| format!("cannot use --out {}", show_path(folder)))?),
@@ -33,22 +45,28 @@ impl GradingFolder {
              another --out",
             show_path(&marker)
         );
-        fs::create_dir_all(grading.state("judged")).cannot("make the folder", folder)?;
+        fs::create_dir_all(state.join("judged")).cannot("make the folder", folder)?;
+        let lock = state.join("lock");
+        let lock = File::options()
+            .read(true)
+            .append(true)
+            .create(true)
+            .open(&lock)
+            .cannot("write", &lock)?;
+        let is_whole = usage == FolderUse::Whole;
+        // Other errors pass, since some network file systems have no locks.
+        if let Err(TryLockError::WouldBlock) =
+            if is_whole { lock.try_lock() } else { lock.try_lock_shared() }
+        {
+            on_wait();
+            let _ = if is_whole { lock.lock() } else { lock.lock_shared() };
+        }
         if format.is_none() {
             replace_file(&marker, |out| writeln!(out, "{FORMAT}"))?;
+        } else if is_whole {
+            Transaction::recover(folder)?;
         }
-        Ok(grading)
-    }
-
-    /// Notes this run's `--late-penalty`, and returns that of the run before.
-    pub(crate) fn swap_late_penalty(&self, percent: Option<f64>) -> Result<Option<f64>> {
-        let path = self.state("late-penalty");
-        let earlier = fs::read_to_string(&path).ok().and_then(|text| text.trim().parse().ok());
-        if earlier != percent {
-            let text = percent.map(|percent| percent.to_string()).unwrap_or_default();
-            replace_file(&path, |out| writeln!(out, "{text}"))?;
-        }
-        Ok(earlier)
+        Ok(Self { path: folder.to_owned(), _lock: lock })
     }
 
     pub(super) fn is_in(folder: &Path) -> bool {
@@ -56,10 +74,20 @@ impl GradingFolder {
     }
 
     pub(super) fn state(&self, name: &str) -> PathBuf {
-        self.path.join(STATE).join(name)
+        Self::state_in(&self.path, name)
+    }
+
+    /// Returns the path of one file of the state, also of a folder that is not open.
+    pub(crate) fn state_in(folder: &Path, name: &str) -> PathBuf {
+        folder.join(STATE).join(name)
     }
 
     pub(crate) fn records(&self, reuse: Reuse) -> Records {
         Records::new(self.state("judged"), reuse)
+    }
+
+    /// Removes its state, and the folder itself if that leaves it empty.
+    pub(super) fn remove(self) {
+        let _ = fs::remove_dir_all(self.path.join(STATE)).and_then(|()| fs::remove_dir(&self.path));
     }
 }

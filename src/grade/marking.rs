@@ -1,12 +1,14 @@
 //! Judging what the store does not know yet, and putting the marks together.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::Result;
 
+use super::final_marks;
 use super::intake::Student;
 use super::missing::{self, NotFound};
+use super::shared_causes::{self, Judged};
 use super::submission::Submission;
 use super::{Adjustments, Exercise, Graded, LatePolicy};
 use crate::build::{Builder, Languages};
@@ -80,6 +82,15 @@ impl<'a> Marking<'a> {
         self.students.iter().filter(|(_, works)| works.iter().any(is_waiting)).count()
     }
 
+    /// Returns what each student handed in.
+    pub(crate) fn handed_in(&self) -> Vec<(&'a Student, final_marks::Work)> {
+        let of_student = |(student, works): &(&'a Student, Vec<Work>)| {
+            let names = self.problems.iter().map(|problem| problem.suite.name.as_str());
+            (*student, final_marks::Work::new(names.zip(works.iter().map(|work| &work.submission))))
+        };
+        self.students.iter().map(of_student).collect()
+    }
+
     /// Returns a run for each job.
     pub(crate) fn judge(
         &self,
@@ -97,20 +108,45 @@ impl<'a> Marking<'a> {
         Ok(runs)
     }
 
+    /// Withholds the scores of the jobs whose failures the class has in common, and returns those.
+    fn hold_back(&self, runs: &mut [Run]) -> HashSet<usize> {
+        let mut held_back = HashSet::new();
+        for (at, problem) in self.problems.iter().enumerate() {
+            let mut students = BTreeMap::<usize, usize>::new();
+            for job in self.students.iter().filter_map(|(_, works)| works[at].job.as_ref().ok()) {
+                *students.entry(*job).or_default() += 1;
+            }
+            let judged = students.into_iter().map(|(job, students)| Judged {
+                job,
+                run: &runs[job],
+                students,
+            });
+            let judged = Vec::from_iter(judged.filter(|one| one.run.score.is_some()));
+            for (job, cause) in shared_causes::find(problem, &judged) {
+                shared_causes::hold_back(&mut runs[job], &cause);
+                self.batch.forget(job);
+                held_back.insert(job);
+            }
+        }
+        held_back
+    }
+
     /// `runs` are those of [`Self::judge`].
     pub(crate) fn into_marks(
         self,
-        runs: &[Run],
+        mut runs: Vec<Run>,
         by_hand: &Adjustments,
         late: &LatePolicy,
     ) -> Vec<Graded<'a>> {
+        let held_back = self.hold_back(&mut runs);
         let of_student = |(student, works): (&'a Student, Vec<Work>)| {
             let exercise = |(Work { submission, job, not_found }, problem): (Work, &'a Problem)| {
+                let is_held_back = job.as_ref().is_ok_and(|job| held_back.contains(job));
                 let run = match job {
                     Ok(job) => Run { program: student.label(), ..runs[job].clone() },
                     Err(error) => problem.run_without_program(&student.label(), &error),
                 };
-                (Exercise { problem, submission, run }, not_found)
+                (Exercise { problem, submission, run, is_held_back }, not_found)
             };
             let (mut exercises, not_found): (Vec<_>, Vec<_>) =
                 works.into_iter().zip(self.problems).map(exercise).unzip();

@@ -5,17 +5,21 @@
 //! the [`LatePolicy`], and [`publish`] writes what the teacher gets.
 
 mod adjustments;
+mod assignment;
 mod exercise;
 mod feedback;
-mod final_mark;
+mod final_marks;
 mod folder;
 mod gradebook;
+mod graded;
 mod intake;
 mod lateness;
 mod marking;
 mod missing;
 mod output_ledger;
 mod outputs;
+mod reference;
+mod shared_causes;
 mod sheet;
 mod submission;
 mod table;
@@ -23,14 +27,17 @@ mod time;
 mod upload;
 
 pub(crate) use adjustments::{Adjustments, Known};
+pub(crate) use assignment::Assignment;
 use exercise::Exercise;
-pub(crate) use final_mark::Graded;
-pub(crate) use folder::GradingFolder;
+pub(crate) use final_marks::FinalMarks;
+pub(crate) use folder::{FolderUse, GradingFolder};
 pub(crate) use gradebook::{Gradebook, GradebookOptions};
+pub(crate) use graded::Graded;
 pub(crate) use intake::{Class, IntakeContext, Layout, Roster};
 pub(crate) use lateness::LatePolicy;
 pub(crate) use marking::Marking;
-pub(crate) use outputs::{Outputs, check_room, publish};
+pub(crate) use outputs::{Outputs, check_room, clear_trial, publish, trial_folder};
+pub(crate) use reference::check_reference;
 pub(crate) use time::Time;
 pub(crate) use upload::Upload;
 #[cfg(any(test, fuzzing))]

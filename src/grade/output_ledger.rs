@@ -1,37 +1,44 @@
 //! Which files in a grading folder are ours, so that no other is ever replaced or deleted.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::fs::{self, File};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::GradingFolder;
-use crate::text::{Cannot, DRAFT_PREFIX, Digest, is_inside, replace_file, show_path};
+use crate::text::{Digest, Transaction, is_inside, show_path};
 
 const LEDGER: &str = "written.json";
 const EDITED: &str = "edited";
 
-/// For each path, the digests of what we may have left there: one, or more after a kill.
+/// For each path, the digest of what we left there. A folder of version 0.1 may list several.
 type Ledger = BTreeMap<String, BTreeSet<String>>;
 
 pub(super) struct OutputLedger<'a> {
     grading: &'a GradingFolder,
     ledger: Ledger,
-    _lock: File,
 }
 
 impl<'a> OutputLedger<'a> {
-    pub(super) fn open(grading: &'a GradingFolder) -> Result<Self> {
-        let lock = grading.state("lock");
-        let lock = File::options().append(true).create(true).open(&lock).cannot("write", &lock)?;
-        // Some network file systems have no locks.
-        let _ = lock.lock();
+    pub(super) fn open(grading: &'a GradingFolder) -> Self {
         let bytes = fs::read(grading.state(LEDGER)).unwrap_or_default();
         let mut ledger: Ledger = serde_json::from_slice(&bytes).unwrap_or_default();
         ledger.retain(|name, _| is_inside(name.as_ref()));
-        Ok(Self { grading, ledger, _lock: lock })
+        Self { grading, ledger }
+    }
+
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.ledger.contains_key(name)
+    }
+
+    /// Returns the digests of our files below a folder.
+    pub(super) fn digests_below(&self, folder: &str) -> BTreeSet<String> {
+        let start = format!("{folder}/");
+        let below =
+            self.ledger.range(start.clone()..).take_while(|(name, _)| name.starts_with(&start));
+        below.flat_map(|(_, digests)| digests).cloned().collect()
     }
 
     /// Fails if something that is not ours has this name.
@@ -52,8 +59,13 @@ impl<'a> OutputLedger<'a> {
         (is_unchanged && path.is_file()).then(|| fs::read(path).ok())?
     }
 
-    /// Brings `files` up to date, removes our other files, and returns warnings.
-    pub(super) fn replace_with(mut self, files: &[(String, Cow<'_, [u8]>)]) -> Result<Vec<String>> {
+    /// Brings `files` up to date and removes our other files, together with the other `changes`.
+    /// Returns warnings.
+    pub(super) fn replace_with(
+        self,
+        files: &[(String, Cow<'_, [u8]>)],
+        mut changes: Transaction,
+    ) -> Result<Vec<String>> {
         let (mut wanted, mut to_write, mut warnings) = (Ledger::new(), Vec::new(), Vec::new());
         for (name, content) in files {
             let digest = digest(content);
@@ -70,27 +82,26 @@ impl<'a> OutputLedger<'a> {
         let stale =
             Vec::from_iter(self.ledger.keys().filter(|it| !wanted.contains_key(*it)).cloned());
         for name in to_write.iter().map(|(name, _)| *name).chain(&stale) {
-            warnings.extend(self.set_aside_if_edited(name)?);
-        }
-        stale.iter().try_for_each(|name| self.remove(name))?;
-
-        // The ledger is saved first, so that after a kill no file of ours looks like the user's.
-        let mut claimed = wanted.clone();
-        for (name, _) in &to_write {
-            let earlier = self.ledger.get(*name).into_iter().flatten().cloned();
-            claimed.entry((*name).clone()).or_default().extend(earlier);
-        }
-        self.save(claimed)?;
-        let mut folders = HashSet::new();
-        for (name, content) in to_write {
+            let warning = self.set_aside_if_edited(name, &mut changes)?;
             let path = self.grading.path.join(name);
-            let folder = path.parent().unwrap_or(&path);
-            if folders.insert(folder.to_owned()) {
-                prepare_folder(folder).cannot("make", folder)?;
+            if warning.is_none() && !wanted.contains_key(name) && path.is_file() {
+                changes.remove(&path);
             }
-            replace_file(&path, |out| out.write_all(content))?;
+            warnings.extend(warning);
         }
-        self.save(wanted)?;
+        for (name, content) in to_write {
+            changes.write(&self.grading.path.join(name), |out| out.write_all(content))?;
+        }
+        if wanted != self.ledger {
+            changes.write(&self.grading.state(LEDGER), |out| {
+                Ok(serde_json::to_writer(out, &wanted)?)
+            })?;
+        }
+        changes.commit()?;
+        for folder in stale.iter().flat_map(|name| Path::new(name).ancestors().skip(1)) {
+            // This fails, as it should, on a folder that holds anything.
+            let _ = folder.parent().map(|_| fs::remove_dir(self.grading.path.join(folder)));
+        }
         Ok(warnings)
     }
 
@@ -100,55 +111,19 @@ impl<'a> OutputLedger<'a> {
     }
 
     /// Moves a file of ours that a teacher has edited, so that the edits survive. Returns a warning.
-    fn set_aside_if_edited(&self, name: &str) -> Result<Option<String>> {
+    fn set_aside_if_edited(&self, name: &str, changes: &mut Transaction) -> Result<Option<String>> {
         let is_ours = |found: &String| self.ledger.get(name).is_some_and(|it| it.contains(found));
         if self.digest_on_disk(name).as_ref().is_none_or(is_ours) {
             return Ok(None);
         }
         let mut paths = (1..).map(|n| self.grading.path.join(format!("{EDITED}/{n}/{name}")));
         let moved = paths.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
-        fs::create_dir_all(moved.parent().unwrap_or(&moved))
-            .and_then(|()| fs::rename(self.grading.path.join(name), &moved))
-            .with_context(|| format!("cannot move {name} to {}", show_path(&moved)))?;
+        changes.rename(&self.grading.path.join(name), &moved)?;
         Ok(Some(format!("{name} was edited and is out of date; it is now {}", show_path(&moved))))
     }
-
-    fn remove(&self, name: &str) -> Result<()> {
-        let path = self.grading.path.join(name);
-        if path.is_file() {
-            fs::remove_file(&path).cannot("remove", &path)?;
-        }
-        for folder in Path::new(name).ancestors().skip(1).filter(|it| it.parent().is_some()) {
-            // This fails, as it should, on a folder that holds anything.
-            let _ = fs::remove_dir(self.grading.path.join(folder));
-        }
-        Ok(())
-    }
-
-    fn save(&mut self, ledger: Ledger) -> Result<()> {
-        if ledger != self.ledger {
-            let path = self.grading.state(LEDGER);
-            replace_file(&path, |out| Ok(serde_json::to_writer(out, &ledger)?))?;
-            self.ledger = ledger;
-        }
-        Ok(())
-    }
 }
 
-/// Makes the folder, and clears it of temporary files that a killed run left.
-fn prepare_folder(folder: &Path) -> std::io::Result<()> {
-    fs::create_dir_all(folder)?;
-    for entry in fs::read_dir(folder)?.flatten() {
-        let name = entry.file_name();
-        let suffix = name.to_str().and_then(|it| it.strip_prefix(DRAFT_PREFIX)).unwrap_or_default();
-        if suffix.len() == 6 && suffix.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
-            let _ = fs::remove_file(entry.path());
-        }
-    }
-    Ok(())
-}
-
-fn digest(bytes: &[u8]) -> String {
+pub(super) fn digest(bytes: &[u8]) -> String {
     let mut digest = Digest::default();
     digest.add(bytes);
     digest.finish()

@@ -7,16 +7,19 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use super::output_ledger::OutputLedger;
-use super::{Exercise, Graded, GradingFolder, Upload, feedback, table, upload};
+use super::{
+    Exercise, FinalMarks, FolderUse, Graded, GradingFolder, Upload, feedback, table, upload,
+};
 use crate::model::Results;
-use crate::report::{grades, html};
-use crate::text::{Cannot, show_path};
+use crate::report::{html, json};
+use crate::text::{Cannot, Transaction, show_path};
 
-const GRADES: &str = "grades.csv";
-const RESULTS: &str = "results.json";
+pub(super) const GRADES: &str = "grades.csv";
+pub(super) const RESULTS: &str = "results.json";
 const REPORT: &str = "report.html";
 const GRADEBOOK: &str = "gradebook.csv";
-const SOURCES: &str = "sources";
+pub(super) const SOURCES: &str = "sources";
+const TRIAL: &str = "trial";
 
 /// Fails before the long work, rather than after it, if an output would replace a file of the user's.
 pub(crate) fn check_room(
@@ -34,12 +37,30 @@ pub(crate) fn check_room(
             );
         }
     }
-    let written = OutputLedger::open(grading)?;
+    let written = OutputLedger::open(grading);
     let of_gradebook = [GRADEBOOK, upload::MARKS].into_iter().filter(|_| has_gradebook);
     [GRADES, RESULTS, REPORT].into_iter().chain(of_gradebook).try_for_each(|it| written.check(it))
 }
 
+/// Returns the place for a trial's outputs, where the folder's own are final.
+pub(crate) fn trial_folder(grading: &GradingFolder) -> Result<GradingFolder> {
+    GradingFolder::open(&grading.path.join(TRIAL), FolderUse::Whole, || {})
+}
+
+/// Removes an earlier trial's outputs, which would now mislead.
+pub(crate) fn clear_trial(grading: &GradingFolder) -> Result<Vec<String>> {
+    if !GradingFolder::is_in(&grading.path.join(TRIAL)) {
+        return Ok(Vec::new());
+    }
+    let trial = trial_folder(grading)?;
+    let warnings = OutputLedger::open(&trial).replace_with(&[], Transaction::new(&trial.path))?;
+    trial.remove();
+    Ok(warnings)
+}
+
 pub(crate) struct Outputs<'a> {
+    /// What later runs are held to. It is empty unless the marks are final.
+    pub marks: FinalMarks,
     pub class: &'a [Graded<'a>],
     pub gradebook: Option<&'a [u8]>,
     pub upload: &'a Upload,
@@ -54,18 +75,20 @@ pub(crate) struct Outputs<'a> {
     pub warnings: Vec<String>,
 }
 
-/// Brings every output up to date. Returns its own warnings.
+/// Brings every output up to date, or none. Returns its own warnings.
 pub(crate) fn publish(grading: &GradingFolder, outputs: Outputs<'_>) -> Result<Vec<String>> {
     let Outputs { class, gradebook, upload, late_policy, partial, interrupted, .. } = outputs;
     let runs = class.iter().flat_map(Graded::runs).cloned().collect();
-    let results = Results { interrupted, warnings: outputs.warnings, ..Results::new(runs) };
+    let students = class.iter().map(|graded| graded.grade.clone()).collect();
+    let results =
+        Results { interrupted, students, warnings: outputs.warnings, ..Results::new(runs) };
     let (mut data, mut page) = (Vec::new(), Vec::new());
-    grades::write_json(&results, &Vec::from_iter(class.iter().map(|it| &it.grade)), &mut data)?;
+    json::write(&results, &mut data)?;
     let students = Vec::from_iter(class.iter().map(for_page));
     let course = html::Course { students: &students, late_policy, partial: partial.as_deref() };
     html::write(&results, &[], Some(course), &mut page)?;
 
-    let ledger = OutputLedger::open(grading)?;
+    let ledger = OutputLedger::open(grading);
     let table = table::render(class, outputs.shows_changes)?;
     let main = [(GRADES, table), (RESULTS, data), (REPORT, page)];
     let mut files = Vec::from_iter(main.map(|(name, bytes)| (name.to_owned(), Cow::from(bytes))));
@@ -90,7 +113,9 @@ pub(crate) fn publish(grading: &GradingFolder, outputs: Outputs<'_>) -> Result<V
     if !upload.entries.is_empty() {
         files.push((upload::FEEDBACK.to_owned(), upload.feedback_zip(&texts)?.into()));
     }
-    let warnings = ledger.replace_with(&files)?;
+    let mut changes = Transaction::new(&grading.path);
+    outputs.marks.write(grading, &mut changes)?;
+    let warnings = ledger.replace_with(&files, changes)?;
     for folder in folders {
         fs::create_dir_all(&folder).cannot("make", &folder)?;
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::LoadedCase;
 use super::attempt::{Attempt, CaseRun, Transcript};
-use crate::build::Program;
+use crate::build::{Program, Recipe};
 use crate::check::compare::{compare, holds_typed_input};
 use crate::check::trace::Finding;
 use crate::check::{Symptoms, hints, sought_names};
@@ -93,7 +93,43 @@ pub(super) fn evidence(
         diagnosed: fault.is_some(),
         ..Detail::default()
     };
-    (message, detail)
+    if problem.settings.programs.assembly.as_submitted {
+        // Those tests lie in the students' own repositories.
+        return (message, detail);
+    }
+    screened(message, detail, execution, &program.recipe)
+}
+
+/// Adds the students' versions, without what a trace or an assertion quotes of provided files.
+fn screened(
+    message: Diagnostic,
+    detail: Detail,
+    execution: &Execution,
+    recipe: &Recipe,
+) -> (Diagnostic, Detail) {
+    if recipe.provided_names().next().is_none() {
+        return (message, detail);
+    }
+    let screen = |text: &str| recipe.screen(text).unwrap_or_else(|| text.to_owned());
+    let mut shown = detail.clone();
+    // What is compared is the case's own business, unless a trace has got into it.
+    let streams = [&execution.stdout, &execution.stderr];
+    let has_trace =
+        recipe.provided_names().any(|name| streams.iter().any(|stream| stream.contains(name)));
+    let diffs =
+        shown.diff.iter_mut().chain(shown.other_diffs.iter_mut().map(|other| &mut other.diff));
+    let compared =
+        diffs.map(|diff| &mut diff.actual).chain(&mut shown.output).chain(&mut shown.transcript);
+    for excerpt in compared.filter(|_| has_trace).chain(&mut shown.stderr) {
+        excerpt.text = screen(&excerpt.text);
+    }
+    let message = if has_trace {
+        Diagnostic::split(&message.to_string(), screen(&message.for_students()).trim_end())
+    } else {
+        message
+    };
+    let for_students = (shown != detail).then(|| Box::new(shown));
+    (message, Detail { for_students, ..detail })
 }
 
 /// Whether the name is that of a path on this machine, or of a module beside the program that was

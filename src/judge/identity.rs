@@ -99,7 +99,7 @@ impl Problem {
             given: self.given(case)?,
             exit: case.expectation.exit,
             channels: outputs.iter().map(|(channel, _)| channel.to_string()).collect(),
-            answers: self.digest_of_files(outputs.iter().map(|(_, answer)| answer))?,
+            answers: self.answers_digest(case)?,
             comparison: self.comparisons[case.rules],
             checker_arguments: (checker_arguments, *only_checker_arguments),
             points: (*full_score, *checker_gives_points),
@@ -112,6 +112,10 @@ impl Problem {
     /// Covers what the case itself gives a program, whatever the settings are.
     pub(crate) fn given_digest(&self, case: &Case) -> Result<String> {
         digest_of(&Given { input_name: None, ..self.given(case)? })
+    }
+
+    pub(crate) fn answers_digest(&self, case: &Case) -> Result<String> {
+        self.digest_of_files(case.expectation.outputs.iter().map(|(_, answer)| answer))
     }
 
     /// Covers all that a program is given for the case, and how its output is taken.

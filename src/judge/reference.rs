@@ -19,26 +19,33 @@ impl Problem {
         tested: Option<&ProgramSpec>,
         builder: &Builder,
     ) -> Result<ProgramSpec> {
-        match &self.settings.reference {
-            Some(reference) => return Ok(reference.clone()),
-            None if self.puzzle.is_some() => return self.builtin(),
-            None => {}
-        }
+        self.references(tested, builder)?.next().with_context(|| {
+            format!(
+                "suite {} has no reference; pass --reference with a program whose answers are \
+         right, set `reference` in problem.toml, or put one in submissions/accepted",
+                self.suite.name
+            )
+        })
+    }
+
+    /// Returns the reference, and then any other accepted example that could take its place.
+    pub(crate) fn references(
+        &self,
+        tested: Option<&ProgramSpec>,
+        builder: &Builder,
+    ) -> Result<impl Iterator<Item = ProgramSpec>> {
+        let of_puzzle = || self.puzzle.map(|_| self.builtin()).transpose();
+        let named =
+            self.settings.reference.clone().map_or_else(of_puzzle, |stated| Ok(Some(stated)))?;
         let tested = tested.and_then(ProgramSpec::path).map(|path| path.canonicalize().ok());
         let is_tested = |path: &Path| tested == Some(path.canonicalize().ok());
         let is_quick =
             |path: &Path| QUICK_EXTENSIONS.iter().any(|it| path.extension() == Some(it.as_ref()));
-        let mut accepted = self.suite.examples()?;
+        let mut accepted = if named.is_some() { Vec::new() } else { self.suite.examples()? };
         accepted.retain(|example| example.is_accepted && !is_tested(&example.path));
         accepted.sort_by_key(|example| !is_quick(&example.path));
-        let mut specs = accepted.into_iter().map(|example| ProgramSpec::Path(example.path));
-        let usable = specs.find(|spec| builder.plan(spec, &self.settings.of_reference()).is_ok());
-        usable.with_context(|| {
-            format!(
-                "suite {} has no reference; pass --reference with a program whose answers are \
-                 right, set `reference` in problem.toml, or put one in submissions/accepted",
-                self.suite.name
-            )
-        })
+        let specs = accepted.into_iter().map(|example| ProgramSpec::Path(example.path));
+        let usable = specs.filter(|spec| builder.plan(spec, &self.settings.of_reference()).is_ok());
+        Ok(named.into_iter().chain(usable))
     }
 }

@@ -1,10 +1,10 @@
 //! Bringing a suite's own files up to date with its recipe.
 //!
-//! New inputs wait in a scratch folder until they are found valid and have their answers, so that a
-//! failure never leaves an input beside the answer to another.
+//! New inputs wait in a scratch folder until they are found valid and have their answers, and then
+//! all files change together. So a failure never leaves an input beside the answer to another.
 
 use std::collections::{HashMap, HashSet};
-use std::fs;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, ensure};
@@ -16,7 +16,7 @@ use crate::judge::{LoadedCase, Options, OrderedMap, Problem, Validators, Worker}
 use crate::progress::Progress;
 use crate::run::{Cancelled, Runner};
 use crate::suite::{Case, Generation};
-use crate::text::{Cannot, Content, copy, folder_of, replace_file, scratch_folder, show_path};
+use crate::text::{Content, Transaction, copy, folder_of, scratch_folder, show_path};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Mode {
@@ -46,7 +46,8 @@ struct Making<'a> {
     maker: &'a Maker<'a>,
     mode: Mode,
     ledger: Ledger,
-    events: &'a mut Vec<Event>,
+    events: Vec<Event>,
+    changes: Transaction,
     /// The files that the recipe's generators make.
     generated: &'a HashSet<&'a Path>,
 }
@@ -73,32 +74,39 @@ enum Answer {
     HandedOver,
 }
 
-/// Adds to `events` what was done, also if it then fails or is interrupted.
+/// Returns what was done. After an error or an interruption, no file has changed.
 pub(crate) fn make(
     problem: &Problem,
     mode: Mode,
     builder: &Builder,
     options: &Options,
-    events: &mut Vec<Event>,
-) -> Result<()> {
+) -> Result<Vec<Event>> {
     let suite = &problem.suite;
     ensure!(
         suite.unpacked.is_none() || mode == Mode::Check,
         "suite {} is in a zip; unpack it, or let `casejudge run` generate its cases into the cache",
         suite.name
     );
+    let folder = File::open(&suite.root)?;
+    if mode == Mode::Write {
+        // Some network file systems have no locks.
+        let _ = folder.lock();
+        Transaction::recover(&suite.root)?;
+    }
     let (maker, before) = (Maker::new(problem, builder), Ledger::read(&suite.root)?);
     let generated = suite.generation.iter().flat_map(Generation::outputs).map(|it| it.1).collect();
-    let mut making =
-        Making { maker: &maker, mode, ledger: before.clone(), events, generated: &generated };
+    let (ledger, events, changes) = (before.clone(), Vec::new(), Transaction::new(&suite.root));
+    let mut making = Making { maker: &maker, mode, ledger, events, changes, generated: &generated };
     let (scratch, mut staged) = (scratch_folder()?, Staged::default());
-    let outcome = (making.generate(scratch.path(), &mut staged, builder, options))
-        .and_then(|()| making.remove_leftovers(&mut staged))
-        .and_then(|()| making.complete_cases(&staged, builder, options));
+    making.generate(scratch.path(), &mut staged, builder, options)?;
+    making.remove_leftovers(&mut staged)?;
+    making.complete_cases(&staged, builder, options)?;
+    options.cancel.check()?;
     if mode == Mode::Write && making.ledger != before {
-        making.ledger.write()?;
+        making.ledger.write(&mut making.changes)?;
     }
-    outcome
+    making.changes.commit()?;
+    Ok(making.events)
 }
 
 impl Making<'_> {
@@ -159,7 +167,7 @@ impl Making<'_> {
                 State::Untouched => {
                     if self.mode == Mode::Write {
                         self.check_is_inside(&path)?;
-                        fs::remove_file(&path).with_context(|| format!("cannot remove {name}"))?;
+                        self.changes.remove(&path);
                     }
                     self.events.push(Event::Removed(name));
                     staged.dropped.insert(path.clone());
@@ -291,9 +299,7 @@ impl Making<'_> {
         let event = if path.exists() { Event::Changed } else { Event::Added };
         if self.mode == Mode::Write {
             self.check_is_inside(path)?;
-            let folder = folder_of(path);
-            fs::create_dir_all(folder).cannot("create", folder)?;
-            replace_file(path, |out| copy(content.reader(), &mut &mut *out).map(drop))?;
+            self.changes.write(path, |out| copy(content.reader(), &mut &mut *out).map(drop))?;
             self.ledger.record(path, made);
         }
         self.events.push(event(self.maker.suite.show(path)));

@@ -1,14 +1,13 @@
 //! What `make` wrote into a suite, so that it can tell its own files from a person's.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::suite::read_text;
-use crate::text::{Cannot, Content, hash_file, is_inside, replace_file, show_path};
+use crate::text::{Content, Transaction, hash_file, is_inside, show_path};
 
 const FILE: &str = ".casejudge-made.json";
 
@@ -69,13 +68,14 @@ impl Ledger {
         })
     }
 
-    pub(super) fn write(&self) -> Result<()> {
+    pub(super) fn write(&self, changes: &mut Transaction) -> Result<()> {
         let path = self.root.join(FILE);
         if self.files.is_empty() && self.valid.is_empty() {
-            return fs::remove_file(&path).cannot("remove", &path);
+            changes.remove(&path);
+            return Ok(());
         }
         let text = serde_json::to_string_pretty(self)?;
-        replace_file(&path, |out| writeln!(out, "{text}"))
+        changes.write(&path, |out| writeln!(out, "{text}"))
     }
 
     pub(super) fn within<'a>(&self, path: &'a Path) -> &'a Path {

@@ -13,7 +13,7 @@ use crate::judge::{LoadedCase, Options, Problem, Worker};
 use crate::model::units::abridged_list;
 use crate::settings::ProgramSpec;
 use crate::suite::Case;
-use crate::text::Content;
+use crate::text::{Content, Transaction};
 
 const MOST_NAMES: usize = 10;
 
@@ -26,6 +26,11 @@ pub(crate) fn check_answers(
     options: &Options,
 ) -> Result<()> {
     let (suite, maker) = (&problem.suite, Maker::new(problem, builder));
+    ensure!(
+        !Transaction::is_unfinished(&suite.root),
+        "`casejudge make` was killed while it changed suite {}; run it again",
+        suite.name
+    );
     let ledger = Ledger::read(&suite.root)?;
     let mut doubted = Vec::new();
     for case in &suite.cases {

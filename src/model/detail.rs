@@ -37,6 +37,9 @@ pub(crate) struct Detail {
     /// The case's message names a line of the program.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub diagnosed: bool,
+    /// The evidence as students read it, where a trace quotes the suite's own files.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub for_students: Option<Box<Detail>>,
 }
 
 /// A few lines of a text that may be huge. A line that was shortened has `…` at the cut.

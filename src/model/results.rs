@@ -12,7 +12,7 @@ use thin_vec::ThinVec;
 
 use super::score::{AskGrader, score_groups};
 use super::units::{KIB, millis, tidy};
-use super::{Detail, Diagnostic, Group, Limits, Scoring, Verdict};
+use super::{Detail, Diagnostic, Grade, Group, Limits, Scoring, Verdict};
 
 pub(crate) const FORMAT: u32 = 1;
 
@@ -29,6 +29,9 @@ pub(crate) struct Results {
     /// What the command warned of. They are for whoever runs the judge, not for students.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    /// The final marks, where a class was graded.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub students: Vec<Grade>,
 }
 
 /// One program on one suite.
@@ -145,7 +148,14 @@ pub(crate) struct Shard {
 
 impl Results {
     pub(crate) fn new(runs: Vec<Run>) -> Self {
-        Self { format: FORMAT, shard: None, interrupted: false, runs, warnings: Vec::new() }
+        Self {
+            format: FORMAT,
+            shard: None,
+            interrupted: false,
+            runs,
+            warnings: Vec::new(),
+            students: Vec::new(),
+        }
     }
 }
 

@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use super::draw::layout::safe_line;
 use super::draw::{plain_failure, plain_message};
-use super::grades::exercise_points;
 use super::students::{for_students, group_remarks, run_message_for_students};
 use super::{json, phrases};
+use crate::model::exercise_points;
 use crate::model::summary::{by_group, show_points};
 use crate::model::units::{count, tidy};
 use crate::model::{CaseResult, Results, Run, Verdict};

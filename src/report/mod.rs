@@ -3,7 +3,6 @@
 mod align;
 pub(crate) mod annotations;
 mod draw;
-pub(crate) mod grades;
 pub(crate) mod gradescope;
 pub(crate) mod html;
 pub(crate) mod json;

@@ -22,7 +22,8 @@ pub(crate) fn group_remarks(group: &Group) -> Vec<String> {
 
 /// Returns the case without what only the teacher can use, or should see.
 pub(crate) fn for_students(case: &CaseResult) -> CaseResult {
-    let mut detail = Detail { rerun: None, ..case.detail.as_deref().cloned().unwrap_or_default() };
+    let detail = case.detail.as_deref().map(|whole| whole.for_students.as_deref().unwrap_or(whole));
+    let mut detail = Detail { rerun: None, ..detail.cloned().unwrap_or_default() };
     let expected = detail.diffs().map(|(_, diff)| &diff.expected);
     let given: String = detail.input.iter().chain(expected).map(|it| it.text.as_str()).collect();
     let actual = detail.diff.iter_mut().chain(detail.other_diffs.iter_mut().map(|it| &mut it.diff));

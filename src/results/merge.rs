@@ -70,6 +70,7 @@ fn side_by_side(mut files: Vec<File>) -> Results {
     let mut together = Results::new(Vec::new());
     for File { name, results } in files {
         together.interrupted |= results.interrupted;
+        together.students.extend(results.students);
         for mut run in results.runs {
             if !is_alone && uses[&run.title()] > 1 {
                 run.program += &format!(" ({name})");

@@ -137,9 +137,8 @@ struct DiskFolder {
 impl DiskFolder {
     fn new(setup: &Setup) -> Result<Self> {
         let mode = std::os::unix::fs::PermissionsExt::from_mode;
-        let mut builder = tempfile::Builder::new();
-        let made =
-            builder.prefix("casejudge-").permissions(mode(0o700)).tempdir_in(&setup.temporary);
+        let (mut builder, prefix) = (tempfile::Builder::new(), crate::text::scratch_prefix());
+        let made = builder.prefix(&prefix).permissions(mode(0o700)).tempdir_in(&setup.temporary);
         let mend = "cannot make a working folder; point TMPDIR at a folder that you can write to";
         let outermost = made.context(mend)?.keep();
         let folder = Folder::new(File::open(&outermost)?.into())?;

@@ -101,6 +101,11 @@ impl<'a> Batch<'a> {
         failure.into_inner().map_or(Ok(runs.collect()), Err)
     }
 
+    /// Removes what is stored of the job's program, so that it is judged anew.
+    pub(crate) fn forget(&self, job: usize) {
+        self.records.remove(&self.asked[job].key);
+    }
+
     fn store(&self, index: usize, fresh: &JobResult) -> Result<()> {
         let (job, Asked { key, digests, lacking, .. }) = (&self.jobs[index], &self.asked[index]);
         let mut loaded = lock(&self.loaded);

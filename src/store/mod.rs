@@ -56,6 +56,10 @@ impl Records {
         replace_file(&self.path_of(key), |out| Ok(serde_json::to_writer(out, record)?))
     }
 
+    fn remove(&self, key: &str) {
+        let _ = fs::remove_file(self.path_of(key));
+    }
+
     fn path_of(&self, key: &str) -> PathBuf {
         self.folder.join(format!("{key}.json"))
     }

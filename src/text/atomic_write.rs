@@ -21,19 +21,28 @@ pub(crate) fn replace_file(
 ) -> anyhow::Result<()> {
     let replace = || -> io::Result<()> {
         let target = follow_links(path)?;
-        let draft = draft_beside(&target)?;
-        if let Ok(old) = fs::metadata(&target) {
-            // Some file systems have no permissions to keep.
-            let _ = draft.as_file().set_permissions(old.permissions());
-        }
-        let mut out = BufWriter::new(draft.as_file());
-        write(&mut out)?;
-        // A network file system may report a full disk only now.
-        out.into_inner()?.sync_data()?;
-        draft.persist(target)?;
+        write_draft(folder_of(&target), &target, write)?.persist(&target)?;
         Ok(())
     };
     replace().cannot("write", path)
+}
+
+/// Writes, in `folder`, the file that is to take the place of `target`.
+pub(super) fn write_draft(
+    folder: &Path,
+    target: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<NamedTempFile> {
+    let draft = draft_in(folder)?;
+    if let Ok(old) = fs::metadata(target) {
+        // Some file systems have no permissions to keep.
+        let _ = draft.as_file().set_permissions(old.permissions());
+    }
+    let mut out = BufWriter::new(draft.as_file());
+    write(&mut out)?;
+    // A network file system may report a full disk only now.
+    out.into_inner()?.sync_data()?;
+    Ok(draft)
 }
 
 /// The file is whole or absent. Returns false if its name is taken.
@@ -50,8 +59,12 @@ pub(crate) fn write_new(path: &Path, bytes: &[u8]) -> io::Result<bool> {
 }
 
 pub(crate) fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
+    draft_in(folder_of(path))
+}
+
+fn draft_in(folder: &Path) -> io::Result<NamedTempFile> {
     let permissions = Permissions::from_mode(0o666);
-    Builder::new().prefix(DRAFT_PREFIX).permissions(permissions).tempfile_in(folder_of(path))
+    Builder::new().prefix(DRAFT_PREFIX).permissions(permissions).tempfile_in(folder)
 }
 
 /// Where the links at the end of `path` lead, even if nothing is there yet.

@@ -13,9 +13,11 @@ mod order;
 mod path;
 mod quote;
 mod read;
+mod scratch;
 mod shell;
 mod spelling;
 mod stamps;
+mod transaction;
 
 pub(crate) use atomic_write::{
     DRAFT_PREFIX, MOST_LINKS, draft_beside, folder_of, follow_links, replace_file, write_new,
@@ -29,11 +31,13 @@ pub(crate) use ignored_files::{is_compiled, is_ignored_name, is_template, walk_u
 pub(crate) use magic::{ProgramKind, program_kind};
 pub(crate) use order::natural_order;
 pub(crate) use path::{
-    Cannot, file_identity, has_extension, is_inside, is_plain_name, path_in, scratch_folder,
+    Cannot, file_identity, has_extension, is_inside, is_plain_name, path_from, path_in,
     try_writing_in,
 };
 pub(crate) use quote::{shell_option, shell_quote};
 pub(crate) use read::{LARGEST_TEXT_FILE, read_start, read_text_file, read_whole, start_of_file};
+pub(crate) use scratch::{scratch_folder, scratch_prefix};
 pub(crate) use shell::{ShellCommand, shell_commands, shell_words};
 pub(crate) use spelling::{join_words, nearest};
 pub(crate) use stamps::{Stamp, Stamps};
+pub(crate) use transaction::Transaction;

@@ -1,10 +1,9 @@
 //! Small helpers for paths and folders.
 
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
-use tempfile::TempDir;
 
 use super::show_path;
 
@@ -48,9 +47,8 @@ pub(crate) fn try_writing_in(folder: &Path) -> std::io::Result<()> {
     tempfile::tempfile_in(folder).map(drop).map_err(|error| error.kind().into())
 }
 
-/// Makes a temporary folder that other users cannot enter.
-pub(crate) fn scratch_folder() -> Result<TempDir> {
-    let private = std::fs::Permissions::from_mode(0o700);
-    let folder = tempfile::Builder::new().prefix("casejudge-").permissions(private).tempdir();
-    folder.context("cannot make a temporary folder; set TMPDIR to a writable one")
+/// Returns the way from the folder `start` to `path`. Both are absolute.
+pub(crate) fn path_from(start: &Path, path: &Path) -> PathBuf {
+    let shared = start.iter().zip(path).take_while(|(one, other)| one == other).count();
+    start.iter().skip(shared).map(|_| "..".as_ref()).chain(path.iter().skip(shared)).collect()
 }

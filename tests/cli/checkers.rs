@@ -204,7 +204,12 @@ fn a_checker_that_cannot_start_rejects_nobody() {
     check("testlib", "echo 'ModuleNotFoundError: common' >&2; exit 1", &[]).gives("JE");
     check("simple", "echo 'NameError: opn' >&2; exit 1", &[]).gives("JE");
     check("simple", "echo 'AssertionError: too small' >&2; exit 1", &[]).gives("WA");
-    check("simple", "echo java.lang.OutOfMemoryError >&2; exit 1", &[]).gives("JE");
+    check(
+        "simple",
+        "echo 'Exception in thread \"main\" java.lang.OutOfMemoryError' >&2; exit 1",
+        &[],
+    )
+    .gives("JE");
 }
 
 #[test]

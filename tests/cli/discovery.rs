@@ -128,7 +128,7 @@ fn ambiguous_files_never_pass() {
 #[test]
 fn links_work_and_loops_are_refused() {
     let folder = suite_of("1.in");
-    folder.case("elsewhere/2", "1", "1");
+    folder.case("elsewhere/2", "1\n", "1\n");
     symlink("../elsewhere/2.out", folder.path("suite/1.out")).unwrap();
     symlink("../elsewhere", folder.path("suite/more")).unwrap();
     assert_eq!(names(cat(&folder, "suite").exits(0)), "1, more/2");

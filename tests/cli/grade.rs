@@ -6,8 +6,10 @@ mod exercises;
 mod gradebook;
 mod intake;
 mod outputs;
+mod record;
 mod resolver;
 mod resume;
+mod unearned;
 mod upload;
 
 use std::io::{Cursor, Write};

@@ -24,7 +24,7 @@ fn cpu_time_counts_threads_and_children() {
             "burn-unwaited 70 8",
         ]);
         let said = machine.judge_rogue(&["-t", "150ms", "--wall-limit", "15"]);
-        said.gives("AC TLE TLE TLE TLE").says("over the limit of 150 ms, and was stopped");
+        said.gives("AC TLE TLE TLE TLE").says("past the limit of 150 ms, and was stopped");
         let killed_at = figure(&said, 1, "cpu_ms");
         assert!((180.0..1000.0).contains(&killed_at), "{killed_at}");
     });
@@ -109,7 +109,7 @@ fn memory_is_what_is_touched_by_all_processes_together() {
         ]);
         let said = machine.judge_rogue(&["-m", "64", "-t", "10"]);
         let sharing = if is_gvisor() { "MLE" } else { "AC" };
-        said.gives(&format!("MLE MLE MLE {sharing} AC")).says("over the limit of 64 MiB");
+        said.gives(&format!("MLE MLE MLE {sharing} AC")).says("limit of 64 MiB");
         assert!(figure(&said, 0, "memory_kib") < 900_000.0, "it was not stopped while it ran");
     });
 }
@@ -133,7 +133,7 @@ fn endless_output_is_stopped_on_either_stream() {
         said.gives("OLE OLE AC")
             .says("to standard output")
             .says("to standard error")
-            .says("over the limit of 2 MiB");
+            .says("the limit of 2 MiB");
     });
 }
 

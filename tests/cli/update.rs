@@ -20,7 +20,7 @@ fn missing_and_changed_answers_are_written_and_listed() {
     said.exits(0).says("added tests/new.ans").says("changed tests/windows.ans").never_says("same.");
     let answers = ["new", "same", "windows"].map(|name| folder.read(&format!("tests/{name}.ans")));
     assert_eq!(answers, ["1\n", "2 \n", "\u{feff}3\r\n4\r\n"]);
-    update(&folder, "cat", &[]).exits(0).says("0 answers written");
+    update(&folder, "cat", &["--compare", "lines"]).exits(0).says("0 answers written");
 }
 
 #[test]

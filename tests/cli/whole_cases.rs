@@ -48,7 +48,7 @@ fn exit_codes_are_expected_by_file_or_by_setting() {
         ("any", "exit 9", "AC"),
         ("any", "kill -SEGV $$", "RE"),
         ("139", "kill -SEGV $$", "RE"),
-        ("any", "echo MemoryError >&2; exit 1", "MLE"),
+        ("any", "echo MemoryError >&2; exit 1", "AC"),
         ("3", "echo chatter; exit 3", "WA"),
     ] {
         judged(&[("1.in", ""), ("1.rc", expected)], program).gives(verdict);
@@ -123,10 +123,10 @@ fn the_other_spellings_pair_and_expected_wins() {
 #[test]
 fn any_file_can_be_an_input_and_be_passed_by_name() {
     let toml = ("problem.toml", "inputs = '*.lox'\nargs = 'run {input}'");
-    let files = [toml, ("x/a.lox", "A"), ("x/a.expected", "run a.lox A"), ("b.lox", "B")];
+    let files = [toml, ("x/a.lox", "A"), ("x/a.expected", "run a.lox A\n"), ("b.lox", "B")];
     let folder = suite(&files, "echo $1 $2 $(cat $2 -)");
     folder.judge(&["tests", "tool"]).gives("NA AC");
-    folder.write("tests/b.lox.out", "run b.lox B").judge(&["tests", "tool"]).gives("AC AC");
+    folder.write("tests/b.lox.out", "run b.lox B\n").judge(&["tests", "tool"]).gives("AC AC");
     folder.judge(&["tests", "tool", "--inputs", "*.lisp"]).exits(2).says("*.lisp");
 }
 

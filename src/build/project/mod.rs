@@ -31,7 +31,7 @@ const OTHER_TOOLS: [&str; 5] = ["python", "pytest", "npm", "clang", "clang++"];
 
 pub(super) struct Project {
     pub sources: Sources,
-    provided: ProvidedFiles,
+    pub provided: ProvidedFiles,
     /// The name of its folder, which build files may go by.
     name: Option<OsString>,
     folders: Vec<String>,

@@ -58,8 +58,6 @@ pub(crate) struct Resolution {
     pub folder: Option<WholeFolder>,
     /// Its project declares libraries that were not found.
     pub may_lack_libraries: bool,
-    /// Its project says which of several files starts it.
-    pub has_stated_main: bool,
     /// What was left out, and other choices that the user should know of.
     pub notes: Vec<String>,
     /// The user's own file or folder that was named. A student's submission has none.
@@ -250,7 +248,6 @@ fn choose_sources(
         provided::rename(&mut resolution.files, old, &new);
     }
     let declared = java_project::complete(near, owner, resolution)?;
-    resolution.has_stated_main = stated.is_none() && declared.is_some();
     let (stated, others) = (stated.or(declared), selection.other_candidates);
     Ok(match stated {
         _ if provides => provided::choose(resolution, stated, others, languages, assembly)?,

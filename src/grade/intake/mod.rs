@@ -18,6 +18,7 @@ use anyhow::{Result, ensure};
 pub(crate) use self::layouts::Layout;
 pub(crate) use self::roster::Roster;
 pub(crate) use self::student::Student;
+pub(super) use self::student::name_files;
 #[cfg(any(test, fuzzing))]
 pub(crate) use self::{git::check_git_objects, layouts::check_names};
 use crate::build::Languages;
@@ -67,7 +68,7 @@ impl Class {
             show_path(download)
         );
         students.sort_by(|a, b| natural_order(&a.name, &b.name).then(natural_order(&a.id, &b.id)));
-        student::name_files(&mut students);
+        name_files(&mut students);
         let absent = roster.map(|roster| roster.absent(&students)).unwrap_or_default();
         Ok(Self { layout, students, absent, warnings })
     }
@@ -76,7 +77,7 @@ impl Class {
     pub(super) fn add(&mut self, student: Student) -> &Student {
         self.absent.retain(|absent| absent.id != student.id);
         self.students.push(student);
-        student::name_files(&mut self.students);
+        name_files(&mut self.students);
         &self.students[self.students.len() - 1]
     }
 }

@@ -46,7 +46,7 @@ impl Student {
 }
 
 /// The names are safe in a shell and on any system, also on one that ignores case.
-pub(super) fn name_files(students: &mut [Student]) {
+pub(in crate::grade) fn name_files(students: &mut [Student]) {
     let safe = |text: &str| {
         let is_safe = |character: char| character.is_alphanumeric() || "-.".contains(character);
         let text = text.replace(|character| !is_safe(character), "_");

@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 use super::evidence::Evidence;
 use super::students::{Course, Identical, StudentRow, identical};
 use super::text;
+use crate::model::Grade;
 use crate::model::summary::{Tally, by_key, gather};
 use crate::model::units::{abridged_list, count, without_trailing_zeros};
 use crate::model::{Run, Verdict};
-use crate::report::grades::Grade;
 
 const HARDEST: usize = 10;
 const MOST_CASES_NAMED: usize = 12;

@@ -7,8 +7,8 @@ use super::evidence::Evidence;
 use super::{text, tone};
 use crate::model::summary::{gather, show_points};
 use crate::model::units::count;
+use crate::model::{ExerciseGrade, Grade};
 use crate::model::{Run, Verdict};
-use crate::report::grades::{ExerciseGrade, Grade};
 
 const MOST_FAILURES: usize = 20;
 const MOST_SOURCES: usize = 20;

@@ -27,12 +27,12 @@ fn comparisons_stay_as_strict_as_they_were() {
     }
     let folder = Folder::new();
     folder.case("s/a case", "1.0 a\r\nb\r\n", "1.0 a\nb\n");
-    let commands = ["cat", "sed 's/$/ /'", "xargs", "tac", "tr a A", "sed s/0/01/"];
+    let commands = ["cat", "sed 's/$/ /'", "xargs", "tac", "tr a A", "sed s/0/01/", "tr -d '\\r'"];
     for (settings, verdicts) in [
-        ("", "AC AC WA WA WA WA"),
-        ("compare = 'exact'", "AC WA WA WA WA WA"),
-        ("compare = 'unordered'\nignore_case = true", "AC AC WA AC AC WA"),
-        ("tolerance = 0.1", "AC AC AC WA WA AC"),
+        ("compare = 'lines'", "AC AC WA WA WA WA AC"),
+        ("compare = 'exact'", "WA WA WA WA WA WA AC"),
+        ("compare = 'unordered'\nignore_case = true", "AC AC WA AC AC WA AC"),
+        ("tolerance = 0.1", "AC AC AC WA WA AC AC"),
     ] {
         folder.write("s/problem.toml", settings);
         both_give(&folder, &commands, "verdict", verdicts);

@@ -103,7 +103,10 @@ fn outputs_follow_the_class_and_the_teachers_files_survive() {
     std::fs::remove_file(folder.path("class/b.sh")).unwrap();
     folder.write("class/a/new.sh", RIGHT).write("out/sources/b/notes", "mine");
     folder.write("out/feedback/a.txt", "well tried").write("out/feedback/c.txt", "see me");
-    grade(&folder, &[]).exits(0).says("feedback/a.txt was edited").says("left as it is");
+    grade(&folder, &["--drop-missing"])
+        .exits(0)
+        .says("feedback/a.txt was edited")
+        .says("left as it is");
     assert_eq!(files(&folder, "out/sources"), ["a/new.sh", "b/notes", "c/c.sh"]);
     assert_eq!(files(&folder, "out/feedback"), ["a.txt", "c.txt"]);
     assert!(folder.read("out/feedback/a.txt").contains("100/100"));

@@ -62,6 +62,7 @@ fn the_judges_own_failure_is_no_zero_and_is_tried_again() {
     assert_eq!(rows(&folder, "score|verdict"), ["100|AC", "|JE", "50|WA"]);
 
     std::fs::remove_file(folder.path("class/b.zz")).unwrap();
+    folder.write("class/c.sh", format!("{HALF}\n"));
     folder.script("check", "cmp -s \"$2\" \"$3\" || kill -SEGV $$");
     for waiting in ["2 to judge", "1 to judge"] {
         grade(&folder, &["--checker", "check", "--protocol", "simple"]).exits(2).says(waiting);
@@ -147,7 +148,7 @@ fn a_compiler_that_was_killed_gets_another_try() {
 }
 
 #[test]
-fn a_grading_folder_of_format_1_is_carried_on_without_judging_again() {
+fn a_grading_folder_of_format_1_is_carried_on_with_its_marks() {
     let folder = Folder::new();
     let fixture = crate::support::repository("tests/fixtures/graded-1");
     for entry in
@@ -159,7 +160,8 @@ fn a_grading_folder_of_format_1_is_carried_on_without_judging_again() {
         );
     }
     let marks = folder.read("out/grades.csv");
-    grade(&folder, &[]).exits(0).says("0 to judge");
+    // No result of the earlier rules is reused.
+    grade(&folder, &[]).exits(0).says("2 to judge");
     assert_eq!(folder.read("out/grades.csv"), marks);
     assert!(folder.read("out/feedback/half.txt").contains("expected 8, got 2"));
 }

@@ -86,5 +86,7 @@ fn the_baseline_is_read_before_json_replaces_it() {
     folder.write("last.json", results("AC").to_string());
     let flags = ["report", "r.json", "--baseline=last.json", "--json=last.json", "--markdown=-"];
     assert!(folder.casejudge(&flags).exits(1).stdout.contains("1 case newly failing"));
+    assert!(!folder.read("last.json").contains("WA"));
+    folder.write("last.json", results("TLE").to_string()).casejudge(&flags).exits(0);
     assert!(folder.read("last.json").contains("WA"));
 }

@@ -26,6 +26,9 @@ const PIECES: &[&[&str]] = &[
 ];
 
 fn model(answer: &str, output: &str, how: &Comparison) -> bool {
+    if answer.contains('\0') {
+        return answer == output;
+    }
     let read = |text: &str| {
         let mut text = text.to_owned();
         if matches!(how.mode, Mode::Lines | Mode::Tokens) {

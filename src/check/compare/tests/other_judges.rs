@@ -25,7 +25,8 @@ proptest! {
         let trim = |text: &str| text.trim_matches(|it: char| it.is_whitespace() || it == '\u{feff}').to_owned();
         let lines = |text: &str| Vec::from_iter(trim(text).split('\n').map(trim));
         let found = judge(Mode::TrimmedLines, &answer, &output).unwrap();
-        prop_assert_eq!(found.is_none(), lines(&answer) == lines(&output));
+        let is_equal = if answer.contains('\0') { answer == output } else { lines(&answer) == lines(&output) };
+        prop_assert_eq!(found.is_none(), is_equal);
     }
 }
 

@@ -1,15 +1,14 @@
 //! Students' final marks, as `results.json` and the class page have them beside the judged runs.
 
-use std::io::{self, Write};
+use serde::{Deserialize, Serialize};
 
-use serde::Serialize;
-
-use crate::model::summary::show_points;
-use crate::model::units::{count, without_trailing_zeros};
-use crate::model::{Results, Run};
+use super::Run;
+use super::summary::show_points;
+use super::units::{count, without_trailing_zeros};
 
 /// Users store this as JSON. A field may be added; none may change or go.
-#[derive(Default, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Grade {
     pub student: String,
     pub id: String,
@@ -32,7 +31,8 @@ pub(crate) struct Grade {
     pub exercises: Vec<ExerciseGrade>,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct ExerciseGrade {
     pub name: String,
     /// With its own adjustments, but before any penalty.
@@ -79,19 +79,4 @@ pub(crate) fn exercise_points(run: &Run) -> (Option<f64>, f64) {
     let of_cases = run.passed as f64 / run.total.max(1) as f64;
     let share = |score: f64| if run.max_score > 0.0 { score / run.max_score } else { of_cases };
     (score.map(|score| share(score) * points), points)
-}
-
-/// Writes the results with the further field `students`.
-pub(crate) fn write_json(
-    results: &Results,
-    students: &[&Grade],
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    #[derive(Serialize)]
-    struct ClassResults<'a> {
-        #[serde(flatten)]
-        results: &'a Results,
-        students: &'a [&'a Grade],
-    }
-    super::json::write(&ClassResults { results, students }, out)
 }

@@ -4,8 +4,8 @@ use super::adjustments::Adjustment;
 use super::intake::Student;
 use super::{Adjustments, Exercise, LatePolicy};
 use crate::model::summary::show_points;
+use crate::model::{ExerciseGrade, Grade, exercise_points};
 use crate::model::{Run, Verdict, units};
-use crate::report::grades::{ExerciseGrade, Grade, exercise_points};
 
 pub(crate) struct Graded<'a> {
     pub student: &'a Student,
@@ -85,6 +85,11 @@ impl<'a> Graded<'a> {
     pub(crate) fn is_undecided(&self) -> bool {
         let open = self.runs().zip(&self.grade.exercises).filter(|(_, own)| own.score.is_none());
         self.grade.score.is_none() && open.into_iter().any(|(run, _)| run.verdict.is_undecided())
+    }
+
+    /// Whether an exercise was judged, and its mark waits for the teacher.
+    pub(super) fn is_held_back(&self) -> bool {
+        self.exercises.iter().any(|exercise| exercise.is_held_back)
     }
 
     /// Returns all that the teacher should know beside the mark, and first why there is none.

@@ -1,0 +1,80 @@
+//! Telling a corrected suite from that of another assignment.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::GradingFolder;
+use crate::judge::Problem;
+use crate::settings::Provided;
+use crate::text::{Digest, digest_of, path_from};
+
+/// What a grading folder remembers of its suite.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Assignment {
+    pub(super) exercises: Vec<String>,
+    /// The SUITE argument's real path. It is empty in a folder of version 0.1.
+    pub(super) path: PathBuf,
+    /// The way there from the grading folder, which stays the same if both are moved.
+    from_folder: PathBuf,
+    /// A digest of what each case gives a program.
+    inputs: BTreeSet<String>,
+    /// The same with its answers, and with the files that the suite provides.
+    cases: BTreeSet<String>,
+}
+
+impl Assignment {
+    pub(crate) fn new(suite: &Path, problems: &[Problem], grading: &GradingFolder) -> Result<Self> {
+        let real = suite.canonicalize()?;
+        let as_text = |path: &Path| PathBuf::from(&*path.to_string_lossy());
+        let from_folder = as_text(&path_from(&grading.path.canonicalize()?, &real));
+        let mut assignment = Self { path: as_text(&real), from_folder, ..Self::default() };
+        for problem in problems {
+            assignment.exercises.push(problem.suite.name.clone());
+            // Where the teacher's tests are files, every assignment's case is the same command.
+            let mut provided = Digest::default();
+            for (_, path) in Provided::files(&problem.settings.programs.assembly.provide)? {
+                provided.add_file(&path)?;
+            }
+            for case in &problem.suite.cases {
+                let given = problem.given_digest(case)?;
+                let answers = problem.answers_digest(case)?;
+                assignment.cases.insert(digest_of(&(&given, answers, provided.finish()))?);
+                assignment.inputs.insert(given);
+            }
+        }
+        Ok(assignment)
+    }
+
+    pub(super) fn of_exercises(exercises: Vec<String>) -> Self {
+        Self { exercises, ..Self::default() }
+    }
+
+    /// Whether it is `earlier`, perhaps corrected. Most cases must have stayed, or else two of these
+    /// three: the suite's place, most inputs, and most students' work.
+    pub(super) fn continues(&self, earlier: &Self, has_same_work: bool) -> bool {
+        if earlier.path.as_os_str().is_empty() {
+            return has_same_work
+                || earlier.exercises.is_empty()
+                || earlier.exercises == self.exercises;
+        }
+        let keeps_most = |now: &BTreeSet<String>, before: &BTreeSet<String>| {
+            2 * now.intersection(before).count() > before.len()
+        };
+        let has_same_place = self.path == earlier.path || self.from_folder == earlier.from_folder;
+        let signs = [has_same_place, keeps_most(&self.inputs, &earlier.inputs), has_same_work];
+        keeps_most(&self.cases, &earlier.cases)
+            || signs.into_iter().filter(|&holds| holds).count() >= 2
+    }
+
+    /// Whether it is only one exercise or one folder of `earlier`.
+    pub(super) fn is_part_of(&self, earlier: &Self) -> bool {
+        earlier.path.is_absolute()
+            && self.path.starts_with(&earlier.path)
+            && self.path != earlier.path
+            && !self.inputs.is_superset(&earlier.inputs)
+    }
+}
