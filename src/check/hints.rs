@@ -3,7 +3,7 @@
 mod refusals;
 
 pub(crate) use self::refusals::sought_names;
-use super::Ruling;
+use super::{Ruling, missing_names};
 use crate::model::{Diagnostic, Ending, Facts, Verdict};
 
 /// Sanitizers and the JVM name the fault first, and then print more than the report shows.
@@ -18,6 +18,8 @@ pub(crate) struct Symptoms<'a> {
     pub stderr: &'a str,
     /// The start of standard error, where it is too long to be shown whole.
     pub unseen_stderr: &'a str,
+    /// The start of standard output, if the program crashed.
+    pub unseen_stdout: &'a str,
     /// The message already names the fault and its line.
     pub is_diagnosed: bool,
     /// All that it printed is right, and only its exit code is not.
@@ -54,6 +56,12 @@ pub(crate) fn hints(ruling: &Ruling, symptoms: &Symptoms<'_>) -> Vec<Diagnostic>
     };
     let unseen = unseen.filter(|line| !is_told(line));
     hints.extend(unseen.map(Diagnostic::from));
+    // Node.js and pytest say what is missing where no excerpt shows it.
+    let mut starts = symptoms.unseen_stderr.lines().chain(symptoms.unseen_stdout.lines());
+    let missing = starts.find(|line| !missing_names(line).is_empty());
+    hints.extend(
+        missing.filter(|line| !is_told(line) && unseen != Some(line)).map(Diagnostic::from),
+    );
     let has_said =
         |sign: &str| symptoms.stderr.contains(sign) || symptoms.unseen_stderr.contains(sign);
     if symptoms.is_isolated {

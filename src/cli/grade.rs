@@ -27,6 +27,7 @@ use crate::model::Shard;
 use crate::model::units::count;
 use crate::settings::ExerciseFlags;
 use crate::store::Reuse;
+use crate::suite::what_students_see;
 use crate::text::{Cannot, show_path};
 
 const MARKS: &str = "Marks";
@@ -169,6 +170,10 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let (found, waiting) = (count(class.students.len(), "student"), marking.waiting());
     let (names, layout) = (exercises.join(", "), class.layout);
     say(&format!("{names}: {found}, read as {layout}; {waiting} to judge"));
+    if partial.is_none() {
+        let cases = || problems.iter().flat_map(|problem| &problem.suite.cases);
+        say(&what_students_see(cases().filter(|case| !case.hidden).count(), cases().count()));
+    }
     let live = Live::new("grading", &marking.batch.jobs, Notes::Never);
     let runs = marking.judge(&setup.builder, &args.diagnosis.apply(&setup.options), &live)?;
     drop(live);

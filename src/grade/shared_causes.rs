@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::check::missing_names;
 use crate::judge::Problem;
 use crate::model::units::count;
-use crate::model::{Diagnostic, Run, Verdict};
+use crate::model::{CaseResult, Diagnostic, Run, Verdict};
 use crate::settings::Provided;
 
 /// One distinct program's run, and how many students handed that in.
@@ -56,6 +56,7 @@ pub(super) fn hold_back(run: &mut Run, cause: &str) {
 /// Returns what the compiler said, or what the program printed on the cases that it failed.
 fn complaints(run: &Run) -> impl Iterator<Item = &str> {
     let failed = run.cases.iter().filter(|case| case.verdict.is_failure());
+    let hints = failed.clone().flat_map(CaseResult::hints);
     let details = failed.filter_map(|case| case.detail.as_deref());
     let printed = details.flat_map(|detail| {
         detail
@@ -65,7 +66,7 @@ fn complaints(run: &Run) -> impl Iterator<Item = &str> {
             .chain(detail.diffs().map(|(_, diff)| &diff.actual))
     });
     let of_compiler = run.message.as_deref().filter(|_| run.verdict == Verdict::Ce);
-    of_compiler.into_iter().chain(printed.map(|excerpt| excerpt.text.as_str()))
+    of_compiler.into_iter().chain(hints).chain(printed.map(|excerpt| excerpt.text.as_str()))
 }
 
 /// Returns an error in a provided file, if several programs that differ all fail by it and pass nothing.

@@ -188,7 +188,7 @@ impl Checker {
 
     /// Whether its exit codes are those that any program gives when it ends or crashes.
     fn rules_by_plain_codes(&self) -> bool {
-        matches!(self.protocol, Protocol::Testlib | Protocol::Simple)
+        matches!(self.protocol, Protocol::Testlib | Protocol::Hydro | Protocol::Simple)
     }
 
     fn shows_an_error(&self, Response { stderr, .. }: &Response) -> bool {

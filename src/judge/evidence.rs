@@ -50,9 +50,12 @@ pub(super) fn evidence(
         program.recipe.sources().map(|sources| sources.opened_files()).unwrap_or_default();
     let start = excerpt::head(execution.stderr.reader(), usize::MAX);
     let expects_a_file = case.channels().iter().any(|it| matches!(it, Channel::File(_)));
+    let printed = (ruling.verdict == Verdict::Re)
+        .then(|| excerpt::head(execution.stdout.reader(), usize::MAX));
     let last_words = stderr.as_ref().map_or("", |stderr| &stderr.text);
     let symptoms = Symptoms {
         unseen_stderr: &start.text,
+        unseen_stdout: printed.as_ref().map_or("", |printed| &printed.text),
         is_diagnosed: fault.is_some(),
         has_right_output: ruling.verdict == Verdict::Re
             && !problem.has_checker()

@@ -16,7 +16,7 @@ fn missing_and_changed_answers_are_written_and_listed() {
         .write("tests/same.in", "2\n")
         .write("tests/same.ans", "2 \n");
     folder.write("tests/windows.in", "3\n4\n").write("tests/windows.ans", "\u{feff}old\r\n");
-    let said = update(&folder, "cat", &[]);
+    let said = update(&folder, "cat", &["--compare", "lines"]);
     said.exits(0).says("added tests/new.ans").says("changed tests/windows.ans").never_says("same.");
     let answers = ["new", "same", "windows"].map(|name| folder.read(&format!("tests/{name}.ans")));
     assert_eq!(answers, ["1\n", "2 \n", "\u{feff}3\r\n4\r\n"]);

@@ -11,7 +11,7 @@ use super::difference::{Difference, Snippet};
 use super::number::Number;
 use super::texts::{Texts, spaces_matter};
 use super::tolerance::Tolerance;
-use super::{find_difference, is_blank, is_space, lookalike};
+use super::{find_difference, is_blank, is_compared_as_binary, is_space, lookalike};
 use crate::model::{Comparison, Diagnostic, Mode};
 
 /// The tolerances that a hint may suggest, smallest first. A larger error is not rounding.
@@ -85,7 +85,7 @@ fn other_modes(texts: &Texts, difference: &Difference, prompt: Option<&str>) -> 
 /// Loosens the comparison for one difference after another, until the output passes.
 fn accepting(texts: &Texts, mut looser: Option<Comparison>) -> Option<Comparison> {
     for _ in 0..MOST_ATTEMPTS {
-        let how = looser?;
+        let how = looser.filter(|how| !is_compared_as_binary(texts.answer.content, how))?;
         // A comparison that cannot be made, as with an answer that is no pattern, accepts nothing.
         let Some(next) = find_difference(texts, &how).ok()? else { return Some(how) };
         looser = cause_of(&next)?.looser;

@@ -108,7 +108,8 @@ fn each_started_day_costs_its_share_and_an_own_due_date_counts() {
     ];
     assert_eq!(rows(&folder, "score|late|days_late|late_penalty"), expected);
     assert!(folder.read("out/feedback/b.txt").contains("1 day late, which cost 10 points"));
-    grade(&folder, &[]).exits(0).says("the last run had --late-penalty 10");
+    grade(&folder, &[]).exits(0).says("Kept from the last run");
+    assert_eq!(rows(&folder, "score|late|days_late|late_penalty"), expected);
     grade(&folder, &["--late-penalty", "110"]).exits(2).says("0 to 100");
     grade(&folder, &["--due", "next week"]).exits(2).says("2026-03-02 23:59");
 }

@@ -231,9 +231,7 @@ fn outputs_that_cannot_all_be_written_stay_as_they_were() {
     // The page is larger than this, and the table is not.
     let mut limited = Command::new("bash");
     let plain = folder.command(&["grade", "cases", "class", "--out", "out"]);
-    limited
-        .args(["-c", "trap '' XFSZ; ulimit -Sf 8; exec \"$@\"", "bash"])
-        .arg(plain.get_program());
+    limited.args(["-c", "trap '' XFSZ; ulimit -f 8; exec \"$@\"", "bash"]).arg(plain.get_program());
     limited
         .args(plain.get_args())
         .envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?))));
@@ -274,6 +272,6 @@ fn a_flag_that_an_old_folder_did_not_keep_is_asked_for() {
         }
         grade(&folder, &["--tolerance", "0", "--points", "20"]).exits(0).never_says("changed");
         grade(&folder, &[]).exits(0);
-        assert_eq!(rows(&folder, "id|score"), ["11|17", "12|11"]);
+        assert_eq!(rows(&folder, "id|score"), ["12|11", "11|17"]);
     }
 }

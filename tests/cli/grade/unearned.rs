@@ -146,7 +146,8 @@ fn a_trace_quotes_no_line_of_the_teachers_file() {
         let feedback = folder.read("out/feedback/a.txt");
         assert!(feedback.contains("runtime error") && !feedback.contains("777001"), "{feedback}");
         assert_eq!(feedback.contains("return own_slip"), source.contains("own_slip"), "{feedback}");
-        assert!(folder.read("out/results.json").contains("777001"));
+        // Node.js quotes the line above the part of its trace that is kept.
+        assert!(tool == "node" || folder.read("out/results.json").contains("777001"), "{tool}");
         folder.casejudge(&["run", "cases", "class/a", "--gradescope", "g.json"]).exits(1);
         assert!(!folder.read("g.json").contains("777001"));
     }
