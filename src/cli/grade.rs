@@ -70,6 +70,9 @@ pub(super) struct Args {
     /// Remove the marks of students whom this download lacks
     #[arg(long)]
     drop_missing: bool,
+    /// Do not judge the suite's reference first
+    #[arg(long)]
+    skip_reference: bool,
     #[command(flatten)]
     exercise: ExerciseFlags,
     /// Changes by hand, kept for later runs: columns id, and any of exercise, score, add, due, comment
@@ -156,7 +159,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
             earlier.check_complete(&handed_in, &exercises, args.adjust.is_some())?;
         }
     }
-    for problem in problems {
+    for problem in problems.iter().filter(|_| !args.skip_reference) {
         let warning = grade::check_reference(problem, &grading, &setup.builder, &setup.options)?;
         warning.iter().for_each(|warning| warn(warning));
     }

@@ -23,7 +23,7 @@ const SHARDS_FILE: &str = "shard-flags.json";
 /// The one flag that version 0.1 kept, in a file of this name.
 const LATE_PENALTY: &str = "late-penalty";
 /// These steer one run. The sheet of `adjust` is kept by itself, and outlasts `--reset-flags`.
-const NEVER_KEPT: [&str; 10] = [
+const NEVER_KEPT: [&str; 11] = [
     "out",
     "no-sandbox",
     "filter",
@@ -33,6 +33,7 @@ const NEVER_KEPT: [&str; 10] = [
     "strict",
     "drop-missing",
     "reset-flags",
+    "skip-reference",
     "adjust",
 ];
 const PATHS: [&str; 6] =

@@ -36,4 +36,10 @@ done
 # Only the suite's own programs run, and an image is not built where it will be used.
 XDG_CONFIG_HOME=$PWD/config ./casejudge run "${suite[@]:?}" -c true --no-sandbox --quiet ||
     [ $? -eq 1 ] || fail "the suite cannot be judged in this image"
+# The reference is judged here once, so that no submission has to wait for it.
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+mkdir -p "$work/class/nobody"
+XDG_CONFIG_HOME=$PWD/config ./casejudge grade "${suite[@]}" "$work/class" --layout plain --no-sandbox \
+    --out "$work/graded" >/dev/null || fail "the suite's reference fails in this image"
 echo "The autograder is ready."
