@@ -18,6 +18,8 @@ use crate::text::{
     Cannot, Cleaned, DRAFT_PREFIX, draft_beside, folder_of, has_extension, is_inside, show_path,
 };
 
+const SMALLEST_PACKED: u64 = 128;
+
 #[derive(Clone, PartialEq)]
 pub(super) enum Item {
     /// A link is written as the file that it leads to.
@@ -138,12 +140,14 @@ impl Tree {
             let text = name.to_str().filter(|text| !text.contains('\\')).with_context(|| {
                 format!("a zip cannot hold the name {}; export to a folder", show_path(name))
             })?;
-            // Packing the judge's own binary would take most of the time, and save little.
-            let is_stored = matches!(item, Item::Executable(_) | Item::Folder);
+            // Packing the judge's own binary, or thousands of tiny files, would take most of the
+            // time and save little.
+            let size = item.size();
+            let is_stored = matches!(item, Item::Executable(_)) || size < SMALLEST_PACKED;
             let options = SimpleFileOptions::default()
                 .compression_method(if is_stored { Stored } else { Deflated })
                 .unix_permissions(item.mode())
-                .large_file(item.size() >= u64::from(u32::MAX / 2));
+                .large_file(size >= u64::from(u32::MAX / 2));
             if *item == Item::Folder {
                 zip.add_directory(text, options)?;
             } else {

@@ -1,7 +1,7 @@
 //! Globs over case names, for `--filter` and for groups.
 
 use anyhow::{Result, anyhow};
-use globset::{Glob, GlobMatcher};
+use globset::{Glob, GlobSet};
 
 use super::origin::normalize;
 
@@ -9,7 +9,7 @@ const SPECIAL: [char; 5] = ['*', '?', '[', '{', '\\'];
 
 pub(super) struct Pattern {
     pub text: String,
-    glob: Option<GlobMatcher>,
+    glob: Option<GlobSet>,
 }
 
 impl Pattern {
@@ -26,9 +26,11 @@ impl Pattern {
     pub(super) fn glob(text: &str) -> Result<Self> {
         let mut pattern = Self::literal(text);
         if Self::is_glob(&pattern.text) {
+            // A set gives an error where a single matcher would panic, as on a very long glob.
             let glob = Glob::new(&pattern.text)
+                .and_then(|glob| GlobSet::new([glob]))
                 .map_err(|error| anyhow!("{text:?} is not a glob: {}", error.kind()))?;
-            pattern.glob = Some(glob.compile_matcher());
+            pattern.glob = Some(glob);
         }
         Ok(pattern)
     }

@@ -1,9 +1,10 @@
 //! Reading files of settings: their limits, and values as people write them.
 
+use std::fmt;
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail, ensure};
-use serde::de::{DeserializeOwned, Error};
+use serde::de::{DeserializeOwned, Error, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
@@ -55,6 +56,9 @@ pub(super) fn parse_yaml<T: DeserializeOwned>(text: &str) -> Result<T> {
         Err(error) if error.to_string().starts_with("budget breached") => bail!(
             "it has over {MOST_NODES} values, or over {DEEPEST_NESTING} levels, which is the limit"
         ),
+        Err(error) if text.contains('\u{a0}') => {
+            bail!("{error}; it has no-break spaces, as text from a web page does, so retype those")
+        }
         Err(error) => Err(anyhow!("{error}")),
     }
 }
@@ -76,15 +80,58 @@ pub(super) fn unquoted(value: &Value) -> Value {
     }
 }
 
-/// Reads a number, a switch or a list of them, in quotes or not. No value gives the default.
+/// A number or a switch, in quotes or not. No value gives the default.
+pub(super) struct Loose<T>(pub T);
+
+impl<'de, T: DeserializeOwned + Default> Deserialize<'de> for Loose<T> {
+    fn deserialize<D: Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
+        match unquoted(&value.deserialize_any(Scalar)?) {
+            Value::Null => Ok(Self(T::default())),
+            value => T::deserialize(value).map(Self).map_err(Error::custom),
+        }
+    }
+}
+
 pub(super) fn loosely<'de, D, T>(value: D) -> Result<T, D::Error>
 where
     D: Deserializer<'de>,
     T: DeserializeOwned + Default,
 {
-    match unquoted(&Value::deserialize(value)?) {
-        Value::Null => Ok(T::default()),
-        value => T::deserialize(value).map_err(Error::custom),
+    Loose::deserialize(value).map(|loose| loose.0)
+}
+
+/// Refuses a list or a map at its start, since one can take hundreds of times its size in memory.
+struct Scalar;
+
+impl Visitor<'_> for Scalar {
+    type Value = Value;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a single value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_str<E>(self, value: &str) -> Result<Value, E> {
+        Ok(value.into())
     }
 }
 

@@ -21,10 +21,12 @@ use crate::settings::{LanguageSettings, Layer, ProgramSpec, values};
 use crate::text::{folder_of, show_path};
 
 pub(super) const FILE: &str = "problem.toml";
-/// The parser takes over a hundred times a file's size in memory.
 const LARGEST_FILE: u64 = 4 * MIB;
-/// Each is compiled, which takes time and memory.
+/// Each `{`, `[` and `.` may start a table, for which the parser takes a kilobyte.
+const MOST_TABLES: usize = 500_000;
+/// Each is compiled, which takes hundreds of times its length in memory.
 const MOST_GLOBS: usize = 10_000;
+const LENGTH_OF_ALL_GLOBS: usize = 500_000;
 
 #[derive(Default)]
 pub(super) struct ProblemToml {
@@ -69,7 +71,13 @@ struct LanguagesFile {
 
 fn open(path: &Path, shown: String) -> Result<Document> {
     check_size(path, &shown, LARGEST_FILE)?;
-    Ok(Document::new(read_text(path, &shown)?, shown))
+    let text = read_text(path, &shown)?;
+    ensure!(
+        memchr::memchr3_iter(b'{', b'[', b'.', text.as_bytes()).count() <= MOST_TABLES,
+        "{shown} has more than the limit of {MOST_TABLES} brackets and dots; check that it is the \
+         right file"
+    );
+    Ok(Document::new(text, shown))
 }
 
 pub(super) fn read(path: &Path, shown: String) -> Result<ProblemToml> {
@@ -103,8 +111,9 @@ pub(super) fn read(path: &Path, shown: String) -> Result<ProblemToml> {
         settings.folder = Some(folder_of(path).to_owned());
     }
     let tables = document.list(&top, "group")?;
-    let mut globs = settings.inputs.iter().chain(&settings.ignore_files).map(Vec::len).sum();
-    ensure!(globs <= MOST_GLOBS, too_many_globs(&document.place(0)));
+    let mut globs = Globs::default();
+    globs
+        .add(settings.inputs.iter().chain(&settings.ignore_files).flatten(), &document.place(0))?;
     let groups = tables.iter().map(|table| group(&document, table, &mut globs));
     let groups = groups.collect::<Result<Vec<_>>>()?;
     let mut names = HashSet::new();
@@ -146,12 +155,28 @@ fn check_languages(document: &Document, top: &Table) -> Result<()> {
     tables.iter().try_for_each(|table| document.read::<LanguageSettings>(table, &[]).map(drop))
 }
 
-fn too_many_globs(place: &str) -> String {
-    format!("{place}: the file has more than the limit of {MOST_GLOBS} globs; use folders")
+/// The globs of a file so far.
+#[derive(Default)]
+struct Globs {
+    count: usize,
+    length: usize,
 }
 
-/// Adds its own to the number of `globs` so far.
-fn group(document: &Document, table: &Table, globs: &mut usize) -> Result<GroupRule> {
+impl Globs {
+    fn add<'a>(&mut self, globs: impl Iterator<Item = &'a String>, place: &str) -> Result<()> {
+        for glob in globs {
+            (self.count, self.length) = (self.count + 1, self.length + glob.len());
+        }
+        ensure!(
+            self.count <= MOST_GLOBS && self.length <= LENGTH_OF_ALL_GLOBS,
+            "{place}: the file has more than the limit of {MOST_GLOBS} globs, or of \
+             {LENGTH_OF_ALL_GLOBS} characters in them; use folders"
+        );
+        Ok(())
+    }
+}
+
+fn group(document: &Document, table: &Table, globs: &mut Globs) -> Result<GroupRule> {
     let GroupTable { name, cases, points, scoring, hidden, requires } =
         document.read(table, &[])?;
     let place = document.place(table.span().start);
@@ -161,8 +186,7 @@ fn group(document: &Document, table: &Table, globs: &mut usize) -> Result<GroupR
         format!("{place}: a group needs `name`, a folder of the suite, or `cases`, a glob")
     })?;
     let points = points.with_context(|| format!("{place}: the group {name:?} needs `points`"))?;
-    *globs += cases.iter().flatten().filter(|text| Pattern::is_glob(text)).count();
-    ensure!(*globs <= MOST_GLOBS, too_many_globs(&place));
+    globs.add(cases.iter().flatten().filter(|text| Pattern::is_glob(text)), &place)?;
     let patterns = match cases {
         Some(globs) => globs.iter().map(|glob| Pattern::glob(glob)).collect(),
         None => Ok(vec![Pattern::literal(&name)]),

@@ -46,7 +46,8 @@ fn the_exit_code_or_the_output_suffices_but_a_crash_never_does() {
         [case(3, ""), case(4, ""), case(3, "output=9"), case(4, "output=1"), case(4, "output=9")];
     judge(&suite(&cases.concat(), "printf 1; exit 3")).gives("AC WA AC AC WA");
     judge(&suite(&cases[3], "printf 1; kill -SEGV $$")).gives("RE");
-    judge(&suite(&case(0, "output=9"), "")).gives("AC").says("whatever it prints");
+    judge(&suite(&case(0, "output=9"), "")).gives("WA");
+    judge(&suite(&case(0, "output=9"), "echo 9; exit 1")).gives("AC");
 }
 
 #[test]

@@ -128,3 +128,12 @@ fn a_setup_may_write_the_answers_anew() {
     folder.write("tests/3.pre", "sort tests/3.in > tests/3.out\n");
     judge("").exits(2).says("writes its answer from other files");
 }
+
+#[test]
+fn gradescopes_diff_tests_compare_bytes_and_overlook_the_exit_code() {
+    let folder = folders();
+    folder.write("suite/run.sh", "./show\n").script("right.sh", "echo $1; cat; exit 255");
+    right(&folder).gives("AC AC");
+    right(folder.script("right.sh", "echo $1; cat; echo")).gives("WA WA");
+    right(folder.write("suite/test_data/1/settings.yml", "")).exits(2).says("it is empty");
+}

@@ -83,6 +83,9 @@ fn each_reader_has_a_limit_of_nesting_and_of_cases() {
     for (name, more, cause) in [
         ("problem.toml", format!("inputs = {}", nested("[", "]")), "recursion"),
         ("problem.toml", format!("inputs = [{}]", "'*',".repeat(10_001)), "10000 globs"),
+        ("problem.toml", format!("inputs = '{}'", "?*".repeat(300_000)), "500000 characters"),
+        ("problem.toml", format!("inputs = [{}]", "{},".repeat(500_000)), "500000 brackets"),
+        (".cph/a.prob", format!("{{\"timeLimit\": {}}}", nested("[", "]")), "a single value"),
         ("init.yml", nested("[", "]"), "64 levels"),
         (
             "init.yml",

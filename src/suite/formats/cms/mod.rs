@@ -34,7 +34,7 @@ const ORIGINAL: &str = "task.yaml.orig";
 const GEN: &str = "gen/GEN";
 const HARMLESS_KEYS: &str = "title nome primary_language version difficulty syllabuslevel \
     score_mode score_precision feedback_level max_submission_number max_user_test_number \
-    min_submission_interval min_user_test_interval author authors source tags description";
+    min_submission_interval min_user_test_interval author authors source tags";
 
 #[derive(Deserialize)]
 struct Task {

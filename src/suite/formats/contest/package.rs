@@ -133,7 +133,9 @@ pub(in crate::suite::formats) fn refuse_unknown_keys<'a>(
     keys: impl IntoIterator<Item = &'a String>,
     known: &str,
 ) -> Result<()> {
-    let is_unknown = |key: &&String| known.split_whitespace().all(|known| known != *key);
+    const NOTES: [&str; 6] = ["description", "comment", "comments", "note", "notes", "remarks"];
+    let is_unknown =
+        |key: &&String| known.split_whitespace().chain(NOTES).all(|known| known != *key);
     let Some(key) = keys.into_iter().find(is_unknown) else { return Ok(()) };
     bail!(
         "`{}` is not read, and may change verdicts; mend its spelling, or remove it to judge \

@@ -18,7 +18,7 @@ use crate::suite::formats::contest::{
 use crate::suite::formats::plain::{case_name, pair};
 use crate::suite::listing::Listing;
 use crate::suite::origin::name_in;
-use crate::suite::settings_file::{loosely, or_default};
+use crate::suite::settings_file::{Loose, loosely, or_default};
 use crate::suite::{Case, CaseRules, Source};
 
 const FULL_SCORE: f64 = 100.0;
@@ -41,8 +41,8 @@ pub(super) struct Subtask {
     kind: Kind,
     #[serde(deserialize_with = "loosely")]
     score: f64,
-    #[serde(rename = "if", deserialize_with = "loosely")]
-    requires: Vec<u64>,
+    #[serde(rename = "if", deserialize_with = "or_default")]
+    requires: Vec<Loose<u64>>,
     #[serde(deserialize_with = "or_default")]
     cases: Vec<TestCase>,
     #[serde(flatten)]
@@ -167,7 +167,7 @@ pub(super) fn add(
         let name = |id: &u64| format!("subtask {id}");
         let mut group = Group {
             name: name(&subtask.id.unwrap_or(number)),
-            requires: subtask.requires.iter().map(name).collect(),
+            requires: subtask.requires.iter().map(|id| name(&id.0)).collect(),
             ..Group::default()
         };
         let scores = scores.into_iter();

@@ -13,7 +13,8 @@ use crate::model::Mode;
 use crate::model::units::{MIB, parse_duration, parse_size};
 use crate::settings::{LanguageFiles, Layer, ProgramSpec, Protocol};
 use crate::suite::formats::submissions::is_switched_off;
-use crate::suite::origin::{Origin, entries, file_name, read_text};
+use crate::suite::origin::{Origin, entries, file_name};
+use crate::suite::settings_file::read_settings;
 use crate::suite::{Checks, Constants, Procedure, Validator, ValidatorKind};
 use crate::text::Cannot;
 
@@ -247,7 +248,7 @@ fn programs(origin: &Origin, root: &Path, folders: &[&str]) -> Result<Vec<PathBu
 fn older_time_limit(origin: &Origin, root: &Path, has_validator: bool) -> Result<Option<Duration>> {
     let read = |name: &str| {
         let (path, shown) = (root.join(name), origin.show(&root.join(name)));
-        let text = path.exists().then(|| read_text(&path, &shown)).transpose()?;
+        let text = path.exists().then(|| read_settings(&path, &shown)).transpose()?;
         anyhow::Ok((text.unwrap_or_default(), shown))
     };
     let parse =
@@ -255,7 +256,7 @@ fn older_time_limit(origin: &Origin, root: &Path, has_validator: bool) -> Result
     let (ini, ini_shown) = read("domjudge-problem.ini")?;
     let value = |wanted: &str| {
         let mut pairs = ini.lines().filter_map(|line| line.split(';').next()?.split_once('='));
-        let (_, value) = pairs.rfind(|(key, _)| key.trim() == wanted)?;
+        let (_, value) = pairs.rfind(|(key, _)| key.trim().eq_ignore_ascii_case(wanted))?;
         Some(value.trim().trim_matches(['\'', '"'])).filter(|value| !value.is_empty())
     };
     for key in ["special_run", "special_compare"] {

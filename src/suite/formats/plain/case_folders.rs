@@ -4,8 +4,8 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use serde::Deserialize;
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::companions::{Companions, EXIT_NAMES, Kind, holds_exit_rule};
@@ -31,6 +31,8 @@ pub(super) struct CaseFolder {
     /// The answer, if there is no input for it to be paired with.
     lone_answer: Option<PathBuf>,
     settings: Option<PathBuf>,
+    /// It is one of Gradescope's, which compare bytes and overlook the exit code.
+    pub is_diff_test: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -38,10 +40,16 @@ pub(super) struct CaseFolder {
 struct Settings {
     #[serde(deserialize_with = "loosely")]
     weight: Option<f64>,
-    visibility: Option<String>,
+    #[serde(deserialize_with = "present")]
+    visibility: Option<Value>,
     timeout: Option<Value>,
     #[serde(flatten)]
     other: BTreeMap<String, Value>,
+}
+
+/// A key without a value is not as one that is left out.
+fn present<'de, D: Deserializer<'de>>(value: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(value).map(Some)
 }
 
 enum Use {
@@ -113,15 +121,18 @@ pub(super) fn take(
         if lone_answer.is_some() && own.iter().all(|(kind, _)| *kind > Kind::Line) {
             continue;
         }
-        if own.iter().all(|(kind, _)| *kind != Kind::Line) {
-            refuse_common_line(origin, folder)?;
+        let common = common_script(folder);
+        if let Some(script) = &common
+            && own.iter().all(|(kind, _)| *kind != Kind::Line)
+        {
+            refuse_arguments(origin, script, folder)?;
         }
         let read = own.iter().filter(|(kind, _)| *kind != Kind::Unread).map(|(_, file)| file);
         taken.extend(read.chain(&settings).chain(&lone_answer).cloned());
         let all = &mut companions.entry(name.clone()).or_default().0;
         all.append(&mut own);
         all.sort();
-        found.insert(name, CaseFolder { lone_answer, settings });
+        found.insert(name, CaseFolder { lone_answer, settings, is_diff_test: common.is_some() });
     }
     listing.files.retain(|file| !taken.contains(file));
     Ok(found)
@@ -166,19 +177,21 @@ fn calls_the_program(origin: &Origin, script: &Path, beside: &[&PathBuf]) -> Res
 }
 
 /// Gradescope's tests run a case that has no script by the `run.sh` beside `test_data`.
-fn refuse_common_line(origin: &Origin, case: &Path) -> Result<()> {
-    let script = folder_of(case).with_file_name(LINES[0]);
-    if folder_of(case).ends_with("test_data") && script.is_file() {
-        let shown = origin.show(&script);
-        let words = shell_words(&read_text(&script, &shown)?);
-        let has_arguments = words.len() > 2
-            || words.get(1).is_some_and(|word| {
-                !SOURCES.contains(&split_extension(&word.text).1) && words[0].text != "java"
-            });
-        if has_arguments {
-            bail!("{shown} says how {} is run, and is not read; copy it there", origin.show(case));
-        }
-    }
+fn common_script(case: &Path) -> Option<PathBuf> {
+    let cases = Some(folder_of(case)).filter(|folder| folder.ends_with("test_data"))?;
+    Some(cases.with_file_name(LINES[0])).filter(|script| script.is_file())
+}
+
+/// The common script is not run, so it must do no more than start the program.
+fn refuse_arguments(origin: &Origin, script: &Path, case: &Path) -> Result<()> {
+    let shown = origin.show(script);
+    let only_starts_it = match &shell_words(&read_text(script, &shown)?)[..] {
+        [] | [_] => true,
+        [runner, main] => runner.text == "java" || SOURCES.contains(&split_extension(&main.text).1),
+        _ => false,
+    };
+    let case = origin.show(case);
+    ensure!(only_starts_it, "{shown} says how {case} is run, and is not read; copy it there");
     Ok(())
 }
 
@@ -201,8 +214,9 @@ pub(super) fn add_settings(
         let shown = origin.show(file);
         let mut add = || {
             let settings: Option<Settings> = parse_yaml(&read_settings(file, &shown)?)?;
-            let Settings { weight, visibility, timeout, other } = settings.unwrap_or_default();
-            refuse_unknown_keys(other.keys(), "msg name description")?;
+            let Settings { weight, visibility, timeout, other } =
+                settings.context("it is empty; restore or remove it")?;
+            refuse_unknown_keys(other.keys(), "msg name")?;
             let is_amount = |weight| (0.0..=1e15).contains(&weight);
             ensure!(weight.is_none_or(is_amount), "`weight`: give a number from 0 to 1e15");
             case.points = weight;

@@ -21,7 +21,7 @@ use self::layouts::{Role, answer_name, by_extension, split_extension};
 pub(super) use self::pairing::pair;
 use self::pairing::{Anchor, Paired};
 use super::{FolderFormat, Loading, suite_of};
-use crate::model::{Channel, Mode};
+use crate::model::{Channel, ExitRule, Mode};
 use crate::settings::Layer;
 use crate::suite::origin::{Origin, name_in};
 use crate::suite::pattern::Pattern;
@@ -85,12 +85,13 @@ fn load(Loading { origin, listing, stated, warnings, .. }: &mut Loading<'_>) -> 
     let exact = Layer { compare: Some(Mode::Exact), ..Layer::default() };
     let has_companions = !companions.is_empty();
     for case in paired.cases.iter_mut().filter(|_| has_companions) {
+        let is_diff_test = folders.get(&*case.name).is_some_and(|own| own.is_diff_test);
         case.expectation.outputs.extend(folders.get(&*case.name).and_then(CaseFolder::answer));
         let names = names_of_companions(case, &root);
         let mut companions = Companions(Vec::from_iter(
             names.iter().filter_map(|name| companions.remove(name)).flat_map(|own| own.0),
         ));
-        if companions.0.is_empty() {
+        if companions.0.is_empty() && !is_diff_test {
             continue;
         }
         companions.0.sort();
@@ -102,10 +103,13 @@ fn load(Loading { origin, listing, stated, warnings, .. }: &mut Loading<'_>) -> 
         {
             case.expectation.outputs.insert(0, (Channel::Stdout, Source::empty()));
         }
+        if is_diff_test && stated.exit_code.is_none() {
+            case.expectation.exit.get_or_insert(ExitRule::Any);
+        }
         let is_osteps = companions.path(Kind::Description).is_some();
         case.invocation.stdin.take_if(|_| is_osteps);
         // OSTEP compares with `diff`, and some of its answers are not text.
-        if is_osteps && stated.compare.is_none() {
+        if (is_osteps || is_diff_test) && !stated.states_comparison() {
             suite.rules.resize(2, CaseRules { comparison: exact.clone(), ..CaseRules::default() });
             case.rules = 1;
         }

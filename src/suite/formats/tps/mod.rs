@@ -7,7 +7,7 @@ mod subtasks;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
@@ -28,7 +28,7 @@ const FILE: &str = "problem.json";
 /// Any of these is a sign of TPS.
 pub(super) const KEYS: &str = r#""time_limit" "memory_limit" "has_grader""#;
 const HARMLESS_KEYS: &str =
-    "code title description tps_web_url grader_name score_precision feedback_level score_mode";
+    "code title tps_web_url grader_name score_precision feedback_level score_mode";
 const DATA: &str = "gen/data";
 /// The first run leaves a file for the second.
 const TWO_STEPS: &str = "./solution 0 message >/dev/null && ./solution 1 message </dev/null";
@@ -72,8 +72,12 @@ fn detect(folder: &Path) -> bool {
 }
 
 fn read_json<T: DeserializeOwned>(package: &Package, name: &str) -> Result<T> {
-    let parsed = serde_json::from_str(&package.read(name)?);
-    if name == FILE { Ok(parsed?) } else { parsed.with_context(|| package.show(name)) }
+    let parsed =
+        serde_json::from_str(&package.read(name)?).map_err(|error| match error.is_data() {
+            true => anyhow!(error),
+            false => anyhow!("it is not valid JSON: {error}"),
+        });
+    if name == FILE { parsed } else { parsed.with_context(|| package.show(name)) }
 }
 
 fn read_data(package: &Package, problem: &Problem) -> Result<Data> {

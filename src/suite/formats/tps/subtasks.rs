@@ -29,7 +29,7 @@ pub(super) struct Subtasks {
 #[derive(Deserialize)]
 struct Subtask {
     #[serde(deserialize_with = "loosely")]
-    score: f64,
+    score: Option<f64>,
     #[serde(default)]
     validators: Vec<String>,
     #[serde(flatten)]
@@ -40,7 +40,7 @@ impl Subtasks {
     pub(super) fn read(package: &Package) -> Result<Self> {
         let all: Self = read_json(package, FILE)?;
         let others = all.subtasks.values().flat_map(|subtask| subtask.other.keys());
-        refuse_unknown_keys(others, "index name title description").context(package.show(FILE))?;
+        refuse_unknown_keys(others, "index name title").context(package.show(FILE))?;
         Ok(all)
     }
 
@@ -98,7 +98,9 @@ impl Subtasks {
         for (name, subtask) in subtasks {
             let own = data.subtasks().filter(|it| it.name == *name);
             let members = Vec::from_iter(own.flat_map(|it| it.tests.iter().copied()));
-            let (name, points, scoring) = (name.clone(), subtask.score, Scoring::Min);
+            let points =
+                subtask.score.with_context(|| format!("{FILE}: {name:?} has no `score`"))?;
+            let (name, scoring) = (name.clone(), Scoring::Min);
             draft.add_group(Group { name, points, scoring, ..Group::default() }, &members)?;
         }
         Ok(())

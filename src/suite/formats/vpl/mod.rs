@@ -61,24 +61,14 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
         case_of(number, entry, &folder).with_context(|| format!("{shown}:{}", entry.line))
     };
     let cases = (1..).zip(&entries).map(case).collect::<Result<_>>()?;
-    let mut warn = |applies: fn(&Entry) -> bool, text: &str| {
-        let lines = entries.iter().filter(|it| applies(it)).map(|it| it.line.to_string());
-        let lines = abridged_list(Vec::from_iter(lines).into_iter(), 10);
-        warnings.extend((!lines.is_empty()).then(|| format!("{shown}, at line {lines}: {text}")));
-    };
-    warn(
-        |entry| {
-            entry.exit_code.as_deref() == Some("0")
-                && !entry.outputs.is_empty()
-                && !entry.needs_both
-        },
-        "as in VPL, `expected exit code = 0` passes a program whatever it prints; \
-         remove it to have the output judged",
-    );
-    warn(
-        |entry| !entry.fail_message.is_empty(),
-        "a case with a `fail message` is hidden from students, but they are not shown the message",
-    );
+    let with_message = entries.iter().filter(|entry| !entry.fail_message.is_empty());
+    let lines = abridged_list(Vec::from_iter(with_message.map(|entry| entry.line)).into_iter(), 10);
+    if !lines.is_empty() {
+        warnings.push(format!(
+            "{shown}, at line {lines}: a case with a `fail message` is hidden from students, but \
+             they are not shown the message"
+        ));
+    }
     let mut suite = suite_of(cases, Layer { compare: Some(Mode::Vpl), ..Layer::default() });
     for (case, entry) in suite.cases.iter_mut().zip(&entries) {
         let time_limit = limit("time limit", entry.time_limit.as_ref(), parse_duration);
@@ -126,6 +116,8 @@ fn case_of(number: usize, entry: &Entry, folder: &Path) -> Result<Case> {
     let mut exit = ExitRule::Any;
     match code {
         Some(code) if answers.is_empty() || entry.needs_both => exit = ExitRule::Code(code),
+        // In VPL, it would pass a program that prints nothing, though the case has an output.
+        Some(0) => {}
         // Either the code or the output suffices, so the code becomes one more right output.
         Some(code) => {
             let sign = format!("[exit code {code}]");
