@@ -1,10 +1,12 @@
 //! Telling whose fault a project's failed build is, by builds that hold nothing of its code.
 
+use std::path::Path;
+
 use anyhow::Result;
 
-use super::BuildSystem;
 use super::dependencies::quoted;
 use super::head_start::{Files, HeadStart, Workshop};
+use super::{BuildSystem, versions};
 use crate::build::compile::failure_of;
 use crate::build::confirm::fails_on_nothing;
 use crate::build::provided::same_error;
@@ -13,7 +15,7 @@ use crate::model::Diagnostic;
 
 /// What tools say of something that a project asks for and does not get. That may as well be a
 /// typo, so they only add a hint.
-const SIGNS_OF_LACK: [&str; 13] = [
+const SIGNS_OF_LACK: [&str; 12] = [
     ": not found",
     ": command not found",
     "] Error 127",
@@ -23,7 +25,6 @@ const SIGNS_OF_LACK: [&str; 13] = [
     "was not found in the pkg-config search path",
     "Could NOT find",
     "Could not find a package configuration file",
-    "or higher is required",
     "Build step for",
     "requires rustc",
     "module requires Go",
@@ -55,6 +56,9 @@ impl Workshop<'_> {
         }
         let system =
             BuildSystem::among(project.sources.files.keys().filter_map(|name| name.to_str()));
+        if let Some(newer) = system.map(|system| self.newer_tool(system)).transpose()?.flatten() {
+            return Ok(BuildFailure::of_lack(&newer, failure.message));
+        }
         if let Some(line) = system.and_then(|system| system.finds_dependencies)
             && self.try_line(line, &project.files())?.is_some()
         {
@@ -77,10 +81,26 @@ impl Workshop<'_> {
         Ok(failure)
     }
 
+    /// Names the version that the build file asks for, if the installed tool is older.
+    fn newer_tool(self, system: &BuildSystem) -> Result<Option<String>> {
+        let Some((read, line)) = system.version else { return Ok(None) };
+        let text = self.project.sources.files.get(Path::new(system.files[0]));
+        let Some(wanted) = text.and_then(|text| read(&String::from_utf8_lossy(text))) else {
+            return Ok(None);
+        };
+        let said = self.run(line, &Files::new(), &HeadStart::default(), None, |_, execution| {
+            Ok(execution.stdout.to_vec()?)
+        })?;
+        let installed = versions::first_in(&String::from_utf8_lossy(&said));
+        let number = Vec::from_iter(wanted.iter().map(u32::to_string)).join(".");
+        let is_older = installed.is_some_and(|installed| installed < wanted);
+        Ok(is_older.then(|| format!("{} {number}", system.tool)))
+    }
+
     /// A dry run names a line of the Makefile only if it cannot make sense of it.
     fn fault_in_provided_makefile(self, output: &str) -> Result<Option<BuildFailure>> {
         let provided = &self.project.provided;
-        let is_makefile = |name: &&std::path::Path| {
+        let is_makefile = |name: &&Path| {
             name.to_str().and_then(BuildSystem::of).is_some_and(|system| system.tool == "make")
         };
         let Some(makefile) = provided.with_errors(output).find(is_makefile) else {

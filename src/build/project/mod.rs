@@ -8,6 +8,7 @@ mod head_start;
 mod objects;
 mod starting;
 mod systems;
+mod versions;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

@@ -4,10 +4,14 @@ use anyhow::Result;
 
 use super::dependencies::{self, Offline};
 use super::head_start::{HeadStart, Workshop};
+use super::versions::{self, Version};
 use super::{crates, objects};
 
 /// It is given the build's shell line. An error only says why there is no head start.
 type MakeHeadStart = fn(Workshop<'_>, &str) -> Result<HeadStart>;
+
+/// It is given the build file.
+type ReadVersion = fn(&str) -> Option<Version>;
 
 pub(in crate::build) struct BuildSystem {
     /// The names of its build file.
@@ -20,6 +24,8 @@ pub(in crate::build) struct BuildSystem {
     pub trivial: &'static str,
     /// A shell line that fails only if the build file is sound, and a dependency is not at hand.
     pub finds_dependencies: Option<&'static str>,
+    /// The version that a build file asks for, and a shell line that prints the installed one.
+    pub(super) version: Option<(ReadVersion, &'static str)>,
     /// The folder whose own files are the programs that it made. Without one they lie anywhere.
     pub products: Option<&'static str>,
     pub cpu_seconds: u64,
@@ -42,6 +48,7 @@ pub(super) const TABLE: &[BuildSystem] = &[
         finds_dependencies: Some(
             "! cargo metadata --no-deps --format-version 1 || cargo tree --edges normal,build",
         ),
+        version: Some((versions::of_cargo, "rustc --version")),
         products: Some("target/release"),
         cpu_seconds: 600,
         is_general: false,
@@ -55,6 +62,7 @@ pub(super) const TABLE: &[BuildSystem] = &[
         line: "go build -o .out/ ./...",
         trivial: "",
         finds_dependencies: Some("! go mod edit -json || go list -deps ./... || go mod download"),
+        version: Some((versions::of_go, "go version")),
         products: Some(".out"),
         cpu_seconds: 300,
         is_general: false,
@@ -69,6 +77,7 @@ pub(super) const TABLE: &[BuildSystem] = &[
         line: "CFLAGS=-O2 CXXFLAGS=-O2 cmake -S . -B .out -Wno-dev >/dev/null && cmake --build .out >/dev/null",
         trivial: "printf 'cmake_minimum_required(VERSION 3.5)\\nproject(a C)\\n' >CMakeLists.txt",
         finds_dependencies: None,
+        version: Some((versions::of_cmake, "cmake --version")),
         products: None,
         cpu_seconds: 300,
         is_general: true,
@@ -82,6 +91,7 @@ pub(super) const TABLE: &[BuildSystem] = &[
         line: "make -s",
         trivial: "echo all: >Makefile",
         finds_dependencies: None,
+        version: None,
         products: None,
         cpu_seconds: 120,
         is_general: true,

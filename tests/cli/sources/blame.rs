@@ -273,6 +273,26 @@ fn what_the_suite_or_the_machine_lacks_is_shown_by_a_control() {
 }
 
 #[test]
+fn a_tool_that_is_older_than_a_project_asks_for_is_the_machines_lack() {
+    let manifest = "[package]\nname = 'a'\nversion = '1.0.0'\nrust-version = 'VERSION'\n";
+    let lists = "cmake_minimum_required(VERSION VERSION)\nproject(a C)\nadd_executable(a a.c)\n";
+    for (tool, (name, text), source, old, new) in [
+        ("cargo", ("Cargo.toml", manifest), "src/main.rs", "1.60", "1.999"),
+        ("go", ("go.mod", "module a\ngo VERSION\n"), "a.go", "1.16", "1.999"),
+        ("cmake", ("CMakeLists.txt", lists), "a.c", "3.10", "99.1"),
+    ] {
+        if has(tool) {
+            let (folder, (start, end)) = (adding(), text.rsplit_once("VERSION").unwrap());
+            folder.write(format!("a/{source}"), "package main\nfunc main() { newer() }\n");
+            let asking =
+                |version| folder.write(format!("a/{name}"), [start, version, end].concat());
+            judge(asking(old), &["a"]).gives("CE");
+            judge(asking(new), &["a"]).gives("JE").says(&format!("lacks: {tool} {new}"));
+        }
+    }
+}
+
+#[test]
 fn what_a_build_prints_is_only_a_hint() {
     if !has("gcc") || !has("make") {
         return;
