@@ -44,6 +44,13 @@ impl BuildFailure {
         Self { fault: Fault::Setup, message }
     }
 
+    /// A control has shown that the machine lacks something that a build file declares.
+    pub(super) fn of_lacking_dependency(output: Diagnostic) -> Self {
+        let said = output.for_students();
+        let first = said.lines().next().unwrap_or_default();
+        Self::of_lack(&format!("a dependency that it declares ({first})"), output)
+    }
+
     pub(super) const OFFLINE: &str =
         "builds are offline; install or download it first, or see --allow-read";
 }
@@ -141,10 +148,7 @@ impl Builder {
         sources.files.insert(sources.units[0].clone(), String::from_iter(imports).into());
         let control = program.with(program.language.clone(), sources);
         let built = self.run_compile_command(&control, &[], None, runner, |_, _| Ok(()))?;
-        let lack = |failure: BuildFailure| {
-            BuildFailure::of_lack("a library that its project declares", failure.message)
-        };
-        Ok(built.err().map(lack))
+        Ok(built.err().map(|failure| BuildFailure::of_lacking_dependency(failure.message)))
     }
 }
 

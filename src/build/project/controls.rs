@@ -62,7 +62,7 @@ impl Workshop<'_> {
         if let Some(line) = system.and_then(|system| system.finds_dependencies)
             && self.try_line(line, &project.files())?.is_some()
         {
-            return Ok(BuildFailure::of_lack("a dependency that it declares", failure.message));
+            return Ok(BuildFailure::of_lacking_dependency(failure.message));
         }
         let output = failure.message.to_string();
         if let Some(suites) = self.fault_in_provided_makefile(&output)? {
