@@ -53,6 +53,7 @@ const TABLE: &[Row] = &[
     Row { kind: Contest("Library Checker"), paths: "info.toml", has_content: |file| file.has_key("timelimit") },
     Row { kind: Contest("SYZOJ"), paths: "data.yml", has_content: |file| file.has_key("specialJudge interactor") || (file.has_key("inputFile subtasks") && file.mentions("cases:")) },
     Row { kind: Contest("Frontier-CS"), paths: "config.yaml", has_content: |file| file.has_key("subtasks") && file.mentions("n_cases:") },
+    Row { kind: Contest("DOMjudge, but without data/secret"), paths: "domjudge-problem.ini", has_content: |file| file.has_key("timelimit special_compare special_run") },
     Row { kind: Contest("Vijos"), paths: "config.ini Config.ini", has_content: |file| file.text.starts_with(|first: char| first.is_ascii_digit()) && file.mentions("|") },
     Row { kind: Contest("Kilonova"), paths: "*.properties", has_content: |file| file.has_key("groups time") && file.has_key("weights memory") },
     Row { kind: Contest("a judge that casejudge does not know"), paths: USUAL_NAMES, has_content: states_rules },
@@ -107,8 +108,7 @@ pub(in crate::suite) fn recognise(path: &Path) -> Option<ForeignFile> {
     let file = rows.peek().and_then(|_| SettingsText::read(path));
     let row = file.as_ref().and_then(|file| rows.find(|row| (row.has_content)(file)));
     let kind = row.map(|row| row.kind.clone()).or_else(|| damage(path).map(Damaged))?;
-    let words =
-        "checker interactor interaction_mode specialJudge Interactive Float: validator_flags";
+    let words = "checker interactor interaction_mode specialJudge Interactive Float: validator_flags special_";
     let names_checker = file.is_some_and(|file| file.mentions(words));
     Some(ForeignFile { path: path.to_owned(), kind, names_checker })
 }
@@ -154,6 +154,7 @@ fn is_sinol(file: &SettingsText) -> bool {
 /// One limit alone may be any program's setting.
 fn states_rules(file: &SettingsText) -> bool {
     file.has_key("checker interactor spj validator_flags")
+        || (file.has_key("limits") && file.mentions("time_limit:"))
         || file.value("validation").starts_with("custom")
         || (file.has_key("time_limit timelimit timeLimit time-limit")
             && file.has_key("memory_limit memlimit memoryLimit memory-limit"))

@@ -15,6 +15,8 @@ fn each_judge_is_named_with_its_file() {
         ("Library Checker", "info.toml", "title = 'Sum'\ntimelimit = 2.0\n"),
         ("SYZOJ", "data.yml", "subtasks:\n  - score: 100\n    cases: [1]\n"),
         ("cargo-compete", "testcases/a.yml", "---\ntype: Batch\ntimelimit: 2s\n"),
+        ("DOMjudge", "domjudge-problem.ini", "timelimit = 1\n"),
+        ("a judge that", "problem.yaml", "limits:\n  time_limit: 1\n"),
         ("Vijos", "config.ini", "1\n1.in|1.out|1|100|65536\n"),
         ("Kilonova", "sum.properties", "time = 1.2\nmemory = 512\n"),
         ("a judge that", "meta.json", r#"{"timeLimit": 1, "memoryLimit": 64}"#),

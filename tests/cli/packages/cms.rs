@@ -190,3 +190,10 @@ fn a_sample_is_public_and_earns_nothing_or_comes_from_the_statement() {
     assert_eq!(seen(edit(&folder, "p/gen/GEN", "gen/first", "statement/input0.txt")), 1);
     assert_eq!(seen(edit(&folder, "p/gen/GEN", "ST: 10", "ST: 0")), 2);
 }
+
+#[test]
+fn a_checker_of_another_name_is_refused() {
+    judge(task().write("p/check/grade.cpp", ""), "cat")
+        .exits(2)
+        .says("grade.cpp would not be used");
+}

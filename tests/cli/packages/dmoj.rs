@@ -221,3 +221,25 @@ fn an_export_to_kattis_judges_alike() {
         }
     }
 }
+
+#[test]
+fn the_settings_of_a_bridged_checker_are_honoured_or_refused() {
+    let folder = Folder::new();
+    folder.case("p/1", "1\n", "1\n").script("p/c.sh", "echo 'points 50' >&2; exit 7");
+    let with = |key: &str| {
+        let checker =
+            format!("{{name: bridged, args: {{files: c.sh, type: testlib, {key}: true}}}}");
+        let cases = "test_cases: [{in: 1.in, out: 1.out, points: 8}]";
+        judge(folder.write("p/init.yml", format!("checker: {checker}\n{cases}")), "cat")
+    };
+    scores(&with("treat_checker_points_as_percentage"), 4.0, 8.0);
+    with("lenient").exits(2).says("`lenient` is not read");
+}
+
+#[test]
+fn the_wall_limit_is_a_multiple_of_the_time_limit() {
+    let folder = Folder::new();
+    let settings = "wall_time_factor: 2\ntest_cases: [{in: 1.in, out: 1.out}]";
+    folder.case("p/1", "1\n", "1\n").write("p/init.yml", settings);
+    folder.judge(&["p", "-c", "sleep 30", "-t", "0.25"]).gives("TLE").says("500 ms");
+}

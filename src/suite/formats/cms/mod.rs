@@ -24,6 +24,7 @@ use crate::settings::{Layer, ProgramSpec, Protocol};
 use crate::suite::origin::file_name;
 use crate::suite::settings_file::loosely;
 use crate::suite::{Case, Generation, Procedure, Source, Suite, Validator};
+use crate::text::has_extension;
 
 pub(super) const FORMAT: FolderFormat =
     FolderFormat { name: "cms", files: &[FILE, ORIGINAL], detect, load };
@@ -134,6 +135,16 @@ fn judging(package: &Package, task: &Task) -> Result<Draft> {
     ensure!(tool(&["controller"]).is_none(), unsupported("an interactive task with a controller"));
     let lists_outputs = task.output_only_testcases.as_ref().is_some_and(|list| list != "");
     ensure!(!lists_outputs, unsupported("`output_only_testcases`"));
+    if tool(&["checker", "correttore", "manager"]).is_none() {
+        let files = [package.files_in("check"), package.files_in("cor")].concat();
+        if let Some(file) = files.iter().find(|file| has_extension(file, &["c", "cc", "cpp", "py"]))
+        {
+            bail!(
+                "{} would not be used; call it checker or manager, or move it",
+                package.show(file)
+            );
+        }
+    }
     let manager = tool(&["manager"]).filter(|_| !task.output_only);
     let driver = if manager.is_some() { "stub" } else { "grader" };
     let mut provided = package.files_in("sol");

@@ -1,7 +1,7 @@
 //! What decides on an output: a comparison, a checker or an interactor.
 
 use anyhow::{Context, Result, bail};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::adapter::{Adapter, NAMED_CHECKERS};
 use super::config::Config;
@@ -10,14 +10,18 @@ use crate::check::protocol::{ANSWER, INPUT, OUTPUT};
 use crate::model::Mode;
 use crate::settings::{Layer, Protocol};
 use crate::suite::CaseRules;
-use crate::suite::formats::contest::{Package, text_of, unsupported};
+use crate::suite::formats::contest::{Package, refuse_unknown_keys, text_of, unsupported};
+use crate::suite::settings_file::unquoted;
 
 /// What each case must tell the checker.
 pub(super) enum Judging {
     Comparison,
     Adapter(Adapter),
     /// A program, with its arguments if they are not those of its protocol.
-    Bridged(Option<Vec<String>>),
+    Bridged {
+        arguments: Option<Vec<String>>,
+        gives_percent: bool,
+    },
 }
 
 impl Judging {
@@ -58,6 +62,8 @@ impl Judging {
     }
 
     fn floats(name: &str, arguments: &Value, settings: &mut Layer) -> Result<Self> {
+        let keys = arguments.as_object().into_iter().flat_map(Map::keys);
+        refuse_unknown_keys(keys, "precision error_mode")?;
         let digits = arguments.get("precision").map_or("6".to_owned(), text_of);
         let error =
             format!("1e-{digits}").parse().ok().context("`precision`: give a whole number")?;
@@ -81,12 +87,14 @@ impl Judging {
                 bail!(unsupported(format!("a checker or interactor of the type {kind}")))
             }
         });
+        let gives_percent = unquoted(&program["treat_checker_points_as_percentage"]) == true;
         let Some(line) = program["args_format_string"].as_str().or(usual) else {
-            return Ok(Self::Bridged(None));
+            return Ok(Self::Bridged { arguments: None, gives_percent });
         };
         let line = line.replace("{input_file}", INPUT).replace("{output_file}", OUTPUT);
         let words = shlex::split(&line.replace("{answer_file}", ANSWER));
-        Ok(Self::Bridged(Some(words.context("`args_format_string` has an unclosed quote")?)))
+        let arguments = Some(words.context("`args_format_string` has an unclosed quote")?);
+        Ok(Self::Bridged { arguments, gives_percent })
     }
 
     /// `batch` counts from 1, and is 0 outside any. `position` counts from 0.
@@ -103,8 +111,9 @@ impl Judging {
             Self::Adapter(adapter) => {
                 rules.checker_arguments = vec![adapter.argument(case, batch, position)];
             }
-            Self::Bridged(arguments) => {
-                rules.full_score = Some(if points > 0.0 { points } else { 1.0 });
+            Self::Bridged { arguments, gives_percent } => {
+                let full_score = if points > 0.0 { points } else { 1.0 };
+                rules.full_score = Some(if *gives_percent { 100.0 } else { full_score });
                 rules.only_checker_arguments = arguments.is_some();
                 rules.checker_arguments = arguments.clone().unwrap_or_default();
             }

@@ -4,13 +4,17 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::config::words;
 use crate::settings::{LanguageSettings, Layer, ProgramSpec};
-use crate::suite::formats::contest::{Additions, Package, unsupported};
+use crate::suite::formats::contest::{Additions, Package, refuse_unknown_keys, unsupported};
 use crate::suite::origin::{file_name, read_text};
 
+/// Its own limits are known too: casejudge's are ample, and a program that breaks one is `JE`.
+const KEYS: &str = "files source lang language type flags args args_format_string feedback cached \
+    unbuffered treat_checker_points_as_percentage time_limit memory_limit compiler_time_limit \
+    preprocessing_time";
 const UNBUFFERED_C: &str = "\n#include <stdio.h>\n\
     __attribute__((constructor)) static void casejudge_unbuffer(void) { setvbuf(stdout, 0, _IONBF, 0); }\n";
 const UNBUFFERED_PYTHON: &str =
@@ -29,6 +33,7 @@ pub(super) fn read(
     package: &Package,
     settings: &mut Layer,
 ) -> Result<ProgramSpec> {
+    refuse_unknown_keys(program.as_object().into_iter().flat_map(Map::keys), KEYS)?;
     let names = words(program.get("files").or(program.get("source")).unwrap_or(program));
     let sources = names.iter().map(|name| package.file(name)).collect::<Result<Vec<_>>>()?;
     let language = program.get("lang").unwrap_or(&program["language"]).as_str();

@@ -3,15 +3,18 @@
 use std::fs;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::files::Files;
 use crate::settings::{LanguageFiles, Layer};
+use crate::suite::formats::contest::refuse_unknown_keys;
 use crate::text::{Cannot, read_text_file};
 
 /// Builds each submission in C or C++ with the problem's own `main`, as DMOJ does: it gets the header
 /// without asking, and a `main` of its own is renamed.
 pub(super) fn add(grader: &Value, files: &Files<'_>, settings: &mut Layer) -> Result<()> {
+    let keys = grader.as_object().into_iter().flat_map(Map::keys);
+    refuse_unknown_keys(keys, "entry header allow_main")?;
     let [entry, header] = ["entry", "header"].map(|key| {
         files.find(
             grader[key].as_str().with_context(|| format!("`signature_grader` lacks `{key}`"))?,

@@ -117,6 +117,7 @@ pub(super) fn read(
         time_limit: limits.parse("time_limit", parse_duration)?.or(older_time_limit),
         memory_limit: limits.parse("memory", parse_size)?.or(Some(MEMORY_LIMIT)),
         output_limit: limits.parse("output", parse_size)?.or(Some(OUTPUT_LIMIT)),
+        checker_time_limit: limits.parse("validation_time", parse_duration)?,
         compare: Some(Mode::Tokens),
         ignore_case: Some(true),
         raw_input: Some(true),
