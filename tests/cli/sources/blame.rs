@@ -248,6 +248,21 @@ fn a_students_build_file_cannot_print_the_driver_but_the_teacher_reads_all() {
 }
 
 #[test]
+fn a_mistake_in_the_driver_that_only_the_whole_class_shows_stays_secret() {
+    if has("javac") {
+        let exercise = Exercise { driver: ("Main.java", ""), ..IN_JAVA };
+        let folder = exercise.suite(&IN_JAVA.driver.1.replace("println", "printline"));
+        IN_JAVA.hand_in(&folder, "ada", IN_JAVA.right);
+        IN_JAVA.hand_in(&folder, "bob", &IN_JAVA.right.replace('3', "1 + 2"));
+        // The second time, the results are stored ones.
+        for _ in 0..2 {
+            assert_eq!(grade(&folder, &[]), "- -");
+            assert_keeps_secrets(&folder.read("out/feedback/ada.txt"));
+        }
+    }
+}
+
+#[test]
 fn what_the_suite_or_the_machine_lacks_is_shown_by_a_control() {
     if !has("gcc") || !has("make") {
         return;

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use super::{C, adding};
+use super::{C, adding, scores};
 use crate::support::{Folder, Said, has};
 
 /// Runs the judge with `folders` before the system's on `PATH`.
@@ -101,5 +101,18 @@ fn builds_and_shell_lines_find_the_python_that_the_users_shell_would() {
     let path = ["own/bin", "other/bin"];
     for (suite, program) in [("lines", "a.c"), ("suite", "project")] {
         with_path(&folder, &path, &["run", suite, program, "--json", "-"]).gives("AC");
+    }
+}
+
+#[test]
+fn no_mark_outlives_the_compiler_that_gave_it() {
+    if has("gcc") {
+        let folder = adding();
+        folder.script("old/bin/gcc", "exec /usr/bin/gcc \"$@\" -std=gnu89");
+        folder.write("class/a.c", C.replace("int a, b;", "int a, b; for (int i = 0; i < 1; i++)"));
+        for (path, mark) in [(&["old/bin"][..], "0"), (&[], "100")] {
+            with_path(&folder, path, &["grade", "suite", "class", "--out", "out"]);
+            assert_eq!(scores(&folder), mark);
+        }
     }
 }

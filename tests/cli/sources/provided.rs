@@ -35,7 +35,8 @@ fn a_student_hands_in_only_a_function() {
     folder.casejudge(&["stress", "suite", "class/bob", "--generator", "gen.c"]).exits(1).says("WA");
 
     folder.write("suite/main.c", DRIVER.replace("a, b))", "a, 0))"));
-    assert_eq!(grade(&folder, &[]), "0 0 0 0 -");
+    folder.casejudge(&["grade", "suite", "class", "--out", "out"]).exits(2).says("reference");
+    assert_eq!(super::scores(&folder), "100 0 100 0 -");
 }
 
 #[test]
