@@ -7,12 +7,12 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use serde::de::DeserializeOwned;
+use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 use unicode_normalization::UnicodeNormalization;
 
 use super::formats::{self, FolderFormat, Formats, course};
+use super::settings_file::{parse_yaml, read_settings};
 use crate::archive::{self, Budget};
 use crate::model::units::{abridged_list, show_size};
 use crate::text::{
@@ -145,12 +145,8 @@ pub(super) fn read_cleaned(path: &Path, shown: &str) -> Result<Vec<u8>> {
     Ok(clean(&fs::read(path).with_context(unreadable)?).into_owned())
 }
 
-pub(super) fn parse_yaml<T: DeserializeOwned>(text: &str) -> Result<T> {
-    serde_saphyr::from_str(text).map_err(|error| anyhow!("{}", error.without_snippet()))
-}
-
 pub(super) fn read_yaml(path: &Path, shown: &str) -> Result<serde_json::Value> {
-    parse_yaml(&read_text(path, shown)?).with_context(|| format!("{shown} is not valid YAML"))
+    parse_yaml(&read_settings(path, shown)?).with_context(|| format!("{shown} is not valid YAML"))
 }
 
 /// Returns what a folder holds in natural order, but for what has an ignored name.

@@ -26,7 +26,7 @@ use super::{FolderFormat, Loading, suite_of};
 use crate::model::units::{MIB, abridged_list, show_size};
 use crate::settings::Layer;
 use crate::suite::origin::Origin;
-use crate::suite::{Case, Source, Suite};
+use crate::suite::{Case, Part, Source, Suite};
 use crate::text::{clean, has_extension, start_of_file, visible};
 
 pub(super) const FORMAT: FolderFormat = FolderFormat {
@@ -127,6 +127,10 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
     let place = Path::new(if is_bundle { BUNDLE } else { "" });
     let given = teachers.tests.iter().map(|name| (place.join(name), plan.source(&folder, name)));
     let given: Vec<(PathBuf, Source)> = given.collect();
+    // A script that lost its installs still hides a case by its name.
+    let sources = teachers.tests.iter().zip(&given);
+    let rewritten = sources.filter(|(_, (_, source))| source.path().is_none());
+    let rewritten = Vec::from_iter(rewritten.map(|(name, _)| folder.join(name)));
     plan.relied_on.extend(needs.installs);
     if !plan.relied_on.is_empty() {
         warnings.push(format!(
@@ -139,6 +143,7 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
         let Some(script) = &mut case.invocation.script else { continue };
         if !is_bundle || reads_bundle(script) {
             case.invocation.files.extend_from_slice(&given);
+            case.read_from.extend(rewritten.iter().map(|path| (Part::Invocation, path.clone())));
         }
         script.needs.clone_from(&needs.names);
         script.setup += &format!("\nrm -f {JSON} {WORKFLOW}");

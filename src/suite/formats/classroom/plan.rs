@@ -137,6 +137,7 @@ impl Plan {
         let mut case = Case::new(name, test.input.clone(), answer);
         // A program can print any file that it is given.
         case.hidden = test.hidden || reads_bundle(&script);
+        case.is_unit_test = test.is_unit_test;
         case.invocation.script = Some(Box::new(script));
         case.expectation.exit = Some(exit);
         case.rules = self.rules.len() + 1;

@@ -24,6 +24,7 @@ pub(super) fn each_alone(
         name: name.split_once("::").unwrap_or_default().1.to_owned(),
         command: format!("{command}{}", quoted(name)),
         points: whole.points / names.len() as f64,
+        is_unit_test: true,
         ..whole.clone()
     })
 }

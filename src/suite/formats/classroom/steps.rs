@@ -54,6 +54,7 @@ pub(super) struct Test {
     /// It is run even after a step that failed.
     pub always_runs: bool,
     pub hidden: bool,
+    pub is_unit_test: bool,
 }
 
 impl Default for Test {
@@ -70,6 +71,7 @@ impl Default for Test {
             points: 0.0,
             always_runs: false,
             hidden: false,
+            is_unit_test: false,
         }
     }
 }

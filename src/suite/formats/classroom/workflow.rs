@@ -12,7 +12,7 @@ use super::runner::{has_expression, sets_variables, variable, with_variables};
 use super::steps::{Shell, Step, Test, Variables, amount, minutes};
 use crate::model::{ClassroomGrader, ClassroomMethod, Mode};
 use crate::suite::Source;
-use crate::suite::origin::parse_yaml;
+use crate::suite::settings_file::parse_yaml;
 use crate::text::visible;
 
 pub(super) const GRADERS: [&str; 3] =

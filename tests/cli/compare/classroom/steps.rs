@@ -119,3 +119,15 @@ fn an_install_in_any_script_fails_no_right_program() {
     folder.write("repo/Makefile", "setup:\n\t@pip3 install w\n\ttouch made\n");
     own_work(&folder).gives("AC AC JE RE").says("`pip3 install w`");
 }
+
+#[test]
+fn no_shown_test_has_a_hidden_file_to_print() {
+    let folder = repository(json!([
+        {"name": "first", "run": "sh main.sh", "output": "right", "points": 1},
+        {"name": "second", "run": "sh tests/hidden/check.sh", "points": 1},
+    ]));
+    folder.write("repo/tests/hidden/check.sh", "pip install x\nsh main.sh | grep -x 777001");
+    folder.write("class/a/main.sh", "cat tests/hidden/* | tee /dev/stderr");
+    folder.casejudge(&["grade", "repo", "class", "--out", "out"]).exits(0);
+    assert!(!folder.read("out/feedback/a.txt").contains("777001"));
+}
