@@ -75,10 +75,16 @@ pub(super) fn students(
             owners.push(Student { name: login.into(), id: login.into(), ..Student::default() });
         }
         let shared = (owners.len() > 1).then(|| format!("handed in with the team {login}"));
-        students.extend(owners.into_iter().map(|student| Student {
-            handed_in: vec![entry.clone()],
-            notes: Vec::from_iter(shared.clone()),
-            ..student
+        students.extend(owners.into_iter().map(|student| {
+            Student {
+                handed_in: vec![entry.clone()],
+                notes: Vec::from_iter(shared.clone()),
+                // As it is spelt in the id that they had before a roster was given.
+                login: student.login.clone().map(|own| {
+                    if own.eq_ignore_ascii_case(login) { login.to_owned() } else { own }
+                }),
+                ..student
+            }
         }));
     }
     Ok(students)

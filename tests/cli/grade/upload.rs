@@ -47,7 +47,7 @@ fn canvas_gets_one_assignment_and_names_that_its_importer_reads() {
     fill(folder.write("out/feedback/one_1.txt", "see me"), sheet, &flags).exits(0);
     assert_eq!(sent(&folder).1[0], "see me");
     grade(&folder, &["--filter", "1"]).exits(0).never_says("To upload");
-    assert!(!folder.path("out/upload").exists());
+    assert_eq!(folder.read("out/upload/marks.csv"), expected);
 }
 
 #[test]
@@ -174,7 +174,7 @@ fn a_moodle_groups_mark_and_feedback_reach_its_members_only() {
         assert_eq!(ids, ["2", "1", "3"]);
         assert!(texts[0].contains("50/100") && texts[2].contains("100/100"));
     }
-    grade(&folder, &[]).exits(0);
+    grade(&folder, &["--reset-flags"]).exits(0);
     assert!(!folder.path("out/upload").exists());
 }
 
