@@ -49,7 +49,7 @@ fn canvas_is_filled_by_id_and_scaled_and_all_else_is_kept() {
     assert_eq!(folder.read("sheet.csv"), CANVAS);
     grade(&folder, &["--gradebook", "out/gradebook.csv"]).exits(2).says("move it");
     // It would go out of date unseen.
-    grade(&folder, &[]).exits(0);
+    grade(&folder, &["--reset-flags"]).exits(0);
     assert!(!folder.path("out/gradebook.csv").exists());
 }
 
@@ -222,7 +222,8 @@ fn a_plain_sheet_is_not_taken_for_a_systems_export() {
     refuses(&folder, logins, &LAB).says("--gradebook-max");
     fills(&folder, logins, &LAB_OUT_OF_5, ["5", "2.5"]);
     let points_in_header = "Username,Exam (100),Lab\nuser1,70,\nuser2,80,\n";
-    refuses(&folder, points_in_header, &["--gradebook-max", "5"]).says("--gradebook-column");
+    refuses(&folder, points_in_header, &["--reset-flags", "--gradebook-max=5"])
+        .says("--gradebook-column");
 }
 
 #[test]
