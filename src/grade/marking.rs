@@ -111,18 +111,19 @@ impl<'a> Marking<'a> {
     /// Withholds the scores of the jobs whose failures the class has in common, and returns those.
     fn hold_back(&self, runs: &mut [Run]) -> HashSet<usize> {
         let mut held_back = HashSet::new();
-        for (at, problem) in self.problems.iter().enumerate() {
+        for at in 0..self.problems.len() {
             let mut students = BTreeMap::<usize, usize>::new();
             for job in self.students.iter().filter_map(|(_, works)| works[at].job.as_ref().ok()) {
                 *students.entry(*job).or_default() += 1;
             }
             let judged = students.into_iter().map(|(job, students)| Judged {
                 job,
+                recipe: &self.batch.jobs[job].recipe,
                 run: &runs[job],
                 students,
             });
             let judged = Vec::from_iter(judged.filter(|one| one.run.score.is_some()));
-            for (job, cause) in shared_causes::find(problem, &judged) {
+            for (job, cause) in shared_causes::find(&judged) {
                 shared_causes::hold_back(&mut runs[job], &cause);
                 self.batch.forget(job);
                 held_back.insert(job);

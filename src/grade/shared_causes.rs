@@ -4,21 +4,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::build::Recipe;
 use crate::check::missing_names;
-use crate::judge::Problem;
 use crate::model::units::count;
 use crate::model::{CaseResult, Diagnostic, Run, Verdict};
-use crate::settings::Provided;
 
 /// One distinct program's run, and how many students handed that in.
 pub(super) struct Judged<'a> {
     pub job: usize,
+    pub recipe: &'a Recipe,
     pub run: &'a Run,
     pub students: usize,
 }
 
 /// Returns the cause for each job of one exercise that is to be held back.
-pub(super) fn find(problem: &Problem, judged: &[Judged<'_>]) -> BTreeMap<usize, String> {
+pub(super) fn find(judged: &[Judged<'_>]) -> BTreeMap<usize, String> {
     let mut missed: BTreeMap<&str, Vec<&Judged<'_>>> = BTreeMap::new();
     for one in judged {
         for name in BTreeSet::from_iter(complaints(one.run).flat_map(missing_names)) {
@@ -34,7 +34,7 @@ pub(super) fn find(problem: &Problem, judged: &[Judged<'_>]) -> BTreeMap<usize, 
         );
         causes.extend(alike.iter().filter(|_| students > 1).map(|one| (one.job, cause.clone())));
     }
-    if let Some(error) = error_in_provided(problem, judged) {
+    if let Some(error) = error_in_provided(judged) {
         let cause = format!("every program fails alike in the suite's own files: {error}");
         judged.iter().for_each(|one| _ = causes.entry(one.job).or_insert(cause.clone()));
     }
@@ -49,7 +49,9 @@ pub(super) fn hold_back(run: &mut Run, cause: &str) {
         (case.verdict, case.score) = (Verdict::Je, None);
     }
     let said = run.message.take().map(|said| format!("\n{said}")).unwrap_or_default();
-    (run.message, run.student_message) = (Some(format!("{cause}{said}")), None);
+    run.message = Some(format!("{cause}{said}"));
+    // The cause may quote a provided file.
+    run.student_message = Some("the mark waits for the course staff".to_owned());
     run.summarize();
 }
 
@@ -70,17 +72,12 @@ fn complaints(run: &Run) -> impl Iterator<Item = &str> {
 }
 
 /// Returns an error in a provided file, if several programs that differ all fail by it and pass nothing.
-fn error_in_provided<'a>(problem: &Problem, judged: &[Judged<'a>]) -> Option<&'a str> {
-    let assembly = &problem.settings.programs.assembly;
+fn error_in_provided<'a>(judged: &[Judged<'a>]) -> Option<&'a str> {
     if judged.len() < 2 || judged.iter().any(|one| one.run.passed > 0) {
         return None;
     }
-    let by_language = assembly.provide_by_language.values().flat_map(|files| files.provided());
-    let provided =
-        Provided::files(&Vec::from_iter(by_language.chain(assembly.provide.clone()))).ok()?;
-    let names = Vec::from_iter(provided.iter().filter_map(|(name, _)| name.file_name()?.to_str()));
-    let names_one = |text: &str| names.iter().any(|name| text.contains(name));
-    let errors_of = |run: &'a Run| -> BTreeSet<&'a str> {
+    let errors_of = |&Judged { recipe, run, .. }: &Judged<'a>| -> BTreeSet<&'a str> {
+        let names_one = |text: &str| recipe.provided_names().any(|name| text.contains(name));
         if run.verdict == Verdict::Ce {
             let is_error = |line: &&str| line.contains("error") || line.contains("undefined");
             return complaints(run)
@@ -100,6 +97,6 @@ fn error_in_provided<'a>(problem: &Problem, judged: &[Judged<'a>]) -> Option<&'a
             .filter_map(|trace| trace.lines().rfind(is_error))
             .collect()
     };
-    let shared = judged.iter().map(|one| errors_of(one.run)).reduce(|all, own| &all & &own)?;
+    let shared = judged.iter().map(errors_of).reduce(|all, own| &all & &own)?;
     shared.first().copied()
 }

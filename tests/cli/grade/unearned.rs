@@ -104,6 +104,14 @@ fn a_driver_in_which_every_program_fails_alike_gives_no_zeros() {
     grade(&folder, &[]).exits(2).says("twcie");
     assert_eq!(rows(&folder, "score"), ["", ""]);
 
+    if has("javac") {
+        let main = "public class Driver { public static void main(String[] a) { T.twcie(1); } }";
+        let folder = with_driver("tests.java", main);
+        folder.write("class/a/T.java", "class T { static int twice(int n) { return n * 2; } }");
+        grade(folder.write("class/b/T.java", "class T {}"), &[]).exits(2).says("suite's own files");
+        assert_eq!(rows(&folder, "score"), ["", ""]);
+    }
+
     // One program that passes shows that the driver works.
     let folder = with_driver("driver.py", "from twice import twice\nprint(twice(int(input())))");
     folder.write("class/a/twice.py", "x = 1").write("class/b/twice.py", "y = 1");
