@@ -18,6 +18,7 @@ pub(crate) struct Assembly {
     pub build: Option<String>,
     pub run: Option<Vec<String>>,
     pub as_submitted: bool,
+    pub keeps_history: bool,
     /// A tool's build file is used only if its plain sources do not build.
     pub is_for_tools: bool,
 }

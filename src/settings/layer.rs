@@ -42,6 +42,9 @@ macro_rules! settings {
             /// format states it.
             #[serde(skip)]
             pub as_submitted: bool,
+            /// That folder keeps its git commits. Only a format states it.
+            #[serde(skip)]
+            pub keeps_history: bool,
             /// The suite's folder, within which provided files keep their paths.
             #[serde(skip)]
             pub folder: Option<PathBuf>,
@@ -62,6 +65,7 @@ macro_rules! settings {
                     newest_standard_first,
                     provide_by_language: base.provide_by_language,
                     as_submitted: self.as_submitted || base.as_submitted,
+                    keeps_history: self.keeps_history || base.keeps_history,
                     folder: self.folder.or(base.folder),
                     language,
                 }

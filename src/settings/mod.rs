@@ -131,6 +131,7 @@ impl Layer {
             run,
             encoding,
             as_submitted,
+            keeps_history,
             folder,
         } = self;
         let provide = provide.into_iter().flatten();
@@ -141,6 +142,7 @@ impl Layer {
             build,
             run: run.map(|words| words.0),
             as_submitted,
+            keeps_history,
             is_for_tools: false,
         };
         let usual = if as_submitted { FIT_FOR_BUILDING } else { Limits::DEFAULT };

@@ -67,7 +67,7 @@ impl Wanted {
         let starts = path.rmatch_indices('/').map(|(at, _)| at + 1).chain([0]);
         let matches = |name: &str| {
             self.glob.is_match(name)
-                || name.strip_suffix(".zip").is_some_and(|it| self.glob.is_match(it))
+                || crate::archive::stem(name).is_some_and(|stem| self.glob.is_match(stem))
         };
         starts.into_iter().find(|&at| matches(&path[at..].to_lowercase())).map(|at| &path[..at])
     }

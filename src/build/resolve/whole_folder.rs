@@ -10,6 +10,7 @@ use super::listing::{Listing, Owner, with_plain_names};
 use super::selection::check_names;
 use super::support_files::is_support_file;
 use super::wanted::Part;
+use crate::archive;
 use crate::build::Languages;
 use crate::build::project::BuildSystem;
 use crate::model::Diagnostic;
@@ -23,6 +24,8 @@ const DOCUMENTS: [&str; 8] = ["pdf", "doc", "docx", "odt", "ppt", "pptx", "hwp",
 /// The records of version control and of editors, and the usual places of passwords.
 const NEVER_TAKEN: &str = ".git .hg .svn .idea .vs .vscode .gradle .cache .DS_Store __MACOSX \
     __pycache__ .env .envrc .netrc .npmrc .pypirc .git-credentials .ssh .aws .gnupg .m2";
+/// What git needs of `.git` to read its commits.
+const HISTORY: [&str; 6] = ["HEAD", "objects", "refs", "packed-refs", "shallow", "index"];
 /// A folder that holds one of these was made by a tool, for the machine that it was made on.
 const SIGNS_OF_TOOLS: [&str; 3] = ["pyvenv.cfg", "CACHEDIR.TAG", "CMakeCache.txt"];
 
@@ -81,7 +84,7 @@ fn outermost_build_file(
     Some((root.to_owned(), system.filter(|_| is_whole)?))
 }
 
-/// Steps into the folders and zips that only wrap a submission.
+/// Steps into the folders and archives that only wrap a submission.
 fn unwrapped(listing: &Listing, provided: &[SourceFile], assembly: &Assembly) -> String {
     let words = assembly.build.iter().chain(assembly.run.iter().flatten());
     let words = words.chain(provided.iter().map(|file| &file.name));
@@ -95,8 +98,8 @@ fn unwrapped(listing: &Listing, provided: &[SourceFile], assembly: &Assembly) ->
         let only = firsts.first().filter(|_| firsts.len() == 1);
         let Some(name) = only.and_then(|it| it.strip_suffix('/')) else { return root };
         let is_packing = !listing.folders.contains_key(&root)
-            || extension(name) == "zip"
-            || (extension(root.trim_end_matches('/')) == "zip" && name != "src");
+            || archive::stem(name).is_some()
+            || (archive::stem(root.trim_end_matches('/')).is_some() && name != "src");
         // The shell lines of cases may name any folder.
         if !is_packing && (assembly.as_submitted || name == "src" || mentioned.contains(name)) {
             return root;
@@ -142,6 +145,9 @@ impl WholeFolder {
                 pending.extend(inner.into_iter().map(|it| it.within(&entry)));
                 folders.push(entry.name);
             }
+        }
+        if assembly.keeps_history && !found.iter().any(|entry| entry.name == ".git/HEAD") {
+            return Err("the tests read its git history, and it has none; give a clone".into());
         }
         if system.is_some() || assembly.build.is_some() {
             drop_old_products(&mut found, languages);
@@ -196,6 +202,12 @@ fn is_left_behind(Entry { name, path }: &Entry, assembly: &Assembly) -> bool {
     // Cargo checks that a vendored crate has every one of its files.
     if name.starts_with("vendor/") && file_name(name) != ".git" {
         return false;
+    }
+    // Git's settings and logs may hold the token with which the teacher cloned it.
+    if let Some(rest) = name.strip_prefix(".git").filter(|_| assembly.keeps_history)
+        && let Some(part) = rest.strip_prefix('/').or(rest.is_empty().then_some("HEAD"))
+    {
+        return !HISTORY.iter().any(|kept| part.split('/').next() == Some(kept));
     }
     let own = file_name(name);
     NEVER_TAKEN.split(' ').any(|never| never == own)

@@ -54,6 +54,7 @@ pub(super) fn write(
         // A suite with these is refused, or handed out as a package.
         provide_by_language: _,
         as_submitted: _,
+        keeps_history: _,
         // These are written as they apply to the cases.
         folder: _,
         provide: _,

@@ -177,6 +177,7 @@ fn refuse_other_ways_to_run(problem: &Problem, layout: &Layout<'_>) -> Result<()
         build,
         run,
         as_submitted: _,
+        keeps_history: _,
         program: _,
         provide: _,
         provide_by_language: _,

@@ -161,3 +161,24 @@ fn a_team_member_without_an_identifier_has_a_mark() {
     grade(&folder, &["--roster=roster.csv"]).exits(0);
     assert_eq!(rows(&folder, "id|score"), ["1|100", "b|100"]);
 }
+
+#[test]
+fn tests_that_read_the_history_get_it_without_gits_settings() {
+    if !has("git") {
+        return;
+    }
+    let folder = course();
+    let tests = r#"{"tests": [{"run": "test $(git log --oneline | wc -l) -gt 1", "points": 1},
+                              {"run": "! grep -r 777001 .git", "points": 2}]}"#;
+    folder.write("tests/.github/classroom/autograding.json", tests);
+    repository(&folder, "lab-a", RIGHT, 1);
+    git(&folder, "lab-a", 2, &["commit", "--allow-empty", "-qm", "Again"]);
+    git(&folder, "lab-a", 2, &["remote", "add", "origin", "https://777001@example.org/a"]);
+    git(&folder, "lab-a", 2, &["gc", "-q"]);
+    repository(&folder, "lab-b", RIGHT, 1);
+    folder.write("class/lab-c/sol.sh", RIGHT);
+    folder
+        .casejudge(&["grade", "tests", "class", "--out=out"])
+        .says("git history, and it has none");
+    assert_eq!(rows(&folder, "id|score"), ["a|3", "b|2", "c|"]);
+}

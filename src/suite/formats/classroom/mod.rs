@@ -14,7 +14,7 @@ mod workflow;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use self::classroom50::Bundle;
 use self::plan::{Plan, reads_bundle};
@@ -118,12 +118,6 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
         ));
     }
     let needs = needs::of(&folder, &lines, &files, &teachers.tests);
-    if let Some(command) = &needs.history {
-        bail!(
-            "{shown}: `{command}` reads the repository's history, which tests are not given; \
-             remove that step or test, and give its points with --adjust"
-        );
-    }
     let place = Path::new(if is_bundle { BUNDLE } else { "" });
     let given = teachers.tests.iter().map(|name| (place.join(name), plan.source(&folder, name)));
     let given: Vec<(PathBuf, Source)> = given.collect();
@@ -154,7 +148,12 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
             script.setup += "\nexport PYTHONPATH=\"${PYTHONPATH:+$PYTHONPATH:}$PWD/src:$PWD\"";
         }
     }
-    let settings = Layer { as_submitted: true, raw_input: Some(true), ..Layer::default() };
+    let settings = Layer {
+        as_submitted: true,
+        keeps_history: needs.reads_history,
+        raw_input: Some(true),
+        ..Layer::default()
+    };
     let mut suite = suite_of(plan.cases, settings);
     suite.rules.extend(plan.rules);
     if plan.points.iter().any(|&points| points > 0.0) {

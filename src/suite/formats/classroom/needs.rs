@@ -47,8 +47,8 @@ pub(super) struct Needs {
     pub installs: Vec<String>,
     /// The student's own Python package is installed, as by `pip install -e .`.
     pub installs_own_package: bool,
-    /// A command that reads the repository's commits.
-    pub history: Option<String>,
+    /// Something reads the repository's commits.
+    pub reads_history: bool,
 }
 
 /// `files` are all in `folder`, and `tests` those that are the teacher's, by their paths in it.
@@ -69,7 +69,7 @@ pub(super) fn of(folder: &Path, lines: &[&str], files: &[PathBuf], tests: &[Path
             let installs = offline(&text.replace("\t@", "\t")).1.into_iter();
             let installs = installs.filter(|omitted| omitted.only_installs);
             needs.installs.extend(installs.map(|omitted| omitted.text));
-            needs.history = needs.history.or_else(|| history_command(&text));
+            needs.reads_history |= reads_history(&text);
         }
         // What a student's own script calls may be theirs to hand in.
         scripts.extend(tests.contains(file).then_some(text));
@@ -88,7 +88,7 @@ pub(super) fn of(folder: &Path, lines: &[&str], files: &[PathBuf], tests: &[Path
     });
     let is_code = |file: &&PathBuf| has_extension(file, &["sh", "py", "js", "java", "rb", "bats"]);
     let mut code = scripts.into_iter().chain(tests.iter().filter(is_code).map(|file| read(file)));
-    needs.history = needs.history.or_else(|| code.find_map(|text| history_command(&text)));
+    needs.reads_history |= code.any(|text| reads_history(&text));
     texts.extend(omitted);
     let is_in_name = |letter: char| letter.is_alphanumeric() || "_+-.".contains(letter);
     let names = texts.iter().flat_map(|text| text.split(|letter| !is_in_name(letter)));
@@ -102,15 +102,15 @@ fn base_name(word: &str) -> &str {
 }
 
 /// Finds `git log` and the like in a shell line or a source, unless that makes its own repository.
-fn history_command(text: &str) -> Option<String> {
+fn reads_history(text: &str) -> bool {
     let code = text.lines().map(str::trim).filter(|line| !line.starts_with(['#', '/', '*']));
     let is_gap = |letter: char| !letter.is_alphanumeric() && !"-._".contains(letter);
     let words = code.flat_map(|line| line.split(is_gap));
     let words = Vec::from_iter(words.filter(|word| !word.is_empty() && !word.starts_with('-')));
-    let calls = words.windows(2).filter(|pair| pair[0] == "git").map(|pair| pair[1]);
-    let reads = |call: &&str| HISTORY_COMMANDS.split_whitespace().any(|known| known == *call);
+    let mut calls = words.windows(2).filter(|pair| pair[0] == "git").map(|pair| pair[1]);
+    let reads = |call: &str| HISTORY_COMMANDS.split_whitespace().any(|known| known == call);
     let is_apart = calls.clone().any(|call| call == "init") || text.contains("--no-index");
-    calls.filter(reads).find(|_| !is_apart).map(|call| format!("git {call}"))
+    !is_apart && calls.any(reads)
 }
 
 /// Returns the module that a Python package is imported as.

@@ -5,6 +5,8 @@ mkdir -p "$runner/bin"
 export CI=true GITHUB_ACTIONS=true RUNNER_OS=Linux GITHUB_WORKSPACE="$PWD" RUNNER_TEMP="$PWD/.tmp"
 export GITHUB_ENV="$runner/env" GITHUB_PATH="$runner/path" GITHUB_OUTPUT="$runner/output"
 export GITHUB_STEP_SUMMARY="$runner/summary"
+# The sandbox's user may not own the files.
+export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=safe.directory GIT_CONFIG_VALUE_0="$PWD"
 command -v npm && npm=npm
 for name in sudo apt apt-get pip pip3 python python3 $npm; do
     printf '%s\n' "${stand_in:?}" >"$runner/bin/$name"

@@ -93,7 +93,6 @@ fn a_rule_that_only_github_can_follow_is_refused_by_name() {
         ("env: {S: '${{ vars.S }}'}", test, "the variable `S`"),
         ("services: {db: {image: postgres}}", test, "its `services`"),
         ("runs-on: windows-latest", test, "is Windows"),
-        ("", "run: test $(git log --oneline | wc -l) -gt 2", "`git log` reads"),
     ] {
         judged(&folder, "", job, &[step, test]).exits(2).says(named);
     }

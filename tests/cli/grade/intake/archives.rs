@@ -84,3 +84,17 @@ fn canvas_numbers_a_second_upload_within_the_ending() {
     grade(&folder, &[]).exits(0);
     assert_eq!(rows(&folder, "id|score"), ["1|100"]);
 }
+
+#[test]
+fn an_archive_only_wraps_a_repository_and_stands_for_the_exercise_of_its_name() {
+    for (ending, pack) in KINDS {
+        let folder = course();
+        let tests =
+            r#"{"tests": [{"run": "sh sol.sh", "input": "4", "output": "8", "points": 1}]}"#;
+        folder.write("tests/.github/classroom/autograding.json", tests);
+        folder.write(format!("class/a/twice.{ending}"), pack(&[("hw/sol.sh", RIGHT.as_bytes())]));
+        folder.casejudge(&["grade", "tests", "class", "--out=first"]).exits(0).says("1 AC");
+        folder.write("cases/problem.toml", "program = 'twice'").write("class/a/other.sh", HALF);
+        grade(&folder, &[]).exits(0).says("1 AC");
+    }
+}
