@@ -46,7 +46,11 @@ def is_same(expected: bytes, got: bytes, flags: list[str]) -> bool:
 
 def main() -> int:
     _, answer_file, feedback, *flags = sys.argv[1:]
-    answer = pieces(Path(answer_file).read_bytes(), flags)
+    answer_bytes = Path(answer_file).read_bytes()
+    if b"\0" in answer_bytes and not answer_bytes.startswith((b"\xff\xfe", b"\xfe\xff")):
+        # In a binary file every byte counts.
+        flags = ["exact"]
+    answer = pieces(answer_bytes, flags)
     output = pieces(sys.stdin.buffer.read(), flags)
     message = f"expected {len(answer)} lines, got {len(output)}"
     for expected, got in zip(answer, output):  # noqa: B905 (`strict` needs Python 3.10)

@@ -16,7 +16,7 @@ use crate::export::tree::{Item, Tree};
 use crate::judge::{Problem, SUCCESS_CODES};
 use crate::model::{Mode, Scoring};
 use crate::settings::{ProgramSpec, Protocol};
-use crate::suite::ValidatorKind;
+use crate::suite::{Case, ValidatorKind};
 use crate::text::{ProgramKind, program_kind};
 
 const OUTPUT_VALIDATOR: &str = "output_validators/checker";
@@ -130,6 +130,15 @@ pub(super) fn compares_itself(problem: &Problem, layout: &Layout<'_>) -> Result<
                 return refuse(&format!("the comparison {name}{tolerance}"));
             }
         });
+    }
+    let is_binary = |case: &&Case| {
+        case.answer().is_some_and(|answer| answer.open().is_ok_and(|answer| answer.is_binary()))
+    };
+    if let Some(case) = layout.cases().filter(|_| kinds.contains(&false)).find(is_binary) {
+        return refuse(&format!(
+            "the binary answer of {} beside a comparison by tokens",
+            case.name
+        ));
     }
     match kinds.len() {
         1 => Ok(kinds.contains(&true)),

@@ -52,7 +52,8 @@ impl Endings {
         let handles_a_job = self.commands.iter().any(is_in_background)
             && (self.line.contains("$!") || self.line.contains("kill"));
         let is_one_command = self.commands.len() == 1 && !self.line.contains(['$', '`']);
-        if handles_a_job || is_one_command {
+        // The functions need descriptors of their own.
+        if handles_a_job || is_one_command || self.line.contains("ulimit -n") {
             return String::new();
         }
         let starters = self.commands.iter().filter(|command| self.names_program(command));
@@ -65,7 +66,7 @@ impl Endings {
             let guard = if name.contains('/') {
                 String::new()
             } else {
-                format!("type -P -- {name} >/dev/null && ")
+                format!("[ \"$(type -t -- {name})\" = file ] && ")
             };
             format!("{guard}function {name} {{ casejudge_run {name} \"$@\"; }}; ")
         };

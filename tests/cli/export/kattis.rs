@@ -40,6 +40,18 @@ fn comparisons_stay_as_strict_as_they_were() {
 }
 
 #[test]
+fn a_binary_answer_stays_exact() {
+    if !has("python3") {
+        return;
+    }
+    let folder = Folder::new();
+    folder.case("s/1", "\0\r\n", "\0\r\n");
+    both_give(&folder, &["cat", "tr -d '\\r'"], "verdict", "AC WA");
+    folder.write("s/problem.toml", "compare = 'tokens'");
+    folder.casejudge(&["export", "s", "--to", "kattis", "--out", "tokens"]).exits(2).says("binary");
+}
+
+#[test]
 fn groups_give_the_same_scores() {
     let folder = Folder::new();
     with_secrets(&folder, "s", "compare = 'tokens'");

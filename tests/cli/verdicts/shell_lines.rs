@@ -62,6 +62,9 @@ fn an_ending_that_the_line_reads_or_causes_is_none() {
         ("./p s >/dev/null & kill -SEGV $!; wait; echo done", "done"),
         ("./p e 2>&1 | sort; ls -A", "3\nno\np"),
         ("./p n | cat", "3\n./p"),
+        ("printf -v name ./p; $name o | cat", "3"),
+        ("ulimit -n 20; ./p o | cat", "3"),
+        ("cat <<END\n./p | sort\nEND", "./p | sort"),
     ];
     judge("p.c", PROGRAM, &lines, "AC");
 }
