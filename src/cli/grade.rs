@@ -163,12 +163,14 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         let warning = grade::check_reference(problem, &grading, &setup.builder, &setup.options)?;
         warning.iter().for_each(|warning| warn(warning));
     }
-    // A trial leaves no trace in later runs. Where the earlier flags are unknown, the marks must first
-    // show that these are the same.
-    let is_unproven = earlier.lacks_flags && !args.reset_flags;
-    let remember = || flags.save(args.shard.is_some()).and_then(|()| adjustments.keep(&grading));
-    if partial.is_none() && !is_unproven {
-        remember()?.iter().for_each(|warning| warn(warning));
+    // Where there are marks, a run must first prove to be no mistake. A trial leaves no trace at all.
+    let remember = || {
+        flags.save(args.shard.is_some())?;
+        adjustments.keep(&grading).map(|warning| warning.iter().for_each(|warning| warn(warning)))
+    };
+    let remembers_at_once = args.shard.is_some() || !earlier.exist();
+    if partial.is_none() && remembers_at_once {
+        remember()?;
     }
     let (found, waiting) = (count(class.students.len(), "student"), marking.waiting());
     let (names, layout) = (exercises.join(", "), class.layout);
@@ -185,6 +187,12 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
 
     let interrupted = cancel.is_set();
     partial.iter().for_each(|notice| warn(notice));
+    if partial.is_none() && !remembers_at_once {
+        if !interrupted {
+            earlier.check_replacement(&graded, args.reset_flags)?;
+        }
+        remember()?;
+    }
     match args.shard {
         Some(shard) => {
             summarise(&graded, interrupted);
@@ -192,13 +200,6 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         }
         None if interrupted && earlier.exist() => say("The earlier marks are kept."),
         None => {
-            if partial.is_none() && !interrupted {
-                earlier.check_replacement(&graded)?;
-                if is_unproven {
-                    earlier.check_unknown_flags(&graded)?;
-                    remember()?.iter().for_each(|warning| warn(warning));
-                }
-            }
             let (class, adjustments, earlier) = (&class, &adjustments, &earlier);
             let delivery = Delivery {
                 class,

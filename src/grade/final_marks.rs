@@ -28,7 +28,7 @@ pub(crate) struct FinalMarks {
     students: Vec<Mark>,
     /// They were read from the outputs of a release that kept no flags.
     #[serde(skip)]
-    pub lacks_flags: bool,
+    lacks_flags: bool,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -164,8 +164,13 @@ impl FinalMarks {
         Ok(())
     }
 
-    /// Fails if these marks are better evidence than the new ones.
-    pub(crate) fn check_replacement(&self, class: &[Graded<'_>]) -> Result<()> {
+    /// Fails if these marks are better evidence than the new ones. `has_all_flags` says that the user
+    /// means no flag but those that they gave.
+    pub(crate) fn check_replacement(
+        &self,
+        class: &[Graded<'_>],
+        has_all_flags: bool,
+    ) -> Result<()> {
         let marked = self.pair_with(class, |graded| graded.student);
         let marked = marked
             .filter_map(|(mark, graded)| Some((mark, graded.filter(|_| mark.score.is_some())?)));
@@ -193,12 +198,12 @@ impl FinalMarks {
             "the earlier marks are kept, since {fallen} students who had points now have other work \
              that earns none\nthis looks like another assignment's download; give it an --out of its own"
         );
-        Ok(())
+        if self.lacks_flags && !has_all_flags { self.check_unknown_flags(class) } else { Ok(()) }
     }
 
     /// Fails if a mark is not what it was, although the work is. A flag that the folder never kept
     /// may be the cause.
-    pub(crate) fn check_unknown_flags(&self, class: &[Graded<'_>]) -> Result<()> {
+    fn check_unknown_flags(&self, class: &[Graded<'_>]) -> Result<()> {
         let differs = |&(mark, graded): &(&Mark, &Graded<'_>)| {
             let (grade, most) = (&graded.grade, mark.max_score);
             let judged = |score: Option<f64>| score.map(|score| show_mark(score, most));

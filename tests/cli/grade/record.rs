@@ -138,9 +138,10 @@ fn a_part_of_the_suite_or_another_download_replaces_no_marks() {
     grade(&folder, &[]).exits(0);
     folder.casejudge(&["grade", "cases/more", "class", "--out", "out"]).exits(2).says("--filter");
     folder
-        .casejudge(&["grade", "cases", "class2", "--out", "out"])
+        .casejudge(&["grade", "cases", "class2", "--out", "out", "--points", "5"])
         .exits(2)
         .says("another assignment's download");
+    grade(&folder, &[]).exits(0);
     assert_eq!(rows(&folder, "score|total"), ["100|5"; 3]);
 }
 
