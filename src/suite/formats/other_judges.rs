@@ -56,7 +56,7 @@ const TABLE: &[Row] = &[
     Row { kind: Contest("DOMjudge, but without data/secret"), paths: "domjudge-problem.ini", has_content: |file| file.has_key("timelimit special_compare special_run") },
     Row { kind: Contest("Vijos"), paths: "config.ini Config.ini", has_content: |file| file.text.starts_with(|first: char| first.is_ascii_digit()) && file.mentions("|") },
     Row { kind: Contest("Kilonova"), paths: "*.properties", has_content: |file| file.has_key("groups time") && file.has_key("weights memory") },
-    Row { kind: Contest("a judge that casejudge does not know"), paths: USUAL_NAMES, has_content: states_rules },
+    Row { kind: Contest("another judge"), paths: USUAL_NAMES, has_content: states_rules },
     Row { kind: Tool("cargo-compete"), paths: "testcases/*.yml", has_content: |file| ["Batch", "Interactive"].contains(&file.value("type")) && file.has_key("timelimit match cases") },
     Row { kind: Tool("Turnt"), paths: "turnt.toml", has_content: |file| file.has_key("command return_code") || file.mentions("[envs. output.") },
     Row { kind: Tool("trycmd"), paths: "*.trycmd", has_content: |file| file.has_key("$") },

@@ -117,7 +117,10 @@ fn a_checker_scores_in_fractions_percentages_and_points() {
     ] {
         let case = "subtasks: [{score: 40, cases: [{input: a1.in, output: a1.out}]}]";
         let folder = problem(&format!("checker_type: testlib\nchecker: c.sh\n{case}"));
-        folder.script("p/testdata/c.sh", &format!("echo '{line}' >&2; exit {code}"));
+        folder.script(
+            "p/testdata/c.sh",
+            &format!("cmp -s $2 $3 || exit 1; echo '{line}' >&2; exit {code}"),
+        );
         scores(&judge(&folder, "cat"), score, 40.0);
         folder.casejudge(&["export", "p", "--to=kattis", "--out=k"]).exits(0);
         if has("python3") {
