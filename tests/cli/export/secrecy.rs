@@ -163,6 +163,8 @@ fn a_marker_in_every_secret_reaches_no_student() {
     folder.script("lab/checked/check", "head -n1 \"$@\" | tee /dev/stderr; cmp -s \"$2\" \"$3\"");
     folder.write("lab/plain/secret/1.after/made", format!("{MARKER} too\n"));
     folder.case(&format!("lab/plain/secret/{MARKER}"), format!("{MARKER}2\n"), MARKER);
+    folder
+        .script("lab/plain/sol.sh", &format!("sed s/{MARKER}2/{MARKER}/; echo {MARKER} too >made"));
     let mut sheet = "Identifier,Full name,Grade,Maximum Grade,Feedback comments\n".to_owned();
     for (id, body) in (1..).zip(ECHOES) {
         let own = format!("class/S{id}_{id}_assignsubmission_file");
