@@ -42,9 +42,9 @@ pub(super) fn was_refused_memory(ending: Ending, stderr: &str) -> bool {
     OUT_OF_MEMORY.iter().any(|(own, pieces)| *own == ending && has_all(stderr, pieces))
 }
 
-/// Whether an exit with `code` was a runtime's crash, and not the program's own choice.
-pub(crate) fn is_uncaught_error(code: i32, stderr: &str) -> bool {
-    UNCAUGHT_ERRORS.iter().any(|(own, pieces)| *own == code && has_all(stderr, pieces))
+/// Whether an exit was a runtime's crash, and not the program's own choice.
+pub(crate) fn is_uncaught_error(ending: Ending, stderr: &str) -> bool {
+    UNCAUGHT_ERRORS.iter().any(|(code, pieces)| Exited(*code) == ending && has_all(stderr, pieces))
         && !BROKEN_PIPE.iter().any(|words| stderr.contains(words))
 }
 

@@ -21,7 +21,7 @@ use super::signals;
 use crate::build::Languages;
 use crate::grade::{
     self, Adjustments, Assignment, Class, FinalMarks, FolderUse, Gradebook, GradebookOptions,
-    GradingFolder, IntakeContext, Known, LatePolicy, Layout, Marking, Roster, Time,
+    GradingFolder, IntakeContext, Known, LatePolicy, Layout, Marking, ReferenceCheck, Roster, Time,
 };
 use crate::model::Shard;
 use crate::model::units::count;
@@ -159,9 +159,13 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
             earlier.check_complete(&handed_in, &exercises, args.adjust.is_some())?;
         }
     }
+    let mut cleared = Vec::new();
     for problem in problems.iter().filter(|_| !args.skip_reference) {
-        let warning = grade::check_reference(problem, &grading, &setup.builder, &setup.options)?;
-        warning.iter().for_each(|warning| warn(warning));
+        match grade::check_reference(problem, &grading, &setup.builder, &setup.options)? {
+            ReferenceCheck::Passed => cleared.push(problem.suite.name.as_str()),
+            ReferenceCheck::NotRun(warning) => warn(&warning),
+            ReferenceCheck::NoReference => {}
+        }
     }
     // Where there are marks, a run must first prove to be no mistake. A trial leaves no trace at all.
     let remember = || {
@@ -183,13 +187,13 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let runs = marking.judge(&setup.builder, &args.diagnosis.apply(&setup.options), &live)?;
     drop(live);
     let late = LatePolicy::new(args.due.as_ref(), args.late_penalty);
-    let mut graded = marking.into_marks(runs, &adjustments, &late);
+    let mut graded = marking.into_marks(runs, &cleared, &adjustments, &late);
 
     let interrupted = cancel.is_set();
     partial.iter().for_each(|notice| warn(notice));
     if partial.is_none() && !remembers_at_once {
         if !interrupted {
-            earlier.check_replacement(&graded, args.reset_flags)?;
+            earlier.check_replacement(&assignment, &graded, args.reset_flags)?;
         }
         remember()?;
     }

@@ -61,13 +61,22 @@ impl Assignment {
                 || earlier.exercises.is_empty()
                 || earlier.exercises == self.exercises;
         }
-        let keeps_most = |now: &BTreeSet<String>, before: &BTreeSet<String>| {
-            2 * now.intersection(before).count() > before.len()
-        };
-        let has_same_place = self.path == earlier.path || self.from_folder == earlier.from_folder;
-        let signs = [has_same_place, keeps_most(&self.inputs, &earlier.inputs), has_same_work];
+        let signs =
+            [self.has_place_of(earlier), keeps_most(&self.inputs, &earlier.inputs), has_same_work];
         keeps_most(&self.cases, &earlier.cases)
             || signs.into_iter().filter(|&holds| holds).count() >= 2
+    }
+
+    /// Whether it lies elsewhere and has mostly other cases, so that only the marks can tell if it
+    /// is a correction.
+    pub(super) fn is_doubtful_after(&self, earlier: &Self) -> bool {
+        earlier.path.is_absolute()
+            && !self.has_place_of(earlier)
+            && !keeps_most(&self.cases, &earlier.cases)
+    }
+
+    fn has_place_of(&self, other: &Self) -> bool {
+        self.path == other.path || self.from_folder == other.from_folder
     }
 
     /// Whether it is only one exercise or one folder of `earlier`.
@@ -77,4 +86,8 @@ impl Assignment {
             && self.path != earlier.path
             && !self.inputs.is_superset(&earlier.inputs)
     }
+}
+
+fn keeps_most(now: &BTreeSet<String>, before: &BTreeSet<String>) -> bool {
+    2 * now.intersection(before).count() > before.len()
 }

@@ -168,6 +168,7 @@ impl FinalMarks {
     /// means no flag but those that they gave.
     pub(crate) fn check_replacement(
         &self,
+        now: &Assignment,
         class: &[Graded<'_>],
         has_all_flags: bool,
     ) -> Result<()> {
@@ -188,21 +189,25 @@ impl FinalMarks {
                 String::from_iter(causes.iter().take(MOST_NAMED).map(line))
             );
         }
-        let has_points = |score: Option<f64>| score.is_some_and(|score| score > 0.0);
-        let had_points =
-            Vec::from_iter(changed.iter().filter(|(mark, _)| has_points(mark.judged_score)));
-        let fallen =
-            had_points.iter().filter(|(_, graded)| !has_points(graded.grade.judged_score)).count();
+        let has_points = |(mark, _): &&(&Mark, &Graded<'_>)| mark.judged_score > Some(0.0);
+        let has_halved = |(mark, graded): &&(&Mark, &Graded<'_>)| {
+            share(graded.grade.judged_score, graded.grade.max_score)
+                <= share(mark.judged_score, mark.max_score) / 2.0
+        };
+        let suspects =
+            changed.iter().chain(same.iter().filter(|_| now.is_doubtful_after(&self.assignment)));
+        let fallen = suspects.filter(has_points).filter(has_halved).count();
         ensure!(
-            fallen < FEWEST_FOR_A_PATTERN || 2 * fallen <= same.len() + had_points.len(),
-            "the earlier marks are kept, since {fallen} students who had points now have other work \
-             that earns none\nthis looks like another assignment's download; give it an --out of its own"
+            fallen < FEWEST_FOR_A_PATTERN
+                || 2 * fallen <= changed.iter().chain(&same).filter(has_points).count(),
+            "the earlier marks are kept, since {fallen} students would lose half their points or more\n\
+     this looks like another assignment's download or suite; give it an --out of its own"
         );
         if self.lacks_flags && !has_all_flags { self.check_unknown_flags(class) } else { Ok(()) }
     }
 
-    /// Fails if a mark is not what it was, although the work is. A flag that the folder never kept
-    /// may be the cause.
+    /// Fails if a mark has fallen, or is another although the work is the same. A flag that the folder
+    /// never kept may be the cause.
     fn check_unknown_flags(&self, class: &[Graded<'_>]) -> Result<()> {
         let differs = |&(mark, graded): &(&Mark, &Graded<'_>)| {
             let (grade, most) = (&graded.grade, mark.max_score);
@@ -211,6 +216,7 @@ impl FinalMarks {
                 && judged(mark.judged_score) != judged(grade.judged_score);
             let is_other_lateness = mark.days_late.is_some() && mark.days_late != grade.days_late;
             (grade.max_score - most).abs() > 0.01
+                || (is_other_judging && grade.judged_score < mark.judged_score)
                 || (mark.days_late.is_some() && grade.days_late.is_none())
                 || (mark.work.files == Work::of(graded).files
                     && (is_other_judging || is_other_lateness))
@@ -263,6 +269,10 @@ impl FinalMarks {
             (mark, found.or_else(|| by_name.get(&mark.file_name).copied()))
         })
     }
+}
+
+fn share(score: Option<f64>, most: f64) -> f64 {
+    score.unwrap_or(0.0) / most
 }
 
 fn shown(score: Option<f64>, most: f64) -> String {

@@ -109,9 +109,9 @@ impl<'a> Marking<'a> {
     }
 
     /// Withholds the scores of the jobs whose failures the class has in common, and returns those.
-    fn hold_back(&self, runs: &mut [Run]) -> HashSet<usize> {
+    fn hold_back(&self, runs: &mut [Run], cleared: &[&str]) -> HashSet<usize> {
         let mut held_back = HashSet::new();
-        for at in 0..self.problems.len() {
+        for (at, problem) in self.problems.iter().enumerate() {
             let mut students = BTreeMap::<usize, usize>::new();
             for job in self.students.iter().filter_map(|(_, works)| works[at].job.as_ref().ok()) {
                 *students.entry(*job).or_default() += 1;
@@ -123,7 +123,9 @@ impl<'a> Marking<'a> {
                 students,
             });
             let judged = Vec::from_iter(judged.filter(|one| one.run.score.is_some()));
-            for (job, cause) in shared_causes::find(&judged) {
+            for (job, cause) in
+                shared_causes::find(&judged, cleared.contains(&problem.suite.name.as_str()))
+            {
                 shared_causes::hold_back(&mut runs[job], &cause);
                 self.batch.forget(job);
                 held_back.insert(job);
@@ -132,14 +134,15 @@ impl<'a> Marking<'a> {
         held_back
     }
 
-    /// `runs` are those of [`Self::judge`].
+    /// `runs` are those of [`Self::judge`]. `cleared` names the suites whose reference has passed.
     pub(crate) fn into_marks(
         self,
         mut runs: Vec<Run>,
+        cleared: &[&str],
         by_hand: &Adjustments,
         late: &LatePolicy,
     ) -> Vec<Graded<'a>> {
-        let held_back = self.hold_back(&mut runs);
+        let held_back = self.hold_back(&mut runs, cleared);
         let of_student = |(student, works): (&'a Student, Vec<Work>)| {
             let exercise = |(Work { submission, job, not_found }, problem): (Work, &'a Problem)| {
                 let is_held_back = job.as_ref().is_ok_and(|job| held_back.contains(job));

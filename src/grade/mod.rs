@@ -37,7 +37,7 @@ pub(crate) use intake::{Class, IntakeContext, Layout, Roster};
 pub(crate) use lateness::LatePolicy;
 pub(crate) use marking::Marking;
 pub(crate) use outputs::{Outputs, check_room, clear_trial, publish, trial_folder};
-pub(crate) use reference::check_reference;
+pub(crate) use reference::{ReferenceCheck, check_reference};
 pub(crate) use time::Time;
 pub(crate) use upload::Upload;
 #[cfg(any(test, fuzzing))]

@@ -12,17 +12,25 @@ use crate::suite::Procedure;
 
 use super::GradingFolder;
 
+/// What is known of a suite before anyone is graded.
+pub(crate) enum ReferenceCheck {
+    Passed,
+    NoReference,
+    /// This machine cannot run it, and here is why.
+    NotRun(String),
+}
+
 /// Fails if the suite has a reference, and that fails. Of several accepted programs, one that passes
-/// clears the suite. Returns a warning if this machine cannot run the reference.
+/// clears the suite.
 pub(crate) fn check_reference(
     problem: &Problem,
     grading: &GradingFolder,
     builder: &Builder,
     options: &Options,
-) -> Result<Option<String>> {
+) -> Result<ReferenceCheck> {
     // There the reference would be taken for a folder of outputs.
     if problem.suite.procedure == Procedure::OutputOnly {
-        return Ok(None);
+        return Ok(ReferenceCheck::NoReference);
     }
     let (name, mut first_failure) = (&problem.suite.name, None);
     for spec in problem.references(None, builder)? {
@@ -32,11 +40,13 @@ pub(crate) fn check_reference(
         let failure = match judge(Reuse::All).map(|run| failure_of(&run)) {
             Ok(Some(_)) => failure_of(&judge(Reuse::Passes)?),
             Err(error) if error.is::<MissingTool>() => {
-                return Ok(Some(format!("{title} of {name} is not judged: {error:#}")));
+                return Ok(ReferenceCheck::NotRun(format!(
+                    "{title} of {name} is not judged: {error:#}"
+                )));
             }
             outcome => outcome.with_context(|| format!("{title} of {name}"))?,
         };
-        let Some(failure) = failure else { return Ok(None) };
+        let Some(failure) = failure else { return Ok(ReferenceCheck::Passed) };
         first_failure.get_or_insert(format!("{title} of {name} {failure}"));
     }
     if let Some(failure) = first_failure {
@@ -44,7 +54,7 @@ pub(crate) fn check_reference(
             "nobody is graded, since {failure}\nmend the suite or the reference; `casejudge verify` shows more"
         );
     }
-    Ok(None)
+    Ok(ReferenceCheck::NoReference)
 }
 
 fn judge(

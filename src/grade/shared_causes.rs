@@ -17,16 +17,13 @@ pub(super) struct Judged<'a> {
     pub students: usize,
 }
 
-/// Returns the cause for each job of one exercise that is to be held back.
-pub(super) fn find(judged: &[Judged<'_>]) -> BTreeMap<usize, String> {
-    let mut missed: BTreeMap<&str, Vec<&Judged<'_>>> = BTreeMap::new();
-    for one in judged {
-        for name in BTreeSet::from_iter(complaints(one.run).flat_map(missing_names)) {
-            missed.entry(name).or_default().push(one);
-        }
-    }
+/// Returns the cause for each job of one exercise that is to be held back. `is_cleared` says that
+/// the reference has passed, so the suite's own files work.
+pub(super) fn find<'a>(judged: &[Judged<'a>], is_cleared: bool) -> BTreeMap<usize, String> {
     let mut causes = BTreeMap::new();
-    for (name, alike) in missed {
+    for (name, alike) in
+        sharing(judged, |one| complaints(one.run).flat_map(missing_names).collect())
+    {
         let students: usize = alike.iter().map(|one| one.students).sum();
         let cause = format!(
             "{} miss {name}; install or provide it, or settle their marks with --adjust",
@@ -34,11 +31,40 @@ pub(super) fn find(judged: &[Judged<'_>]) -> BTreeMap<usize, String> {
         );
         causes.extend(alike.iter().filter(|_| students > 1).map(|one| (one.job, cause.clone())));
     }
-    if let Some(error) = error_in_provided(judged) {
-        let cause = format!("every program fails alike in the suite's own files: {error}");
-        judged.iter().for_each(|one| _ = causes.entry(one.job).or_insert(cause.clone()));
+    if is_cleared {
+        return causes;
+    }
+    // One program that passes shows that the suite can be passed.
+    let passes =
+        judged.iter().flat_map(|one| &one.run.cases).filter(|case| case.verdict == Verdict::Ac);
+    let passed = BTreeSet::from_iter(passes.map(|case| &case.name));
+    let errors_of = |one: &Judged<'a>| {
+        let unpassed = one.run.cases.iter().filter(|case| !passed.contains(&case.name));
+        let mut errors = BTreeSet::from_iter(unpassed.filter_map(error_of_shell));
+        if passed.is_empty() {
+            errors.extend(errors_in_provided(one));
+        }
+        errors
+    };
+    for (error, alike) in
+        sharing(judged, errors_of).into_iter().filter(|(_, alike)| alike.len() > 1)
+    {
+        let cause = format!("programs that differ fail alike in the suite's own files: {error}");
+        alike.iter().for_each(|one| _ = causes.entry(one.job).or_insert(cause.clone()));
     }
     causes
+}
+
+/// Returns, for each text that `texts_of` finds, the programs that have it.
+fn sharing<'a, 'j>(
+    judged: &'j [Judged<'a>],
+    texts_of: impl Fn(&Judged<'a>) -> BTreeSet<&'a str>,
+) -> BTreeMap<&'a str, Vec<&'j Judged<'a>>> {
+    let mut sharing = BTreeMap::<_, Vec<_>>::new();
+    for one in judged {
+        texts_of(one).into_iter().for_each(|text| sharing.entry(text).or_default().push(one));
+    }
+    sharing
 }
 
 /// Makes every failure of the run the judge's, and keeps what the program or its compiler said.
@@ -71,32 +97,25 @@ fn complaints(run: &Run) -> impl Iterator<Item = &str> {
     of_compiler.into_iter().chain(hints).chain(printed.map(|excerpt| excerpt.text.as_str()))
 }
 
-/// Returns an error in a provided file, if several programs that differ all fail by it and pass nothing.
-fn error_in_provided<'a>(judged: &[Judged<'a>]) -> Option<&'a str> {
-    if judged.len() < 2 || judged.iter().any(|one| one.run.passed > 0) {
-        return None;
+/// Returns what the shell said of the case's own line, such as an open quote or a missing file.
+fn error_of_shell(case: &CaseResult) -> Option<&str> {
+    let detail = case.detail.as_ref().filter(|detail| detail.command.is_some())?;
+    let is_the_shells = |line: &&str| line.starts_with("sh: line ") || line.starts_with("sh: -c: ");
+    detail.stderr.as_ref()?.text.lines().find(is_the_shells)
+}
+
+/// Returns the errors that arose in a provided file, when it was built or while it ran.
+fn errors_in_provided<'a>(&Judged { recipe, run, .. }: &Judged<'a>) -> BTreeSet<&'a str> {
+    let names_one = |text: &&str| recipe.provided_names().any(|name| text.contains(name));
+    if run.verdict == Verdict::Ce {
+        let is_error = |line: &&str| line.contains("error") || line.contains("undefined");
+        return complaints(run).flat_map(str::lines).filter(names_one).filter(is_error).collect();
     }
-    let errors_of = |&Judged { recipe, run, .. }: &Judged<'a>| -> BTreeSet<&'a str> {
-        let names_one = |text: &str| recipe.provided_names().any(|name| text.contains(name));
-        if run.verdict == Verdict::Ce {
-            let is_error = |line: &&str| line.contains("error") || line.contains("undefined");
-            return complaints(run)
-                .flat_map(str::lines)
-                .filter(|line| names_one(line))
-                .filter(is_error)
-                .collect();
-        }
-        // A diagnosis would have named a line of the student's own.
-        let crashes =
-            run.cases.iter().filter(|case| case.verdict == Verdict::Re && !case.is_diagnosed());
-        let traces =
-            crashes.filter_map(|case| Some(case.detail.as_ref()?.stderr.as_ref()?.text.as_str()));
-        let is_error = |line: &&str| line.contains("Error") || line.contains("Exception");
-        traces
-            .filter(|trace| names_one(trace))
-            .filter_map(|trace| trace.lines().rfind(is_error))
-            .collect()
-    };
-    let shared = judged.iter().map(errors_of).reduce(|all, own| &all & &own)?;
-    shared.first().copied()
+    // A diagnosis would have named a line of the student's own.
+    let crashes =
+        run.cases.iter().filter(|case| case.verdict == Verdict::Re && !case.is_diagnosed());
+    let traces =
+        crashes.filter_map(|case| Some(case.detail.as_ref()?.stderr.as_ref()?.text.as_str()));
+    let is_error = |line: &&str| line.contains("Error") || line.contains("Exception");
+    traces.filter(names_one).filter_map(|trace| trace.lines().rfind(is_error)).collect()
 }

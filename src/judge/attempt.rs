@@ -195,10 +195,12 @@ pub(super) fn failure(
     let crashed_unseen = || {
         let expects_errors =
             case.expectation.on(&Channel::Stderr).is_some() || case.exit != ExitRule::SUCCESS;
-        let code = execution
-            .unread_code
-            .filter(|&code| !expects_errors && is_uncaught_error(code, &stderr()))?;
-        Some(Ruling::new(Verdict::Re, format!("crashed within the shell line, with code {code}")))
+        let unread =
+            execution.inner_endings.iter().filter(|inner| !inner.is_read && !expects_errors);
+        let crash =
+            unread.map(|inner| inner.ending).find(|&ending| is_uncaught_error(ending, &stderr()));
+        crash
+            .map(|_| Ruling::new(Verdict::Re, "ended with an uncaught error within the shell line"))
     };
     failure.or_else(crashed_unseen)
 }

@@ -88,16 +88,7 @@ impl Worker<'_> {
         if let Some(failure) = failure(&execution, case, &limits).or_else(wrong_exit) {
             bail!("the program {}", failure.headline());
         }
-        // Even where any code is allowed, an old answer is worth more than the output of a crash.
-        let code = if let Ending::Exited(code @ 1..) = execution.facts.ending {
-            Some(code)
-        } else {
-            execution.unread_code
-        };
-        let streams = [&execution.stderr, &execution.stdout];
-        let has_crashed =
-            |code| streams.iter().any(|stream| is_uncaught_error(code, &start_and_end(stream)));
-        ensure!(!code.is_some_and(has_crashed), "the program ended with an uncaught error");
+        check_no_crash(&execution)?;
         program.check_unchanged()?;
         self.runner.cancel.check()?;
         let mut channels = Vec::from_iter(case.answer().is_none().then_some(Channel::Stdout));
@@ -113,6 +104,23 @@ impl Worker<'_> {
         };
         channels.into_iter().map(with_output).collect()
     }
+}
+
+/// An old answer is worth more than the output of a crash, even of one that the case allows.
+fn check_no_crash(execution: &Execution) -> Result<()> {
+    let (inner, last) = (&execution.inner_endings, execution.facts.ending);
+    let streams = [&execution.stderr, &execution.stdout].map(start_and_end);
+    let is_crash = |ending| {
+        matches!(ending, Ending::Signalled(_))
+            || streams.iter().any(|said| is_uncaught_error(ending, said))
+    };
+    let mut endings = inner.iter().map(|inner| inner.ending).chain([last]);
+    ensure!(!endings.any(is_crash), "the program crashed");
+    ensure!(
+        inner.iter().all(|inner| inner.is_read || inner.ending == last),
+        "the program failed within the shell line; if it should, write `|| true` after it"
+    );
+    Ok(())
 }
 
 fn wrong_exit(case: &LoadedCase<'_>, execution: &Execution) -> Option<Miss> {

@@ -40,7 +40,7 @@ pub(super) struct Made {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum State {
     Absent,
-    /// It is as `make` wrote it.
+    /// It is as `make` wrote it, but perhaps for its line ends.
     Untouched,
     Edited,
     /// The ledger does not know it.
@@ -97,7 +97,9 @@ impl Ledger {
         match self.files.get(self.within(path)) {
             _ if path.symlink_metadata().is_err() => State::Absent,
             None => State::Foreign,
-            Some(made) if !path.is_symlink() && made.is_at(path) => State::Untouched,
+            Some(made) if !path.is_symlink() && (made.is_at(path) || made.is_resaved_at(path)) => {
+                State::Untouched
+            }
             Some(_) => State::Edited,
         }
     }
@@ -120,6 +122,15 @@ impl Made {
     pub(super) fn new(content: &Content, from: String, input: Option<PathBuf>) -> Result<Self> {
         let hash = blake3::Hasher::new().update_reader(content.reader())?.finalize();
         Ok(Self { content: short(hash), from, input, given: None })
+    }
+
+    /// A checkout on Windows changes line ends, and is no edit.
+    fn is_resaved_at(&self, path: &Path) -> bool {
+        let hash = |file: Content| {
+            Some(blake3::Hasher::new().update_reader(file.cleaned_reader()).ok()?.finalize())
+        };
+        path.is_file()
+            && Content::open(path).ok().and_then(hash).map(short).as_ref() == Some(&self.content)
     }
 
     pub(super) fn is_at(&self, path: &Path) -> bool {

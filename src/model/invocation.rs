@@ -29,6 +29,8 @@ pub(crate) struct Script {
     /// Run first. What it prints, and how it ends, do not count.
     pub setup: String,
     pub line: String,
+    /// The user's own line, where `line` hands that to `sh` after [`Script::BEFORE_INNER`].
+    pub inner: Option<String>,
     /// Commands and Python modules, in lower case, whose absence is no fault of the program.
     #[serde(skip)]
     pub needs: Vec<String>,
@@ -56,6 +58,12 @@ pub(crate) enum Channel {
     Stderr,
     /// A file in the working folder.
     File(PathBuf),
+}
+
+impl Script {
+    /// The judge sets this variable to what lets it see a crash within the inner line.
+    pub(crate) const WATCH: &str = "CASEJUDGE_WATCH";
+    pub(crate) const BEFORE_INNER: &str = "eval \"$CASEJUDGE_WATCH\"\n";
 }
 
 impl<T> Invocation<T> {

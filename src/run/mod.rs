@@ -59,8 +59,14 @@ pub(crate) struct Execution {
     pub stderr: Content,
     /// Those of the files asked for that it left in its working folder.
     pub files: Vec<(PathBuf, Content)>,
-    /// A code other than 0 with which the program ended within a shell line, which never read it.
-    pub unread_code: Option<i32>,
+    /// Where a shell line ran, the program's endings within it that were no success.
+    pub inner_endings: Vec<InnerEnding>,
+}
+
+pub(crate) struct InnerEnding {
+    pub ending: Ending,
+    /// The line tested or printed it.
+    pub is_read: bool,
 }
 
 impl Execution {
@@ -68,7 +74,7 @@ impl Execution {
     pub(crate) fn without_process(stdout: Content, cpu: Duration, wall: Duration) -> Self {
         let (ending, queued) = (Ending::Exited(0), Duration::ZERO);
         let facts = Facts { ending, breach: None, cpu, wall, queued, memory: None };
-        Self { facts, stdout, stderr: Content::EMPTY, files: Vec::new(), unread_code: None }
+        Self { facts, stdout, stderr: Content::EMPTY, files: Vec::new(), inner_endings: Vec::new() }
     }
 
     pub(crate) fn output(&self, channel: &Channel) -> Option<&Content> {

@@ -20,7 +20,7 @@ use crate::text::{shell_quote, shell_words};
 pub(super) fn prepare(
     session: &Session<'_>,
     program: &Executable,
-    Script { setup, line, .. }: &Script,
+    Script { setup, line, inner, .. }: &Script,
 ) -> Result<(Vec<CString>, Endings)> {
     let words = shell_words(&format!("{setup}\n{line}"));
     let is_free = |name: &&str| !name.contains("..") && !session.holds(name);
@@ -63,14 +63,18 @@ pub(super) fn prepare(
             called.push(name.to_owned());
         }
     }
-    let (endings, has_bash) = (Endings::new(line, called), Path::new("/bin/bash").exists());
-    let (shell, functions) =
-        if has_bash { ("/bin/bash", endings.functions()) } else { ("/bin/sh", String::new()) };
+    let endings = Endings::new(inner.as_ref().unwrap_or(line), called);
+    let shell = if Path::new("/bin/bash").exists() { "/bin/bash" } else { "/bin/sh" };
+    let watch = match inner {
+        Some(_) => format!("export {}={}; ", Script::WATCH, shell_quote(endings.for_sh())),
+        None if shell == "/bin/bash" => endings.for_bash(),
+        None => endings.for_sh() + "\n",
+    };
     let setup = match setup.trim() {
         "" => String::new(),
         setup => format!("{{ {setup}\n}} </dev/null >/dev/null 2>&1\n"),
     };
-    let text = format!("{}{setup}{functions}{line}", program.prelude);
+    let text = format!("{}{setup}{watch}{line}", program.prelude);
     let argv = [shell, "-c", &text, "sh"].map(|word| c_string(word.into()));
     Ok((argv.into_iter().collect::<Result<_>>()?, endings))
 }
@@ -98,7 +102,7 @@ pub(super) fn search_for(name: &str, script: &Script) -> Script {
         "python3 -c 'import importlib.util as u, sys; sys.exit(not u.find_spec(sys.argv[1]))' {name} \
          || case $(command -v {name}) in \"\" | \"$TMPDIR\"/*) false;; esac"
     );
-    Script { setup: script.setup.clone(), line, needs: Vec::new() }
+    Script { setup: script.setup.clone(), line, ..Script::default() }
 }
 
 fn missing_in(line: &str) -> Option<&str> {

@@ -234,7 +234,7 @@ impl Session<'_> {
         facts.breach = stdout.breach().or(stderr.breach()).or(facts.breach);
         let [stdout, stderr] = [stdout, stderr].map(OutputPipe::take_content);
         let mut execution =
-            Execution { facts, stdout, stderr, files: Vec::new(), unread_code: None };
+            Execution { facts, stdout, stderr, files: Vec::new(), inner_endings: Vec::new() };
         self.endings.iter().try_for_each(|endings| endings.apply(&mut execution))?;
         log::debug!("{:?} ended: {:?}", self.argv[0], execution.facts);
         Ok(execution)

@@ -30,6 +30,8 @@ pub(crate) struct Case {
     pub hidden: bool,
     /// It is named after a function of a test framework.
     pub is_unit_test: bool,
+    /// The earlier cases whose commands it runs first. If one is hidden, it would give that away.
+    pub repeats: ThinVec<CompactString>,
     /// The files that its arguments, script and exit code were read from.
     pub read_from: ThinVec<(Part, PathBuf)>,
 }
@@ -85,6 +87,7 @@ impl Case {
             rules: 0,
             hidden: false,
             is_unit_test: false,
+            repeats: ThinVec::new(),
             read_from: ThinVec::new(),
         }
     }

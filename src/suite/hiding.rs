@@ -33,6 +33,16 @@ fn has_word(name: &str, words: &[&str]) -> bool {
     name.as_bytes().chunk_by(is_one_word).any(|part| words.iter().any(|word| is_meant(part, word)))
 }
 
+/// Whether a name such as `hidden` or `secret_tests` says nothing else. That of an assignment, such
+/// as `secret_santa`, does.
+fn is_only_hiding_word(name: &str) -> bool {
+    let mut words =
+        name.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty());
+    has_word(name, &HIDING_WORDS)
+        && words
+            .all(|word| has_word(word, &HIDING_WORDS) || has_word(word, &["test", "case", "data"]))
+}
+
 impl Suite {
     /// Whether students must not get a file, because of its own name or that of a folder within
     /// the suite.
@@ -63,6 +73,8 @@ pub(super) fn apply(suite: &mut Suite, top: &Path, at_top: Option<bool>, rules: 
     suite.names_hide_below = (at_top != Some(false)).then(|| top.to_owned());
     let stated = rules.iter().filter_map(|rule| Some((&*rule.group.name, rule.hidden?)));
     let stated = HashMap::<_, _>::from_iter(stated);
+    let is_in_hidden_folder =
+        top.file_name().is_some_and(|name| is_only_hiding_word(&name.to_string_lossy()));
     let is_hidden = |case: &Case| {
         let groups = || case.groups(&suite.groups);
         let words = if case.is_unit_test { &HIDING_WORDS_OF_TESTS[..] } else { &HIDING_WORDS };
@@ -70,6 +82,7 @@ pub(super) fn apply(suite: &mut Suite, top: &Path, at_top: Option<bool>, rules: 
         let of_groups = groups().filter_map(|name| stated.get(name).copied()).max();
         of_groups.or(at_top).unwrap_or_else(|| {
             case.hidden
+                || is_in_hidden_folder
                 || has_word(&case.name, words)
                 || groups().any(|name| name != case.name && has_word(name, &HIDING_WORDS))
                 || case.files().any(|file| suite.hides_by_name(file))
@@ -77,6 +90,14 @@ pub(super) fn apply(suite: &mut Suite, top: &Path, at_top: Option<bool>, rules: 
     };
     let hidden = Vec::from_iter(suite.cases.iter().map(is_hidden));
     suite.cases.iter_mut().zip(hidden).for_each(|(case, hidden)| case.hidden = hidden);
+
+    if suite.cases.iter().any(|case| !case.repeats.is_empty()) {
+        let hidden = suite.cases.iter().filter(|case| case.hidden);
+        let hidden = HashSet::<_>::from_iter(hidden.map(|case| case.name.clone()));
+        for case in &mut suite.cases {
+            case.hidden |= case.repeats.iter().any(|name| hidden.contains(name));
+        }
+    }
 
     // Where `problem.toml` shows or hides a sample, nothing stands in for it.
     let is_stated = |case: &Case| {

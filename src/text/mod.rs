@@ -37,7 +37,7 @@ pub(crate) use path::{
 pub(crate) use quote::{shell_option, shell_quote};
 pub(crate) use read::{LARGEST_TEXT_FILE, read_start, read_text_file, read_whole, start_of_file};
 pub(crate) use scratch::{scratch_folder, scratch_prefix};
-pub(crate) use shell::{ShellCommand, shell_commands, shell_words};
+pub(crate) use shell::{ShellCommand, is_compound, shell_commands, shell_words};
 pub(crate) use spelling::{join_words, nearest};
 pub(crate) use stamps::{Stamp, Stamps};
 pub(crate) use transaction::Transaction;

@@ -81,6 +81,11 @@ pub(crate) fn shell_words(line: &str) -> Vec<Word> {
     words
 }
 
+/// Whether it may run more than one command.
+pub(crate) fn is_compound(line: &str) -> bool {
+    line.trim().contains([';', '|', '&', '(', '`', '\n'])
+}
+
 /// Returns the commands in the order in which they begin. What stands in parentheses is the word `$`
 /// in the command around it.
 pub(crate) fn shell_commands(line: &str) -> Vec<ShellCommand> {

@@ -1,7 +1,7 @@
 //! How the program ended within a shell line, whose own exit code is only its last command's.
 //!
-//! Each command that starts the program gets a bash function of its name, which reports a code
-//! other than 0. So the line stays as it was written, and the program stays the file that it is.
+//! Each command that starts the program gets a function or an alias of its name, which reports a
+//! code other than 0. So the line stays as it was written, and the program stays the file that it is.
 
 use std::collections::BTreeSet;
 
@@ -10,8 +10,8 @@ use libc::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGKILL, SIGSEGV, SIGSYS, SIGTRAP, S
 use signal_hook::low_level::signal_name;
 
 use crate::model::Ending;
-use crate::run::Execution;
-use crate::text::{Content, ShellCommand, shell_commands, shell_words};
+use crate::run::{Execution, InnerEnding};
+use crate::text::{Content, ShellCommand, is_compound, shell_commands, shell_quote, shell_words};
 
 /// Signals that no program passes on as its own exit code. SIGPIPE is the doing of its reader.
 const CRASHES: [i32; 10] =
@@ -32,6 +32,14 @@ const REPORTER: &str = concat!(
     r#"builtin printf '\0casejudge-ending %s\0' "$*" >&99; return "$1"; }; "#,
 );
 
+/// The same for a shell that is not bash, and has only ten descriptors.
+const PLAIN_REPORTER: &str = concat!(
+    r#"exec 9>&2; casejudge_run() { "$@" 9>&- && return; set -- "$?" "$@"; "#,
+    r#"printf '\0casejudge-ending %s\0' "$*" >&9; return "$1"; }; "#,
+);
+/// With this code `xargs` says that a signal killed its command.
+const KILLED_UNDER_XARGS: i32 = 125;
+
 /// What it takes to follow the program through one line.
 pub(crate) struct Endings {
     line: String,
@@ -45,33 +53,63 @@ impl Endings {
         Self { line: line.to_owned(), commands: shell_commands(line), names }
     }
 
-    /// Returns the functions that go before the line.
-    pub(super) fn functions(&self) -> String {
+    /// Returns what goes before the line, in bash.
+    pub(super) fn for_bash(&self) -> String {
+        let define = |name: &String| {
+            // Only a file can be the program or start it, and builtins act otherwise in a function.
+            let is_file = format!("[ \"$(type -t -- {name})\" = file ] && ");
+            let guard = if name.contains('/') { "" } else { &is_file };
+            format!("{guard}function {name} {{ casejudge_run {name} \"$@\"; }}; ")
+        };
+        let functions = String::from_iter(self.starters().into_iter().map(define));
+        if functions.is_empty() { functions } else { REPORTER.to_owned() + &functions }
+    }
+
+    /// Returns what goes on a line of its own before the line, in whichever shell `sh` is.
+    pub(super) fn for_sh(&self) -> String {
+        // Some shells do not pass on the variables that are set for the call of a function.
+        let sets_variables = |name: &String| {
+            self.commands.iter().any(|command| {
+                own_words(command).first() == Some(name)
+                    && command
+                        .words
+                        .iter()
+                        .take_while(|word| *word != name)
+                        .any(|word| word.contains('='))
+            })
+        };
+        let define = |name: &String| {
+            let is_file = format!("case $(command -v {name}) in /*) ;; *) false;; esac && ");
+            let guard = if name.contains('/') { "" } else { &is_file };
+            format!("{guard}alias {name}='casejudge_run {name}'; ")
+        };
+        let names = self.starters().into_iter().filter(|name| !sets_variables(name));
+        let (aliases, of_bash) =
+            (String::from_iter(names.map(define)), shell_quote(self.for_bash()));
+        if aliases.is_empty() {
+            return aliases;
+        }
+        format!(
+            "if [ -n \"$BASH\" ]; then set +o posix; eval {of_bash}; else {PLAIN_REPORTER}{aliases}fi; :"
+        )
+    }
+
+    /// Returns the commands that are the program or start it, if the line may lose their status.
+    fn starters(&self) -> BTreeSet<&String> {
         let is_in_background = |command: &ShellCommand| command.operator.trim() == "&";
         // A function would stand between the line and a job that it means to signal or wait for.
         let handles_a_job = self.commands.iter().any(is_in_background)
             && (self.line.contains("$!") || self.line.contains("kill"));
-        let is_one_command = self.commands.len() == 1 && !self.line.contains(['$', '`']);
         // The functions need descriptors of their own.
-        if handles_a_job || is_one_command || self.line.contains("ulimit -n") {
-            return String::new();
+        if handles_a_job || !is_compound(&self.line) || self.line.contains("ulimit -n") {
+            return BTreeSet::new();
         }
         let starters = self.commands.iter().filter(|command| self.names_program(command));
         let starters = starters.filter_map(|command| own_words(command).first());
         let is_plain = |name: &&String| {
             name.chars().all(|letter| letter.is_alphanumeric() || "./_+-".contains(letter))
         };
-        let define = |name: &String| {
-            // Only a file can be the program or start it, and builtins act otherwise in a function.
-            let guard = if name.contains('/') {
-                String::new()
-            } else {
-                format!("[ \"$(type -t -- {name})\" = file ] && ")
-            };
-            format!("{guard}function {name} {{ casejudge_run {name} \"$@\"; }}; ")
-        };
-        let names = BTreeSet::from_iter(starters.chain(&self.names).filter(is_plain));
-        REPORTER.to_owned() + &String::from_iter(names.into_iter().map(define))
+        starters.chain(&self.names).filter(is_plain).collect()
     }
 
     /// Takes the reports out of standard error, and makes a crash the ending of the whole run.
@@ -84,13 +122,22 @@ impl Endings {
         }
         let (stderr, reports) = split_reports(&execution.stderr.to_vec()?);
         execution.stderr = Content::from_stream(&stderr[..])?;
-        for (code, _) in reports.iter().filter(|(_, called)| !self.reads_status_of(called)) {
-            match (crash_in(Ending::Exited(*code)), facts.ending) {
-                (Some(signal), _) if self.may_send(signal) => {}
-                (Some(signal), Ending::Exited(_)) => facts.ending = Ending::Signalled(signal),
-                (None, _) if *code < 128 => execution.unread_code = Some(*code),
-                _ => {}
+        for (code, called) in reports {
+            let crash = crash_in(Ending::Exited(code));
+            let is_harmless = crash.map_or(code > 128, |signal| self.may_send(signal));
+            if is_harmless {
+                continue;
             }
+            let (ending, is_read) = (
+                crash.map_or(Ending::Exited(code), Ending::Signalled),
+                self.reads_status_of(&called),
+            );
+            let has_crashed =
+                crash.is_some() || (code == KILLED_UNDER_XARGS && called.starts_with("xargs "));
+            if has_crashed && !is_read && matches!(facts.ending, Ending::Exited(_)) {
+                facts.ending = ending;
+            }
+            execution.inner_endings.push(InnerEnding { ending, is_read });
         }
         Ok(())
     }
@@ -109,7 +156,11 @@ impl Endings {
             );
             let may_be_it =
                 written == called || (has_expansion(&command.words) && self.names_program(command));
-            may_be_it && self.reads_status(index)
+            // As in `[ "$(./p)" = 3 ]`, whose status is not the program's.
+            let holds_it = |word: &String| {
+                word.contains("$(") && self.names.iter().any(|name| word.contains(name))
+            };
+            may_be_it && !own_words(command).iter().any(holds_it) && self.reads_status(index)
         })
     }
 
@@ -142,8 +193,13 @@ impl Endings {
                         _ => return words.iter().any(|word| word.contains("$?")),
                     }
                 }
-                (None, Some(outer)) => *outer,
-                (None, None) => return false,
+                // Only a subshell and an assignment end as what they hold does.
+                (None, Some(outer))
+                    if own_words(&self.commands[*outer]).iter().all(|word| word == "$") =>
+                {
+                    *outer
+                }
+                (None, _) => return false,
             };
         }
     }

@@ -124,7 +124,7 @@ fn a_suite_chooses_the_mode_and_a_broken_pattern_is_the_judges_error() {
 }
 
 #[test]
-fn a_cph_suite_trims_each_line_and_warns_of_its_checker() {
+fn a_cph_suite_trims_each_line_unless_it_names_a_checker() {
     let folder = Folder::new();
     let tests = r#"[{"input": "\n  1\n\t2 \n", "output": "1\n2"}, {"input": "1  2", "output": "1 2"},
         {"input": "1.0", "output": "1"}]"#;
@@ -132,7 +132,8 @@ fn a_cph_suite_trims_each_line_and_warns_of_its_checker() {
     folder.write("b.prob", format!(r#"{{"tests": {tests}, "customCheckerPath": " "}}"#));
     folder.script("cat", "cat");
     let run = |flags: &[&str]| folder.judge(&[flags, &["./cat"]].concat());
-    run(&["a.prob"]).gives("AC WA WA").says("its checker check.py is not used");
+    run(&["a.prob"]).exits(2).says("check.py");
+    run(&["b.prob"]).gives("AC WA WA");
     run(&["b.prob", "--compare", "lines"]).gives("WA WA WA").never_says("checker");
     run(&["b.prob", "--tolerance", "0"]).gives("AC AC AC");
 }

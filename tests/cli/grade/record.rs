@@ -133,9 +133,17 @@ fn a_part_of_the_suite_or_another_download_replaces_no_marks() {
         "10\n",
     );
     for name in ["a", "b", "c"] {
-        folder.write(format!("class/{name}.sh"), RIGHT).write(format!("class2/{name}.sh"), WRONG);
+        folder.write(format!("class/{name}.sh"), RIGHT).write(format!("class2/{name}.sh"), HALF);
     }
     grade(&folder, &[]).exits(0);
+    for (name, input) in [("1", 1), ("2", 4), ("more/1", 2), ("more/2", 3), ("more/3", 5)] {
+        folder.case(
+            &format!("squares/{name}"),
+            format!("{input}\n"),
+            format!("{}\n", input * input),
+        );
+    }
+    folder.casejudge(&["grade", "squares", "class", "--out", "out"]).exits(2).says("lose half");
     folder.casejudge(&["grade", "cases/more", "class", "--out", "out"]).exits(2).says("--filter");
     folder
         .casejudge(&["grade", "cases", "class2", "--out", "out", "--points", "5"])
@@ -268,6 +276,11 @@ fn a_flag_that_an_old_folder_did_not_keep_is_asked_for() {
         let folder = Folder::new();
         copy(&repository("tests/fixtures/graded-1-flags/."), ".", &folder);
         without.iter().for_each(|name| fs::remove_file(folder.path("out").join(name)).unwrap());
+        // Work that was handed in again must not hide the flag's absence.
+        for (name, program) in [("right_LATE_11_1_s.sh", RIGHT), ("half_12_2_s.sh", HALF)] {
+            folder
+                .write(format!("class/{name}"), program.to_owned() + without.map_or("\n", |_| ""));
+        }
         for flags in [&[][..], &["--points", "20"], &["--tolerance", "0"]] {
             grade(&folder, flags).exits(2).says("earlier marks are kept").says("--reset-flags");
         }

@@ -93,9 +93,10 @@ fn a_driver_in_which_every_program_fails_alike_gives_no_zeros() {
         with_driver("driver.py", "from twice import twice\nprint(twice(int(input().strp())))");
     folder
         .write("class/a/twice.py", "twice = lambda n: n * 2")
-        .write("class/b/twice.py", "twice = abs");
+        .write("class/b/twice.py", "twice = abs")
+        .write("class/c/twice.py", "def (");
     grade(&folder, &[]).exits(2).says("suite's own files").says("strp");
-    assert_eq!(rows(&folder, "score"), ["", ""]);
+    assert_eq!(rows(&folder, "score"), ["", "", "0"]);
 
     let folder = with_driver("driver.c", "int twcie(int);\nint main(void) { return twcie(0); }");
     folder
@@ -117,6 +118,55 @@ fn a_driver_in_which_every_program_fails_alike_gives_no_zeros() {
     folder.write("class/a/twice.py", "x = 1").write("class/b/twice.py", "y = 1");
     grade(folder.write("class/c/twice.py", "twice = lambda n: n * 2"), &[]).exits(0);
     assert_eq!(rows(&folder, "score"), ["0", "0", "100"]);
+
+    // So does the reference.
+    std::fs::rename(folder.path("class/c"), folder.path("cases/right")).unwrap();
+    folder.write("cases/problem.toml", "provide = 'driver.py'\nreference = 'right'");
+    grade(&folder, &["--drop-missing"]).exits(0);
+    assert_eq!(rows(&folder, "score"), ["0", "0"]);
+}
+
+#[test]
+fn a_shell_line_that_nobody_can_pass_gives_no_zeros() {
+    for line in ["./p < data.txt", "./p \"a"] {
+        let folder = course();
+        folder.write("cases/3.run", line).write("cases/3.out", "2\n");
+        grade(folder.write("class/a.sh", RIGHT).write("class/b.sh", HALF), &[])
+            .exits(2)
+            .says("sh: ");
+        assert_eq!(rows(&folder, "score"), ["", ""]);
+    }
+}
+
+#[test]
+fn a_test_that_repeats_a_hidden_one_is_hidden_too() {
+    let folder = Folder::new();
+    let test = |name, run| serde_json::json!({"name": name, "run": run, "output": "1", "comparison": "exact"});
+    let tests = [
+        test("first", "sh p.sh 5"),
+        test("hidden", "sh p.sh 777001 > o"),
+        test("last", "sh p.sh 6"),
+    ];
+    folder.write(
+        "cases/.github/classroom/autograding.json",
+        serde_json::json!({"tests": tests}).to_string(),
+    );
+    grade(folder.write("class/a/p.sh", "echo seen $1 >&2"), &[]).exits(0).says("will see 1 of 3");
+    let feedback = folder.read("out/feedback/a.txt");
+    assert!(feedback.contains("seen 5") && !feedback.contains("777001"), "{feedback}");
+}
+
+#[test]
+fn a_suite_that_is_only_called_hidden_is_hidden() {
+    for (name, seen) in
+        [("hidden", 0), ("secret_tests", 0), ("secret_santa", 1), ("private/lab", 1)]
+    {
+        let folder = Folder::new();
+        folder.case(&format!("{name}/1"), "1\n", "2\n").write("class/a.sh", RIGHT);
+        folder
+            .casejudge(&["grade", name, "class", "--out", "out"])
+            .says(&format!("will see {seen} of 1"));
+    }
 }
 
 #[test]

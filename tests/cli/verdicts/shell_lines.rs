@@ -42,6 +42,10 @@ fn a_crash_that_the_line_overlooks_is_a_crash() {
         "if ./p | grep -q 3; then echo 3; fi",
         "./p ok >/dev/null || echo; ./p a | sort",
         "./p & wait",
+        "[ \"$(./p)\" = 3 ] && echo 3",
+        "[ $(./p) = 3 ] && echo 3",
+        "eval './p | sort'",
+        "echo a | xargs ./p | sort",
     ];
     judge("p.c", PROGRAM, &lines.map(|line| (line, "3")), "RE");
 }
@@ -67,6 +71,24 @@ fn an_ending_that_the_line_reads_or_causes_is_none() {
         ("cat <<END\n./p | sort\nEND", "./p | sort"),
     ];
     judge("p.c", PROGRAM, &lines, "AC");
+}
+
+#[test]
+fn a_crash_counts_within_a_classroom_command_too() {
+    let folder = Folder::new();
+    let test = |run| serde_json::json!({"name": "t", "setup": "gcc p.c -o p", "run": run, "output": "3", "comparison": "included"});
+    let lines = [
+        "./p | sort",
+        "./p > o; cat o",
+        "echo $(./p)",
+        "./p || true",
+        "./p o | sort",
+        "./p e | sort",
+        "cd . && X=3 printenv X",
+    ];
+    let tests = serde_json::json!({"tests": lines.map(test)}).to_string();
+    folder.write("t/.github/classroom/autograding.json", tests).write("p/p.c", PROGRAM);
+    folder.judge(&["t", "p"]).gives("RE RE RE AC AC AC AC").never_says("casejudge-ending");
 }
 
 #[test]
@@ -100,11 +122,13 @@ fn update_takes_nothing_from_a_crash() {
     }
     let folder = Folder::new();
     folder.write("t/1.run", "./p | sort").write("t/2.run", "./p 2>&1 | sort");
+    folder.write("t/4.run", "./p 2>/dev/null | sort").write("t/5.run", "./p > o && cat o; rm o");
+    folder.write("t/6.run", "echo a | xargs ./p | sort");
     folder.write("t/3.args", "").write("t/3.rc", "any");
     for source in ["import os\nos.abort()", "print(4)\n1 // 0"] {
-        let answers = ["t/1.out", "t/2.out", "t/3.out"];
+        let answers = ["t/1.out", "t/2.out", "t/3.out", "t/4.out", "t/5.out", "t/6.out"];
         answers.iter().for_each(|answer| _ = folder.write(answer, "3\n"));
         folder.write("p.py", source).casejudge(&["run", "t", "p.py", "--update"]).exits(1);
-        assert_eq!(answers.map(|answer| folder.read(answer)), ["3\n"; 3]);
+        assert_eq!(answers.map(|answer| folder.read(answer)), ["3\n"; 6]);
     }
 }

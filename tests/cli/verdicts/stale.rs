@@ -43,6 +43,14 @@ fn an_answer_stands_if_the_reference_still_gives_it_or_a_person_wrote_it() {
 }
 
 #[test]
+fn a_checkout_with_other_line_ends_is_no_edit() {
+    let folder = made();
+    folder.write("t/1.out", "3\r\n").judge(&["t", "p"]).gives("AC");
+    folder.script("t/ref", "echo 4").judge(&["t", "p"]).exits(2).says("casejudge make");
+    folder.casejudge(&["make", "t"]).exits(0).says("1 file changed");
+}
+
+#[test]
 fn an_edited_input_is_noticed_without_the_reference() {
     let folder = Folder::new();
     folder.write("t/1.in", "1 2\n").script("p", SUM);

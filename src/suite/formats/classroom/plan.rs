@@ -3,7 +3,7 @@
 //! Classroom runs its tests one after another in one folder. Here each has a folder of its own, and
 //! first repeats the earlier steps that may have left something for it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::time::Duration;
 
@@ -18,7 +18,7 @@ use crate::model::{ExitRule, Script};
 use crate::settings::Layer;
 use crate::suite::formats::course::{case_name, quoted};
 use crate::suite::{Case, CaseRules, Source};
-use crate::text::visible;
+use crate::text::{is_compound, visible};
 
 const MOST_TESTS: usize = 1000;
 /// A script is one argument of the shell, and Linux takes none above 128 KiB.
@@ -42,6 +42,8 @@ pub(super) struct Plan {
     variables: Variables,
     /// What the next test repeats.
     earlier: Vec<Repeated>,
+    /// For each repeated command that comes from a test, the index of the first such test.
+    sources: HashMap<String, usize>,
     /// Something has been left out in this job, so a step may fail for want of it.
     is_incomplete: bool,
 }
@@ -138,6 +140,9 @@ impl Plan {
         // A program can print any file that it is given.
         case.hidden = test.hidden || reads_bundle(&script);
         case.is_unit_test = test.is_unit_test;
+        let repeated = self.earlier.iter().filter(|step| setup.as_ref() != Some(&step.command));
+        let sources = repeated.filter_map(|step| self.cases.get(*self.sources.get(&step.command)?));
+        case.repeats = sources.map(|source| source.name.clone()).collect();
         case.invocation.script = Some(Box::new(script));
         case.expectation.exit = Some(exit);
         case.rules = self.rules.len() + 1;
@@ -148,7 +153,7 @@ impl Plan {
             time_limit: Some(time_limit),
             ..CaseRules::default()
         });
-        setup.into_iter().for_each(|setup| self.remember_of(&test, setup));
+        let mut lasting_steps = Vec::from_iter(setup);
         let lasting = lasting_part(&command);
         if !lasting.is_empty() {
             // A later test may be shown, with the steps that it repeats.
@@ -158,7 +163,11 @@ impl Plan {
                 Source::File(path) => read_file(path, "an `input-file`")?,
             };
             let fed = format!("printf %s {} | sh -c {}", quoted(&input), with_variables(lasting));
-            self.remember_of(&test, in_shell(if input.is_empty() { lasting } else { &fed }, &test));
+            lasting_steps.push(in_shell(if input.is_empty() { lasting } else { &fed }, &test));
+        }
+        for step in lasting_steps {
+            self.sources.entry(step.clone()).or_insert(self.cases.len() - 1);
+            self.remember_of(&test, step);
         }
         Ok(())
     }
@@ -202,7 +211,9 @@ impl Plan {
             time_limit += longest + setup.map_or(Duration::ZERO, |_| test.timeout);
             script.line += &format!("within {} ", test.timeout.as_secs_f64().ceil());
         }
-        script.line += &in_shell(command, test);
+        script.inner = is_compound(command).then(|| command.to_owned());
+        let watch = if script.inner.is_some() { Script::BEFORE_INNER } else { "" };
+        script.line += &in_shell(&format!("{watch}{command}"), test);
         (script, exit, time_limit)
     }
 

@@ -65,7 +65,7 @@ fn unbuffered() -> Result<Script> {
     if !["/usr/bin/stdbuf", "/bin/stdbuf"].iter().any(|it| Path::new(it).exists()) {
         bail!(unsupported("`unbuffered`, on a system without stdbuf,"));
     }
-    Ok(Script { setup: UNBUFFERED.into(), line: "exec ./solution".into(), needs: Vec::new() })
+    Ok(Script { setup: UNBUFFERED.into(), line: "exec ./solution".into(), ..Script::default() })
 }
 
 fn settings(top: &Config<'_>, files: &Files<'_>) -> Result<Layer> {

@@ -132,7 +132,7 @@ fn case_of(number: usize, entry: &Entry, folder: &Path) -> Result<Case> {
         Case::new(case_name(number, &entry.title), input, answer.map(|it| Source::Text(it.into())));
     // VPL gives a program a terminal, where its two streams arrive in the order of writing.
     case.invocation.script =
-        Some(Box::new(Script { setup: UNBUFFERED.into(), line, needs: Vec::new() }));
+        Some(Box::new(Script { setup: UNBUFFERED.into(), line, ..Script::default() }));
     case.expectation.exit = Some(exit);
     case.hidden = !entry.fail_message.is_empty();
     // The folder may hold solutions too, so a case gets only the files that it names.
