@@ -131,6 +131,7 @@ impl Builder {
             Ok(Method::Language(language)) => Some(Language::clone(language)),
             _ => language_of(folder.files.iter(), languages).cloned(),
         };
+        language.iter().try_for_each(|language| assembly.check_language(&language.name))?;
         let project = || {
             let tools = (languages, &self.toolchains);
             let mut project = Project::new(resolution, folder, language.as_ref(), tools, assembly)?;
@@ -204,6 +205,10 @@ impl Builder {
         languages: &Languages,
         settings: &ProgramSettings,
     ) -> Result<Recipe> {
+        // A script of no known language may be in any.
+        if language.name != languages.scripted.name {
+            settings.assembly.check_language(&language.name)?;
+        }
         let main = resolution.files.iter().chain(&resolution.provided);
         if let Some(main) = main.rev().find(|file| file.name == choice.main) {
             language = languages.for_first_line(language, &main.text());

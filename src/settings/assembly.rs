@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
 use crate::text::{show_path, walk_unignored};
@@ -14,6 +14,8 @@ pub(crate) struct Assembly {
     pub program: Option<String>,
     pub provide: Vec<Provided>,
     pub provide_by_language: BTreeMap<String, LanguageFiles>,
+    /// If there are any, a submission must be in one of these.
+    pub only_languages: Vec<String>,
     /// A shell line.
     pub build: Option<String>,
     pub run: Option<Vec<String>>,
@@ -44,6 +46,16 @@ impl Assembly {
     /// Whether a submission is taken as a whole folder, whatever it holds.
     pub(crate) fn has_commands(&self) -> bool {
         self.as_submitted || self.build.is_some() || self.run.is_some()
+    }
+
+    pub(crate) fn check_language(&self, name: &str) -> Result<()> {
+        let only = &self.only_languages;
+        ensure!(
+            only.is_empty() || only.iter().any(|allowed| allowed == name),
+            "it is in {name}, but the suite takes only {}",
+            only.join(", ")
+        );
+        Ok(())
     }
 
     pub(crate) fn provided_paths(&self) -> impl Iterator<Item = &PathBuf> {

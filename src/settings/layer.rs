@@ -38,6 +38,10 @@ macro_rules! settings {
             /// states it.
             #[serde(skip)]
             pub provide_by_language: BTreeMap<String, LanguageFiles>,
+            /// The only languages that submissions may be in, if there are any. Only a format
+            /// states it.
+            #[serde(skip)]
+            pub only_languages: Vec<String>,
             /// Build nothing, and give the cases' shell lines the whole submitted folder. Only a
             /// format states it.
             #[serde(skip)]
@@ -64,6 +68,7 @@ macro_rules! settings {
                     puzzle,
                     newest_standard_first,
                     provide_by_language: base.provide_by_language,
+                    only_languages: [self.only_languages, base.only_languages].concat(),
                     as_submitted: self.as_submitted || base.as_submitted,
                     keeps_history: self.keeps_history || base.keeps_history,
                     folder: self.folder.or(base.folder),

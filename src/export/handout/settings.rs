@@ -53,6 +53,7 @@ pub(super) fn write(
         encoding,
         // A suite with these is refused, or handed out as a package.
         provide_by_language: _,
+        only_languages: _,
         as_submitted: _,
         keeps_history: _,
         // These are written as they apply to the cases.

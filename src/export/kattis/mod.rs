@@ -88,7 +88,8 @@ pub(super) fn needs_package(problem: &Problem, cases: &[&Case]) -> bool {
             problem.comparisons[case.rules].mode == Mode::TokensAndSpaces
         }
     };
-    !problem.settings.programs.assembly.provide_by_language.is_empty() || cases.iter().any(needs)
+    let Assembly { provide_by_language, only_languages, .. } = &problem.settings.programs.assembly;
+    !provide_by_language.is_empty() || !only_languages.is_empty() || cases.iter().any(needs)
 }
 
 fn gives_points(problem: &Problem) -> bool {
@@ -116,7 +117,7 @@ fn judging(problem: &Problem, layout: &Layout<'_>, builder: &Builder) -> Result<
     let limits = problem.settings.programs.limits;
     let answers = layout.cases().filter_map(Case::answer).map(|it| 2 * Item::of(it).size());
     let output = problem.settings.output_limit.unwrap_or(answers.fold(limits.output, u64::max));
-    let yaml = format!(
+    let mut yaml = format!(
         "name: {}\ntype: {}\nvalidation: {}\nlimits:\n  memory: {}\n  output: {}\n",
         quote(&problem.suite.name),
         if layout.is_scored { "scoring" } else { "pass-fail" },
@@ -124,6 +125,13 @@ fn judging(problem: &Problem, layout: &Layout<'_>, builder: &Builder) -> Result<
         limits.memory.div_ceil(MIB),
         output.div_ceil(MIB),
     );
+    let languages = &problem.settings.programs.assembly.only_languages;
+    if !languages.is_empty() {
+        let codes = languages.iter().filter(|name| *name != "pypy");
+        let codes =
+            Vec::from_iter(codes.map(|name| if name == "python" { "python3" } else { name }));
+        yaml += &format!("languages: {}\n", quote(&codes.join(" ")));
+    }
     tree.add("problem.yaml", Item::text(yaml))?;
     let time = |case: &Case| problem.suite.rules[case.rules].time_limit.unwrap_or(limits.time);
     let times = Vec::from_iter(HashSet::<_>::from_iter(layout.cases().map(time)));
@@ -181,6 +189,7 @@ fn refuse_other_ways_to_run(problem: &Problem, layout: &Layout<'_>) -> Result<()
         program: _,
         provide: _,
         provide_by_language: _,
+        only_languages: _,
         is_for_tools: _,
     } = &programs.assembly;
     if let Some(feature) = unusual_procedure(problem) {

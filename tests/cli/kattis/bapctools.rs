@@ -51,3 +51,15 @@ fn a_validator_that_the_package_does_not_ask_for_is_refused() {
     cat(folder.script("p/output_validators/no.sh", "exit 43")).exits(2).says("validation: custom");
     cat(folder.write("p/problem.yaml", "validation: default")).gives("AC");
 }
+
+#[test]
+fn a_source_in_a_language_that_the_package_leaves_out_is_refused() {
+    if has("python3") {
+        let folder = package("languages: [c, python3]", "secret/1");
+        folder.write("a.py", "print(1)").judge(&["p", "a.py"]).gives("AC").never_says("languages");
+        folder.write("p/problem.yaml", "languages: c cpp");
+        folder.judge(&["p", "a.py"]).exits(2).says("takes only c, cpp");
+        folder.case("h/1", "1\n", "1\n").write("h/config.yaml", "time: 9s\nlangs: [cc.cc17]");
+        folder.judge(&["h", "a.py"]).exits(2).says("takes only cpp");
+    }
+}

@@ -2,7 +2,7 @@
 
 mod subtasks;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -132,9 +132,8 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
             "it names a `checker` but no `checker_type`; add `checker_type: testlib` to use it, or \
              `checker_type: default` to compare the outputs"
         );
-        if !config.langs.is_empty() {
-            draft.warnings.push("`langs` is not enforced; check the language yourself".to_owned());
-        }
+        let names = config.langs.iter().map(|name| language(name).unwrap_or(name).to_owned());
+        draft.suite.settings.only_languages = Vec::from_iter(BTreeSet::from_iter(names));
         add_rates(&config, &mut draft.suite.settings)?;
         let files = Files { package, folder };
         let rules = judging(&config, &files, &mut draft)?;

@@ -42,7 +42,7 @@ fn is_package(folder: &Path) -> bool {
 /// Scoring needs the whole package, so it is read whichever part was asked for.
 fn load(Loading { origin, listing, toml, stated, warnings }: &mut Loading<'_>) -> Result<Suite> {
     let root = listing.root.clone();
-    let mut problem = problem::read(origin, &root, stated, warnings)?;
+    let mut problem = problem::read(origin, &root, stated)?;
     // Cases outside `data/`, such as those that `stress` saved, are listed only when asked for.
     let data = root.join("data");
     listing.files.retain(|file| !file.starts_with(&data));

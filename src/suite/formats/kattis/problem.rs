@@ -44,12 +44,7 @@ pub(super) struct Problem {
     pub validator_scores: bool,
 }
 
-pub(super) fn read(
-    origin: &Origin,
-    root: &Path,
-    user: &Layer,
-    warnings: &mut Vec<String>,
-) -> Result<Problem> {
+pub(super) fn read(origin: &Origin, root: &Path, user: &Layer) -> Result<Problem> {
     let yaml = Yaml::read(origin, &root.join("problem.yaml"), None)?;
     let is_legacy = match yaml.text("problem_format_version")?.as_deref() {
         None | Some("legacy" | "legacy-icpc") => true,
@@ -72,12 +67,6 @@ pub(super) fn read(
         kinds(&yaml, "type", "pass-fail scoring interactive multi-pass submit-answer")?;
     stated.extend(kinds(&yaml, "validation", "default custom score interactive multi-pass")?);
     let is = |kind: &str| stated.iter().any(|word| word == kind);
-    if yaml.words("languages")?.iter().any(|language| language != "all") {
-        warnings.push(format!(
-            "{}: `languages` is not enforced; check the language yourself",
-            yaml.shown
-        ));
-    }
 
     let needs_validator = is("custom") || is("interactive") || is("multi-pass");
     if is("submit-answer") && (is("interactive") || is("multi-pass")) {
@@ -125,6 +114,7 @@ pub(super) fn read(
         newest_standard_first: true,
         provide_by_language: included_code(origin, root, &filled)?,
         language: super::languages::read(origin, root)?,
+        only_languages: only_languages(&yaml)?,
         checker,
         interactor,
         protocol: has_validator.then_some(Protocol::Kattis),
@@ -154,6 +144,17 @@ pub(super) fn read(
         validator_scores: is("score"),
         yaml,
     })
+}
+
+/// Returns casejudge's names for the languages that the package is limited to, if it is.
+fn only_languages(yaml: &Yaml) -> Result<Vec<String>> {
+    let codes = yaml.words("languages")?;
+    let is_limited = !codes.iter().any(|code| code == "all");
+    let names = codes.iter().filter(|_| is_limited).flat_map(|code| match code.as_str() {
+        "python3" | "python3numpy" => vec!["python", "pypy"],
+        code => vec![code.trim_end_matches("gmp").trim_end_matches("algs4")],
+    });
+    Ok(names.map(str::to_owned).collect())
 }
 
 fn validator_at(path: PathBuf) -> Validator {
