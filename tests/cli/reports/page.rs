@@ -219,7 +219,7 @@ fn the_class_page_leads_with_who_needs_attention_and_finds_a_student() {
     }
 
     folder.casejudge(&[&grade[..], &["--filter", "1"]].concat()).exits(0);
-    let page = folder.read("out/report.html");
+    let page = folder.read("out/trial/report.html");
     assert!(page.contains("<b>Partial marks:</b>") && !page.contains("passed every case"));
 }
 

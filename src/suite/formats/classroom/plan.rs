@@ -156,9 +156,7 @@ impl Plan {
         let mut lasting_steps = Vec::from_iter(setup);
         let lasting = lasting_part(&command);
         if !lasting.is_empty() {
-            // A later test may be shown, with the steps that it repeats.
             let input = match &test.input {
-                _ if test.hidden => String::new(),
                 Source::Text(text) => text.to_string(),
                 Source::File(path) => read_file(path, "an `input-file`")?,
             };

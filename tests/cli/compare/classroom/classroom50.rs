@@ -56,11 +56,12 @@ fn students_see_nothing_of_the_bundle_or_of_a_test_without_details() {
     (quiet["input"], quiet["failure-details"]) = ("777002".into(), "none".into());
     let folder = assignment(json!([
         {"name": "a", "type": "run", "run": "sh \"$CLASSROOM50_BUNDLE_DIR/tests/check.sh\""},
-        quiet,
         printing("sh main.sh", "exact", "shown"),
+        quiet,
+        printing("cat said >&2", "exact", "repeats the quiet one"),
     ]));
     folder.write("tests/tests/check.sh", "echo 777003 | sh main.sh | grep -x 777003");
-    judged(&folder).gives("AC WA WA");
+    judged(&folder).gives("AC WA WA WA");
     folder.write("class/a/main.sh", "find . -type f | xargs grep -h 77700[0-9] | tee /dev/stderr");
     folder.casejudge(&["grade", "tests", "class", "--out", "out"]).exits(0);
     let feedback = folder.read("out/feedback/a.txt");
