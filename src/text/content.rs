@@ -70,7 +70,12 @@ impl Content {
         match self {
             Self::Memory(bytes) => is_binary(bytes),
             Self::File { is_binary, .. } => {
-                *is_binary.get_or_init(|| !is_utf16(&self.start()) && self.contains("\0"))
+                // The search may settle it too, so it must end before the cell is entered.
+                let found = is_binary
+                    .get()
+                    .copied()
+                    .unwrap_or_else(|| !is_utf16(&self.start()) && self.contains("\0"));
+                *is_binary.get_or_init(|| found)
             }
             Self::Uncleaned { raw, .. } => raw.is_binary(),
         }
@@ -118,7 +123,11 @@ impl Content {
     pub(crate) fn reader(&self) -> Reader<'_> {
         match self {
             Self::Memory(bytes) => Reader::Memory(bytes),
-            Self::File { file, .. } => Reader::File { file, offset: 0 },
+            Self::File { file, is_binary, .. } => Reader::File {
+                file,
+                offset: 0,
+                is_binary: Some(is_binary).filter(|known| known.get().is_none()),
+            },
             Self::Uncleaned { raw, .. } => raw.cleaned_reader(),
         }
     }
@@ -140,7 +149,12 @@ impl Content {
 
 pub(crate) enum Reader<'a> {
     Memory(&'a [u8]),
-    File { file: &'a File, offset: u64 },
+    File {
+        file: &'a File,
+        offset: u64,
+        /// It is kept until a NUL shows. Reading a text to its end then saves a pass to find that out.
+        is_binary: Option<&'a OnceLock<bool>>,
+    },
     Cleaned(Box<Cleaned<'a, Reader<'a>>>),
 }
 
@@ -148,8 +162,14 @@ impl Read for Reader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         match self {
             Self::Memory(bytes) => bytes.read(buffer),
-            Self::File { file, offset } => {
-                file.read_at(buffer, *offset).inspect(|&read| *offset += read as u64)
+            Self::File { file, offset, is_binary } => {
+                let read = file.read_at(buffer, *offset)?;
+                *offset += read as u64;
+                is_binary.take_if(|_| memchr::memchr(0, &buffer[..read]).is_some());
+                if let Some(is_binary) = is_binary.filter(|_| read == 0 && !buffer.is_empty()) {
+                    let _ = is_binary.set(false);
+                }
+                Ok(read)
             }
             Self::Cleaned(cleaned) => cleaned.read(buffer),
         }

@@ -89,11 +89,14 @@ fn mismatch(texts: &Texts, how: &Comparison) -> io::Result<Option<Mismatch>> {
     if !how.mode.answers_are_patterns() && scan::same_bytes(texts)? {
         return Ok(None);
     }
+    // This comes first, since reading a large answer also shows that it is text.
+    let mut difference = find_difference(texts, &how);
     let is_binary = is_compared_as_binary(texts.answer.content, &how);
     if is_binary {
-        how = Comparison { mode: Mode::Exact, ..Comparison::default() };
+        difference =
+            find_difference(texts, &Comparison { mode: Mode::Exact, ..Comparison::default() });
     }
-    let Some(difference) = find_difference(texts, &how)? else { return Ok(None) };
+    let Some(difference) = difference? else { return Ok(None) };
     let headline = message::headline(&difference).into();
     // No flag would help.
     let hints = if is_binary {

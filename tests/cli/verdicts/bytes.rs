@@ -40,6 +40,11 @@ fn a_binary_answer_is_compared_byte_for_byte() {
     }
     folder.write("a", b"\0\r\n").write("b", b"\0\n");
     folder.casejudge(&["compare", "a", "b"]).exits(1).says("binary file");
+    let long = "1\n".repeat(200_000);
+    for (last, code) in [("\0", 1), ("2", 0)] {
+        folder.write("a", format!("{long}{last}\n")).write("b", format!("{long}{last} \n"));
+        folder.casejudge(&["compare", "a", "b", "--compare", "tokens"]).exits(code);
+    }
 }
 
 #[test]
