@@ -8,6 +8,7 @@ mod build;
 mod check;
 mod cli;
 mod export;
+mod frameworks;
 #[cfg(any(test, fuzzing))]
 mod fuzzing;
 mod grade;

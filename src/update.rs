@@ -33,6 +33,8 @@ pub(crate) fn check(problem: &Problem) -> Result<()> {
         "it is in a zip; unpack it first"
     } else if !problem.generated.is_empty() {
         "its recipe has yet to make some of its files; run `casejudge make` first"
+    } else if suite.tests.is_some() {
+        "it has unit tests, which hold their own expectations"
     } else if problem.is_interactive() {
         "an interactor judges it, so its answers are not outputs"
     } else if problem.compares_with_patterns() {

@@ -30,6 +30,7 @@ mod sources;
 mod standards;
 mod toolchain;
 mod trivial;
+mod unit_tests;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -48,6 +49,7 @@ pub(crate) use resolve::{Entry, Owner, Rules, SourceFile, resolve};
 pub(crate) use sandbox_policy::SandboxPolicy;
 pub(crate) use sources::Sources;
 pub(crate) use toolchain::Toolchains;
+pub(crate) use unit_tests::{Lister, PartProgram};
 
 use self::command::CommandLine;
 use self::recipe::Kind;
@@ -74,9 +76,11 @@ pub(crate) struct Program {
     pub recipe: Recipe,
     /// Keeps the build from being evicted while it is in use.
     cache_entry: Option<CacheEntry>,
-    _preloads: Vec<CacheEntry>,
+    _needed: Vec<CacheEntry>,
     /// The files that it runs from.
     stamps: Stamps,
+    /// One for each part of the suite's unit tests.
+    pub parts: Vec<PartProgram>,
 }
 
 /// The outer error is the judge's own failure.
@@ -124,6 +128,20 @@ impl Builder {
     }
 
     pub(crate) fn build(&self, recipe: &Recipe, runner: &Runner) -> Built<Program> {
+        let program = self.build_program(recipe, runner)?;
+        let (Ok(_), Some(tests)) = (&program, &recipe.tests) else { return Ok(program) };
+        Ok(match self.build_tests(tests, runner)? {
+            Ok(parts) => {
+                program.map(|program| Program { parts, recipe: recipe.clone(), ..program })
+            }
+            Err(failure) if failure.fault == Fault::Setup => {
+                Err(BuildFailure { fault: Fault::Judge, ..failure })
+            }
+            Err(failure) => Err(failure),
+        })
+    }
+
+    fn build_program(&self, recipe: &Recipe, runner: &Runner) -> Built<Program> {
         let mut failure = match self.build_first_choice(recipe, runner)? {
             Ok(program) => return Ok(Ok(program)),
             Err(failure) => failure,
@@ -164,8 +182,9 @@ impl Builder {
     }
 
     fn build_first_choice(&self, recipe: &Recipe, runner: &Runner) -> Built<Program> {
-        let ready = |runnable, cache_entry, _preloads, stamps| {
-            Ok(Ok(Program { runnable, recipe: recipe.clone(), cache_entry, _preloads, stamps }))
+        let ready = |runnable, cache_entry, _needed, stamps| {
+            let (recipe, parts) = (recipe.clone(), Vec::new());
+            Ok(Ok(Program { runnable, recipe, cache_entry, _needed, stamps, parts }))
         };
         let in_process =
             |function| ready(Runnable::InProcess(function), None, Vec::new(), Stamps::default());
@@ -180,6 +199,7 @@ impl Builder {
             }
             Kind::Builtin(solver) => (CommandLine::of_solver(solver.name)?, None),
             Kind::Command(command) => (*command.clone(), None),
+            Kind::OnlyTests => (CommandLine::default(), None),
             Kind::Source(program) => match self.compile(program, runner)? {
                 Ok(entry) => (program.command(&entry, &recipe.limits, &self.policy), Some(entry)),
                 Err(failure) => return Ok(Err(failure)),
@@ -223,7 +243,8 @@ fn note_on_fallback(taken: &Recipe, failure: &BuildFailure) -> String {
 impl Program {
     /// Fails if a file that it runs from is no longer the one that its digest names.
     pub(crate) fn check_unchanged(&self) -> Result<()> {
-        self.stamps.check()
+        let mut parts = self.parts.iter().filter_map(|part| part.program.as_ref().ok());
+        parts.try_for_each(Self::check_unchanged).and(self.stamps.check())
     }
 
     /// Puts the user's own paths in the place of the copies', which tracebacks would show.

@@ -25,6 +25,14 @@ const LONGEST_SCRIPT: u64 = 64 * 1024;
 impl Builder {
     pub(crate) fn plan(&self, spec: &ProgramSpec, settings: &ProgramSettings) -> Result<Recipe> {
         match spec {
+            ProgramSpec::Path(path) if settings.tests.is_some() => {
+                self.plan_tests_of(path, settings).with_context(|| show_path(path))
+            }
+            _ if settings.tests.is_some() => {
+                bail!(
+                    "unit tests are built with a program's sources; give those in the place of {spec}"
+                )
+            }
             ProgramSpec::Builtin(name) => {
                 Ok(self.recipe(Kind::Builtin(puzzles::solver(name)?), settings.limits))
             }
@@ -74,7 +82,7 @@ impl Builder {
         called.filter_map(|name| self.toolchains.find(name)).collect()
     }
 
-    fn plan_path(&self, path: &Path, settings: &ProgramSettings) -> Result<Recipe> {
+    pub(super) fn plan_path(&self, path: &Path, settings: &ProgramSettings) -> Result<Recipe> {
         if let Err(error) = path.metadata() {
             bail!(
                 "{error}; name an executable, a source file or builtin:NAME, or give a command with -c"

@@ -17,9 +17,13 @@ use crate::run::Runner;
 /// How compilers say that a mark is missing, which no declaration in a student's header would mend.
 const MISSING_MARKS: [&str; 4] = [";", ",", ")", "}"];
 
-/// Their paths in the build folder.
 #[derive(Clone, Default)]
-pub(super) struct ProvidedFiles(BTreeSet<PathBuf>);
+pub(super) struct ProvidedFiles {
+    /// Their paths in the build folder.
+    paths: BTreeSet<PathBuf>,
+    /// Students may read them.
+    pub are_open: bool,
+}
 
 impl Recipe {
     /// Returns what students may read of something that the program printed, unless that is all.
@@ -31,7 +35,7 @@ impl Recipe {
     pub(crate) fn provided_names(&self) -> impl Iterator<Item = &str> {
         self.provided()
             .into_iter()
-            .flat_map(|files| &files.0)
+            .flat_map(|files| &files.paths)
             .filter_map(|path| path.file_name()?.to_str())
     }
 
@@ -54,24 +58,29 @@ impl ProvidedFiles {
         );
         // A Java source may have been renamed, so they are found by what they are not.
         let names = sources.files.keys().filter(|_| !provided.is_empty());
-        Self(names.filter(|name| !own.contains(&*name.to_string_lossy())).cloned().collect())
+        let paths = names.filter(|name| !own.contains(&*name.to_string_lossy())).cloned().collect();
+        Self { paths, are_open: false }
     }
 
     /// Returns what students may read of the output of a build of `sources`, unless that is all.
     pub(super) fn screen(&self, output: &str, sources: &Sources) -> Option<String> {
-        let file = |(name, text)| File { name, text, is_hidden: self.0.contains(name) };
-        (!self.0.is_empty()).then(|| screen(output, &Vec::from_iter(sources.texts().map(file))))
+        let file = |(name, text)| File { name, text, is_hidden: self.paths.contains(name) };
+        (!self.paths.is_empty() && !self.are_open)
+            .then(|| screen(output, &Vec::from_iter(sources.texts().map(file))))
     }
 
     /// Returns those that the compiler's `output` has an error in.
     pub(super) fn with_errors<'a>(&'a self, output: &'a str) -> impl Iterator<Item = &'a Path> {
-        self.0.iter().map(PathBuf::as_path).filter(|name| errors_in(name, output).next().is_some())
+        self.paths
+            .iter()
+            .map(PathBuf::as_path)
+            .filter(|name| errors_in(name, output).next().is_some())
     }
 
     /// Returns `sources` with nothing of the submission's in them.
     pub(super) fn alone(&self, sources: &Sources) -> Sources {
         let mut alone = sources.clone();
-        alone.files.retain(|name, _| self.0.contains(name));
+        alone.files.retain(|name, _| self.paths.contains(name));
         alone
     }
 }

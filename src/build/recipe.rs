@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 use super::command::CommandLine;
 use super::project::Project;
 use super::source_program::SourceProgram;
+use super::unit_tests::TestRecipe;
 use super::{Sources, Toolchains};
 use crate::model::Limits;
 use crate::puzzles::Solver;
@@ -25,6 +26,8 @@ pub(crate) struct Recipe {
     pub(super) kind: Kind,
     pub(super) fallback: Option<Arc<Fallback>>,
     pub(super) toolchains: Toolchains,
+    /// The same submission as the suite's unit tests see it.
+    pub(super) tests: Option<Arc<TestRecipe>>,
 }
 
 /// Another way to build the same program.
@@ -43,12 +46,14 @@ pub(super) enum Kind {
     Command(Box<CommandLine>),
     Source(Arc<SourceProgram>),
     Project(Arc<Project>),
+    /// Nothing starts it but unit tests.
+    OnlyTests,
 }
 
 impl Recipe {
     pub(super) fn new(kind: Kind, limits: Limits) -> Self {
-        let (notes, doubt, fallback, toolchains) = Default::default();
-        Self { limits, kind, notes, doubt, fallback, toolchains }
+        let (notes, doubt, fallback, toolchains, tests) = Default::default();
+        Self { limits, kind, notes, doubt, fallback, toolchains, tests }
     }
 
     pub(super) fn with_fallback(self, recipe: Self, stands_in: bool) -> Self {
@@ -85,6 +90,7 @@ impl Recipe {
             Kind::Project(project) => &project.sources.read_from,
             Kind::Command(command) => &command.own,
             Kind::Function(_) | Kind::Builtin(_) => &[],
+            Kind::OnlyTests => self.tests.as_ref().map_or(&[], |tests| &tests.read_from),
         }
     }
 
@@ -134,7 +140,9 @@ impl Recipe {
             Kind::Project(project) => project.tools_digest(toolchains),
             Kind::Command(command) => toolchains.digest(command.all_tools(), Vec::new()),
             Kind::Function(_) | Kind::Builtin(_) => return String::new(),
+            Kind::OnlyTests => Digest::default(),
         };
+        self.tests.iter().for_each(|tests| digest.add(tests.tools_digest(toolchains).finish()));
         self.fallback.iter().for_each(|fallback| digest.add(fallback.recipe.digest_of_tools()));
         digest.finish()
     }
@@ -145,6 +153,7 @@ impl Recipe {
         match &self.kind {
             Kind::Function(_) => bail!("a function has no content to name it by"),
             Kind::Builtin(solver) => digest.add(solver.name),
+            Kind::OnlyTests => {}
             Kind::Command(command) => command.add_to(&mut digest)?,
             Kind::Source(program) => program.add_to(&mut digest),
             Kind::Project(project) => {
@@ -154,6 +163,7 @@ impl Recipe {
                 }
             }
         }
+        self.tests.iter().try_for_each(|tests| tests.add_to(&mut digest))?;
         Ok(digest.finish())
     }
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::java;
+pub(super) use crate::text::names::includes;
 
 /// How a language's sources refer to each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,14 +52,6 @@ pub(super) fn any_names(references: &[String], name: &str) -> bool {
     references.iter().any(|reference| {
         let plain = reference.trim_start_matches("../").trim_start_matches("./");
         name.strip_suffix(plain).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
-    })
-}
-
-/// Returns the names in `#include` lines, and whether each is in quotes.
-pub(super) fn includes(text: &str) -> impl Iterator<Item = (&str, bool)> {
-    text.lines().filter_map(|line| {
-        let named = line.trim().strip_prefix('#')?.trim().strip_prefix("include")?.trim();
-        Some((named.get(1..)?.split(['"', '>']).next()?, named.starts_with('"')))
     })
 }
 

@@ -15,7 +15,7 @@ const LIBRARY_PATH: &str = "LD_LIBRARY_PATH";
 /// Without these, Python and Perl go through a set or a hash in another order at every start.
 const HASH_SEEDS: [&str; 2] = ["PYTHONHASHSEED", "PERL_HASH_SEED"];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct SandboxPolicy {
     pub is_isolated: bool,
     pub allow_read: Vec<PathBuf>,

@@ -246,6 +246,14 @@ impl Sources {
     }
 }
 
+/// Returns a source in UTF-8 without a BOM, unless it can stay as it is.
+pub(super) fn in_utf8(file: &SourceFile, stated: Option<&'static Encoding>) -> Option<Vec<u8>> {
+    match Sources::default().as_utf8(file, stated) {
+        Cow::Owned(bytes) => Some(bytes),
+        Cow::Borrowed(_) => None,
+    }
+}
+
 fn own_names<'a>(
     files: impl Iterator<Item = &'a SourceFile>,
     provided: &[SourceFile],

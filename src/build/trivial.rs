@@ -23,7 +23,7 @@ impl Builder {
         runner: &Runner,
     ) -> Result<Option<Program>> {
         let (kind, has_own_commands) = match &recipe.kind {
-            Kind::Function(_) | Kind::Builtin(_) => (None, false),
+            Kind::Function(_) | Kind::Builtin(_) | Kind::OnlyTests => (None, false),
             Kind::Command(command) => (command.tool.as_ref().and_then(idle), false),
             Kind::Project(project) => (project.interpreter().and_then(idle), false),
             Kind::Source(program) if program.language.is_run_by_a_harness() => (None, false),

@@ -112,7 +112,11 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
 
 /// Reads suites as `run` does when it is given no flags, since an export carries none.
 fn load(path: &Path, format: Option<&'static str>, cancel: &Cancel) -> Result<Setup> {
-    let setup = JudgingFlags::of_format(format).set_up(path, Request::default(), cancel)?;
+    let setup = JudgingFlags::of_format(format).set_up(
+        path,
+        Request { is_for_students: true, ..Request::default() },
+        cancel,
+    )?;
     let refused = setup.refused.len();
     ensure!(refused == 0, "{} cannot be judged, so nothing was written", count(refused, "suite"));
     Ok(setup)

@@ -126,8 +126,12 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let scratch = &scratch.path().canonicalize()?;
 
     let private = [&inputs[1..], &[&args.out, scratch]].concat();
-    let request =
-        Request { private: &private, settings: args.exercise.layer(), ..Request::default() };
+    let request = Request {
+        private: &private,
+        settings: args.exercise.layer(),
+        is_for_students: true,
+        ..Request::default()
+    };
     let setup = args.judging.set_up(&args.suite, request, &cancel)?;
     ensure!(
         setup.refused.is_empty(),

@@ -39,6 +39,8 @@ pub(super) struct Request<'a> {
     pub reuse: ReuseFlag,
     /// It checks or writes the answers itself, so it takes those that are out of date too.
     pub tends_answers: bool,
+    /// Students get what it makes, so no program may be able to read a hidden test.
+    pub is_for_students: bool,
 }
 
 /// What to do about the files that a suite's recipe names, and that do not exist.
@@ -87,7 +89,11 @@ impl JudgingFlags {
     ) -> Result<Setup> {
         let flags = &self.layer(request.settings.clone())?;
         let has_limits = flags.time_limit.is_some() || flags.memory_limit.is_some();
+        let (is_isolated, allow_read) = (!self.no_sandbox, self.allow_read.clone());
+        let for_tests = SandboxPolicy { is_isolated, allow_read, ..SandboxPolicy::default() };
+        let lister = build::Lister::new(for_tests, user_settings()?, cancel.clone());
         let options = DiscoveryOptions {
+            lister: Some(&lister),
             skipped: request.private,
             if_empty: request.if_empty,
             format: self.format,
@@ -220,6 +226,9 @@ impl Preparer<'_> {
         let mut problem =
             Problem::new(suite, &flags, &self.defaults, &setup.builder, &self.runner)?;
         problem.check_provided()?;
+        if self.request.is_for_students {
+            problem.check_tests_apart()?;
+        }
         if self.request.missing_files == MissingFiles::Generated {
             make::fill_from_cache(&mut problem, &mut setup.builder, &setup.options)?;
         }

@@ -20,6 +20,28 @@ impl Submission {
         builder: &Builder,
         settings: &ProgramSettings,
     ) -> Result<(Self, Result<Recipe>)> {
+        let Some(tests) = &settings.tests else {
+            return Self::of_program(student, languages, builder, settings);
+        };
+        let (mut submission, mut program) = (Self { files: Vec::new(), notes: Vec::new() }, None);
+        if !tests.stand_alone {
+            match Self::of_program(student, languages, builder, settings)? {
+                (own, Ok(recipe)) => (submission, program) = (own, Some(recipe)),
+                unplanned => return Ok(unplanned),
+            }
+        }
+        Ok(match builder.plan_tests(&student.handed_in, program, (tests, settings)) {
+            Ok((recipe, files)) => (Self { files, ..submission }, Ok(recipe)),
+            Err(error) => (submission, Err(error)),
+        })
+    }
+
+    fn of_program(
+        student: &Student,
+        languages: &Languages,
+        builder: &Builder,
+        settings: &ProgramSettings,
+    ) -> Result<(Self, Result<Recipe>)> {
         let rules = Rules { owner: Owner::Student, languages, assembly: &settings.assembly };
         let (resolution, choice) = resolve(&student.handed_in, rules)?;
         let choice = choice.and_then(|choice| match &choice.doubt {

@@ -53,6 +53,9 @@ impl Attempt {
 impl Worker<'_> {
     pub(super) fn attempt(&self, run: CaseRun<'_>) -> Result<Attempt> {
         let CaseRun { problem, program, case, limits } = run;
+        if !case.tests().is_empty() {
+            return self.attempt_tests(run, case.tests());
+        }
         if let Some(interactor) = &problem.interactor {
             return self.interact(interactor, run);
         }
@@ -65,7 +68,11 @@ impl Worker<'_> {
             let ruling = Ruling::new(Verdict::Wa, "no output was handed in for this case");
             return Ok(Attempt { execution: nothing_run(), ruling, misses, transcript: None });
         };
-        let ruling = match failure(&execution, case, &limits) {
+        let failure = failure(&execution, case, &limits);
+        let is_within_limits =
+            failure.as_ref().is_none_or(|failure| failure.verdict == Verdict::Re);
+        let of_tests = super::unit_tests::rule_on_step(case.probing(), &execution, &limits);
+        let ruling = match of_tests.filter(|_| is_within_limits).or(failure) {
             failure if case.expectation.is_empty() => without_answer(failure),
             Some(crash) if crash.verdict == Verdict::Re && program.recipe.is_builtin() => {
                 Ruling::new(Verdict::Je, format!("the built-in solver {}", crash.headline()))

@@ -96,8 +96,8 @@ pub(super) fn evidence(
         diagnosed: fault.is_some(),
         ..Detail::default()
     };
-    if problem.settings.programs.assembly.as_submitted {
-        // Those tests lie in the students' own repositories.
+    if problem.settings.programs.assembly.as_submitted || !case.tests().is_empty() {
+        // Those tests lie in the students' own repositories, or run apart from the hidden ones.
         return (message, detail);
     }
     screened(message, detail, execution, &program.recipe)
@@ -167,6 +167,7 @@ fn only_the_exit_code_is_wrong(execution: &Execution, case: &LoadedCase<'_>) -> 
     let has_printed = execution.output(&case.answer_channel).is_some_and(|it| it.len() > 0);
     matches!(execution.facts.ending, Ending::Exited(1..))
         && has_printed
+        && !case.expectation.outputs.is_empty()
         && case.expectation.outputs.iter().all(is_met)
 }
 

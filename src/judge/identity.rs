@@ -23,6 +23,8 @@ struct Given<'a> {
     input_name: Option<&'a [u8]>,
     file_names: Vec<&'a [u8]>,
     contents: String,
+    /// The digest of the suite's unit tests, and which of them it stands for.
+    tests: Option<(&'a str, &'a [usize])>,
 }
 
 /// All of one case that can change its verdict.
@@ -169,7 +171,7 @@ impl Problem {
         })
     }
 
-    fn given<'a>(&self, case: &'a Case) -> Result<Given<'a>> {
+    fn given<'a>(&'a self, case: &'a Case) -> Result<Given<'a>> {
         let invocation = &case.invocation;
         let shared = self.settings.arguments.iter().map(String::as_bytes);
         let arguments =
@@ -183,6 +185,10 @@ impl Problem {
             script: invocation.script.as_deref(),
             input_name: input.and_then(|path| Some(path.file_name()?.as_encoded_bytes())),
             file_names: names(&invocation.files),
+            tests: self
+                .tests_digest
+                .as_deref()
+                .zip(Some(&case.tests[..]).filter(|tests| !tests.is_empty())),
             contents: self.digest_of_files(invocation.stdin.iter().chain(files))?,
         })
     }

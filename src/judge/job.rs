@@ -35,6 +35,15 @@ impl<'a> Job<'a> {
         LoadedCase::load(self.case(position), self.problem)
     }
 
+    /// Returns how many cases from `position` on share the runs of one file of unit tests.
+    pub(super) fn batch_at(&self, position: usize) -> usize {
+        let tests = self.problem.suite.tests.as_deref();
+        let source =
+            |position: usize| Some(tests?.tests[*self.case(position).tests.first()?].source);
+        let Some(first) = source(position) else { return 1 };
+        (position..self.cases.len()).take_while(|&next| source(next) == Some(first)).count()
+    }
+
     /// Returns the files that its results depend on.
     pub(crate) fn files(&self) -> impl Iterator<Item = PathBuf> {
         let suite = &self.problem.suite;
@@ -48,7 +57,9 @@ impl<'a> Job<'a> {
         let programs = programs.filter(move |file| !is_copy(file));
         let data = self.problem.data_files.iter().filter_map(|(_, source)| source.path());
         let cases = suite.cases.iter().flat_map(Case::files).chain(data).cloned();
-        let own = cases.chain([suite.root.join("problem.toml")]);
+        let of_tests =
+            suite.tests.iter().flat_map(|tests| &tests.files).map(|file| file.path.clone());
+        let own = cases.chain(of_tests).chain([suite.root.join("problem.toml")]);
         // A zip's unpacked files are gone after the run; the zip itself stands for them.
         programs.chain(own.filter(|_| suite.unpacked.is_none()))
     }

@@ -10,7 +10,9 @@ use super::Problem;
 use crate::check::NextPass;
 use crate::check::compare::{is_compared_as_binary, spaces_matter};
 use crate::model::units::KIB;
-use crate::model::{Channel, Comparison, Diagnostic, ExitRule, Expectation, Invocation, Limits};
+use crate::model::{
+    Channel, Comparison, Diagnostic, ExitRule, Expectation, Invocation, Limits, Probing,
+};
 use crate::suite::{Case, CaseRules, Part, Procedure, Source, Suite};
 use crate::text::{Content, Stamps};
 
@@ -160,6 +162,15 @@ impl<'a> LoadedCase<'a> {
         self.source.is_none_or(|(_, case)| case.is_plain())
     }
 
+    /// Returns the unit tests that it stands for, by their indexes.
+    pub(super) fn tests(&self) -> &'a [usize] {
+        self.source.map_or(&[], |(_, case)| &case.tests)
+    }
+
+    pub(super) fn probing(&self) -> Probing {
+        self.invocation.script.as_ref().map_or(Probing::None, |script| script.probing)
+    }
+
     /// Returns what the program is given, and what is expected of it.
     pub(super) fn contents(&self) -> impl Iterator<Item = &Arc<Content>> {
         let given = self.invocation.files.iter().map(|(_, file)| file).chain([&self.input]);
@@ -187,6 +198,9 @@ impl<'a> LoadedCase<'a> {
 
     /// Returns the command as a shell would take it, if there is more to it than the program.
     pub(super) fn command_line(&self, program: &str) -> Option<String> {
+        if !self.tests().is_empty() {
+            return None;
+        }
         if let Some(script) = &self.invocation.script {
             return Some(script.line.clone());
         }
@@ -234,7 +248,10 @@ impl<'a> LoadedCase<'a> {
     pub(super) fn channels(&self) -> Vec<&Channel> {
         let others = self.expectation.outputs.iter().map(|(channel, _)| channel);
         let others = others.filter(|&channel| *channel != self.answer_channel);
-        [&self.answer_channel].into_iter().chain(others).collect()
+        static LOG: std::sync::LazyLock<Channel> =
+            std::sync::LazyLock::new(|| Channel::File(crate::frameworks::probe::LOG.into()));
+        let log = (self.probing() != Probing::None).then(|| &*LOG);
+        [&self.answer_channel].into_iter().chain(others).chain(log).collect()
     }
 }
 

@@ -23,6 +23,7 @@ mod reference;
 mod schedule;
 mod secrets;
 mod tool;
+mod unit_tests;
 mod validators;
 mod worker;
 

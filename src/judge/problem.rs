@@ -33,6 +33,7 @@ pub(crate) struct Problem {
     pub(super) originals: OnceLock<HashMap<usize, usize>>,
     /// What every working folder starts with.
     pub(super) data_files: Vec<(PathBuf, Source)>,
+    pub(super) tests_digest: Option<String>,
     /// The files that a digest has been taken of.
     pub(super) digested: Mutex<HashMap<PathBuf, Stamps>>,
 }
@@ -54,6 +55,8 @@ impl Problem {
         };
         let comparisons = suite.rules.iter().map(comparison).collect();
         let mut settings = flags.clone().over(own).resolve();
+        settings.programs.tests.clone_from(&suite.tests);
+        let tests_digest = suite.tests.as_ref().map(|tests| tests.digest()).transpose()?;
         let scripts = suite.cases.iter().filter_map(|case| case.invocation.script.as_ref());
         let lines = scripts.flat_map(|script| [&script.setup, &script.line]);
         let words = lines.flat_map(|line| crate::text::shell_words(line));
@@ -105,6 +108,7 @@ impl Problem {
             grader,
             originals: OnceLock::new(),
             data_files,
+            tests_digest,
             digested,
         })
     }
@@ -113,6 +117,18 @@ impl Problem {
     /// carry into a visible case.
     pub(crate) fn put_hidden_last(&self, cases: &mut [usize]) {
         cases.sort_by_key(|&case| self.suite.cases[case].hidden);
+    }
+
+    /// Fails if a program could read a hidden test while a visible one runs.
+    pub(crate) fn check_tests_apart(&self) -> Result<()> {
+        let mixed = self.suite.tests.iter().flat_map(|tests| &tests.mixed);
+        mixed.into_iter().try_for_each(|file| {
+            anyhow::bail!(
+                "suite {}: {file} has both hidden and visible tests, and a program could read the \
+                 hidden ones; move those to a file of their own",
+                self.suite.name
+            )
+        })
     }
 
     pub(crate) fn is_interactive(&self) -> bool {

@@ -18,13 +18,14 @@ pub(crate) struct Worker<'a> {
     pub builder: &'a Builder,
     pub gate: &'a ExclusiveGate,
     pub options: &'a Options,
+    pub(super) outcomes: std::cell::RefCell<super::unit_tests::Outcomes>,
 }
 
 impl<'a> Worker<'a> {
     pub(super) fn new(builder: &'a Builder, gate: &'a ExclusiveGate, options: &'a Options) -> Self {
         let mut runner = Runner::new(options.cancel.clone());
         runner.has_spare_core = options.has_spare_cores;
-        Self { runner, builder, gate, options }
+        Self { runner, builder, gate, options, outcomes: Default::default() }
     }
 
     /// An error is the judge's own failure, or a cancellation.

@@ -34,6 +34,17 @@ pub(crate) struct Script {
     /// Commands and Python modules, in lower case, whose absence is no fault of the program.
     #[serde(skip)]
     pub needs: Vec<String>,
+    pub probing: Probing,
+}
+
+/// Whether a shell line must leave a log of unit tests that passed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub(crate) enum Probing {
+    #[default]
+    None,
+    /// It is a plain command, unless it turns out to load the suite's tests.
+    IfAnyRun,
+    Always,
 }
 
 #[derive(Clone, Debug)]

@@ -22,7 +22,9 @@ pub(crate) use diagnostic::Diagnostic;
 pub(crate) use facts::{Breach, Ending, Facts};
 pub(crate) use grade::{ExerciseGrade, Grade, exercise_points};
 pub(crate) use group::{Formula, Group, Outcome, Scoring, Total, VerdictRule};
-pub(crate) use invocation::{Channel, ExitRule, Expectation, Invocation, Script, names_a_folder};
+pub(crate) use invocation::{
+    Channel, ExitRule, Expectation, Invocation, Probing, Script, names_a_folder,
+};
 pub(crate) use limits::Limits;
 pub(crate) use results::{CaseResult, FORMAT, Identity, Rerun, Results, Run, Shard};
 pub(crate) use verdict::Verdict;

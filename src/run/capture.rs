@@ -83,6 +83,11 @@ impl OutputPipe {
         (self.total > self.limit).then(|| (self.breach)(self.total))
     }
 
+    /// What it has carried so far no longer counts against its limit.
+    pub(super) fn count_anew(&mut self) {
+        self.total = 0;
+    }
+
     pub(super) fn could_fill_pipe(&self) -> bool {
         self.total >= PIPE_SIZE as u64 / 4
     }

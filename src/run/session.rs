@@ -7,7 +7,7 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::path::Path;
 use std::sync::{Arc, Weak};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::capture::{self, OutputPipe};
 use super::spin::{QUICK_RUN, Spinner};
@@ -105,6 +105,25 @@ impl Runner {
         Ok(session)
     }
 
+    /// Runs a program once without input, and collects the files that match `glob`.
+    pub(crate) fn run_for_files(
+        &self,
+        program: &Runnable,
+        glob: &str,
+        limits: Limits,
+    ) -> Result<Execution> {
+        let Runnable::Process(executable) = program else { bail!("a function leaves no files") };
+        let (mut session, glob) = (self.open(executable, limits)?, super::file_glob(glob)?);
+        let mut execution = session.run(&[], std::io::empty())?;
+        let mut names = session.list(".".as_ref())?;
+        names.sort();
+        let matching = names.into_iter().filter(|name| glob.is_match(name));
+        execution
+            .files
+            .extend(matching.filter_map(|name| Some((name.clone(), session.take(name)?))));
+        Ok(execution)
+    }
+
     /// Runs a program once, and collects what it left in `channels`.
     pub(crate) fn run(
         &self,
@@ -153,6 +172,10 @@ impl Session<'_> {
 
     pub(super) fn sandbox(&self) -> &Sandbox {
         &self.slot.as_ref().expect(Self::OPEN).sandbox
+    }
+
+    pub(super) fn sandbox_mut(&mut self) -> &mut Sandbox {
+        &mut self.slot().sandbox
     }
 
     fn slot(&mut self) -> &mut Slot {

@@ -138,6 +138,13 @@ impl Session<'_> {
     }
 }
 
+/// Returns what matches the files that a glob means. A folder stands for the XML files in it.
+pub(crate) fn file_glob(glob: &str) -> Result<globset::GlobMatcher> {
+    let glob = glob.trim_start_matches("./").trim_end_matches('/');
+    let whole = if glob.ends_with(".xml") { glob.to_owned() } else { format!("{glob}{{,/*.xml}}") };
+    Ok(globset::GlobBuilder::new(&whole).empty_alternates(true).build()?.compile_matcher())
+}
+
 /// Whether a file could not be opened for a reason that no program can bring about.
 fn is_the_machines(error: &io::Error) -> bool {
     matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE | libc::ENOMEM | libc::EIO))

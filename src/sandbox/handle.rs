@@ -14,7 +14,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::folder::Folder;
-use super::messages::{Afterwards, Channel, Greeting, Reply, Request, Setup};
+use super::messages::{Afterwards, Channel, Greeting, Reply, Report, Request, Setup};
 use super::mirror::Mirror;
 use super::{Access, Lack, Level, Protection, SPAWNER_ARGUMENT, native};
 use crate::model::{Facts, Limits};
@@ -181,8 +181,22 @@ impl Sandbox {
 
     /// Waits until the program and all its descendants are gone.
     pub(crate) fn finish(&mut self) -> Result<Facts> {
+        loop {
+            if let Report::End(facts) = self.receive()? {
+                return Ok(facts);
+            }
+        }
+    }
+
+    /// Starts the running program's clocks anew, and returns what it has used since they last started.
+    pub(crate) fn lap(&mut self, limits: Limits) -> Result<Report> {
+        self.spawner.channel.send(&Request::Lap(limits), &[]).context(LOST)?;
+        self.receive()
+    }
+
+    fn receive(&mut self) -> Result<Report> {
         let reply = self.spawner.channel.receive::<Reply>().map_err(|_| anyhow!(LOST))?;
-        self.running = false;
+        self.running = matches!(reply, Ok(Report::Lap(_)));
         reply.map_err(anyhow::Error::msg)
     }
 

@@ -42,6 +42,9 @@ pub(super) type Greeting = Result<OsString, Obstacle>;
 pub(super) enum Request {
     /// Sent with the three standard streams, and answered by a [`Reply`].
     Run { argv: Vec<CString>, limits: Limits, afterwards: Afterwards },
+    /// Starts the current run's clocks anew, under these limits. The answer is what it has used
+    /// since they last started, or else the reply to the run, if that is over.
+    Lap(Limits),
     /// Ends the current run, if there still is one.
     Stop,
 }
@@ -54,7 +57,14 @@ pub(crate) enum Afterwards {
     Spin,
 }
 
-pub(super) type Reply = Result<Facts, String>;
+pub(super) type Reply = Result<Report, String>;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Report {
+    /// The run goes on.
+    Lap(Facts),
+    End(Facts),
+}
 
 const HEADER: usize = size_of::<u32>();
 const MOST_DESCRIPTORS: usize = 3;

@@ -26,7 +26,7 @@ pub(crate) use access::Access;
 pub(crate) use handle::{Profile, Sandbox, check_unwritable, protection, protection_in_use};
 pub(crate) use inherited::{Shortage, lift_soft_limits, out_of_memory_kills, shortages};
 pub(crate) use level::{Level, Protection};
-pub(crate) use messages::Afterwards;
+pub(crate) use messages::{Afterwards, Report};
 use obstacle::{Lack, Obstacle};
 pub(crate) use spawner::{SPAWNER_ARGUMENT, serve};
 pub(crate) use system::System;

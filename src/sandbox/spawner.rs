@@ -19,7 +19,7 @@ use rustix::process::{Signal, WaitOptions, kill_process, waitpid};
 
 use super::folder::Folder;
 use super::host::{Launch, Prepared};
-use super::messages::{Afterwards, Channel, Greeting, Reply, Request, Setup};
+use super::messages::{Afterwards, Channel, Greeting, Reply, Report, Request, Setup};
 use super::watch::{SAMPLE_PERIOD, Watcher};
 use super::{Level, native, portable, sys};
 
@@ -104,7 +104,7 @@ fn inner(
             break;
         }
         // Sampling and killing bring in code that an optimised quick run never touches.
-        let was_quick = reply.is_ok_and(|facts| facts.is_success() && facts.wall < SAMPLE_PERIOD);
+        let was_quick = matches!(reply, Ok(Report::End(facts)) if facts.is_success() && facts.wall < SAMPLE_PERIOD);
         if !was_quick || cfg!(debug_assertions) {
             footprint.shed();
         }

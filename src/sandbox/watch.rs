@@ -8,7 +8,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::Pid;
 
 use super::host::{Host, Launch};
-use super::messages::{Channel, Reply};
+use super::messages::{Channel, Reply, Report, Request};
 use super::sys::{self, Wait};
 use crate::model::{Breach, Ending, Facts, Limits};
 
@@ -31,6 +31,8 @@ struct RunUsage {
     /// The time between samples, added up for those at which it was runnable.
     runnable: Duration,
     was_runnable: bool,
+    /// What it had used when its clocks last started anew.
+    cpu_before: Duration,
 }
 
 impl Watcher {
@@ -38,10 +40,10 @@ impl Watcher {
         Ok(Self { child_ended: host.child_signals()?.into(), host })
     }
 
-    /// Runs a program until it ends, breaks a limit, or the judge says anything or goes away.
-    pub(super) fn run(&mut self, launch: Launch<'_>, judge: &Channel) -> Reply {
-        let limits = launch.limits;
-        let (leader, started) = self.start(&launch).map_err(|error| {
+    /// Runs a program until it ends, breaks a limit, or the judge stops it or goes away.
+    pub(super) fn run(&mut self, launch: Launch<'_>, judge: &mut Channel) -> Reply {
+        let limits = &mut { *launch.limits };
+        let (leader, mut started) = self.start(&launch).map_err(|error| {
             format!("cannot start {}: {error}", launch.argv[0].to_string_lossy())
         })?;
         // The other end of a pipe sees it close only when no copy is left here.
@@ -54,7 +56,20 @@ impl Watcher {
             let judge_spoke = self.wait(Some(judge), next_sample.saturating_sub(started.elapsed()));
             any_left = usage.reap(leader);
             if judge_spoke {
-                break;
+                let Ok(Request::Lap(next)) = judge.receive() else { break };
+                breach = self.check(leader, &mut usage, limits);
+                if breach.is_none() && usage.ending.is_none() {
+                    let facts =
+                        usage.facts(Ending::Exited(0), None, started.elapsed(), Duration::ZERO);
+                    if judge.send(&Reply::Ok(Report::Lap(facts)), &[]).is_err() {
+                        break;
+                    }
+                    (usage.cpu_before, usage.runnable, usage.memory) =
+                        (usage.cpu(), Duration::ZERO, 0);
+                    (*limits, started, last_sample) = (next, Instant::now(), Duration::ZERO);
+                    next_sample = SAMPLE_PERIOD.min(limits.wall);
+                }
+                continue;
             }
             if usage.ending.is_none() && started.elapsed() >= next_sample {
                 breach = self.check(leader, &mut usage, limits);
@@ -62,7 +77,7 @@ impl Watcher {
                 if usage.was_runnable {
                     usage.runnable += now - last_sample;
                 }
-                let deadline = limits.wall + usage.runnable.saturating_sub(usage.sampled_cpu);
+                let deadline = limits.wall + usage.runnable.saturating_sub(usage.lap_cpu());
                 let deadline = deadline.min(limits.wall.saturating_mul(Limits::MOST_STRETCH));
                 breach = breach.or((now >= deadline).then_some(Breach::Wall));
                 (last_sample, next_sample) = (now, (now + SAMPLE_PERIOD).min(deadline));
@@ -84,9 +99,7 @@ impl Watcher {
         }
         self.host.finish(leader);
         let breach = breach.or_else(|| self.check_disk(limits));
-        let cpu = usage.reaped_cpu.max(usage.sampled_cpu);
-        let queued = (usage.runnable + overslept).saturating_sub(cpu);
-        Ok(Facts { ending, breach, cpu, wall, queued, memory: Some(usage.memory) })
+        Ok(Report::End(usage.facts(ending, breach, wall, overslept)))
     }
 
     /// A fresh build is busy while a spawner that is just starting still holds the judge's descriptor of it.
@@ -128,7 +141,7 @@ impl Watcher {
             Some(Breach::Processes(sample.tasks))
         } else if usage.memory > limits.memory {
             Some(Breach::Memory)
-        } else if usage.sampled_cpu >= limits.kill_time() {
+        } else if usage.lap_cpu() >= limits.kill_time() {
             Some(Breach::Time)
         } else {
             self.check_disk(limits)
@@ -144,6 +157,25 @@ impl Watcher {
 }
 
 impl RunUsage {
+    fn cpu(&self) -> Duration {
+        self.reaped_cpu.max(self.sampled_cpu)
+    }
+
+    fn lap_cpu(&self) -> Duration {
+        self.cpu().saturating_sub(self.cpu_before)
+    }
+
+    fn facts(
+        &self,
+        ending: Ending,
+        breach: Option<Breach>,
+        wall: Duration,
+        overslept: Duration,
+    ) -> Facts {
+        let cpu = self.lap_cpu();
+        let queued = (self.runnable + overslept).saturating_sub(cpu);
+        Facts { ending, breach, cpu, wall, queued, memory: Some(self.memory) }
+    }
     /// Collects the children that have ended. Returns whether any is left.
     fn reap(&mut self, leader: Pid) -> bool {
         loop {

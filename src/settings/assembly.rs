@@ -21,6 +21,7 @@ pub(crate) struct Assembly {
     pub run: Option<Vec<String>>,
     pub as_submitted: bool,
     pub keeps_history: bool,
+    pub drops_test_settings: bool,
     /// A tool's build file is used only if its plain sources do not build.
     pub is_for_tools: bool,
 }
@@ -67,7 +68,7 @@ impl Assembly {
 impl Provided {
     /// What lies in the `suite` keeps its path, and anything else goes by its name. `FOLDER/.`
     /// stands for the folder's contents, as it does for `cp`.
-    pub(super) fn new(path: PathBuf, suite: Option<&Path>) -> Self {
+    pub(crate) fn new(path: PathBuf, suite: Option<&Path>) -> Self {
         let gives_contents = path.as_os_str().as_encoded_bytes().ends_with(b"/.");
         let path = std::path::absolute(&path).unwrap_or(path);
         let suite = suite.and_then(|suite| std::path::absolute(suite).ok());

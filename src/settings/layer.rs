@@ -49,6 +49,10 @@ macro_rules! settings {
             /// That folder keeps its git commits. Only a format states it.
             #[serde(skip)]
             pub keeps_history: bool,
+            /// The suite has tests in Python, so a submission's own, and their settings, are left
+            /// out. Only a format states it.
+            #[serde(skip)]
+            pub drops_test_settings: bool,
             /// The suite's folder, within which provided files keep their paths.
             #[serde(skip)]
             pub folder: Option<PathBuf>,
@@ -71,6 +75,7 @@ macro_rules! settings {
                     only_languages: [self.only_languages, base.only_languages].concat(),
                     as_submitted: self.as_submitted || base.as_submitted,
                     keeps_history: self.keeps_history || base.keeps_history,
+                    drops_test_settings: self.drops_test_settings || base.drops_test_settings,
                     folder: self.folder.or(base.folder),
                     language,
                 }
@@ -158,6 +163,12 @@ settings! {
         /// Files that match are inputs too
         #[arg(value_name = "GLOB")]
         inputs: Vec<String> = "values::texts",
+        /// Files that match hold unit tests, whatever their names
+        #[arg(value_name = "GLOB")]
+        unit_tests: Vec<String> = "values::texts",
+        /// The JUnit XML that --run writes; its tests are the cases
+        #[arg(value_name = "GLOB", value_parser = values::parse_glob)]
+        test_report: String = "values::glob",
         /// Arguments for every case; {input} is its input as a file
         #[arg(value_name = "WORDS", value_parser = values::parse_arguments, allow_hyphen_values = true)]
         args: Arguments = "values::arguments",

@@ -74,13 +74,15 @@ pub(crate) struct ProgramSettings {
     /// The words in the shell lines of cases, some of which name tools.
     pub shell_words: BTreeSet<String>,
     pub assembly: Assembly,
+    /// The suite's unit tests, which every program is built with.
+    pub tests: Option<std::sync::Arc<crate::frameworks::UnitTests>>,
 }
 
 impl Settings {
     /// A reference has the limits of a tool, and is put together as any solution is.
     pub(crate) fn of_reference(&self) -> ProgramSettings {
-        let ProgramSettings { assembly, shell_words, .. } = self.programs.clone();
-        ProgramSettings { assembly, shell_words, ..self.tools.clone() }
+        let ProgramSettings { assembly, shell_words, tests, .. } = self.programs.clone();
+        ProgramSettings { assembly, shell_words, tests, ..self.tools.clone() }
     }
 }
 
@@ -117,6 +119,8 @@ impl Layer {
             inputs: _,
             ignore_stderr: _,
             ignore_files: _,
+            unit_tests: _,
+            test_report: _,
             points,
             generator,
             reference,
@@ -133,6 +137,7 @@ impl Layer {
             encoding,
             as_submitted,
             keeps_history,
+            drops_test_settings,
             folder,
         } = self;
         let provide = provide.into_iter().flatten();
@@ -145,6 +150,7 @@ impl Layer {
             run: run.map(|words| words.0),
             as_submitted,
             keeps_history,
+            drops_test_settings,
             is_for_tools: false,
         };
         let usual = if as_submitted { FIT_FOR_BUILDING } else { Limits::DEFAULT };
@@ -171,6 +177,7 @@ impl Layer {
             languages: language.clone(),
             newest_standard_first,
             shell_words: BTreeSet::new(),
+            tests: None,
             encoding,
             working_files: input_file.iter().chain(&output_file).cloned().collect(),
         };

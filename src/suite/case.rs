@@ -28,8 +28,8 @@ pub(crate) struct Case {
     pub rules: usize,
     /// Students must not see it.
     pub hidden: bool,
-    /// It is named after a function of a test framework.
-    pub is_unit_test: bool,
+    /// The suite's unit tests that it stands for, by their indexes. All must pass.
+    pub tests: ThinVec<usize>,
     /// The earlier cases whose commands it runs first. If one is hidden, it would give that away.
     pub repeats: ThinVec<CompactString>,
     /// The files that its arguments, script and exit code were read from.
@@ -86,7 +86,7 @@ impl Case {
             points: None,
             rules: 0,
             hidden: false,
-            is_unit_test: false,
+            tests: ThinVec::new(),
             repeats: ThinVec::new(),
             read_from: ThinVec::new(),
         }

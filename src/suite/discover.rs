@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result, bail, ensure};
 
+use super::formats::unit_tests::{self, ListTests};
 use super::formats::{FileFormat, Formats, LOOKED_FOR, Loading, PLAIN, other_judges};
 use super::listing::Listing;
 use super::origin::{Origin, file_name, is_public, name_in};
@@ -35,10 +36,16 @@ pub(crate) struct DiscoveryOptions<'a> {
     pub has_limits: bool,
     /// The user's flags, some of which say what the cases are.
     pub flags: Option<&'a Layer>,
+    /// Without it, no unit test is looked for.
+    pub lister: Option<&'a dyn ListTests>,
 }
 
 /// Finds every suite in a folder or a zip. It is an error if there is none that can be judged.
 pub(crate) fn discover(path: &Path, options: DiscoveryOptions<'_>) -> Result<Discovered> {
+    // One file of unit tests stands for its folder, with only its tests.
+    if let Some(flags) = unit_tests::flags_for_file(path, options.flags) {
+        return discover(folder_of(path), DiscoveryOptions { flags: Some(&flags), ..options });
+    }
     let formats = Formats(options.format);
     let format = formats.named_file_format().filter(|_| !has_extension(path, &["zip"]));
     let format = format.or(formats.of_file(&file_name(path))).filter(|_| path.is_file());
@@ -63,6 +70,11 @@ pub(crate) fn discover(path: &Path, options: DiscoveryOptions<'_>) -> Result<Dis
     let mut empty = Vec::new();
     for mut listing in listings {
         let mut load = || {
+            // Beside other suites, a stray test makes no suite of its folder.
+            let may_have_tests =
+                is_alone || listing.root != origin.folder || is_suite(&origin, &listing.root);
+            let options =
+                DiscoveryOptions { lister: options.lister.filter(|_| may_have_tests), ..options };
             let suite = load_folder(&origin, &mut listing, options, &mut found.warnings)?;
             listing.suite_files.sort_by(|a, b| a.0.cmp(&b.0));
             for (file, format) in &listing.suite_files {
@@ -98,7 +110,7 @@ pub(crate) fn discover(path: &Path, options: DiscoveryOptions<'_>) -> Result<Dis
     }
     ensure!(
         !found.suites.is_empty(),
-        "no case found in {}{}\nlooked for: {LOOKED_FOR}",
+        "no case found in {}{}\nlooked for: {LOOKED_FOR}, and unit tests called test_* or *Test",
         origin.show(&origin.folder),
         as_further_lines(&found.warnings)
     );
@@ -160,8 +172,15 @@ fn load_folder(
     let planned = planned.filter(|path| path.starts_with(&origin.folder) && !path.exists());
     listing.planned = planned.map(Path::to_owned).collect();
     let stated = &options.flags.cloned().unwrap_or_default().over(toml.settings.clone());
-    let mut loading = Loading { origin, listing, toml: &mut toml, stated, warnings };
+    let names_tests = stated.unit_tests.is_some() || stated.test_report.is_some();
+    let format = if names_tests { &PLAIN } else { format };
+    let lister = options.lister;
+    let mut loading = Loading { origin, listing, toml: &mut toml, stated, warnings, lister };
+    let may_have_tests = format.name == PLAIN.name && unit_tests::may_be_in(&loading);
     let mut suite = (format.load)(&mut loading)?;
+    if may_have_tests {
+        unit_tests::add_to(&mut suite, &mut loading)?;
+    }
     let packages = other_judges::refuse_unread(&mut loading, format.name, &suite.cases, options)?;
     if format.name == PLAIN.name {
         let may_be_in_package = options.format.is_some();
@@ -181,11 +200,14 @@ fn load_folder(
     suite.settings.as_submitted |= suite.procedure == Procedure::OutputOnly;
     if !toml.groups.is_empty() {
         let is_whole = root.starts_with(&origin.folder) && !suite.cases.is_empty();
-        suite.groups = groups::assign(&toml.groups, &mut suite.cases, is_whole)?;
+        suite.groups = groups::assign(&toml.groups, &mut suite.cases, &root, is_whole)?;
     }
     groups::settle(&mut suite.groups, &mut suite.cases);
     let top = if root.starts_with(&origin.folder) { &origin.folder } else { &root };
     hiding::apply(&mut suite, top, toml.hidden, &toml.groups);
+    if let Some(lister) = lister {
+        unit_tests::settle_hiding(&mut suite, lister, stated, &toml)?;
+    }
     let mut secret = secret_paths(origin, listing, &suite.cases)?;
     secret.extend(suite.constants.as_ref().map(|it| it.folder().canonicalize()).transpose()?);
     if suite.name.is_empty() {

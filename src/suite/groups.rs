@@ -1,6 +1,7 @@
 //! Putting cases into groups.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
@@ -21,8 +22,15 @@ pub(super) struct GroupRule {
 
 /// Returns the indexes of each rule's cases, in order. A pattern is tried only on the names that
 /// start as it does, since there may be thousands of both.
-fn members(rules: &[GroupRule], cases: &[Case]) -> Vec<Vec<usize>> {
+fn members(rules: &[GroupRule], cases: &[Case], root: &Path) -> Vec<Vec<usize>> {
+    // A unit test's name lacks its folder, which a group may go by.
+    let with_folder = |(case, index): (&Case, usize)| {
+        let folder = case.tests.first().and(case.path().parent())?.strip_prefix(root).ok()?;
+        Some((format!("{}/{}", folder.to_str()?, case.name), index))
+    };
+    let paths = Vec::from_iter(cases.iter().zip(0..).filter_map(with_folder));
     let mut names = Vec::from_iter(cases.iter().map(|case| case.name.as_str()).zip(0..));
+    names.extend(paths.iter().map(|(path, index)| (path.as_str(), *index)));
     names.sort_unstable();
     let of_rule = |rule: &GroupRule| {
         let mut members = Vec::new();
@@ -43,13 +51,14 @@ fn members(rules: &[GroupRule], cases: &[Case]) -> Vec<Vec<usize>> {
 pub(super) fn assign(
     rules: &[GroupRule],
     cases: &mut [Case],
+    root: &Path,
     is_whole: bool,
 ) -> Result<Vec<Group>> {
     check_requires(rules)?;
     for case in &mut *cases {
         (case.group, case.other_groups, case.points) = (None, Default::default(), None);
     }
-    let members = members(rules, cases);
+    let members = members(rules, cases, root);
     for (index, (GroupRule { group, place, .. }, members)) in rules.iter().zip(members).enumerate()
     {
         members.iter().for_each(|&member| cases[member].join(index, group));

@@ -43,6 +43,10 @@ fn is_only_hiding_word(name: &str) -> bool {
             .all(|word| has_word(word, &HIDING_WORDS) || has_word(word, &["test", "case", "data"]))
 }
 
+pub(super) fn has_hiding_word(path: &str) -> bool {
+    has_word(path, &HIDING_WORDS)
+}
+
 impl Suite {
     /// Whether students must not get a file, because of its own name or that of a folder within
     /// the suite.
@@ -77,13 +81,17 @@ pub(super) fn apply(suite: &mut Suite, top: &Path, at_top: Option<bool>, rules: 
         top.file_name().is_some_and(|name| is_only_hiding_word(&name.to_string_lossy()));
     let is_hidden = |case: &Case| {
         let groups = || case.groups(&suite.groups);
-        let words = if case.is_unit_test { &HIDING_WORDS_OF_TESTS[..] } else { &HIDING_WORDS };
+        // A unit test's parameters are no part of its own name.
+        let (name, words) = match &case.tests[..] {
+            [_] => (case.name.split('[').next().unwrap_or_default(), &HIDING_WORDS_OF_TESTS[..]),
+            _ => (&*case.name, &HIDING_WORDS[..]),
+        };
         // `true` is the greater, and so wins.
         let of_groups = groups().filter_map(|name| stated.get(name).copied()).max();
         of_groups.or(at_top).unwrap_or_else(|| {
             case.hidden
                 || is_in_hidden_folder
-                || has_word(&case.name, words)
+                || has_word(name, words)
                 || groups().any(|name| name != case.name && has_word(name, &HIDING_WORDS))
                 || case.files().any(|file| suite.hides_by_name(file))
         })

@@ -30,6 +30,7 @@ pub(crate) use example::{Example, Requirement};
 pub(crate) use filter::filter;
 #[cfg(any(test, fuzzing))]
 pub(crate) use formats::fuzzing::{check_lists_of_cases, check_settings};
+pub(crate) use formats::unit_tests::{ListTests, TestSources};
 pub(crate) use formats::{format_names, is_case_file, may_give_points};
 pub(crate) use generation::Generation;
 pub(crate) use hiding::what_students_see;

@@ -54,6 +54,7 @@ pub(crate) struct Suite {
     pub constants: Option<Arc<Constants>>,
     /// In natural order.
     pub cases: Vec<Case>,
+    pub tests: Option<Arc<crate::frameworks::UnitTests>>,
     /// What students get in the place of the hidden cases of the same names.
     pub stand_ins: Vec<Case>,
     /// The folder within which a name such as `secret` hides a file, unless that is turned off.

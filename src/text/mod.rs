@@ -9,6 +9,7 @@ mod escape;
 pub(crate) mod excerpt;
 mod ignored_files;
 mod magic;
+pub(crate) mod names;
 mod order;
 mod path;
 mod quote;

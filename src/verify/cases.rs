@@ -99,7 +99,7 @@ fn examine(
 ) -> Result<ExaminedInput> {
     let pass = passes.map(|_| validators.digest_with_answer(case)).transpose()?;
     let mut hasher = blake3::Hasher::new();
-    if !case.invocation.is_plain() {
+    if !case.invocation.is_plain() || !case.tests.is_empty() {
         let given = Case { expectation: Expectation::printing(None), ..case.clone() };
         hasher.update(problem.case_digest(&given)?.as_bytes());
     }

@@ -32,6 +32,7 @@ mod shards;
 mod sources;
 mod stress;
 mod support;
+mod unit_tests;
 mod update;
 #[cfg(target_os = "linux")]
 mod verdicts;

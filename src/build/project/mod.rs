@@ -50,6 +50,10 @@ pub(super) struct Project {
     missing_compiler: Option<String>,
     /// The commands in its shell line that are not on `PATH`.
     absent_commands: Vec<String>,
+    /// Further files of this machine that it may read.
+    pub readable: Vec<PathBuf>,
+    /// Files of its build that no working folder starts with.
+    pub left_out: Option<globset::GlobMatcher>,
 }
 
 enum Start {
@@ -125,6 +129,8 @@ impl Project {
             folders: folder.folders.clone(),
             tools: names.filter_map(|name| toolchains.find(name)).collect(),
             called: Vec::new(),
+            readable: Vec::new(),
+            left_out: None,
             system,
             build,
             start,
@@ -156,6 +162,7 @@ impl Project {
     /// the tools work offline.
     fn workshop(&self) -> (CommandLine, String) {
         let mut command = CommandLine { folder_name: self.name.clone(), ..CommandLine::default() };
+        command.readable.clone_from(&self.readable);
         let mut prelude = PRELUDE.to_owned();
         self.interpreter().into_iter().chain(&self.tools).for_each(|tool| command.let_in(tool));
         for system in systems::TABLE {

@@ -10,18 +10,19 @@ use anyhow::Result;
 use super::{Project, Start, files_in};
 use crate::build::cache::CacheEntry;
 use crate::build::command::CommandLine;
-use crate::build::resolve::has_word;
 use crate::build::sandbox_policy::is_shared_object;
 use crate::build::source_program::COPIES;
 use crate::build::{BuildFailure, Built, Fault};
 use crate::model::units::abridged_list;
+use crate::text::names::has_word;
 use crate::text::{Content, hash_file, is_compiled, program_kind};
 
 impl Project {
     /// The inner error says that it is unclear what to start.
     pub(in crate::build) fn command(&self, entry: &CacheEntry) -> Built<CommandLine> {
         let root = entry.path.join(COPIES);
-        let files = files_in(&root);
+        let mut files = files_in(&root);
+        files.retain(|name| self.left_out.as_ref().is_none_or(|glob| !glob.is_match(name)));
         let products = self.products(&root, &files);
         let (program, arguments) = match &self.start {
             Start::Scripts => (Ok(None), &[][..]),

@@ -10,6 +10,7 @@ use crate::build::references::{self, Syntax};
 use crate::build::{Language, Languages, java};
 use crate::model::Diagnostic;
 use crate::model::units::MIB;
+pub(super) use crate::text::names::{extension, file_name, folder_name, has_word, is_header, stem};
 use crate::text::{ProgramKind, clean, decode_any, program_kind};
 
 /// A file, folder or link, and what to call it.
@@ -19,6 +20,7 @@ pub(crate) struct Entry {
     pub path: PathBuf,
 }
 
+#[derive(Clone)]
 pub(crate) struct SourceFile {
     /// Its path within the program.
     pub name: String,
@@ -127,12 +129,12 @@ impl SourceFile {
         self.language.as_ref().map_or(Syntax::C, |language| language.syntax)
     }
 
-    pub(super) fn references(&self) -> Vec<String> {
+    pub(in crate::build) fn references(&self) -> Vec<String> {
         references::of(self.syntax(), &self.name, &self.text())
     }
 
     /// Returns the name by which other files know it. Course systems rename Java files freely.
-    pub(super) fn proper_name(&self) -> String {
+    pub(in crate::build) fn proper_name(&self) -> String {
         let class =
             (self.syntax() == Syntax::Java).then(|| java::outline(&self.text()).public_class);
         let folder = folder_name(&self.name);
@@ -152,44 +154,9 @@ pub(super) fn is_data(name: &str) -> bool {
         && BuildSystem::of(file_name(name)).is_none()
 }
 
-pub(super) fn is_header(name: &str) -> bool {
-    ["h", "hpp", "hh", "hxx", "inc", "ipp", "tcc"].contains(&&*extension(name))
-}
-
-pub(super) fn file_name(name: &str) -> &str {
-    name.rsplit('/').next().unwrap_or_default()
-}
-
-/// Returns the folder that it lies in, with its closing slash.
-pub(super) fn folder_name(name: &str) -> &str {
-    &name[..name.len() - file_name(name).len()]
-}
-
-pub(super) fn extension(name: &str) -> String {
-    Path::new(name).extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-pub(super) fn stem(name: &str) -> &str {
-    Path::new(name).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
-}
-
 /// Returns the folder that all of `names` lie in, with its closing slash.
 pub(super) fn common_folder<'a>(mut names: impl Iterator<Item = &'a str> + Clone) -> &'a str {
     let first = names.next().unwrap_or_default();
     let mut folders = first.rmatch_indices('/').map(|(end, _)| &first[..=end]);
     folders.find(|folder| names.clone().all(|name| name.starts_with(folder))).unwrap_or_default()
-}
-
-/// Whether one of `words` stands by itself in a file's name, as in `test_a.py` or `BFSTest.java`.
-pub(in crate::build) fn has_word(name: &str, words: &[&str]) -> bool {
-    let stem = stem(name);
-    let is_word_at = |start: usize, word: &str| {
-        let (before, rest) = stem.split_at(start);
-        let Some((found, after)) = rest.split_at_checked(word.len()) else { return false };
-        found.eq_ignore_ascii_case(word)
-            && !after.starts_with(char::is_lowercase)
-            && (!before.ends_with(char::is_alphabetic)
-                || (found.starts_with(char::is_uppercase) && found.ends_with(char::is_lowercase)))
-    };
-    stem.char_indices().any(|(start, _)| words.iter().any(|word| is_word_at(start, word)))
 }

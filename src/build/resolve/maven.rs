@@ -125,6 +125,27 @@ pub(super) fn jars(declared: Vec<Dependency>) -> (Vec<PathBuf>, Vec<String>) {
     (found, missing)
 }
 
+/// Returns the jars of some `GROUP:ARTIFACT` names, if all are installed. The system's come first,
+/// as their versions fit together.
+pub(in crate::build) fn installed_jars(names: &str) -> Option<Vec<PathBuf>> {
+    let names = Vec::from_iter(names.split(' ').filter_map(|name| name.split_once(':')));
+    let of_system = |&(_, artifact): &(&str, &str)| {
+        // Debian's junit.jar is JUnit 3.
+        let name = if artifact == "junit" { "junit4" } else { artifact };
+        let folders = ["/usr/share/java", "/usr/share/java/junit5", "/usr/local/share/java"];
+        let mut paths =
+            folders.into_iter().map(|folder| PathBuf::from(format!("{folder}/{name}.jar")));
+        paths.find(|path| path.is_file())
+    };
+    let downloaded =
+        |&(group, artifact): &(&str, &str)| Dependency::new(group, artifact, None)?.file("jar");
+    names
+        .iter()
+        .map(of_system)
+        .collect::<Option<_>>()
+        .or_else(|| names.iter().map(downloaded).collect())
+}
+
 /// Asserts that no text names a dependency whose path leaves the repository.
 #[cfg(any(test, fuzzing))]
 pub(crate) fn check_dependencies(text: &str) {

@@ -25,13 +25,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 pub(super) use self::entry_point::language_of;
-pub(super) use self::file::has_word;
 pub(crate) use self::file::{Entry, SourceFile};
 use self::file::{extension, file_name, folder_name};
 pub(crate) use self::listing::Owner;
 use self::listing::{Listing, contents};
 #[cfg(any(test, fuzzing))]
 pub(crate) use self::maven::check_dependencies;
+pub(super) use self::maven::installed_jars;
 pub(crate) use self::wanted::NotHandedIn;
 use self::wanted::{Part, Wanted};
 pub(super) use self::whole_folder::WholeFolder;

@@ -13,6 +13,7 @@ use super::wanted::Part;
 use crate::archive;
 use crate::build::Languages;
 use crate::build::project::BuildSystem;
+use crate::frameworks::{Framework, Harness, has_test_name, steers_a_framework};
 use crate::model::Diagnostic;
 use crate::model::units::{MIB, show_size};
 use crate::settings::Assembly;
@@ -149,6 +150,14 @@ impl WholeFolder {
         if assembly.keeps_history && !found.iter().any(|entry| entry.name == ".git/HEAD") {
             return Err("the tests read its git history, and it has none; give a clone".into());
         }
+        let runs_pytest = assembly
+            .run
+            .iter()
+            .flatten()
+            .any(|word| word.contains("pytest") || word.contains("unittest"));
+        if assembly.drops_test_settings || (runs_pytest && !assembly.provide.is_empty()) {
+            found.retain(|entry| !is_test_setting(entry));
+        }
         if system.is_some() || assembly.build.is_some() {
             drop_old_products(&mut found, languages);
         }
@@ -192,6 +201,15 @@ fn name_of(root: &str, path: Option<&PathBuf>, owner: Owner<'_>) -> Option<OsStr
     let name =
         if matches!(owner, Owner::Student) { name.replace(is_odd, "_") } else { name.into() };
     Some(name).filter(|name| name.len() < 256 && !name.trim_matches('.').is_empty()).map(Into::into)
+}
+
+/// A framework would load a submission's own tests and settings along with the suite's.
+fn is_test_setting(entry: &Entry) -> bool {
+    let is_test = || {
+        let framework = Framework::of(&entry.name, &entry.text(), false);
+        framework.is_some_and(|framework| framework.harness == Harness::Python)
+    };
+    steers_a_framework(&entry.name, || entry.text()) || (has_test_name(&entry.name) && is_test())
 }
 
 fn is_document(name: &str) -> bool {

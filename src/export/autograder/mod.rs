@@ -65,10 +65,12 @@ pub(crate) fn autograder(
          # What full marks are worth. If it is empty, the suites' points, or the assignment's.\npoints=\n\
          # Judging stops after this many seconds. Keep it a minute below the autograder's timeout.\ndeadline={}\n\
          # How many cases run at once. They share the container's CPU and memory.\njobs=1\n\
-         # The commands that must be installed, each with its package.\ntools=({})\n",
+         # The commands that must be installed, each with its package.\ntools=({})\n\
+         # The packages of the unit tests' frameworks.\nframeworks=({})\n",
         shlex::try_join([suite].into_iter().chain(format))?,
         DEADLINE.as_secs(),
         shlex::try_join(tools.iter().map(String::as_str))?,
+        shlex::try_join(toolchains::frameworks(exporter))?,
     );
     let mut unfinished = Vec::new();
     gradescope::write_failure("casejudge was stopped, or did not start", &mut unfinished)?;

@@ -17,7 +17,7 @@ chmod u+x casejudge
 ./casejudge --version ||
     fail "casejudge does not run in this image; choose a newer base image, or export with --binary"
 
-missing=()
+missing=(${frameworks[@]+"${frameworks[@]}"})
 for tool in "${tools[@]:?}"; do
     if [[ $tool == *=* ]] && ! command -v "${tool%%=*}" >/dev/null; then
         missing+=("${tool#*=}")
@@ -34,7 +34,9 @@ done
 
 # This builds the checker and reads every case. The program is wrong, so exit code 1 is right.
 # Only the suite's own programs run, and an image is not built where it will be used.
-XDG_CONFIG_HOME=$PWD/config ./casejudge run "${suite[@]:?}" -c true --no-sandbox --quiet ||
+# Unit tests take no command, and are listed by the next step.
+[ ${#frameworks[@]} -gt 0 ] ||
+    XDG_CONFIG_HOME=$PWD/config ./casejudge run "${suite[@]:?}" -c true --no-sandbox --quiet ||
     [ $? -eq 1 ] || fail "the suite cannot be judged in this image"
 # The reference is judged here once, so that no submission has to wait for it.
 work=$(mktemp -d)

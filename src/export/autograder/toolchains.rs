@@ -7,6 +7,9 @@ use anyhow::{Result, bail};
 use crate::build::Languages;
 use crate::export::program::ProgramFiles;
 use crate::export::{Export, Exporter, generators};
+use crate::frameworks::cpp::is_framework_file;
+use crate::frameworks::java::LIBRARIES;
+use crate::frameworks::{Harness, SuiteFile};
 use crate::settings::ProgramSpec;
 use crate::suite::Case;
 
@@ -81,4 +84,29 @@ pub(super) fn needed(
         tool
     };
     Ok(tools.into_iter().map(with_package).collect())
+}
+
+/// Returns the packages that the unit tests need.
+pub(super) fn frameworks(exporter: &Exporter<'_>) -> BTreeSet<&'static str> {
+    let mut packages = BTreeSet::new();
+    for tests in exporter.problems.iter().filter_map(|problem| problem.suite.tests.as_ref()) {
+        let has_copy = tests.files.iter().any(|file| is_framework_file(&file.name));
+        let frameworks = tests.sources.iter().map(|source| source.framework);
+        packages.extend(
+            frameworks.filter(|it| !(has_copy && it.harness == Harness::Cpp)).map(|it| it.package),
+        );
+        let sources = tests
+            .files
+            .iter()
+            .filter(|file| Harness::of(&file.name).is_some() && !is_framework_file(&file.name));
+        let code = String::from_iter(sources.map(SuiteFile::text));
+        packages.extend(
+            LIBRARIES
+                .iter()
+                .filter(|library| code.contains(library.import))
+                .map(|library| library.package),
+        );
+        packages.extend((code.contains("gmock.h") && !has_copy).then_some("libgmock-dev"));
+    }
+    packages
 }

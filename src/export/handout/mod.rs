@@ -6,6 +6,7 @@ mod cases;
 mod groups;
 mod secrets;
 mod settings;
+mod unit_tests;
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
@@ -76,6 +77,8 @@ fn choose_cases<'a>(
             hidden.push(&case.name);
         } else if problem.lacks_answer(case) {
             unanswered.push(&case.name);
+        } else if !case.tests.is_empty() {
+            chosen.push(case);
         } else if let Some(leak) = secrets.leak_in_case(case)? {
             left_out.push(format!("the case {}: {leak}", case.name));
         } else {
@@ -119,6 +122,8 @@ fn write_suite(
             bail!("every case needs a file that students must not get: {leak}");
         }
     }
+    let (tests, cases): (Vec<&Case>, Vec<&Case>) =
+        cases.iter().partition(|case| !case.tests.is_empty());
     if !is_package {
         cases.iter().try_for_each(|case| cases::write(case, problem, &mut tree))?;
     }
@@ -127,9 +132,21 @@ fn write_suite(
     tree.write_into(scratch.path(), &Default::default())?;
     let loaded = (exporter.load)(scratch.path()).context("the handout would not run")?;
     let loaded = Vec::from_iter(loaded.iter().flat_map(|problem| &problem.suite.cases));
+    let (loaded_tests, loaded): (Vec<&Case>, Vec<&Case>) =
+        loaded.iter().partition(|case| !case.tests.is_empty());
     if !is_package {
-        cases::check_same(cases, &loaded)?;
+        cases::check_same(&cases, &loaded)?;
     }
+    // Parameters that come from the solution are not known without it.
+    let functions = |cases: &[&Case]| {
+        HashSet::<_>::from_iter(
+            cases.iter().map(|case| case.name.split('[').next().map(str::to_owned)),
+        )
+    };
+    ensure!(
+        functions(&tests) == functions(&loaded_tests),
+        "the handout would have other tests than the suite"
+    );
     ensure!(loaded.len() == cases.len(), "the handout would have other cases than the suite");
     Ok(tree)
 }
@@ -144,7 +161,11 @@ fn list_the_rest(problem: &Problem, tree: &Tree, left_out: &mut Vec<String>) -> 
     }
     let settings = suite.root.join(settings::FILE);
     let cases = suite.cases.iter().flat_map(Case::files).chain([&settings]).map(|it| &**it);
-    let named = cases.chain(tree.originals()).chain(programs.iter().map(|(_, path)| &**path));
+    let of_tests = suite.tests.as_ref().map(|tests| tests.handout()).unwrap_or_default();
+    let named = cases
+        .chain(of_tests.iter().map(|file| &*file.path))
+        .chain(tree.originals())
+        .chain(programs.iter().map(|(_, path)| &**path));
     let named = HashSet::<_>::from_iter(named.filter_map(file_identity));
     let walk = WalkDir::new(&suite.root).min_depth(1).sort_by_file_name().into_iter();
     let others = walk.filter_entry(|entry| {

@@ -58,7 +58,8 @@ impl Secrets {
                 problem.suite.stand_ins.iter().map(|case| &case.name).collect();
             let cases = problem.suite.cases.iter();
             let hidden = cases.filter(|case| case.hidden && !samples.contains(&case.name));
-            for case in hidden.filter(|_| overlap == Overlap::Withheld) {
+            for case in hidden.filter(|case| overlap == Overlap::Withheld && case.tests.is_empty())
+            {
                 let owner =
                     format!("the hidden case {}{}{MEND}", exporter.label(problem), case.name);
                 secrets.0.extend(signs_of_case(case)?.into_iter().map(|it| (it.0, owner.clone())));
@@ -173,7 +174,9 @@ pub(super) fn private_programs(problem: &Problem) -> Result<Vec<(&'static str, P
 /// Such a file may be a driver, but it may as well be the teacher's tests.
 pub(super) fn check_provided(problem: &Problem, overlap: Overlap) -> Result<()> {
     let provided = Vec::from_iter(problem.settings.programs.assembly.provided_paths());
-    let has_hidden = problem.suite.cases.iter().any(|case| case.hidden);
+    // Unit tests part their own files.
+    let has_others = problem.suite.cases.iter().any(|case| case.tests.is_empty());
+    let has_hidden = has_others && problem.suite.cases.iter().any(|case| case.hidden);
     ensure!(
         provided.is_empty() || !has_hidden || overlap == Overlap::HandedOut,
         "students would get {}, which the suite adds to submissions and which may hold its hidden \

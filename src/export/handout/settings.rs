@@ -71,6 +71,10 @@ pub(super) fn write(
         inputs: _,
         ignore_stderr: _,
         ignore_files: _,
+        // These are written as they apply to the visible tests.
+        unit_tests: _,
+        test_report: _,
+        drops_test_settings: _,
         // It has no key, and only orders the standards that are tried.
         newest_standard_first: _,
         // Students must not get these.
@@ -95,7 +99,9 @@ pub(super) fn write(
         cases.len() == problem.suite.cases.len() && groups.len() == problem.suite.groups.len();
     keys.set("points", points.filter(|_| is_whole));
     keys.set_languages(&problem.settings.programs.languages);
-    set_rules(&mut keys, problem, cases)?;
+    if cases.iter().any(|case| case.tests.is_empty()) {
+        set_rules(&mut keys, problem, cases)?;
+    }
 
     let extensions = cases.iter().filter_map(|case| cases::kept_extension(case, problem));
     let globs = BTreeSet::from_iter(extensions.map(|extension| format!("*.{extension}")));
@@ -110,7 +116,11 @@ pub(super) fn write(
         folders.push(folder);
     }
     let provided = &problem.settings.programs.assembly.provide;
-    if !provided.is_empty() {
+    let has_tests = cases.iter().any(|case| !case.tests.is_empty());
+    if let Some(tests) = problem.suite.tests.as_ref().filter(|_| has_tests) {
+        super::unit_tests::write(tests, &mut keys, &mut tree)?;
+    }
+    if !provided.is_empty() && cases.iter().any(|case| case.tests.is_empty()) {
         copy_provided(provided, PROVIDED.as_ref(), &mut tree)?;
         keys.set("provide", Some(vec![format!("{PROVIDED}/.")]));
         folders.push(PROVIDED.to_owned());

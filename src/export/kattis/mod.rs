@@ -186,6 +186,7 @@ fn refuse_other_ways_to_run(problem: &Problem, layout: &Layout<'_>) -> Result<()
         run,
         as_submitted: _,
         keeps_history: _,
+        drops_test_settings: _,
         program: _,
         provide: _,
         provide_by_language: _,
@@ -210,6 +211,7 @@ fn refuse_other_ways_to_run(problem: &Problem, layout: &Layout<'_>) -> Result<()
     for case in layout.cases() {
         let (given, expected) = (&case.invocation, &case.expectation);
         let features = [
+            ("the unit test", !case.tests.is_empty()),
             ("the shell line", given.script.is_some()),
             ("the arguments", !given.arguments.is_empty()),
             ("the data files", !given.files.is_empty()),

@@ -89,7 +89,7 @@ impl<'a> Pool<'a> {
         while !self.options.cancel.is_set() {
             let next = {
                 let mut schedule = lock(&self.schedule);
-                match schedule.next() {
+                match schedule.next(|job, position| self.jobs[job].batch_at(position)) {
                     Next::Wait => {
                         drop(self.changed.wait(schedule));
                         continue;
@@ -99,12 +99,14 @@ impl<'a> Pool<'a> {
             };
             match next {
                 Next::Build(job) => self.build(job, &worker),
-                Next::Case(job, position, program) => {
-                    let load = || match self.options.jobs {
-                        1 => read_ahead.load(self.jobs, job, position),
-                        _ => self.jobs[job].load(position),
-                    };
-                    self.judge(job, position, load, &program, &worker)
+                Next::Cases(job, positions, program) => {
+                    for position in positions {
+                        let load = || match self.options.jobs {
+                            1 => read_ahead.load(self.jobs, job, position),
+                            _ => self.jobs[job].load(position),
+                        };
+                        self.judge(job, position, load, &program, &worker)
+                    }
                 }
                 Next::Wait | Next::Done => return,
             }

@@ -17,8 +17,8 @@ pub(super) struct Schedule<P> {
 #[derive(Debug, PartialEq)]
 pub(super) enum Next<P> {
     Build(usize),
-    /// A job, the position of a case in it, and its program.
-    Case(usize, usize, P),
+    /// A job, the positions of some cases in it, and its program.
+    Cases(usize, std::ops::Range<usize>, P),
     /// There is nothing to start until a build ends.
     Wait,
     Done,
@@ -66,7 +66,8 @@ impl<P: Clone> Schedule<P> {
     }
 
     /// Earlier jobs go first, so that each is finished, and can be stored, as soon as possible.
-    pub(super) fn next(&mut self) -> Next<P> {
+    /// `batch` says how many of a job's cases, from a position on, one worker must take together.
+    pub(super) fn next(&mut self, batch: impl Fn(usize, usize) -> usize) -> Next<P> {
         while self.jobs.get(self.first_open).is_some_and(|job| matches!(job.stage, Stage::Closed)) {
             self.first_open += 1;
         }
@@ -78,8 +79,9 @@ impl<P: Clone> Schedule<P> {
                     return Next::Build(index);
                 }
                 Stage::Ready(program) => {
-                    let next = Next::Case(index, job.started, program.clone());
-                    job.started += 1;
+                    let end = job.started + batch(index, job.started);
+                    let next = Next::Cases(index, job.started..end, program.clone());
+                    job.started = end;
                     if job.started == job.total {
                         job.stage = Stage::Closed;
                     }
@@ -171,31 +173,37 @@ mod tests {
     #[test]
     fn the_earliest_built_job_goes_first_and_idle_workers_build_ahead() {
         let mut schedule = schedule(&[("a", 2), ("none", 0), ("b", 1), ("c", 1)], false);
-        assert_eq!([schedule.next(), schedule.next()], [Next::Build(0), Next::Build(2)]);
+        assert_eq!(
+            [schedule.next(|_, _| 1), schedule.next(|_, _| 1)],
+            [Next::Build(0), Next::Build(2)]
+        );
         schedule.built(2, Some(()), None);
         schedule.built(0, Some(()), None);
         let steps = [
-            Next::Case(0, 0, ()),
-            Next::Case(0, 1, ()),
-            Next::Case(2, 0, ()),
+            Next::Cases(0, 0..1, ()),
+            Next::Cases(0, 1..2, ()),
+            Next::Cases(2, 0..1, ()),
             Next::Build(3),
             Next::Wait,
         ];
-        assert_eq!([(); 5].map(|()| schedule.next()), steps);
+        assert_eq!([(); 5].map(|()| schedule.next(|_, _| 1)), steps);
         schedule.built(3, None, None);
-        assert_eq!(schedule.next(), Next::Done);
+        assert_eq!(schedule.next(|_, _| 1), Next::Done);
         assert_eq!([1, 0].map(|case| record(&mut schedule, 0, case, Verdict::Wa)), [false, true]);
     }
 
     #[test]
     fn fail_fast_stops_one_program_and_forgets_what_ran_ahead() {
         let mut schedule = schedule(&[("a", 3), ("b", 1), ("a", 1)], true);
-        assert_eq!(schedule.next(), Next::Build(0));
+        assert_eq!(schedule.next(|_, _| 1), Next::Build(0));
         schedule.built(0, Some(()), None);
-        let _ = [schedule.next(), schedule.next()];
+        let _ = [schedule.next(|_, _| 1), schedule.next(|_, _| 1)];
         record(&mut schedule, 0, 1, Verdict::Ac);
         record(&mut schedule, 0, 0, Verdict::Wa);
-        assert_eq!([schedule.next(), schedule.next()], [Next::Build(1), Next::Wait]);
+        assert_eq!(
+            [schedule.next(|_, _| 1), schedule.next(|_, _| 1)],
+            [Next::Build(1), Next::Wait]
+        );
         let judged = Vec::from_iter(schedule.into_results()[0].cases.iter().map(Option::is_some));
         assert_eq!(judged, [true, false, false]);
     }

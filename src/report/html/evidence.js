@@ -46,7 +46,7 @@ function drawFrame([caption, board]) {
 const drawPiece = {
   message: ({ headline, hints }) => [
     make("p", "", make("b", "", headline)),
-    ...hints.map((hint) => make("p", "hint", "hint: " + hint)),
+    ...hints.map((hint) => make("p", "hint", hint.startsWith("    ") ? hint : "hint: " + hint)),
   ],
   note: ({ text }) => [make("p", "quiet", text)],
   code: ({ label, text }) => withCopyButton(label, make("pre", "", text), text),

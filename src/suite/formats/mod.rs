@@ -16,6 +16,7 @@ mod polygon;
 mod settings_text;
 mod submissions;
 mod tps;
+pub(super) mod unit_tests;
 mod vpl;
 
 use std::path::{Path, PathBuf};
@@ -73,6 +74,8 @@ pub(super) struct Loading<'a> {
     /// The user's flags over those settings.
     pub stated: &'a Layer,
     pub warnings: &'a mut Vec<String>,
+    /// Without it, no unit test is looked for.
+    pub lister: Option<&'a dyn unit_tests::ListTests>,
 }
 
 /// Returns the names that `--format` takes.
@@ -134,6 +137,7 @@ fn suite_of(cases: Vec<Case>, settings: Layer) -> Suite {
         script: None,
         constants: None,
         cases,
+        tests: None,
         stand_ins: Vec::new(),
         names_hide_below: None,
         rules: vec![CaseRules::default()],

@@ -1,14 +1,14 @@
 //! Classroom 50's tests: a JSON array, alone or as the `tests` of a published `tests.json`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
+use super::LARGEST_FILE;
 use super::runner::BUNDLE_VARIABLE;
 use super::steps::{Shell, Step, Test, Variables, amount, field};
-use super::{LARGEST_FILE, pytest};
 use crate::model::{ClassroomGrader, ClassroomMethod, ExitRule, Mode};
 use crate::suite::Source;
 use crate::suite::origin::Origin;
@@ -34,29 +34,23 @@ pub(super) fn has_tests(file: &Path) -> bool {
 pub(super) struct Bundle<'a> {
     pub origin: &'a Origin,
     pub folder: &'a Path,
-    /// By their paths within the folder.
-    pub files: &'a [PathBuf],
 }
 
-pub(super) fn read(
-    text: &str,
-    bundle: &Bundle<'_>,
-    warnings: &mut Vec<String>,
-) -> Result<Vec<Step>> {
+pub(super) fn read(text: &str, bundle: &Bundle<'_>) -> Result<Vec<Step>> {
     let file: Value = serde_json::from_str(text).context("it is not valid JSON")?;
     let tests = file.as_array().or(file["tests"].as_array()).context("it has no list of tests")?;
     let details = [&file["defaults"], &file["test_defaults"]];
     let details = details.into_iter().find_map(|defaults| defaults["failure-details"].as_str());
     let mut steps = Vec::new();
     for (number, test) in (1..).zip(tests) {
-        let read = bundle.steps(test, details.unwrap_or("full"), warnings);
+        let read = bundle.steps(test, details.unwrap_or("full"));
         steps.extend(read.with_context(|| format!("test {number}"))?);
     }
     Ok(steps)
 }
 
 impl Bundle<'_> {
-    fn steps(&self, json: &Value, details: &str, warnings: &mut Vec<String>) -> Result<Vec<Step>> {
+    fn steps(&self, json: &Value, details: &str) -> Result<Vec<Step>> {
         let mut keys = json.as_object().context("it is no object")?.keys();
         if let Some(key) = keys.find(|key| !KEYS.contains(&key.as_str())) {
             bail!("its key `{}` is none of {}", visible(key), KEYS.join(", "));
@@ -88,7 +82,7 @@ impl Bundle<'_> {
             bail!("a test of the type {kind} has no `{key}`; remove it, or change the type");
         }
         match &*kind {
-            "python" => return self.pytest(&test, warnings),
+            "python" => return self.pytest(test),
             "io" => self.add_texts(json, &mut test)?,
             // That is how an assignment's setup command is stored.
             _ if test.name == "setup" && test.points == 0.0 && test.setup.is_empty() => {
@@ -148,14 +142,16 @@ impl Bundle<'_> {
         Ok(())
     }
 
-    /// Returns a test for each that the command would run.
-    fn pytest(&self, whole: &Test, warnings: &mut Vec<String>) -> Result<Vec<Step>> {
+    fn pytest(&self, whole: Test) -> Result<Vec<Step>> {
         const MEND: &str = "name only test files, or give it the type run";
         let words = Vec::from_iter(whole.command.split_whitespace());
         let start = words.iter().rposition(|word| word.ends_with("pytest"));
         let start = start.with_context(|| format!("it does not run pytest; {MEND}"))? + 1;
-        let (mut command, mut paths) = (words[..start].to_vec(), Vec::new());
-        let mut place = String::new();
+        let is_python =
+            |word: &&&str| word.ends_with("pytest") || word.contains("python") || **word == "-m";
+        let before =
+            words[..start].iter().rposition(|word| !is_python(&word)).map_or(0, |last| last + 1);
+        let (mut paths, mut is_in_bundle) = (Vec::new(), false);
         for word in &words[start..] {
             let plain = word.replace(['"', '\'', '{', '}'], "");
             let in_bundle = plain.strip_prefix(&format!("${BUNDLE_VARIABLE}"));
@@ -169,34 +165,11 @@ impl Bundle<'_> {
                 visible(word)
             );
             if file.ends_with(".py") || self.folder.join(file).is_dir() {
-                place = in_bundle.map_or(place, |_| format!("\"${BUNDLE_VARIABLE}\"/"));
+                is_in_bundle |= in_bundle.is_some();
                 paths.push(if path == "." { "" } else { path }.to_owned());
-            } else {
-                command.push(word);
             }
         }
-        let is_named = |file: &Path| {
-            paths.iter().any(|path| Path::new(path.split("::").next().unwrap_or(path)) == file)
-        };
-        let is_in = |name: &str, path: &String| {
-            let rest = name.strip_prefix(path.as_str());
-            path.is_empty()
-                || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', ':']))
-        };
-        let is_chosen = |name: &str| paths.is_empty() || paths.iter().any(|path| is_in(name, path));
-        let files = self.files.iter().filter(|file| {
-            is_named(file) || (pytest::is_test_file(file) && is_chosen(&file.to_string_lossy()))
-        });
-        let mut names = pytest::tests(self.origin, self.folder, files, warnings)?;
-        names.retain(|name| is_chosen(name));
-        let missing = paths.iter().find(|path| !names.iter().any(|name| is_in(name, path)));
-        ensure!(
-            missing.is_none() && !names.is_empty(),
-            "pytest's tests are not there; copy {} from the template into {}",
-            missing.filter(|path| !path.is_empty()).map_or("them".into(), |path| visible(path)),
-            self.origin.show(self.folder)
-        );
-        let command = format!("{} {place}", command.join(" "));
-        Ok(pytest::each_alone(whole, &command, &names).map(Step::Test).collect())
+        let (command, hidden) = (words[..before].join(" "), whole.hidden || is_in_bundle);
+        Ok(vec![Step::Pytest(Test { command, hidden, ..whole }, paths)])
     }
 }

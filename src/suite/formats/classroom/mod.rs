@@ -5,10 +5,11 @@ mod classroom50;
 mod commands;
 mod needs;
 mod plan;
-mod pytest;
+mod probes;
 mod runner;
 mod steps;
 mod teachers_files;
+mod unit_tests;
 mod workflow;
 
 use std::collections::HashSet;
@@ -18,14 +19,16 @@ use anyhow::{Context, Result, ensure};
 
 use self::classroom50::Bundle;
 use self::plan::{Plan, reads_bundle};
+use self::probes::Probes;
 use self::runner::{BUNDLE, BUNDLE_VARIABLE};
 use self::steps::Step;
 use self::workflow::{GRADERS, OLDER_GRADER};
 use super::course::{self, give_points, read_answers};
 use super::{FolderFormat, Loading, suite_of};
+use crate::frameworks::Harness;
 use crate::model::units::{MIB, abridged_list, show_size};
 use crate::settings::Layer;
-use crate::suite::origin::Origin;
+
 use crate::suite::{Case, Part, Source, Suite};
 use crate::text::{clean, has_extension, start_of_file, visible};
 
@@ -75,7 +78,7 @@ fn is_shell_script(name: &Path, text: &str) -> bool {
 
 fn load(loading: &mut Loading<'_>) -> Result<Suite> {
     let folder = course::folder_of(loading);
-    let Loading { origin, stated, warnings, .. } = loading;
+    let (origin, stated) = (loading.origin, loading.stated);
     let file = file_in(&folder).with_context(|| {
         format!(
             "{} has no {WORKFLOW} with graders, no {JSON}, and no {CLASSROOM_50} of Classroom 50",
@@ -85,17 +88,27 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
     let shown = origin.show(&file);
     let mut files = teachers_files::list(origin, &folder)?;
     files.retain(|name| name != JSON && folder.join(name) != file);
-    let mut plan = Plan::new(file.ends_with(CLASSROOM_50) && stated.time_limit.is_none());
-    for step in read_steps(&Bundle { origin, folder: &folder, files: &files }, &file, warnings)? {
-        let added = match step {
-            Step::Pytest(whole) => found_by_pytest(origin, &folder, &files, warnings)
-                .and_then(|names| plan.add_pytest(&whole, &names)),
-            step => plan.add(step),
-        };
-        added.with_context(|| shown.clone())?;
+    let steps = read_steps(&Bundle { origin, folder: &folder }, &file, loading.warnings)?;
+    let (mut harnesses, mut named) = (Vec::new(), Vec::new());
+    for step in &steps {
+        match step {
+            Step::Pytest(_, paths) => {
+                harnesses.push(Harness::Python);
+                named.extend_from_slice(paths);
+            }
+            Step::Test(test) if test.junit_globs().is_some() => harnesses.push(Harness::Java),
+            _ => {}
+        }
     }
+    let tests =
+        (!harnesses.is_empty()).then(|| unit_tests::list(loading, &folder, &harnesses, &named));
+    let tests = tests.transpose().with_context(|| shown.clone())?.unwrap_or_default();
+    let mut plan = Plan::new(file.ends_with(CLASSROOM_50) && stated.time_limit.is_none(), tests);
+    steps.into_iter().try_for_each(|step| plan.add(step)).with_context(|| shown.clone())?;
+    let warnings = &mut *loading.warnings;
     ensure!(!plan.cases.is_empty(), "{shown} has no test");
-    let texts = HashSet::<_>::from_iter(plan.cases.iter().flat_map(Case::files));
+    let commands = plan.cases.iter().filter(|case| case.tests.is_empty());
+    let texts = HashSet::<_>::from_iter(commands.flat_map(Case::files));
     files.retain(|name| !texts.contains(&folder.join(name)));
 
     let lines = plan.lines.clone();
@@ -133,12 +146,32 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
             abridged_list(plan.relied_on.iter().map(|text| format!("`{}`", visible(text))), 20)
         ));
     }
-    for case in &mut plan.cases {
-        let Some(script) = &mut case.invocation.script else { continue };
-        if !is_bundle || reads_bundle(script) {
-            case.invocation.files.extend_from_slice(&given);
+    let probes = Probes::new(&given);
+    // Unit tests bring their own files, in which the hidden ones are parted from the others.
+    let is_theirs = |name: &Path| plan.tests.files.iter().any(|file| Path::new(&file.name) == name);
+    let others = Vec::from_iter(
+        given
+            .iter()
+            .filter(|(name, _)| !is_theirs(name) && Harness::of(&name.to_string_lossy()).is_none())
+            .cloned(),
+    );
+    for (index, case) in plan.cases.iter_mut().enumerate() {
+        if case.invocation.script.as_ref().is_some_and(|script| !is_bundle || reads_bundle(script))
+        {
+            if !plan.probed.get(&index).is_some_and(|command| probes.add_to(case, command)) {
+                let is_command = case.tests.is_empty() || is_bundle;
+                case.invocation.files.extend_from_slice(if is_command { &given } else { &others });
+            }
             case.read_from.extend(rewritten.iter().map(|path| (Part::Invocation, path.clone())));
         }
+    }
+    let of_tests = plan.tests.sources.iter_mut().filter_map(|source| source.script.as_mut());
+    for script in plan
+        .cases
+        .iter_mut()
+        .filter_map(|case| case.invocation.script.as_deref_mut())
+        .chain(of_tests)
+    {
         script.needs.clone_from(&needs.names);
         script.setup += &format!("\nrm -f {JSON} {WORKFLOW}");
         if file.ends_with(CLASSROOM_50) {
@@ -151,10 +184,14 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
     let settings = Layer {
         as_submitted: true,
         keeps_history: needs.reads_history,
+        drops_test_settings: probes.have(Harness::Python),
         raw_input: Some(true),
         ..Layer::default()
     };
+    let has_tests = plan.cases.iter().any(|case| !case.tests.is_empty());
+    plan.tests.stand_alone = plan.cases.iter().all(|case| !case.tests.is_empty());
     let mut suite = suite_of(plan.cases, settings);
+    suite.tests = has_tests.then(|| plan.tests.into());
     suite.rules.extend(plan.rules);
     if plan.points.iter().any(|&points| points > 0.0) {
         give_points(&mut suite, plan.points);
@@ -171,7 +208,7 @@ fn read_steps(bundle: &Bundle<'_>, file: &Path, warnings: &mut Vec<String>) -> R
         || read(JSON).and_then(|(text, shown)| autograding_json::read(&text).context(shown));
     if file.ends_with(CLASSROOM_50) {
         let (text, shown) = read(CLASSROOM_50)?;
-        return classroom50::read(&text, bundle, warnings).context(shown);
+        return classroom50::read(&text, bundle).context(shown);
     }
     if file.ends_with(WORKFLOW)
         || uses(&bundle.folder.join(WORKFLOW), &[&format!("{OLDER_GRADER}@")])
@@ -180,16 +217,4 @@ fn read_steps(bundle: &Bundle<'_>, file: &Path, warnings: &mut Vec<String>) -> R
         return workflow::read(&text, &of_json, warnings).context(shown);
     }
     Ok(of_json()?.into_iter().map(Step::Test).collect())
-}
-
-fn found_by_pytest(
-    origin: &Origin,
-    folder: &Path,
-    files: &[PathBuf],
-    warnings: &mut Vec<String>,
-) -> Result<Vec<String>> {
-    let files = files.iter().filter(|file| pytest::is_test_file(file));
-    let names = pytest::tests(origin, folder, files, warnings)?;
-    ensure!(!names.is_empty(), "the Python grader finds no test in a test_*.py or *_test.py");
-    Ok(names)
 }

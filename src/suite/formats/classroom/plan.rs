@@ -9,14 +9,17 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 
-use super::commands::{Omitted, lasting_part, offline};
+use super::commands::{Omitted, commands, lasting_part, offline};
 use super::runner::{self, BUNDLE_VARIABLE, TAKE_VARIABLES, sets_variables, with_variables};
 use super::steps::{Shell, Step, Test, Variables};
+use super::unit_tests::{BuildCall, of_junit, of_pytest};
 use super::{is_shell_script, read_file};
+use crate::frameworks::{UnitTests, probe};
 use crate::model::units::show_size;
 use crate::model::{ExitRule, Script};
 use crate::settings::Layer;
 use crate::suite::formats::course::{case_name, quoted};
+use crate::suite::formats::unit_tests::case_of;
 use crate::suite::{Case, CaseRules, Source};
 use crate::text::{is_compound, visible};
 
@@ -32,6 +35,10 @@ pub(super) struct Plan {
     /// One for each case, as are the points.
     pub rules: Vec<CaseRules>,
     pub points: Vec<f64>,
+    /// The repository's unit tests, if a step needs them to be listed.
+    pub tests: UnitTests,
+    /// By the case's index, each command that may run the teacher's tests in a way of its own.
+    pub probed: HashMap<usize, String>,
     /// What was left out before some test.
     pub relied_on: BTreeSet<String>,
     /// Every shell line, as it is written.
@@ -56,8 +63,8 @@ struct Repeated {
 }
 
 impl Plan {
-    pub(super) fn new(times_commands_apart: bool) -> Self {
-        Self { times_commands_apart, ..Self::default() }
+    pub(super) fn new(times_commands_apart: bool, tests: UnitTests) -> Self {
+        Self { times_commands_apart, tests, ..Self::default() }
     }
 
     pub(super) fn add(&mut self, step: Step) -> Result<()> {
@@ -67,7 +74,12 @@ impl Plan {
             }
             Step::Shell(shell) => self.add_shell(&shell)?,
             Step::Foreign(text) => self.leave_out(text),
-            Step::Test(test) | Step::Pytest(test) => self.add_test(test)?,
+            Step::Pytest(whole, paths) => self.add_pytest(&whole, &paths)?,
+            Step::Test(test) => match test.junit_globs().map(|globs| of_junit(&self.tests, &globs))
+            {
+                Some(tests) if !tests.is_empty() => self.add_unit_tests(&test, &tests, None),
+                _ => self.add_test(test)?,
+            },
         }
         Ok(())
     }
@@ -99,16 +111,43 @@ impl Plan {
         Ok(())
     }
 
-    /// Adds the Python grader's tests, by the names that pytest takes.
-    pub(super) fn add_pytest(&mut self, whole: &Test, names: &[String]) -> Result<()> {
+    fn add_pytest(&mut self, whole: &Test, paths: &[String]) -> Result<()> {
         // This grader brings pytest itself, and goes on after a setup that fails.
         let setup = self.offline(&whole.setup);
         if does_something(&setup) {
             self.remember_of(whole, in_shell(&setup, whole));
         }
-        let whole = Test { setup: String::new(), ..whole.clone() };
-        let mut tests = super::pytest::each_alone(&whole, "python3 -m pytest -q ", names);
-        tests.try_for_each(|test| self.add_test(test))
+        self.lines.push(whole.command.clone());
+        let command = format!("{} sh -c '{}'", whole.command, UnitTests::RUN);
+        let (script, _, time) = self.script(whole, None, command.trim());
+        let chosen = of_pytest(&self.tests, paths)?;
+        for &index in &chosen {
+            let test = &self.tests.tests[index];
+            let own = Test {
+                name: test.name.replacen('.', "::", usize::from(test.id.contains('.'))),
+                points: whole.points / chosen.len() as f64,
+                timeout: time,
+                ..whole.clone()
+            };
+            let script = self.tests.sources[test.source]
+                .script
+                .get_or_insert_with(|| script.clone())
+                .clone();
+            self.add_unit_tests(&own, &[index], Some(script));
+        }
+        Ok(())
+    }
+
+    /// Adds a case that casejudge runs these unit tests for.
+    fn add_unit_tests(&mut self, test: &Test, indexes: &[usize], script: Option<Script>) {
+        let mut case = case_of(&self.tests, case_name(self.cases.len() + 1, &test.name), indexes);
+        let is_marked = indexes.iter().any(|&index| self.tests.tests[index].is_hidden);
+        case.hidden = test.hidden || is_marked || script.as_ref().is_some_and(reads_bundle);
+        case.invocation.script = script.map(Box::new);
+        case.rules = self.rules.len() + 1;
+        self.cases.push(case);
+        self.points.push(test.points);
+        self.rules.push(CaseRules { time_limit: Some(test.timeout), ..CaseRules::default() });
     }
 
     fn add_test(&mut self, test: Test) -> Result<()> {
@@ -127,6 +166,12 @@ impl Plan {
         self.judging_lines.push(test.command.clone());
         let (setup, command) = (self.offline(&test.setup), self.offline(&test.command));
         let setup = does_something(&setup).then(|| in_shell(&setup, &test));
+        let is_probed =
+            test.answer.is_none() && test.exit == ExitRule::SUCCESS && !checks_style(&command);
+
+        if is_probed {
+            self.probed.insert(self.cases.len(), command.clone());
+        }
         let (script, exit, time_limit) = self.script(&test, setup.as_deref(), &command);
         ensure!(
             script.setup.len() + script.line.len() <= LONGEST_SCRIPT,
@@ -139,7 +184,7 @@ impl Plan {
         let mut case = Case::new(name, test.input.clone(), answer);
         // A program can print any file that it is given.
         case.hidden = test.hidden || reads_bundle(&script);
-        case.is_unit_test = test.is_unit_test;
+
         let repeated = self.earlier.iter().filter(|step| setup.as_ref() != Some(&step.command));
         let sources = repeated.filter_map(|step| self.cases.get(*self.sources.get(&step.command)?));
         case.repeats = sources.map(|source| source.name.clone()).collect();
@@ -197,6 +242,12 @@ impl Plan {
         }
         script.line.extend(setup.map(|setup| format!("{setup} </dev/null >&2 && ")));
         let is_alone = script.line.is_empty();
+        // Only the tests that its own command runs are evidence.
+        let log = format!("export {}=\"$PWD/{}\"", probe::VARIABLE, probe::LOG);
+        match is_alone {
+            true => script.setup += &format!("\n{log}"),
+            false => script.line += &format!("{log} && rm -f {} && ", probe::LOG),
+        }
         // The setup's exit code must not pass for the command's.
         let exit = if is_alone { test.exit } else { ExitRule::SUCCESS };
         match test.exit {
@@ -209,6 +260,7 @@ impl Plan {
             time_limit += longest + setup.map_or(Duration::ZERO, |_| test.timeout);
             script.line += &format!("within {} ", test.timeout.as_secs_f64().ceil());
         }
+
         script.inner = is_compound(command).then(|| command.to_owned());
         let watch = if script.inner.is_some() { Script::BEFORE_INNER } else { "" };
         script.line += &in_shell(&format!("{watch}{command}"), test);
@@ -262,6 +314,47 @@ impl Plan {
 
 pub(super) fn reads_bundle(script: &Script) -> bool {
     script.setup.contains(BUNDLE_VARIABLE) || script.line.contains(BUNDLE_VARIABLE)
+}
+
+/// Whether a line looks at the text of the sources, which a probe would change.
+fn checks_style(line: &str) -> bool {
+    const TOOLS: [&str; 16] = [
+        "lint",
+        "style",
+        "format",
+        "flake8",
+        "black",
+        "ruff",
+        "mypy",
+        "isort",
+        "pep8",
+        "tidy",
+        "spotless",
+        "sha1sum",
+        "sha256sum",
+        "md5sum",
+        "git diff",
+        "git status",
+    ];
+    let runs_tests = ["pytest", "unittest", "JUnitCore"].iter().any(|runner| line.contains(runner));
+    let is_called = |tool: &&str| {
+        line.split(tool).skip(1).any(|after| {
+            !after.starts_with(|next: char| next.is_alphanumeric() || "_.".contains(next))
+        })
+    };
+    TOOLS.iter().any(is_called) && !(runs_tests && commands(line).len() == 1)
+}
+
+impl Test {
+    /// Returns the tests that it asks of Maven or Gradle, if that is all that it does.
+    pub(super) fn junit_globs(&self) -> Option<Vec<String>> {
+        let is_plain = self.answer.is_none() && self.exit == ExitRule::SUCCESS;
+        let setup = BuildCall::of(&offline(&self.setup).0).filter(|_| is_plain)?;
+        match (setup, BuildCall::of(&self.command)?) {
+            (BuildCall::Prepares, BuildCall::Tests(globs)) => Some(globs),
+            _ => None,
+        }
+    }
 }
 
 fn does_something(line: &str) -> bool {

@@ -20,8 +20,9 @@ pub(super) enum Step {
     Shell(Shell),
     /// A step that only GitHub can run.
     Foreign(String),
-    /// The Python grader: every test that pytest finds, with an equal share of the points.
-    Pytest(Test),
+    /// A Python grader: each test that pytest finds at these paths, with an equal share of the
+    /// points. The command is what comes before pytest on its line.
+    Pytest(Test, Vec<String>),
     Test(Test),
 }
 
@@ -54,7 +55,6 @@ pub(super) struct Test {
     /// It is run even after a step that failed.
     pub always_runs: bool,
     pub hidden: bool,
-    pub is_unit_test: bool,
 }
 
 impl Default for Test {
@@ -71,7 +71,6 @@ impl Default for Test {
             points: 0.0,
             always_runs: false,
             hidden: false,
-            is_unit_test: false,
         }
     }
 }

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use walkdir::{DirEntry, WalkDir};
 
 use super::commands::commands;
+use crate::frameworks::steers_a_framework;
 use crate::suite::origin::{Origin, read_text};
 use crate::text::is_compiled;
 
@@ -85,6 +86,7 @@ pub(super) fn choose(folder: &Path, files: &[PathBuf], lines: &[&str]) -> Teache
         };
         let is_test = folders.any(|it| TEST_FOLDERS.contains(&&*it) || it == ".github")
             || TEST_SETTINGS.contains(&&*name)
+            || steers_a_framework(&path, || read_text(&folder.join(file), "").unwrap_or_default())
             || BUILD_FILES.iter().any(|(tool, names)| names.contains(&&*path) && runs_tests(tool))
             || (is_test_name(&name) && (is_data || extension == "sh" || checks()))
             || (is_data && is_named && path_has_word(&path, DATA_WORDS))

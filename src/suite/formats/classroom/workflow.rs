@@ -157,7 +157,10 @@ impl<'a> JobReader<'a> {
             } else {
                 vec![self.test(step, &variables)?]
             };
-            let kind = if action.ends_with("python-grader") { Step::Pytest } else { Step::Test };
+            let kind = |test| match action.ends_with("python-grader") {
+                true => Step::Pytest(Test { command: String::new(), ..test }, Vec::new()),
+                false => Step::Test(test),
+            };
             let counts = action == OLDER_GRADER || self.is_reported(step);
             if !counts {
                 let title = visible(step.title());

@@ -40,7 +40,9 @@ fn is_package(folder: &Path) -> bool {
 }
 
 /// Scoring needs the whole package, so it is read whichever part was asked for.
-fn load(Loading { origin, listing, toml, stated, warnings }: &mut Loading<'_>) -> Result<Suite> {
+fn load(
+    Loading { origin, listing, toml, stated, warnings, .. }: &mut Loading<'_>,
+) -> Result<Suite> {
     let root = listing.root.clone();
     let mut problem = problem::read(origin, &root, stated)?;
     // Cases outside `data/`, such as those that `stress` saved, are listed only when asked for.
