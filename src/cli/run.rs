@@ -118,6 +118,7 @@ impl Args {
             takes_case: true,
             reuse: self.reuse,
             tends_answers: self.update,
+            is_for_students: outputs.is_for_students(),
             ..Request::default()
         };
         let setup = self.judging.set_up(&self.suite, request, cancel)?;

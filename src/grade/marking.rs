@@ -15,6 +15,7 @@ use crate::build::{Builder, Languages};
 use crate::judge::{Job, Observer, Options, Problem};
 use crate::model::{Run, Verdict};
 use crate::store::{self, Batch, Records};
+use crate::text::names::stem;
 
 pub(crate) struct Marking<'a> {
     problems: &'a [Problem],
@@ -123,9 +124,17 @@ impl<'a> Marking<'a> {
                 students,
             });
             let judged = Vec::from_iter(judged.filter(|one| one.run.score.is_some()));
-            for (job, cause) in
-                shared_causes::find(&judged, cleared.contains(&problem.suite.name.as_str()))
-            {
+            let wanted = problem.suite.tests.iter().flat_map(|tests| &tests.wanted);
+            let handed_in =
+                self.students.iter().flat_map(|(_, works)| works[at].submission.names());
+            let handed_in = HashSet::<_>::from_iter(handed_in.map(stem));
+            let written =
+                wanted.map(|name| stem(name)).filter(|name| handed_in.contains(name)).collect();
+            for (job, cause) in shared_causes::find(
+                &judged,
+                cleared.contains(&problem.suite.name.as_str()),
+                &written,
+            ) {
                 shared_causes::hold_back(&mut runs[job], &cause);
                 self.batch.forget(job);
                 held_back.insert(job);

@@ -18,12 +18,20 @@ pub(super) struct Judged<'a> {
 }
 
 /// Returns the cause for each job of one exercise that is to be held back. `is_cleared` says that
-/// the reference has passed, so the suite's own files work.
-pub(super) fn find<'a>(judged: &[Judged<'a>], is_cleared: bool) -> BTreeMap<usize, String> {
+/// the reference has passed, so the suite's own files work. `written` are the stems of the files
+/// that unit tests ask for and that someone has handed in, which no installation would bring.
+pub(super) fn find<'a>(
+    judged: &[Judged<'a>],
+    is_cleared: bool,
+    written: &BTreeSet<&str>,
+) -> BTreeMap<usize, String> {
     let mut causes = BTreeMap::new();
     for (name, alike) in
         sharing(judged, |one| complaints(one.run).flat_map(missing_names).collect())
     {
+        if written.contains(crate::text::names::stem(name)) {
+            continue;
+        }
         let students: usize = alike.iter().map(|one| one.students).sum();
         let cause = format!(
             "{} miss {name}; install or provide it, or settle their marks with --adjust",

@@ -20,7 +20,7 @@ use crate::judge::Problem;
 use crate::text::{digest_of, replace_file};
 
 /// Raise it whenever a verdict, or what students may read of one, can come out otherwise than before.
-const JUDGING: u32 = 2;
+const JUDGING: u32 = 3;
 
 /// Which stored results are taken as they are.
 #[derive(Clone, Copy, PartialEq, Eq)]

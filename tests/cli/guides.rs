@@ -47,6 +47,7 @@ fn in_checkout(folder: &Folder) {
 followed! {
     checking_a_solution: "docs/guides/solution.md",
     testing_in_ci: "docs/guides/ci.md",
+    unit_tests: "docs/unit-tests.md",
     running_an_assignment: "docs/guides/assignment.md",
     making_a_problem: "docs/guides/problem.md",
     readme: "README.md" in_checkout,

@@ -98,11 +98,16 @@ fn of_sources(
     let hidden_code =
         Vec::from_iter(hidden_code.lines().filter(|line| !shown.contains(line))).join("\n");
     let data = files.iter().filter(|file| Harness::of(&file.name).is_none() && !is_source(file));
-    kept.extend(data.cloned().filter(|file| {
-        let (visible, hidden) = (claim(&visible_code, &file.name), claim(&hidden_code, &file.name));
-        let is_tool = file.name.ends_with(".jar") || steers_a_framework(&file.name, || file.text());
-        visible == 3 || (!file.is_named_hidden && (is_tool || visible >= hidden || hidden == 0))
-    }));
+    kept.extend(
+        data.filter(|file| {
+            let (visible, hidden) =
+                (claim(&visible_code, &file.name), claim(&hidden_code, &file.name));
+            let is_tool =
+                file.name.ends_with(".jar") || steers_a_framework(&file.name, || file.text());
+            visible == 3 || (!file.is_named_hidden && (is_tool || visible >= hidden))
+        })
+        .cloned(),
+    );
     tests.mixed = mixed;
     kept
 }

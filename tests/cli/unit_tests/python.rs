@@ -144,7 +144,8 @@ fn a_solution_in_the_suite_passes_nobody() {
         .write("class/a/sub.py", "def sub(a, b): return 0\n")
         .write("class/a/helpers.py", "THREE = 0\n");
     folder.write("class/b/other.py", "pass\n");
-    assert_eq!(scores(&folder), "66.67 0");
+    folder.write("class/c/another.py", "pass\n");
+    assert_eq!(scores(&folder), "66.67 0 0");
 }
 
 #[test]
