@@ -2,26 +2,27 @@
 
 use crate::check::compare::compare;
 use crate::check::trace::{OwnFile, TraceFormat, TraceReader};
+use crate::commands::{grade, receive};
+use crate::files::{Content, clean, shell_words};
 use crate::model::units::{parse_duration, parse_size, show_duration, show_size};
 use crate::model::{ClassroomGrader, ClassroomMethod, Comparison, Mode};
-use crate::text::{Content, clean, shell_words};
-use crate::{grade, puzzles, receive, report, suite};
+use crate::{formats, puzzles, report};
 
-type Target = fn(&[u8]);
+type FuzzTarget = fn(&[u8]);
 
-pub(crate) const TARGETS: [(&str, Target); 12] = [
+pub(crate) const TARGETS: [(&str, FuzzTarget); 12] = [
     ("boards", boards),
     ("comparison", comparison),
     ("units", units),
     ("names", names),
     ("packages", packages),
-    ("settings", suite::check_settings),
+    ("settings", formats::check_settings),
     ("shell", shell),
     ("sheets", sheets),
     ("git", grade::check_git_objects),
     ("requests", requests),
     ("traces", traces),
-    ("dependencies", |bytes| crate::build::check_dependencies(&String::from_utf8_lossy(bytes))),
+    ("dependencies", |bytes| crate::program::check_dependencies(&String::from_utf8_lossy(bytes))),
 ];
 
 /// The validator and both solvers agree on what is a board, and on its answer.
@@ -58,7 +59,10 @@ fn comparison(bytes: &[u8]) {
             .map(|mismatch| report::draw_diff(&mismatch.diff, 80));
         drawn
             .inspect(|drawn| {
-                assert!(!report::unstyled(drawn).contains(|it: char| it.is_control() && it != '\n'))
+                assert!(
+                    !report::unstyled(drawn)
+                        .contains(|character: char| character.is_control() && character != '\n')
+                )
             })
             .is_none()
     };
@@ -127,12 +131,12 @@ fn names(bytes: &[u8]) {
 
 /// The text is each contest format's list of cases.
 fn packages(bytes: &[u8]) {
-    suite::check_lists_of_cases(&String::from_utf8_lossy(bytes));
+    formats::check_lists_of_cases(&String::from_utf8_lossy(bytes));
 }
 
 /// No word of a shell line is empty.
 fn shell(bytes: &[u8]) {
-    assert!(shell_words(&String::from_utf8_lossy(bytes)).iter().all(|it| !it.text.is_empty()));
+    assert!(shell_words(&String::from_utf8_lossy(bytes)).iter().all(|word| !word.text.is_empty()));
 }
 
 /// The text is a sheet of adjustments, a roster, and a time in one of their cells.

@@ -3,34 +3,23 @@
 //! Nearly all of it is the `casejudge` command. As a library it offers the built-in solvers, through
 //! [`solver`], and [`judge()`] to hold a Rust function to a suite.
 
-mod archive;
-mod build;
 mod check;
 mod cli;
-mod export;
+mod commands;
+mod exec;
+mod files;
+mod formats;
 mod frameworks;
 #[cfg(any(test, fuzzing))]
 mod fuzzing;
-mod grade;
 mod judge;
 mod library;
-mod lock;
-mod make;
 mod model;
-mod progress;
+mod program;
 mod puzzles;
-mod receive;
 mod report;
-mod results;
-mod run;
-mod sandbox;
 mod settings;
-mod store;
-mod stress;
 mod suite;
-mod text;
-mod update;
-mod verify;
 
 pub use library::{Summary, judge, solver};
 pub use puzzles::{BoardError, Direction, Solution};

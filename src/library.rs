@@ -7,13 +7,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 
-use crate::build::{Builder, Recipe, SandboxPolicy};
+use crate::exec::{Cancel, Function, Runner};
 use crate::judge::{Job, Options, Problem, check_default_comparison, judge_all};
 use crate::model::{Results, Verdict};
+use crate::program::{Builder, Recipe, SandboxPolicy};
+use crate::report;
 use crate::report::terminal::{self, Verbosity, View};
-use crate::run::{Cancel, Function, Runner};
 use crate::settings::Layer;
-use crate::{BoardError, Solution, puzzles, report, suite};
+use crate::{BoardError, Solution, formats, puzzles, suite};
 
 type Solve = fn(&[u8]) -> Result<Solution, BoardError>;
 
@@ -59,7 +60,7 @@ pub fn judge(
 }
 
 fn judge_function(path: &Path, function: Function) -> anyhow::Result<Summary> {
-    let found = suite::discover(path, Default::default())?;
+    let found = formats::discover(path, Default::default())?;
     ensure!(found.refused.is_empty(), suite::Refused::error(&found.refused));
     let builder = Builder::new(SandboxPolicy::default())?;
     let options = Options::new(None, Cancel::default());

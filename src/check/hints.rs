@@ -1,17 +1,9 @@
 //! Likely causes of a failure that the verdict alone does not show.
 
-mod refusals;
-
-pub(crate) use self::refusals::sought_names;
+use super::phrases::crashes::{EXCEPTION, KEY_LINES, THREAD_CRASHES};
+pub(crate) use super::phrases::refusals::{self, sought_names};
 use super::{Ruling, missing_names};
-use crate::model::{Diagnostic, Ending, Facts, Verdict};
-
-/// Sanitizers and the JVM name the fault first, and then print more than the report shows.
-const KEY_LINES: [&str; 2] = ["SUMMARY: ", EXCEPTION];
-const EXCEPTION: &str = "Exception in thread ";
-
-/// How Python, the JVM and Rust tell of a crash that ends only one thread.
-const THREAD_CRASHES: [&str; 2] = [EXCEPTION, " panicked at "];
+use crate::model::{Diagnostic, Ending, Facts, Signal, Verdict};
 
 pub(crate) struct Symptoms<'a> {
     pub facts: &'a Facts,
@@ -68,12 +60,14 @@ pub(crate) fn hints(ruling: &Ruling, symptoms: &Symptoms<'_>) -> Vec<Diagnostic>
         let stderr = symptoms.stderr.to_ascii_lowercase();
         let with_start = symptoms.unseen_stderr.to_ascii_lowercase() + &stderr;
         let refusal = refusals::find(&with_start, symptoms.unserved_output);
-        let is_forbidden = symptoms.facts.ending == Ending::Signalled(libc::SIGSYS);
+        let is_forbidden = symptoms.facts.ending == Ending::Signalled(Signal::BadSystemCall);
         let is_refused = is_forbidden || refusals::is_denied(&stderr);
-        let may_lack_a_file = refusal.map_or(is_refused, |it| it.may_be_a_read);
+        let may_lack_a_file = refusal.map_or(is_refused, |refusal| refusal.may_be_a_read);
         let is_unexplained =
             symptoms.sought_outside || writes_outside || (may_lack_a_file && hints.is_empty());
-        hints.extend(refusal.map(|it| Diagnostic::from(it.hint).advice(", or pass --no-sandbox")));
+        hints.extend(
+            refusal.map(|refusal| Diagnostic::from(refusal.hint).advice(", or pass --no-sandbox")),
+        );
         hints.extend(is_unexplained.then(|| Diagnostic::for_operator(SANDBOX_HINT)));
     }
     if symptoms.facts.is_success() && THREAD_CRASHES.into_iter().any(has_said) {

@@ -1,10 +1,9 @@
 //! What checkers and interactors are given, and what their answers mean.
 
+use super::phrases::broken_tool::ToolFault;
+use super::{Role, Ruling};
 use crate::model::{CaseResult, Diagnostic, Ending, Outcome, Verdict};
 use crate::settings::Protocol;
-
-use super::tool_fault::ToolFault;
-use super::{Role, Ruling};
 
 // The files in a checker's working folder.
 pub(crate) const INPUT: &str = "input.txt";
@@ -58,7 +57,9 @@ pub(crate) fn read(protocol: Protocol, reply: &Reply<'_>) -> Result<Ruling, Stri
         if matches!(code, 126 | 127) {
             return Err(ToolFault::MissingPart.describe());
         }
-        if Ending::Exited(code).outside_signal().is_some() {
+        if crate::exec::signals::signal_in(Ending::Exited(code))
+            .is_some_and(crate::model::Signal::may_come_from_outside)
+        {
             return Err(format!("exited with code {code}, as after a signal"));
         }
     }
@@ -75,7 +76,7 @@ pub(crate) fn read(protocol: Protocol, reply: &Reply<'_>) -> Result<Ruling, Stri
         Protocol::Hydro => (hydro(code, reply)?, reply.stderr.into()),
         Protocol::Kattis => {
             let files = ["judgemessage.txt", TEAM_MESSAGE].into_iter().filter_map(reply.feedback);
-            let message = files.chain([reply.stderr.into()]).find(|it| !it.trim().is_empty());
+            let message = files.chain([reply.stderr.into()]).find(|text| !text.trim().is_empty());
             (kattis(code, reply)?, message.unwrap_or_default())
         }
         Protocol::Cms => (cms(code, reply.stdout)?, translate(reply.stderr)),
@@ -194,7 +195,7 @@ fn points(reply: &Reply<'_>) -> Result<f64, String> {
 /// Returns what a grader reads: a verdict and points on each line.
 pub(crate) fn grader_input(items: &[Outcome]) -> String {
     let line = |item: &Outcome| {
-        let code = GRADER_CODES.iter().find(|it| it.1 == item.verdict).map_or("WA", |it| it.0);
+        let code = GRADER_CODES.iter().find(|row| row.1 == item.verdict).map_or("WA", |row| row.0);
         format!("{code} {:?}\n", item.points)
     };
     items.iter().map(line).collect()
@@ -203,8 +204,11 @@ pub(crate) fn grader_input(items: &[Outcome]) -> String {
 /// Reads a grader's one line, which has the same form.
 pub(crate) fn read_grader(output: &str) -> Option<Outcome> {
     let [code, points] = Vec::from_iter(output.split_whitespace())[..] else { return None };
-    let verdict = GRADER_CODES.iter().find(|it| it.0 == code)?.1;
-    Some(Outcome { verdict, points: points.parse().ok().filter(|it| (0.0..1e15).contains(it))? })
+    let verdict = GRADER_CODES.iter().find(|row| row.0 == code)?.1;
+    Some(Outcome {
+        verdict,
+        points: points.parse().ok().filter(|number| (0.0..1e15).contains(number))?,
+    })
 }
 
 fn cms(code: i32, stdout: &str) -> Result<f64, String> {
@@ -221,7 +225,7 @@ fn peg(code: i32, stdout: &str) -> Result<f64, String> {
     }
     let numbers = Vec::from_iter(stdout.lines().map(|line| number(Some(line)).ok()));
     let mut fractions = numbers.windows(2).filter_map(|pair| Some(pair[0]? / pair[1]?));
-    Ok(fractions.find(|it| it.is_finite() && *it > 0.0).unwrap_or(f64::from(code == 0)))
+    Ok(fractions.find(|number| number.is_finite() && *number > 0.0).unwrap_or(f64::from(code == 0)))
 }
 
 /// CMS checkers may name a stock message instead of giving one.
@@ -237,4 +241,12 @@ fn translate(stderr: &str) -> String {
 fn number(text: Option<&str>) -> Result<f64, String> {
     let text = text.unwrap_or_default().trim();
     text.parse().map_err(|_| format!("gave {text:?} where a score was due"))
+}
+
+/// Under CMS a manager and a stub share their FIFOs, so they may agree on the other order. Here the
+/// judge stands between them, and must know.
+pub(crate) fn writes_to_first_argument(source_of_manager: &str) -> bool {
+    let source = String::from_iter(source_of_manager.split_whitespace());
+    let signs = [r#"argv[1],"w"#, r#"argv[1],"a"#, "argv[1],'w", "argv[1],O_WRONLY"];
+    signs.iter().any(|sign| source.contains(sign))
 }

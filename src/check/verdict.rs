@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use libc::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGKILL, SIGPIPE, SIGSEGV, SIGSYS, SIGTERM, SIGTRAP};
-
-use super::last_words::was_refused_memory;
+use super::phrases::last_words::was_refused_memory;
+use crate::exec::signals::{name_of, number_of};
+use crate::files::Content;
 use crate::model::units::{show_duration, show_size};
-use crate::model::{Breach, Diagnostic, Ending, ExitRule, Facts, Limits, Verdict};
-use crate::text::Content;
+use crate::model::{Breach, Diagnostic, Ending, ExitRule, Facts, Limits, Signal, Verdict};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Ruling {
@@ -70,7 +69,7 @@ pub(crate) fn execution_failure(
     let crash = match facts.ending {
         Ending::Exited(0) => return None,
         Ending::Exited(code) => format!("exited with code {code}"),
-        Ending::Signalled(libc::SIGXFSZ) => {
+        Ending::Signalled(Signal::FileSizeLimit) => {
             let limit = show_size(limits.disk);
             let message = format!("wrote a file larger than the working folder's limit of {limit}");
             return Some(Ruling::new(Verdict::Ole, message));
@@ -151,24 +150,32 @@ fn broken_limit(facts: &Facts, limits: &Limits) -> Option<Ruling> {
 }
 
 /// What the common signals mean, and what to look for after each.
-const SIGNALS: [(i32, &str, &str); 10] = [
-    (SIGSEGV, "segmentation fault", "an index out of range, a null pointer or endless recursion"),
-    (SIGABRT, "aborted", "a failed assertion, an uncaught exception or a damaged heap"),
-    (SIGFPE, "arithmetic error", "an integer division or remainder by zero"),
-    (SIGILL, "illegal instruction", "a function that ends without returning a value"),
-    (SIGBUS, "bus error", ""),
-    (SIGTRAP, "trap", ""),
-    (SIGPIPE, "broken pipe", ""),
-    (SIGKILL, "killed", ""),
-    (SIGTERM, "terminated", ""),
-    (SIGSYS, "forbidden system call", ""),
+const SIGNALS: [(Signal, &str, &str); 10] = [
+    (
+        Signal::Segfault,
+        "segmentation fault",
+        "an index out of range, a null pointer or endless recursion",
+    ),
+    (Signal::Abort, "aborted", "a failed assertion, an uncaught exception or a damaged heap"),
+    (Signal::Arithmetic, "arithmetic error", "an integer division or remainder by zero"),
+    (
+        Signal::IllegalInstruction,
+        "illegal instruction",
+        "a function that ends without returning a value",
+    ),
+    (Signal::BusError, "bus error", ""),
+    (Signal::Trap, "trap", ""),
+    (Signal::BrokenPipe, "broken pipe", ""),
+    (Signal::Kill, "killed", ""),
+    (Signal::Terminate, "terminated", ""),
+    (Signal::BadSystemCall, "forbidden system call", ""),
 ];
 
-fn describe_signal(signal: i32) -> String {
-    let name = signal_hook::low_level::signal_name(signal).unwrap_or("no name");
-    match SIGNALS.iter().find(|it| it.0 == signal) {
+fn describe_signal(signal: Signal) -> String {
+    let name = name_of(signal).unwrap_or("no name");
+    match SIGNALS.iter().find(|row| row.0 == signal) {
         Some((_, meaning, "")) => format!("{meaning} ({name})"),
         Some((_, meaning, suspects)) => format!("{meaning} ({name})\nlook for {suspects}"),
-        None => format!("signal {signal} ({name})"),
+        None => format!("signal {} ({name})", number_of(signal)),
     }
 }

@@ -5,13 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 
-use super::Exit;
-use super::exit::print;
+use super::exit::{Exit, print};
 use super::judging::check_tolerance;
 use crate::check::compare::compare_files;
+use crate::files::{Cannot, Content, show_path};
 use crate::report::{draw_diff, safe_line, terminal_width};
 use crate::settings::ComparisonFlags;
-use crate::text::{Cannot, Content, show_path};
 
 const EXAMPLES: &str = "\
 Examples:

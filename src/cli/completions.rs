@@ -1,10 +1,9 @@
 //! `casejudge completions`
 
 use anyhow::Result;
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::Cli;
+use super::call::Call;
 use super::exit::{Exit, print};
 
 #[derive(clap::Args)]
@@ -13,8 +12,8 @@ pub(super) struct Args {
     shell: Shell,
 }
 
-pub(super) fn execute(args: Args) -> Result<Exit> {
+pub(super) fn execute(args: Args, call: &Call) -> Result<Exit> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "casejudge", &mut script);
+    clap_complete::generate(args.shell, &mut (call.definition)(), "casejudge", &mut script);
     print(&String::from_utf8(script)?)
 }

@@ -2,15 +2,13 @@
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, BufWriter, ErrorKind, Write};
-use std::os::fd::AsFd;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use rustix::fs::{Access, access};
 
 use super::overwrite_guard::must_not_overwrite;
-use crate::text::{
+use crate::files::platform::{check_writable, identities_of_output, identity_of};
+use crate::files::{
     Cannot, file_identity, folder_of, follow_links, replace_file, show_path, try_writing_in,
 };
 
@@ -50,22 +48,18 @@ impl Destination {
 
     fn existing(path: &Path, metadata: &Metadata) -> anyhow::Result<Self> {
         ensure!(!metadata.is_dir(), "it is a folder; give the name of a file");
-        let identity = (metadata.dev(), metadata.ino());
+        let identity = identity_of(metadata);
         if file_identity(Path::new("/dev/null")) == Some(identity) {
             return Ok(Self::Nowhere);
         }
-        let is_open_as = |stream: &dyn AsFd| {
-            let open =
-                stream.as_fd().try_clone_to_owned().and_then(|copy| File::from(copy).metadata());
-            open.is_ok_and(|open| (open.dev(), open.ino()) == identity)
-        };
-        if is_open_as(&io::stdout()) && path != Path::new("/dev/stderr") {
+        let [is_stdout, is_stderr] = identities_of_output().map(|open| open == Some(identity));
+        if is_stdout && path != Path::new("/dev/stderr") {
             return Ok(Self::Stdout);
         }
-        if is_open_as(&io::stderr()) {
+        if is_stderr {
             return Ok(Self::Stderr);
         }
-        access(path, Access::WRITE_OK).map_err(io::Error::from)?;
+        check_writable(path)?;
         if !metadata.is_file() || path.starts_with("/dev/fd") || path.starts_with("/proc/self/fd") {
             return Ok(Self::Stream(path.to_owned()));
         }
@@ -109,7 +103,7 @@ impl Destination {
                 (file.map(|file| Box::new(file) as _), show_path(path))
             }
             Self::StepSummary(path) => {
-                (open_summary(path).map(|it| Box::new(it) as _), show_path(path))
+                (open_summary(path).map(|file| Box::new(file) as _), show_path(path))
             }
         };
         let written = stream

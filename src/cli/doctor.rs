@@ -5,11 +5,10 @@ use std::fmt::Write;
 use anyhow::Result;
 
 use super::exit::{Exit, print};
-use super::judging::user_settings;
-use crate::build::{Language, Languages, Toolchains};
+use crate::exec::sandbox::{self, Level, Protection, System};
+use crate::files::{show_path, visible};
 use crate::model::Limits;
-use crate::sandbox::{self, Level, Protection, System};
-use crate::text::{show_path, visible};
+use crate::program::{Language, Languages, Toolchains};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  casejudge doctor")]
@@ -20,10 +19,11 @@ pub(super) fn execute(_: Args) -> Result<Exit> {
     let mut text = describe_protection(protection);
     text += &describe_shortages(protection.level);
     text += "\nLanguages\n";
-    let languages = Languages::new(&user_settings()?.language)?;
+    let languages = Languages::new(&crate::commands::setup::user_settings()?.language)?;
     let toolchains = Toolchains::default();
     for language in &languages.all {
-        let extensions = language.extensions.iter().take(2).map(|it| format!(".{it}"));
+        let extensions =
+            language.extensions.iter().take(2).map(|extension| format!(".{extension}"));
         let (name, tools) = (&language.name, describe_tools(language, &toolchains));
         let line = format!("  {name:<11} {:<9} {tools}", Vec::from_iter(extensions).join(" "));
         writeln!(text, "{}", visible(&line))?;
@@ -57,7 +57,7 @@ fn describe_shortages(level: Level) -> String {
     if shortages.is_empty() {
         return "\nInherited limits: none is tighter than the default limits.\n".to_owned();
     }
-    let lines = shortages.iter().map(|it| format!("  {}\n", visible(&it.to_string())));
+    let lines = shortages.iter().map(|shortage| format!("  {}\n", visible(&shortage.to_string())));
     format!("\nInherited limits, under which a failure may be JE\n{}", String::from_iter(lines))
 }
 

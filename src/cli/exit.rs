@@ -1,14 +1,12 @@
-//! How the command ends, and how it prints errors and warnings.
+//! How the command ends, and how it prints its result.
 
 use std::io::{self, Write};
 use std::process::ExitCode;
-use std::sync::Mutex;
 
-use anstyle::{AnsiColor, Style};
 use anyhow::{Context, anyhow};
 
-use crate::lock::lock;
 use crate::model::units::count;
+use crate::report::console::{Warnings, print_error};
 use crate::report::safe_line;
 
 /// In rising order: the highest that applies wins.
@@ -42,28 +40,8 @@ pub(super) fn print_line(line: &str) -> anyhow::Result<Exit> {
 }
 
 pub(super) fn report_error(error: &anyhow::Error) -> Exit {
-    say("error", AnsiColor::Red.on_default().bold(), &format!("{error:#}"));
+    print_error(error);
     Exit::Error
-}
-
-static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
-
-/// Prints a warning, and keeps it for the reports and `--strict`. A repeated one is dropped.
-pub(super) fn warn(message: &str) {
-    let mut warnings = lock(&WARNINGS);
-    if !warnings.iter().any(|earlier| earlier == message) {
-        say("warning", AnsiColor::Yellow.on_default().bold(), message);
-        warnings.push(message.to_owned());
-    }
-}
-
-pub(super) fn warnings() -> Vec<String> {
-    lock(&WARNINGS).clone()
-}
-
-/// Starts afresh, as each round of `--watch` does.
-pub(super) fn forget_warnings() {
-    lock(&WARNINGS).clear();
 }
 
 #[derive(clap::Args)]
@@ -75,21 +53,11 @@ pub(super) struct StrictFlag {
 
 impl StrictFlag {
     /// Returns how the command ends, now that all its warnings are known.
-    pub(super) fn apply(&self, exit: Exit) -> Exit {
-        let warnings = lock(&WARNINGS).len();
+    pub(super) fn apply(&self, exit: Exit, warnings: &Warnings) -> Exit {
+        let warnings = warnings.all().len();
         if !self.strict || warnings == 0 {
             return exit;
         }
         exit.max(report_error(&anyhow!("--strict fails on {}", count(warnings, "warning"))))
     }
-}
-
-pub(super) fn note(message: &str) {
-    say("note", Style::new().bold(), message);
-}
-
-fn say(label: &str, style: Style, message: &str) {
-    let lines: Vec<_> = message.lines().map(safe_line).collect();
-    // With standard error closed there is nobody left to tell.
-    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", lines.join("\n  | "));
 }

@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::exit::{Exit, note, print, print_line, warn};
+use super::call::Call;
+use super::exit::{Exit, print, print_line};
 use super::judging::{self, JudgingFlags};
-use super::setup::{Request, Setup};
-use super::signals;
-use crate::export::{self, AutograderOptions, Exporter, Overlap, Target};
+use crate::commands::export::{self, AutograderOptions, Exporter, Overlap, Target};
+use crate::commands::setup::{Request, Setup};
+use crate::files::show_path;
 use crate::model::units::count;
-use crate::run::Cancel;
+use crate::report::console::note;
 use crate::suite::what_students_see;
-use crate::text::show_path;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -24,7 +24,7 @@ pub(super) struct Args {
     suite: PathBuf,
     /// What to make
     #[arg(long, value_name = "KIND")]
-    to: Kind,
+    to: ExportTarget,
     /// A new folder, or a zip if it ends in .zip
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
@@ -43,7 +43,7 @@ pub(super) struct Args {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Kind {
+enum ExportTarget {
     /// A suite for students, with the visible cases only
     Handout,
     /// An autograder
@@ -52,16 +52,19 @@ enum Kind {
     Kattis,
 }
 
-pub(super) fn execute(args: Args) -> Result<Exit> {
-    ensure!(!args.allow_shared || args.to == Kind::Handout, "--allow-shared is for --to handout");
+pub(super) fn execute(args: Args, call: &Call) -> Result<Exit> {
     ensure!(
-        (args.language.is_empty() && args.binary.is_none()) || args.to == Kind::Gradescope,
+        !args.allow_shared || args.to == ExportTarget::Handout,
+        "--allow-shared is for --to handout"
+    );
+    ensure!(
+        (args.language.is_empty() && args.binary.is_none()) || args.to == ExportTarget::Gradescope,
         "--language and --binary are for --to gradescope"
     );
     let target = Target::check(&args.out)?;
-    let cancel = signals::listen()?;
+    let cancel = call.listen()?;
     let format = args.format;
-    let setup = load(&args.suite, format, &cancel)?;
+    let setup = load(&args.suite, format, call)?;
     let roots =
         setup.problems.iter().map(|problem| &problem.suite.root).filter(|_| args.suite.is_dir());
     ensure!(
@@ -70,24 +73,26 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         show_path(&args.out)
     );
     // Only an autograder keeps the suite's own format.
-    let format_of_copy = format.filter(|_| args.to == Kind::Gradescope);
+    let format_of_copy = format.filter(|_| args.to == ExportTarget::Gradescope);
     let exporter = Exporter {
         problems: &setup.problems,
         builder: &setup.builder,
-        load: &|path| Ok(load(path, format_of_copy, &cancel)?.problems),
+        load: &|path| Ok(load(path, format_of_copy, call)?.problems),
     };
     let export = match args.to {
-        Kind::Handout if args.allow_shared => export::handout(&exporter, Overlap::HandedOut),
-        Kind::Handout => export::handout(&exporter, Overlap::Withheld),
-        Kind::Kattis => export::packages(&exporter),
-        Kind::Gradescope => {
+        ExportTarget::Handout if args.allow_shared => {
+            export::handout(&exporter, Overlap::HandedOut)
+        }
+        ExportTarget::Handout => export::handout(&exporter, Overlap::Withheld),
+        ExportTarget::Kattis => export::packages(&exporter),
+        ExportTarget::Gradescope => {
             let binary = args.binary.clone().map_or_else(std::env::current_exe, Ok);
             let options = AutograderOptions {
                 suite: &args.suite,
                 format,
                 binary: &binary.context("cannot find this program; name it with --binary")?,
                 languages: &args.language,
-                defaults: &judging::user_settings()?,
+                defaults: &crate::commands::setup::user_settings()?,
             };
             export::autograder(&exporter, &options)
         }
@@ -98,7 +103,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let cases = || setup.problems.iter().flat_map(|problem| &problem.suite.cases);
     let seen = export.seen.unwrap_or_else(|| cases().filter(|case| !case.hidden).count());
     print_line(&match args.to {
-        Kind::Kattis => format!("Students will see {seen} of them, which are the samples."),
+        ExportTarget::Kattis => format!("Students will see {seen} of them, which are the samples."),
         _ => what_students_see(seen, cases().count()),
     })?;
     if !export.left_out.is_empty() {
@@ -106,16 +111,16 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         export.left_out.iter().try_for_each(|line| print_line(&format!("  {line}")).map(drop))?;
     }
     export.notes.iter().for_each(|text| note(text));
-    export.warnings.iter().for_each(|text| warn(text));
+    export.warnings.iter().for_each(|text| call.warnings.add(text));
     Ok(Exit::Passed)
 }
 
 /// Reads suites as `run` does when it is given no flags, since an export carries none.
-fn load(path: &Path, format: Option<&'static str>, cancel: &Cancel) -> Result<Setup> {
+fn load(path: &Path, format: Option<&'static str>, call: &Call) -> Result<Setup> {
     let setup = JudgingFlags::of_format(format).set_up(
         path,
         Request { is_for_students: true, ..Request::default() },
-        cancel,
+        call,
     )?;
     let refused = setup.refused.len();
     ensure!(refused == 0, "{} cannot be judged, so nothing was written", count(refused, "suite"));

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::exit::{Exit, print};
+use crate::files::{Cannot, show_path, write_new};
+use crate::formats::read_text;
 use crate::model::units::{MIB, count};
 use crate::puzzles::{self, Puzzle};
-use crate::suite::read_text;
-use crate::text::{Cannot, show_path, write_new};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

@@ -11,24 +11,23 @@ use anyhow::{Result, ensure};
 use self::closing_lines::{say, summarise};
 use self::delivery::Delivery;
 use self::kept_flags::KeptFlags;
-use super::Exit;
-use super::exit::{StrictFlag, note, warn};
+use super::call::Call;
+use super::exit::{Exit, StrictFlag};
 use super::judging::{self, JudgingFlags};
-use super::live::{Live, Notes};
 use super::outputs::percent;
-use super::setup::{Request, Setup};
-use super::signals;
-use crate::build::Languages;
-use crate::grade::{
+use crate::commands::grade::{
     self, Adjustments, Assignment, Class, FinalMarks, FolderUse, Gradebook, GradebookOptions,
     GradingFolder, IntakeContext, Known, LatePolicy, Layout, Marking, ReferenceCheck, Roster, Time,
 };
+use crate::commands::setup::{Live, Notes, Request, Setup};
+use crate::files::{Cannot, show_path};
+use crate::judge::store::Reuse;
 use crate::model::Shard;
 use crate::model::units::count;
+use crate::program::Languages;
+use crate::report::console::note;
 use crate::settings::ExerciseFlags;
-use crate::store::Reuse;
 use crate::suite::what_students_see;
-use crate::text::{Cannot, show_path};
 
 const MARKS: &str = "Marks";
 const GRADEBOOK: &str = "Gradebook";
@@ -53,7 +52,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// How the submissions are named [default: guessed from the names]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = crate::settings::values::parse_choice::<Layout>())]
     layout: Option<Layout>,
     /// The roster of GitHub Classroom or Classroom 50, which gives each login its id
     #[arg(long, value_name = "FILE")]
@@ -110,19 +109,19 @@ fn points(text: &str) -> Result<f64, &'static str> {
     number.ok_or("give a number above zero, such as 20")
 }
 
-pub(super) fn execute(args: Args) -> Result<Exit> {
-    let cancel = signals::listen()?;
-    let flags = KeptFlags::read(&args)?;
-    let args = flags.apply(args)?;
+pub(super) fn execute(args: Args, call: &Call) -> Result<Exit> {
+    let cancel = call.listen()?;
+    let flags = KeptFlags::read(call, &args.out, args.reset_flags)?;
+    let args = flags.apply(call, args)?;
     flags.describe().iter().for_each(|line| say(line));
     args.check_gradebook_flags(&flags)?;
     let inputs = args.check_inputs()?;
-    args.judging.require_sandbox()?;
+    args.judging.require_sandbox(&call.warnings)?;
     let usage = if args.shard.is_some() { FolderUse::Shard } else { FolderUse::Whole };
     let wait = || note(&format!("waiting for another run in {}", show_path(&args.out)));
     let grading = GradingFolder::open(&args.out, usage, wait)?;
     grade::check_room(&grading, &inputs, args.gradebook.is_some())?;
-    let scratch = crate::text::scratch_folder()?;
+    let scratch = crate::files::scratch_folder()?;
     let scratch = &scratch.path().canonicalize()?;
 
     let private = [&inputs[1..], &[&args.out, scratch]].concat();
@@ -132,7 +131,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         is_for_students: true,
         ..Request::default()
     };
-    let setup = args.judging.set_up(&args.suite, request, &cancel)?;
+    let setup = args.judging.set_up(&args.suite, request, call)?;
     ensure!(
         setup.refused.is_empty(),
         "no total can be given without {}; mend it, or name the folder of one exercise",
@@ -145,7 +144,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let exercises = Vec::from_iter(setup.suites_found.iter().map(|(name, _)| name.as_str()));
     let known = Known { class: &mut class, gradebook: gradebook.as_ref(), exercises: &exercises };
     let adjustments = Adjustments::open(args.adjust.as_deref(), &grading, known)?;
-    adjustments.warnings.iter().for_each(|warning| warn(warning));
+    adjustments.warnings.iter().for_each(|warning| call.warnings.add(warning));
 
     let students = class.students.iter().enumerate();
     let students = students.filter(|&(at, _)| args.shard.is_none_or(|shard| shard.holds(at)));
@@ -167,14 +166,16 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     for problem in problems.iter().filter(|_| !args.skip_reference) {
         match grade::check_reference(problem, &grading, &setup.builder, &setup.options)? {
             ReferenceCheck::Passed => cleared.push(problem.suite.name.as_str()),
-            ReferenceCheck::NotRun(warning) => warn(&warning),
+            ReferenceCheck::NotRun(warning) => call.warnings.add(&warning),
             ReferenceCheck::NoReference => {}
         }
     }
     // Where there are marks, a run must first prove to be no mistake. A trial leaves no trace at all.
     let remember = || {
         flags.save(args.shard.is_some())?;
-        adjustments.keep(&grading).map(|warning| warning.iter().for_each(|warning| warn(warning)))
+        adjustments
+            .keep(&grading)
+            .map(|warning| warning.iter().for_each(|warning| call.warnings.add(warning)))
     };
     let remembers_at_once = args.shard.is_some() || !earlier.exist();
     if partial.is_none() && remembers_at_once {
@@ -187,14 +188,14 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         let cases = || problems.iter().flat_map(|problem| &problem.suite.cases);
         say(&what_students_see(cases().filter(|case| !case.hidden).count(), cases().count()));
     }
-    let live = Live::new("grading", &marking.batch.jobs, Notes::Never);
+    let live = Live::new("grading", &marking.batch.jobs, Notes::Never, &call.warnings);
     let runs = marking.judge(&setup.builder, &args.diagnosis.apply(&setup.options), &live)?;
     drop(live);
     let late = LatePolicy::new(args.due.as_ref(), args.late_penalty);
     let mut graded = marking.into_marks(runs, &cleared, &adjustments, &late);
 
     let interrupted = cancel.is_set();
-    partial.iter().for_each(|notice| warn(notice));
+    partial.iter().for_each(|notice| call.warnings.add(notice));
     if partial.is_none() && !remembers_at_once {
         if !interrupted {
             earlier.check_replacement(&assignment, &graded, args.reset_flags)?;
@@ -218,21 +219,22 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
                 late,
                 partial,
                 interrupted,
+                has_new_adjustments: args.adjust.is_some(),
             };
-            args.deliver(&grading, &mut graded, delivery)?;
+            delivery.deliver(&grading, &mut graded, &call.warnings)?;
         }
     }
     if interrupted {
-        warn("interrupted; what is finished is kept, and the same command carries on");
+        call.warnings.add("interrupted; what is finished is kept, and the same command carries on");
         return Ok(Exit::Interrupted);
     }
-    let undecided = graded.iter().filter(|it| it.is_undecided()).count();
+    let undecided = graded.iter().filter(|graded| graded.is_undecided()).count();
     ensure!(
         undecided == 0,
         "{} could not be judged, through no fault of theirs; mend the cause and run this again",
         count(undecided, "student")
     );
-    Ok(args.strict.apply(Exit::Passed))
+    Ok(args.strict.apply(Exit::Passed, &call.warnings))
 }
 
 /// Returns a notice if `--filter` has left out any case.
@@ -290,11 +292,12 @@ impl Args {
             roster.is_none() || layout == Some(Layout::Classroom),
             "--roster is for GitHub Classroom's repositories; leave out --roster or --layout"
         );
-        let all = setup.problems.iter().flat_map(|it| it.settings.programs.languages.clone());
+        let all =
+            setup.problems.iter().flat_map(|problem| problem.settings.programs.languages.clone());
         let languages = Languages::new(&all.collect())?;
         let context = IntakeContext { scratch, foreign, languages, layout, roster };
         let class = Class::read(&self.submissions, &context)?;
-        class.warnings.iter().for_each(|warning| warn(warning));
+        setup.warnings.add_all(&class.warnings);
         Ok(class)
     }
 

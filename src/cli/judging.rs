@@ -1,17 +1,21 @@
 //! The flags of every command that runs programs, and the protection that those get.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::exit::{self, warn};
-use super::time_limit::TimeLimit;
+use super::call::Call;
+use crate::commands::setup::{Request, Running, Setup};
+use crate::commands::verify::LIMIT_FOR_TIMING;
+use crate::exec::sandbox;
+use crate::formats;
 use crate::judge::Options;
+use crate::model::units::parse_duration;
+use crate::report::console::Warnings;
 use crate::settings::{CaseFlags, CheckerFlags, ComparisonFlags, Layer, LimitFlags, ProjectFlags};
-use crate::text::path_in;
-use crate::{sandbox, suite};
 
 const RUNNING: &str = "Running";
 
@@ -54,6 +58,30 @@ pub(super) struct JudgingFlags {
     pub format: Option<&'static str>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum TimeLimit {
+    Stated(Duration),
+    Auto,
+}
+
+impl TimeLimit {
+    fn parse(text: &str) -> Result<Self, String> {
+        if text == "auto" { Ok(Self::Auto) } else { parse_duration(text).map(Self::Stated) }
+    }
+
+    /// The limit that holds until one has been derived.
+    fn at_first(self) -> Duration {
+        if let Self::Stated(limit) = self { limit } else { LIMIT_FOR_TIMING }
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct ReuseFlag {
+    /// Judge only what changed since the last time
+    #[arg(help_heading = RUNNING, long)]
+    pub reuse: bool,
+}
+
 #[derive(clap::Args)]
 pub(super) struct DiagnosisFlag {
     /// Do not rerun a failure to find its line
@@ -68,14 +96,31 @@ impl DiagnosisFlag {
 }
 
 pub(super) fn format_name() -> impl TypedValueParser<Value = &'static str> {
-    PossibleValuesParser::new(suite::format_names())
-        .try_map(|name| suite::format_names().find(|known| *known == name).ok_or("no such format"))
+    PossibleValuesParser::new(formats::format_names()).try_map(|name| {
+        formats::format_names().find(|known| *known == name).ok_or("no such format")
+    })
 }
 
 impl JudgingFlags {
     /// Returns the flags of a command that is given no others.
     pub(super) fn of_format(format: Option<&'static str>) -> Self {
         Self { format, ..Self::default() }
+    }
+
+    /// Makes the suites at `path` ready to be judged.
+    pub(super) fn set_up(&self, path: &Path, request: Request<'_>, call: &Call) -> Result<Setup> {
+        let settings = self.layer(request.settings.clone())?;
+        let running = Running {
+            derives_limit: self.time_limit == Some(TimeLimit::Auto),
+            subprocess: self.subprocess,
+            is_isolated: !self.no_sandbox,
+            allow_read: &self.allow_read,
+            jobs: self.jobs,
+            filter: &self.filter,
+            settings_from: self.settings_from.as_deref(),
+            format: self.format,
+        };
+        Setup::new(path, &Request { settings, ..request }, &running, &call.warnings, &call.cancel)
     }
 
     /// Returns what these flags state, under the settings of the command's `own`.
@@ -91,7 +136,7 @@ impl JudgingFlags {
     }
 
     /// Refuses to run students' programs without a sandbox, unless the user asked for that.
-    pub(super) fn require_sandbox(&self) -> Result<()> {
+    pub(super) fn require_sandbox(&self, warnings: &Warnings) -> Result<()> {
         if self.no_sandbox {
             return Ok(());
         }
@@ -102,7 +147,7 @@ impl JudgingFlags {
              see `casejudge doctor`, or pass --no-sandbox to grade all the same",
             String::from_iter(protection.reasons().iter().map(|obstacle| format!("\n{obstacle}")))
         );
-        warn_of_weak_protection();
+        warnings.add_weak_protection();
         Ok(())
     }
 }
@@ -113,29 +158,4 @@ pub(super) fn check_tolerance(flags: Layer) -> Result<Layer> {
         "a tolerance does not fit that comparison; use --compare tokens, contains or unordered, or leave --compare out"
     );
     Ok(flags)
-}
-
-/// Reads `~/.config/casejudge/languages.toml`.
-pub(super) fn user_settings() -> Result<Layer> {
-    let folder = path_in("XDG_CONFIG_HOME").or(std::env::home_dir().map(|it| it.join(".config")));
-    let file = folder.map(|it| it.join("casejudge/languages.toml")).filter(|it| it.exists());
-    let language = file.map(|file| suite::read_languages(&file)).transpose()?.unwrap_or_default();
-    Ok(Layer { language, ..Layer::default() })
-}
-
-/// Warns if programs run with less than full protection. That is known only once one has started.
-pub(super) fn warn_of_weak_protection() {
-    let Some(protection) = sandbox::protection_in_use() else { return };
-    let Some(lack) = protection.level.gives_up() else { return };
-    let (level, reasons) = (protection.level.name(), protection.reasons().join("; "));
-    let reasons = if reasons.is_empty() { "the sandbox needs Linux" } else { &reasons };
-    warn(&format!(
-        "the sandbox level is \"{level}\", not \"full\": {lack}\n{reasons}; see `casejudge doctor`"
-    ));
-}
-
-/// Returns the warnings for the reports, once judging has ended.
-pub(super) fn final_warnings() -> Vec<String> {
-    warn_of_weak_protection();
-    exit::warnings()
 }

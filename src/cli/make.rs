@@ -4,16 +4,17 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::Exit;
-use super::exit::{note, print_line, report_error, warn};
+use super::call::Call;
+use super::exit::{Exit, print_line, report_error};
 use super::judging::JudgingFlags;
-use super::setup::{MissingFiles, Request};
-use super::signals;
-use crate::make::{self, Event, Mode};
+use crate::commands::make::{self, FileEvent, MakeMode};
+use crate::commands::setup::{MissingFiles, Request};
+use crate::formats::EmptySuite;
 use crate::model::summary::by_key;
 use crate::model::units::{abridged_list, count};
+use crate::report::console::note;
 use crate::settings::TrustedFlags;
-use crate::suite::{EmptySuite, Suite};
+use crate::suite::Suite;
 
 const MOST_NAMES: usize = 10;
 
@@ -35,8 +36,8 @@ pub(super) struct Args {
     judging: JudgingFlags,
 }
 
-pub(super) fn execute(args: Args) -> Result<Exit> {
-    let cancel = signals::listen()?;
+pub(super) fn execute(args: Args, call: &Call) -> Result<Exit> {
+    let cancel = call.listen()?;
     let request = Request {
         settings: args.trusted.layer(),
         if_empty: EmptySuite::Allowed,
@@ -44,8 +45,8 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         tends_answers: true,
         ..Request::default()
     };
-    let setup = args.judging.set_up(&args.suite, request, &cancel)?;
-    let mode = if args.check { Mode::Check } else { Mode::Write };
+    let setup = args.judging.set_up(&args.suite, request, call)?;
+    let mode = if args.check { MakeMode::Check } else { MakeMode::Write };
     let mut exit = if setup.refused.is_empty() { Exit::Passed } else { Exit::Error };
     for problem in &setup.problems {
         let suite = &problem.suite;
@@ -64,35 +65,39 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
      problem.toml",
             suite.name
         );
-        exit = exit.max(report(suite, events, mode)?);
+        exit = exit.max(report(suite, events, mode, call)?);
     }
     Ok(exit)
 }
 
-fn report(suite: &Suite, events: Vec<Event>, mode: Mode) -> Result<Exit> {
+fn report(suite: &Suite, events: Vec<FileEvent>, mode: MakeMode, call: &Call) -> Result<Exit> {
     let (mut changes, mut conflicts, mut failures) = (Vec::new(), Vec::new(), Vec::new());
     let mut invalid = 0;
-    let word = |done, found| if mode == Mode::Write { done } else { found };
+    let word = |done, found| if mode == MakeMode::Write { done } else { found };
     for event in events {
         match event {
-            Event::Added(name) => changes.push((word("added", "missing"), name)),
-            Event::Changed(name) => changes.push((word("changed", "out of date"), name)),
-            Event::Removed(name) => changes.push((word("removed", "left over"), name)),
-            Event::Conflict(name) => conflicts.push(name),
-            Event::HandedOver(name) => note(&format!("{name} was edited, so it is left as it is")),
-            Event::Invalid(name, reason) => {
+            FileEvent::Added(name) => changes.push((word("added", "missing"), name)),
+            FileEvent::Changed(name) => changes.push((word("changed", "out of date"), name)),
+            FileEvent::Removed(name) => changes.push((word("removed", "left over"), name)),
+            FileEvent::Conflict(name) => conflicts.push(name),
+            FileEvent::HandedOver(name) => {
+                note(&format!("{name} was edited, so it is left as it is"))
+            }
+            FileEvent::Invalid(name, reason) => {
                 invalid += 1;
                 report_error(&anyhow!("{name} is invalid: {reason}"));
             }
-            Event::Failed(name, reason) => failures.push((format!("{reason:#}"), name)),
-            Event::Unvalidated(name, reason) => warn(&format!("{name} is not used: {reason}")),
+            FileEvent::Failed(name, reason) => failures.push((format!("{reason:#}"), name)),
+            FileEvent::Unvalidated(name, reason) => {
+                call.warnings.add(&format!("{name} is not used: {reason}"))
+            }
         }
     }
     for (reason, names) in by_key(failures.clone()) {
         report_error(&anyhow!("cannot make {}: {reason}", abridged_list(names.iter(), MOST_NAMES)));
     }
     if !conflicts.is_empty() {
-        warn(&format!(
+        call.warnings.add(&format!(
             "kept, as edited by hand: {}\nthe recipe gives other bytes; remove a file to have it \
              made anew, or give its case a name outside the recipe",
             abridged_list(conflicts.iter(), MOST_NAMES)
@@ -106,7 +111,7 @@ fn report(suite: &Suite, events: Vec<Event>, mode: Mode) -> Result<Exit> {
         (Exit::Error, "not complete")
     } else if invalid > 0 || !conflicts.is_empty() {
         (Exit::Failed, "not up to date")
-    } else if mode == Mode::Check && !changes.is_empty() {
+    } else if mode == MakeMode::Check && !changes.is_empty() {
         (Exit::Failed, "not up to date; run `casejudge make`")
     } else {
         (Exit::Passed, "up to date")

@@ -1,5 +1,6 @@
 //! The command line: the only layer that knows clap and exit codes.
 
+mod call;
 mod compare;
 mod completions;
 mod debug_log;
@@ -10,32 +11,27 @@ mod export;
 mod generate;
 mod grade;
 mod judging;
-mod live;
 mod make;
 mod outputs;
 mod overwrite_guard;
 mod programs;
 mod receive;
 mod report;
-mod reuse;
 mod run;
-mod setup;
 mod short_help;
-mod signals;
 mod solve;
 mod stress;
-mod time_limit;
 mod update;
 mod verify;
 mod watch;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use self::call::Call;
 use self::exit::Exit;
-use crate::run::Cancelled;
-use crate::sandbox;
+use crate::exec::{CancelReason, sandbox};
 
 /// Judge programs against folders of test cases.
 #[derive(Parser)]
@@ -85,25 +81,30 @@ pub(crate) fn main() -> ExitCode {
         return sandbox::serve();
     }
     debug_log::start();
-    let outcome = match Cli::parse().command {
-        Command::Run(args) => run::execute(args),
-        Command::Grade(args) => grade::execute(args),
-        Command::Stress(args) => stress::execute(args),
-        Command::Verify(args) => verify::execute(args),
-        Command::Make(args) => make::execute(args),
-        Command::Export(args) => export::execute(args),
-        Command::Receive(args) => receive::execute(args),
-        Command::Report(args) => report::execute(args),
+    let (matches, (warnings, cancel)) = (Cli::command().get_matches(), Default::default());
+    let call = &Call { definition: Cli::command, matches, warnings, cancel };
+    let parsed = Cli::from_arg_matches(&call.matches).unwrap_or_else(|error| error.exit());
+    let outcome = match parsed.command {
+        Command::Run(args) => run::execute(args, call),
+        Command::Grade(args) => grade::execute(args, call),
+        Command::Stress(args) => stress::execute(args, call),
+        Command::Verify(args) => verify::execute(args, call),
+        Command::Make(args) => make::execute(args, call),
+        Command::Export(args) => export::execute(args, call),
+        Command::Receive(args) => receive::execute(args, call),
+        Command::Report(args) => report::execute(args, call),
         Command::Compare(args) => compare::execute(args),
         Command::Solve(args) => solve::execute(args),
         Command::Gen(args) => generate::execute(args),
         Command::Doctor(args) => doctor::execute(args),
-        Command::Completions(args) => completions::execute(args),
+        Command::Completions(args) => completions::execute(args, call),
     };
-    judging::warn_of_weak_protection();
+    call.warnings.add_weak_protection();
     match outcome {
         Ok(exit) => exit.into(),
-        Err(error) if error.is::<Cancelled>() => Exit::Interrupted.into(),
+        Err(_) if call.cancel.reason() == Some(CancelReason::Interrupted) => {
+            Exit::Interrupted.into()
+        }
         Err(error) => exit::report_error(&error).into(),
     }
 }

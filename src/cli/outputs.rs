@@ -7,15 +7,16 @@ use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, bail, ensure};
 
 use super::destination::Destination;
-use super::exit::{Exit, note, report_error, warn};
+use super::exit::{Exit, report_error};
 use super::judging::JudgingFlags;
+use crate::exec::sandbox;
+use crate::files::{clean, read_text_file, show_path};
 use crate::model::{Baseline, Results};
+use crate::report::console::{Warnings, note};
+use crate::report::results::{GateFinding, GateResult, Gates};
 use crate::report::terminal::{self, Verbosity, View};
 use crate::report::{self, annotations, gradescope, html, json, junit, markdown};
-use crate::results::{GateFinding, GateResult, Gates};
-use crate::sandbox;
 use crate::settings::values::parse_amount;
-use crate::text::{clean, read_text_file, show_path};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reports")]
@@ -59,7 +60,7 @@ pub(super) fn percent(text: &str) -> Result<f64, String> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Format {
+enum ReportFormat {
     Json,
     Junit,
     Markdown,
@@ -67,20 +68,20 @@ enum Format {
     Gradescope,
 }
 
-impl Format {
+impl ReportFormat {
     fn flag(self) -> String {
         format!("--{self:?}").to_lowercase()
     }
 }
 
-struct Output {
-    format: Format,
+struct ReportOutput {
+    format: ReportFormat,
     destination: Destination,
 }
 
 /// Reports and gates, checked and waiting for results.
 pub(super) struct Outputs {
-    outputs: Vec<Output>,
+    outputs: Vec<ReportOutput>,
     gates: Gates,
     baseline_file: Option<PathBuf>,
     verbosity: Verbosity,
@@ -91,15 +92,15 @@ pub(super) struct Outputs {
 
 impl OutputFlags {
     /// Finds what would go wrong before any time is spent on judging. It changes no file.
-    pub(super) fn prepare(&self) -> anyhow::Result<Outputs> {
+    pub(super) fn prepare(&self, warnings: &Warnings) -> anyhow::Result<Outputs> {
         let formats = [
-            (Format::Json, &self.json),
-            (Format::Junit, &self.junit),
-            (Format::Markdown, &self.markdown),
-            (Format::Html, &self.html),
-            (Format::Gradescope, &self.gradescope),
+            (ReportFormat::Json, &self.json),
+            (ReportFormat::Junit, &self.junit),
+            (ReportFormat::Markdown, &self.markdown),
+            (ReportFormat::Html, &self.html),
+            (ReportFormat::Gradescope, &self.gradescope),
         ];
-        let mut outputs: Vec<Output> = Vec::new();
+        let mut outputs: Vec<ReportOutput> = Vec::new();
         for (format, path) in formats {
             let Some(path) = path else { continue };
             let flag = format.flag();
@@ -115,7 +116,7 @@ impl OutputFlags {
                 );
             }
             if destination != Destination::Nowhere {
-                outputs.push(Output { format, destination });
+                outputs.push(ReportOutput { format, destination });
             }
         }
         if let Some(path) = &self.baseline {
@@ -125,8 +126,12 @@ impl OutputFlags {
                 show_path(path)
             );
         }
-        let baseline =
-            self.baseline.as_deref().map(crate::results::load).transpose().context("--baseline")?;
+        let baseline = self
+            .baseline
+            .as_deref()
+            .map(crate::report::results::load)
+            .transpose()
+            .context("--baseline")?;
         let baseline = baseline.map(Baseline::new).map(Arc::new);
         let verbosity = match (self.verbose, self.quiet) {
             (true, _) => Verbosity::Verbose,
@@ -135,7 +140,7 @@ impl OutputFlags {
         };
         let stated_points = self.gradescope_max;
         let results = self.gradescope.as_deref().filter(|_| stated_points.is_none());
-        let assignment_points = results.and_then(assignment_points);
+        let assignment_points = results.and_then(|results| assignment_points(results, warnings));
         let gates = Gates { min_pass_rate: self.min_pass_rate, baseline };
         let baseline_file = self.baseline.clone();
         let outputs =
@@ -146,16 +151,18 @@ impl OutputFlags {
 }
 
 /// Reads the total from the file that Gradescope puts beside the folder of `results`.
-fn assignment_points(results: &Path) -> Option<f64> {
+fn assignment_points(results: &Path, warnings: &Warnings) -> Option<f64> {
     let results = std::path::absolute(results).ok().filter(|_| results != Path::new("-"))?;
-    let path =
-        Some(results.parent()?.with_file_name(gradescope::METADATA)).filter(|it| it.is_file())?;
+    let path = Some(results.parent()?.with_file_name(gradescope::METADATA))
+        .filter(|path| path.is_file())?;
     let bytes = read_text_file(&path);
-    let points =
-        bytes.and_then(|it| gradescope::total_points(&clean(&it)).context("it states no total"));
+    let points = bytes
+        .and_then(|bytes| gradescope::total_points(&clean(&bytes)).context("it states no total"));
     let shown = show_path(&path);
     points
-        .inspect_err(|cause| warn(&format!("{shown} is not used: {cause}; give --gradescope-max")))
+        .inspect_err(|cause| {
+            warnings.add(&format!("{shown} is not used: {cause}; give --gradescope-max"))
+        })
         .ok()
 }
 
@@ -180,11 +187,12 @@ impl Outputs {
         &self,
         programs: usize,
         judging: &JudgingFlags,
+        warnings: &Warnings,
     ) -> anyhow::Result<()> {
-        let Some(Output { format, destination }) = self.for_students() else { return Ok(()) };
+        let Some(ReportOutput { format, destination }) = self.for_students() else { return Ok(()) };
         let check = || {
             ensure!(programs < 2, gradescope::ONE_PROGRAM);
-            judging.require_sandbox()?;
+            judging.require_sandbox(warnings)?;
             match destination {
                 // There is none under --no-sandbox, and then nothing is promised.
                 Destination::File(path) if sandbox::protection_in_use().is_some() => {
@@ -196,8 +204,8 @@ impl Outputs {
         self.or_report_failure(check())
     }
 
-    fn for_students(&self) -> Option<&Output> {
-        self.outputs.iter().find(|output| output.format == Format::Gradescope)
+    fn for_students(&self) -> Option<&ReportOutput> {
+        self.outputs.iter().find(|output| output.format == ReportFormat::Gradescope)
     }
 
     /// Whether a report is asked for that grades a student's program.
@@ -207,8 +215,8 @@ impl Outputs {
 
     /// Refuses to put anything but results in the place of the results at `path`.
     pub(super) fn protect_results(&self, path: &Path) -> anyhow::Result<()> {
-        for Output { format, destination } in &self.outputs {
-            let is_lost = *format != Format::Json && destination.replaces(path);
+        for ReportOutput { format, destination } in &self.outputs {
+            let is_lost = *format != ReportFormat::Json && destination.replaces(path);
             ensure!(
                 !is_lost,
                 "{} would replace the results in {}; give another name",
@@ -226,7 +234,7 @@ impl Outputs {
         let full_marks = self.stated_points.or(points).or(self.assignment_points);
         let (outcome, findings) = self.gates.check(results);
         // Files come first: a pager may hold up the terminal report for as long as it likes.
-        let write = |Output { format, destination }: &Output| {
+        let write = |ReportOutput { format, destination }: &ReportOutput| {
             // A retry would be compared with the failure, and pass.
             let kept = self.baseline_file.as_ref().filter(|path| destination.replaces(path));
             if let Some(path) =
@@ -239,14 +247,15 @@ impl Outputs {
                 return Ok(());
             }
             destination.write(|out| match format {
-                Format::Json => json::write(results, out),
-                Format::Junit => junit::write(results, out),
-                Format::Markdown => markdown::write(results, &findings, out),
-                Format::Html => html::write(results, &findings, None, out),
-                Format::Gradescope => gradescope::write(results, full_marks, out),
+                ReportFormat::Json => json::write(results, out),
+                ReportFormat::Junit => junit::write(results, out),
+                ReportFormat::Markdown => markdown::write(results, &findings, out),
+                ReportFormat::Html => html::write(results, &findings, None, out),
+                ReportFormat::Gradescope => gradescope::write(results, full_marks, out),
             })
         };
-        let mut errors = Vec::from_iter(self.outputs.iter().filter_map(|it| write(it).err()));
+        let mut errors =
+            Vec::from_iter(self.outputs.iter().filter_map(|output| write(output).err()));
         errors.extend(self.print(results, &findings).err());
         let exit = match outcome {
             _ if results.interrupted => Exit::Interrupted,

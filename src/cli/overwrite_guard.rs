@@ -3,8 +3,8 @@
 
 use std::path::Path;
 
-use crate::suite::is_case_file;
-use crate::text::{has_extension, program_kind, start_of_file};
+use crate::files::{has_extension, program_kind, start_of_file};
+use crate::formats::is_case_file;
 
 /// Users can add languages, so any other extension may be a source's.
 const REPORT_EXTENSIONS: [&str; 9] =

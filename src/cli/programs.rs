@@ -1,15 +1,13 @@
 //! The programs named on a command line: their names in reports, and the command that judges one again.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap::parser::ValueSource;
-use clap::{Args, CommandFactory};
+use clap::Args;
 
-use super::Cli;
+use super::call::Call;
 use super::judging::JudgingFlags;
+use crate::files::{shell_option, shell_quote};
 use crate::settings::ProgramSpec;
-use crate::text::{shell_option, shell_quote};
 
 pub(super) fn specs(paths: &[PathBuf], commands: &[String]) -> Vec<ProgramSpec> {
     let commands = commands.iter().cloned().map(ProgramSpec::Command);
@@ -30,7 +28,7 @@ pub(super) fn names(specs: &[ProgramSpec]) -> Vec<String> {
 }
 
 /// `casejudge run SUITE PROGRAM`, with those of this command's flags that bear on a verdict.
-pub(super) fn rerun_command(suite: &Path, program: Option<&ProgramSpec>) -> String {
+pub(super) fn rerun_command(call: &Call, suite: &Path, program: Option<&ProgramSpec>) -> String {
     let path = |path: &Path| {
         let looks_like_flag = path.to_string_lossy().starts_with('-');
         if looks_like_flag { shell_quote(Path::new(".").join(path)) } else { shell_quote(path) }
@@ -42,37 +40,11 @@ pub(super) fn rerun_command(suite: &Path, program: Option<&ProgramSpec>) -> Stri
         ProgramSpec::Command(line) => format!("-c {}", shell_quote(line)),
     }));
     let judging = JudgingFlags::augment_args(clap::Command::new(""));
-    for (long, values) in given_values(judging.get_arguments()) {
+    for (long, values) in call.given_values(judging.get_arguments()) {
         if !["jobs", "filter"].contains(&long) {
             argv.extend(values.is_empty().then(|| format!("--{long}")));
             argv.extend(values.iter().map(|value| shell_option(long, value)));
         }
     }
     argv.join(" ")
-}
-
-/// Returns those of `flags` that the command line has, by their long names. A switch has no values.
-pub(super) fn given_values<'a>(
-    flags: impl Iterator<Item = &'a clap::Arg>,
-) -> Vec<(&'a str, Vec<OsString>)> {
-    let all = Cli::command().get_matches();
-    let Some((_, given)) = all.subcommand() else { return Vec::new() };
-    let of_flag = |flag: &'a clap::Arg| {
-        let (id, long) = (flag.get_id().as_str(), flag.get_long()?);
-        let is_given = given.try_contains_id(id).is_ok()
-            && given.value_source(id) == Some(ValueSource::CommandLine);
-        let may_have_values = flag.get_num_args().is_none_or(|count| count.takes_values());
-        let has_values = flag.get_action().takes_values() && may_have_values;
-        let values = || {
-            given
-                .get_raw(id)
-                .into_iter()
-                .flatten()
-                .filter(|_| has_values)
-                .map(OsString::from)
-                .collect()
-        };
-        is_given.then(|| (long, values()))
-    };
-    flags.filter_map(of_flag).collect()
 }

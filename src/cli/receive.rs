@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::exit::{Exit, forget_warnings, note, print, warn};
-use super::signals;
+use super::call::Call;
+use super::exit::{Exit, print};
+use crate::commands::receive::{self, Saved, Server};
+use crate::files::{Cannot, show_path};
 use crate::model::units::count;
-use crate::receive::{self, Saved, Server};
-use crate::text::{Cannot, show_path};
+use crate::report::console::note;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
@@ -24,17 +25,21 @@ pub(super) struct Args {
     port: Option<u16>,
 }
 
-pub(super) fn execute(Args { dir, port }: Args) -> Result<Exit> {
-    let cancel = signals::listen()?;
+pub(super) fn execute(Args { dir, port }: Args, call: &Call) -> Result<Exit> {
+    let cancel = call.listen()?;
     std::fs::create_dir_all(&dir).cannot("make", &dir)?;
     let server = Server::bind(port)?;
     note(&format!("waiting for Competitive Companion on port {}; Ctrl-C ends", server.port()?));
     let take = |body: &[u8]| {
         let Saved { folder, cases, warnings } = receive::save(body, &dir)?;
-        forget_warnings();
-        warnings.iter().for_each(|text| warn(&format!("{}: {text}", show_path(&folder))));
+        call.warnings.clear();
+        warnings
+            .iter()
+            .for_each(|text| call.warnings.add(&format!("{}: {text}", show_path(&folder))));
         print(&format!("{}: {}\n", show_path(&folder), count(cases, "case"))).map(drop)
     };
-    server.serve(&cancel, take, |error| warn(&format!("a request was refused: {error:#}")))?;
+    server.serve(&cancel, take, |error| {
+        call.warnings.add(&format!("a request was refused: {error:#}"))
+    })?;
     Ok(Exit::Interrupted)
 }

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::exit::{Exit, warn, warnings};
+use super::call::Call;
+use super::exit::Exit;
 use super::outputs::OutputFlags;
 use crate::model::Results;
-use crate::results::load_together;
+use crate::report::results::load_together;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -23,10 +24,12 @@ pub(super) struct Args {
     outputs: OutputFlags,
 }
 
-pub(super) fn execute(args: Args) -> anyhow::Result<Exit> {
-    let outputs = args.outputs.prepare()?;
+pub(super) fn execute(args: Args, call: &Call) -> anyhow::Result<Exit> {
+    let outputs = args.outputs.prepare(&call.warnings)?;
     args.files.iter().try_for_each(|path| outputs.protect_results(path))?;
-    let loaded = load_together(&args.files, outputs.baseline().as_deref(), warn);
+    let loaded = load_together(&args.files, outputs.baseline().as_deref(), |warning| {
+        call.warnings.add(warning)
+    });
     let results = outputs.or_report_failure(loaded)?;
-    outputs.deliver(&Results { warnings: warnings(), ..results })
+    outputs.deliver(&Results { warnings: call.warnings.all(), ..results })
 }

@@ -6,20 +6,18 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use walkdir::WalkDir;
 
-use super::exit::{Exit, StrictFlag, forget_warnings};
+use super::call::Call;
+use super::exit::{Exit, StrictFlag};
 use super::judging::{self, JudgingFlags};
-use super::live::Notes;
 use super::outputs::{OutputFlags, Outputs};
-use super::setup::{Request, Setup};
-use super::signals;
-use super::{programs, reuse, update, watch};
-use crate::build::{NotHandedIn, Recipe};
-use crate::judge::{self, Job, Options, Problem};
+use super::{programs, update, watch};
+use crate::commands::setup::{Notes, Request, Setup};
+use crate::files::show_path;
+use crate::judge::{self, Job, Options, Problem, puzzle};
 use crate::model::{CaseResult, Identity, Rerun, Results, Run, Shard, Verdict};
-use crate::run::Cancel;
+use crate::program::{NotHandedIn, Recipe};
 use crate::settings::ProgramSpec;
 use crate::suite::Refused;
-use crate::text::show_path;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -58,7 +56,7 @@ pub(super) struct Args {
     #[command(flatten)]
     diagnosis: judging::DiagnosisFlag,
     #[command(flatten)]
-    reuse: reuse::ReuseFlag,
+    reuse: judging::ReuseFlag,
     #[command(flatten)]
     outputs: OutputFlags,
 }
@@ -66,11 +64,11 @@ pub(super) struct Args {
 /// The cases that failed, each as its suite's name and its own.
 type Failures = HashSet<(String, String)>;
 
-pub(super) fn execute(args: Args) -> Result<Exit> {
-    let outputs = args.outputs.prepare()?;
-    let cancel = signals::listen()?;
+pub(super) fn execute(args: Args, call: &Call) -> Result<Exit> {
+    let outputs = args.outputs.prepare(&call.warnings)?;
+    let cancel = call.listen()?;
     let specs = programs::specs(&args.programs, &args.commands);
-    outputs.check_for_students(specs.len(), &args.judging)?;
+    outputs.check_for_students(specs.len(), &args.judging, &call.warnings)?;
     if args.update {
         let request = Request {
             programs: &specs,
@@ -78,19 +76,19 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
             tends_answers: true,
             ..Request::default()
         };
-        update::write_answers(&args.judging.set_up(&args.suite, request, &cancel)?, &specs)?;
+        update::write_answers(&args.judging.set_up(&args.suite, request, call)?, &specs)?;
     }
     if !args.watch {
-        let judged = args.judge(&specs, &Failures::new(), &outputs, &cancel, &mut |_| {});
+        let judged = args.judge(&specs, &Failures::new(), &outputs, call, &mut |_| {});
         let results = outputs.or_report_failure(judged)?;
-        return Ok(args.strict.apply(outputs.deliver(&results)?));
+        return Ok(args.strict.apply(outputs.deliver(&results)?, &call.warnings));
     }
     let shown = show_path(&args.suite);
     ensure!(args.suite.exists(), "{shown} does not exist; name a folder or a zip of cases");
     let mut failures = Failures::new();
     watch::repeat(&args.suite, &args.programs, &cancel, |watch_files| {
-        forget_warnings();
-        let results = args.judge(&specs, &failures, &outputs, &cancel, watch_files)?;
+        call.warnings.clear();
+        let results = args.judge(&specs, &failures, &outputs, call, watch_files)?;
         // A compile error says nothing about the cases, so the last failures still go first.
         if results.runs.iter().all(|run| run.verdict != Verdict::Ce) {
             failures.clear();
@@ -110,22 +108,22 @@ impl Args {
         specs: &[ProgramSpec],
         first: &Failures,
         outputs: &Outputs,
-        cancel: &Cancel,
+        call: &Call,
         note_files: &mut dyn FnMut(&[Job<'_>]),
     ) -> Result<Results> {
         let request = Request {
             programs: specs,
             takes_case: true,
-            reuse: self.reuse,
+            reuse: self.reuse.reuse,
             tends_answers: self.update,
             is_for_students: outputs.is_for_students(),
             ..Request::default()
         };
-        let setup = self.judging.set_up(&self.suite, request, cancel)?;
+        let setup = self.judging.set_up(&self.suite, request, call)?;
         let (jobs, unjudged) = self.jobs(&setup, specs, first, outputs)?;
         note_files(&jobs);
         let identify = |job: &Job<'_>| {
-            self.shard.map(|_| judge::identity(job.problem, &job.recipe)).transpose()
+            self.shard.map(|_| judge::identity::of_run(job.problem, &job.recipe)).transpose()
         };
         let identities = jobs.iter().map(identify).collect::<Result<Vec<_>>>()?;
 
@@ -148,7 +146,7 @@ impl Args {
                     names.iter().position(|name| *name == run.program).map(|at| &specs[at]);
                 let is_alone = setup.suites_found.len() == 1;
                 let prefix = if is_alone { String::new() } else { format!("{}/", run.suite) };
-                let command = programs::rerun_command(&self.suite, program);
+                let command = programs::rerun_command(call, &self.suite, program);
                 run.set_rerun(Rerun { command, prefix });
             }
             if identity.is_some() {
@@ -158,7 +156,7 @@ impl Args {
         }
         runs.extend(unjudged);
         runs.extend(setup.refused.iter().flat_map(|suite| self.refused_runs(suite, specs)));
-        let (interrupted, warnings) = (cancel.is_set(), judging::final_warnings());
+        let (interrupted, warnings) = (call.cancel.is_set(), call.warnings.all());
         Ok(Results { shard: self.shard, interrupted, warnings, ..Results::new(runs) })
     }
 
@@ -197,7 +195,7 @@ impl Args {
             if outputs.is_for_students() {
                 problem.put_hidden_last(&mut cases);
             }
-            let specs = if specs.is_empty() { &[problem.builtin()?] } else { specs };
+            let specs = if specs.is_empty() { &[puzzle::builtin(problem)?] } else { specs };
             for (spec, name) in specs.iter().zip(programs::names(specs)) {
                 let recipe = match spec {
                     ProgramSpec::Path(path) if outputs.is_for_students() => {
@@ -213,7 +211,7 @@ impl Args {
                     Ok(recipe) => jobs.push(Job { problem, name, recipe, cases: cases.clone() }),
                     Err(error) => unjudged.push(Run {
                         identity: self.shard.map(|_| Identity::default()),
-                        ..problem.run_without_program(&name, &error)
+                        ..judge::job::run_without_program(problem, &name, &error)
                     }),
                 }
             }

@@ -1,16 +1,16 @@
 //! `casejudge solve`: a built-in solver as an ordinary program.
 
 use std::fs::File;
-use std::io::{self};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
 use super::exit::{Exit, print};
+use crate::files::{read_whole, show_path};
 use crate::model::units::MIB;
 use crate::puzzles;
 use crate::report::{draw_explanation, terminal_width};
-use crate::text::{read_whole, show_path};
 
 /// This is far more than any board needs, and stops the reading of an endless input.
 const LARGEST_INPUT: u64 = 16 * MIB;

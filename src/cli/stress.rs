@@ -5,22 +5,22 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::Exit;
-use super::exit::{print, print_line, report_error, warn};
+use super::call::Call;
+use super::exit::{Exit, print, print_line, report_error};
 use super::judging::{self, JudgingFlags};
 use super::programs;
-use super::setup::Request;
-use super::signals;
+use crate::commands::setup::Request;
+use crate::commands::stress::{
+    self, Counterexample, PassedRuns, Seeds, Start, StopReason, StressResult, Tester, Tools,
+};
+use crate::exec::Runner;
+use crate::files::{shell_option, show_path};
+use crate::formats::EmptySuite;
 use crate::judge::Problem;
 use crate::model::units::{count, parse_duration};
 use crate::report::{BAD, draw_failure, paint, safe_line, terminal_width};
-use crate::run::Runner;
 use crate::settings::{GeneratorFlags, ProgramSpec, TrustedFlags};
-use crate::stress::{
-    self, Counterexample, PassedRuns, Seeds, Start, StopReason, StressResult, Tester, Tools,
-};
-use crate::suite::{self, Case, EmptySuite, Source};
-use crate::text::{shell_option, show_path};
+use crate::suite::{Case, Source};
 
 const SEARCH_TIME: Duration = Duration::from_secs(30);
 
@@ -70,10 +70,10 @@ pub(super) struct Args {
     diagnosis: judging::DiagnosisFlag,
 }
 
-pub(super) fn execute(args: Args) -> Result<Exit> {
+pub(super) fn execute(args: Args, call: &Call) -> Result<Exit> {
     let specs = programs::specs(args.program.as_slice(), args.command.as_slice());
     stress::check_folder(&args.save)?;
-    let cancel = signals::listen()?;
+    let cancel = call.listen()?;
     let settings = args.generator.layer().over(args.trusted.layer());
     let request = Request {
         programs: &specs,
@@ -82,29 +82,33 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         if_empty: EmptySuite::Allowed,
         ..Request::default()
     };
-    let setup = args.judging.set_up(&args.suite, request, &cancel)?;
+    let setup = args.judging.set_up(&args.suite, request, call)?;
     let (problem, builder) = (setup.only_problem("stress")?, &setup.builder);
     let case = args.case.as_deref().map(|name| find_case(problem, name)).transpose()?;
     let (spec, name) = (&specs[0], &programs::names(&specs)[0]);
     let (recipe, runner) = (setup.plan(spec, problem)?, Runner::new(cancel));
     let tools = Tools::new(problem, spec, case.is_none(), builder, &runner)?;
     for (path, reason) in &tools.validators.unusable {
-        warn(&format!("{} is not used: {}", problem.suite.show(path), reason.root_cause()));
+        call.warnings.add(&format!(
+            "{} is not used: {}",
+            problem.suite.show(path),
+            reason.root_cause()
+        ));
     }
     ensure!(
         case.is_none() || tools.can_validate(),
         "shrinking a case needs a validator, to tell which smaller inputs are valid; pass --validator"
     );
-    let program = match builder.build(&recipe, &runner)? {
+    let program = match builder.build(&recipe, &runner) {
         Ok(program) => program,
-        Err(failure) => {
+        Err(error) => {
+            let failure = error.into_failure()?;
             print(&format!("{} {} does not compile:\n", paint(BAD, "CE"), safe_line(name)))?;
             failure.message.to_string().lines().try_for_each(|line| print_line(line).map(drop))?;
             return Ok(Exit::Failed);
         }
     };
     drop(runner);
-    judging::warn_of_weak_protection();
 
     if let Some(case) = case.as_ref().filter(|case| !case.is_plain()) {
         anyhow::bail!(
@@ -131,8 +135,10 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         StressResult::Passed(_) if case.is_some() => {
             print_line("It passes, so there is nothing to shrink.")
         }
-        StressResult::Passed(passed) => report_passed_runs(&passed),
-        StressResult::Failed(found) => args.report_failure(*found, problem, spec, case.as_ref()),
+        StressResult::Passed(passed) => report_passed_runs(&passed, call),
+        StressResult::Failed(found) => {
+            args.report_failure(call, *found, problem, spec, case.as_ref())
+        }
     }
 }
 
@@ -152,14 +158,14 @@ fn find_case(problem: &Problem, wanted: &Path) -> Result<Case> {
     })
 }
 
-fn report_passed_runs(passed: &PassedRuns) -> Result<Exit> {
+fn report_passed_runs(passed: &PassedRuns, call: &Call) -> Result<Exit> {
     let runs = count(passed.runs as usize, "run");
     if passed.was_interrupted {
         return print_line(&format!("Interrupted after {runs} without a failure."))
             .and(Ok(Exit::Interrupted));
     }
     if passed.distinct_inputs == 1 && passed.runs > 1 {
-        warn(
+        call.warnings.add(
             "the generator printed the same input every time; make it use the seed in its argument",
         );
     }
@@ -172,6 +178,7 @@ fn report_passed_runs(passed: &PassedRuns) -> Result<Exit> {
 impl Args {
     fn report_failure(
         &self,
+        call: &Call,
         mut found: Counterexample,
         problem: &Problem,
         program: &ProgramSpec,
@@ -187,12 +194,12 @@ impl Args {
         result.name =
             saved.as_ref().map_or(name, |input| show_path(&input.with_extension(""))).into();
         if let (Some(detail), Ok(input)) = (&mut result.detail, &saved) {
-            detail.rerun = Some(self.rerun_command(problem, program, input));
+            detail.rerun = Some(self.rerun_command(call, problem, program, input));
         }
         // Even if it could not be saved, what was found is shown.
         found.summary().iter().try_for_each(|line| print_line(line).map(drop))?;
         print(&format!("\n{}\n", draw_failure(&found.failure.result, terminal_width())))?;
-        found.warnings().iter().for_each(|warning| warn(warning));
+        found.warnings().iter().for_each(|warning| call.warnings.add(warning));
         let input = saved?;
         let answer = input.with_extension("out");
         print_line(&format!("Saved {} and {}", show_path(&input), show_path(&answer)))?;
@@ -204,19 +211,26 @@ impl Args {
     }
 
     /// Asks discovery what `run` will make of the saved case, as the folder may lie in some suite.
-    fn rerun_command(&self, problem: &Problem, program: &ProgramSpec, input: &Path) -> String {
-        let suites = suite::discover(&self.save, Default::default()).unwrap_or_default().suites;
+    fn rerun_command(
+        &self,
+        call: &Call,
+        problem: &Problem,
+        program: &ProgramSpec,
+        input: &Path,
+    ) -> String {
+        let suites =
+            crate::formats::discover(&self.save, Default::default()).unwrap_or_default().suites;
         let real = input.canonicalize().ok();
         let saved = suites.iter().find_map(|suite| {
             let mut named_alike =
-                suite.cases.iter().filter(|it| it.path().file_name() == input.file_name());
-            Some((suite, named_alike.find(|it| it.path().canonicalize().ok() == real)?))
+                suite.cases.iter().filter(|case| case.path().file_name() == input.file_name());
+            Some((suite, named_alike.find(|case| case.path().canonicalize().ok() == real)?))
         });
         let own = &problem.suite;
         let is_judged_alike = saved.is_some_and(|(suite, _)| {
             suite.settings == own.settings && (own.rules.len() == 1 || suite.root == own.root)
         });
-        let mut command_line = vec![programs::rerun_command(&self.save, Some(program))];
+        let mut command_line = vec![programs::rerun_command(call, &self.save, Some(program))];
         if !is_judged_alike && self.judging.settings_from.is_none() {
             command_line.push(shell_option("settings-from", &self.suite));
         }

@@ -2,12 +2,13 @@
 
 use anyhow::{Result, ensure};
 
-use super::exit::note;
-use super::setup::Setup;
+use crate::commands::setup::Setup;
+use crate::commands::update::{self, Change};
+use crate::files::show_path;
 use crate::model::units::count;
+use crate::program::plan;
+use crate::report::console::note;
 use crate::settings::ProgramSpec;
-use crate::text::show_path;
-use crate::update::{self, Change};
 
 /// Writes the answers of every suite, and lists what changed.
 pub(super) fn write_answers(setup: &Setup, specs: &[ProgramSpec]) -> Result<()> {
@@ -17,7 +18,7 @@ pub(super) fn write_answers(setup: &Setup, specs: &[ProgramSpec]) -> Result<()> 
     let show = |path: &std::path::Path| show_path(path.strip_prefix(&here).unwrap_or(path));
     let mut written = 0;
     for problem in &setup.problems {
-        let recipe = setup.builder.plan(&specs[0], &problem.settings.programs)?;
+        let recipe = plan::of_spec(&setup.builder, &specs[0], &problem.settings.programs)?;
         update::update(problem, &recipe, &setup.builder, &setup.options, |change| {
             written += usize::from(!matches!(change, Change::Kept(..)));
             note(&match change {

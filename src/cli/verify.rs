@@ -4,17 +4,15 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Exit;
+use super::call::Call;
 use super::destination::Destination;
-use super::exit::{StrictFlag, print, warn};
+use super::exit::{Exit, StrictFlag, print};
 use super::judging::{self, JudgingFlags};
-use super::reuse::ReuseFlag;
-use super::setup::Request;
-use super::signals;
+use crate::commands::setup::Request;
+use crate::commands::verify::{self, Status, Verification};
 use crate::judge::{Job, Options, Problem};
 use crate::report::terminal_width;
 use crate::settings::TrustedFlags;
-use crate::verify::{self, Status, Verification};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -36,20 +34,20 @@ pub(super) struct Args {
     #[command(flatten)]
     judging: JudgingFlags,
     #[command(flatten)]
-    reuse: ReuseFlag,
+    reuse: judging::ReuseFlag,
 }
 
-pub(super) fn execute(args: Args) -> Result<Exit> {
-    let cancel = signals::listen()?;
+pub(super) fn execute(args: Args, call: &Call) -> Result<Exit> {
+    let cancel = call.listen()?;
     let page = args.html.as_deref().map(Destination::check).transpose()?;
     let request = Request {
         settings: args.trusted.layer(),
         derives_unstated_limit: true,
         tends_answers: true,
-        reuse: args.reuse,
+        reuse: args.reuse.reuse,
         ..Request::default()
     };
-    let setup = args.judging.set_up(&args.suite, request, &cancel)?;
+    let setup = args.judging.set_up(&args.suite, request, call)?;
     let (records, mut verifications) = (setup.records.as_ref(), Vec::new());
     for problem in &setup.problems {
         let (is_partial, builder) = (args.is_part_of(problem), &setup.builder);
@@ -59,7 +57,9 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         verifications.push(verification.unwrap_or_else(|error| Verification::failed(&error)));
     }
     let judge = |jobs: &[Job<'_>], options: &Options| setup.judge_quietly("judging", jobs, options);
-    let jobs = Vec::from_iter(verifications.iter().flat_map(|it| it.jobs.iter().cloned()));
+    let jobs = Vec::from_iter(
+        verifications.iter().flat_map(|verification| verification.jobs.iter().cloned()),
+    );
     let mut runs = judge(&jobs, &setup.options)?.into_iter();
 
     let mut reports = Vec::new();
@@ -75,17 +75,20 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         page.write(|out| verify::write_page(&reports, setup.refused.len(), out))?;
     }
     let findings = || reports.iter().flat_map(|report| &report.findings);
-    for finding in findings().filter(|it| it.status == Status::Warning) {
-        warn(&format!("{}: {}", finding.subject, finding.text.lines().next().unwrap_or_default()));
+    for finding in findings().filter(|finding| finding.status == Status::Warning) {
+        call.warnings.add(&format!(
+            "{}: {}",
+            finding.subject,
+            finding.text.lines().next().unwrap_or_default()
+        ));
     }
-    judging::warn_of_weak_protection();
-    let exits = findings().map(|it| match it.status {
+    let exits = findings().map(|finding| match finding.status {
         Status::Error => Exit::Error,
         Status::Fault => Exit::Failed,
         Status::Warning | Status::Ok | Status::Note | Status::Unchecked => Exit::Passed,
     });
     let least = if setup.refused.is_empty() { Exit::Passed } else { Exit::Error };
-    Ok(args.strict.apply(exits.fold(least, Exit::max)))
+    Ok(args.strict.apply(exits.fold(least, Exit::max), &call.warnings))
 }
 
 impl Args {

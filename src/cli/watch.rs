@@ -12,14 +12,14 @@ use anyhow::Result;
 use walkdir::{DirEntry, WalkDir};
 
 use super::exit::{Exit, report_error};
+use crate::exec::Cancel;
+use crate::files::{Stamp, walk_unignored};
 use crate::judge::Job;
-use crate::run::Cancel;
-use crate::text::{Stamp, walk_unignored};
 
 const PERIOD: Duration = Duration::from_millis(100);
 
 /// A file that is missing has no stamp.
-type Stamps = BTreeMap<PathBuf, Option<Stamp>>;
+type WatchedFiles = BTreeMap<PathBuf, Option<Stamp>>;
 
 /// Calls `round` after each change, until interrupted. A round reports its jobs to its argument.
 pub(super) fn repeat(
@@ -34,7 +34,7 @@ pub(super) fn repeat(
         let entries = programs.iter().map(PathBuf::as_path).chain([suite]).flat_map(walk);
         stamps(entries.filter(|entry| !entry.file_type().is_dir()).map(DirEntry::into_path))
     };
-    let restamp = |old: &Stamps| stamps(old.keys().cloned());
+    let restamp = |old: &WatchedFiles| stamps(old.keys().cloned());
     while !cancel.is_set() {
         // What is judged is stamped first, so that a save during the round counts.
         judged = restamp(&judged);
@@ -65,6 +65,6 @@ pub(super) fn repeat(
     Ok(Exit::Interrupted)
 }
 
-fn stamps(paths: impl Iterator<Item = PathBuf>) -> Stamps {
+fn stamps(paths: impl Iterator<Item = PathBuf>) -> WatchedFiles {
     paths.map(|path| (path.clone(), Stamp::of(&path))).collect()
 }

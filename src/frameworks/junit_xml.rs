@@ -6,8 +6,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::{Event, EventKind};
+use crate::files::text::excerpt;
+use crate::files::{Content, clean};
 use crate::model::units::{MIB, show_size};
-use crate::text::{Content, clean, excerpt};
 
 const LARGEST: u64 = 32 * MIB;
 const MOST_NODES: u32 = 2_000_000;
@@ -31,7 +32,7 @@ pub(crate) fn read(reports: &[Content]) -> Result<Vec<(Event, Duration)>> {
             let uses = uses.entry(event.test.clone()).and_modify(|uses| *uses += 1).or_insert(1);
             event.test.extend((*uses > 1).then(|| format!(" ({uses})")));
             let seconds = node.attribute("time").and_then(|time| time.parse().ok());
-            let time = seconds.and_then(|it| Duration::try_from_secs_f64(it).ok());
+            let time = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
             events.push((event, time.unwrap_or_default()));
         }
     }
@@ -88,7 +89,9 @@ fn message_of(node: roxmltree::Node<'_, '_>) -> String {
     ];
     let (message, body) =
         (node.attribute("message").unwrap_or("").trim(), node.text().unwrap_or(""));
-    let is_own = |line: &&str| !line.is_empty() && !FRAMEWORKS.iter().any(|it| line.contains(it));
+    let is_own = |line: &&str| {
+        !line.is_empty() && !FRAMEWORKS.iter().any(|framework| line.contains(framework))
+    };
     let lines = Some(message).filter(|_| !body.contains(message)).into_iter();
     let lines = lines.chain(body.lines().map(str::trim)).filter(is_own);
     excerpt::head(Vec::from_iter(lines).join("\n").as_bytes(), MOST_LINES)

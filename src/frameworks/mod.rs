@@ -126,7 +126,7 @@ impl Harness {
 pub(crate) fn has_test_name(name: &str) -> bool {
     const WORDS: [&str; 7] =
         ["test", "tests", "tester", "unittest", "unittests", "testcase", "testcases"];
-    crate::text::names::has_word(name, &WORDS)
+    crate::files::text::names::has_word(name, &WORDS)
 }
 
 /// Whether a folder of this name holds nothing but tests and what they need.
@@ -143,7 +143,7 @@ pub(crate) fn steers_a_framework(name: &str, text: impl FnOnce() -> String) -> b
         sitecustomize.py usercustomize.py junit-platform.properties";
     const OWN_NAMES: &str = "pytest pytest.py _pytest pluggy pluggy.py unittest unittest.py \
         doctest.py sitecustomize gradescope_utils META-INF .casejudge";
-    let file = crate::text::names::file_name(name);
+    let file = crate::files::text::names::file_name(name);
     let is_among = |names: &str, part: &str| names.split(' ').any(|name| name == part);
     let is_plugin = |part: &str| part.ends_with(".dist-info") || part.ends_with(".egg-info");
     is_among(SETTINGS, file)

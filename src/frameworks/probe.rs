@@ -4,7 +4,7 @@
 //! script takes them, and every line keeps its number.
 
 use super::{Framework, Harness, cpp, java, python};
-use crate::text::names::{file_name, stem};
+use crate::files::text::names::{file_name, stem};
 
 /// The variable that names the log. Without it, a probe does nothing.
 pub(crate) const VARIABLE: &str = "CASEJUDGE_REPORT";
@@ -22,7 +22,9 @@ pub(crate) fn add_to(name: &str, source: &str) -> Option<String> {
     match framework.harness {
         Harness::Python if file_name(name) != "conftest.py" => Some(in_python(source)),
         Harness::Java => in_java(name, source),
-        Harness::Cpp if !cpp::is_framework_file(name) && !crate::text::names::is_header(name) => {
+        Harness::Cpp
+            if !cpp::is_framework_file(name) && !crate::files::text::names::is_header(name) =>
+        {
             (!cpp::tests(source).is_empty()).then(|| in_cpp(source, framework))
         }
         _ => None,
@@ -54,7 +56,10 @@ fn in_python(source: &str) -> String {
 
 fn in_java(name: &str, source: &str) -> Option<String> {
     let bodies = java::test_bodies(source);
-    let class = format!("{}Probe$", stem(name).replace(|it: char| !it.is_alphanumeric(), "_"));
+    let class = format!(
+        "{}Probe$",
+        stem(name).replace(|character: char| !character.is_alphanumeric(), "_")
+    );
     let may_be_expected =
         source.contains("ExpectedException") || source.replace(' ', "").contains("expected=");
     let (mut probed, mut copied) = (String::new(), 0);

@@ -13,7 +13,7 @@ pub(super) fn tokens(source: &str) -> Vec<Token<'_>> {
     while let Some(first) = source[at..].chars().next() {
         let rest = &source[at..];
         let through = |from: usize, end: &str| {
-            rest[from..].find(end).map_or(rest.len(), |it| from + it + end.len())
+            rest[from..].find(end).map_or(rest.len(), |length| from + length + end.len())
         };
         let (length, is_token) = match first {
             '/' if rest.starts_with("//") => (through(2, "\n"), false),

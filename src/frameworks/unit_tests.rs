@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Framework;
+use crate::files::text::names::stem;
+use crate::files::{Digest, clean};
 use crate::model::Script;
-use crate::text::names::stem;
-use crate::text::{Digest, clean};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct UnitTests {
@@ -104,7 +104,8 @@ impl UnitTests {
     /// Covers all of them that can change a verdict. It is the same on every machine.
     pub(crate) fn digest(&self) -> anyhow::Result<String> {
         let mut digest = Digest::default();
-        let sources = self.sources.iter().map(|it| (&it.name, it.framework.name, &it.script));
+        let sources =
+            self.sources.iter().map(|file| (&file.name, file.framework.name, &file.script));
         let listed = (Vec::from_iter(sources), &self.tests, &self.wanted, &self.withheld);
         digest.add(serde_json::to_vec(&(listed, &self.report))?);
         for file in &self.files {

@@ -9,17 +9,19 @@ use anyhow::{Context, Result, bail};
 
 use super::attempt::CaseRun;
 use super::{LoadedCase, Tool};
-use crate::build::Program;
 use crate::check::protocol::{self, ANSWER, FEEDBACK, INPUT, NEXT_PASS, OUTPUT, Reply};
 use crate::check::{NextPass, Role, Ruling, execution_failure};
-use crate::model::units::GIB;
-use crate::model::{Diagnostic, Ending, ExitRule, Limits, Mode, Verdict};
-use crate::run::{
+use crate::exec::{
     Connection, Executable, Execution, Interaction, Runnable, Runner, Session, interact,
 };
+use crate::files::Content;
+use crate::files::text::excerpt;
+use crate::formats::read_text;
+use crate::model::units::GIB;
+use crate::model::{Diagnostic, Ending, ExitRule, Limits, Mode, Verdict};
+use crate::program::Program;
 use crate::settings::{ProgramSpec, Protocol, Settings};
-use crate::suite::{Procedure, read_text};
-use crate::text::{Content, excerpt};
+use crate::suite::Procedure;
 
 const MOST_LINES_OF_MESSAGE: usize = 8;
 
@@ -65,9 +67,13 @@ impl Checker {
         };
         // Its folder holds copies of the case and the output, whatever their size.
         let limits = Limits { disk: 16 * GIB, ..program.recipe.limits };
-        let is_manager = role == Role::Interactor && protocol == Protocol::Cms;
+        let is_manager = role == Role::Interactor && protocol.talks_through_fifos();
         let reports_to_checker = is_manager && settings.checker.is_some();
-        let swaps_fifos = is_manager && writes_to_first_argument(spec);
+        let swaps_fifos = is_manager
+            && spec
+                .path()
+                .and_then(|path| read_text(path, "").ok())
+                .is_some_and(|source| crate::check::protocol::writes_to_first_argument(&source));
         Ok(Self { role, protocol, program, executable, limits, reports_to_checker, swaps_fifos })
     }
 
@@ -120,13 +126,11 @@ impl Checker {
         let (wall, output) = (self.limits.wall + of_program.wall, of_program.output.max(GIB));
         let limits = Limits { wall, output, ..self.limits };
         let (mut session, arguments) = self.open(runner, case, limits)?;
-        let connection = match self.protocol {
-            Protocol::Cms => Connection::Fifos {
-                input: &case.input,
-                fifo_arguments,
-                swapped: fifo_arguments && self.swaps_fifos,
-            },
-            _ => Connection::Streams,
+        let connection = if self.protocol.talks_through_fifos() {
+            let swapped = fifo_arguments && self.swaps_fifos;
+            Connection::Fifos { input: &case.input, fifo_arguments, swapped }
+        } else {
+            Connection::Streams
         };
         let rejects = |session: &Session<'_>, execution: &Execution| {
             self.response(session, execution, case).ruling.is_rejection()
@@ -204,7 +208,10 @@ impl Checker {
         let shorten = |text: &str| first_lines(self.program.restore_paths(text).as_bytes());
         let said = || feedback("judgeerror.txt").unwrap_or(last_words.clone());
         let ruling = match read {
-            Ok(ruling) => Ruling { message: ruling.message.map(|it| it.map(shorten)), ..ruling },
+            Ok(ruling) => Ruling {
+                message: ruling.message.map(|diagnostic| diagnostic.map(shorten)),
+                ..ruling
+            },
             Err(fault) => self.error(&fault, &said()),
         };
         let errors = format!("{stderr}\n{last_words}");
@@ -255,16 +262,6 @@ impl Checker {
     }
 }
 
-/// Under CMS a manager and a stub share their FIFOs, so they may agree on the other order. Here the
-/// judge stands between them, and must know.
-fn writes_to_first_argument(manager: &ProgramSpec) -> bool {
-    let Some(path) = manager.path() else { return false };
-    let source = String::from_iter(read_text(path, "").unwrap_or_default().split_whitespace());
-    [r#"argv[1],"w"#, r#"argv[1],"a"#, "argv[1],'w", "argv[1],O_WRONLY"]
-        .iter()
-        .any(|it| source.contains(it))
-}
-
 /// Reads the answer as a checker gets it.
 pub(super) fn as_given<'a>(case: &LoadedCase<'_>, answer: &'a Content) -> Box<dyn io::Read + 'a> {
     if case.rules.raw_answer || case.comparison.mode == Mode::Exact {
@@ -288,8 +285,10 @@ fn exit_code(execution: &Execution, limits: &Limits) -> Result<i32, String> {
 /// Whether a checker may have taken `text` from the files that it was given. It is looked for word
 /// by word, since checkers often quote tokens.
 pub(super) fn may_quote(text: &str, case: &LoadedCase<'_>, output: &Content) -> bool {
-    let given = [output, &*case.input].into_iter().chain(case.answer().map(|it| &**it));
-    let words = || text.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
+    let given = [output, &*case.input].into_iter().chain(case.answer().map(|content| &**content));
+    let words = || {
+        text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty())
+    };
     given.into_iter().any(|file| words().all(|word| file.contains(word)))
 }
 

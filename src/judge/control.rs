@@ -6,52 +6,52 @@ use anyhow::Result;
 
 use super::checker::{Checker, Response, as_given, may_quote};
 use super::{LoadedCase, Problem};
-use crate::check::tool_fault::{ToolFault, gives_a_score, names_a_line_of, words_a_rejection};
+use crate::check::phrases::broken_tool::{
+    ToolFault, gives_a_score, names_a_line_of, words_a_rejection,
+};
 use crate::check::{Role, Ruling};
+use crate::exec::Runner;
+use crate::files::Content;
 use crate::model::Verdict;
-use crate::run::Runner;
 use crate::settings::Protocol;
-use crate::text::Content;
 
 const NONSENSE: &str = "@nonsense -987654321 that answers nothing\n";
 
 /// Some interactors spin for ever at the end of their input, which a control run reaches at once.
 const INTERACTOR_TIME: Duration = Duration::from_secs(1);
 
-impl Problem {
-    /// Tries the checker, or else the interactor, on one case. Returns a warning for each wrong ruling.
-    pub(crate) fn try_checker(&self, runner: &Runner) -> Result<Vec<String>> {
-        let Some(checker) = self.checker.as_ref().or(self.interactor.as_ref()) else {
-            return Ok(Vec::new());
-        };
-        let mut cases = self.suite.cases.iter();
-        let case = cases.find(|case| case.answer().is_some() || self.checker.is_none());
-        // A case that cannot be read is reported when its turn comes.
-        let Some(case) = case.and_then(|case| LoadedCase::load(case, self).ok()) else {
-            return Ok(Vec::new());
-        };
-        let subject = format!("the {} of {}", checker.role, self.suite.name);
-        let mut warnings = Vec::new();
-        if checker.accepts_nonsense(runner, &case)? {
-            warnings.push(format!(
-                "{subject} accepts nonsense on case {}, so it may pass any program; check it, and \
-                 its --protocol",
-                case.name
-            ));
-        }
-        // In the `kattis` protocol an answer may hold whatever helps the checker.
-        let is_output = !self.is_interactive() && checker.protocol != Protocol::Kattis;
-        let own = if is_output { checker.on_own_answer(runner, &case)? } else { None };
-        if let Some(Response { ruling, .. }) = own.filter(|it| it.ruling.is_rejection()) {
-            warnings.push(format!(
-                "{subject} does not accept the answer of case {} as an output ({}); check it, and \
-                 its --protocol",
-                case.name,
-                ruling.headline()
-            ));
-        }
-        Ok(warnings)
+/// Tries the checker, or else the interactor, on one case. Returns a warning for each wrong ruling.
+pub(crate) fn try_checker(problem: &Problem, runner: &Runner) -> Result<Vec<String>> {
+    let Some(checker) = problem.checker.as_ref().or(problem.interactor.as_ref()) else {
+        return Ok(Vec::new());
+    };
+    let mut cases = problem.suite.cases.iter();
+    let case = cases.find(|case| case.answer().is_some() || problem.checker.is_none());
+    // A case that cannot be read is reported when its turn comes.
+    let Some(case) = case.and_then(|case| LoadedCase::load(case, problem).ok()) else {
+        return Ok(Vec::new());
+    };
+    let subject = format!("the {} of {}", checker.role, problem.suite.name);
+    let mut warnings = Vec::new();
+    if checker.accepts_nonsense(runner, &case)? {
+        warnings.push(format!(
+            "{subject} accepts nonsense on case {}, so it may pass any program; check it, and \
+             its --protocol",
+            case.name
+        ));
     }
+    // In the `kattis` protocol an answer may hold whatever helps the checker.
+    let is_output = !problem.is_interactive() && checker.protocol != Protocol::Kattis;
+    let own = if is_output { checker.on_own_answer(runner, &case)? } else { None };
+    if let Some(Response { ruling, .. }) = own.filter(|response| response.ruling.is_rejection()) {
+        warnings.push(format!(
+            "{subject} does not accept the answer of case {} as an output ({}); check it, and \
+             its --protocol",
+            case.name,
+            ruling.headline()
+        ));
+    }
+    Ok(warnings)
 }
 
 impl Checker {
@@ -102,8 +102,9 @@ impl Checker {
         // It may print the same of every right output, as when it counts mistakes.
         let is_unusual = || {
             let own = self.on_own_answer(runner, case)?;
-            let says_so =
-                |it: &Response| words_a_rejection(&it.stdout) || words_a_rejection(&it.stderr);
+            let says_so = |response: &Response| {
+                words_a_rejection(&response.stdout) || words_a_rejection(&response.stderr)
+            };
             anyhow::Ok(own.is_some_and(|own| !says_so(&own)) && !may_quote(said, case, output))
         };
         let is_foreign =

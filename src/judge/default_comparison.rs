@@ -4,10 +4,10 @@ use anyhow::{Result, bail, ensure};
 
 use super::INPUT_PLACEHOLDER;
 use crate::check::compare::files_match;
+use crate::files::Content;
 use crate::model::{Comparison, Mode};
 use crate::settings::Layer;
 use crate::suite::{Case, Source, Suite};
-use crate::text::Content;
 
 /// Returns what goes below the settings of the suite and the `flags`.
 pub(super) fn lowest_layer(suite: &Suite, flags: &Layer) -> Layer {

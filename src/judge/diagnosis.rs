@@ -7,11 +7,11 @@ use anyhow::Result;
 
 use super::attempt::{Attempt, CaseRun};
 use super::schedule::ExclusiveGate;
-use super::{Job, JobResult, LoadedCase, Options, Problem, Worker};
-use crate::build::{Builder, Recipe, Search};
+use super::{Job, JobResult, LoadedCase, Options, Problem, Worker, identity};
 use crate::check::trace::Finding;
 use crate::model::units::{KIB, MIB};
 use crate::model::{CaseResult, Limits, Verdict};
+use crate::program::{Builder, Recipe, Search};
 use crate::suite::{Case, Procedure};
 
 /// The CPU time of one rerun.
@@ -56,93 +56,96 @@ pub(crate) fn diagnose_case(
     let gate = ExclusiveGate::default();
     let worker = Worker::new(builder, &gate, options);
     if options.diagnose && !result.is_diagnosed() {
-        let findings = worker.findings(problem, recipe, || Ok(case.clone()), result);
+        let findings = findings(&worker, problem, recipe, || Ok(case.clone()), result);
         findings.iter().for_each(|finding| result.add_diagnosis(finding));
     }
 }
 
-impl Worker<'_> {
-    /// Diagnoses one small failure of each verdict. A hidden case is taken only if no other will do.
-    pub(super) fn diagnose(&self, job: &Job<'_>, results: &mut JobResult) {
-        let Job { problem, recipe, .. } = job;
-        let cases = job.cases.iter().zip(&mut results.cases);
-        let mut failures = Vec::from_iter(cases.filter_map(|(&index, result)| {
-            let result = result.as_mut().filter(|it| it.verdict.is_failure() && it.ran())?;
-            Some((index, &problem.suite.cases[index], result))
-        }));
-        failures.sort_by_key(|(index, case, _)| (case.hidden, *index));
-        for verdict in VERDICTS {
-            let alike = failures.iter().enumerate();
-            let alike = alike.filter(|(_, it)| it.2.verdict == verdict && it.2.detail.is_some());
-            let chosen = alike.min_by_key(|(position, (_, case, result))| {
-                (case.hidden, *position >= FIRST_FAILURES, !result.is_diagnosed(), size(case))
-            });
-            let Some((_, (_, case, result))) = chosen.filter(|(_, it)| !it.2.is_diagnosed()) else {
-                continue;
-            };
-            let (case, message) = (*case, result.message.clone());
-            let findings =
-                self.findings(problem, recipe, || LoadedCase::load(case, problem), result);
-            if findings.is_empty() {
-                continue;
-            }
-            // Copies of a case are stored as one, so each gets the diagnosis.
-            let digest = problem.case_digest(case).ok();
-            for (_, other, result) in &mut failures {
-                if result.message == message && problem.case_digest(other).ok() == digest {
-                    findings.iter().for_each(|finding| result.add_diagnosis(finding));
-                }
-            }
-        }
-    }
-
-    /// Whatever goes wrong here, the result is only left as it is.
-    fn findings<'c>(
-        &self,
-        problem: &Problem,
-        recipe: &Recipe,
-        load: impl FnOnce() -> Result<LoadedCase<'c>>,
-        result: &CaseResult,
-    ) -> Vec<String> {
-        let search = if result.verdict == Verdict::Tle { Search::SlowLines } else { Search::Fault };
-        let runs_a_program = problem.suite.procedure != Procedure::OutputOnly;
-        let Some(checked) = recipe.with_checks(search).filter(|_| runs_a_program) else {
-            return Vec::new();
+/// Diagnoses one small failure of each verdict. A hidden case is taken only if no other will do.
+pub(super) fn diagnose(worker: &Worker<'_>, job: &Job<'_>, results: &mut JobResult) {
+    let Job { problem, recipe, .. } = job;
+    let cases = job.cases.iter().zip(&mut results.cases);
+    let mut failures = Vec::from_iter(cases.filter_map(|(&index, result)| {
+        let result = result.as_mut().filter(|case| case.verdict.is_failure() && case.ran())?;
+        Some((index, &problem.suite.cases[index], result))
+    }));
+    failures.sort_by_key(|(index, case, _)| (case.hidden, *index));
+    for verdict in VERDICTS {
+        let alike = failures.iter().enumerate();
+        let alike =
+            alike.filter(|(_, failed)| failed.2.verdict == verdict && failed.2.detail.is_some());
+        let chosen = alike.min_by_key(|(position, (_, case, result))| {
+            (case.hidden, *position >= FIRST_FAILURES, !result.is_diagnosed(), size(case))
+        });
+        let Some((_, (_, case, result))) = chosen.filter(|(_, failed)| !failed.2.is_diagnosed())
+        else {
+            continue;
         };
-        let (found, _) = self.gate.shared(|| self.rerun(problem, &checked, &load()?, result));
-        found.inspect_err(|error| log::debug!("no diagnosis: {error:#}")).unwrap_or_default()
-    }
-
-    fn rerun(
-        &self,
-        problem: &Problem,
-        checked: &Recipe,
-        case: &LoadedCase<'_>,
-        result: &CaseResult,
-    ) -> Result<Vec<String>> {
-        let Some(reader) = checked.trace_reader() else { return Ok(Vec::new()) };
-        log::debug!("diagnosing case {}", case.name);
-        let program = self.builder.build(checked, &self.runner)?.map_err(|it| it.message)?;
-        let own = case.limits(problem, checked.limits);
-        let memory = own.memory.saturating_mul(2).saturating_add(EXTRA_MEMORY);
-        let mut findings = Vec::new();
-        // A program that only waited would wait again.
-        if result.verdict != Verdict::Tle || result.cpu_ms * 20.0 > result.wall_ms {
-            let limits = Limits { memory, ..own.with_time(TIME) };
-            let attempt = self.all_passes(CaseRun { problem, program: &program, case, limits })?;
-            // Checks make frames larger, so a recursion that ended may now overflow.
-            let has_ended = result.verdict == Verdict::Wa;
-            let fault = attempt.fault(problem, checked);
-            findings = match fault.filter(|fault| !(fault.is_stack_overflow && has_ended)) {
-                Some(fault) => vec![fault],
-                None => reader.slow_lines(&attempt.end_of_stderr()),
-            };
+        let (case, message) = (*case, result.message.clone());
+        let findings =
+            findings(worker, problem, recipe, || LoadedCase::load(case, problem), result);
+        if findings.is_empty() {
+            continue;
         }
-        findings.extend(program.bug_warnings(&reader));
-        Ok(findings.iter().map(Finding::to_string).collect())
+        // Copies of a case are stored as one, so each gets the diagnosis.
+        let digest = identity::case_digest(problem, case).ok();
+        for (_, other, result) in &mut failures {
+            if result.message == message && identity::case_digest(problem, other).ok() == digest {
+                findings.iter().for_each(|finding| result.add_diagnosis(finding));
+            }
+        }
     }
 }
 
+/// Whatever goes wrong here, the result is only left as it is.
+fn findings<'c>(
+    worker: &Worker<'_>,
+    problem: &Problem,
+    recipe: &Recipe,
+    load: impl FnOnce() -> Result<LoadedCase<'c>>,
+    result: &CaseResult,
+) -> Vec<String> {
+    let search = if result.verdict == Verdict::Tle { Search::SlowLines } else { Search::Fault };
+    let runs_a_program = problem.suite.procedure != Procedure::OutputOnly;
+    let Some(checked) = recipe.with_checks(search).filter(|_| runs_a_program) else {
+        return Vec::new();
+    };
+    let (found, _) = worker.gate.shared(|| rerun(worker, problem, &checked, &load()?, result));
+    found.inspect_err(|error| log::debug!("no diagnosis: {error:#}")).unwrap_or_default()
+}
+
+fn rerun(
+    worker: &Worker<'_>,
+    problem: &Problem,
+    checked: &Recipe,
+    case: &LoadedCase<'_>,
+    result: &CaseResult,
+) -> Result<Vec<String>> {
+    let Some(reader) = checked.trace_reader() else { return Ok(Vec::new()) };
+    log::debug!("diagnosing case {}", case.name);
+    let program = worker
+        .builder
+        .build(checked, &worker.runner)
+        .map_err(crate::program::BuildError::into_error)?;
+    let own = case.limits(problem, checked.limits);
+    let memory = own.memory.saturating_mul(2).saturating_add(EXTRA_MEMORY);
+    let mut findings = Vec::new();
+    // A program that only waited would wait again.
+    if result.verdict != Verdict::Tle || result.cpu_ms * 20.0 > result.wall_ms {
+        let limits = Limits { memory, ..own.with_time(TIME) };
+        let attempt = worker.all_passes(CaseRun { problem, program: &program, case, limits })?;
+        // Checks make frames larger, so a recursion that ended may now overflow.
+        let has_ended = result.verdict == Verdict::Wa;
+        let fault = attempt.fault(problem, checked);
+        findings = match fault.filter(|fault| !(fault.is_stack_overflow && has_ended)) {
+            Some(fault) => vec![fault],
+            None => reader.slow_lines(&attempt.end_of_stderr()),
+        };
+    }
+    findings.extend(program.bug_warnings(&reader));
+    Ok(findings.iter().map(Finding::to_string).collect())
+}
+
 fn size(case: &Case) -> u64 {
-    case.files().filter_map(|path| path.metadata().ok()).map(|it| it.len()).sum()
+    case.files().filter_map(|path| path.metadata().ok()).map(|metadata| metadata.len()).sum()
 }

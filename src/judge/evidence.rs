@@ -2,17 +2,18 @@
 
 use std::path::PathBuf;
 
-use super::LoadedCase;
 use super::attempt::{Attempt, CaseRun, Transcript};
-use crate::build::{Program, Recipe};
+use super::{LoadedCase, puzzle};
 use crate::check::compare::{compare, holds_typed_input};
 use crate::check::trace::Finding;
 use crate::check::{Symptoms, hints, sought_names};
+use crate::exec::Execution;
+use crate::files::Content;
+use crate::files::text::excerpt;
 use crate::model::units::KIB;
 use crate::model::{Channel, Detail, Diagnostic, Ending, Excerpt, OtherDiff, Verdict};
-use crate::run::Execution;
+use crate::program::{Program, Recipe};
 use crate::suite::Part;
-use crate::text::{Content, excerpt};
 
 const INPUT_LINES: usize = 12;
 const OUTPUT_LINES: usize = 8;
@@ -45,11 +46,11 @@ pub(super) fn evidence(
     let stderr = Some(&execution.stderr)
         .filter(filled)
         .map(|stderr| excerpt::tail(stderr.reader(), STDERR_LINES))
-        .map(|it| Excerpt { text: program.restore_paths(&it.text), ..it });
+        .map(|excerpt| Excerpt { text: program.restore_paths(&excerpt.text), ..excerpt });
     let (opened_input, opened_output) =
         program.recipe.sources().map(|sources| sources.opened_files()).unwrap_or_default();
     let start = excerpt::head(execution.stderr.reader(), usize::MAX);
-    let expects_a_file = case.channels().iter().any(|it| matches!(it, Channel::File(_)));
+    let expects_a_file = case.channels().iter().any(|channel| matches!(channel, Channel::File(_)));
     let printed = (ruling.verdict == Verdict::Re)
         .then(|| excerpt::head(execution.stdout.reader(), usize::MAX));
     let last_words = stderr.as_ref().map_or("", |stderr| &stderr.text);
@@ -78,7 +79,7 @@ pub(super) fn evidence(
     let diagnosis = fault.as_ref().map(|fault| program.restore_paths(&fault.to_string()).into());
     let message = hints.chain(diagnosis).fold(headline, Diagnostic::hint);
     let explanation =
-        (ruling.verdict == Verdict::Wa).then(|| problem.explain(&case.input)).flatten();
+        (ruling.verdict == Verdict::Wa).then(|| puzzle::explain(problem, &case.input)).flatten();
     // An empty input says nothing where the case has arguments or files instead.
     let shown_input = Some(&case.input).filter(|input| input.len() > 0 || case.is_plain());
     let detail = Detail {
@@ -88,7 +89,10 @@ pub(super) fn evidence(
             .output(&case.answer_channel)
             .filter(|output| diff.is_none() && filled(output))
             .map(|output| excerpt::head(output.reader(), OUTPUT_LINES)),
-        transcript: transcript.as_ref().filter(|it| it.text.len() > 0).map(last_exchanges),
+        transcript: transcript
+            .as_ref()
+            .filter(|transcript| transcript.text.len() > 0)
+            .map(last_exchanges),
         diff,
         other_diffs,
         stderr: stderr.filter(|_| !shows_stderr),
@@ -160,11 +164,13 @@ fn last_exchanges(Transcript { text, cutoff, .. }: &Transcript) -> Excerpt {
 
 fn only_the_exit_code_is_wrong(execution: &Execution, case: &LoadedCase<'_>) -> bool {
     let is_met = |(channel, expected): &(Channel, std::sync::Arc<Content>)| {
-        let compared = execution.output(channel).map(|it| compare(expected, it, &case.comparison));
+        let compared =
+            execution.output(channel).map(|content| compare(expected, content, &case.comparison));
         matches!(compared, Some(Ok(None)))
     };
     // A program that fails at once prints nothing too.
-    let has_printed = execution.output(&case.answer_channel).is_some_and(|it| it.len() > 0);
+    let has_printed =
+        execution.output(&case.answer_channel).is_some_and(|content| content.len() > 0);
     matches!(execution.facts.ending, Ending::Exited(1..))
         && has_printed
         && !case.expectation.outputs.is_empty()
@@ -173,9 +179,13 @@ fn only_the_exit_code_is_wrong(execution: &Execution, case: &LoadedCase<'_>) -> 
 
 fn answer_holds_input(execution: &Execution, case: &LoadedCase<'_>) -> bool {
     let text = |content: Option<&Content>| {
-        String::from_utf8(content.filter(|it| it.len() <= LONGEST_SESSION)?.to_vec().ok()?).ok()
+        String::from_utf8(
+            content.filter(|content| content.len() <= LONGEST_SESSION)?.to_vec().ok()?,
+        )
+        .ok()
     };
-    let texts = [case.answer().map(|it| &**it), Some(&execution.stdout), Some(&*case.input)];
+    let texts =
+        [case.answer().map(|content| &**content), Some(&execution.stdout), Some(&*case.input)];
     let [Some(answer), Some(output), Some(input)] = texts.map(text) else { return false };
     holds_typed_input(&answer, &output, &input)
 }
@@ -187,12 +197,13 @@ pub(super) fn with_whole_streams(
     CaseRun { program, case, .. }: CaseRun<'_>,
 ) -> Detail {
     let whole = |content: &Content| excerpt::whole(content.reader());
-    let stderr = Some(whole(&execution.stderr)).filter(|it| !it.text.is_empty());
+    let stderr = Some(whole(&execution.stderr)).filter(|excerpt| !excerpt.text.is_empty());
     Detail {
         // In an interaction, the transcript holds the output.
         output: execution.output(&case.answer_channel).filter(|_| transcript.is_none()).map(whole),
-        stderr: stderr.map(|it| Excerpt { text: program.restore_paths(&it.text), ..it }),
-        transcript: transcript.as_ref().map(|it| whole(&it.text)),
+        stderr: stderr
+            .map(|excerpt| Excerpt { text: program.restore_paths(&excerpt.text), ..excerpt }),
+        transcript: transcript.as_ref().map(|transcript| whole(&transcript.text)),
         whole: true,
         ..detail
     }

@@ -4,13 +4,13 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::attempt::{failure, start_and_end};
 use super::{LoadedCase, Problem, Worker};
-use crate::build::Program;
 use crate::check::compare::compare;
 use crate::check::{Ruling, is_uncaught_error};
+use crate::exec::Execution;
+use crate::files::{Content, show_path};
 use crate::model::{Channel, Diagnostic, Diff, Ending, Verdict};
-use crate::run::Execution;
+use crate::program::Program;
 use crate::suite::{Part, Procedure};
-use crate::text::{Content, show_path};
 
 /// An expectation that was not met.
 pub(super) struct Miss {
@@ -19,91 +19,89 @@ pub(super) struct Miss {
     pub diff: Option<Diff>,
 }
 
-impl Worker<'_> {
-    /// Returns what a run that kept to its limits has missed, the answer first, and the ruling that
-    /// holds if that is nothing.
-    pub(super) fn misses(
-        &self,
-        problem: &Problem,
-        case: &LoadedCase<'_>,
-        execution: &Execution,
-    ) -> Result<(Vec<Miss>, Ruling)> {
-        let (mut misses, mut accepted) = (Vec::new(), Ruling::ACCEPTED);
-        for (channel, expected) in &case.expectation.outputs {
-            let is_answer = *channel == case.answer_channel;
-            let checker = problem.checker.as_ref().filter(|_| is_answer);
-            let (ruling, diff) = match (execution.output(channel), checker) {
-                // The interactor has heard the output, and it or the checker rules on that.
-                _ if is_answer && problem.is_interactive() => continue,
-                (None, _) => (wrong(format!("the program {}", not_written(channel))), None),
-                (Some(output), Some(checker)) => (checker.check(&self.runner, case, output)?, None),
-                (Some(output), None) => {
-                    let mismatch = compare(expected, output, &case.comparison);
-                    match mismatch.with_context(|| format!("cannot compare {channel}"))? {
-                        Some(mismatch) => (wrong(mismatch.message), Some(mismatch.diff)),
-                        None => continue,
-                    }
+/// Returns what a run that kept to its limits has missed, the answer first, and the ruling that
+/// holds if that is nothing.
+pub(super) fn misses(
+    worker: &Worker<'_>,
+    problem: &Problem,
+    case: &LoadedCase<'_>,
+    execution: &Execution,
+) -> Result<(Vec<Miss>, Ruling)> {
+    let (mut misses, mut accepted) = (Vec::new(), Ruling::ACCEPTED);
+    for (channel, expected) in &case.expectation.outputs {
+        let is_answer = *channel == case.answer_channel;
+        let checker = problem.checker.as_ref().filter(|_| is_answer);
+        let (ruling, diff) = match (execution.output(channel), checker) {
+            // The interactor has heard the output, and it or the checker rules on that.
+            _ if is_answer && problem.is_interactive() => continue,
+            (None, _) => (wrong(format!("the program {}", not_written(channel))), None),
+            (Some(output), Some(checker)) => (checker.check(&worker.runner, case, output)?, None),
+            (Some(output), None) => {
+                let mismatch = compare(expected, output, &case.comparison);
+                match mismatch.with_context(|| format!("cannot compare {channel}"))? {
+                    Some(mismatch) => (wrong(mismatch.message), Some(mismatch.diff)),
+                    None => continue,
                 }
-            };
-            if ruling.verdict != Verdict::Ac {
-                let part = Part::Output(if is_answer { Channel::Stdout } else { channel.clone() });
-                misses.push(Miss { part, ruling, diff });
-            } else {
-                accepted = ruling;
             }
-        }
-        misses.extend(wrong_exit(case, execution));
-        Ok((misses, accepted))
-    }
-
-    /// Whether the case's answer, as it is, lets `output` pass.
-    pub(crate) fn accepts(
-        &self,
-        problem: &Problem,
-        case: &LoadedCase<'_>,
-        output: &Content,
-    ) -> Result<bool> {
-        Ok(match (&problem.checker, case.answer()) {
-            (Some(checker), _) => checker.check(&self.runner, case, output)?.verdict == Verdict::Ac,
-            (None, Some(answer)) => compare(answer, output, &case.comparison)?.is_none(),
-            (None, None) => false,
-        })
-    }
-
-    /// Runs the program, and returns each output that the case lacks or has otherwise. The answer
-    /// goes by `Channel::Stdout`. It is an error if the run is not fit to take answers from.
-    pub(crate) fn differing_outputs(
-        &self,
-        problem: &Problem,
-        program: &Program,
-        case: &LoadedCase<'_>,
-    ) -> Result<Vec<(Channel, Content)>> {
-        ensure!(
-            problem.suite.procedure == Procedure::OneRun,
-            "this suite does not judge what one run of a program prints, so write its answers by hand"
-        );
-        let limits = case.limits(problem, program.recipe.limits);
-        let execution = self.execute_for_answer(program, case, limits)?;
-        let wrong_exit = || wrong_exit(case, &execution).map(|miss| miss.ruling);
-        if let Some(failure) = failure(&execution, case, &limits).or_else(wrong_exit) {
-            bail!("the program {}", failure.headline());
-        }
-        check_no_crash(&execution)?;
-        program.check_unchanged()?;
-        self.runner.cancel.check()?;
-        let mut channels = Vec::from_iter(case.answer().is_none().then_some(Channel::Stdout));
-        for Miss { part, ruling, .. } in self.misses(problem, case, &execution)?.0 {
-            ensure!(ruling.verdict != Verdict::Je, "{}", ruling.headline());
-            channels.extend(if let Part::Output(channel) = part { Some(channel) } else { None });
-        }
-        let with_output = |channel: Channel| {
-            let place = if channel == Channel::Stdout { &case.answer_channel } else { &channel };
-            let output = execution.output(place);
-            let output = output.with_context(|| format!("the program {}", not_written(place)))?;
-            Ok((channel.clone(), Content::from_stream(output.reader())?))
         };
-        channels.into_iter().map(with_output).collect()
+        if ruling.verdict != Verdict::Ac {
+            let part = Part::Output(if is_answer { Channel::Stdout } else { channel.clone() });
+            misses.push(Miss { part, ruling, diff });
+        } else {
+            accepted = ruling;
+        }
     }
+    misses.extend(wrong_exit(case, execution));
+    Ok((misses, accepted))
+}
+
+/// Whether the case's answer, as it is, lets `output` pass.
+pub(crate) fn accepts(
+    worker: &Worker<'_>,
+    problem: &Problem,
+    case: &LoadedCase<'_>,
+    output: &Content,
+) -> Result<bool> {
+    Ok(match (&problem.checker, case.answer()) {
+        (Some(checker), _) => checker.check(&worker.runner, case, output)?.verdict == Verdict::Ac,
+        (None, Some(answer)) => compare(answer, output, &case.comparison)?.is_none(),
+        (None, None) => false,
+    })
+}
+
+/// Runs the program, and returns each output that the case lacks or has otherwise. The answer
+/// goes by `Channel::Stdout`. It is an error if the run is not fit to take answers from.
+pub(crate) fn differing_outputs(
+    worker: &Worker<'_>,
+    problem: &Problem,
+    program: &Program,
+    case: &LoadedCase<'_>,
+) -> Result<Vec<(Channel, Content)>> {
+    ensure!(
+        problem.suite.procedure == Procedure::OneRun,
+        "this suite does not judge what one run of a program prints, so write its answers by hand"
+    );
+    let limits = case.limits(problem, program.recipe.limits);
+    let execution = worker.execute_for_answer(program, case, limits)?;
+    let wrong_exit = || wrong_exit(case, &execution).map(|miss| miss.ruling);
+    if let Some(failure) = failure(&execution, case, &limits).or_else(wrong_exit) {
+        bail!("the program {}", failure.headline());
+    }
+    check_no_crash(&execution)?;
+    program.check_unchanged()?;
+    worker.runner.cancel.check()?;
+    let mut channels = Vec::from_iter(case.answer().is_none().then_some(Channel::Stdout));
+    for Miss { part, ruling, .. } in misses(worker, problem, case, &execution)?.0 {
+        ensure!(ruling.verdict != Verdict::Je, "{}", ruling.headline());
+        channels.extend(if let Part::Output(channel) = part { Some(channel) } else { None });
+    }
+    let with_output = |channel: Channel| {
+        let place = if channel == Channel::Stdout { &case.answer_channel } else { &channel };
+        let output = execution.output(place);
+        let output = output.with_context(|| format!("the program {}", not_written(place)))?;
+        Ok((channel.clone(), Content::from_stream(output.reader())?))
+    };
+    channels.into_iter().map(with_output).collect()
 }
 
 /// An old answer is worth more than the output of a crash, even of one that the case allows.

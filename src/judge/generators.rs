@@ -6,16 +6,16 @@ use anyhow::{Result, bail};
 
 use super::puzzle::Puzzle;
 use super::{Problem, Tool};
-use crate::build::Builder;
 use crate::check::Role;
+use crate::exec::Runner;
 use crate::model::Channel;
-use crate::run::Runner;
+use crate::program::Builder;
 use crate::settings::{GeneratorCommand, ProgramSpec};
 use crate::suite::Generation;
 
-pub(crate) struct SeededGenerators(Source);
+pub(crate) struct SeededGenerators(InputSource);
 
-enum Source {
+enum InputSource {
     Puzzle(&'static Puzzle),
     /// Seeds take turns with the commands. The tools go by their programs.
     Commands(Vec<GeneratorCommand>, HashMap<String, Tool>),
@@ -31,7 +31,7 @@ impl SeededGenerators {
             _ => None,
         });
         let commands = match (&problem.settings.generator[..], problem.puzzle) {
-            ([], Some(puzzle)) => return Ok(Self(Source::Puzzle(puzzle))),
+            ([], Some(puzzle)) => return Ok(Self(InputSource::Puzzle(puzzle))),
             ([], None) => of_recipe.collect(),
             (stated, _) => stated.to_vec(),
         };
@@ -49,13 +49,13 @@ impl SeededGenerators {
                 entry.insert(tool);
             }
         }
-        Ok(Self(Source::Commands(commands, tools)))
+        Ok(Self(InputSource::Commands(commands, tools)))
     }
 
     pub(crate) fn input(&self, runner: &Runner, seed: u64) -> Result<Vec<u8>> {
         let (commands, tools) = match &self.0 {
-            Source::Puzzle(puzzle) => return Ok((puzzle.generate)(seed).into_bytes()),
-            Source::Commands(commands, tools) => (commands, tools),
+            InputSource::Puzzle(puzzle) => return Ok((puzzle.generate)(seed).into_bytes()),
+            InputSource::Commands(commands, tools) => (commands, tools),
         };
         let command = &commands[(seed % commands.len() as u64) as usize];
         let mut arguments = command.with_seed(seed);

@@ -7,10 +7,11 @@ use anyhow::{Context, Result};
 
 use super::Tool;
 use crate::check::protocol::{grader_input, read_grader};
-use crate::lock::lock;
+use crate::exec::Runner;
+use crate::files::Content;
+use crate::files::lock::lock;
+use crate::files::text::excerpt;
 use crate::model::{Invocation, Outcome};
-use crate::run::Runner;
-use crate::text::{Content, excerpt};
 
 pub(super) struct Grader {
     pub tool: Tool,

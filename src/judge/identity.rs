@@ -7,12 +7,12 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::Problem;
-use crate::build::Recipe;
-use crate::lock::lock;
+use crate::files::lock::lock;
+use crate::files::{Digest, Stamps, digest_of};
 use crate::model::{Comparison, ExitRule, Identity, Limits, Script};
+use crate::program::Recipe;
 use crate::settings::{Protocol, Settings};
 use crate::suite::{Case, CaseRules, Procedure, Source};
-use crate::text::{Digest, Stamps, digest_of};
 
 /// All that a case gives a program.
 #[derive(Serialize)]
@@ -69,169 +69,171 @@ struct SettingsKey<'a> {
     protocols: Vec<Protocol>,
 }
 
-pub(crate) fn identity(problem: &Problem, recipe: &Recipe) -> Result<Identity> {
+pub(crate) fn of_run(problem: &Problem, recipe: &Recipe) -> Result<Identity> {
     let mut cases = Digest::default();
     for case in &problem.suite.cases {
         let Case { name, group, other_groups, points, .. } = case;
-        cases.add(digest_of(&(name, group, other_groups, points, problem.case_digest(case)?))?);
+        cases.add(digest_of(&(name, group, other_groups, points, case_digest(problem, case)?))?);
     }
     Ok(Identity {
         suite: digest_of(&(cases.finish(), &problem.suite.groups))?,
         program: recipe.digest()?,
-        settings: problem.settings_digest(recipe)?,
+        settings: settings_digest(problem, recipe)?,
         cases: problem.suite.cases.len(),
     })
 }
 
-impl Problem {
-    /// Covers whatever of one case can change its verdict, and not its name.
-    pub(crate) fn case_digest(&self, case: &Case) -> Result<String> {
-        let CaseRules {
-            checker_arguments,
-            only_checker_arguments,
-            full_score,
-            checker_gives_points,
-            time_limit,
-            raw_answer,
-            comparison: _,
-            validator_arguments: _,
-        } = &self.suite.rules[case.rules];
-        let outputs = &case.expectation.outputs;
-        digest_of(&CaseKey {
-            given: self.given(case)?,
-            exit: case.expectation.exit,
-            channels: outputs.iter().map(|(channel, _)| channel.to_string()).collect(),
-            answers: self.answers_digest(case)?,
-            comparison: self.comparisons[case.rules],
-            checker_arguments: (checker_arguments, *only_checker_arguments),
-            points: (*full_score, *checker_gives_points),
-            raw_answer: *raw_answer,
-            time_limit: *time_limit,
-            name: (self.suite.procedure == Procedure::OutputOnly).then_some(&case.name),
-        })
-    }
+/// Covers whatever of one case can change its verdict, and not its name.
+pub(crate) fn case_digest(problem: &Problem, case: &Case) -> Result<String> {
+    let CaseRules {
+        checker_arguments,
+        only_checker_arguments,
+        full_score,
+        checker_gives_points,
+        time_limit,
+        raw_answer,
+        comparison: _,
+        validator_arguments: _,
+    } = &problem.suite.rules[case.rules];
+    let outputs = &case.expectation.outputs;
+    digest_of(&CaseKey {
+        given: given(problem, case)?,
+        exit: case.expectation.exit,
+        channels: outputs.iter().map(|(channel, _)| channel.to_string()).collect(),
+        answers: answers_digest(problem, case)?,
+        comparison: problem.comparisons[case.rules],
+        checker_arguments: (checker_arguments, *only_checker_arguments),
+        points: (*full_score, *checker_gives_points),
+        raw_answer: *raw_answer,
+        time_limit: *time_limit,
+        name: (problem.suite.procedure == Procedure::OutputOnly).then_some(&case.name),
+    })
+}
 
-    /// Covers what the case itself gives a program, whatever the settings are.
-    pub(crate) fn given_digest(&self, case: &Case) -> Result<String> {
-        digest_of(&Given { input_name: None, ..self.given(case)? })
-    }
+/// Covers what the case itself gives a program, whatever the settings are.
+pub(crate) fn given_digest(problem: &Problem, case: &Case) -> Result<String> {
+    digest_of(&Given { input_name: None, ..given(problem, case)? })
+}
 
-    pub(crate) fn answers_digest(&self, case: &Case) -> Result<String> {
-        self.digest_of_files(case.expectation.outputs.iter().map(|(_, answer)| answer))
-    }
+pub(crate) fn answers_digest(problem: &Problem, case: &Case) -> Result<String> {
+    digest_of_files(problem, case.expectation.outputs.iter().map(|(_, answer)| answer))
+}
 
-    /// Covers all that a program is given for the case, and how its output is taken.
-    pub(crate) fn invocation_digest(&self, case: &Case) -> Result<String> {
-        digest_of(&(self.given(case)?, self.run_key()?, self.cleans_input(case.rules)))
-    }
+/// Covers all that a program is given for the case, and how its output is taken.
+pub(crate) fn invocation_digest(problem: &Problem, case: &Case) -> Result<String> {
+    digest_of(&(given(problem, case)?, run_key(problem)?, problem.cleans_input(case.rules)))
+}
 
-    /// Stored results are found by it.
-    pub(crate) fn settings_digest(&self, recipe: &Recipe) -> Result<String> {
-        // There is no `..` here, so a new setting does not compile until it has its place.
-        let Settings {
-            puzzle,
-            output_limit,
-            comparison,
-            raw_input,
-            exit_code,
-            // These are in the key of the run.
-            input_file: _,
-            output_file: _,
-            arguments: _,
-            files: _,
-            // These count through the recipes that they made.
-            programs: _,
-            checker: _,
-            interactor: _,
-            protocol: _,
-            // A tool that breaks its limits gives JE, which is never stored.
-            tools: _,
-            // It scales marks, which are not stored.
-            points: _,
-            // These judge no program.
-            generator: _,
-            reference: _,
-            validator: _,
-        } = &self.settings;
-        digest_of(&SettingsKey {
-            run: self.run_key()?,
-            limits: recipe.limits,
-            output_limit: *output_limit,
-            comparison: *comparison,
-            raw_input: *raw_input,
-            exit_code: *exit_code,
-            puzzle,
-            checker: self.checker.as_ref().map(|tool| tool.program.recipe.digest()).transpose()?,
-            protocols: self
-                .checker
-                .iter()
-                .chain(&self.interactor)
-                .map(|tool| tool.protocol)
-                .collect(),
-        })
-    }
+/// Stored results are found by it.
+pub(crate) fn settings_digest(problem: &Problem, recipe: &Recipe) -> Result<String> {
+    // There is no `..` here, so a new setting does not compile until it has its place.
+    let Settings {
+        puzzle,
+        output_limit,
+        comparison,
+        raw_input,
+        exit_code,
+        // These are in the key of the run.
+        input_file: _,
+        output_file: _,
+        arguments: _,
+        files: _,
+        // These count through the recipes that they made.
+        programs: _,
+        checker: _,
+        interactor: _,
+        protocol: _,
+        // A tool that breaks its limits gives JE, which is never stored.
+        tools: _,
+        // It scales marks, which are not stored.
+        points: _,
+        // These judge no program.
+        generator: _,
+        reference: _,
+        validator: _,
+    } = &problem.settings;
+    digest_of(&SettingsKey {
+        run: run_key(problem)?,
+        limits: recipe.limits,
+        output_limit: *output_limit,
+        comparison: *comparison,
+        raw_input: *raw_input,
+        exit_code: *exit_code,
+        puzzle,
+        checker: problem.checker.as_ref().map(|tool| tool.program.recipe.digest()).transpose()?,
+        protocols: problem
+            .checker
+            .iter()
+            .chain(&problem.interactor)
+            .map(|tool| tool.protocol)
+            .collect(),
+    })
+}
 
-    fn given<'a>(&'a self, case: &'a Case) -> Result<Given<'a>> {
-        let invocation = &case.invocation;
-        let shared = self.settings.arguments.iter().map(String::as_bytes);
-        let arguments =
-            Vec::from_iter(invocation.arguments.iter().map(|word| word.as_encoded_bytes()));
-        // Otherwise the name must not count, or copies of a case would not be known as such.
-        let names_input = shared.chain(arguments.iter().copied()).any(|word| word.contains(&b'{'));
-        let input = invocation.stdin.as_ref().and_then(Source::path).filter(|_| names_input);
-        let files = invocation.files.iter().map(|(_, file)| file);
-        Ok(Given {
-            arguments,
-            script: invocation.script.as_deref(),
-            input_name: input.and_then(|path| Some(path.file_name()?.as_encoded_bytes())),
-            file_names: names(&invocation.files),
-            tests: self
-                .tests_digest
-                .as_deref()
-                .zip(Some(&case.tests[..]).filter(|tests| !tests.is_empty())),
-            contents: self.digest_of_files(invocation.stdin.iter().chain(files))?,
-        })
-    }
+fn given<'a>(problem: &'a Problem, case: &'a Case) -> Result<Given<'a>> {
+    let invocation = &case.invocation;
+    let shared = problem.settings.arguments.iter().map(String::as_bytes);
+    let arguments = Vec::from_iter(invocation.arguments.iter().map(|word| word.as_encoded_bytes()));
+    // Otherwise the name must not count, or copies of a case would not be known as such.
+    let names_input = shared.chain(arguments.iter().copied()).any(|word| word.contains(&b'{'));
+    let input = invocation.stdin.as_ref().and_then(Source::path).filter(|_| names_input);
+    let files = invocation.files.iter().map(|(_, file)| file);
+    Ok(Given {
+        arguments,
+        script: invocation.script.as_deref(),
+        input_name: input.and_then(|path| Some(path.file_name()?.as_encoded_bytes())),
+        file_names: names(&invocation.files),
+        tests: problem
+            .tests_digest
+            .as_deref()
+            .zip(Some(&case.tests[..]).filter(|tests| !tests.is_empty())),
+        contents: digest_of_files(problem, invocation.stdin.iter().chain(files))?,
+    })
+}
 
-    fn run_key(&self) -> Result<RunKey<'_>> {
-        let Settings { input_file, output_file, arguments, .. } = &self.settings;
-        Ok(RunKey {
-            input_file,
-            output_file,
-            arguments,
-            data_names: names(&self.data_files),
-            data: self.digest_of_files(self.data_files.iter().map(|(_, file)| file))?,
-            procedure: self.suite.procedure,
-            interactor: self
-                .interactor
-                .as_ref()
-                .map(|tool| tool.program.recipe.digest())
-                .transpose()?,
-        })
-    }
+fn run_key(problem: &Problem) -> Result<RunKey<'_>> {
+    let Settings { input_file, output_file, arguments, .. } = &problem.settings;
+    Ok(RunKey {
+        input_file,
+        output_file,
+        arguments,
+        data_names: names(&problem.data_files),
+        data: digest_of_files(problem, problem.data_files.iter().map(|(_, file)| file))?,
+        procedure: problem.suite.procedure,
+        interactor: problem
+            .interactor
+            .as_ref()
+            .map(|tool| tool.program.recipe.digest())
+            .transpose()?,
+    })
+}
 
-    /// Also stamps the files, so that no result is taken for these bytes once they have changed.
-    fn digest_of_files<'a>(&self, sources: impl Iterator<Item = &'a Source>) -> Result<String> {
-        let mut digest = Digest::default();
-        for source in sources {
-            match source {
-                Source::File(path) => {
-                    lock(&self.digested).entry(path.clone()).or_insert_with(|| Stamps::of(path));
-                    digest.add_file(path)?
-                }
-                Source::Text(text) => digest.add(blake3::hash(text.as_bytes()).as_bytes()),
+/// Also stamps the files, so that no result is taken for these bytes once they have changed.
+fn digest_of_files<'a>(
+    problem: &Problem,
+    sources: impl Iterator<Item = &'a Source>,
+) -> Result<String> {
+    let mut digest = Digest::default();
+    for source in sources {
+        match source {
+            Source::File(path) => {
+                lock(&problem.digested).entry(path.clone()).or_insert_with(|| Stamps::of(path));
+                digest.add_file(path)?
             }
+            Source::Text(text) => digest.add(blake3::hash(text.as_bytes()).as_bytes()),
         }
-        Ok(digest.finish())
     }
+    Ok(digest.finish())
+}
 
-    /// Returns the files that the case uses, as they were when a digest was taken of them.
-    pub(super) fn stamps_of(&self, case: &Case) -> Stamps {
-        let (digested, mut stamps) = (lock(&self.digested), Stamps::default());
-        let sources = case.sources().chain(self.data_files.iter().map(|it| &it.1));
-        sources.filter_map(|it| digested.get(it.path()?)).for_each(|it| stamps.extend(it));
-        stamps
-    }
+/// Returns the files that the case uses, as they were when a digest was taken of them.
+pub(super) fn stamps_of(problem: &Problem, case: &Case) -> Stamps {
+    let (digested, mut stamps) = (lock(&problem.digested), Stamps::default());
+    let sources = case.sources().chain(problem.data_files.iter().map(|file| &file.1));
+    sources
+        .filter_map(|source| digested.get(source.path()?))
+        .for_each(|other| stamps.extend(other));
+    stamps
 }
 
 fn names(files: &[(PathBuf, Source)]) -> Vec<&[u8]> {

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use super::{LoadedCase, Problem};
-use crate::build::{BuildFailure, Fault, MissingTool, Recipe};
+use crate::exec::{Cancel, Runner};
 use crate::model::units::{KIB, millis};
 use crate::model::{CaseResult, Diagnostic, Run, Verdict};
-use crate::run::{Cancel, Runner};
+use crate::program::{BuildFailure, Fault, MissingTool, Recipe};
 use crate::suite::Case;
 
 #[derive(Clone)]
@@ -51,7 +51,7 @@ impl<'a> Job<'a> {
         let grader = self.problem.grader.iter().map(|grader| &grader.tool.program.recipe);
         // Copies with the constants filled in are gone after the run.
         let is_copy = |file: &PathBuf| {
-            suite.constants.as_ref().is_some_and(|it| file.starts_with(it.folder()))
+            suite.constants.as_ref().is_some_and(|constants| file.starts_with(constants.folder()))
         };
         let programs = tools.chain(grader).chain([&self.recipe]).flat_map(Recipe::files).cloned();
         let programs = programs.filter(move |file| !is_copy(file));
@@ -90,9 +90,9 @@ impl<'a> Job<'a> {
             time_limit_ms: Some(millis(self.recipe.limits.time)),
             memory_limit_kib: Some(self.recipe.limits.memory / KIB),
             cases,
-            ..self.problem.empty_run(&self.name)
+            ..empty_run(self.problem, &self.name)
         };
-        self.problem.summarize(&mut run);
+        summarize(self.problem, &mut run);
         // Where there is no score, the message is the place for the reason.
         if run.message.is_none() && run.score.is_some() {
             run.message = self.recipe.build_note().map(str::to_owned);
@@ -101,36 +101,34 @@ impl<'a> Job<'a> {
     }
 }
 
-impl Problem {
-    /// Summarizes the run, with the suite's grader where a group needs it.
-    fn summarize(&self, run: &mut Run) {
-        let Some(grader) = &self.grader else { return run.summarize() };
-        // What was judged before an interruption is still scored.
-        let (runner, mut failure) = (Runner::new(Cancel::default()), None);
-        run.summarize_with(&mut |arguments, items| {
-            grader.ask(&runner, arguments, items).map_err(|error| failure = Some(error)).ok()
-        });
-        if let Some(error) = failure {
-            (run.message, run.student_message) = (Some(format!("{error:#}")), None);
-        }
+/// Summarizes the run, with the suite's grader where a group needs it.
+fn summarize(problem: &Problem, run: &mut Run) {
+    let Some(grader) = &problem.grader else { return run.summarize() };
+    // What was judged before an interruption is still scored.
+    let (runner, mut failure) = (Runner::new(Cancel::default()), None);
+    run.summarize_with(&mut |arguments, items| {
+        grader.ask(&runner, arguments, items).map_err(|error| failure = Some(error)).ok()
+    });
+    if let Some(error) = failure {
+        (run.message, run.student_message) = (Some(format!("{error:#}")), None);
     }
+}
 
-    /// Returns the run of a submission for which no program could be planned.
-    pub(crate) fn run_without_program(&self, name: &str, error: &anyhow::Error) -> Run {
-        let (message, student_message) = Diagnostic::of_causes(error.chain()).to_messages();
-        let verdict = if error.is::<MissingTool>() { Verdict::Je } else { Verdict::Skip };
-        Run { verdict, message, student_message, ..self.empty_run(name) }
-    }
+/// Returns the run of a submission for which no program could be planned.
+pub(crate) fn run_without_program(problem: &Problem, name: &str, error: &anyhow::Error) -> Run {
+    let (message, student_message) = Diagnostic::of_causes(error.chain()).to_messages();
+    let verdict = if error.is::<MissingTool>() { Verdict::Je } else { Verdict::Skip };
+    Run { verdict, message, student_message, ..empty_run(problem, name) }
+}
 
-    /// Returns a run that has no cases, and so no score.
-    fn empty_run(&self, program: &str) -> Run {
-        let mut run = Run::new(self.suite.name.clone(), program.to_owned());
-        run.groups.clone_from(&self.suite.groups);
-        run.points = self.settings.points;
-        run.summarize();
-        run.withhold_score();
-        run
-    }
+/// Returns a run that has no cases, and so no score.
+fn empty_run(problem: &Problem, program: &str) -> Run {
+    let mut run = Run::new(problem.suite.name.clone(), program.to_owned());
+    run.groups.clone_from(&problem.suite.groups);
+    run.points = problem.settings.points;
+    run.summarize();
+    run.withhold_score();
+    run
 }
 
 impl BuildFailure {

@@ -6,15 +6,15 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::Problem;
+use super::{Problem, identity};
 use crate::check::NextPass;
-use crate::check::compare::{is_compared_as_binary, spaces_matter};
+use crate::check::compare::is_compared_as_binary;
+use crate::files::{Content, Stamps};
 use crate::model::units::KIB;
 use crate::model::{
     Channel, Comparison, Diagnostic, ExitRule, Expectation, Invocation, Limits, Probing,
 };
 use crate::suite::{Case, CaseRules, Part, Procedure, Source, Suite};
-use crate::text::{Content, Stamps};
 
 /// In an argument, it stands for the input as a file.
 pub(crate) const INPUT_PLACEHOLDER: &str = "{input}";
@@ -46,9 +46,11 @@ pub(crate) struct LoadedCase<'a> {
 impl<'a> LoadedCase<'a> {
     pub(crate) fn load(case: &'a Case, problem: &'a Problem) -> Result<Self> {
         let Case { name, invocation, expectation, rules, .. } = case;
-        let mut stamps = problem.stamps_of(case);
-        let stdin =
-            invocation.stdin.as_ref().map_or(Ok(Content::EMPTY), |it| open(it, &mut stamps))?;
+        let mut stamps = identity::stamps_of(problem, case);
+        let stdin = invocation
+            .stdin
+            .as_ref()
+            .map_or(Ok(Content::EMPTY), |source| open(source, &mut stamps))?;
         let mut given =
             Invocation { script: invocation.script.clone(), ..Invocation::reading(None) };
         given.arguments.clone_from(&invocation.arguments);
@@ -56,7 +58,7 @@ impl<'a> LoadedCase<'a> {
             given.files.push((name.clone(), Arc::new(open(source, &mut stamps)?)));
         }
         let input_name =
-            invocation.stdin.as_ref().and_then(Source::path).and_then(|it| it.file_name());
+            invocation.stdin.as_ref().and_then(Source::path).and_then(|path| path.file_name());
         let mut loaded =
             Self::new(name, (input_name.map(Path::new), stdin), given, *rules, problem)?;
         loaded.expectation.exit = expectation.exit;
@@ -75,9 +77,10 @@ impl<'a> LoadedCase<'a> {
         problem: &'a Problem,
     ) -> Result<Self> {
         // A program may insist on the extension that the suite's own inputs have.
-        let model = problem.suite.cases.iter().find_map(|it| it.invocation.stdin.as_ref()?.path());
+        let model =
+            problem.suite.cases.iter().find_map(|case| case.invocation.stdin.as_ref()?.path());
         let file = Path::new("input")
-            .with_extension(model.and_then(|it| it.extension()).unwrap_or_default());
+            .with_extension(model.and_then(|path| path.extension()).unwrap_or_default());
         let own = Invocation { script: problem.suite.script.clone(), ..Invocation::reading(None) };
         Self::new(name, (Some(&file), input), own, rules, problem)
     }
@@ -125,7 +128,8 @@ impl<'a> LoadedCase<'a> {
             invocation,
             expectation: Expectation::printing(None),
             exit: settings.exit_code,
-            answer_channel: answer_channel.map_or(Channel::Stdout, |it| Channel::File(it.into())),
+            answer_channel: answer_channel
+                .map_or(Channel::Stdout, |name| Channel::File(name.into())),
             stamps: Stamps::default(),
             most_passes: match problem.suite.procedure {
                 Procedure::MultiPass { most_passes } => most_passes,
@@ -177,12 +181,6 @@ impl<'a> LoadedCase<'a> {
         given.chain(self.expectation.outputs.iter().map(|(_, answer)| answer))
     }
 
-    /// Whether all its bytes are in memory, and are no more than `most`.
-    pub(super) fn fits_in(&self, most: u64) -> bool {
-        let size = |it: &Arc<Content>| matches!(**it, Content::Memory(_)).then(|| it.len());
-        self.contents().map(size).sum::<Option<u64>>().is_some_and(|size| size <= most)
-    }
-
     /// Returns the file that holds a part of it, by its path within the suite.
     pub(super) fn file_of(&self, part: &Part) -> Option<String> {
         let (suite, case) = self.source?;
@@ -205,8 +203,8 @@ impl<'a> LoadedCase<'a> {
             return Some(script.line.clone());
         }
         let arguments =
-            Vec::from_iter(self.invocation.arguments.iter().map(|it| it.to_string_lossy()));
-        let line = shlex::try_join(arguments.iter().map(|it| &**it)).ok()?;
+            Vec::from_iter(self.invocation.arguments.iter().map(|word| word.to_string_lossy()));
+        let line = shlex::try_join(arguments.iter().map(|argument| &**argument)).ok()?;
         (!line.is_empty()).then(|| format!("./{program} {line}"))
     }
 
@@ -229,7 +227,7 @@ impl<'a> LoadedCase<'a> {
         let expected = &self.expectation.outputs;
         if problem.settings.output_limit.is_none() {
             limits.output =
-                expected.iter().map(|(_, it)| 2 * it.len()).fold(limits.output, u64::max);
+                expected.iter().map(|(_, content)| 2 * content.len()).fold(limits.output, u64::max);
         }
         // The files that it is given, and those that it must write, do not count against it.
         let given =
@@ -252,28 +250,6 @@ impl<'a> LoadedCase<'a> {
             std::sync::LazyLock::new(|| Channel::File(crate::frameworks::probe::LOG.into()));
         let log = (self.probing() != Probing::None).then(|| &*LOG);
         [&self.answer_channel].into_iter().chain(others).chain(log).collect()
-    }
-}
-
-impl Problem {
-    /// Whether a text on standard input loses its BOM and CRs, under the rules at this index.
-    pub(crate) fn cleans_input(&self, rules: usize) -> bool {
-        !self.settings.raw_input && !spaces_matter(self.comparisons[rules].mode)
-    }
-    /// Returns a program's `limits` with the case's own time limit, if it has one.
-    pub(crate) fn limits_of(&self, case: &Case, limits: Limits) -> Limits {
-        self.with_time_of(&self.suite.rules[case.rules], limits)
-    }
-
-    fn with_time_of(&self, rules: &CaseRules, mut limits: Limits) -> Limits {
-        if let Some(time) = rules.time_limit {
-            // Scaling keeps a language's allowance, and the room on the wall clock.
-            let share = time.div_duration_f64(self.settings.programs.limits.time);
-            let waiting = limits.wall.saturating_sub(limits.time * 2);
-            limits.wall = (limits.wall - waiting).mul_f64(share) + waiting;
-            limits.time = limits.time.mul_f64(share);
-        }
-        limits
     }
 }
 

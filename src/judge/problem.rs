@@ -4,19 +4,20 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::checker::Checker;
 use super::grader::Grader;
 use super::puzzle::{self, Puzzle};
 use super::{Tool, default_comparison};
-use crate::build::{Builder, CacheEntry, Program};
 use crate::check::Role;
-use crate::model::{Comparison, Group};
-use crate::run::Runner;
+use crate::check::compare::spaces_matter;
+use crate::exec::Runner;
+use crate::files::{Stamps, show_path};
+use crate::model::{Comparison, Group, Limits};
+use crate::program::{Builder, CacheEntry, Program};
 use crate::settings::{Layer, ProgramSpec, Protocol, Settings};
 use crate::suite::{Case, CaseRules, Procedure, Source, Suite};
-use crate::text::Stamps;
 
 pub(crate) struct Problem {
     pub suite: Suite,
@@ -59,7 +60,7 @@ impl Problem {
         let tests_digest = suite.tests.as_ref().map(|tests| tests.digest()).transpose()?;
         let scripts = suite.cases.iter().filter_map(|case| case.invocation.script.as_ref());
         let lines = scripts.flat_map(|script| [&script.setup, &script.line]);
-        let words = lines.flat_map(|line| crate::text::shell_words(line));
+        let words = lines.flat_map(|line| crate::files::shell_words(line));
         settings.programs.shell_words = words.map(|word| word.text).collect();
         log::debug!("suite {} has {} cases and {settings:?}", suite.name, suite.cases.len());
         let tool = |role, spec: &_| Tool::new(role, spec, &settings, builder, runner);
@@ -75,9 +76,13 @@ impl Problem {
             !uses_files || interactor.is_none(),
             "an interactor talks through the standard streams; drop the input and output files"
         );
-        let is_manager = interactor.as_ref().is_some_and(|it| it.protocol == Protocol::Cms);
-        let speaks_kattis =
-            checker.iter().chain(&interactor).map(|it| it.protocol).eq([Protocol::Kattis]);
+        let is_manager =
+            interactor.as_ref().is_some_and(|checker| checker.protocol.talks_through_fifos());
+        let speaks_kattis = checker
+            .iter()
+            .chain(&interactor)
+            .map(|checker| checker.protocol)
+            .eq([Protocol::Kattis]);
         let (fits, needs) = match suite.procedure {
             Procedure::OneRun => (true, ""),
             Procedure::MultiPass { .. } => {
@@ -157,5 +162,37 @@ impl Problem {
     /// Whether a checker or an interactor decides in the place of a comparison.
     pub(crate) fn has_checker(&self) -> bool {
         self.checker.is_some() || self.is_interactive()
+    }
+
+    /// Whether a text on standard input loses its BOM and CRs, under the rules at this index.
+    pub(crate) fn cleans_input(&self, rules: usize) -> bool {
+        !self.settings.raw_input && !spaces_matter(self.comparisons[rules].mode)
+    }
+    /// Returns a program's `limits` with the case's own time limit, if it has one.
+    pub(crate) fn limits_of(&self, case: &Case, limits: Limits) -> Limits {
+        self.with_time_of(&self.suite.rules[case.rules], limits)
+    }
+
+    pub(super) fn with_time_of(&self, rules: &CaseRules, mut limits: Limits) -> Limits {
+        if let Some(time) = rules.time_limit {
+            // Scaling keeps a language's allowance, and the room on the wall clock.
+            let share = time.div_duration_f64(self.settings.programs.limits.time);
+            let waiting = limits.wall.saturating_sub(limits.time * 2);
+            limits.wall = (limits.wall - waiting).mul_f64(share) + waiting;
+            limits.time = limits.time.mul_f64(share);
+        }
+        limits
+    }
+
+    /// Fails if a file to provide is missing, or would give programs an answer.
+    pub(crate) fn check_provided(&self) -> Result<()> {
+        for path in self.settings.programs.assembly.provided_paths() {
+            path.metadata().with_context(|| format!("provide: cannot read {}", show_path(path)))?;
+            let files = walkdir::WalkDir::new(path).follow_links(true).into_iter().flatten();
+            if let Some(answer) = self.suite.answer_among(files.map(|entry| entry.into_path())) {
+                bail!("provide would give programs the answer {answer}; name only what they need");
+            }
+        }
+        Ok(())
     }
 }

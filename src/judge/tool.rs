@@ -8,14 +8,15 @@ use anyhow::{Context, Result, bail, ensure};
 use super::attempt::{CaseRun, failure, start_and_end};
 use super::expectations::not_written;
 use super::{LoadedCase, Problem, Worker};
-use crate::build::{Builder, Program, Recipe};
-use crate::check::tool_fault::ToolFault;
+use crate::check::phrases::broken_tool::ToolFault;
 use crate::check::{Role, execution_failure};
+use crate::exec::{Execution, Runnable, Runner};
+use crate::files::Content;
+use crate::files::text::excerpt;
 use crate::model::{Channel, Ending, ExitRule, Invocation, Verdict};
-use crate::run::{Execution, Runnable, Runner};
+use crate::program::{BuildError, Builder, Program, Recipe, plan};
 use crate::settings::{ProgramSpec, Settings};
 use crate::suite::Procedure;
-use crate::text::{Content, excerpt};
 
 const STDERR_LINES: usize = 8;
 
@@ -35,9 +36,12 @@ impl Tool {
         runner: &Runner,
     ) -> Result<Self> {
         let (title, recipe) = (role.title(spec), Self::plan(role, spec, settings, builder)?);
-        match builder.build(&recipe, runner).with_context(|| title.clone())? {
+        match builder.build(&recipe, runner) {
             Ok(program) => Ok(Self { title, role, program }),
-            Err(failure) => bail!("{title} does not compile:\n{}", failure.message),
+            Err(BuildError::Failed(failure)) => {
+                bail!("{title} does not compile:\n{}", failure.message)
+            }
+            Err(BuildError::Judge(error)) => Err(error.context(title)),
         }
     }
 
@@ -49,7 +53,8 @@ impl Tool {
     ) -> Result<Recipe> {
         let settings =
             if role == Role::Reference { &settings.of_reference() } else { &settings.tools };
-        let recipe = builder.plan(spec, settings).with_context(|| format!("the {role}"))?;
+        let recipe =
+            plan::of_spec(builder, spec, settings).with_context(|| format!("the {role}"))?;
         if recipe.is_builtin() && role != Role::Reference {
             bail!("{spec} is a solver, and cannot be the {role}");
         }

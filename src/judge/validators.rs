@@ -5,14 +5,14 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Error, Result};
 
-use super::{LoadedCase, Problem, Tool};
-use crate::build::Builder;
+use super::{LoadedCase, Problem, Tool, identity, puzzle};
 use crate::check::Role;
+use crate::exec::Runner;
+use crate::files::Digest;
 use crate::model::Invocation;
-use crate::run::{Cancelled, Runner};
+use crate::program::Builder;
 use crate::settings::ProgramSpec;
 use crate::suite::{Case, Validator, ValidatorKind};
-use crate::text::Digest;
 
 /// The user's own validator may follow either convention.
 pub(crate) const SUCCESS_CODES: &[i32] = &[0, 42];
@@ -23,13 +23,13 @@ const INPUT_FILE: &str = "testcase.in";
 pub(crate) struct Validators<'a> {
     problem: &'a Problem,
     /// Each with its success codes, and with its path if it takes the format's arguments.
-    tools: Vec<Built<'a>>,
-    for_answers: Vec<Built<'a>>,
+    tools: Vec<BuiltValidator<'a>>,
+    for_answers: Vec<BuiltValidator<'a>>,
     /// Those of the suite's that cannot be run here, with the reason.
     pub unusable: Vec<(PathBuf, Error)>,
 }
 
-type Built<'a> = (Tool, &'static [i32], Option<&'a PathBuf>);
+type BuiltValidator<'a> = (Tool, &'static [i32], Option<&'a PathBuf>);
 
 impl<'a> Validators<'a> {
     /// Builds the problem's `validator`, or else those that its format brings.
@@ -58,7 +58,7 @@ impl<'a> Validators<'a> {
         all: &'a [Validator],
         builder: &Builder,
         runner: &Runner,
-    ) -> Result<Vec<Built<'a>>> {
+    ) -> Result<Vec<BuiltValidator<'a>>> {
         let settings = &self.problem.settings;
         let tool = |spec| Tool::new(Role::Validator, &spec, settings, builder, runner);
         let build = |Validator { path, kind }: &'a Validator| {
@@ -80,7 +80,7 @@ impl<'a> Validators<'a> {
             // One that does not build may be only a helper's source, and must not stop the others.
             match build(validator) {
                 Ok(tool) => built.push(tool),
-                Err(error) if error.is::<Cancelled>() => return Err(error),
+                Err(error) if runner.cancel.is_set() => return Err(error),
                 Err(reason) => self.unusable.push((validator.path.clone(), reason)),
             }
         }
@@ -115,7 +115,7 @@ impl<'a> Validators<'a> {
     /// Returns the names of those that run.
     pub(crate) fn titles(&self) -> Vec<String> {
         let tools = self.tools.iter().map(|(tool, ..)| tool.title.clone());
-        self.problem.puzzle_rules_title().into_iter().chain(tools).collect()
+        puzzle::rules_title(self.problem).into_iter().chain(tools).collect()
     }
 
     /// Covers the case and the programs that rule on it, if there are any.
@@ -124,7 +124,7 @@ impl<'a> Validators<'a> {
             return Ok(None);
         }
         let (mut digest, rules) = (Digest::default(), &self.problem.suite.rules[case.rules]);
-        digest.add(self.problem.invocation_digest(case)?);
+        digest.add(identity::invocation_digest(self.problem, case)?);
         for (tool, _, path) in &self.tools {
             let arguments = path.and_then(|path| rules.validator_arguments.get(path));
             let puzzle = &self.problem.settings.puzzle;
@@ -139,7 +139,7 @@ impl<'a> Validators<'a> {
         let arguments = &self.problem.suite.rules[case.rules].checker_arguments;
         let rules = (self.digest(case)?, arguments, &settings.puzzle, settings.raw_input);
         digest.add(serde_json::to_string(&rules)?);
-        digest.add(self.problem.case_digest(case)?);
+        digest.add(identity::case_digest(self.problem, case)?);
         for (tool, ..) in &self.for_answers {
             digest.add(tool.program.recipe.digest()?);
         }
@@ -152,7 +152,7 @@ impl<'a> Validators<'a> {
         runner: &Runner,
         case: &LoadedCase<'_>,
     ) -> Result<Option<String>> {
-        if let Some(error) = self.problem.board_error(&case.input)? {
+        if let Some(error) = puzzle::board_error(self.problem, &case.input)? {
             return Ok(Some(error));
         }
         for (tool, codes, path) in &self.tools {

@@ -2,40 +2,28 @@
 
 use serde::Serialize;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Mode {
-    /// Equal but for line ends, spaces at a line's end and blank lines at the file's end.
     #[default]
     Lines,
-    /// Any white space separates.
     Tokens,
-    /// Byte for byte.
     Exact,
-    /// Each line of the answer appears in the output, in order, whatever stands around it.
     Contains,
-    /// The answer is a regular expression for the whole output.
     Regex,
-    /// The same lines, as often, in any order.
     Unordered,
     /// Tokens, and the same white space around them. Only a format's own settings choose it.
-    #[value(skip)]
     TokensAndSpaces,
     /// The same tokens on each line, as in CMS.
-    #[value(skip)]
     TokensByLine,
     /// The same tokens on each line that is not blank, as in DMOJ.
-    #[value(skip)]
     TokensByFilledLine,
     /// Equal once the whole text and each line are trimmed at both ends, as in CPH.
-    #[value(skip)]
     TrimmedLines,
     /// As one of GitHub Classroom's graders compares.
-    #[value(skip)]
     Classroom(ClassroomGrader, ClassroomMethod),
     /// As Moodle VPL compares. The answer's own form chooses numbers, words, exact text or a
     /// regular expression. It may hold several, with [`Mode::VPL_SEPARATOR`] between them.
-    #[value(skip)]
     Vpl,
 }
 
@@ -57,6 +45,25 @@ pub(crate) enum ClassroomMethod {
     /// Called `included` in `autograding.json`.
     Contains,
     Regex,
+}
+
+impl super::Choice for Mode {
+    const ALL: &[(Self, &str, &str)] = &[
+        (
+            Self::Lines,
+            "lines",
+            "Equal but for line ends, spaces at a line's end and blank lines at the file's end",
+        ),
+        (Self::Tokens, "tokens", "Any white space separates"),
+        (Self::Exact, "exact", "Byte for byte"),
+        (
+            Self::Contains,
+            "contains",
+            "Each line of the answer appears in the output, in order, whatever stands around it",
+        ),
+        (Self::Regex, "regex", "The answer is a regular expression for the whole output"),
+        (Self::Unordered, "unordered", "The same lines, as often, in any order"),
+    ];
 }
 
 impl Mode {

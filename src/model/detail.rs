@@ -74,7 +74,7 @@ impl Detail {
     /// Returns every diff, under a label.
     pub(crate) fn diffs(&self) -> impl Iterator<Item = (String, &Diff)> {
         let others = self.other_diffs.iter();
-        let others = others.map(|it| (format!("difference in {}", it.output), &it.diff));
+        let others = others.map(|diff| (format!("difference in {}", diff.output), &diff.diff));
         self.diff.iter().map(|diff| ("difference".to_owned(), diff)).chain(others)
     }
 }

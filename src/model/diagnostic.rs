@@ -69,7 +69,8 @@ impl Diagnostic {
     pub(crate) fn of_causes<'a>(
         causes: impl Iterator<Item = &'a (dyn std::error::Error + 'static)>,
     ) -> Self {
-        let parts = causes.map(|it| it.downcast_ref().cloned().unwrap_or(it.to_string().into()));
+        let parts =
+            causes.map(|cause| cause.downcast_ref().cloned().unwrap_or(cause.to_string().into()));
         parts.reduce(|all: Self, cause| all.then(": ").then(cause)).unwrap_or("".into())
     }
 }

@@ -37,27 +37,42 @@ impl Facts {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Ending {
     Exited(i32),
-    Signalled(i32),
+    Signalled(Signal),
     /// The judge killed it.
     Stopped,
 }
 
-impl Ending {
-    /// Returns the signal that ended it, if that is one that people and schedulers send. Shells and
-    /// the JVM pass such a signal on as an exit code.
-    pub(crate) fn outside_signal(self) -> Option<i32> {
-        use libc::{SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
-        self.signal()
-            .filter(|it| [SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM, SIGUSR1, SIGUSR2].contains(it))
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Signal {
+    HangUp,
+    Interrupt,
+    Quit,
+    Terminate,
+    Kill,
+    User1,
+    User2,
+    IllegalInstruction,
+    Trap,
+    Abort,
+    BusError,
+    Arithmetic,
+    Segfault,
+    BrokenPipe,
+    BadSystemCall,
+    CpuLimit,
+    FileSizeLimit,
+    /// By its number on this system.
+    Other(i32),
+}
+
+impl Signal {
+    /// Whether people and schedulers send it to end a process.
+    pub(crate) fn asks_to_end(self) -> bool {
+        matches!(self, Self::HangUp | Self::Interrupt | Self::Quit | Self::Terminate | Self::Kill)
     }
 
-    /// Returns the signal that ended it or, by its exit code, the command that it ran.
-    pub(crate) fn signal(self) -> Option<i32> {
-        match self {
-            Self::Signalled(signal) => Some(signal),
-            Self::Exited(code) => (code > 128).then_some(code - 128),
-            Self::Stopped => None,
-        }
+    pub(crate) fn may_come_from_outside(self) -> bool {
+        self.asks_to_end() || matches!(self, Self::User1 | Self::User2)
     }
 }
 

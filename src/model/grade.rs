@@ -53,8 +53,9 @@ impl Grade {
         for ExerciseGrade { name, set_score, max_score, .. } in &self.exercises {
             changes.extend(set_score.map(|score| format!("{name} was {}", set(score, *max_score))));
         }
-        changes
-            .extend(self.set_score.map(|it| format!("the mark was {}", set(it, self.max_score))));
+        changes.extend(
+            self.set_score.map(|score| format!("the mark was {}", set(score, self.max_score))),
+        );
         let points = |points: f64| match without_trailing_zeros(points.abs(), 2) {
             one if one == "1" => "1 point".to_owned(),
             several => format!("{several} points"),

@@ -24,16 +24,25 @@ pub(crate) struct Group {
     pub subgroups: Vec<Group>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Scoring {
-    /// All or nothing.
     #[default]
     All,
-    /// The cases share the points, equally unless they have points of their own.
     Each,
-    /// The points times the lowest credit among the cases.
     Min,
+}
+
+impl super::Choice for Scoring {
+    const ALL: &[(Self, &str, &str)] = &[
+        (Self::All, "all", "All or nothing"),
+        (
+            Self::Each,
+            "each",
+            "The cases share the points, equally unless they have points of their own",
+        ),
+        (Self::Min, "min", "The points times the lowest credit among the cases"),
+    ];
 }
 
 /// How a group's outcome follows from those of its items: its subgroups, and the cases that are in

@@ -90,7 +90,10 @@ impl<T> Invocation<T> {
 
 impl<T> Expectation<T> {
     pub(crate) fn printing(answer: Option<T>) -> Self {
-        Self { exit: None, outputs: SmallVec::from_iter(answer.map(|it| (Channel::Stdout, it))) }
+        Self {
+            exit: None,
+            outputs: SmallVec::from_iter(answer.map(|answer| (Channel::Stdout, answer))),
+        }
     }
 
     pub(crate) fn on(&self, wanted: &Channel) -> Option<&T> {

@@ -1,6 +1,7 @@
 //! Plain data that every layer shares. Nothing here does I/O.
 
 mod baseline;
+mod choice;
 mod comparison;
 mod detail;
 mod diagnostic;
@@ -16,10 +17,11 @@ pub(crate) mod units;
 mod verdict;
 
 pub(crate) use baseline::Baseline;
+pub(crate) use choice::Choice;
 pub(crate) use comparison::{ClassroomGrader, ClassroomMethod, Comparison, Mode};
 pub(crate) use detail::{Detail, Diff, Excerpt, Explanation, Frame, OtherDiff};
 pub(crate) use diagnostic::Diagnostic;
-pub(crate) use facts::{Breach, Ending, Facts};
+pub(crate) use facts::{Breach, Ending, Facts, Signal};
 pub(crate) use grade::{ExerciseGrade, Grade, exercise_points};
 pub(crate) use group::{Formula, Group, Outcome, Scoring, Total, VerdictRule};
 pub(crate) use invocation::{

@@ -44,10 +44,14 @@ pub(super) fn score_groups(
 fn barred(groups: &[Group], members: &HashMap<&str, Vec<&CaseResult>>) -> HashSet<String> {
     let mut dependents: HashMap<&str, Vec<&str>> = HashMap::new();
     for group in Group::all(groups) {
-        group.requires.iter().for_each(|it| dependents.entry(it).or_default().push(&group.name));
+        group
+            .requires
+            .iter()
+            .for_each(|required| dependents.entry(required).or_default().push(&group.name));
     }
-    let has_failed =
-        |name: &&str| members.get(name).into_iter().flatten().any(|it| it.verdict != Verdict::Ac);
+    let has_failed = |name: &&str| {
+        members.get(name).into_iter().flatten().any(|case| case.verdict != Verdict::Ac)
+    };
     let mut pending = Vec::from_iter(dependents.keys().copied().filter(has_failed));
     let mut barred = HashSet::new();
     while let Some(name) = pending.pop() {
@@ -60,7 +64,7 @@ fn barred(groups: &[Group], members: &HashMap<&str, Vec<&CaseResult>>) -> HashSe
 impl Scorer<'_, '_> {
     fn outcome(&mut self, group: &mut Group, is_barred: bool) -> Option<Outcome> {
         let is_barred = is_barred || self.barred.contains(&group.name);
-        let below = group.subgroups.iter_mut().map(|it| self.outcome(it, is_barred));
+        let below = group.subgroups.iter_mut().map(|group| self.outcome(group, is_barred));
         let below = below.collect::<Option<Vec<_>>>()?;
         let cases = self.members.get(&*group.name).map_or(&[][..], Vec::as_slice);
         let outcome = match &mut group.formula {

@@ -4,11 +4,11 @@ use std::ops::RangeInclusive;
 
 use super::BoardError;
 use super::grid::{EMPTY, Grid};
+use crate::files::{character_lengths, clean, decode, visible};
 use crate::model::units::count;
-use crate::text::{character_lengths, clean, decode, visible};
 
 /// What makes a board valid for one puzzle.
-pub(super) struct Format {
+pub(super) struct BoardFormat {
     /// The allowed number of rows, and of columns.
     pub sides: RangeInclusive<usize>,
     /// The symbols that may fill any number of cells, besides [`EMPTY`].
@@ -21,12 +21,12 @@ pub(super) struct Format {
 
 /// A line that is not blank, without the white space at its end.
 #[derive(Clone, Copy)]
-struct Line<'a> {
+struct BoardLine<'a> {
     number: usize,
     bytes: &'a [u8],
 }
 
-impl Line<'_> {
+impl BoardLine<'_> {
     /// Whatever precedes a line's first fault is ASCII, so a byte's offset gives its column.
     #[cold]
     fn error(self, offset: usize, message: String) -> BoardError {
@@ -41,11 +41,11 @@ impl Line<'_> {
     }
 }
 
-impl Format {
+impl BoardFormat {
     pub(super) fn parse(&self, input: &[u8]) -> Result<Grid, BoardError> {
         let input = clean(input);
         let mut lines = (input.split(|&byte| byte == b'\n').zip(1..))
-            .map(|(bytes, number)| Line { number, bytes: bytes.trim_ascii_end() })
+            .map(|(bytes, number)| BoardLine { number, bytes: bytes.trim_ascii_end() })
             .filter(|line| !line.bytes.is_empty());
         let Some(mut last) = lines.next() else {
             let message = "the input is empty; give a line `ROWS COLUMNS`, then the grid";
@@ -91,7 +91,7 @@ impl Format {
         })
     }
 
-    fn read_size(&self, line: Line) -> Result<(usize, usize), BoardError> {
+    fn read_size(&self, line: BoardLine) -> Result<(usize, usize), BoardError> {
         let (rows, end) = self.read_side(line, 0, "rows")?;
         let (columns, end) = self.read_side(line, end, "columns")?;
         if end < line.bytes.len() {
@@ -102,7 +102,12 @@ impl Format {
     }
 
     /// Reads a number of rows or columns, and returns it with the offset of its end.
-    fn read_side(&self, line: Line, from: usize, what: &str) -> Result<(usize, usize), BoardError> {
+    fn read_side(
+        &self,
+        line: BoardLine,
+        from: usize,
+        what: &str,
+    ) -> Result<(usize, usize), BoardError> {
         let (start, end) = line.token(from);
         let token = &line.bytes[start..end];
         let side = str::from_utf8(token).ok().and_then(|token| token.parse().ok());
@@ -124,7 +129,7 @@ impl Format {
 
     fn read_row(
         &self,
-        line: Line,
+        line: BoardLine,
         row: usize,
         is_plain: &[bool; 256],
         grid: &mut Grid,
@@ -160,7 +165,7 @@ impl Format {
     }
 
     /// Checks that the byte at `offset` is a piece that `grid` does not hold yet.
-    fn check_piece(&self, line: Line, offset: usize, grid: &Grid) -> Result<(), BoardError> {
+    fn check_piece(&self, line: BoardLine, offset: usize, grid: &Grid) -> Result<(), BoardError> {
         let byte = line.bytes[offset];
         let message = match self.pieces.iter().find(|(piece, _)| *piece == byte) {
             Some(_) if !grid.cells.contains(&byte) => return Ok(()),

@@ -19,10 +19,9 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 
+use crate::model::Explanation;
 pub use error::BoardError;
 pub use solution::{Direction, Solution};
-
-use crate::model::Explanation;
 
 static PUZZLES: &[Puzzle] = &[marbles::PUZZLE, flood::PUZZLE];
 

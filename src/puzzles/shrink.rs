@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::format::Format;
+use super::format::BoardFormat;
 use super::grid::{EMPTY, Grid};
 
 /// The sizes, inside any border, at which every possible board is a candidate.
@@ -17,7 +17,7 @@ const EDITS_BEFORE_TINY: usize = 100;
 ///
 /// Small edits can be slow, or stall far above the smallest failing board. So the largest edits are
 /// followed by every tiny board of just the pieces and at most one `hazard`.
-pub(super) fn candidates(format: &Format, hazard: Option<u8>, input: &[u8]) -> Vec<String> {
+pub(super) fn candidates(format: &BoardFormat, hazard: Option<u8>, input: &[u8]) -> Vec<String> {
     let Ok(grid) = format.parse(input) else { return Vec::new() };
     let limit = complexity(format, &grid);
     let is_simpler = |other: &Grid| complexity(format, other) < limit;
@@ -36,7 +36,7 @@ pub(super) fn candidates(format: &Format, hazard: Option<u8>, input: &[u8]) -> V
 
 /// Compares boards by cells, then terrain, then the distances between the pieces. Every candidate
 /// lowers it, so shrinking ends.
-pub(super) fn complexity(format: &Format, grid: &Grid) -> (usize, usize, usize) {
+pub(super) fn complexity(format: &BoardFormat, grid: &Grid) -> (usize, usize, usize) {
     let pieces: Vec<_> =
         format.pieces.iter().map(|&(piece, _)| grid.coordinates(grid.find(piece))).collect();
     let distances = pieces
@@ -57,7 +57,7 @@ fn parts(length: usize) -> Vec<(u32, Range<usize>)> {
 }
 
 /// The boards that lack one band of rows or of columns.
-fn cuts(format: &Format, grid: &Grid) -> Vec<(u32, Grid)> {
+fn cuts(format: &BoardFormat, grid: &Grid) -> Vec<(u32, Grid)> {
     let margin = usize::from(format.border.is_some());
     let bands = |side: usize| {
         let inner = parts(side - 2 * margin).into_iter();
@@ -71,7 +71,7 @@ fn cuts(format: &Format, grid: &Grid) -> Vec<(u32, Grid)> {
 
 /// A piece that stood in what is cut moves to the cell that closes the gap, unless another is there.
 fn cut_out(
-    format: &Format,
+    format: &BoardFormat,
     grid: &Grid,
     rows: Range<usize>,
     columns: Range<usize>,
@@ -96,7 +96,7 @@ fn cut_out(
 }
 
 /// The boards in which some cells of one kind of terrain are made empty.
-fn clearings(format: &Format, grid: &Grid) -> Vec<(u32, Grid)> {
+fn clearings(format: &BoardFormat, grid: &Grid) -> Vec<(u32, Grid)> {
     let mut boards = Vec::new();
     for &terrain in format.terrain {
         let mut cells = grid.find_all(terrain);
@@ -114,7 +114,7 @@ fn clearings(format: &Format, grid: &Grid) -> Vec<(u32, Grid)> {
 }
 
 /// The boards in which one piece has moved onto an empty cell beside it.
-fn piece_moves(format: &Format, grid: &Grid) -> Vec<Grid> {
+fn piece_moves(format: &BoardFormat, grid: &Grid) -> Vec<Grid> {
     let mut boards = Vec::new();
     for &(piece, _) in format.pieces {
         let from = grid.find(piece);
@@ -127,7 +127,7 @@ fn piece_moves(format: &Format, grid: &Grid) -> Vec<Grid> {
     boards
 }
 
-fn tiny_boards(format: &Format, hazard: Option<u8>) -> Vec<Grid> {
+fn tiny_boards(format: &BoardFormat, hazard: Option<u8>) -> Vec<Grid> {
     let border = if format.border.is_some() { 2 } else { 0 };
     let mut all = Vec::new();
     for (rows, columns) in TINY_SHAPES {

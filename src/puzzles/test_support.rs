@@ -4,14 +4,14 @@ use std::fmt::Debug;
 use std::fs;
 use std::iter::once;
 
-use super::format::Format;
+use super::format::BoardFormat;
 use super::grid::{EMPTY, Grid};
 use super::shrink::complexity;
 use super::{Direction, Puzzle};
 
 pub(super) struct PuzzleTest<Mistake> {
     pub puzzle: Puzzle,
-    pub format: Format,
+    pub format: BoardFormat,
     /// The answer of a program that makes the given mistake, if any. It is `None` for a lost game.
     pub simulate: fn(&Grid, Option<Mistake>) -> Option<usize>,
     /// Whether a play is legal and wins with its last move.

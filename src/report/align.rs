@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+use crate::files::visible;
 use crate::model::{Diff, Excerpt};
-use crate::text::visible;
 
 // A results file may hold excerpts of any size, and a diff takes quadratic time.
 const MOST_LINES: usize = 40;
@@ -34,7 +34,7 @@ pub(super) struct Glyph {
 }
 
 #[derive(Clone, Copy)]
-struct Line<'a> {
+struct AlignedLine<'a> {
     number: u64,
     text: &'a str,
 }
@@ -92,30 +92,30 @@ pub(super) fn rows(diff: &Diff) -> Vec<Row> {
     rows
 }
 
-fn lines(excerpt: &Excerpt, exact: bool) -> Vec<Line<'_>> {
+fn lines(excerpt: &Excerpt, exact: bool) -> Vec<AlignedLine<'_>> {
     let texts = excerpt.text.split_inclusive('\n').take(MOST_LINES);
     let texts = texts.map(|text| if exact { text } else { text.trim_ascii_end() });
     let number = |index: usize| excerpt.first_line.saturating_add(index as u64);
-    texts.enumerate().map(|(index, text)| Line { number: number(index), text }).collect()
+    texts.enumerate().map(|(index, text)| AlignedLine { number: number(index), text }).collect()
 }
 
-type Pair<'a> = (Option<Line<'a>>, Option<Line<'a>>);
+type LinePair<'a> = (Option<AlignedLine<'a>>, Option<AlignedLine<'a>>);
 
 /// Pairs lines by their position, unless a missing or extra line explains more of the difference.
-fn pair_up<'a>(expected: &[Line<'a>], actual: &[Line<'a>]) -> Vec<Pair<'a>> {
-    let by_position = |left: &[Line<'a>], right: &[Line<'a>]| -> Vec<Pair<'a>> {
+fn pair_up<'a>(expected: &[AlignedLine<'a>], actual: &[AlignedLine<'a>]) -> Vec<LinePair<'a>> {
+    let by_position = |left: &[AlignedLine<'a>], right: &[AlignedLine<'a>]| -> Vec<LinePair<'a>> {
         let pair = |index| (left.get(index).copied(), right.get(index).copied());
         (0..left.len().max(right.len())).map(pair).collect()
     };
-    let texts = |lines: &[Line<'a>]| lines.iter().map(|line| line.text).collect::<Vec<_>>();
-    let shifted: Vec<Pair> =
+    let texts = |lines: &[AlignedLine<'a>]| lines.iter().map(|line| line.text).collect::<Vec<_>>();
+    let shifted: Vec<LinePair> =
         capture_diff_slices(Algorithm::Myers, &texts(expected), &texts(actual))
             .iter()
             .flat_map(|step| by_position(&expected[step.old_range()], &actual[step.new_range()]))
             .collect();
     let straight = by_position(expected, actual);
-    let mismatches = |pairs: &[Pair<'a>]| {
-        let text = |line: Option<Line<'a>>| line.map(|line| line.text);
+    let mismatches = |pairs: &[LinePair<'a>]| {
+        let text = |line: Option<AlignedLine<'a>>| line.map(|line| line.text);
         pairs.iter().filter(|&&(left, right)| text(left) != text(right)).count()
     };
     if mismatches(&shifted) < mismatches(&straight) { shifted } else { straight }
@@ -173,7 +173,7 @@ fn tokens(line: &str) -> Vec<&str> {
     tokens
 }
 
-fn row(side: Side, line: Line, marks: &[Range<usize>], show_spaces: bool) -> Row {
+fn row(side: Side, line: AlignedLine, marks: &[Range<usize>], show_spaces: bool) -> Row {
     let glyph = |(offset, character): (usize, char)| Glyph {
         shown: match character {
             ' ' if show_spaces => "·".to_owned(),

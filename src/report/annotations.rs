@@ -2,8 +2,8 @@
 
 use super::draw::layout::{clip, safe_line};
 use super::phrases;
+use super::results::GateFinding;
 use crate::model::{Results, Verdict};
-use crate::results::GateFinding;
 
 /// GitHub shows no more than this many of one level from a step.
 const MOST: usize = 10;

@@ -8,10 +8,9 @@ use super::draw::layout::safe_line;
 use super::draw::{plain_failure, plain_message};
 use super::students::{for_students, group_remarks, run_message_for_students};
 use super::{json, phrases};
-use crate::model::exercise_points;
 use crate::model::summary::{by_group, show_points};
 use crate::model::units::{count, tidy};
-use crate::model::{CaseResult, Results, Run, Verdict};
+use crate::model::{CaseResult, Results, Run, Verdict, exercise_points};
 
 pub(crate) const ONE_PROGRAM: &str = "Gradescope takes the results of one program; give only one";
 /// The service puts this file beside the folder `results`.
@@ -23,7 +22,7 @@ const MESSAGE_LINES: usize = 200;
 const TEXT: &str = "text";
 
 #[derive(Serialize)]
-struct Submission {
+struct GradescopeSubmission {
     #[serde(skip_serializing_if = "Option::is_none")]
     score: Option<f64>,
     execution_time: u64,
@@ -32,7 +31,7 @@ struct Submission {
     visibility: &'static str,
     /// The terminal report shows hidden cases too.
     stdout_visibility: &'static str,
-    tests: Vec<Test>,
+    tests: Vec<GradescopeTest>,
     #[serde(skip_serializing_if = "Option::is_none")]
     extra_data: Option<ExtraData>,
 }
@@ -44,7 +43,7 @@ struct ExtraData {
 }
 
 #[derive(Serialize)]
-struct Test {
+struct GradescopeTest {
     name: String,
     name_format: &'static str,
     #[serde(flatten)]
@@ -55,7 +54,7 @@ struct Test {
     visibility: &'static str,
 }
 
-impl Test {
+impl GradescopeTest {
     fn new(name: &str, points: Option<Points>, passed: bool, output: String) -> Self {
         Self {
             name: safe_line(name).into_owned(),
@@ -106,7 +105,7 @@ pub(crate) fn write(
     let score: Option<f64> = runs.iter().map(|run| exercise_points(run).0).sum();
     let score = score.filter(|_| !runs.is_empty()).map(|score| tidy(score * scale));
     let cases = runs.iter().flat_map(|run| &run.cases);
-    let mut submission = Submission {
+    let mut submission = GradescopeSubmission {
         score,
         execution_time: (cases.map(|case| case.wall_ms).sum::<f64>() / 1000.0).round() as u64,
         output: runs.iter().map(|run| overview(run, scale)).collect(),
@@ -119,7 +118,8 @@ pub(crate) fn write(
     };
     // Without a total, the service needs a score in each test.
     let no_points = || Some(Points { score: 0.0, max_score: 0.0 });
-    let unmarked = |name: &str, output: String| Test::new(name, no_points(), false, output);
+    let unmarked =
+        |name: &str, output: String| GradescopeTest::new(name, no_points(), false, output);
     if runs.is_empty() {
         submission.output = UNFINISHED.to_owned();
         submission.tests.push(unmarked("no mark", UNFINISHED.to_owned()));
@@ -141,7 +141,12 @@ pub(crate) fn write(
             (_, most) if run.missing => {
                 let points = Points { score: 0.0, max_score: tidy(most * scale) };
                 let name = format!("{prefix}not handed in");
-                submission.tests.push(Test::new(&name, Some(points), false, message(run)));
+                submission.tests.push(GradescopeTest::new(
+                    &name,
+                    Some(points),
+                    false,
+                    message(run),
+                ));
             }
             (Some(_), most) => {
                 let weight = if run.max_score > 0.0 { most / run.max_score } else { 1.0 };
@@ -157,9 +162,9 @@ pub(crate) fn write(
         let blank = runs.iter().filter(|run| exercise_points(run).0.is_none());
         let lines = blank.map(|run| format!("{}: {}", run.suite, run.why_blank()));
         let lines =
-            lines.chain(phrases::warnings(results)).map(|it| format!("{}\n", safe_line(&it)));
+            lines.chain(phrases::warnings(results)).map(|line| format!("{}\n", safe_line(&line)));
         let test = unmarked("for the course staff", lines.collect());
-        submission.tests.push(Test { visibility: "hidden", ..test });
+        submission.tests.push(GradescopeTest { visibility: "hidden", ..test });
         for test in &mut submission.tests {
             test.points = test.points.take().or_else(no_points);
         }
@@ -205,13 +210,13 @@ fn message(run: &Run) -> String {
     plain_message(&run_message_for_students(run), MESSAGE_LINES)
 }
 
-fn tests(run: &Run, prefix: &str, scale: f64) -> Vec<Test> {
-    let scaled = |it: Points| Points {
-        score: tidy(it.score * scale),
-        max_score: tidy(it.max_score * scale),
+fn tests(run: &Run, prefix: &str, scale: f64) -> Vec<GradescopeTest> {
+    let scaled = |points: Points| Points {
+        score: tidy(points.score * scale),
+        max_score: tidy(points.max_score * scale),
     };
     let test = |name: &str, points: Option<Points>, passed, output| {
-        Test::new(&format!("{prefix}{name}"), points.map(scaled), passed, output)
+        GradescopeTest::new(&format!("{prefix}{name}"), points.map(scaled), passed, output)
     };
     let (members, is_hidden) = (by_group(&run.cases), run.hidden_test());
     let groups = run.groups.iter().map(|group| {
@@ -219,7 +224,8 @@ fn tests(run: &Run, prefix: &str, scale: f64) -> Vec<Test> {
         let mut cases = members.get(&*group.name).into_iter().flatten();
         let is_barred = !group.requires.is_empty() && points.score < points.max_score;
         let passed = cases.all(|case| case.verdict == Verdict::Ac) && !is_barred;
-        let output = group_remarks(group).into_iter().map(|it| format!("Note: {it}.\n")).collect();
+        let output =
+            group_remarks(group).into_iter().map(|remark| format!("Note: {remark}.\n")).collect();
         test(&format!("group {}", group.name), Some(points), passed, output)
     });
     let share = run.groups.is_empty().then(|| run.max_score / run.total as f64);

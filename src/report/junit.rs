@@ -18,7 +18,8 @@ pub(crate) fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     report.add_test_suites(results.runs.iter().map(suite));
     // The format has no place for text that concerns the whole report.
     if let Some(first) = report.test_suites.first_mut().filter(|_| !results.warnings.is_empty()) {
-        let lines = phrases::warnings(results).map(|it| format!("warning: {}\n", safe_line(&it)));
+        let lines =
+            phrases::warnings(results).map(|other| format!("warning: {}\n", safe_line(&other)));
         first.set_system_out(String::from_iter(lines));
     }
     report.set_time(elapsed(results.runs.iter().flat_map(|run| &run.cases)));
@@ -33,7 +34,8 @@ fn suite(run: &Run) -> TestSuite {
     suite.set_time(elapsed(&run.cases));
     suite.add_property(("verdict", run.verdict.code()));
     suite.add_property(("score", show_points(run.score, run.max_score).as_str()));
-    let mut message = phrases::run_message(run).map(|it| plain_message(it, MESSAGE_LINES));
+    let mut message =
+        phrases::run_message(run).map(|message| plain_message(message, MESSAGE_LINES));
     if let Some(message) = &message {
         suite.set_system_err(message);
     }

@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use super::draw::layout::clip;
 use super::draw::{plain_failure, plain_message};
 use super::phrases;
+use super::results::GateFinding;
 use crate::model::summary::show_points;
 use crate::model::units::{count, show_millis};
 use crate::model::{Group, Results, Run};
-use crate::results::GateFinding;
 
 const WIDEST_CODE: usize = 200;
 const MOST_RUNS: usize = 500;

@@ -2,6 +2,7 @@
 
 mod align;
 pub(crate) mod annotations;
+pub(crate) mod console;
 mod draw;
 pub(crate) mod gradescope;
 pub(crate) mod html;
@@ -9,6 +10,8 @@ pub(crate) mod json;
 pub(crate) mod junit;
 pub(crate) mod markdown;
 mod phrases;
+pub(crate) mod progress;
+pub(crate) mod results;
 pub(crate) mod students;
 pub(crate) mod terminal;
 

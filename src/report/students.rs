@@ -25,8 +25,10 @@ pub(crate) fn for_students(case: &CaseResult) -> CaseResult {
     let detail = case.detail.as_deref().map(|whole| whole.for_students.as_deref().unwrap_or(whole));
     let mut detail = Detail { rerun: None, ..detail.cloned().unwrap_or_default() };
     let expected = detail.diffs().map(|(_, diff)| &diff.expected);
-    let given: String = detail.input.iter().chain(expected).map(|it| it.text.as_str()).collect();
-    let actual = detail.diff.iter_mut().chain(detail.other_diffs.iter_mut().map(|it| &mut it.diff));
+    let given: String =
+        detail.input.iter().chain(expected).map(|excerpt| excerpt.text.as_str()).collect();
+    let actual =
+        detail.diff.iter_mut().chain(detail.other_diffs.iter_mut().map(|diff| &mut diff.diff));
     let actual = actual.map(|diff| &mut diff.actual);
     let others = [&mut detail.output, &mut detail.stderr, &mut detail.transcript];
     for excerpt in actual.chain(others.into_iter().flatten()) {

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
-use crate::text::{show_path, walk_unignored};
+use crate::files::{show_path, walk_unignored};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Assembly {
@@ -60,8 +60,8 @@ impl Assembly {
     }
 
     pub(crate) fn provided_paths(&self) -> impl Iterator<Item = &PathBuf> {
-        let by_language = self.provide_by_language.values().flat_map(|it| &it.files);
-        self.provide.iter().map(|it| &it.path).chain(by_language)
+        let by_language = self.provide_by_language.values().flat_map(|files| &files.files);
+        self.provide.iter().map(|provided| &provided.path).chain(by_language)
     }
 }
 
@@ -73,7 +73,8 @@ impl Provided {
         let path = std::path::absolute(&path).unwrap_or(path);
         let suite = suite.and_then(|suite| std::path::absolute(suite).ok());
         let within = suite.and_then(|suite| path.strip_prefix(suite).ok());
-        let within = within.filter(|it| it.components().all(|it| it != Component::ParentDir));
+        let within = within
+            .filter(|path| path.components().all(|component| component != Component::ParentDir));
         let name = within.or(path.file_name().map(Path::new)).filter(|_| !gives_contents);
         Self { name: name.map(Path::to_owned).unwrap_or_default(), path }
     }

@@ -22,7 +22,8 @@ pub(crate) struct Generators(pub Vec<GeneratorCommand>);
 impl GeneratorCommand {
     /// Splits `line` as a shell would, unless the whole of it is a path from `folder`.
     pub(crate) fn parse(line: &Path, folder: &Path) -> Result<Self, &'static str> {
-        let Some(text) = line.to_str().filter(|it| it.is_empty() || !folder.join(it).exists())
+        let Some(text) =
+            line.to_str().filter(|text| text.is_empty() || !folder.join(text).exists())
         else {
             return Ok(Self { program: line.into(), arguments: Vec::new() });
         };

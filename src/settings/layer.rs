@@ -116,12 +116,12 @@ settings! {
         #[arg(value_name = "N", value_parser = values::parse_count)]
         file_limit: u64 = "values::count",
         /// Extra time and memory for slower languages [default: none]
-        #[arg(value_name = "PRESET")]
+        #[arg(value_name = "PRESET", value_parser = values::parse_choice::<Allowance>())]
         allowance: Allowance = "values::choice",
     }
     ComparisonFlags("Comparison") {
         /// What must be equal [default: lines; exact with --inputs and {input}]
-        #[arg(value_name = "MODE")]
+        #[arg(value_name = "MODE", value_parser = values::parse_choice::<Mode>())]
         compare: Mode = "values::choice",
         /// Accept numbers within this absolute or relative error; implies --compare tokens, unless it is contains or unordered
         #[arg(value_name = "ERROR", value_parser = values::parse_tolerance, allow_hyphen_values = true)]
@@ -144,7 +144,7 @@ settings! {
         #[arg(value_name = "PROGRAM", value_hint = clap::ValueHint::AnyPath)]
         interactor: ProgramSpec = "values::text",
         /// How the checker or interactor is called [default: testlib, if it includes testlib.h]
-        #[arg(value_name = "NAME")]
+        #[arg(value_name = "NAME", value_parser = values::parse_choice::<Protocol>())]
         protocol: Protocol = "values::choice",
         /// CPU time of the checker or interactor [default: 10s]
         #[arg(value_name = "TIME", value_parser = parse_duration)]

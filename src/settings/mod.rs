@@ -12,6 +12,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::model::units::GIB;
+use crate::model::{Comparison, ExitRule, Limits, Mode};
 pub(crate) use assembly::{Assembly, LanguageFiles, Provided};
 pub(crate) use generator::{GeneratorCommand, Generators, SEED};
 pub(crate) use layer::{
@@ -19,9 +21,6 @@ pub(crate) use layer::{
     ProjectFlags, TrustedFlags,
 };
 pub(crate) use values::{Allowance, LanguageSettings, ProgramSpec, Protocol};
-
-use crate::model::units::GIB;
-use crate::model::{Comparison, ExitRule, Limits, Mode};
 
 /// The default limits of cases that build the program themselves.
 const FIT_FOR_BUILDING: Limits = Limits {
@@ -198,7 +197,7 @@ impl Layer {
             protocol,
             input_file,
             output_file,
-            generator: generator.map(|it| it.0).unwrap_or_default(),
+            generator: generator.map(|generators| generators.0).unwrap_or_default(),
             reference,
             validator,
         }

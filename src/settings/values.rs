@@ -5,14 +5,14 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::ValueEnum;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 use toml::Value;
 
-use crate::model::ExitRule;
+use crate::files::{decode, is_plain_name};
 use crate::model::units::{parse_duration, parse_size};
-use crate::text::{decode, is_plain_name};
+use crate::model::{Choice, ExitRule};
 
 /// A program as the user named it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,7 +25,7 @@ pub(crate) enum ProgramSpec {
     Command(String),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Protocol {
     Testlib,
@@ -33,11 +33,25 @@ pub(crate) enum Protocol {
     Cms,
     Simple,
     /// As DMOJ calls the checkers of the PEG judge. Only a format's own settings choose it.
-    #[value(skip)]
     Peg,
     /// testlib, with scores as Hydro reads them. Only its own settings choose it.
-    #[value(skip)]
     Hydro,
+}
+
+impl Protocol {
+    /// Whether its interactor is a manager, which does not talk through its standard streams.
+    pub(crate) fn talks_through_fifos(self) -> bool {
+        self == Self::Cms
+    }
+}
+
+impl Choice for Protocol {
+    const ALL: &[(Self, &str, &str)] = &[
+        (Self::Testlib, "testlib", ""),
+        (Self::Kattis, "kattis", ""),
+        (Self::Cms, "cms", ""),
+        (Self::Simple, "simple", ""),
+    ];
 }
 
 /// Words for a command line.
@@ -47,10 +61,15 @@ pub(crate) struct Arguments(pub Vec<String>);
 pub(crate) type SourceEncoding = &'static encoding_rs::Encoding;
 
 /// A preset of extra time and memory for slower languages.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Allowance {
     None,
     Baekjoon,
+}
+
+impl Choice for Allowance {
+    const ALL: &[(Self, &str, &str)] =
+        &[(Self::None, "none", ""), (Self::Baekjoon, "baekjoon", "")];
 }
 
 /// A `[language.NAME]` table.
@@ -163,7 +182,8 @@ pub(super) fn parse_glob(text: &str) -> Result<String, String> {
         return Err("give the name of a file or subfolder, like ex4.py".to_owned());
     }
     let glob = globset::Glob::new(text);
-    glob.map(|_| text.to_owned()).map_err(|it| format!("{text:?} is not a glob: {}", it.kind()))
+    glob.map(|_| text.to_owned())
+        .map_err(|error| format!("{text:?} is not a glob: {}", error.kind()))
 }
 
 pub(crate) fn parse_amount(text: &str) -> Result<f64, String> {
@@ -255,13 +275,19 @@ pub(crate) fn switch<'a, D: Deserializer<'a>>(from: D) -> Result<Option<bool>, D
     Option::deserialize(from).map_err(|_| Error::custom("give true or false, without quotes"))
 }
 
-pub(crate) fn choice<'a, D: Deserializer<'a>, T: ValueEnum>(
-    from: D,
-) -> Result<Option<T>, D::Error> {
+pub(crate) fn choice<'a, D: Deserializer<'a>, T: Choice>(from: D) -> Result<Option<T>, D::Error> {
     let value = Value::deserialize(from)?;
-    T::from_str(value.as_str().unwrap_or_default(), false).map(Some).map_err(|_| {
-        let choices = T::value_variants().iter().filter_map(T::to_possible_value);
-        let names = Vec::from_iter(choices.map(|choice| format!("{:?}", choice.get_name())));
-        Error::custom(format!("give one of {}", names.join(", ")))
+    T::of_word(value.as_str().unwrap_or_default()).map(Some).ok_or_else(|| {
+        let words = Vec::from_iter(T::ALL.iter().map(|(_, word, _)| format!("{word:?}")));
+        Error::custom(format!("give one of {}", words.join(", ")))
     })
+}
+
+/// Reads a choice from a flag, and lists its words in the help.
+pub(crate) fn parse_choice<T: Choice>() -> impl TypedValueParser<Value = T> {
+    let values = T::ALL.iter().map(|&(_, word, help)| match help {
+        "" => PossibleValue::new(word),
+        _ => PossibleValue::new(word).help(help),
+    });
+    PossibleValuesParser::new(values).try_map(|word| T::of_word(&word).ok_or("no such value"))
 }

@@ -7,9 +7,9 @@ use std::time::Duration;
 use compact_str::CompactString;
 use thin_vec::ThinVec;
 
+use crate::files::{Cannot, Content};
 use crate::model::{Channel, Expectation, Group, Invocation};
 use crate::settings::Layer;
-use crate::text::{Cannot, Content};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Case {
@@ -53,7 +53,7 @@ pub(crate) enum Source {
 }
 
 impl Source {
-    pub(super) fn empty() -> Self {
+    pub(crate) fn empty() -> Self {
         Self::Text("".into())
     }
 
@@ -93,7 +93,7 @@ impl Case {
     }
 
     /// Puts it into the group at `index` of the suite's, beside any that it is in already.
-    pub(super) fn join(&mut self, index: usize, group: &Group) {
+    pub(crate) fn join(&mut self, index: usize, group: &Group) {
         match self.group {
             None => self.group = Some(index),
             Some(first) if first == index => {}
@@ -114,18 +114,18 @@ impl Case {
     /// Returns what the program is given, and then what is expected of it.
     pub(crate) fn sources(&self) -> impl Iterator<Item = &Source> {
         let given =
-            self.invocation.stdin.iter().chain(self.invocation.files.iter().map(|it| &it.1));
-        given.chain(self.expectation.outputs.iter().map(|it| &it.1))
+            self.invocation.stdin.iter().chain(self.invocation.files.iter().map(|file| &file.1));
+        given.chain(self.expectation.outputs.iter().map(|output| &output.1))
     }
 
     pub(crate) fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.sources().filter_map(Source::path).chain(self.read_from.iter().map(|it| &it.1))
+        self.sources().filter_map(Source::path).chain(self.read_from.iter().map(|part| &part.1))
     }
 
     pub(crate) fn file_of(&self, part: &Part) -> Option<&PathBuf> {
         match part {
             Part::Output(channel) => self.expectation.on(channel)?.path(),
-            _ => self.read_from.iter().find(|it| it.0 == *part).map(|it| &it.1),
+            _ => self.read_from.iter().find(|read| read.0 == *part).map(|read| &read.1),
         }
     }
 

@@ -10,8 +10,8 @@ use anyhow::Result;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use crate::lock::lock;
-use crate::text::{Cannot, read_text_file, scratch_folder};
+use crate::files::lock::lock;
+use crate::files::{Cannot, read_text_file, scratch_folder};
 
 #[derive(Debug)]
 pub(crate) struct Constants {
@@ -26,7 +26,7 @@ pub(crate) struct Constants {
 
 impl Constants {
     /// Each pair is a placeholder as it is written, and its value.
-    pub(super) fn new(root: &Path, pairs: Vec<(String, String)>) -> Result<Self> {
+    pub(crate) fn new(root: &Path, pairs: Vec<(String, String)>) -> Result<Self> {
         let (placeholders, values): (Vec<_>, _) = pairs.into_iter().unzip();
         Ok(Self {
             root: root.to_owned(),
@@ -42,19 +42,21 @@ impl Constants {
         self.copies.path()
     }
 
-    pub(super) fn in_text(&self, text: &str) -> String {
+    pub(crate) fn in_text(&self, text: &str) -> String {
         self.placeholders.replace_all(text, &self.values)
     }
 
     /// Returns what is written as a constant in `text`, and is none.
     pub(crate) fn unknown_in(&self, text: &str) -> BTreeSet<String> {
         let is_name = |name: &&str| {
-            name.starts_with(|it: char| it.is_ascii_alphabetic() || it == '_')
-                && name.chars().all(|it| it.is_ascii_alphanumeric() || "_.".contains(it))
+            name.starts_with(|character: char| character.is_ascii_alphabetic() || character == '_')
+                && name
+                    .chars()
+                    .all(|character| character.is_ascii_alphanumeric() || "_.".contains(character))
         };
         let names = text.split("{{").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0));
         let written = names.filter(is_name).map(|name| ["{{", name, "}}"].concat());
-        written.filter(|it| !self.placeholders.is_match(it)).collect()
+        written.filter(|placeholder| !self.placeholders.is_match(placeholder)).collect()
     }
 
     /// Returns the path to build a program from. A source may include its neighbours, so the whole

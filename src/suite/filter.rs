@@ -4,10 +4,10 @@ use anyhow::{Result, bail};
 
 use super::pattern::Pattern;
 use super::{Discovered, Suite, groups};
-use crate::text::natural_order;
+use crate::files::natural_order;
 
 /// A case, as the index of its suite and its own.
-type Place = (usize, usize);
+type FilterPlace = (usize, usize);
 
 /// Keeps the cases that any of `globs` selects; with no globs, all of them.
 pub(crate) fn filter(found: &mut Discovered, globs: &[String]) -> Result<()> {
@@ -45,7 +45,7 @@ pub(crate) fn filter(found: &mut Discovered, globs: &[String]) -> Result<()> {
     Ok(())
 }
 
-fn select(suites: &[Suite], glob: &str) -> Result<Vec<Place>> {
+fn select(suites: &[Suite], glob: &str) -> Result<Vec<FilterPlace>> {
     let name = Pattern::literal(glob).text;
     let bare = named(suites, |_| Some(&name));
     let qualified = named(suites, |suite| name.strip_prefix(&suite.name)?.strip_prefix('/'));
@@ -63,7 +63,7 @@ fn select(suites: &[Suite], glob: &str) -> Result<Vec<Place>> {
     Ok(places)
 }
 
-fn named<'a>(suites: &[Suite], name_in: impl Fn(&Suite) -> Option<&'a str>) -> Vec<Place> {
+fn named<'a>(suites: &[Suite], name_in: impl Fn(&Suite) -> Option<&'a str>) -> Vec<FilterPlace> {
     let find = |(index, suite): (usize, &Suite)| {
         let name = name_in(suite)?;
         Some((index, suite.cases.binary_search_by(|case| natural_order(&case.name, name)).ok()?))
@@ -71,7 +71,7 @@ fn named<'a>(suites: &[Suite], name_in: impl Fn(&Suite) -> Option<&'a str>) -> V
     suites.iter().enumerate().filter_map(find).collect()
 }
 
-fn matching(suites: &[Suite], matches: impl Fn(&str, &str) -> bool) -> Vec<Place> {
+fn matching(suites: &[Suite], matches: impl Fn(&str, &str) -> bool) -> Vec<FilterPlace> {
     let mut places = Vec::new();
     for (index, suite) in suites.iter().enumerate() {
         let cases = suite.cases.iter().enumerate();

@@ -7,11 +7,11 @@ use anyhow::{Result, bail, ensure};
 
 use super::Case;
 use super::pattern::Pattern;
+use crate::files::nearest;
 use crate::model::{Group, Scoring};
-use crate::text::nearest;
 
 /// A `[[group]]` table.
-pub(super) struct GroupRule {
+pub(crate) struct GroupRule {
     pub group: Group,
     /// Its key `hidden`, if it has one.
     pub hidden: Option<bool>,
@@ -38,7 +38,7 @@ fn members(rules: &[GroupRule], cases: &[Case], root: &Path) -> Vec<Vec<usize>> 
             let start = pattern.fixed_start();
             let later = &names[names.partition_point(|&(name, _)| name < start)..];
             let candidates = later.iter().take_while(|(name, _)| name.starts_with(start));
-            members.extend(candidates.filter(|(name, _)| pattern.covers(name)).map(|it| it.1));
+            members.extend(candidates.filter(|(name, _)| pattern.covers(name)).map(|row| row.1));
         }
         members.sort_unstable();
         members.dedup();
@@ -48,7 +48,7 @@ fn members(rules: &[GroupRule], cases: &[Case], root: &Path) -> Vec<Vec<usize>> 
 }
 
 /// A group may be empty only if `cases` are not the whole suite.
-pub(super) fn assign(
+pub(crate) fn assign(
     rules: &[GroupRule],
     cases: &mut [Case],
     root: &Path,
@@ -89,7 +89,7 @@ fn check_requires(rules: &[GroupRule]) -> Result<()> {
 }
 
 /// Makes a group of each case that has points and no group, and drops the groups without a case.
-pub(super) fn settle(groups: &mut Vec<Group>, cases: &mut [Case]) {
+pub(crate) fn settle(groups: &mut Vec<Group>, cases: &mut [Case]) {
     for case in cases.iter_mut().filter(|case| case.group.is_none()) {
         let Some(points) = case.points.filter(|&points| points > 0.0) else { continue };
         case.group = Some(groups.len());
@@ -103,14 +103,15 @@ pub(super) fn settle(groups: &mut Vec<Group>, cases: &mut [Case]) {
     drop_empty(groups, cases);
 }
 
-pub(super) fn drop_empty(groups: &mut Vec<Group>, cases: &mut [Case]) {
+pub(crate) fn drop_empty(groups: &mut Vec<Group>, cases: &mut [Case]) {
     fn keep(groups: &mut Vec<Group>, used: &HashSet<String>) {
         groups.retain(|group| used.contains(&group.name));
         groups.iter_mut().for_each(|group| keep(&mut group.subgroups, used));
     }
     let used: HashSet<&str> = cases.iter().flat_map(|case| case.groups(groups)).collect();
     let used: HashSet<String> = used.into_iter().map(str::to_owned).collect();
-    let kept = Vec::from_iter((0..groups.len()).filter(|&it| used.contains(&groups[it].name)));
+    let kept =
+        Vec::from_iter((0..groups.len()).filter(|&index| used.contains(&groups[index].name)));
     for case in cases {
         case.group = case.group.and_then(|group| kept.binary_search(&group).ok());
     }

@@ -1,11 +1,10 @@
 //! Which cases students see. When in doubt, a case is hidden.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::formats::is_package;
 use super::groups::GroupRule;
-use super::origin::name_in;
+use super::names::name_in;
 use super::{Case, Suite};
 use crate::model::Group;
 use crate::model::units::count;
@@ -13,11 +12,10 @@ use crate::model::units::count;
 const HIDING_WORDS: [&str; 3] = ["hidden", "secret", "private"];
 /// A unit test is often named after what it tests, such as a private method.
 const HIDING_WORDS_OF_TESTS: [&str; 1] = ["hidden"];
-const SAMPLE_WORDS: [&str; 2] = ["sample", "example"];
 
 /// Whether a name has one of `words`, as `hidden_tests`, `myHiddenCase2` and `secrets` have, but not
 /// `secretary`.
-fn has_word(name: &str, words: &[&str]) -> bool {
+pub(crate) fn has_word(name: &str, words: &[&str]) -> bool {
     let is_one_word = |&first: &u8, &second: &u8| {
         first.is_ascii_alphabetic()
             && second.is_ascii_alphabetic()
@@ -43,7 +41,7 @@ fn is_only_hiding_word(name: &str) -> bool {
             .all(|word| has_word(word, &HIDING_WORDS) || has_word(word, &["test", "case", "data"]))
 }
 
-pub(super) fn has_hiding_word(path: &str) -> bool {
+pub(crate) fn has_hiding_word(path: &str) -> bool {
     has_word(path, &HIDING_WORDS)
 }
 
@@ -56,24 +54,9 @@ impl Suite {
     }
 }
 
-/// Hides the plain cases that lie in one of `packages`, but for those that are named as samples.
-/// With `detects`, that goes for any folder that is a package of a known format.
-pub(super) fn hide_all_but_samples(cases: &mut [Case], packages: &[PathBuf], detects: bool) {
-    if packages.is_empty() && !detects {
-        return;
-    }
-    let mut known = HashMap::<_, _>::from_iter(packages.iter().map(|path| (path.clone(), true)));
-    for case in cases.iter_mut().filter(|case| !has_word(&case.name, &SAMPLE_WORDS)) {
-        let is_in_package = case.path().ancestors().skip(1).any(|folder| {
-            *known.entry(folder.to_owned()).or_insert_with(|| detects && is_package(folder))
-        });
-        case.hidden |= is_in_package;
-    }
-}
-
 /// Settles what is hidden. A group's `hidden` comes first, then the one `at_top` of `problem.toml`,
 /// and then the format's marks and the names below the folder `top`.
-pub(super) fn apply(suite: &mut Suite, top: &Path, at_top: Option<bool>, rules: &[GroupRule]) {
+pub(crate) fn apply(suite: &mut Suite, top: &Path, at_top: Option<bool>, rules: &[GroupRule]) {
     suite.names_hide_below = (at_top != Some(false)).then(|| top.to_owned());
     let stated = rules.iter().filter_map(|rule| Some((&*rule.group.name, rule.hidden?)));
     let stated = HashMap::<_, _>::from_iter(stated);

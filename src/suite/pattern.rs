@@ -3,27 +3,27 @@
 use anyhow::{Result, anyhow};
 use globset::{Glob, GlobSet};
 
-use super::origin::normalize;
+use super::names::normalize;
 
 const SPECIAL: [char; 5] = ['*', '?', '[', '{', '\\'];
 
-pub(super) struct Pattern {
+pub(crate) struct Pattern {
     pub text: String,
     glob: Option<GlobSet>,
 }
 
 impl Pattern {
     /// Matches just the case or folder of this name.
-    pub(super) fn literal(text: &str) -> Self {
+    pub(crate) fn literal(text: &str) -> Self {
         let text = text.trim_start_matches("./").trim_end_matches('/');
         Self { text: normalize(text.as_bytes()).into_owned(), glob: None }
     }
 
-    pub(super) fn is_glob(text: &str) -> bool {
+    pub(crate) fn is_glob(text: &str) -> bool {
         text.contains(SPECIAL)
     }
 
-    pub(super) fn glob(text: &str) -> Result<Self> {
+    pub(crate) fn glob(text: &str) -> Result<Self> {
         let mut pattern = Self::literal(text);
         if Self::is_glob(&pattern.text) {
             // A set gives an error where a single matcher would panic, as on a very long glob.
@@ -36,7 +36,7 @@ impl Pattern {
     }
 
     /// Returns the text that every name it covers starts with.
-    pub(super) fn fixed_start(&self) -> &str {
+    pub(crate) fn fixed_start(&self) -> &str {
         match self.glob {
             Some(_) => self.text.split(SPECIAL).next().unwrap_or_default().trim_end_matches('/'),
             None => &self.text,
@@ -44,7 +44,7 @@ impl Pattern {
     }
 
     /// Whether `name`, or a folder that it lies in, matches.
-    pub(super) fn covers(&self, name: &str) -> bool {
+    pub(crate) fn covers(&self, name: &str) -> bool {
         let is_in_literal = name
             .strip_prefix(&self.text)
             .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
@@ -54,4 +54,14 @@ impl Pattern {
                 glob.is_match(name) || folders.any(|folder| glob.is_match(folder))
             })
     }
+}
+
+pub(crate) fn globs(texts: &Option<Vec<String>>) -> Result<Vec<Pattern>> {
+    texts.iter().flatten().map(|text| Pattern::glob(text)).collect()
+}
+
+/// A glob may match the path in the suite, or the file's name alone.
+pub(crate) fn matches_any(patterns: &[Pattern], name: &str) -> bool {
+    let file = name.rsplit('/').next().unwrap_or(name);
+    patterns.iter().any(|pattern| pattern.covers(name) || pattern.covers(file))
 }

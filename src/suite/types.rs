@@ -4,11 +4,11 @@ use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::origin::file_name;
+use super::names::file_name;
 use super::{Case, CaseRules, Checks, Constants, Example, Generation, Part};
+use crate::files::show_path;
 use crate::model::{CaseResult, Group, Script};
 use crate::settings::Layer;
-use crate::text::show_path;
 
 /// Everything under one SUITE argument.
 #[derive(Debug, Default)]
@@ -116,8 +116,11 @@ impl Suite {
     }
 
     /// Returns rules by which every validator runs once with these arguments.
-    pub(super) fn validating_with(&self, arguments: Vec<String>) -> CaseRules {
-        let runs = self.validators.iter().map(|it| (it.path.clone(), vec![arguments.clone()]));
+    pub(crate) fn validating_with(&self, arguments: Vec<String>) -> CaseRules {
+        let runs = self
+            .validators
+            .iter()
+            .map(|validator| (validator.path.clone(), vec![arguments.clone()]));
         CaseRules { validator_arguments: runs.collect(), ..CaseRules::default() }
     }
 
@@ -181,7 +184,7 @@ pub(crate) enum ValidatorKind {
 }
 
 impl Validator {
-    pub(super) fn new(path: PathBuf) -> Self {
+    pub(crate) fn new(path: PathBuf) -> Self {
         Self { path, kind: ValidatorKind::Program(&[0]) }
     }
 }

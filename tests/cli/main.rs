@@ -13,6 +13,7 @@ mod grade;
 #[cfg(target_os = "linux")]
 mod guides;
 mod kattis;
+mod layers;
 mod library;
 #[cfg(target_os = "linux")]
 mod limits;

@@ -327,7 +327,7 @@ fn one_job_gives_each_case_its_own_files_when_it_reads_ahead() {
     assert_eq!(said.of_cases("verdict"), verdicts);
 }
 
-/// A lone worker stays awake through the run after a quick one, whatever that run turns out to do.
+/// A worker expects a quick run after a quick one, whatever that run turns out to do.
 #[test]
 fn one_job_judges_slow_loud_and_failing_cases_among_quick_ones() {
     let folder = Folder::new();

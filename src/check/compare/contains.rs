@@ -3,9 +3,8 @@
 //! Each line takes its earliest match, which leaves the most room for those after it.
 
 use std::collections::VecDeque;
-use std::io;
-use std::iter;
 use std::ops::Range;
+use std::{io, iter};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use memchr::memmem;

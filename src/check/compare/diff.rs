@@ -4,8 +4,8 @@ use super::difference::{Difference, Snippet};
 use super::is_blank;
 use super::message::shortened;
 use super::texts::spaces_matter;
+use crate::files::text::excerpt;
 use crate::model::{Diff, Excerpt, Mode};
-use crate::text::excerpt;
 
 const LINES_BEFORE: usize = 3;
 const LINES_FROM_DIFFERENCE: usize = 8;

@@ -4,15 +4,13 @@
 
 use std::io;
 
-use clap::ValueEnum;
-
 use super::decimal::Decimal;
 use super::difference::{Difference, Snippet};
 use super::number::Number;
 use super::texts::{Texts, spaces_matter};
 use super::tolerance::Tolerance;
 use super::{find_difference, is_blank, is_compared_as_binary, is_space, lookalike};
-use crate::model::{Comparison, Diagnostic, Mode};
+use crate::model::{Choice, Comparison, Diagnostic, Mode};
 
 /// The tolerances that a hint may suggest, smallest first. A larger error is not rounding.
 const TOLERANCES: [f64; 8] = [0.0, 1e-12, 1e-9, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2];
@@ -101,8 +99,8 @@ fn flags(given: &Comparison, looser: &Comparison) -> String {
     let implied = tolerance.is_some()
         && looser.mode == Mode::Tokens
         && matches!(given.mode, Mode::Lines | Mode::TrimmedLines);
-    let mode = looser.mode.to_possible_value().filter(|_| looser.mode != given.mode && !implied);
-    flags.extend(mode.map(|mode| format!("--compare {}", mode.get_name())));
+    let mode = looser.mode.word().filter(|_| looser.mode != given.mode && !implied);
+    flags.extend(mode.map(|mode| format!("--compare {mode}")));
     flags.extend(tolerance.map(|error| format!("--tolerance {}", significant_digits(error, 1))));
     flags.extend((looser.ignore_case != given.ignore_case).then(|| "--ignore-case".to_owned()));
     flags.join(" ")

@@ -9,8 +9,8 @@ use super::difference::{Difference, Snippet};
 use super::is_space;
 use super::message::show;
 use super::texts::Texts;
+use crate::files::{decode, visible};
 use crate::model::Mode;
-use crate::text::{decode, visible};
 
 /// A short word is too little to guess an encoding from, but the other side shows what it must
 /// decode to.

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::difference::{Difference, Snippet};
 use super::texts::spaces_matter;
 use super::{is_blank, is_space};
+use crate::files::{character_lengths, decode, visible};
 use crate::model::Mode;
-use crate::text::{character_lengths, decode, visible};
 
 /// The most bytes of a line or token that are quoted whole.
 const LONGEST_QUOTE: usize = 40;

@@ -28,12 +28,12 @@ mod unordered;
 
 use std::io;
 
+use self::difference::Difference;
+use self::texts::Texts;
+pub(crate) use self::texts::spaces_matter;
+pub(crate) use self::typed_input::holds_typed_input;
+use crate::files::Content;
 use crate::model::{Comparison, Diagnostic, Diff, Mode};
-use crate::text::Content;
-use difference::Difference;
-use texts::Texts;
-pub(crate) use texts::spaces_matter;
-pub(crate) use typed_input::holds_typed_input;
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Mismatch {
@@ -130,7 +130,8 @@ fn find_difference(texts: &Texts, how: &Comparison) -> io::Result<Option<Differe
         Mode::TrimmedLines => in_memory(Mode::Exact, other_judges::cph::difference),
         Mode::Vpl => in_memory(Mode::Exact, other_judges::vpl::difference),
         Mode::Classroom(grader, method) => {
-            let [answer, output] = [&texts.answer, &texts.output].map(|it| it.load(Mode::Exact));
+            let [answer, output] =
+                [&texts.answer, &texts.output].map(|text| text.load(Mode::Exact));
             other_judges::classroom::difference(&answer?, &output?, how, grader, method)
         }
     }

@@ -7,8 +7,8 @@ use super::is_space;
 use super::number::{LONGEST_NUMBER, Number};
 use super::texts::Texts;
 use super::tolerance::Tolerance;
+use crate::files::Content;
 use crate::model::{Comparison, Mode};
-use crate::text::Content;
 
 /// Where one side differs from the other, in the text of `Text::compared`.
 #[derive(Clone, Copy)]

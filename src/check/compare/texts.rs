@@ -8,9 +8,9 @@ use encoding_rs::{Encoding, UTF_8};
 use super::collapse_spaces::CollapsedSpaces;
 use super::cursor::Cursor;
 use super::trim_end;
+use crate::files::Content;
 use crate::model::units::show_size;
 use crate::model::{Comparison, Mode};
-use crate::text::Content;
 
 /// Small enough that both sides stay in the processor's cache.
 const CHUNK: usize = 64 * 1024;

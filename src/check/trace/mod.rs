@@ -9,10 +9,9 @@ mod tests;
 
 use std::fmt;
 
-pub(crate) use formats::TraceFormat;
-
+pub(crate) use self::formats::TraceFormat;
+use crate::files::text::excerpt;
 use crate::model::summary::frequencies;
-use crate::text::excerpt;
 
 /// A probe prints these lines around each sample of the stack. They differ, since what is read may
 /// begin within a sample.
@@ -72,7 +71,8 @@ impl<'a> TraceReader<'a> {
     /// Returns the line with the most samples, and any other that has more than a quarter of them.
     pub(crate) fn slow_lines(&self, stderr: &str) -> Vec<Finding<'a>> {
         let samples = stderr.split(SAMPLE_START).skip(1);
-        let samples = Vec::from_iter(samples.filter_map(|it| Some(it.split_once(SAMPLE_END)?.0)));
+        let samples =
+            Vec::from_iter(samples.filter_map(|sample| Some(sample.split_once(SAMPLE_END)?.0)));
         if samples.len() < FEWEST_SAMPLES {
             return Vec::new();
         }
@@ -95,7 +95,7 @@ impl<'a> TraceReader<'a> {
             if found.len() < MOST_WARNINGS
                 && signs.iter().any(|sign| text.contains(sign))
                 && let Some(place) = self.place_in(start)
-                && found.iter().all(|it| it.place != place)
+                && found.iter().all(|finding| finding.place != place)
             {
                 let text = text.rsplit_once(" [-W").map_or(text, |(text, _)| text);
                 found.push(Finding::new(place, format!("the compiler warns: {text}")));
@@ -111,10 +111,11 @@ impl<'a> TraceReader<'a> {
         }
         let named = |path: &str| {
             frame.match_indices(path).find_map(|(at, _)| {
-                let is_whole =
-                    !frame[..at].ends_with(|it: char| it.is_alphanumeric() || "_-".contains(it));
+                let is_whole = !frame[..at].ends_with(|character: char| {
+                    character.is_alphanumeric() || "_-".contains(character)
+                });
                 let rest = frame[at + path.len()..].strip_prefix(self.format.before_number())?;
-                let digits = rest.split(|it: char| !it.is_ascii_digit()).next()?;
+                let digits = rest.split(|character: char| !character.is_ascii_digit()).next()?;
                 digits.parse::<usize>().ok().filter(|_| is_whole)
             })
         };
@@ -126,7 +127,7 @@ impl<'a> TraceReader<'a> {
                 files.filter_map(|file| Some((file, named(file.built_as.rsplit('/').next()?)?)));
             found.next().filter(|_| self.format == TraceFormat::Jvm && found.next().is_none())
         };
-        let (file, number) = by_path.max_by_key(|it| it.0.built_as.len()).or_else(by_name)?;
+        let (file, number) = by_path.max_by_key(|place| place.0.built_as.len()).or_else(by_name)?;
         let source = file.text.split(|&byte| byte == b'\n').nth(number.checked_sub(1)?)?;
         Some(Place { file: file.name, number, source: source.trim_ascii() })
     }

@@ -1,6 +1,6 @@
 //! The reports of AddressSanitizer, UndefinedBehaviorSanitizer and the C++ library, in plain words.
 
-use super::formats::Report;
+use super::formats::CrashReport;
 
 const OUT_OF_RANGE: &str = "an index is out of range";
 const MISSING_RETURN: &str = "this function ends without returning a value";
@@ -30,7 +30,7 @@ const MEANINGS: [(&str, &str); 21] = [
     ("_M_is_engaged()'", "an empty optional is used"),
 ];
 
-pub(super) fn report<'t>(lines: &[&'t str]) -> Option<Report<'t>> {
+pub(super) fn report<'t>(lines: &[&'t str]) -> Option<CrashReport<'t>> {
     let (at, said) = lines.iter().enumerate().find_map(|(at, line)| {
         let (_, said) =
             line.split_once(": runtime error: ").or(line.split_once("ERROR: AddressSanitizer: "))?;
@@ -39,7 +39,7 @@ pub(super) fn report<'t>(lines: &[&'t str]) -> Option<Report<'t>> {
     // Further stacks tell where the memory came from.
     let frames = lines[at..].iter().copied().take_while(|line| !line.is_empty()).collect();
     let reason = said.starts_with("ABRT").then(|| reason_to_abort(&lines[..at])).flatten();
-    Some(Report { cause: reason.unwrap_or_else(|| meaning(said)), frames })
+    Some(CrashReport { cause: reason.unwrap_or_else(|| meaning(said)), frames })
 }
 
 /// Reads what the library printed just before it aborted.
@@ -51,12 +51,13 @@ fn reason_to_abort(before: &[&str]) -> Option<String> {
         return Some(format!("uncaught exception {thrown}{what}"));
     }
     // The C++ library quotes its own assertions so, and `assert` with a backquote.
-    let of_library = after("Assertion '").map(|it| meaning(&format!("the library's check '{it}")));
-    of_library.or(after("Assertion `").map(|it| format!("assertion '{it}")))
+    let of_library =
+        after("Assertion '").map(|condition| meaning(&format!("the library's check '{condition}")));
+    of_library.or(after("Assertion `").map(|condition| format!("assertion '{condition}")))
 }
 
 fn meaning(said: &str) -> String {
     let known = MEANINGS.iter().find(|(sign, _)| said.contains(sign));
     // Addresses differ from run to run, and tell a reader nothing.
-    known.map_or(said.split(" on address 0x").next().unwrap_or(said), |it| it.1).to_owned()
+    known.map_or(said.split(" on address 0x").next().unwrap_or(said), |parts| parts.1).to_owned()
 }

@@ -68,7 +68,7 @@ proptest! {
         for format in [Sanitizer, Rust, Go, Python, Jvm, Node] {
             let reader = reader(format, &["a.c"]);
             let others = reader.slow_lines(&text).into_iter().chain(reader.warnings(&text, &[""]));
-            for shown in others.chain(reader.fault(&text)).map(|it| it.to_string()) {
+            for shown in others.chain(reader.fault(&text)).map(|finding| finding.to_string()) {
                 prop_assert!(shown.starts_with("a.c:") && shown.lines().count() == 2, "{shown}");
             }
         }

@@ -2,22 +2,24 @@
 
 use std::io::Write;
 
-use crate::grade::Graded;
+use crate::commands::grade::Graded;
 use crate::model::summary::count_verdicts;
 use crate::model::units::count;
 use crate::report::safe_line;
 
 pub(super) fn summarise(class: &[Graded<'_>], interrupted: bool) {
-    let (marked, blank): (Vec<_>, Vec<_>) = class.iter().partition(|it| it.grade.score.is_some());
+    let (marked, blank): (Vec<_>, Vec<_>) =
+        class.iter().partition(|graded| graded.grade.score.is_some());
     let (judged, by_hand): (Vec<&Graded<'_>>, Vec<_>) =
-        marked.iter().partition(|it| it.grade.judged_score.is_some());
+        marked.iter().partition(|graded| graded.grade.judged_score.is_some());
     let mut counts = count_verdicts(judged.iter().map(|graded| graded.verdict()));
     counts.extend((!by_hand.is_empty()).then(|| format!("{} set by hand", by_hand.len())));
     counts.extend((!blank.is_empty()).then(|| format!("{} blank", blank.len())));
     say(&format!("{}: {}", count(marked.len(), "mark"), counts.join(", ")));
     let line = |graded: &&Graded<'_>| format!("{}: {}", graded.student.label(), graded.note());
     // Those whom an interruption left unjudged would bury the rest.
-    let blank = blank.iter().filter(|it| !interrupted || it.runs().all(|run| run.total == 0));
+    let blank =
+        blank.iter().filter(|graded| !interrupted || graded.runs().all(|run| run.total == 0));
     list("No mark; these need your attention", &Vec::from_iter(blank.map(line)));
     let noted = marked.iter().filter(|graded| !graded.grade.notes.is_empty());
     list("Marked, with a note", &Vec::from_iter(noted.map(line)));

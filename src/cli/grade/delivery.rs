@@ -2,16 +2,13 @@
 
 use anyhow::Result;
 
-use super::closing_lines::{list, say, summarise};
-use crate::cli::exit::warn;
-use crate::cli::judging::{self};
-use crate::grade::{
+use super::closing_lines::{self, list, say, summarise};
+use crate::commands::grade::{
     self, Adjustments, Assignment, Class, FinalMarks, Gradebook, Graded, GradingFolder, LatePolicy,
     Outputs, Upload,
 };
-use crate::text::show_path;
-
-use super::{Args, closing_lines};
+use crate::files::show_path;
+use crate::report::console::Warnings;
 
 /// What the outputs rest on, besides the marks.
 pub(super) struct Delivery<'a> {
@@ -23,14 +20,16 @@ pub(super) struct Delivery<'a> {
     pub late: LatePolicy,
     pub partial: Option<String>,
     pub interrupted: bool,
+    /// The adjustments were given in this run.
+    pub has_new_adjustments: bool,
 }
 
-impl Args {
+impl Delivery<'_> {
     pub(super) fn deliver(
-        &self,
+        self,
         grading: &GradingFolder,
         graded: &mut [Graded<'_>],
-        delivery: Delivery<'_>,
+        all_warnings: &Warnings,
     ) -> Result<()> {
         let Delivery {
             class,
@@ -41,7 +40,8 @@ impl Args {
             late,
             partial,
             interrupted,
-        } = delivery;
+            has_new_adjustments,
+        } = self;
         let trial = (partial.is_some() && earlier.exist())
             .then(|| grade::trial_folder(grading))
             .transpose()?;
@@ -51,8 +51,8 @@ impl Args {
         for &at in filled.iter().flat_map(|filled| &filled.left_out) {
             graded[at].grade.attention.push("the mark is not in the gradebook".to_owned());
         }
-        if late.is_asked_for() && graded.iter().all(|it| it.grade.days_late.is_none()) {
-            warn(
+        if late.is_asked_for() && graded.iter().all(|graded| graded.grade.days_late.is_none()) {
+            all_warnings.add(
                 "nobody's lateness is known, so nobody is penalised; it takes --due where the \
                  download has times, and for Moodle a worksheet in English as --gradebook",
             );
@@ -61,7 +61,7 @@ impl Args {
         let is_final = partial.is_none() && !interrupted;
         let upload = is_final.then(|| Upload::plan(class.layout, graded, filled.as_ref()));
         let upload = upload.unwrap_or_default();
-        let has_times = graded.iter().any(|it| it.grade.handed_in.is_some());
+        let has_times = graded.iter().any(|graded| graded.grade.handed_in.is_some());
         let late_policy =
             (late.is_asked_for() || adjustments.has_due_dates()).then(|| late.describe(has_times));
         let outputs = Outputs {
@@ -77,7 +77,7 @@ impl Args {
             late_policy: late_policy.clone(),
             partial,
             interrupted,
-            warnings: judging::final_warnings(),
+            warnings: all_warnings.all(),
         };
         let has_sheet = || grading.path.join("gradebook.csv").exists();
         let had_sheet = has_sheet();
@@ -93,7 +93,7 @@ impl Args {
         }
 
         late_policy.iter().for_each(|policy| say(policy));
-        if let (Some(kept), None) = (&adjustments.path, &self.adjust) {
+        if let (Some(kept), false) = (&adjustments.path, has_new_adjustments) {
             say(&format!("The adjustments of an earlier run still apply: {}", show_path(kept)));
         }
         summarise(graded, interrupted);
@@ -101,18 +101,23 @@ impl Args {
             list("Marks that changed", &earlier.changes(graded));
         }
         let absent = Vec::from_iter(class.absent.iter().map(|student| student.label()));
-        let is_unknown = |it: &&Graded<'_>| late.percent.is_some() && it.grade.days_late.is_none();
-        let unknown = Vec::from_iter(graded.iter().filter(is_unknown).map(|it| it.student.label()));
+        let is_unknown =
+            |graded: &&Graded<'_>| late.percent.is_some() && graded.grade.days_late.is_none();
+        let unknown =
+            Vec::from_iter(graded.iter().filter(is_unknown).map(|graded| graded.student.label()));
         if unknown.len() < graded.len() {
             list("Lateness unknown, so not penalised", &unknown);
         }
         list("In the roster, but with no repository", &absent);
-        filled.iter().flat_map(|it| &it.lists).for_each(|(heading, items)| list(heading, items));
+        filled
+            .iter()
+            .flat_map(|filled| &filled.lists)
+            .for_each(|(heading, items)| list(heading, items));
         list("Not reached by feedback.zip; send their feedback yourself", &upload.unreached);
         let out = show_path(&grading.path);
         say(&format!("\nIn {out}: grades.csv, report.html, results.json, feedback/, sources/"));
         closing_lines::steps(&upload.steps);
-        warnings.iter().for_each(|warning| warn(warning));
+        all_warnings.add_all(&warnings);
         Ok(())
     }
 }

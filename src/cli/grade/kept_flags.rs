@@ -5,15 +5,12 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
-use clap::{CommandFactory, Parser};
+use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Serialize};
 
-use super::Args;
-use crate::cli::programs::given_values;
-use crate::cli::{Cli, Command};
-use crate::grade::GradingFolder;
-use crate::text::{
+use crate::cli::call::Call;
+use crate::commands::grade::GradingFolder;
+use crate::files::{
     Cannot, hash_file, path_from, read_text_file, replace_file, shell_option, show_path,
 };
 
@@ -61,11 +58,11 @@ pub(super) struct KeptFlags {
 }
 
 impl KeptFlags {
-    pub(super) fn read(args: &Args) -> Result<Self> {
-        let given = given_flags()?;
+    pub(super) fn read(call: &Call, out: &Path, is_reset: bool) -> Result<Self> {
+        let given = given_flags(call)?;
         let mut kept = Values::new();
-        if !args.reset_flags {
-            let state = |name| GradingFolder::state_in(&args.out, name);
+        if !is_reset {
+            let state = |name| GradingFolder::state_in(out, name);
             let penalty = fs::read_to_string(state(LATE_PENALTY)).unwrap_or_default();
             if !state(FILE).exists() && !penalty.trim().is_empty() {
                 kept.insert(LATE_PENALTY.to_owned(), vec![penalty.trim().to_owned()]);
@@ -80,17 +77,17 @@ impl KeptFlags {
                 let stored: Stored =
                     serde_json::from_slice(&read_text_file(&path).with_context(mend)?)
                         .with_context(mend)?;
-                let later = stored.moved_to(&args.out.canonicalize()?);
+                let later = stored.moved_to(&out.canonicalize()?);
                 drop_replaced(&mut kept, &later);
                 kept.extend(later);
             }
         }
         drop_replaced(&mut kept, &given);
-        Ok(Self { given, kept, out: args.out.clone() })
+        Ok(Self { given, kept, out: out.to_owned() })
     }
 
     /// Returns the arguments as if the kept flags had been given too.
-    pub(super) fn apply(&self, args: Args) -> Result<Args> {
+    pub(super) fn apply<A: clap::FromArgMatches>(&self, call: &Call, args: A) -> Result<A> {
         if self.kept.is_empty() {
             return Ok(args);
         }
@@ -110,10 +107,9 @@ impl KeptFlags {
         let unfit = |error: clap::Error| {
             anyhow!("the kept flags do not fit: {}; give --reset-flags", error.kind())
         };
-        match Cli::try_parse_from(words).map_err(unfit)?.command {
-            Command::Grade(args) => Ok(args),
-            _ => bail!("the command is not grade"),
-        }
+        let matches = (call.definition)().try_get_matches_from(words).map_err(unfit)?;
+        let (_, own) = matches.subcommand().context("the command is not grade")?;
+        A::from_arg_matches(own).map_err(unfit)
     }
 
     pub(super) fn is_given(&self, name: &str) -> bool {
@@ -195,14 +191,14 @@ fn is_path(name: &str) -> bool {
 }
 
 /// Returns those of the command line's flags that are kept.
-fn given_flags() -> Result<Values> {
-    let (mut command, here) = (Cli::command(), std::env::current_dir()?);
+fn given_flags(call: &Call) -> Result<Values> {
+    let (mut command, here) = ((call.definition)(), std::env::current_dir()?);
     command.build();
     let flags =
         command.find_subcommand("grade").into_iter().flat_map(|grade| grade.get_arguments());
     let mut given = Values::new();
     for (name, values) in
-        given_values(flags).into_iter().filter(|(name, _)| !NEVER_KEPT.contains(name))
+        call.given_values(flags).into_iter().filter(|(name, _)| !NEVER_KEPT.contains(name))
     {
         let whole = |value: OsString| if is_path(name) { here.join(value).into() } else { value };
         given.insert(

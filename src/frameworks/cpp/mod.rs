@@ -2,7 +2,7 @@
 
 use super::tokens::{Token, closing, tokens};
 use super::{Framework, Test};
-use crate::text::names::file_name;
+use crate::files::text::names::file_name;
 
 /// Both are compiled after a library's switch and its header.
 pub(crate) const LISTENERS: &str = include_str!("listeners.hpp");
@@ -51,11 +51,14 @@ const LIBRARIES: [Library; 3] = [
 ];
 
 pub(crate) fn library(framework: &Framework) -> &'static Library {
-    LIBRARIES.iter().find(|it| it.framework == framework.name).expect("each row has a library")
+    LIBRARIES
+        .iter()
+        .find(|library| library.framework == framework.name)
+        .expect("each row has a library")
 }
 
 pub(super) fn includes_any(source: &str, headers: &[&str]) -> bool {
-    crate::text::names::includes(source).any(|(name, _)| headers.contains(&file_name(name)))
+    crate::files::text::names::includes(source).any(|(name, _)| headers.contains(&file_name(name)))
 }
 
 /// Whether a file is a copy of a part of a framework.
@@ -116,7 +119,9 @@ fn of_catch(name: &str, arguments: &[&[Token<'_>]]) -> Option<Test> {
         // Catch2 puts each type's name after that of a template.
         id: if is_template { format!("{title} - ") } else { title.clone() },
         name: title,
-        is_off: ["[.", "[!hide]", "[!mayfail]", "[!shouldfail]"].iter().any(|it| tags.contains(it)),
+        is_off: ["[.", "[!hide]", "[!mayfail]", "[!shouldfail]"]
+            .iter()
+            .any(|tag| tags.contains(tag)),
         is_hidden: tags.contains("[hidden]"),
         ..Test::default()
     })

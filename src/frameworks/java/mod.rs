@@ -67,7 +67,7 @@ pub(crate) fn listener(framework: &super::Framework) -> (&'static str, &'static 
 }
 
 #[derive(Default)]
-struct Class<'a> {
+struct JavaClass<'a> {
     /// Its name, after those of the classes around it.
     path: Vec<&'a str>,
     parents: Vec<&'a str>,
@@ -75,10 +75,10 @@ struct Class<'a> {
     /// It or a class around it is switched off.
     is_off: bool,
     is_hidden: bool,
-    methods: Vec<Method<'a>>,
+    methods: Vec<JavaMethod<'a>>,
 }
 
-struct Method<'a> {
+struct JavaMethod<'a> {
     name: &'a str,
     marks: Marks,
     /// The braces of its body and what is between them.
@@ -100,14 +100,14 @@ pub(crate) fn tests(source: &str, others: &[String]) -> Vec<Test> {
     let (package, own) = outline(source);
     let others = Vec::from_iter(others.iter().flat_map(|other| outline(other).1));
     let known = Vec::from_iter(own.iter().chain(&others));
-    let is_main = |class: &Class<'_>| Some(class.path[0]) == main_class(&own);
+    let is_main = |class: &JavaClass<'_>| Some(class.path[0]) == main_class(&own);
     let mut tests: Vec<Test> = Vec::new();
     for class in own.iter().filter(|class| !class.is_abstract) {
         let family = with_parents(class, &known);
         let is_junit_3 = family.iter().any(|class| class.parents.contains(&"TestCase"));
         let path = &class.path[usize::from(is_main(class))..];
         let first = tests.len();
-        for Method { name, marks, .. } in family.iter().flat_map(|class| &class.methods) {
+        for JavaMethod { name, marks, .. } in family.iter().flat_map(|class| &class.methods) {
             let id = format!("{package}{}#{name}", class.path.join("$"));
             let is_test = marks.is_test || (is_junit_3 && name.starts_with("test"));
             if is_test && tests[first..].iter().all(|test| test.id != id) {
@@ -126,9 +126,9 @@ pub(crate) fn tests(source: &str, others: &[String]) -> Vec<Test> {
 }
 
 /// Returns the outermost class of the first test, which the file is named after.
-fn main_class<'a>(classes: &[Class<'a>]) -> Option<&'a str> {
+fn main_class<'a>(classes: &[JavaClass<'a>]) -> Option<&'a str> {
     let mut runnable = classes.iter().filter(|class| !class.is_abstract);
-    let has_tests = |class: &&Class<'_>| {
+    let has_tests = |class: &&JavaClass<'_>| {
         !class.parents.is_empty() || class.methods.iter().any(|method| method.marks.is_test)
     };
     let first = runnable.clone().find(|class| super::has_test_name(class.path[0]));
@@ -139,39 +139,42 @@ fn main_class<'a>(classes: &[Class<'a>]) -> Option<&'a str> {
 pub(super) fn test_bodies(source: &str) -> Vec<(&str, Range<usize>)> {
     let methods = outline(source).1.into_iter().flat_map(|class| class.methods);
     let is_junit_3 = source.contains("junit.framework");
-    let tests =
-        methods.filter(|it| it.marks.is_test || (is_junit_3 && it.name.starts_with("test")));
+    let tests = methods
+        .filter(|method| method.marks.is_test || (is_junit_3 && method.name.starts_with("test")));
     let mut bodies = Vec::from_iter(tests.map(|method| (method.name, method.body)));
     bodies.sort_by_key(|(_, body)| body.start);
     bodies
 }
 
-fn with_parents<'c, 'a>(class: &'c Class<'a>, known: &[&'c Class<'a>]) -> Vec<&'c Class<'a>> {
+fn with_parents<'c, 'a>(
+    class: &'c JavaClass<'a>,
+    known: &[&'c JavaClass<'a>],
+) -> Vec<&'c JavaClass<'a>> {
     let mut family = vec![class];
     for next in 0..DEEPEST {
         let Some(child) = family.get(next).copied() else { break };
-        let find = |name| known.iter().copied().find(|it| it.path.last() == Some(name));
+        let find = |name| known.iter().copied().find(|class| class.path.last() == Some(name));
         family.extend(child.parents.iter().filter_map(find));
     }
     family
 }
 
 /// Returns the package, with a closing dot, and the classes.
-fn outline(source: &str) -> (String, Vec<Class<'_>>) {
+fn outline(source: &str) -> (String, Vec<JavaClass<'_>>) {
     let tokens = tokens(source);
     let after = tokens.iter().skip_while(|token| token.text != "package").skip(1);
     let package = String::from_iter(after.map(|token| token.text).take_while(|text| *text != ";"));
     let mut classes = Vec::new();
-    read_members(&tokens, &mut Class::default(), source, &mut classes);
+    read_members(&tokens, &mut JavaClass::default(), source, &mut classes);
     (if package.is_empty() { package } else { package + "." }, classes)
 }
 
 /// Reads the body of `class`, or the whole file. The classes in it are added to `found`.
 fn read_members<'a>(
     tokens: &[Token<'a>],
-    class: &mut Class<'a>,
+    class: &mut JavaClass<'a>,
     source: &str,
-    found: &mut Vec<Class<'a>>,
+    found: &mut Vec<JavaClass<'a>>,
 ) {
     let text = |index: usize| tokens.get(index).map_or("", |token| token.text);
     let (mut marks, mut header, mut at) = (Marks::default(), Vec::new(), 0);
@@ -204,7 +207,7 @@ fn read_members<'a>(
                     }
                     (None, Some(call)) => {
                         let body = tokens[at].at..tokens[end].at + tokens[end].text.len();
-                        class.methods.push(Method { name: header[call - 1], marks, body });
+                        class.methods.push(JavaMethod { name: header[call - 1], marks, body });
                     }
                     _ => {}
                 }
@@ -217,7 +220,7 @@ fn read_members<'a>(
     }
 }
 
-impl<'a> Class<'a> {
+impl<'a> JavaClass<'a> {
     /// Returns the class that a `header` declares within this one. `kind` is where `class` stands.
     fn inner(&self, header: &[&'a str], kind: usize, marks: &Marks, source: &str) -> Self {
         let parents = header.iter().skip_while(|word| !["extends", "implements"].contains(word));
@@ -239,7 +242,9 @@ impl Marks {
         let has = |word: &str| arguments.iter().any(|token| token.text.contains(word));
         let value = |key: &str| {
             let after = arguments.iter().skip_while(|token| token.text != key).skip(2);
-            String::from_iter(after.map(|it| it.text).take_while(|it| ![",", ")"].contains(it)))
+            String::from_iter(
+                after.map(|token| token.text).take_while(|token| ![",", ")"].contains(token)),
+            )
         };
         match annotation {
             "Disabled" | "Ignore" => self.is_off = true,

@@ -41,7 +41,7 @@ pub(crate) const LIBRARIES: [(&str, &str); 18] = [
 
 pub(super) fn needs_pytest(source: &str) -> bool {
     let starts =
-        |words: &[&str]| source.lines().any(|line| words.iter().any(|it| line.starts_with(it)));
+        |words: &[&str]| source.lines().any(|line| words.iter().any(|word| line.starts_with(word)));
     let has_plain_class = source.lines().any(|line| {
         line.starts_with("class Test")
             && (!line.contains('(') || line.contains("()") || line.contains("(object)"))

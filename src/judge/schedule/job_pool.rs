@@ -2,17 +2,13 @@
 
 use std::sync::{Arc, Condvar, Mutex};
 
-use anyhow::Result;
-
 use super::job_state::{JobState, Next, Schedule};
-use super::read_ahead::ReadAhead;
 use super::{ExclusiveGate, Options, catch_panic};
-use crate::build::{BuildFailure, Builder, Fault, Program};
+use crate::files::lock::lock;
 use crate::judge::copies::SharedResults;
-use crate::judge::{Job, JobResult, LoadedCase, Worker};
-use crate::lock::lock;
+use crate::judge::{Job, JobResult, Worker, diagnosis};
 use crate::model::{CaseResult, Diagnostic, Run, Verdict};
-use crate::run::Cancelled;
+use crate::program::{BuildError, BuildFailure, Builder, Fault, Program};
 
 /// Is told of progress, on the workers' threads and in no fixed order. Jobs go by their index.
 pub(crate) trait Observer: Sync {
@@ -44,7 +40,7 @@ pub(crate) fn run_jobs(
     observer: &dyn Observer,
     on_finished: &(dyn Fn(usize, &JobResult) + Sync),
 ) -> Vec<JobResult> {
-    builder.expect(jobs.iter().filter(|job| !job.cases.is_empty()).map(|job| &job.recipe));
+    builder.announce(jobs.iter().filter(|job| !job.cases.is_empty()).map(|job| &job.recipe));
     let state = |job: &Job<'_>| JobState::new(&job.name, job.cases.len());
     let schedule = Mutex::new(Schedule::new(jobs.iter().map(state).collect(), options.fail_fast));
     let (changed, gate) = Default::default();
@@ -82,10 +78,10 @@ struct Pool<'a> {
     gate: ExclusiveGate,
 }
 
-impl<'a> Pool<'a> {
+impl Pool<'_> {
     fn work(&self) {
         let worker = Worker::new(self.builder, &self.gate, self.options);
-        let mut read_ahead = ReadAhead::default();
+
         while !self.options.cancel.is_set() {
             let next = {
                 let mut schedule = lock(&self.schedule);
@@ -100,13 +96,7 @@ impl<'a> Pool<'a> {
             match next {
                 Next::Build(job) => self.build(job, &worker),
                 Next::Cases(job, positions, program) => {
-                    for position in positions {
-                        let load = || match self.options.jobs {
-                            1 => read_ahead.load(self.jobs, job, position),
-                            _ => self.jobs[job].load(position),
-                        };
-                        self.judge(job, position, load, &program, &worker)
-                    }
+                    positions.for_each(|position| self.judge(job, position, &program, &worker))
                 }
                 Next::Wait | Next::Done => return,
             }
@@ -116,14 +106,14 @@ impl<'a> Pool<'a> {
     fn build(&self, index: usize, worker: &Worker<'_>) {
         let job = &self.jobs[index];
         self.observer.building(index);
-        let (built, _) =
-            self.gate.shared(|| catch_panic(|| self.builder.build(&job.recipe, &worker.runner)));
+        let build = || catch_panic(|| Ok(self.builder.build(&job.recipe, &worker.runner)));
+        let built = self.gate.shared(build).0.unwrap_or_else(|panic| Err(panic.into()));
         self.observer.built(index);
         let (program, failure) = match built {
-            Ok(Ok(program)) => (Some(Arc::new(program)), None),
-            Ok(Err(failure)) => (None, Some(failure)),
-            Err(error) if error.is::<Cancelled>() => (None, None),
-            Err(error) => {
+            Ok(program) => (Some(Arc::new(program)), None),
+            Err(BuildError::Failed(failure)) => (None, Some(failure)),
+            Err(_) if self.options.cancel.is_set() => (None, None),
+            Err(BuildError::Judge(error)) => {
                 let message = Diagnostic::of_causes(error.chain());
                 (None, Some(BuildFailure { fault: Fault::Judge, message }))
             }
@@ -135,19 +125,12 @@ impl<'a> Pool<'a> {
             .for_each(|position| self.record(index, position, failure.case_result(), None, worker));
     }
 
-    fn judge(
-        &self,
-        index: usize,
-        position: usize,
-        load: impl FnOnce() -> Result<LoadedCase<'a>>,
-        program: &Program,
-        worker: &Worker<'_>,
-    ) {
+    fn judge(&self, index: usize, position: usize, program: &Program, worker: &Worker<'_>) {
         let Job { problem, cases, .. } = &self.jobs[index];
-        let judge = || worker.judge(problem, program, &load()?);
+        let judge = || worker.judge(problem, program, &self.jobs[index].load(position)?);
         let result = match catch_panic(|| self.shared[index].get(problem, cases[position], judge)) {
             Ok(result) => result,
-            Err(error) if error.is::<Cancelled>() => return,
+            Err(_) if self.options.cancel.is_set() => return,
             Err(error) => {
                 let name = &self.jobs[index].case(position).name;
                 CaseResult::new(name, Verdict::Je, Some(format!("{error:#}")))
@@ -161,7 +144,7 @@ impl<'a> Pool<'a> {
         if self.options.diagnose && result.cases.iter().flatten().any(CaseResult::went_wrong) {
             self.observer.diagnosing(job);
             let _ = catch_panic(|| {
-                worker.diagnose(&self.jobs[job], result);
+                diagnosis::diagnose(worker, &self.jobs[job], result);
                 Ok(())
             });
             self.observer.built(job);

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use crate::build::BuildFailure;
 use crate::judge::JobResult;
 use crate::model::{CaseResult, Run, Verdict};
+use crate::program::BuildFailure;
 
 /// `P` is a built program.
 pub(super) struct Schedule<P> {
@@ -167,7 +167,7 @@ mod tests {
         let detail = (verdict != Verdict::Ac).then(Box::default);
         let result = CaseResult { detail, ..CaseResult::new("", verdict, None) };
         let finished = schedule.record(job, position, (position == 0, position), result, None);
-        finished.map(|it| schedule.give_back(job, it)).is_some()
+        finished.map(|result| schedule.give_back(job, result)).is_some()
     }
 
     #[test]

@@ -4,7 +4,6 @@ mod exclusive_gate;
 mod job_pool;
 mod job_state;
 mod ordered_map;
-mod read_ahead;
 
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -12,19 +11,17 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 
-pub(super) use exclusive_gate::ExclusiveGate;
-pub(crate) use job_pool::{Observer, judge_all, run_jobs};
-pub(crate) use ordered_map::OrderedMap;
-
+pub(super) use self::exclusive_gate::ExclusiveGate;
+pub(crate) use self::job_pool::{Observer, judge_all, run_jobs};
+pub(crate) use self::ordered_map::OrderedMap;
 use super::Job;
+use crate::exec::Cancel;
 use crate::model::{Baseline, CaseResult};
-use crate::run::Cancel;
 
 #[derive(Clone)]
 pub(crate) struct Options {
     pub jobs: usize,
-    /// There are two cores or more for each job.
-    pub has_spare_cores: bool,
+
     /// After a program's first failure, skip its later cases.
     pub fail_fast: bool,
     /// Look for the line at which a failed program went wrong.
@@ -40,22 +37,14 @@ impl Options {
     pub(crate) fn excuses(&self, job: &Job<'_>, case: &CaseResult) -> bool {
         self.baseline
             .as_ref()
-            .is_some_and(|it| it.excuses(&job.problem.suite.name, &job.name, case))
+            .is_some_and(|baseline| baseline.excuses(&job.problem.suite.name, &job.name, case))
     }
 
     /// Without `jobs`, one for each core.
     pub(crate) fn new(jobs: Option<NonZeroUsize>, cancel: Cancel) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let jobs = jobs.map_or(cores, usize::from);
-        Self {
-            jobs,
-            has_spare_cores: jobs <= cores / 2,
-            fail_fast: false,
-            diagnose: false,
-            baseline: None,
-            keep_whole: false,
-            cancel,
-        }
+        Self { jobs, fail_fast: false, diagnose: false, baseline: None, keep_whole: false, cancel }
     }
 }
 

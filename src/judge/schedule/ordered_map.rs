@@ -2,31 +2,30 @@
 
 use std::collections::VecDeque;
 use std::sync::Mutex;
-use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 
 use anyhow::{Context, Result, bail};
 
 use super::{ExclusiveGate, Options, catch_panic};
-use crate::build::Builder;
+use crate::exec::Cancel;
+use crate::files::lock::lock;
 use crate::judge::Worker;
-use crate::lock::lock;
-use crate::run::Cancel;
+use crate::program::Builder;
 
 /// Its workers, and so their sandboxes, last from one batch of tasks to the next.
 pub(crate) struct OrderedMap<'a, T, R> {
-    requests: Sender<Request<T, R>>,
+    requests: Sender<Assigned<T, R>>,
     pub options: &'a Options,
 }
 
-struct Request<T, R> {
+struct Assigned<T, R> {
     task: T,
     abandoned: Cancel,
     reply: Sender<Result<R>>,
 }
 
 /// Dropping it stops the tasks that were started ahead.
-struct Batch<'a, I, T, R> {
+struct InOrder<'a, I, T, R> {
     workers: &'a OrderedMap<'a, T, R>,
     tasks: I,
     replies: VecDeque<Receiver<Result<R>>>,
@@ -41,12 +40,12 @@ impl<T: Send, R: Send> OrderedMap<'_, T, R> {
         work: impl Fn(&Worker<'_>, T) -> Result<R> + Sync,
         body: impl FnOnce(&OrderedMap<'_, T, R>) -> Result<V>,
     ) -> Result<V> {
-        let (requests, queue) = mpsc::channel::<Request<T, R>>();
+        let (requests, queue) = mpsc::channel::<Assigned<T, R>>();
         let (queue, gate) = (Mutex::new(queue), ExclusiveGate::default());
         let next_request = || lock(&queue).recv();
         let serve = || {
             let mut worker = Worker::new(builder, &gate, options);
-            while let Ok(Request { task, abandoned, reply }) = next_request() {
+            while let Ok(Assigned { task, abandoned, reply }) = next_request() {
                 if !abandoned.is_set() {
                     worker.runner.cancel = abandoned;
                     let _ = reply.send(catch_panic(|| work(&worker, task)));
@@ -62,14 +61,18 @@ impl<T: Send, R: Send> OrderedMap<'_, T, R> {
         })
     }
 
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.options.cancel.is_set()
+    }
+
     /// Takes tasks only a little ahead of the results, so the two may be endless.
     pub(crate) fn map(&self, tasks: impl Iterator<Item = T>) -> impl Iterator<Item = Result<R>> {
         let (replies, abandoned) = (VecDeque::new(), Cancel::default());
-        Batch { workers: self, tasks: tasks.fuse(), replies, abandoned }
+        InOrder { workers: self, tasks: tasks.fuse(), replies, abandoned }
     }
 }
 
-impl<I: Iterator<Item = T>, T, R> Iterator for Batch<'_, I, T, R> {
+impl<I: Iterator<Item = T>, T, R> Iterator for InOrder<'_, I, T, R> {
     type Item = Result<R>;
 
     fn next(&mut self) -> Option<Result<R>> {
@@ -78,7 +81,7 @@ impl<I: Iterator<Item = T>, T, R> Iterator for Batch<'_, I, T, R> {
         {
             let (reply, receiver) = mpsc::channel();
             let abandoned = self.abandoned.clone();
-            let _ = self.workers.requests.send(Request { task, abandoned, reply });
+            let _ = self.workers.requests.send(Assigned { task, abandoned, reply });
             self.replies.push_back(receiver);
         }
         Some(wait_for(&self.replies.pop_front()?, &self.workers.options.cancel))
@@ -98,8 +101,8 @@ fn wait_for<R>(reply: &Receiver<Result<R>>, cancel: &Cancel) -> Result<R> {
     }
 }
 
-impl<I, T, R> Drop for Batch<'_, I, T, R> {
+impl<I, T, R> Drop for InOrder<'_, I, T, R> {
     fn drop(&mut self) {
-        self.abandoned.0.store(true, Ordering::Relaxed);
+        self.abandoned.give_up();
     }
 }

@@ -16,11 +16,11 @@ pub(super) use self::step::rule_on_step;
 use super::Worker;
 use super::attempt::{Attempt, CaseRun};
 use crate::check::Ruling;
+use crate::exec::{Executable, Execution, Runnable};
+use crate::files::Content;
 use crate::frameworks::{Event, EventKind, UnitTests};
 use crate::model::units::show_size;
 use crate::model::{Diagnostic, Facts, Limits, Verdict};
-use crate::run::{Executable, Execution, Runnable};
-use crate::text::Content;
 
 /// What one worker knows of the parts that it has run.
 #[derive(Default)]
@@ -29,14 +29,14 @@ pub(super) struct Outcomes(Vec<(Weak<Executable>, PartOutcomes)>);
 #[derive(Default)]
 struct PartOutcomes {
     /// By the tests' indexes, each with the number of the process that it ran in.
-    known: HashMap<usize, (usize, Outcome)>,
+    known: HashMap<usize, (usize, TestOutcome)>,
     processes: usize,
     /// The cases that have had their answer. One that asks again doubts it.
     answered: HashSet<String>,
 }
 
 #[derive(Clone)]
-struct Outcome {
+struct TestOutcome {
     ruling: Ruling,
     facts: Facts,
     stdout: Vec<u8>,
@@ -53,101 +53,102 @@ struct PartRun<'a> {
     pending: Vec<usize>,
 }
 
-impl Worker<'_> {
-    /// A case of several tests ends as the first that fails.
-    pub(super) fn attempt_tests(&self, run: CaseRun<'_>, wanted: &[usize]) -> Result<Attempt> {
-        let tests = run.problem.suite.tests.as_deref().context("the suite has no unit tests")?;
-        let mut worst: Option<Outcome> = None;
-        for (position, &index) in wanted.iter().enumerate() {
-            let test = &tests.tests[index];
-            let is_first_of_part =
-                wanted[..position].iter().all(|&other| tests.tests[other].part != test.part);
-            let mut outcome = self.outcome_of(run, tests, index, is_first_of_part)?;
-            if let Some(message) = outcome.ruling.message.take() {
-                let name =
-                    if wanted.len() > 1 { format!("{}: ", test.name) } else { String::new() };
-                let message = Diagnostic::from(name).then(message);
-                let own = test
-                    .student_message
-                    .as_ref()
-                    .map(|text| Diagnostic::split(&message.to_string(), text));
-                outcome.ruling.message = Some(own.unwrap_or(message));
-            }
-            if test.student_message.is_some() {
-                (outcome.stdout, outcome.stderr) = Default::default();
-            }
-            let has_failed = outcome.ruling.verdict != Verdict::Ac;
-            worst = Some(outcome);
-            if has_failed {
-                break;
-            }
+/// A case of several tests ends as the first that fails.
+pub(super) fn attempt_tests(
+    worker: &Worker<'_>,
+    run: CaseRun<'_>,
+    wanted: &[usize],
+) -> Result<Attempt> {
+    let tests = run.problem.suite.tests.as_deref().context("the suite has no unit tests")?;
+    let mut worst: Option<TestOutcome> = None;
+    for (position, &index) in wanted.iter().enumerate() {
+        let test = &tests.tests[index];
+        let is_first_of_part =
+            wanted[..position].iter().all(|&other| tests.tests[other].part != test.part);
+        let mut outcome = outcome_of(worker, run, tests, index, is_first_of_part)?;
+        if let Some(message) = outcome.ruling.message.take() {
+            let name = if wanted.len() > 1 { format!("{}: ", test.name) } else { String::new() };
+            let message = Diagnostic::from(name).then(message);
+            let own = test
+                .student_message
+                .as_ref()
+                .map(|text| Diagnostic::split(&message.to_string(), text));
+            outcome.ruling.message = Some(own.unwrap_or(message));
         }
-        let Outcome { ruling, facts, stdout, stderr } = worst.context("the case has no test")?;
-        let (stdout, stderr) = (Content::Memory(stdout), Content::Memory(stderr));
-        let execution =
-            Execution { facts, stdout, stderr, files: Vec::new(), inner_endings: Vec::new() };
-        Ok(Attempt { execution, ruling, misses: Vec::new(), transcript: None })
+        if test.student_message.is_some() {
+            (outcome.stdout, outcome.stderr) = Default::default();
+        }
+        let has_failed = outcome.ruling.verdict != Verdict::Ac;
+        worst = Some(outcome);
+        if has_failed {
+            break;
+        }
     }
+    let TestOutcome { ruling, facts, stdout, stderr } = worst.context("the case has no test")?;
+    let (stdout, stderr) = (Content::Memory(stdout), Content::Memory(stderr));
+    let execution =
+        Execution { facts, stdout, stderr, files: Vec::new(), inner_endings: Vec::new() };
+    Ok(Attempt { execution, ruling, misses: Vec::new(), transcript: None })
+}
 
-    fn outcome_of(
-        &self,
-        case: CaseRun<'_>,
-        tests: &UnitTests,
-        index: usize,
-        may_doubt: bool,
-    ) -> Result<Outcome> {
-        let part = tests.tests[index].part;
-        let built = case.program.parts.get(part).context("unit tests need a program's sources")?;
-        let executable = match &built.program {
-            Ok(program) => match &program.runnable {
-                Runnable::Process(executable) => executable,
-                Runnable::InProcess(_) => bail!("unit tests need a program's sources"),
-            },
-            Err(said) => {
-                let message = Diagnostic::from("the test's file does not compile with the program")
-                    .hint(said.clone());
-                return Ok(Outcome::without_process(Ruling::new(Verdict::Re, message)));
-            }
+fn outcome_of(
+    worker: &Worker<'_>,
+    case: CaseRun<'_>,
+    tests: &UnitTests,
+    index: usize,
+    may_doubt: bool,
+) -> Result<TestOutcome> {
+    let part = tests.tests[index].part;
+    let built = case.program.parts.get(part).context("unit tests need a program's sources")?;
+    let executable = match &built.program {
+        Ok(program) => match &program.runnable {
+            Runnable::Process(executable) => executable,
+            Runnable::InProcess(_) => bail!("unit tests need a program's sources"),
+        },
+        Err(said) => {
+            let message = Diagnostic::from("the test's file does not compile with the program")
+                .hint(said.clone());
+            return Ok(TestOutcome::without_process(Ruling::new(Verdict::Re, message)));
+        }
+    };
+    let all = &mut worker.outcomes.borrow_mut().0;
+    all.retain(|(owner, _)| owner.strong_count() > 0);
+    let own = all.iter().position(|(owner, _)| owner.as_ptr() == Arc::as_ptr(executable));
+    let at = own.unwrap_or_else(|| {
+        all.push((Arc::downgrade(executable), PartOutcomes::default()));
+        all.len() - 1
+    });
+    let PartOutcomes { known, processes, answered } = &mut all[at].1;
+    if may_doubt
+        && !answered.insert(case.case.name.to_owned())
+        && let Some(&(doubted, _)) = known.get(&index)
+    {
+        known.retain(|_, (process, _)| *process != doubted);
+    }
+    loop {
+        if let Some((_, outcome)) = known.get(&index) {
+            return Ok(outcome.clone());
+        }
+        let is_pending = |at: &usize| {
+            tests.tests[*at].part == part && !tests.tests[*at].is_off && !known.contains_key(at)
         };
-        let all = &mut self.outcomes.borrow_mut().0;
-        all.retain(|(owner, _)| owner.strong_count() > 0);
-        let own = all.iter().position(|(owner, _)| owner.as_ptr() == Arc::as_ptr(executable));
-        let at = own.unwrap_or_else(|| {
-            all.push((Arc::downgrade(executable), PartOutcomes::default()));
-            all.len() - 1
-        });
-        let PartOutcomes { known, processes, answered } = &mut all[at].1;
-        if may_doubt
-            && !answered.insert(case.case.name.to_owned())
-            && let Some(&(doubted, _)) = known.get(&index)
-        {
-            known.retain(|_, (process, _)| *process != doubted);
-        }
-        loop {
-            if let Some((_, outcome)) = known.get(&index) {
-                return Ok(outcome.clone());
-            }
-            let is_pending = |at: &usize| {
-                tests.tests[*at].part == part && !tests.tests[*at].is_off && !known.contains_key(at)
-            };
-            let run = PartRun {
-                case,
-                tests,
-                part,
-                executable,
-                pending: (0..tests.tests.len()).filter(is_pending).collect(),
-            };
-            let found = match &tests.report {
-                Some(glob) => report::run(&run, glob, &self.runner)?,
-                None => process::run(&run, index, &self.runner)?,
-            };
-            *processes += 1;
-            known.extend(found.into_iter().map(|(test, outcome)| (test, (*processes, outcome))));
-        }
+        let run = PartRun {
+            case,
+            tests,
+            part,
+            executable,
+            pending: (0..tests.tests.len()).filter(is_pending).collect(),
+        };
+        let found = match &tests.report {
+            Some(glob) => report::run(&run, glob, &worker.runner)?,
+            None => process::run(&run, index, &worker.runner)?,
+        };
+        *processes += 1;
+        known.extend(found.into_iter().map(|(test, outcome)| (test, (*processes, outcome))));
     }
 }
 
-impl Outcome {
+impl TestOutcome {
     fn without_process(ruling: Ruling) -> Self {
         let facts = super::output_only::nothing_run().facts;
         Self { ruling, facts, stdout: Vec::new(), stderr: Vec::new() }

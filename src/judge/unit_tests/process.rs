@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use super::{Outcome, PartRun, ruling_of};
+use super::{PartRun, TestOutcome, ruling_of};
 use crate::check::{Ruling, execution_failure};
+use crate::exec::{Lap, Runner, time_paused};
+use crate::files::Content;
 use crate::frameworks::{Event, EventKind, PLAN, plan};
 use crate::model::units::MIB;
 use crate::model::{Diagnostic, ExitRule, Facts, Invocation, Limits, Verdict};
-use crate::run::{Lap, Runner, time_paused};
-use crate::text::Content;
 
 /// The least time that a framework has to start, and to load the tests and the program.
 const TIME_TO_START: Duration = Duration::from_secs(10);
@@ -28,7 +28,7 @@ pub(super) fn run(
     run: &PartRun<'_>,
     asked: usize,
     runner: &Runner,
-) -> Result<HashMap<usize, Outcome>> {
+) -> Result<HashMap<usize, TestOutcome>> {
     let PartRun { case, tests, part, executable, pending } = run;
     let limits = case.limits;
     let time = TIME_TO_START.max(limits.time * 2);
@@ -48,7 +48,7 @@ pub(super) fn run(
     let mut wanted = HashSet::<_>::from_iter(
         of_cases.copied().filter(|&index| by_id.get(&*tests.tests[index].id) == Some(&index)),
     );
-    let (mut found, mut running) = (HashMap::new(), HashMap::<usize, Outcome>::new());
+    let (mut found, mut running) = (HashMap::new(), HashMap::<usize, TestOutcome>::new());
     let (mut current, mut base) = (None, None);
     while !wanted.is_empty() {
         let mut lap = laps
@@ -65,7 +65,9 @@ pub(super) fn run(
             .filter(|test| !found.contains_key(test));
         let outcome_so_far = current.map(|test| {
             add(
-                running.entry(test).or_insert_with(|| Outcome::without_process(Ruling::ACCEPTED)),
+                running
+                    .entry(test)
+                    .or_insert_with(|| TestOutcome::without_process(Ruling::ACCEPTED)),
                 &lap,
             )
             .facts
@@ -90,7 +92,7 @@ pub(super) fn run(
                     Some(_) if is_doubtful => {}
                     Some(test) => {
                         let outcome = running.remove(&test).expect("the lap was added to it");
-                        found.insert(test, Outcome { ruling, facts, ..outcome });
+                        found.insert(test, TestOutcome { ruling, facts, ..outcome });
                     }
                     None if found.is_empty() => {
                         fail_all(&mut found, pending, before_any_test(ruling, was_starting), &lap)
@@ -117,9 +119,9 @@ pub(super) fn run(
             (kind, Some(ruling), Some(test)) => {
                 let outcome = running
                     .remove(&test)
-                    .unwrap_or_else(|| Outcome::without_process(Ruling::ACCEPTED));
+                    .unwrap_or_else(|| TestOutcome::without_process(Ruling::ACCEPTED));
                 let is_doubtful = kind == EventKind::Memory && !found.is_empty();
-                found.extend((!is_doubtful).then_some((test, Outcome { ruling, ..outcome })));
+                found.extend((!is_doubtful).then_some((test, TestOutcome { ruling, ..outcome })));
                 (current, _) = (None, wanted.remove(&test));
                 // What such a test leaves behind would weigh on the next.
                 if matches!(kind, EventKind::Timeout | EventKind::Memory) {
@@ -159,7 +161,7 @@ fn invocation(
     invocation
 }
 
-fn add<'a>(outcome: &'a mut Outcome, lap: &Lap) -> &'a Outcome {
+fn add<'a>(outcome: &'a mut TestOutcome, lap: &Lap) -> &'a TestOutcome {
     const MOST_KEPT: usize = 64 * 1024;
     let (sum, Facts { cpu, wall, queued, memory, .. }) = (&mut outcome.facts, lap.facts);
     (sum.cpu, sum.wall, sum.queued) = (sum.cpu + cpu, sum.wall + wall, sum.queued + queued);
@@ -182,8 +184,8 @@ fn before_any_test(mut ruling: Ruling, was_starting: bool) -> Ruling {
     ruling
 }
 
-fn fail_all(found: &mut HashMap<usize, Outcome>, pending: &[usize], ruling: Ruling, lap: &Lap) {
-    let outcome = Outcome {
+fn fail_all(found: &mut HashMap<usize, TestOutcome>, pending: &[usize], ruling: Ruling, lap: &Lap) {
+    let outcome = TestOutcome {
         ruling,
         facts: lap.facts,
         stdout: lap.stdout.clone(),

@@ -4,18 +4,19 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::{Outcome, PartRun, ruling_of};
+use super::{PartRun, TestOutcome, ruling_of};
 use crate::check::{Ruling, execution_failure};
+use crate::exec::{Runnable, Runner};
+use crate::files::Content;
+use crate::files::text::excerpt;
 use crate::frameworks::junit_xml;
 use crate::model::{Diagnostic, ExitRule, Facts, Verdict};
-use crate::run::{Runnable, Runner};
-use crate::text::{Content, excerpt};
 
 pub(super) fn run(
     run: &PartRun<'_>,
     glob: &str,
     runner: &Runner,
-) -> Result<HashMap<usize, Outcome>> {
+) -> Result<HashMap<usize, TestOutcome>> {
     let (limits, program) = (run.case.limits, Runnable::Process(run.executable.clone()));
     let execution = runner.run_for_files(&program, glob, limits)?;
     let end = |stream: &Content| excerpt::tail(stream.reader(), 50).text.into_bytes();
@@ -37,11 +38,11 @@ pub(super) fn run(
         Verdict::Re,
         flaw.into_iter().map(Diagnostic::from).fold(silence, Diagnostic::hint),
     );
-    let unreported = Outcome { ruling: failure.unwrap_or(silence), facts, stdout, stderr };
+    let unreported = TestOutcome { ruling: failure.unwrap_or(silence), facts, stdout, stderr };
     let outcome = |index: usize| {
         let &(event, time) = events.get(&run.tests.tests[index].id)?;
-        let own = Outcome::without_process(ruling_of(event, &limits)?);
-        Some(Outcome { facts: Facts { cpu: time, wall: time, ..own.facts }, ..own })
+        let own = TestOutcome::without_process(ruling_of(event, &limits)?);
+        Some(TestOutcome { facts: Facts { cpu: time, wall: time, ..own.facts }, ..own })
     };
     Ok(run
         .pending

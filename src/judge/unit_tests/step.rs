@@ -5,10 +5,10 @@ use std::io::Read;
 
 use super::ruling_of;
 use crate::check::Ruling;
+use crate::exec::Execution;
 use crate::frameworks::{Event, EventKind, probe};
 use crate::model::units::MIB;
 use crate::model::{Channel, Ending, Limits, Probing, Verdict};
-use crate::run::Execution;
 
 const LONGEST_LOG: u64 = 16 * MIB;
 

@@ -2,11 +2,12 @@
 
 use std::collections::VecDeque;
 
+use Mistake::*;
+use Mover::*;
+
 use super::{DEN, HEDGEHOG, ROCK, WATER};
 use crate::puzzles::Direction;
 use crate::puzzles::grid::Grid;
-use Mistake::*;
-use Mover::*;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Mover {

@@ -11,7 +11,7 @@ mod tests;
 
 use std::time::Duration;
 
-use super::format::Format;
+use super::format::BoardFormat;
 use super::{Puzzle, Solver, shrink};
 use crate::model::units::MIB;
 
@@ -23,7 +23,7 @@ const DEN: u8 = b'D';
 const LONGEST_SIDE: usize = 50;
 const NO_ESCAPE: &str = "KAKTUS";
 
-const FORMAT: Format = Format {
+const FORMAT: BoardFormat = BoardFormat {
     sides: 1..=LONGEST_SIDE,
     terrain: &[ROCK, WATER],
     pieces: &[(HEDGEHOG, "hedgehog"), (DEN, "den")],

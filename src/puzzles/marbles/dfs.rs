@@ -9,18 +9,18 @@ type Marble = Option<usize>;
 
 pub(super) fn solve(input: &[u8]) -> Result<Solution, BoardError> {
     let grid = FORMAT.parse(input)?;
-    let mut search = Search { grid: &grid, play: Vec::new(), best: None };
+    let mut search = DepthFirst { grid: &grid, play: Vec::new(), best: None };
     search.explore(Some(grid.find(RED)), Some(grid.find(BLUE)));
     Ok(Solution::new(search.best, NO_WIN))
 }
 
-struct Search<'a> {
+struct DepthFirst<'a> {
     grid: &'a Grid,
     play: Vec<Direction>,
     best: Option<Vec<Direction>>,
 }
 
-impl Search<'_> {
+impl DepthFirst<'_> {
     fn explore(&mut self, red: Marble, blue: Marble) {
         for direction in Direction::ALL {
             let most_tilts = self.best.as_ref().map_or(MOST_TILTS, |best| best.len() - 1);

@@ -2,10 +2,11 @@
 
 use std::collections::VecDeque;
 
+use Mistake::*;
+
 use super::{BLUE, HOLE, RED, WALL};
 use crate::puzzles::Direction;
 use crate::puzzles::grid::Grid;
-use Mistake::*;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Mistake {
@@ -55,7 +56,7 @@ pub(super) fn all() -> Vec<Mistake> {
 }
 
 /// The cells of red and blue.
-type Pair = [usize; 2];
+type MarblePair = [usize; 2];
 const FALLEN: usize = 100;
 
 pub(super) fn wins(grid: &Grid, play: &[Direction]) -> bool {
@@ -70,7 +71,7 @@ pub(super) fn simulate(grid: &Grid, mistake: Option<Mistake>) -> Option<usize> {
     let grid = if is(SwapsRowsAndColumns) { &swapped } else { grid };
     let limit = if let Some(AllowsTilts(limit)) = mistake { limit } else { 10 };
     let mut seen = vec![[false; FALLEN + 1]; FALLEN + 1];
-    let mut is_new = |[red, blue]: Pair| {
+    let mut is_new = |[red, blue]: MarblePair| {
         let mut mark = |a: usize, b: usize| !std::mem::replace(&mut seen[a][b], true);
         match mistake {
             Some(SeenBy(which)) => mark([red, blue][which], 0),
@@ -107,7 +108,7 @@ pub(super) fn simulate(grid: &Grid, mistake: Option<Mistake>) -> Option<usize> {
     None
 }
 
-fn tilt(grid: &Grid, from: Pair, way: Direction, mistake: Option<Mistake>) -> Pair {
+fn tilt(grid: &Grid, from: MarblePair, way: Direction, mistake: Option<Mistake>) -> MarblePair {
     let is = |wanted| mistake == Some(wanted);
     let ahead = |cell| {
         grid.step(cell, way).filter(|&next| match mistake {

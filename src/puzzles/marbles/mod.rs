@@ -11,7 +11,7 @@ mod tests;
 
 use std::time::Duration;
 
-use super::format::Format;
+use super::format::BoardFormat;
 use super::{Puzzle, Solver, shrink};
 use crate::model::units::MIB;
 
@@ -24,7 +24,7 @@ const LONGEST_SIDE: usize = 10;
 const MOST_TILTS: usize = 10;
 const NO_WIN: &str = "-1";
 
-const FORMAT: Format = Format {
+const FORMAT: BoardFormat = BoardFormat {
     sides: 3..=LONGEST_SIDE,
     terrain: &[WALL],
     pieces: &[(HOLE, "hole"), (RED, "red marble"), (BLUE, "blue marble")],

@@ -1,13 +1,11 @@
 //! Fitting untrusted text into columns.
 
 use std::borrow::Cow;
-use std::io;
 
-use rustix::termios::tcgetwinsize;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::unstyled;
-use crate::text::visible;
+use crate::files::visible;
 
 /// A CI runner obeys these wherever they stand in a line of its log, once a `[` follows.
 const CI_COMMAND_PREFIXES: [&str; 2] = ["##", "##vso"];
@@ -15,11 +13,11 @@ const CI_COMMAND_PREFIXES: [&str; 2] = ["##", "##vso"];
 /// `COLUMNS`, or the width of the terminal, or 80.
 pub(crate) fn terminal_width() -> usize {
     let asked = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
-    let measured = || {
-        let size = tcgetwinsize(io::stdout()).or_else(|_| tcgetwinsize(io::stderr()));
-        size.ok().map(|size| usize::from(size.ws_col))
-    };
-    asked.or_else(measured).filter(|&width| width > 0).unwrap_or(80).clamp(40, 400)
+    asked
+        .or_else(crate::files::platform::terminal_columns)
+        .filter(|&width| width > 0)
+        .unwrap_or(80)
+        .clamp(40, 400)
 }
 
 /// Whether a `[` after this text would begin a command to a CI runner.

@@ -5,15 +5,14 @@ use std::cmp::Reverse;
 use super::evidence::Evidence;
 use super::students::{Course, Identical, StudentRow, identical};
 use super::text;
-use crate::model::Grade;
 use crate::model::summary::{Tally, by_key, gather};
 use crate::model::units::{abridged_list, count, without_trailing_zeros};
-use crate::model::{Run, Verdict};
+use crate::model::{Grade, Run, Verdict};
 
 const HARDEST: usize = 10;
 const MOST_CASES_NAMED: usize = 12;
 
-pub(super) struct Class {
+pub(super) struct ClassPage {
     pub headline: String,
     pub partial: Option<String>,
     pub late_policy: Option<String>,
@@ -36,19 +35,20 @@ pub(super) struct Alike {
     pub students: Vec<String>,
 }
 
-impl Class {
+impl ClassPage {
     pub(super) fn new(runs: &[Run], course: Course<'_>, evidence: &mut Evidence) -> Self {
         let grades = course.students.iter().map(|student| student.grade);
         let marked = Vec::from_iter(grades.filter(|grade| grade.score.is_some()));
-        let exercises = course.students.first().map_or(1, |it| it.grade.exercises.len());
+        let exercises = course.students.first().map_or(1, |student| student.grade.exercises.len());
         let judged = Vec::from_iter(runs.iter().filter(|run| run.total > 0 && run.score.is_some()));
         let (spread, mut hardest_cases, mut alike_students) =
             (spread(&marked), Vec::new(), Vec::new());
         let by_suite: Vec<(_, Vec<_>)> = gather(judged, |run| run.suite.as_str(), Vec::push);
         for (suite, runs) in by_suite {
             let start = if exercises > 1 { format!("{}: ", text(suite)) } else { String::new() };
-            hardest_cases
-                .extend(hardest(&runs).into_iter().map(|it| (format!("{start}{}", it.0), it.1)));
+            hardest_cases.extend(
+                hardest(&runs).into_iter().map(|hard| (format!("{start}{}", hard.0), hard.1)),
+            );
             let named = |set: Alike| Alike { failures: format!("{start}{}", set.failures), ..set };
             alike_students.extend(alike(&runs).into_iter().map(named));
         }
@@ -56,13 +56,14 @@ impl Class {
         hardest_cases.truncate(HARDEST);
 
         let with_runs = Vec::from_iter(course.students.iter().zip(runs.chunks(exercises)));
-        let students =
-            Vec::from_iter(with_runs.iter().map(|(it, runs)| StudentRow::new(it, runs, evidence)));
+        let students = Vec::from_iter(
+            with_runs.iter().map(|(student, runs)| StudentRow::new(student, runs, evidence)),
+        );
         let mut attention =
             Vec::from_iter((0..students.len()).filter(|&at| !students[at].attention.is_empty()));
         attention.sort_by_key(|&at| course.students[at].grade.score.is_some());
         let clean =
-            with_runs.iter().filter(|(_, runs)| runs.iter().all(|it| it.verdict == Verdict::Ac));
+            with_runs.iter().filter(|(_, runs)| runs.iter().all(|run| run.verdict == Verdict::Ac));
         let (clean, all) = (clean.count(), count(students.len(), "student"));
         Self {
             headline: match course.partial {
@@ -123,7 +124,9 @@ fn alike(marked: &[&Run]) -> Vec<Alike> {
     let mut sets = by_key(marked.iter().map(|run| (failures(run), text(&run.program))));
     sets.retain(|(failures, students)| !failures.is_empty() && students.len() > 1);
     sets.sort_by_key(|(_, students)| Reverse(students.len()));
-    sets.into_iter().map(|(it, students)| Alike { failures: describe(&it), students }).collect()
+    sets.into_iter()
+        .map(|(other, students)| Alike { failures: describe(&other), students })
+        .collect()
 }
 
 fn describe(failures: &[(Verdict, &str)]) -> String {
@@ -177,7 +180,7 @@ mod tests {
             sources: vec![Vec::new()],
         }));
         let course = || Course { students: &students, late_policy: None, partial: None };
-        let class = Class::new(&runs, course(), &mut Evidence::default());
+        let class = ClassPage::new(&runs, course(), &mut Evidence::default());
         assert_eq!(class.averages, "4 marks: mean 50 and median 50 out of 100.");
         let bars: Vec<_> = class.spread.iter().map(|&(_, students)| students).collect();
         assert_eq!(bars, [1, 0, 0, 0, 0, 2, 0, 0, 0, 0, 1]);

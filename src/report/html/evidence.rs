@@ -4,17 +4,16 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
+use crate::files::{decode_any, visible};
 use crate::model::{CaseResult, Diff, Excerpt, Explanation, Run, Verdict};
-use crate::report::align;
-use crate::report::phrases;
-use crate::text::{decode_any, visible};
+use crate::report::{align, phrases};
 
 const MOST_MESSAGE_LINES: usize = 200;
 const MOST_SOURCE_BYTES: usize = 32 * 1024;
 
 #[derive(Default, Serialize)]
 pub(super) struct Evidence {
-    views: Vec<View>,
+    views: Vec<EvidenceView>,
     /// Many programs fail on the same input in the same way, so each piece is kept once.
     pieces: Vec<Piece>,
     #[serde(skip)]
@@ -25,7 +24,7 @@ pub(super) struct Evidence {
 }
 
 #[derive(Serialize)]
-struct View {
+struct EvidenceView {
     title: String,
     about: String,
     pieces: Vec<usize>,
@@ -38,12 +37,12 @@ enum Piece {
     Note { text: String },
     Code { label: &'static str, text: String },
     Excerpt { label: &'static str, first_line: u64, lines: Vec<String>, cut: bool },
-    Diff { label: String, lines: Vec<Line>, cut: bool },
+    Diff { label: String, lines: Vec<ShownLine>, cut: bool },
     Play { summary: String, frames: Vec<(String, String)> },
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Serialize)]
-struct Line {
+struct ShownLine {
     side: &'static str,
     number: Option<u64>,
     /// Stretches of text, of which every second one is marked.
@@ -67,7 +66,8 @@ impl Evidence {
         let hints = case.hints().map(|hint| visible(hint).into()).collect();
         let mut pieces = vec![Piece::Message { headline: visible(case.headline()).into(), hints }];
         if let Some(detail) = &case.detail {
-            let command = |it: &String| Piece::Code { label: "command", text: block(it.lines()) };
+            let command =
+                |line: &String| Piece::Code { label: "command", text: block(line.lines()) };
             pieces.extend(detail.command.iter().map(command));
             pieces.extend(detail.input.iter().map(|input| excerpt("input", input)));
             pieces.extend(detail.diffs().map(difference));
@@ -79,7 +79,8 @@ impl Evidence {
             pieces.push(Piece::Note { text: why_no_evidence(case) });
         }
         let rerun = run.rerun_command(case);
-        pieces.extend(rerun.map(|it| Piece::Code { label: "rerun", text: visible(&it).into() }));
+        pieces
+            .extend(rerun.map(|line| Piece::Code { label: "rerun", text: visible(&line).into() }));
         let about = format!("{}: {}", run.title(), phrases::measures(case));
         let place = self.add(&format!("{} {}", case.verdict, case.name), &about, pieces);
         self.cases.insert(address, place);
@@ -104,7 +105,7 @@ impl Evidence {
         };
         let pieces = pieces.into_iter().map(place).collect();
         let [title, about] = [title, about].map(|text| visible(text).into());
-        self.views.push(View { title, about, pieces });
+        self.views.push(EvidenceView { title, about, pieces });
         self.views.len() - 1
     }
 }
@@ -144,7 +145,7 @@ fn difference((label, diff): (String, &Diff)) -> Piece {
                 _ => parts.push(glyph.shown),
             }
         }
-        Line { side: row.side.label(), number: row.number, parts, remark: row.remark }
+        ShownLine { side: row.side.label(), number: row.number, parts, remark: row.remark }
     };
     let legend = if diff.spaces_matter { " (· is a space, ↵ a line end)" } else { "" };
     let label = format!("{}{legend}", visible(&label));

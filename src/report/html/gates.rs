@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::evidence::Evidence;
 use super::text;
 use crate::model::Results;
-use crate::results::GateFinding;
+use crate::report::results::GateFinding;
 
 const MOST_ITEMS: usize = 1000;
 
@@ -15,11 +15,11 @@ pub(super) type NewFailures = HashSet<usize>;
 #[derive(Default)]
 pub(super) struct Gates {
     /// Those that fail come first.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<GateSection>,
     pub new_failures: NewFailures,
 }
 
-pub(super) struct Finding {
+pub(super) struct GateSection {
     pub holds: Option<bool>,
     pub text: String,
     /// Each with its place in the evidence, if it is a failure.
@@ -35,7 +35,7 @@ impl Gates {
                 evidence.add_case(&results.runs[run], &results.runs[run].cases[case])
             }));
             let item = |(index, item): (usize, &String)| (text(item), views.get(index).copied());
-            gates.findings.push(Finding {
+            gates.findings.push(GateSection {
                 holds: *holds,
                 text: text(said),
                 items: items.iter().enumerate().take(MOST_ITEMS).map(item).collect(),

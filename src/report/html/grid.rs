@@ -14,33 +14,33 @@ use crate::report::draw::layout::clip;
 const WIDEST_HEADLINE: usize = 120;
 
 #[derive(Serialize)]
-pub(super) struct Grid {
+pub(super) struct CaseGrid {
     programs: Vec<String>,
     /// Each case's name, and its cell for each program that has it.
-    cases: Vec<(String, Vec<Option<Cell>>)>,
+    cases: Vec<(String, Vec<Option<GridCell>>)>,
 }
 
 /// Most cells are passes, so a pass is only its remark.
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Cell {
+enum GridCell {
     Passed(String),
     Other { verdict: Verdict, tone: &'static str, remark: String, view: Option<usize>, new: bool },
 }
 
-impl Grid {
+impl CaseGrid {
     pub(super) fn new(runs: &[&Run], new_failures: &NewFailures, evidence: &mut Evidence) -> Self {
         let mut cell = |run: &Run, case: &CaseResult| {
             let (verdict, remark) = (case.verdict, remark(case, runs.len() == 1));
             if verdict == Verdict::Ac {
-                return Cell::Passed(remark);
+                return GridCell::Passed(remark);
             }
             let view = case.went_wrong().then(|| evidence.add_case(run, case));
             let new = view.is_some_and(|view| new_failures.contains(&view));
-            Cell::Other { verdict, tone: tone(&verdict), remark, view, new }
+            GridCell::Other { verdict, tone: tone(&verdict), remark, view, new }
         };
         let cases = across(runs).into_iter().map(|case| {
-            let cells = runs.iter().zip(case.results).map(|(run, it)| Some(cell(run, it?)));
+            let cells = runs.iter().zip(case.results).map(|(run, result)| Some(cell(run, result?)));
             (text(case.name), cells.collect())
         });
         let programs = runs.iter().map(|run| text(&run.program)).collect();

@@ -11,18 +11,18 @@ use std::io::{self, Write};
 
 use askama::Template;
 
+use self::class::ClassPage;
+use self::evidence::Evidence;
+use self::gates::Gates;
+use self::grid::CaseGrid;
+use self::plot::Plot;
+pub(crate) use self::students::{Course, Student};
 use super::draw::layout::safe_line;
+use super::results::GateFinding;
 use super::{json, phrases};
 use crate::model::summary::show_points;
 use crate::model::units::count;
 use crate::model::{CaseResult, Results, Run, Verdict};
-use crate::results::GateFinding;
-use class::Class;
-use evidence::Evidence;
-use gates::Gates;
-use grid::Grid;
-use plot::Plot;
-pub(crate) use students::{Course, Student};
 
 /// Up to this many programs get a breakdown each.
 const FEW_PROGRAMS: usize = 8;
@@ -39,8 +39,8 @@ struct Page<'a> {
     warnings: Vec<String>,
     gates: Gates,
     runs: Vec<Overview<'a>>,
-    class: Option<Class>,
-    suites: Vec<Suite>,
+    class: Option<ClassPage>,
+    suites: Vec<SuiteSection>,
     /// JSON, from which the script draws each suite's grid.
     grids: String,
     /// JSON, from which the script builds a failure's view when it is asked for.
@@ -59,7 +59,7 @@ struct Overview<'a> {
     evidence: Option<usize>,
 }
 
-struct Suite {
+struct SuiteSection {
     name: String,
     conditions: String,
     /// What is shown in the place of the grid where no script may run.
@@ -76,14 +76,14 @@ pub(crate) fn write(
 ) -> io::Result<()> {
     let mut evidence = Evidence::default();
     let gates = Gates::new(results, findings, &mut evidence);
-    let class = course.map(|course| Class::new(&results.runs, course, &mut evidence));
+    let class = course.map(|course| ClassPage::new(&results.runs, course, &mut evidence));
     let is_brief = results.runs.len() > FEW_PROGRAMS;
     let runs = results.runs.iter().filter(|_| class.is_none());
     let runs = runs.map(|run| overview(run, is_brief, &mut evidence)).collect();
     let by_suite = results.by_suite();
     let suites = Vec::from_iter(by_suite.iter().map(|(name, runs)| suite(name, runs)));
     let grids =
-        by_suite.iter().map(|(_, runs)| Grid::new(runs, &gates.new_failures, &mut evidence));
+        by_suite.iter().map(|(_, runs)| CaseGrid::new(runs, &gates.new_failures, &mut evidence));
     let grids = embedded(&Vec::from_iter(grids))?;
     let evidence = embedded(&evidence)?;
     // No text in the results can hold their own digest, so none could pass for our script.
@@ -91,7 +91,7 @@ pub(crate) fn write(
     json::write(results, &mut digest)?;
     digest.update(evidence.as_bytes());
     let is_new =
-        |warning: &String| class.as_ref().is_none_or(|it| it.partial.as_ref() != Some(warning));
+        |warning: &String| class.as_ref().is_none_or(|page| page.partial.as_ref() != Some(warning));
     let page = Page {
         title: match &suites[..] {
             [suite] => suite.name.clone(),
@@ -99,7 +99,7 @@ pub(crate) fn write(
         },
         headline: class.as_ref().map_or_else(|| headline(results), |class| class.headline.clone()),
         caveat: phrases::caveat(results),
-        warnings: phrases::warnings(results).map(|it| text(&it)).filter(is_new).collect(),
+        warnings: phrases::warnings(results).map(|warning| text(&warning)).filter(is_new).collect(),
         gates,
         runs,
         class,
@@ -117,14 +117,14 @@ fn embedded(value: &impl serde::Serialize) -> io::Result<String> {
     String::from_utf8(bytes).map_err(io::Error::other)
 }
 
-fn suite(name: &str, runs: &[&Run]) -> Suite {
+fn suite(name: &str, runs: &[&Run]) -> SuiteSection {
     let failures = runs.iter().flat_map(|run| {
         let line = |case: &CaseResult| {
             text(&format!("{} {}, {}: {}", case.verdict, case.name, run.program, case.headline()))
         };
         run.faults().map(line)
     });
-    Suite {
+    SuiteSection {
         name: text(name),
         conditions: text(&phrases::shared_conditions(runs)),
         failures: failures.take(MOST_FAILURES_WITHOUT_SCRIPT).collect(),

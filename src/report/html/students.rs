@@ -7,8 +7,7 @@ use super::evidence::Evidence;
 use super::{text, tone};
 use crate::model::summary::{gather, show_points};
 use crate::model::units::count;
-use crate::model::{ExerciseGrade, Grade};
-use crate::model::{Run, Verdict};
+use crate::model::{ExerciseGrade, Grade, Run, Verdict};
 
 const MOST_FAILURES: usize = 20;
 const MOST_SOURCES: usize = 20;
@@ -110,7 +109,7 @@ impl ExerciseRow {
         let message = evidence.add_run(run).filter(|_| run.total > 0);
         let title = if run.verdict == Verdict::Ce { "compiler's output" } else { "message" };
         let mut failures =
-            Vec::from_iter(message.map(|it| (it, tone(&run.verdict), title.to_owned())));
+            Vec::from_iter(message.map(|message| (message, tone(&run.verdict), title.to_owned())));
         failures.extend(run.faults().take(MOST_FAILURES).map(|case| {
             let title = text(&format!("{} {}", case.verdict, case.name));
             (evidence.add_case(run, case), tone(&case.verdict), title)
@@ -123,8 +122,9 @@ impl ExerciseRow {
             counts += &format!("; judged {judged}");
         }
         let groups = run.groups.iter().filter(|_| run.score.is_some());
-        let groups =
-            groups.map(|it| text(&format!("{} {}", it.name, show_points(it.score, it.points))));
+        let groups = groups.map(|group| {
+            text(&format!("{} {}", group.name, show_points(group.score, group.points)))
+        });
         let source =
             |(name, bytes): &(&str, &[u8])| (evidence.add_source(run, name, bytes), text(name));
         Self {
@@ -150,7 +150,8 @@ pub(super) fn identical(class: &[(&Student<'_>, &[Run])]) -> Vec<Identical> {
     let mut sets = Vec::new();
     for (exercise, run) in class.iter().take(1).flat_map(|(_, runs)| runs.iter().enumerate()) {
         let contents = |&at: &usize| {
-            let mut contents = Vec::from_iter(class[at].0.sources[exercise].iter().map(|it| it.1));
+            let mut contents =
+                Vec::from_iter(class[at].0.sources[exercise].iter().map(|source| source.1));
             contents.sort_unstable();
             contents
         };

@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::table::{self, Row};
+use super::table::{self, TableRow};
 use super::{View, title};
 use crate::model::summary::{Across, across};
 use crate::model::units::show_millis;
@@ -31,7 +31,7 @@ pub(super) fn draw(runs: &[&Run], view: View) -> String {
     } else {
         let mut cases = across(runs);
         cases.retain(|case| case.results.iter().flatten().any(|case| listed(case)));
-        let rows: Vec<Row> = cases.iter().take(most).map(side_by_side).collect();
+        let rows: Vec<TableRow> = cases.iter().take(most).map(side_by_side).collect();
         (table::draw(runs, &rows, view.width), cases.len())
     };
     let rest =
@@ -69,12 +69,12 @@ fn draw_lines(cases: &[&CaseResult], width: usize) -> String {
     cases.iter().map(line).collect()
 }
 
-fn side_by_side(case: &Across) -> Row {
+fn side_by_side(case: &Across) -> TableRow {
     let cell = |result: &Option<&CaseResult>| {
         let Some(case) = result else { return (DIM, "–".to_owned()) };
         let time = if case.ran() { show_millis(case.cpu_ms) } else { String::new() };
         let text = format!("{:<3} {time}{}", case.verdict, if case.close { " close" } else { "" });
         (style::of_verdict(case.verdict), text.trim_end().to_owned())
     };
-    Row { label: case.name.to_owned(), cells: case.results.iter().map(cell).collect() }
+    TableRow { label: case.name.to_owned(), cells: case.results.iter().map(cell).collect() }
 }

@@ -8,9 +8,9 @@ use super::draw::layout::{clip_name, wrap, wrap_beside};
 use super::draw::style::{BAD, BOLD, DIM, GOOD, paint};
 use super::draw::{draw_explanation, draw_failure, draw_message, draw_rule};
 use super::phrases;
+use super::results::GateFinding;
 use crate::model::units::count;
 use crate::model::{CaseResult, Results, Run};
-use crate::results::GateFinding;
 
 /// Beyond this many programs, each gets only its closing line.
 const MOST_SIDE_BY_SIDE: usize = 12;

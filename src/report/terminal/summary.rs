@@ -3,7 +3,7 @@
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::table::{self, Row};
+use super::table::{self, TableRow};
 use super::{View, title};
 use crate::model::summary::{Tally, Usage, gather, show_points};
 use crate::model::units::{abridged_list, count, show_millis};
@@ -40,8 +40,8 @@ pub(super) fn draw(runs: &[&Run], view: View) -> String {
         let gap = if rows.is_empty() { "" } else { "\n" };
         drawing.extend(run.usage().map(|usage| gap.to_owned() + &usage_lines(&usage, view.width)));
     }
-    let conditions = Some(phrases::shared_conditions(runs)).filter(|it| !it.is_empty());
-    drawing.extend(conditions.map(|it| view.dim_note(&it)));
+    let conditions = Some(phrases::shared_conditions(runs)).filter(|line| !line.is_empty());
+    drawing.extend(conditions.map(|line| view.dim_note(&line)));
     drawing
 }
 
@@ -81,22 +81,22 @@ fn outcome(run: &Run) -> String {
     outcome
 }
 
-type Cell = (Style, String);
+type SummaryCell = (Style, String);
 
 /// Sets the runs' labelled cells in rows, with a dash where a run lacks a label.
-fn rows(runs: &[&Run], of_run: impl Fn(&Run) -> Vec<(String, Cell)>) -> Vec<Row> {
+fn rows(runs: &[&Run], of_run: impl Fn(&Run) -> Vec<(String, SummaryCell)>) -> Vec<TableRow> {
     let cells = runs.iter().enumerate();
     let cells =
         cells.flat_map(|(column, run)| of_run(run).into_iter().map(move |cell| (column, cell)));
-    let place = |cells: &mut Vec<Cell>, (column, (_, cell))| {
+    let place = |cells: &mut Vec<SummaryCell>, (column, (_, cell))| {
         cells.resize(runs.len(), (DIM, "–".to_owned()));
         cells[column] = cell;
     };
     let rows = gather(cells, |(_, (label, _))| label.clone(), place);
-    rows.into_iter().map(|(label, cells)| Row { label, cells }).collect()
+    rows.into_iter().map(|(label, cells)| TableRow { label, cells }).collect()
 }
 
-fn folder_rows(runs: &[&Run]) -> Vec<Row> {
+fn folder_rows(runs: &[&Run]) -> Vec<TableRow> {
     let cell = |(folder, tally): (&str, Tally)| {
         let style = if tally.passed == tally.total { GOOD } else { BAD };
         (format!("{folder}/"), (style, tally.to_string()))
@@ -108,7 +108,7 @@ fn folder_rows(runs: &[&Run]) -> Vec<Row> {
     rows
 }
 
-fn group_rows(runs: &[&Run]) -> Vec<Row> {
+fn group_rows(runs: &[&Run]) -> Vec<TableRow> {
     rows(runs, |run| {
         let scored = Group::all(&run.groups).filter(|group| group.score.is_some());
         let cells = scored.map(|group| {
@@ -123,7 +123,7 @@ fn group_rows(runs: &[&Run]) -> Vec<Row> {
     })
 }
 
-fn usage_rows(runs: &[&Run]) -> Vec<Row> {
+fn usage_rows(runs: &[&Run]) -> Vec<TableRow> {
     rows(runs, |run| {
         let mut figures = vec![("passed", run.tally().to_string())];
         if let Some(usage) = run.usage() {

@@ -11,19 +11,19 @@ const GAP: usize = 2;
 /// Narrower columns would cut figures, so the table continues below instead.
 const NARROWEST_NAME: usize = 20;
 
-pub(super) struct Row {
+pub(super) struct TableRow {
     pub label: String,
     /// One for each program.
     pub cells: Vec<(Style, String)>,
 }
 
 /// A column for each run, headed by its program where there are several.
-pub(super) fn draw(runs: &[&Run], rows: &[Row], width: usize) -> String {
+pub(super) fn draw(runs: &[&Run], rows: &[TableRow], width: usize) -> String {
     if rows.is_empty() {
         return String::new();
     }
     let cells = runs.iter().map(|run| (BOLD, run.program.clone())).collect();
-    let heading = (runs.len() > 1).then(|| Row { label: String::new(), cells });
+    let heading = (runs.len() > 1).then(|| TableRow { label: String::new(), cells });
     let rows = || heading.iter().chain(rows);
     let needed = |column: usize, most: usize| {
         rows().map(|row| clip_name(&row.cells[column].1, most).width()).max().unwrap_or(0)
@@ -43,7 +43,7 @@ pub(super) fn draw(runs: &[&Run], rows: &[Row], width: usize) -> String {
             used <= room
         };
         let end = first + widths[first..].iter().take_while(fits).count().max(1);
-        let line = |row: &Row| {
+        let line = |row: &TableRow| {
             let mut line = format!("  {}", pad(&clip_name(&row.label, label_width), label_width));
             for (column, (style, text)) in row.cells.iter().enumerate().take(end).skip(first) {
                 let padded = if column + 1 < end { widths[column] } else { 0 };

@@ -122,7 +122,9 @@ fn open_group(rest: &mut &str) -> io::Result<String> {
     if ["?=", "?!", "?<=", "?<!"].iter().any(|start| rest.starts_with(start)) {
         return Err(unsupported("look-ahead or look-behind"));
     } else if take(rest, "?<") {
-        *rest = rest.trim_start_matches(|it: char| it.is_alphanumeric() || "_$".contains(it));
+        *rest = rest.trim_start_matches(|character: char| {
+            character.is_alphanumeric() || "_$".contains(character)
+        });
         if !take(rest, ">") {
             return Err(invalid("a group's name is not closed"));
         }
@@ -178,17 +180,19 @@ fn escape(rest: &mut &str) -> io::Result<Atom> {
         'v' => Atom::of('\x0b'),
         'f' => Atom::of('\x0c'),
         'r' => Atom::of('\r'),
-        '0' if !rest.starts_with(|it: char| it.is_ascii_digit()) => Atom::Unit(0),
+        '0' if !rest.starts_with(|character: char| character.is_ascii_digit()) => Atom::Unit(0),
         '0'..='9' => return Err(unsupported("a backreference or an octal escape")),
-        'c' if rest.starts_with(|it: char| it.is_ascii_alphabetic()) => {
+        'c' if rest.starts_with(|character: char| character.is_ascii_alphabetic()) => {
             Atom::Unit(u32::from(next(rest)?) % 32)
         }
         'c' => return Err(unsupported(r"\c without a letter")),
         'x' | 'u' => {
             let digits = rest.get(..if letter == 'x' { 2 } else { 4 });
-            let digits = digits.filter(|digits| digits.bytes().all(|it| it.is_ascii_hexdigit()));
-            let unit =
-                digits.filter(|digits| take(rest, digits)).map(|it| u32::from_str_radix(it, 16));
+            let digits =
+                digits.filter(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()));
+            let unit = digits
+                .filter(|digits| take(rest, digits))
+                .map(|digits| u32::from_str_radix(digits, 16));
             unit.and_then(Result::ok).map_or(Atom::of(letter), Atom::Unit)
         }
         _ => Atom::of(letter),

@@ -10,9 +10,9 @@ use super::{posix_regex, unequal};
 use crate::check::compare::difference::{Difference, Snippet};
 use crate::check::compare::message::{headline, show};
 use crate::check::compare::{is_space, regex, skip_spaces, trim_end};
+use crate::files::text::excerpt::shorten;
 use crate::model::units::count;
 use crate::model::{Comparison, Mode};
-use crate::text::excerpt::shorten;
 
 const LARGEST_OUTPUT: usize = 256 * 1024;
 const RELATIVE_ERROR: f64 = 1e-4;
@@ -46,7 +46,7 @@ pub(in crate::check::compare) fn difference(
     let alternatives =
         Vec::from_iter(answer.split(|byte| [*byte] == Mode::VPL_SEPARATOR.as_bytes()));
     let forms: Vec<Form> =
-        alternatives.iter().map(|it| Form::of(it, how)).collect::<io::Result<_>>()?;
+        alternatives.iter().map(|bytes| Form::of(bytes, how)).collect::<io::Result<_>>()?;
     let mut first = None;
     for (answer, form) in alternatives.iter().zip(forms) {
         let Some(difference) = form.difference(answer, &output, how)? else {
@@ -81,7 +81,7 @@ impl<'a> Form<'a> {
         Ok(match answer {
             [b'"', text @ .., b'"'] => Self::Exact { text, at_end: false },
             [b'*', b'"', text @ .., b'"'] if !text.is_empty() => Self::Exact { text, at_end: true },
-            _ if tokens.all(|token| token.is_empty() || Number::parse(token).is_some()) => {
+            _ if tokens.all(|token| token.is_empty() || VplNumber::parse(token).is_some()) => {
                 Self::Numbers { at_end: answer.starts_with(b"*") }
             }
             _ => Self::Words,
@@ -109,9 +109,9 @@ impl<'a> Form<'a> {
             Self::Numbers { at_end } => {
                 let sides = [(answer, numbers(answer)), (output, numbers(output))];
                 let admits = |wanted: &[u8], got: &[u8]| {
-                    Number::parse(wanted)
-                        .zip(Number::parse(got))
-                        .is_some_and(|(it, got)| it.admits(got))
+                    VplNumber::parse(wanted)
+                        .zip(VplNumber::parse(got))
+                        .is_some_and(|(number, got)| number.admits(got))
                 };
                 unequal_items("number", sides, at_end, admits, how)
             }
@@ -165,17 +165,17 @@ fn runs(text: &[u8], begins: fn(u8) -> bool, goes_on: fn(u8) -> bool) -> Vec<Ran
 fn numbers(text: &[u8]) -> Vec<Range<usize>> {
     let begins = |byte| b"0123456789+-.".contains(&byte);
     let mut runs = runs(text, begins, |byte| b"0123456789+-.eE".contains(&byte));
-    runs.retain(|run| Number::parse(&text[run.clone()]).is_some());
+    runs.retain(|run| VplNumber::parse(&text[run.clone()]).is_some());
     runs
 }
 
 #[derive(Clone, Copy)]
-enum Number {
+enum VplNumber {
     Integer(i64),
     Real(f64),
 }
 
-impl Number {
+impl VplNumber {
     /// VPL takes whatever a C++ stream reads to its end, even if it then fails. So a number that
     /// is too large is the largest there is, and a beginning such as `-` or `1e` is zero.
     fn parse(token: &[u8]) -> Option<Self> {

@@ -3,7 +3,6 @@
 mod other_judges;
 mod searching;
 
-use clap::ValueEnum;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -123,7 +122,9 @@ fn with_flags(mut how: Comparison, flags: &str) -> Comparison {
     let mut words = flags.split(' ');
     while let Some(flag) = words.next() {
         match (flag, words.next()) {
-            ("--compare", Some(name)) => how.mode = Mode::from_str(name, false).unwrap(),
+            ("--compare", Some(name)) => {
+                how.mode = <Mode as crate::model::Choice>::of_word(name).unwrap()
+            }
             ("--tolerance", Some(error)) => {
                 (how.abs_tolerance, how.rel_tolerance) = (error.parse().ok(), error.parse().ok());
                 how.mode = if how.mode == Mode::Lines { Mode::Tokens } else { how.mode };

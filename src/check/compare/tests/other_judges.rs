@@ -22,7 +22,7 @@ proptest! {
 
     #[test]
     fn cph_trims_the_text_and_each_line((answer, output) in similar_texts()) {
-        let trim = |text: &str| text.trim_matches(|it: char| it.is_whitespace() || it == '\u{feff}').to_owned();
+        let trim = |text: &str| text.trim_matches(|character: char| character.is_whitespace() || character == '\u{feff}').to_owned();
         let lines = |text: &str| Vec::from_iter(trim(text).split('\n').map(trim));
         let found = judge(Mode::TrimmedLines, &answer, &output).unwrap();
         let is_equal = if answer.contains('\0') { answer == output } else { lines(&answer) == lines(&output) };

@@ -24,7 +24,8 @@ fn joined(lines: &[Vec<&str>], between: &str) -> String {
 fn are_close(wanted: &[&str], got: &[&str], how: &Comparison) -> bool {
     let close = |(wanted, got): (&&str, &&str)| {
         wanted == got
-            || Tolerance::of(how).is_some_and(|it| it.admits(wanted.as_ref(), got.as_ref()))
+            || Tolerance::of(how)
+                .is_some_and(|tolerance| tolerance.admits(wanted.as_ref(), got.as_ref()))
     };
     wanted.len() == got.len() && wanted.iter().zip(got).all(close)
 }

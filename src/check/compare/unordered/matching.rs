@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 
-use super::{Line, Unpaired};
+use super::{HashedLine, Unpaired};
 use crate::check::compare::number::Number;
 use crate::check::compare::tokens;
 use crate::check::compare::tolerance::{LimitedTolerance, Tolerance};
@@ -15,8 +15,8 @@ use crate::check::compare::tolerance::{LimitedTolerance, Tolerance};
 /// Numbers are clamped to this for sorting, so that their sums stay finite.
 const LARGEST_SORTED: f64 = 1e290;
 
-struct Row<'a> {
-    line: Line<'a>,
+struct MatchingRow<'a> {
+    line: HashedLine<'a>,
     /// A hash of the words and their places. Close lines have the same.
     shape: u64,
     /// A weighted sum of the numbers. That of a close line of the answer is within `reach` of it.
@@ -25,8 +25,8 @@ struct Row<'a> {
 }
 
 struct Matching<'a> {
-    wanted: Vec<Row<'a>>,
-    got: Vec<Row<'a>>,
+    wanted: Vec<MatchingRow<'a>>,
+    got: Vec<MatchingRow<'a>>,
     /// For each row of `wanted`, its row of `got`.
     partners: Vec<Option<usize>>,
     /// The rows of `wanted` that a search may still go through.
@@ -35,8 +35,8 @@ struct Matching<'a> {
 }
 
 pub(super) fn pair_close_lines<'a>(
-    wanted: Vec<Line<'a>>,
-    mut got: impl Iterator<Item = Line<'a>>,
+    wanted: Vec<HashedLine<'a>>,
+    mut got: impl Iterator<Item = HashedLine<'a>>,
     tolerance: LimitedTolerance,
 ) -> io::Result<Unpaired<'a>> {
     let count = wanted.len();
@@ -49,7 +49,7 @@ pub(super) fn pair_close_lines<'a>(
         open: (0..count).collect(),
         tolerance,
     };
-    let mut first_extra: Option<Line> = None;
+    let mut first_extra: Option<HashedLine> = None;
     for row in matching.pair_in_order()? {
         match matching.augment(row) {
             Ok(true) => {}
@@ -69,20 +69,24 @@ pub(super) fn pair_close_lines<'a>(
     Ok(Unpaired { missing, first_extra })
 }
 
-fn sorted_rows<'a>(lines: impl Iterator<Item = Line<'a>>, tolerance: &Tolerance) -> Vec<Row<'a>> {
+fn sorted_rows<'a>(
+    lines: impl Iterator<Item = HashedLine<'a>>,
+    tolerance: &Tolerance,
+) -> Vec<MatchingRow<'a>> {
     let mut rows = Vec::from_iter(lines.map(|line| {
         let (mut shape, mut sum, mut reach) = (DefaultHasher::new(), 0.0, 0.0);
         for (index, token) in tokens(line.1).enumerate() {
             let number = Number::parse(token).and_then(Number::to_f64);
             number.is_none().then_some(token).hash(&mut shape);
-            if let Some(number) = number.map(|it| it.clamp(-LARGEST_SORTED, LARGEST_SORTED)) {
+            if let Some(number) = number.map(|number| number.clamp(-LARGEST_SORTED, LARGEST_SORTED))
+            {
                 // Irrational weights keep points of a grid from having equal sums.
                 let weight = 1.0 + (index as f64).sqrt().sin().abs();
                 sum += weight * number;
                 reach += weight * tolerance.reach(number);
             }
         }
-        Row { line, shape: shape.finish(), sum, reach }
+        MatchingRow { line, shape: shape.finish(), sum, reach }
     }));
     rows.sort_by(|one, other| one.shape.cmp(&other.shape).then(one.sum.total_cmp(&other.sum)));
     rows
@@ -92,13 +96,17 @@ impl Matching<'_> {
     /// Merges the two sorted lists, and returns the rows of `got` that are left over.
     fn pair_in_order(&mut self) -> io::Result<Vec<usize>> {
         let (mut next, mut left_over) = (0, Vec::new());
-        let key = |row: &Row| (row.shape, row.sum);
+        let key = |row: &MatchingRow| (row.shape, row.sum);
         for row in 0..self.got.len() {
             loop {
                 if next < self.wanted.len() && self.is_close(next, row)? {
                     self.partners[next] = Some(row);
                     next += 1;
-                } else if self.wanted.get(next).is_some_and(|it| key(it) < key(&self.got[row])) {
+                } else if self
+                    .wanted
+                    .get(next)
+                    .is_some_and(|matching_row| key(matching_row) < key(&self.got[row]))
+                {
                     next += 1;
                     continue;
                 } else {
@@ -116,10 +124,11 @@ impl Matching<'_> {
         let mut came_from = HashMap::new();
         let mut queue = VecDeque::from([(start, None)]);
         while let Some((row, previous)) = queue.pop_front() {
-            let Row { shape, sum, reach, .. } = self.got[row];
+            let MatchingRow { shape, sum, reach, .. } = self.got[row];
             let mut next =
-                self.wanted.partition_point(|it| (it.shape, it.sum) < (shape, sum - reach));
-            let end = self.wanted.partition_point(|it| (it.shape, it.sum) <= (shape, sum + reach));
+                self.wanted.partition_point(|row| (row.shape, row.sum) < (shape, sum - reach));
+            let end =
+                self.wanted.partition_point(|row| (row.shape, row.sum) <= (shape, sum + reach));
             while let Some(&candidate) = self.open.range(next..end).next() {
                 next = candidate + 1;
                 self.tolerance.spend(8)?;

@@ -14,12 +14,12 @@ use super::{is_blank, skip_spaces, trim_end};
 use crate::model::Comparison;
 
 /// A line's offset and text.
-type Line<'a> = (usize, &'a [u8]);
+type HashedLine<'a> = (usize, &'a [u8]);
 
 /// The lines that found no partner.
 struct Unpaired<'a> {
-    missing: Vec<Line<'a>>,
-    first_extra: Option<Line<'a>>,
+    missing: Vec<HashedLine<'a>>,
+    first_extra: Option<HashedLine<'a>>,
 }
 
 pub(super) fn difference(
@@ -83,8 +83,8 @@ pub(super) fn difference(
 
 /// Keeps a record for the answer's lines only, so a flood of output costs no more memory.
 fn pair_equal_lines<'a>(
-    mut wanted: Vec<Line<'a>>,
-    got: impl Iterator<Item = Line<'a>>,
+    mut wanted: Vec<HashedLine<'a>>,
+    got: impl Iterator<Item = HashedLine<'a>>,
 ) -> Unpaired<'a> {
     let mut owed: HashMap<&[u8], usize> = HashMap::new();
     wanted.iter().for_each(|(_, line)| *owed.entry(line).or_default() += 1);
