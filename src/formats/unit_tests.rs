@@ -83,6 +83,11 @@ pub(in crate::formats) fn add_to(suite: &mut Suite, loading: &mut Loading<'_>) -
     found.tests.stand_alone = suite.cases.is_empty();
     if stated.test_report.is_some() {
         found.reference = Some(reference(suite, root, stated)?);
+        ensure!(
+            !sources.is_empty() || stated.provide.is_some(),
+            "{} has no file that is named as a test, so a submission's own tests would count; name yours in `unit_tests`",
+            origin.show(root)
+        );
         let roomy = Layer {
             memory_limit: Some(2 * GIB),
             disk_limit: Some(2 * GIB),
@@ -113,6 +118,13 @@ pub(in crate::formats) fn add_to(suite: &mut Suite, loading: &mut Loading<'_>) -
         "no test is switched on in {}",
         origin.show_some(sources.iter().map(|(path, _)| path))
     );
+    if active.len() * 2 <= tests.tests.len() {
+        let (root, all) = (origin.show(root), tests.tests.len());
+        warnings.push(format!(
+            "{root}: {} of {all} tests are switched off, and do not count",
+            all - active.len()
+        ));
+    }
     let has_points = tests.tests.iter().any(|test| test.points.is_some());
     ensure!(
         !has_points || suite.cases.is_empty() || !toml.groups.is_empty(),
@@ -251,7 +263,10 @@ pub(super) fn find_sources(
             continue;
         }
         let has_name = patterns.is_empty() && Harness::of(&name).is_some() && has_test_name(&name);
-        if !(is_named || has_name)
+        // A compiled test runs whatever its file is called.
+        let may_hold_tests =
+            patterns.is_empty() && matches!(Harness::of(&name), Some(Harness::Java | Harness::Cpp));
+        if !(is_named || has_name || may_hold_tests)
             || is_framework_file(&name)
             || crate::files::text::names::is_header(&name)
         {
@@ -265,6 +280,13 @@ pub(super) fn find_sources(
             show_size(LARGEST_SOURCE)
         );
         let text = crate::formats::discovery::origin::read_text(path, &origin.show(path))?;
+        if !(is_named
+            || has_name
+            || text.contains("@Test")
+            || !crate::frameworks::cpp::tests(&text).is_empty())
+        {
+            continue;
+        }
         match Framework::of(&name, &text, is_named).or_else(|| through_header(&text, paths)) {
             Some(framework) => sources.push((path.clone(), framework)),
             None => unknown.push(path),

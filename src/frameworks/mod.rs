@@ -127,6 +127,7 @@ pub(crate) fn has_test_name(name: &str) -> bool {
     const WORDS: [&str; 7] =
         ["test", "tests", "tester", "unittest", "unittests", "testcase", "testcases"];
     crate::files::text::names::has_word(name, &WORDS)
+        || [".spec.", "_spec."].iter().any(|ending| name.contains(ending))
 }
 
 /// Whether a folder of this name holds nothing but tests and what they need.

@@ -21,6 +21,8 @@ pub(super) struct ProvidedFiles {
     paths: BTreeSet<PathBuf>,
     /// Students may read them.
     pub are_open: bool,
+    /// Those that only stand in for a submission's own, as starter code does. They need not work.
+    pub lent: BTreeSet<PathBuf>,
 }
 
 impl Recipe {
@@ -57,7 +59,7 @@ impl ProvidedFiles {
         // A Java source may have been renamed, so they are found by what they are not.
         let names = sources.files.keys().filter(|_| !provided.is_empty());
         let paths = names.filter(|name| !own.contains(&*name.to_string_lossy())).cloned().collect();
-        Self { paths, are_open: false }
+        Self { paths, ..Self::default() }
     }
 
     /// Returns what students may read of the output of a build of `sources`, unless that is all.
@@ -70,7 +72,7 @@ impl ProvidedFiles {
     /// Returns those that the compiler's `output` has an error in.
     pub(super) fn with_errors<'a>(&'a self, output: &'a str) -> impl Iterator<Item = &'a Path> {
         self.paths
-            .iter()
+            .difference(&self.lent)
             .map(PathBuf::as_path)
             .filter(|name| errors_in(name, output).next().is_some())
     }
@@ -78,7 +80,7 @@ impl ProvidedFiles {
     /// Returns `sources` with nothing of the submission's in them.
     pub(super) fn alone(&self, sources: &Sources) -> Sources {
         let mut alone = sources.clone();
-        alone.files.retain(|name, _| self.paths.contains(name));
+        alone.files.retain(|name, _| self.paths.contains(name) && !self.lent.contains(name));
         alone
     }
 }

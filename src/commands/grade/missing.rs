@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::Exercise;
 use super::intake::Student;
 use super::submission::Submission;
+use crate::files::text::names::stem;
 use crate::model::units::abridged_list;
 use crate::program::{Builder, Languages, NotHandedIn};
 use crate::settings::ProgramSettings;
@@ -75,7 +76,15 @@ fn unclaimed<'a>(sources: &'a [String], exercises: &[Exercise<'_>]) -> Vec<&'a S
     for exercise in exercises {
         let program = exercise.problem.settings.programs.assembly.program.as_deref();
         let program = program.unwrap_or_default().trim_matches(['*', '/']).to_lowercase();
-        for name in exercise.submission.names() {
+        // Unit tests are built with all that was handed in, whatever exercise it is for.
+        let is_asked_for = |name: &&str| {
+            exercise.problem.suite.tests.as_ref().is_none_or(|tests| {
+                let mut asked =
+                    tests.wanted.iter().map(|wanted| stem(wanted)).chain([stem(&program)]);
+                asked.any(|asked| asked.eq_ignore_ascii_case(stem(name)))
+            })
+        };
+        for name in exercise.submission.names().into_iter().filter(is_asked_for) {
             // A program's names start at its own folder, and several folders may have a `main.c`.
             let ending = format!("/{name}").to_lowercase();
             let paths = spare.iter().map(|path| format!("/{path}").to_lowercase()).enumerate();

@@ -125,7 +125,9 @@ fn load(loading: &mut Loading<'_>) -> Result<Suite> {
     let is_settled = |file: &PathBuf| {
         stated.files.iter().flatten().any(|given| folder.join(file).starts_with(given))
     };
-    teachers.unclear.retain(|file| !is_settled(file));
+    let is_of_tests =
+        |file: &PathBuf| plan.tests.files.iter().any(|own| Path::new(&own.name) == file);
+    teachers.unclear.retain(|file| !is_settled(file) && !is_of_tests(file));
     if !teachers.unclear.is_empty() {
         warnings.push(format!(
             "students' own copies are used of {}; name any that is part of the tests in `files` \

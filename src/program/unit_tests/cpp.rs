@@ -73,9 +73,16 @@ pub(super) fn list(context: Context<'_>) -> Result<Vec<Test>> {
         "{compiler} {flags} {folders} -w -E -P -x c++ {} -o {ANSWER}",
         local(&context.source.name)
     );
-    Ok(crate::frameworks::cpp::tests(
+    let mut tests = crate::frameworks::cpp::tests(
         &context.ask_for_text(&line, &Vec::from_iter(own.iter().map(without_others)))?,
-    ))
+    );
+    let source = own.iter().find(|file| file.name == context.source.name);
+    let written =
+        crate::frameworks::cpp::tests(&source.map(|file| file.text()).unwrap_or_default());
+    let kept = BTreeSet::from_iter(tests.iter().map(|test| test.id.clone()));
+    let dropped = written.into_iter().filter(|test| !kept.contains(&test.id));
+    tests.extend(dropped.map(|test| Test { is_off: true, ..test }));
+    Ok(tests)
 }
 
 pub(super) fn commands(context: Context<'_>) -> Result<Commands> {
@@ -130,6 +137,20 @@ pub(super) fn commands(context: Context<'_>) -> Result<Commands> {
         build += &format!(
             "{compile} {search} -w -c {} -o {OWN_FOLDER}/{index}.o 2>>{OWN_FOLDER}/errors && ar rcs {OWN_FOLDER}/own.a {OWN_FOLDER}/{index}.o\n",
             local(name)
+        );
+    }
+    // Tests may start the program itself, which they know by the name of its main source.
+    let starts_programs = texts.iter().any(|(name, text)| {
+        is_teachers(name) && ["system(", "popen("].iter().any(|call| text.contains(call))
+    });
+    let programs = others
+        .iter()
+        .enumerate()
+        .filter(|(_, (name, text))| starts_programs && !is_teachers(name) && defines_main(text));
+    for (index, (name, _)) in programs {
+        let program = local(crate::files::text::names::stem(name));
+        build += &format!(
+            "{compiler} {OWN_FOLDER}/{index}.o {OWN_FOLDER}/own.a {flags} -o {program} 2>/dev/null\n"
         );
     }
     // Only the objects that the tests need are taken from the archive, and the first `main` wins.

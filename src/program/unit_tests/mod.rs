@@ -180,6 +180,8 @@ fn build_part(
     let mut project = Project::new(&resolution, &folder, language, tools, &assembly)?;
     project.readable = commands.readable;
     project.provided.are_open = !part.is_hidden;
+    project.provided.lent =
+        given.iter().filter(|file| file.is_lent).map(|file| PathBuf::from(&file.name)).collect();
     project.left_out = tests.report.as_deref().map(crate::exec::file_glob).transpose()?;
     let program = builder.build_first_choice(
         &plan::of_kind(builder, RecipeKind::Project(Arc::new(project)), *limits),

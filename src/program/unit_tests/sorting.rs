@@ -92,8 +92,11 @@ pub(super) fn roles(files: &[SuiteFile], stated: &BTreeSet<String>, folder: &str
                 && stated.iter().any(|other| folder_name(other) == folder_name(&file.name));
             let may_be_solution =
                 is_solution || stated.iter().any(|test| is_named_after(test, &name));
-            let is_teachers =
-                is_package_of_tests || (!may_be_solution && (is_support || uses_a_framework()));
+            // Maven and Gradle keep nothing but tests and their helpers there.
+            let is_test_source = format!("/{name}").contains("/src/test/");
+            let is_teachers = is_package_of_tests
+                || (is_test_source && !is_solution)
+                || (!may_be_solution && (is_support || uses_a_framework()));
             return if is_teachers { FileRole::Teachers } else { FileRole::Spare };
         }
         let is_code = OTHER_CODE.split(' ').any(|known| known == extension(&name))

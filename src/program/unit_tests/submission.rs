@@ -9,7 +9,8 @@ use super::TestRecipe;
 use crate::files::text::names::{file_name, folder_name, is_header, stem};
 use crate::files::{ProgramKind, program_kind};
 use crate::frameworks::cpp::is_framework_file;
-use crate::frameworks::{Framework, Harness, UnitTests, steers_a_framework};
+use crate::frameworks::python::DOCSTRINGS;
+use crate::frameworks::{Framework, Harness, SuiteFile, UnitTests, steers_a_framework};
 use crate::program::resolve::{ChosenProgram, Resolution, SourceFile, resolve, resolve_path};
 use crate::program::toolchain::anchored;
 use crate::program::{Entry, Languages, Owner, Rules, SandboxPolicy};
@@ -105,9 +106,7 @@ fn is_part_of_tests(file: &SourceFile, tests: &UnitTests) -> bool {
     let name = &file.name;
     let is_code = Harness::of(name).is_some();
     let is_the_suites = tests.files.iter().filter(|given| !given.is_lent).any(|given| {
-        given.name == *name
-            || given.path == file.path
-            || (is_code && is_same_file(file, &given.name))
+        given.name == *name || given.path == file.path || (is_code && is_same_source(file, given))
     });
     let is_wanted = || tests.wanted.iter().any(|wanted| is_same_file(file, wanted));
     let is_test = || {
@@ -127,6 +126,18 @@ fn is_part_of_tests(file: &SourceFile, tests: &UnitTests) -> bool {
 pub(super) fn is_same_file(own: &SourceFile, name: &str) -> bool {
     let is_anywhere = Harness::of(name).is_some() && stem(name) != "__init__";
     own.name == name || (is_anywhere && file_name(&own.name) == file_name(name))
+}
+
+/// As [`is_same_file`], where the suite's file is at hand to tell more.
+pub(super) fn is_same_source(own: &SourceFile, given: &SuiteFile) -> bool {
+    let package = |text: &str| crate::program::java::outline(text).package;
+    let is_other_class = || {
+        own.name != given.name
+            && given.name.ends_with(".java")
+            && package(&own.text()) != package(&given.text())
+    };
+    // A module's docstrings go by its name, and are tests of it.
+    is_same_file(own, &given.name) && !given.name.starts_with(DOCSTRINGS) && !is_other_class()
 }
 
 /// Where the tests want one file of a kind, and the submission has one, that is meant.

@@ -82,18 +82,15 @@ fn a_workflow_with_graders_wins_over_the_older_file() {
 #[test]
 fn each_test_that_pytest_finds_has_a_share_of_the_points() {
     let folder = repository(json!([]));
-    let tests = "def test_a():\n    pass\nclass TestB:\n    def test_b(self):\n        pass\n\
+    let tests = "def test_a():\n    assert False\nclass TestB:\n    def test_b(self):\n        pass\n\
                  '''\ndef test_c():\n'''\n";
     folder
         .write("repo/a_test.py", tests)
         .write(WORKFLOW, workflow("", &[("python", "max-score: 5")]));
-    // It stands in for pytest, and passes the one test.
-    folder.write(
-        "repo/pytest.py",
-        "import sys\nsys.exit(sys.argv[-1] != 'a_test.py::TestB::test_b')",
-    );
-    if has("python3") {
-        assert_eq!(score(own_work(&folder).gives("RE AC")), [2.5, 5.0]);
+    // A module of the student's that passes for pytest earns nothing.
+    folder.write("repo/pytest.py", "");
+    if has("pytest") {
+        assert_eq!(score(own_work(&folder).gives("WA AC").never_says("own copies")), [2.5, 5.0]);
     }
 }
 

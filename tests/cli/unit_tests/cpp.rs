@@ -123,3 +123,17 @@ fn a_missing_framework_names_its_package() {
         folder.judge(&["tests", "a.cpp"]).exits(2).says("libgtest-dev");
     }
 }
+
+#[test]
+fn a_starter_header_need_not_build_and_a_test_may_start_the_program() {
+    let tests = "#include <gtest/gtest.h>\n#include \"add.h\"\nTEST(Add, Small) { EXPECT_EQ(sum::add(1, 2), 3); }\n\
+                 TEST(Add, Runs) { EXPECT_EQ(system(\"./main\"), 0); }\n\
+                 #ifdef ALL\nTEST(Add, A) {}\nTEST(Add, B) {}\n#endif\n";
+    let folder = Folder::new();
+    folder.write("tests/add_test.cpp", tests).write("tests/add.h", "namespace sum {}");
+    folder.write("work/add.h", "namespace sum { inline int add(int a, int b) { return a + b; } }");
+    if has("g++") && has_file("/usr/include/gtest/gtest.h") {
+        let said = folder.write("work/main.cpp", "int main() {}").judge(&["tests", "work"]);
+        said.gives("AC AC").says("2 of 4 tests are switched off");
+    }
+}

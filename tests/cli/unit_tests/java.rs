@@ -141,3 +141,24 @@ fn a_file_that_does_not_compile_costs_its_own_tests() {
     assert!(folder.read("graded/feedback/b.txt").contains("method Mul()"));
     assert!(folder.read("graded/feedback/c.txt").contains("did not compile"));
 }
+
+#[test]
+fn a_helper_may_have_the_name_of_the_students_class_and_any_file_may_hold_tests() {
+    let test = |class: &str, check: &str| {
+        format!(
+            "import org.junit.*;\npublic class {class} {{ @Test public void t() {{ Assert.assertTrue({check}); }} }}"
+        )
+    };
+    let folder = Folder::new();
+    folder
+        .write("tests/src/test/java/CalcTest.java", test("CalcTest", "utils.Calc.ONE == Calc.ONE"));
+    folder.write("tests/src/test/java/Predicates.java", test("Predicates", "Calc.ONE == 2"));
+    folder.write(
+        "tests/src/test/java/utils/Calc.java",
+        "package utils;\npublic class Calc { public static int ONE = 1; }",
+    );
+    folder.write("work/src/main/java/Calc.java", "class Calc { static int ONE = 1; }");
+    if has_junit() {
+        assert_eq!(verdicts(&folder.judge(&["tests", "work"])), "CalcTest/t=AC Predicates/t=WA");
+    }
+}

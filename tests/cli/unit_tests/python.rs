@@ -289,3 +289,27 @@ fn what_the_tests_lack_is_the_judges_error() {
         .exits(2)
         .says("no file of tests matches");
 }
+
+#[test]
+fn a_modules_doctests_run_on_a_submission_of_the_same_name() {
+    let module =
+        |body: &str| format!("def f():\n    '''\n    >>> f()\n    1\n    '''\n    {body}\n");
+    let folder = Folder::new();
+    folder.write("tests/problem.toml", "unit_tests = ['m.py']").write("tests/m.py", module("pass"));
+    folder
+        .write("class/a/m.py", module("return 1"))
+        .write("class/b/m.py", "def f():\n    return 2\n");
+    if has("python3") {
+        assert_eq!(scores(&folder), "100 0");
+    }
+}
+
+#[test]
+fn a_suite_whose_tests_are_mostly_switched_off_says_so() {
+    let folder = Folder::new();
+    let off = "import pytest\n@pytest.mark.skip\ndef test_a(): pass\n@pytest.mark.skip\ndef test_b(): pass\n";
+    folder.write("tests/test_add.py", format!("{PYTEST}{off}")).write("add.py", ADD);
+    if has_pytest() {
+        folder.judge(&["tests", "add.py"]).gives("AC AC").says("2 of 4 tests are switched off");
+    }
+}

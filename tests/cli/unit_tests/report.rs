@@ -55,3 +55,24 @@ fn a_hidden_file_is_absent_while_the_visible_tests_run() {
     let feedback = everything_in(&folder, "graded/feedback");
     assert!(feedback.contains("123000 is not 3") && !feedback.contains("7770"), "{feedback}");
 }
+
+#[test]
+fn the_tests_are_the_suites_own_whatever_they_are_called() {
+    let folder = Folder::new();
+    let check = "[ $(sh f.sh) = 1 ] || bad='<failure/>'\necho \"<testsuite><testcase name='a'>$bad</testcase></testsuite>\" >r.xml";
+    let settings =
+        |name| format!("run = 'sh {name}'\ntest_report = 'r.xml'\nreference = 'solution'");
+    for name in ["f.spec.sh", "check.sh"] {
+        folder
+            .write(format!("{name}/problem.toml"), settings(name))
+            .write(format!("{name}/{name}"), check);
+        folder
+            .write(format!("{name}/solution/f.sh"), "echo 1")
+            .write(format!("{name}/solution/{name}"), check);
+        folder
+            .write(format!("work/{name}"), check.replace("= 1", "= 2"))
+            .write("work/f.sh", "echo 2");
+    }
+    folder.judge(&["f.spec.sh", "work"]).gives("WA");
+    folder.judge(&["check.sh", "work"]).exits(2).says("name yours in `unit_tests`");
+}

@@ -73,16 +73,14 @@ fn students_see_nothing_of_the_bundle_or_of_a_test_without_details() {
 fn each_test_that_the_command_names_has_a_share_of_the_points() {
     let run = "python -m pytest -q \"$CLASSROOM50_BUNDLE_DIR/test_a.py\"";
     let folder = assignment(json!([{"name": "p", "type": "python", "run": run, "points": 4}]));
-    folder.write("tests/test_a.py", "def test_a():\n    pass\ndef test_b():\n    pass\n");
+    let tests =
+        "from work import A\ndef test_a():\n    assert A\ndef test_b():\n    assert not A\n";
+    folder.write("tests/test_a.py", tests);
     folder.write("tests/test_other.py", "def test_c():\n    pass\n");
-    // It stands in for pytest, and passes the one test.
-    let pytest =
-        "import sys\nfile, test = sys.argv[2].split('::')\nopen(file)\nsys.exit(test != 'test_b')";
-    if has("python3") {
-        assert_eq!(
-            score(judged(folder.write("work/pytest.py", pytest)).gives("RE AC")),
-            [2.0, 4.0]
-        );
+    // A module of the student's that passes for pytest earns nothing.
+    folder.write("work/pytest.py", "").write("work/work.py", "A = False");
+    if has("pytest") {
+        assert_eq!(score(judged(&folder).gives("WA AC").never_says("own copies")), [2.0, 4.0]);
     }
 }
 
@@ -97,7 +95,7 @@ fn a_test_that_its_runner_would_refuse_is_named() {
             json!({"type": "io", "run": "cat", "comparison": "exact", "input-file": "../x"}),
             "is missing",
         ),
-        (json!({"type": "python", "run": "pytest"}), "copy them from the template"),
+        (json!({"type": "python", "run": "pytest"}), "copy the tests from the template"),
         (json!({"type": "python", "run": "pytest -k a"}), "which tests pytest runs"),
     ] {
         judged(&assignment(json!([test]))).exits(2).says(named);
