@@ -10,6 +10,7 @@ mod exit;
 mod export;
 mod generate;
 mod grade;
+mod init;
 mod judging;
 mod make;
 mod outputs;
@@ -50,6 +51,8 @@ struct Cli {
 enum Command {
     /// Judge programs against a suite of cases
     Run(run::Args),
+    /// Write a problem.toml that pairs the test files of a project
+    Init(init::Args),
     /// Grade a class: marks, feedback and a filled gradebook
     Grade(grade::Args),
     /// Search for an input on which a program fails, and shrink it
@@ -86,6 +89,7 @@ pub(crate) fn main() -> ExitCode {
     let parsed = Cli::from_arg_matches(&call.matches).unwrap_or_else(|error| error.exit());
     let outcome = match parsed.command {
         Command::Run(args) => run::execute(args, call),
+        Command::Init(args) => init::execute(args, call),
         Command::Grade(args) => grade::execute(args, call),
         Command::Stress(args) => stress::execute(args, call),
         Command::Verify(args) => verify::execute(args, call),

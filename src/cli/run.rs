@@ -1,6 +1,7 @@
 //! `casejudge run`
 
 use std::collections::HashSet;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
@@ -11,7 +12,7 @@ use super::exit::{Exit, StrictFlag};
 use super::judging::{self, JudgingFlags};
 use super::outputs::{OutputFlags, Outputs};
 use super::{programs, update, watch};
-use crate::commands::setup::{Notes, Request, Setup};
+use crate::commands::setup::{Notes, Request, Setup, usual_suite};
 use crate::files::show_path;
 use crate::judge::{self, Job, Options, Problem, puzzle};
 use crate::model::{CaseResult, Identity, Rerun, Results, Run, Shard, Verdict};
@@ -22,6 +23,7 @@ use crate::suite::Refused;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   casejudge run tests.zip solution.cpp
+  casejudge run ./my-tool
   casejudge run tests -c 'python3 sol.py' -t 1.5s --tolerance 1e-6
   casejudge run cases/flood fast.rs slow.py --html report.html")]
 #[command(mut_args = super::short_help::only(&[
@@ -29,7 +31,10 @@ use crate::suite::Refused;
     "tolerance", "checker", "filter", "html", "verbose",
 ]))]
 pub(super) struct Args {
-    /// A folder or a zip of cases, or the input of one case
+    /// A folder or a zip of cases, or the input of one case [default: ./tests, ./test or .]
+    #[arg(value_name = "SUITE", required_unless_present = "commands")]
+    first: Option<PathBuf>,
+    #[arg(skip)]
     suite: PathBuf,
     /// An executable, a source file, a folder of sources or builtin:NAME [default: the suite's built-in solver]
     #[arg(value_name = "PROGRAM")]
@@ -40,6 +45,9 @@ pub(super) struct Args {
     /// Stop a program at its first failure
     #[arg(long)]
     fail_fast: bool,
+    /// Run each case N times; one whose verdict varies fails as flaky
+    #[arg(long, value_name = "N", default_value = "1", hide_default_value = true)]
+    repeat: NonZeroUsize,
     /// Judge again whenever a program or a case is saved
     #[arg(long)]
     watch: bool,
@@ -64,7 +72,10 @@ pub(super) struct Args {
 /// The cases that failed, each as its suite's name and its own.
 type Failures = HashSet<(String, String)>;
 
-pub(super) fn execute(args: Args, call: &Call) -> Result<Exit> {
+pub(super) fn execute(mut args: Args, call: &Call) -> Result<Exit> {
+    let is_alone = args.programs.is_empty() && args.commands.is_empty();
+    args.programs.extend(args.first.take_if(|first| is_alone && usual_suite::is_program(first)));
+    args.suite = args.first.take().unwrap_or_else(usual_suite::find);
     let outputs = args.outputs.prepare(&call.warnings)?;
     let cancel = call.listen()?;
     let specs = programs::specs(&args.programs, &args.commands);
@@ -129,6 +140,7 @@ impl Args {
 
         let options = Options {
             fail_fast: self.fail_fast,
+            repeat: self.repeat.get(),
             keep_whole: setup.is_one_case,
             baseline: outputs.baseline(),
             ..self.diagnosis.apply(&setup.options)
@@ -229,6 +241,8 @@ fn plan_submission(setup: &Setup, path: &Path, problem: &Problem) -> Result<Reci
     if let Some(link) = entries.find(|entry| entry.path_is_symlink()) {
         bail!("{} is a link; hand in the file itself", link.file_name().display());
     }
-    let recipe = setup.plan(&spec, problem)?;
+    let mut settings = problem.settings.programs.clone();
+    settings.assembly.is_a_students = true;
+    let recipe = setup.plan_with(&spec, &settings)?;
     recipe.doubt.clone().map_or(Ok(recipe), |doubt| bail!("{doubt}"))
 }

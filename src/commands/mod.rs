@@ -2,6 +2,7 @@
 
 pub(crate) mod export;
 pub(crate) mod grade;
+pub(crate) mod init;
 pub(crate) mod make;
 pub(crate) mod receive;
 pub(crate) mod setup;

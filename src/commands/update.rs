@@ -4,17 +4,18 @@ mod shared_files;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use self::shared_files::SharedFiles;
 use crate::check::compare::spaces_matter;
 use crate::exec::Runner;
-use crate::files::{Content, is_binary, replace_file, show_path, start_of_file};
+use crate::files::{Content, is_binary, read_text_file, replace_file, show_path, start_of_file};
 use crate::judge::{LoadedCase, Options, OrderedMap, Problem, Worker, expectations};
-use crate::model::{Channel, Mode};
+use crate::model::{Channel, ExitRule, Mode};
 use crate::program::{Builder, Program, Recipe};
 use crate::report::progress::Progress;
-use crate::suite::Case;
+use crate::settings::golden::PartKey;
+use crate::suite::{Case, Part, Suite, comments};
 
 const BOM: &[u8] = b"\xEF\xBB\xBF";
 
@@ -103,30 +104,55 @@ fn new_answers(
     program: &Program,
     case: &Case,
 ) -> Result<Vec<(PathBuf, Content, Mode)>> {
-    let loaded = LoadedCase::load(case, problem)?;
-    let path_of = |channel: &Channel| case.expectation.on(channel)?.path().cloned();
-    let mut answers = Vec::new();
-    for (channel, output) in expectations::differing_outputs(worker, problem, program, &loaded)? {
-        let path = match path_of(&channel) {
+    let (suite, loaded) = (&problem.suite, LoadedCase::load(case, problem)?);
+    // Among golden files an exit code is a record. Elsewhere it is a rule that somebody chose.
+    let takes_exit = suite.settings.has_golden_files()
+        && matches!(case.expectation.exit, Some(ExitRule::Code(_)))
+        && case.file_of(&Part::Exit).is_some();
+    let (mut answers, mut commented) = (Vec::new(), None);
+    for (part, output) in
+        expectations::differing_parts(worker, problem, program, &loaded, takes_exit)?
+    {
+        let path = match case.file_of(&part) {
             Some(path) => {
                 ensure!(
-                    !problem.has_checker() || channel != Channel::Stdout,
+                    !problem.has_checker() || part != Part::Output(Channel::Stdout),
                     "the checker rejects the output; remove {} to have it written anew",
-                    show_path(&path)
+                    show_path(path)
                 );
-                path
+                path.clone()
             }
-            None => {
-                let path = (problem.suite.new_answer_path)(&problem.suite, case);
-                let path = path.context("there is no name for its answer; add an empty one")?;
-                // Such as one of several answers that differ.
-                ensure!(path.symlink_metadata().is_err(), "{} is in the way", show_path(&path));
-                path
-            }
+            None => new_answer_path(suite, case)?,
         };
-        answers.push((path, output, loaded.comparison.mode));
+        if Some(&path) != case.input_file() {
+            answers.push((path, output, loaded.comparison.mode));
+            continue;
+        }
+        let key = match part {
+            Part::Output(Channel::Stdout) => PartKey::Out,
+            Part::Exit => PartKey::Rc,
+            _ => PartKey::Err,
+        };
+        let markers = suite.settings.comments.get(&key).context("its answer is its input")?;
+        let text = commented.take().map_or_else(|| read_text_file(&path), Ok)?;
+        let rewritten = comments::rewrite(&text, markers, &output.to_vec()?);
+        commented =
+            Some(rewritten.map_err(|cause| anyhow!("`{}`: {cause}; edit it by hand", key.name()))?);
     }
+    let input = commented.zip(case.input_file());
+    answers.extend(input.map(|(text, path)| (path.clone(), Content::Memory(text), Mode::Exact)));
     Ok(answers)
+}
+
+fn new_answer_path(suite: &Suite, case: &Case) -> Result<PathBuf> {
+    let lack = match suite.settings.comments.contains_key(&PartKey::Out) {
+        true => "it has no comment to hold its output; add one for each line",
+        false => "there is no name for its answer; add an empty one",
+    };
+    let path = (suite.new_answer_path)(suite, case).context(lack)?;
+    // Such as one of several answers that differ.
+    ensure!(path.symlink_metadata().is_err(), "{} is in the way", show_path(&path));
+    Ok(path)
 }
 
 fn write(path: PathBuf, output: &Content, mode: Mode) -> Result<Change> {

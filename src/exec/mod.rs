@@ -12,6 +12,7 @@ mod script;
 mod session;
 pub(crate) mod signals;
 mod streams;
+mod view;
 mod working_folder;
 
 use std::ffi::{CString, OsString};
@@ -78,6 +79,15 @@ impl Execution {
         let (ending, queued) = (Ending::Exited(0), Duration::ZERO);
         let facts = Facts { ending, breach: None, cpu, wall, queued, memory: None };
         Self { facts, stdout, stderr: Content::EMPTY, files: Vec::new(), inner_endings: Vec::new() }
+    }
+
+    /// Passes every output through `filter`.
+    pub(crate) fn filter_outputs(&mut self, filter: impl Fn(Vec<u8>) -> Vec<u8>) -> Result<()> {
+        let files = self.files.iter_mut().map(|(_, file)| file);
+        for output in [&mut self.stdout, &mut self.stderr].into_iter().chain(files) {
+            *output = Content::from_stream(&filter(output.to_vec()?)[..])?;
+        }
+        Ok(())
     }
 
     pub(crate) fn output(&self, channel: &Channel) -> Option<&Content> {

@@ -78,7 +78,7 @@ pub(super) fn prepare(
     Ok((argv.into_iter().collect::<Result<_>>()?, endings))
 }
 
-fn path_of(word: &CString) -> &Path {
+pub(super) fn path_of(word: &CString) -> &Path {
     Path::new(OsStr::from_bytes(word.as_bytes()))
 }
 

@@ -12,10 +12,13 @@ use anyhow::{Context, Result, bail, ensure};
 use super::capture::{self, OutputPipe};
 use super::sandbox::Sandbox;
 use super::streams::{Spares, Streams, fill_input};
+use super::view::TreeView;
 use super::{Cancel, Executable, Execution, Runnable, c_string, script};
 use crate::files::Content;
 use crate::model::units::KIB;
-use crate::model::{Breach, Channel, Invocation, Limits, names_a_folder};
+use crate::model::{
+    Breach, Channel, Invocation, Limits, ProjectTree, Surroundings, names_a_folder,
+};
 
 /// Enough for a program and every tool that one case can involve.
 const MOST_IDLE: usize = 6;
@@ -33,6 +36,7 @@ struct Slot {
     sandbox: Sandbox,
     /// Its last run wrote enough to fill a pipe.
     wrote_much: bool,
+    view: Option<TreeView>,
 }
 
 /// An empty working folder, and one run in it. Dropping the session wipes the folder.
@@ -44,6 +48,7 @@ pub(crate) struct Session<'a> {
     argv: Vec<CString>,
     /// Set where a shell line runs in the place of the program.
     endings: Option<script::Endings>,
+    surroundings: Option<Arc<Surroundings>>,
     pub limits: Limits,
 }
 
@@ -57,7 +62,7 @@ impl Runner {
         executable: &'a Arc<Executable>,
         limits: Limits,
     ) -> Result<Session<'a>> {
-        self.open_without(executable, limits, &[])
+        self.open_without(executable, limits, None, &[])
     }
 
     /// Leaves out those of the program's own files that would be in the way of the `taken` paths.
@@ -65,9 +70,16 @@ impl Runner {
         &'a self,
         executable: &'a Arc<Executable>,
         mut limits: Limits,
+        tree: Option<&Arc<ProjectTree>>,
         taken: &[&Path],
     ) -> Result<Session<'a>> {
         self.cancel.check()?;
+        if let Some(tree) = tree {
+            limits.files += tree.entries.len() as u64;
+            // Memory holds a file in whole pages.
+            limits.disk +=
+                tree.bytes + tree.entries.len() as u64 * rustix::param::page_size() as u64;
+        }
         // The files that it starts with do not count against it.
         for (name, file) in &executable.files {
             limits.disk += file.len().next_multiple_of(64 * KIB);
@@ -77,17 +89,32 @@ impl Runner {
         idle.retain(|slot| slot.owner.strong_count() > 0);
         let own = idle.iter().position(|slot| slot.owner.as_ptr() == Arc::as_ptr(executable));
         let own = own.map(|index| idle.remove(index));
-        let slot = match own.filter(|slot| slot.sandbox.has_room_for(&limits)) {
-            Some(slot) => slot,
-            None => Slot {
-                owner: Arc::downgrade(executable),
-                sandbox: Sandbox::start(&executable.profile, &limits)?,
-                wrote_much: false,
-            },
+        let fits = |slot: &Slot| {
+            let shown = slot.view.as_ref().map(|view| Arc::as_ptr(&view.tree));
+            slot.sandbox.has_room_for(&limits) && shown == tree.map(Arc::as_ptr)
         };
-        let argv = executable.argv.clone();
+        let mut slot = match own.filter(fits) {
+            Some(slot) => slot,
+            None => {
+                let mut sandbox = Sandbox::start(&executable.profile, &limits)?;
+                let view =
+                    tree.map(|tree| TreeView::new(tree.clone(), &mut sandbox)).transpose()?;
+                Slot { owner: Arc::downgrade(executable), sandbox, wrote_much: false, view }
+            }
+        };
+        let mut argv = executable.argv.clone();
+        if let Some(view) = &mut slot.view {
+            view.fill(slot.sandbox.folder()?)?;
+            // A tool of the project runs from the view, where it finds the files beside it.
+            for word in argv.iter_mut().filter(|word| word.as_bytes().starts_with(b"/")) {
+                if let Some(place) = view.place_of(script::path_of(word), slot.sandbox.path()) {
+                    *word = c_string(place.into())?;
+                }
+            }
+        }
+        let (slot, endings, surroundings) = (Some(slot), None, None);
         let session =
-            Session { runner: self, executable, slot: Some(slot), argv, endings: None, limits };
+            Session { runner: self, executable, slot, argv, endings, surroundings, limits };
         let clashes =
             |outer: &Path, inner: &Path| !names_a_folder(outer) && inner.starts_with(outer);
         let own = executable.files.iter();
@@ -128,10 +155,11 @@ impl Runner {
     ) -> Result<Execution> {
         let empty = Content::EMPTY;
         let stdin = invocation.stdin.as_deref().unwrap_or(&empty);
+        let tree = invocation.surroundings.as_ref().and_then(|around| around.tree.as_ref());
         let mut session = match program {
             Runnable::InProcess(function) => return function.run(stdin),
             Runnable::Process(executable) if executable.files.is_empty() => {
-                self.open(executable, limits)?
+                self.open_without(executable, limits, tree, &[])?
             }
             Runnable::Process(executable) => {
                 // An output that came with the program must not pass for one that it wrote.
@@ -140,12 +168,20 @@ impl Runner {
                     _ => None,
                 });
                 let given = invocation.files.iter().map(|(name, _)| name.as_path());
-                self.open_without(executable, limits, &Vec::from_iter(given.chain(outputs)))?
+                self.open_without(executable, limits, tree, &Vec::from_iter(given.chain(outputs)))?
             }
         };
+        if tree.is_some() {
+            session.remove_outputs(channels);
+        }
         session.prepare(invocation)?;
         let mut execution = session.run(&[], stdin.reader())?;
         session.collect(channels, &mut execution);
+        // Only at some levels could a view lie at the project's own path, so at all it is renamed.
+        if let Some((view, real)) = session.path().to_str().zip(tree.map(|tree| &tree.root)) {
+            let (view, real) = (view.as_bytes(), real.as_os_str().as_encoded_bytes());
+            execution.filter_outputs(|output| replace_bytes(&output, view, real))?;
+        }
         Ok(execution)
     }
 }
@@ -180,6 +216,7 @@ impl Session<'_> {
             invocation.script.is_some() || !self.argv.is_empty(),
             "this suite builds no program, so each of its cases needs a shell line"
         );
+        self.surroundings.clone_from(&invocation.surroundings);
         self.put_all(invocation.files.iter())?;
         if let Some(script) = &invocation.script {
             let (argv, endings) = script::prepare(self, self.executable, script)?;
@@ -197,7 +234,9 @@ impl Session<'_> {
             streams.context("cannot make the program's streams")?;
         let size = fill_input(&stdin, input).context("cannot prepare the input")?;
         let wrote_much = self.slot().wrote_much;
-        self.launch(arguments, [stdin.as_fd(), stdout.1.as_fd(), stderr.1.as_fd()])?;
+        let merges = self.surroundings.as_ref().is_some_and(|around| around.merges_stderr);
+        let errors = if merges { &stdout.1 } else { &stderr.1 };
+        self.launch(arguments, [stdin.as_fd(), stdout.1.as_fd(), errors.as_fd()])?;
         drop((stdout.1, stderr.1));
         self.runner.spares.borrow_mut().renew(stdin, size);
         let mut stdout = OutputPipe::on(stdout.0.into(), self.limits.output, Breach::Stdout);
@@ -221,7 +260,10 @@ impl Session<'_> {
         }
         let limits = self.limits;
         log::debug!("starting {argv:?}");
-        self.slot().sandbox.launch(argv, limits, streams)
+        let variables = self.surroundings.iter().flat_map(|around| &around.variables);
+        let variables =
+            variables.map(|variable| c_string(variable.into())).collect::<Result<_>>()?;
+        self.slot().sandbox.launch(argv, variables, limits, streams)
     }
 
     pub(super) fn finish(
@@ -244,7 +286,11 @@ impl Session<'_> {
 impl Drop for Session<'_> {
     fn drop(&mut self) {
         let Some(mut slot) = self.slot.take() else { return };
-        if slot.sandbox.reset() {
+        let sweep = |view: &mut TreeView| {
+            slot.sandbox.folder().and_then(|folder| view.sweep(folder)).is_ok()
+        };
+        let is_swept = !slot.sandbox.is_running() && slot.view.as_mut().is_none_or(sweep);
+        if is_swept && slot.sandbox.reset() {
             let mut idle = self.runner.idle.borrow_mut();
             if idle.len() == MOST_IDLE {
                 idle.remove(0);
@@ -252,4 +298,14 @@ impl Drop for Session<'_> {
             idle.push(slot);
         }
     }
+}
+
+fn replace_bytes(text: &[u8], old: &[u8], new: &[u8]) -> Vec<u8> {
+    let (mut replaced, mut end) = (Vec::with_capacity(text.len()), 0);
+    for start in memchr::memmem::find_iter(text, old) {
+        replaced.extend([&text[end..start], new].concat());
+        end = start + old.len();
+    }
+    replaced.extend(&text[end..]);
+    replaced
 }

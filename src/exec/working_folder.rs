@@ -82,6 +82,17 @@ impl Session<'_> {
         Ok(())
     }
 
+    /// An output that lay in the project must not pass for one that the program wrote.
+    pub(super) fn remove_outputs(&self, channels: &[&Channel]) {
+        for channel in channels {
+            if let (Channel::File(name), Ok(folder)) = (channel, self.folder())
+                && self.take(name).is_some()
+            {
+                let _ = rustix::fs::unlinkat(folder, name, AtFlags::empty());
+            }
+        }
+    }
+
     /// Adds to `execution` the files that the program left in `channels`.
     pub(crate) fn collect(&self, channels: &[&Channel], execution: &mut Execution) {
         for channel in channels {

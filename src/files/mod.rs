@@ -25,7 +25,7 @@ pub(crate) use self::ignored_files::{is_compiled, is_ignored_name, is_template, 
 pub(crate) use self::magic::{ProgramKind, program_kind};
 pub(crate) use self::path::{
     Cannot, file_identity, has_extension, is_inside, is_plain_name, path_from, path_in,
-    try_writing_in,
+    try_writing_in, without_dots,
 };
 pub(crate) use self::read::{
     LARGEST_TEXT_FILE, read_start, read_text_file, read_whole, start_of_file,

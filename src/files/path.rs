@@ -52,3 +52,14 @@ pub(crate) fn path_from(start: &Path, path: &Path) -> PathBuf {
     let shared = start.iter().zip(path).take_while(|(one, other)| one == other).count();
     start.iter().skip(shared).map(|_| "..".as_ref()).chain(path.iter().skip(shared)).collect()
 }
+
+/// Resolves each `..` by the path's text alone.
+pub(crate) fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        if component != Component::ParentDir || !plain.pop() {
+            plain.push(component);
+        }
+    }
+    plain
+}

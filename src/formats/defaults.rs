@@ -16,6 +16,7 @@ pub(super) fn suite_of(cases: Vec<Case>, settings: Layer) -> Suite {
         grader: None,
         procedure: Default::default(),
         script: None,
+        tree: None,
         constants: None,
         cases,
         tests: None,

@@ -25,7 +25,7 @@ mod tps;
 mod unit_tests;
 mod vpl;
 
-pub(crate) use self::discovery::discover::{DiscoveryOptions, EmptySuite, discover};
+pub(crate) use self::discovery::discover::{DiscoveryOptions, EmptySuite, NoCase, discover};
 pub(crate) use self::discovery::one_case::{folder_of_case, keep_case};
 pub(crate) use self::discovery::origin::read_text;
 #[cfg(any(test, fuzzing))]

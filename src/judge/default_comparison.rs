@@ -2,7 +2,6 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::INPUT_PLACEHOLDER;
 use crate::check::compare::files_match;
 use crate::files::Content;
 use crate::model::{Comparison, Mode};
@@ -11,7 +10,7 @@ use crate::suite::{Case, Source, Suite};
 
 /// Returns what goes below the settings of the suite and the `flags`.
 pub(super) fn lowest_layer(suite: &Suite, flags: &Layer) -> Layer {
-    let is_exact = left_open(suite, flags).is_some_and(|stated| has_golden_files(&stated));
+    let is_exact = left_open(suite, flags).is_some_and(|stated| stated.has_golden_files());
     Layer { compare: is_exact.then_some(Mode::Exact), ..Layer::default() }
 }
 
@@ -19,7 +18,7 @@ pub(super) fn lowest_layer(suite: &Suite, flags: &Layer) -> Layer {
 pub(crate) fn check_default_comparison(suite: &Suite, flags: &Layer) -> Result<()> {
     let Some(stated) = left_open(suite, flags) else { return Ok(()) };
     let mend = "or set `compare` in problem.toml";
-    if !has_golden_files(&stated) {
+    if !stated.has_golden_files() {
         ensure!(
             !only_changes_white_space(&suite.cases),
             "the answers of suite {} differ from its inputs only in white space, which the default \
@@ -54,13 +53,6 @@ fn left_open(suite: &Suite, flags: &Layer) -> Option<Layer> {
         && stated.checker.is_none()
         && stated.interactor.is_none();
     is_open.then_some(stated)
-}
-
-/// Whether a tool is given its inputs as files, as a compiler or a formatter is.
-fn has_golden_files(stated: &Layer) -> bool {
-    let mut arguments = stated.args.iter().flat_map(|arguments| &arguments.0);
-    stated.inputs.as_ref().is_some_and(|globs| !globs.is_empty())
-        && arguments.any(|argument| argument.contains(INPUT_PLACEHOLDER))
 }
 
 /// Whether every input equals its answer under `lines`, and some differ in bytes.

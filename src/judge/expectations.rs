@@ -8,7 +8,7 @@ use crate::check::compare::compare;
 use crate::check::{Ruling, is_uncaught_error};
 use crate::exec::Execution;
 use crate::files::{Content, show_path};
-use crate::model::{Channel, Diagnostic, Diff, Ending, Verdict};
+use crate::model::{Channel, Diagnostic, Diff, Ending, ExitRule, Verdict};
 use crate::program::Program;
 use crate::suite::{Part, Procedure};
 
@@ -70,13 +70,18 @@ pub(crate) fn accepts(
 }
 
 /// Runs the program, and returns each output that the case lacks or has otherwise. The answer
-/// goes by `Channel::Stdout`. It is an error if the run is not fit to take answers from.
-pub(crate) fn differing_outputs(
+/// goes by `Channel::Stdout`. With `takes_exit`, another exit code is returned as a line too. It is
+/// an error if the run is not fit to take answers from.
+pub(crate) fn differing_parts(
     worker: &Worker<'_>,
     problem: &Problem,
     program: &Program,
     case: &LoadedCase<'_>,
-) -> Result<Vec<(Channel, Content)>> {
+    takes_exit: bool,
+) -> Result<Vec<(Part, Content)>> {
+    let (expected_exit, mut case) = (case.exit, case.clone());
+    case.exit = if takes_exit { ExitRule::Any } else { expected_exit };
+    let case = &case;
     ensure!(
         problem.suite.procedure == Procedure::OneRun,
         "this suite does not judge what one run of a program prints, so write its answers by hand"
@@ -90,7 +95,8 @@ pub(crate) fn differing_outputs(
     check_no_crash(&execution)?;
     program.check_unchanged()?;
     worker.runner.cancel.check()?;
-    let mut channels = Vec::from_iter(case.answer().is_none().then_some(Channel::Stdout));
+    let lacks_answer = case.answer().is_none() && !problem.settings.ignore_stdout;
+    let mut channels = Vec::from_iter(lacks_answer.then_some(Channel::Stdout));
     for Miss { part, ruling, .. } in misses(worker, problem, case, &execution)?.0 {
         ensure!(ruling.verdict != Verdict::Je, "{}", ruling.headline());
         channels.extend(if let Part::Output(channel) = part { Some(channel) } else { None });
@@ -99,9 +105,14 @@ pub(crate) fn differing_outputs(
         let place = if channel == Channel::Stdout { &case.answer_channel } else { &channel };
         let output = execution.output(place);
         let output = output.with_context(|| format!("the program {}", not_written(place)))?;
-        Ok((channel.clone(), Content::from_stream(output.reader())?))
+        Ok((Part::Output(channel.clone()), Content::from_stream(output.reader())?))
     };
-    channels.into_iter().map(with_output).collect()
+    let exit = match execution.facts.ending {
+        Ending::Exited(code) if !expected_exit.allows(code) => Some(format!("{code}\n")),
+        _ => None,
+    };
+    let exit = exit.map(|line| Ok((Part::Exit, Content::Memory(line.into()))));
+    channels.into_iter().map(with_output).chain(exit).collect()
 }
 
 /// An old answer is worth more than the output of a crash, even of one that the case allows.

@@ -1,5 +1,6 @@
 //! Digests that tell whether two results came from the same work.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -11,6 +12,7 @@ use crate::files::lock::lock;
 use crate::files::{Digest, Stamps, digest_of};
 use crate::model::{Comparison, ExitRule, Identity, Limits, Script};
 use crate::program::Recipe;
+use crate::settings::golden::Replacement;
 use crate::settings::{Protocol, Settings};
 use crate::suite::{Case, CaseRules, Procedure, Source};
 
@@ -20,7 +22,8 @@ struct Given<'a> {
     arguments: Vec<&'a [u8]>,
     script: Option<&'a Script>,
     /// A program may be given its input as a file of that name.
-    input_name: Option<&'a [u8]>,
+    input_name: Option<Vec<u8>>,
+    has_own_stdin: bool,
     file_names: Vec<&'a [u8]>,
     contents: String,
     /// The digest of the suite's unit tests, and which of them it stands for.
@@ -53,6 +56,11 @@ struct RunKey<'a> {
     data: String,
     procedure: Procedure,
     interactor: Option<String>,
+    tree: Option<&'a str>,
+    merge_stderr: bool,
+    variables: &'a BTreeMap<String, String>,
+    replace: &'a [Replacement],
+    withheld_comments: &'a [String],
 }
 
 /// Every setting that can change a verdict.
@@ -138,6 +146,12 @@ pub(crate) fn settings_digest(problem: &Problem, recipe: &Recipe) -> Result<Stri
         output_file: _,
         arguments: _,
         files: _,
+        merge_stderr: _,
+        variables: _,
+        replace: _,
+        withheld_comments: _,
+        // It has shaped the cases' expectations.
+        ignore_stdout: _,
         // These count through the recipes that they made.
         programs: _,
         checker: _,
@@ -181,19 +195,32 @@ fn given<'a>(problem: &'a Problem, case: &'a Case) -> Result<Given<'a>> {
     Ok(Given {
         arguments,
         script: invocation.script.as_deref(),
-        input_name: input.and_then(|path| Some(path.file_name()?.as_encoded_bytes())),
+        input_name: input.and_then(|path| {
+            let name = problem.name_in_tree(path).or(path.file_name().map(PathBuf::from))?;
+            Some(name.into_os_string().into_encoded_bytes())
+        }),
+        has_own_stdin: case.own_stdin.is_some(),
         file_names: names(&invocation.files),
         tests: problem
             .tests_digest
             .as_deref()
             .zip(Some(&case.tests[..]).filter(|tests| !tests.is_empty())),
-        contents: digest_of_files(problem, invocation.stdin.iter().chain(files))?,
+        contents: digest_of_files(
+            problem,
+            invocation.stdin.iter().chain(files).chain(case.own_stdin.as_deref()),
+        )?,
     })
 }
 
 fn run_key(problem: &Problem) -> Result<RunKey<'_>> {
     let Settings { input_file, output_file, arguments, .. } = &problem.settings;
+    let Settings { merge_stderr, variables, replace, withheld_comments, .. } = &problem.settings;
     Ok(RunKey {
+        tree: tree_digest(problem)?,
+        merge_stderr: *merge_stderr,
+        variables,
+        replace,
+        withheld_comments,
         input_file,
         output_file,
         arguments,
@@ -206,6 +233,17 @@ fn run_key(problem: &Problem) -> Result<RunKey<'_>> {
             .map(|tool| tool.program.recipe.digest())
             .transpose()?,
     })
+}
+
+fn tree_digest(problem: &Problem) -> Result<Option<&str>> {
+    let Some(tree) = &problem.suite.tree else { return Ok(None) };
+    if let Some(known) = problem.tree_digest.get() {
+        return Ok(Some(known));
+    }
+    let mut digest = Digest::default();
+    digest.add(format!("{:?}", tree.entries));
+    tree.files().try_for_each(|file| digest.add_file(&file))?;
+    Ok(Some(problem.tree_digest.get_or_init(|| digest.finish())))
 }
 
 /// Also stamps the files, so that no result is taken for these bytes once they have changed.

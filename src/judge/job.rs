@@ -60,6 +60,7 @@ impl<'a> Job<'a> {
         let of_tests =
             suite.tests.iter().flat_map(|tests| &tests.files).map(|file| file.path.clone());
         let own = cases.chain(of_tests).chain([suite.root.join("problem.toml")]);
+        let own = own.chain(suite.tree.iter().flat_map(|tree| tree.files()));
         // A zip's unpacked files are gone after the run; the zip itself stands for them.
         programs.chain(own.filter(|_| suite.unpacked.is_none()))
     }

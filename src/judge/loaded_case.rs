@@ -14,10 +14,9 @@ use crate::model::units::KIB;
 use crate::model::{
     Channel, Comparison, Diagnostic, ExitRule, Expectation, Invocation, Limits, Probing,
 };
-use crate::suite::{Case, CaseRules, Part, Procedure, Source, Suite};
-
-/// In an argument, it stands for the input as a file.
-pub(crate) const INPUT_PLACEHOLDER: &str = "{input}";
+use crate::settings::INPUT_PLACEHOLDER;
+use crate::settings::golden::Replacement;
+use crate::suite::{Case, CaseRules, Part, Procedure, Source, Suite, comments};
 
 /// It comes from a suite or from a generator.
 #[derive(Clone)]
@@ -29,6 +28,7 @@ pub(crate) struct LoadedCase<'a> {
     uncleaned_input: Option<Arc<Content>>,
     pub rules: &'a CaseRules,
     pub comparison: Comparison,
+    pub(super) replace: &'a [Replacement],
     pub(super) invocation: Invocation<Arc<Content>>,
     pub(super) expectation: Expectation<Arc<Content>>,
     /// The case's own rule, or else the suite's.
@@ -47,20 +47,29 @@ impl<'a> LoadedCase<'a> {
     pub(crate) fn load(case: &'a Case, problem: &'a Problem) -> Result<Self> {
         let Case { name, invocation, expectation, rules, .. } = case;
         let mut stamps = identity::stamps_of(problem, case);
-        let stdin = invocation
+        let mut input = invocation
             .stdin
             .as_ref()
             .map_or(Ok(Content::EMPTY), |source| open(source, &mut stamps))?;
+        let withheld = &problem.settings.withheld_comments;
+        if !withheld.is_empty() {
+            input = Content::from_stream(&comments::strip(&input.to_vec()?, withheld)[..])?;
+        }
         let mut given =
             Invocation { script: invocation.script.clone(), ..Invocation::reading(None) };
         given.arguments.clone_from(&invocation.arguments);
         for (name, source) in &invocation.files {
             given.files.push((name.clone(), Arc::new(open(source, &mut stamps)?)));
         }
-        let input_name =
-            invocation.stdin.as_ref().and_then(Source::path).and_then(|path| path.file_name());
-        let mut loaded =
-            Self::new(name, (input_name.map(Path::new), stdin), given, *rules, problem)?;
+        given.stdin =
+            case.own_stdin.as_deref().map(|own| open(own, &mut stamps)).transpose()?.map(Arc::new);
+        let mut loaded = Self::new(
+            name,
+            (case.input_file().map(PathBuf::as_path), input),
+            given,
+            *rules,
+            problem,
+        )?;
         loaded.expectation.exit = expectation.exit;
         loaded.exit = expectation.exit.unwrap_or(loaded.exit);
         for (channel, source) in &expectation.outputs {
@@ -88,13 +97,18 @@ impl<'a> LoadedCase<'a> {
     /// Adds what the settings give every case to what the case has of its `own`.
     fn new(
         name: &'a str,
-        (input_name, input): (Option<&Path>, Content),
+        (input_path, input): (Option<&Path>, Content),
         own: Invocation<Arc<Content>>,
         rules: usize,
         problem: &'a Problem,
     ) -> Result<Self> {
         let (own_bytes, settings) = (Arc::new(input), &problem.settings);
-        let mut invocation = Invocation { script: own.script, ..Invocation::reading(None) };
+        let (script, surroundings) = (own.script, problem.surroundings.clone());
+        let mut invocation = Invocation { script, surroundings, ..Invocation::reading(own.stdin) };
+        let in_tree = input_path
+            .filter(|_| settings.input_file.is_none())
+            .and_then(|path| problem.name_in_tree(path));
+        let input_name = in_tree.as_deref().or(input_path.and_then(Path::file_name).map(Path::new));
         for (name, source) in &problem.data_files {
             invocation.files.push((name.clone(), Arc::new(open(source, &mut Stamps::default())?)));
         }
@@ -115,6 +129,7 @@ impl<'a> LoadedCase<'a> {
         let is_cleaned = input_file.is_none() && problem.cleans_input(rules);
         let input = if is_cleaned { own_bytes.cleaned() } else { own_bytes.clone() };
         match input_file {
+            Some(_) if in_tree.is_some() => {}
             Some(name) => invocation.files.push((name, input.clone())),
             None => invocation.stdin = Some(input.clone()),
         }
@@ -125,6 +140,7 @@ impl<'a> LoadedCase<'a> {
             input,
             rules: &problem.suite.rules[rules],
             comparison: problem.comparisons[rules],
+            replace: &settings.replace,
             invocation,
             expectation: Expectation::printing(None),
             exit: settings.exit_code,
@@ -177,7 +193,13 @@ impl<'a> LoadedCase<'a> {
 
     /// Returns what the program is given, and what is expected of it.
     pub(super) fn contents(&self) -> impl Iterator<Item = &Arc<Content>> {
-        let given = self.invocation.files.iter().map(|(_, file)| file).chain([&self.input]);
+        let given = self
+            .invocation
+            .files
+            .iter()
+            .map(|(_, file)| file)
+            .chain([&self.input])
+            .chain(&self.invocation.stdin);
         given.chain(self.expectation.outputs.iter().map(|(_, answer)| answer))
     }
 

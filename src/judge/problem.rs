@@ -1,8 +1,8 @@
 //! A suite made ready for judging: its settings resolved and its checker built.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
-use std::sync::{Mutex, OnceLock};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -14,7 +14,7 @@ use crate::check::Role;
 use crate::check::compare::spaces_matter;
 use crate::exec::Runner;
 use crate::files::{Stamps, show_path};
-use crate::model::{Comparison, Group, Limits};
+use crate::model::{Comparison, Group, Limits, Surroundings};
 use crate::program::{Builder, CacheEntry, Program};
 use crate::settings::{Layer, ProgramSpec, Protocol, Settings};
 use crate::suite::{Case, CaseRules, Procedure, Source, Suite};
@@ -34,7 +34,9 @@ pub(crate) struct Problem {
     pub(super) originals: OnceLock<HashMap<usize, usize>>,
     /// What every working folder starts with.
     pub(super) data_files: Vec<(PathBuf, Source)>,
+    pub(super) surroundings: Option<Arc<Surroundings>>,
     pub(super) tests_digest: Option<String>,
+    pub(super) tree_digest: OnceLock<String>,
     /// The files that a digest has been taken of.
     pub(super) digested: Mutex<HashMap<PathBuf, Stamps>>,
 }
@@ -102,7 +104,10 @@ impl Problem {
         let grader = grader.map(|path| tool(Role::Grader, &ProgramSpec::Path(path)));
         let grader = grader.transpose().with_context(in_suite)?.map(Grader::new);
         let (data_files, digested) = (suite.data_files(&settings.files)?, Mutex::default());
+        let surroundings = surroundings(&suite, &settings)?;
         Ok(Self {
+            surroundings,
+            tree_digest: OnceLock::new(),
             suite,
             settings,
             puzzle,
@@ -124,8 +129,25 @@ impl Problem {
         cases.sort_by_key(|&case| self.suite.cases[case].hidden);
     }
 
-    /// Fails if a program could read a hidden test while a visible one runs.
-    pub(crate) fn check_tests_apart(&self) -> Result<()> {
+    /// Returns the path by which programs find a file in the project's tree, if they do.
+    pub(super) fn name_in_tree(&self, path: &Path) -> Option<PathBuf> {
+        let tree = self.suite.tree.as_ref()?;
+        let real = path.parent()?.canonicalize().ok()?.join(path.file_name()?);
+        let name = real.strip_prefix(&tree.root).ok()?;
+        tree.entries.contains_key(name).then(|| name.to_owned())
+    }
+
+    /// Keeps from programs what a stranger's must not read, or fails where that cannot be done.
+    pub(crate) fn guard_against_students(&mut self) -> Result<()> {
+        ensure!(
+            self.suite.tree.is_none(),
+            "suite {}: `root` would let programs read hidden inputs and solutions; name what they \
+         need in `files` instead",
+            self.suite.name
+        );
+        let expecting = self.suite.settings.comments.iter().filter(|(key, _)| key.is_expectation());
+        self.settings.withheld_comments =
+            expecting.flat_map(|(_, markers)| markers).cloned().collect();
         let mixed = self.suite.tests.iter().flat_map(|tests| &tests.mixed);
         mixed.into_iter().try_for_each(|file| {
             anyhow::bail!(
@@ -195,4 +217,25 @@ impl Problem {
         }
         Ok(())
     }
+}
+
+fn surroundings(suite: &Suite, settings: &Settings) -> Result<Option<Arc<Surroundings>>> {
+    let variables =
+        Vec::from_iter(settings.variables.iter().map(|(name, value)| format!("{name}={value}")));
+    let (tree, merges_stderr) = (suite.tree.clone(), settings.merge_stderr);
+    let keys = [
+        ("root", tree.is_some()),
+        ("merge_stderr", merges_stderr),
+        ("replace", !settings.replace.is_empty()),
+        ("ignore_stdout", settings.ignore_stdout),
+    ];
+    let is_one_run = settings.interactor.is_none() && suite.tests.is_none();
+    if let Some((key, _)) = keys.iter().find(|(_, is_stated)| *is_stated && !is_one_run) {
+        bail!(
+            "suite {}: `{key}` does not go with an interactor or unit tests; drop it",
+            suite.name
+        );
+    }
+    let are_usual = tree.is_none() && variables.is_empty() && !merges_stderr;
+    Ok((!are_usual).then(|| Arc::new(Surroundings { tree, variables, merges_stderr })))
 }

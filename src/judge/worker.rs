@@ -19,6 +19,7 @@ use crate::files::Content;
 use crate::model::units::{KIB, millis, show_duration};
 use crate::model::{CaseResult, Channel, Diagnostic, Ending, Invocation, Limits, Verdict};
 use crate::program::{Builder, Program};
+use crate::settings::golden::Replacement;
 use crate::suite::Procedure;
 
 /// What one thread needs to judge cases.
@@ -150,7 +151,7 @@ impl<'a> Worker<'a> {
         limits: Limits,
     ) -> Result<Execution> {
         if !program.recipe.is_builtin() && matches!(program.runnable, Runnable::Process(_)) {
-            let execution =
+            let mut execution =
                 self.runner.run(&program.runnable, &case.invocation, &case.channels(), limits)?;
             if let Some(script) = &case.invocation.script {
                 super::missing_tools::check(
@@ -160,6 +161,12 @@ impl<'a> Worker<'a> {
                     &execution,
                     limits,
                 )?;
+            }
+            if !case.replace.is_empty() {
+                let apply = |output: Vec<u8>, replacement: &Replacement| {
+                    replacement.apply(&output).into_owned()
+                };
+                execution.filter_outputs(|output| case.replace.iter().fold(output, apply))?;
             }
             return Ok(execution);
         }

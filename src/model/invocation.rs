@@ -3,10 +3,12 @@
 //! `T` holds the bytes: a suite says where they are, and the judge has them loaded. A suite can
 //! have 100,000 cases with just an input and an answer, so the lists are of kinds that cost little then.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::Arc;
 
 use serde::Serialize;
 use smallvec::SmallVec;
@@ -21,6 +23,42 @@ pub(crate) struct Invocation<T> {
     pub files: ThinVec<(PathBuf, T)>,
     /// Run in the place of the program.
     pub script: Option<Box<Script>>,
+    /// The same for all cases of a suite, so only a loaded case has them.
+    pub surroundings: Option<Arc<Surroundings>>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Surroundings {
+    /// What the working folder is a view of.
+    pub tree: Option<Arc<ProjectTree>>,
+    /// As `NAME=value`.
+    pub variables: Vec<String>,
+    pub merges_stderr: bool,
+}
+
+/// A project's files, less the answers.
+#[derive(Debug)]
+pub(crate) struct ProjectTree {
+    /// A real path.
+    pub root: PathBuf,
+    /// By their paths from the root, so a folder comes before what it holds.
+    pub entries: BTreeMap<PathBuf, TreeEntry>,
+    pub bytes: u64,
+}
+
+#[derive(Debug)]
+pub(crate) enum TreeEntry {
+    Folder,
+    File,
+    Link(PathBuf),
+}
+
+impl ProjectTree {
+    /// Returns the real path of each of its files.
+    pub(crate) fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let files = self.entries.iter().filter(|(_, entry)| matches!(entry, TreeEntry::File));
+        files.map(|(name, _)| self.root.join(name))
+    }
 }
 
 /// Shell lines that call the program by name.
@@ -79,7 +117,13 @@ impl Script {
 
 impl<T> Invocation<T> {
     pub(crate) fn reading(stdin: Option<T>) -> Self {
-        Self { arguments: ThinVec::new(), stdin, files: ThinVec::new(), script: None }
+        Self {
+            arguments: ThinVec::new(),
+            stdin,
+            files: ThinVec::new(),
+            script: None,
+            surroundings: None,
+        }
     }
 
     /// Whether there is no more to it than standard input.

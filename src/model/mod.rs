@@ -25,7 +25,8 @@ pub(crate) use facts::{Breach, Ending, Facts, Signal};
 pub(crate) use grade::{ExerciseGrade, Grade, exercise_points};
 pub(crate) use group::{Formula, Group, Outcome, Scoring, Total, VerdictRule};
 pub(crate) use invocation::{
-    Channel, ExitRule, Expectation, Invocation, Probing, Script, names_a_folder,
+    Channel, ExitRule, Expectation, Invocation, Probing, ProjectTree, Script, Surroundings,
+    TreeEntry, names_a_folder,
 };
 pub(crate) use limits::Limits;
 pub(crate) use results::{CaseResult, FORMAT, Identity, Rerun, Results, Run, Shard};

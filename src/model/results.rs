@@ -104,6 +104,9 @@ pub(crate) struct CaseResult {
     /// It was near the time limit on a busy machine, and was run again alone.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub close: bool,
+    /// Its verdict varied under `--repeat`, and this is the first of its failures.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub flaky: bool,
     /// It is an earlier run's result, which `--reuse` took as it was.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub reused: bool,

@@ -117,6 +117,7 @@ pub(super) fn include_flags(builder: &Builder, program: &SourceProgram) -> Vec<O
     let sources = &program.sources;
     let mut flags = vec![OsString::from("-I.")];
     flags.extend(sources.header_folders.iter().map(|folder| format!("-I./{folder}").into()));
+    flags.extend_from_slice(&sources.header_flags);
     if let Some(folder) = sources.folder().filter(|_| may_read_unseen_files(builder, program)) {
         flags.extend(["-iquote".into(), folder.into()]);
     }
@@ -176,9 +177,10 @@ fn missing_header_hint(builder: &Builder, sources: &Sources) -> Option<Diagnosti
     if sources.includes("testlib.h") && !sources.has_file("testlib.h") {
         return Some("put a copy of testlib.h beside the source".into());
     }
-    let hint = "only files beside or below a source are built with it, so give a folder that holds them all";
+    let hint = "only the submission's own files are built with it, and for your own program the headers that it includes by relative paths";
     let hint = Diagnostic::from(hint).advice(format!("; {}", crate::check::SANDBOX_HINT));
-    (sources.reaches_outside() && builder.policy.is_isolated).then_some(hint)
+    (sources.reaches_outside() && sources.header_flags.is_empty() && builder.policy.is_isolated)
+        .then_some(hint)
 }
 
 fn may_read_unseen_files(builder: &Builder, program: &SourceProgram) -> bool {

@@ -13,6 +13,7 @@ mod languages;
 mod libraries;
 mod manifest;
 mod opened_files;
+mod outside_headers;
 pub(crate) mod plan;
 mod precompiled;
 mod preload;

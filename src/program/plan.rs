@@ -9,7 +9,7 @@ use super::command::{CommandLine, is_shell_script};
 use super::project::{Project, usual_tools};
 use super::provided::ProvidedFiles;
 use super::recipe::RecipeKind;
-use super::references::defines_main;
+use super::references::{Syntax, defines_main};
 use super::resolve::{ChosenProgram, Method, Owner, Resolution, Rules, language_of, resolve_path};
 use super::source_program::SourceProgram;
 use super::toolchain::{InstalledTool, anchored};
@@ -237,7 +237,12 @@ fn of_sources(
         language.use_jars();
     }
     language.run.extend(settings.assembly.run.iter().flatten().skip(1).cloned());
-    let sources = Sources::new(resolution, &choice.main, &language, settings.encoding)?;
+    let mut sources = Sources::new(resolution, &choice.main, &language, settings.encoding)?;
+    // Without the sandbox, the compiler finds them where they are.
+    let is_users_own = builder.policy.is_isolated && !settings.assembly.is_a_students;
+    if language.syntax == Syntax::C && is_users_own {
+        super::outside_headers::add_to(&mut sources, &builder.policy)?;
+    }
     let limits = language.limits(settings);
     log::debug!("chose {} of {:?}, as {}", choice.main, sources.files.keys(), language.name);
     let mut program = SourceProgram::new(language, sources, &builder.toolchains, tool.as_ref())?;

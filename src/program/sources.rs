@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -37,6 +38,8 @@ pub(crate) struct Sources {
     includes: Vec<(String, bool)>,
     /// The folders of the suite's own headers.
     pub(super) header_folders: BTreeSet<String>,
+    /// What leads the compiler to the headers that came from outside its folder.
+    pub(super) header_flags: Vec<OsString>,
     /// It declares libraries that were not found.
     pub(super) may_lack_libraries: bool,
     /// The data that it finds in its working folder.

@@ -1,7 +1,7 @@
 //! Phrases that every format words alike.
 
 use crate::model::summary::show_points;
-use crate::model::units::{KIB, count, show_millis, show_size};
+use crate::model::units::{KIB, abridged_list, count, show_millis, show_size};
 use crate::model::{CaseResult, Detail, Excerpt, Results, Run, Verdict};
 
 pub(super) const CLOSE: &str = "close to the time limit";
@@ -42,7 +42,7 @@ fn listed(parts: impl IntoIterator<Item = Option<String>>) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-/// Returns a note if the results are interrupted, only one shard, or not all fresh.
+/// Returns a note if the results are interrupted, only one shard, not all fresh, or flaky.
 pub(super) fn caveat(results: &Results) -> Option<String> {
     if results.interrupted {
         return Some("Interrupted: the cases that were not reached count as SKIP.".to_owned());
@@ -54,7 +54,10 @@ pub(super) fn caveat(results: &Results) -> Option<String> {
     let (reused, all) =
         (cases().filter(|case| case.reused).count(), count(cases().count(), "result"));
     let reuse = (reused > 0).then(|| format!("Reused from earlier runs: {reused} of {all}."));
-    part.into_iter().chain(reuse).reduce(|one, other| format!("{one} {other}"))
+    let flaky =
+        Vec::from_iter(cases().filter(|case| case.flaky && !case.hidden).map(|case| &case.name));
+    let flaky = (!flaky.is_empty()).then(|| format!("Flaky: {}.", abridged_list(flaky.iter(), 10)));
+    part.into_iter().chain(reuse).chain(flaky).reduce(|one, other| format!("{one} {other}"))
 }
 
 /// Returns each warning as one line.

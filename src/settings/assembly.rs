@@ -24,6 +24,8 @@ pub(crate) struct Assembly {
     pub drops_test_settings: bool,
     /// A tool's build file is used only if its plain sources do not build.
     pub is_for_tools: bool,
+    /// Its author is not the user, so it gets no library from outside its own folder.
+    pub is_a_students: bool,
 }
 
 /// A file or folder of the suite's own, and its path in a submission.

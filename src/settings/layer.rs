@@ -7,12 +7,16 @@ use std::time::Duration;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use serde::Deserialize;
 
+use super::golden::{self, ByPart, Replacement, Variable};
 use super::values::{
     self, Allowance, Arguments, LanguageSettings, ProgramSpec, Protocol, SourceEncoding,
 };
 use super::{Generators, LanguageFiles};
 use crate::model::units::{parse_duration, parse_size};
 use crate::model::{ExitRule, Mode};
+
+/// In an argument, it stands for the input as a file.
+pub(crate) const INPUT_PLACEHOLDER: &str = "{input}";
 
 /// Makes [`Layer`] of all the settings, and a struct of flags for each section, since commands
 /// take different sections. A setting's comment is its help, and `=` names its reader in `values`.
@@ -53,6 +57,13 @@ macro_rules! settings {
             /// out. Only a format states it.
             #[serde(skip)]
             pub drops_test_settings: bool,
+            /// These three have tables of their own, and no flags.
+            #[serde(skip)]
+            pub paths: ByPart,
+            #[serde(skip)]
+            pub comments: ByPart,
+            #[serde(skip)]
+            pub replace: Vec<Replacement>,
             /// The suite's folder, within which provided files keep their paths.
             #[serde(skip)]
             pub folder: Option<PathBuf>,
@@ -66,6 +77,8 @@ macro_rules! settings {
                 let (puzzle, language) = (self.puzzle.or(base.puzzle), base.language);
                 let newest_standard_first = self.newest_standard_first || base.newest_standard_first;
                 base.provide_by_language.extend(self.provide_by_language);
+                base.paths.extend(self.paths);
+                base.comments.extend(self.comments);
                 Self {
                     $($($key: self.$key.or(base.$key),)*)*
                     time_limit: self.time_limit.or(base.time_limit),
@@ -76,6 +89,9 @@ macro_rules! settings {
                     as_submitted: self.as_submitted || base.as_submitted,
                     keeps_history: self.keeps_history || base.keeps_history,
                     drops_test_settings: self.drops_test_settings || base.drops_test_settings,
+                    paths: base.paths,
+                    comments: base.comments,
+                    replace: if self.replace.is_empty() { base.replace } else { self.replace },
                     folder: self.folder.or(base.folder),
                     language,
                 }
@@ -120,7 +136,7 @@ settings! {
         allowance: Allowance = "values::choice",
     }
     ComparisonFlags("Comparison") {
-        /// What must be equal [default: lines; exact with --inputs and {input}]
+        /// What must be equal [default: lines; exact for golden files]
         #[arg(value_name = "MODE", value_parser = values::parse_choice::<Mode>())]
         compare: Mode = "values::choice",
         /// Accept numbers within this absolute or relative error; implies --compare tokens, unless it is contains or unordered
@@ -181,6 +197,18 @@ settings! {
         /// Do not take .err files for the expected standard error
         #[arg(num_args = 0, default_missing_value = "true")]
         ignore_stderr: bool = "values::switch",
+        /// Judge only standard error, files and the exit code
+        #[arg(num_args = 0, default_missing_value = "true")]
+        ignore_stdout: bool = "values::switch",
+        /// Send standard error to standard output, as 2>&1 does
+        #[arg(num_args = 0, default_missing_value = "true")]
+        merge_stderr: bool = "values::switch",
+        /// Run each case in a private view of this folder, less the answers
+        #[arg(value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+        root: PathBuf = "values::text",
+        /// Set an environment variable for the program
+        #[arg(value_name = "NAME=VALUE", value_parser = golden::parse_variable)]
+        env: Vec<Variable> = "golden::variables",
         /// Overlook the suite's files that match
         #[arg(value_name = "GLOB")]
         ignore_files: Vec<String> = "values::texts",
@@ -224,7 +252,10 @@ settings! {
 
 impl Layer {
     /// Returns these settings, with `base` filling in what they leave open.
-    pub(crate) fn over(self, mut base: Self) -> Self {
+    pub(crate) fn over(mut self, mut base: Self) -> Self {
+        if let Some(own) = &mut self.env {
+            own.splice(..0, base.env.take().unwrap_or_default());
+        }
         // A stricter comparison must not be loosened by what remains of a laxer one further down.
         if self.has_tolerance() || self.compare.is_some_and(|mode| !mode.takes_tolerance()) {
             (base.tolerance, base.abs_tolerance, base.rel_tolerance) = (None, None, None);
@@ -233,6 +264,23 @@ impl Layer {
             base.ignore_case = None;
         }
         self.or(base)
+    }
+
+    /// Whether the program gets its input as a file, by the arguments that every case has.
+    pub(crate) fn passes_input_as_file(&self) -> bool {
+        self.args
+            .iter()
+            .flat_map(|arguments| &arguments.0)
+            .any(|word| word.contains(INPUT_PLACEHOLDER))
+    }
+
+    /// Whether the answers are a tool's own outputs, of which every byte counts.
+    pub(crate) fn has_golden_files(&self) -> bool {
+        let has_inputs = self.inputs.as_ref().is_some_and(|globs| !globs.is_empty());
+        (has_inputs && self.passes_input_as_file())
+            || !(self.paths.is_empty() && self.comments.is_empty() && self.replace.is_empty())
+            || self.root.is_some()
+            || self.merge_stderr == Some(true)
     }
 
     pub(crate) fn has_tolerance(&self) -> bool {

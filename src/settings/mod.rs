@@ -5,6 +5,7 @@
 
 mod assembly;
 mod generator;
+pub(crate) mod golden;
 mod layer;
 pub(crate) mod values;
 
@@ -17,8 +18,8 @@ use crate::model::{Comparison, ExitRule, Limits, Mode};
 pub(crate) use assembly::{Assembly, LanguageFiles, Provided};
 pub(crate) use generator::{GeneratorCommand, Generators, SEED};
 pub(crate) use layer::{
-    CaseFlags, CheckerFlags, ComparisonFlags, ExerciseFlags, GeneratorFlags, Layer, LimitFlags,
-    ProjectFlags, TrustedFlags,
+    CaseFlags, CheckerFlags, ComparisonFlags, ExerciseFlags, GeneratorFlags, INPUT_PLACEHOLDER,
+    Layer, LimitFlags, ProjectFlags, TrustedFlags,
 };
 pub(crate) use values::{Allowance, LanguageSettings, ProgramSpec, Protocol};
 
@@ -51,6 +52,12 @@ pub(crate) struct Settings {
     /// Copied into every working folder.
     pub files: Vec<PathBuf>,
     pub exit_code: ExitRule,
+    pub merge_stderr: bool,
+    pub ignore_stdout: bool,
+    pub variables: BTreeMap<String, String>,
+    pub replace: Vec<golden::Replacement>,
+    /// The markers of the comments whose text programs must not read.
+    pub withheld_comments: Vec<String>,
     /// What the suite is worth as one exercise. Its score is scaled to that.
     pub points: Option<f64>,
     /// The commands that are stated to print an input for any seed.
@@ -114,7 +121,14 @@ impl Layer {
             args,
             files,
             exit_code,
+            merge_stderr,
+            ignore_stdout,
+            env,
+            replace,
             // These have shaped the suite's cases already.
+            root: _,
+            paths: _,
+            comments: _,
             inputs: _,
             ignore_stderr: _,
             ignore_files: _,
@@ -151,6 +165,7 @@ impl Layer {
             keeps_history,
             drops_test_settings,
             is_for_tools: false,
+            is_a_students: false,
         };
         let usual = if as_submitted { FIT_FOR_BUILDING } else { Limits::DEFAULT };
         let time = time_limit.unwrap_or(usual.time);
@@ -188,6 +203,11 @@ impl Layer {
             arguments: args.unwrap_or_default().0,
             files: files.unwrap_or_default(),
             exit_code: exit_code.unwrap_or(ExitRule::SUCCESS),
+            merge_stderr: merge_stderr.unwrap_or(false),
+            ignore_stdout: ignore_stdout.unwrap_or(false),
+            variables: env.into_iter().flatten().collect(),
+            replace,
+            withheld_comments: Vec::new(),
             points,
             puzzle,
             output_limit,

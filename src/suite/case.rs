@@ -16,6 +16,8 @@ pub(crate) struct Case {
     /// A short name takes no allocation, which adds up in a large suite.
     pub name: CompactString,
     pub invocation: Invocation<Source>,
+    /// Its standard input, where the input proper is passed as a file.
+    pub own_stdin: Option<Box<Source>>,
     pub expectation: Expectation<Source>,
     /// The index of the first of the suite's groups that holds it.
     pub group: Option<usize>,
@@ -32,7 +34,8 @@ pub(crate) struct Case {
     pub tests: ThinVec<usize>,
     /// The earlier cases whose commands it runs first. If one is hidden, it would give that away.
     pub repeats: ThinVec<CompactString>,
-    /// The files that its arguments, script and exit code were read from.
+    /// The files that its arguments, script and exit code were read from. For what stands in
+    /// comments, that is its input.
     pub read_from: ThinVec<(Part, PathBuf)>,
 }
 
@@ -80,6 +83,7 @@ impl Case {
         Self {
             name: name.into(),
             invocation,
+            own_stdin: None,
             expectation,
             group: None,
             other_groups: ThinVec::new(),
@@ -115,7 +119,9 @@ impl Case {
     pub(crate) fn sources(&self) -> impl Iterator<Item = &Source> {
         let given =
             self.invocation.stdin.iter().chain(self.invocation.files.iter().map(|file| &file.1));
-        given.chain(self.expectation.outputs.iter().map(|output| &output.1))
+        given
+            .chain(self.own_stdin.as_deref())
+            .chain(self.expectation.outputs.iter().map(|output| &output.1))
     }
 
     pub(crate) fn files(&self) -> impl Iterator<Item = &PathBuf> {
@@ -123,15 +129,25 @@ impl Case {
     }
 
     pub(crate) fn file_of(&self, part: &Part) -> Option<&PathBuf> {
-        match part {
-            Part::Output(channel) => self.expectation.on(channel)?.path(),
-            _ => self.read_from.iter().find(|read| read.0 == *part).map(|read| &read.1),
-        }
+        let own =
+            if let Part::Output(channel) = part { self.expectation.on(channel) } else { None };
+        let read = || self.read_from.iter().find(|(read, _)| read == part).map(|(_, file)| file);
+        own.and_then(Source::path).or_else(read)
+    }
+
+    pub(crate) fn input_file(&self) -> Option<&PathBuf> {
+        self.invocation.stdin.as_ref()?.path()
+    }
+
+    /// Returns the files, other than its input, that hold what is expected of it.
+    pub(crate) fn answer_files(&self) -> impl Iterator<Item = &PathBuf> {
+        let outputs = self.expectation.outputs.iter().filter_map(|(_, source)| source.path());
+        outputs.chain(self.file_of(&Part::Exit).filter(|&file| Some(file) != self.input_file()))
     }
 
     /// Whether it has no more than an input and an answer.
     pub(crate) fn is_plain(&self) -> bool {
-        self.invocation.is_plain() && self.expectation.is_plain()
+        self.invocation.is_plain() && self.own_stdin.is_none() && self.expectation.is_plain()
     }
 
     /// Returns its first file, which is usually its input. The path is empty if it has no file.

@@ -2,6 +2,7 @@
 
 mod case;
 mod checks;
+pub(crate) mod comments;
 mod constants;
 mod data_files;
 mod example;
@@ -11,6 +12,7 @@ pub(crate) mod groups;
 pub(crate) mod hiding;
 pub(crate) mod names;
 pub(crate) mod pattern;
+pub(crate) mod template;
 mod types;
 
 pub(crate) use self::case::{Case, CaseRules, Part, Source};

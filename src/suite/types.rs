@@ -50,6 +50,8 @@ pub(crate) struct Suite {
     pub procedure: Procedure,
     /// The shell line that runs every case, and so also an input from elsewhere.
     pub script: Option<Box<Script>>,
+    /// What the setting `root` shows to every case.
+    pub tree: Option<Arc<crate::model::ProjectTree>>,
     /// What is filled into its own programs before they are built.
     pub constants: Option<Arc<Constants>>,
     /// In natural order.

@@ -9,6 +9,8 @@ mod discovery;
 mod disturbances;
 #[cfg(target_os = "linux")]
 mod export;
+#[cfg(target_os = "linux")]
+mod golden;
 mod grade;
 #[cfg(target_os = "linux")]
 mod guides;

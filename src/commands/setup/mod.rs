@@ -1,6 +1,7 @@
 //! From what a command was asked to suites that are ready to be judged.
 
 mod live;
+pub(crate) mod usual_suite;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -19,7 +20,7 @@ use crate::model::units::show_duration;
 use crate::model::{Limits, Run};
 use crate::program::{self, Builder, Recipe, SandboxPolicy, plan};
 use crate::report::console::{Warnings, note, print_error};
-use crate::settings::{Layer, ProgramSpec};
+use crate::settings::{Layer, ProgramSettings, ProgramSpec};
 use crate::suite::{self, Discovered, Procedure, Refused, Suite};
 
 /// What a command adds to the judging flags.
@@ -163,7 +164,15 @@ impl Setup {
 
     /// Plans a program that the user named, and says what the resolver left out or doubts.
     pub(crate) fn plan(&self, spec: &ProgramSpec, problem: &Problem) -> Result<Recipe> {
-        let recipe = plan::of_spec(&self.builder, spec, &problem.settings.programs)?;
+        self.plan_with(spec, &problem.settings.programs)
+    }
+
+    pub(crate) fn plan_with(
+        &self,
+        spec: &ProgramSpec,
+        settings: &ProgramSettings,
+    ) -> Result<Recipe> {
+        let recipe = plan::of_spec(&self.builder, spec, settings)?;
         recipe.notes.iter().for_each(|text| note(&format!("{spec}: {text}")));
         recipe.doubt.iter().for_each(|doubt| self.warnings.add(&format!("{spec}: {doubt}")));
         Ok(recipe)
@@ -190,7 +199,9 @@ impl Setup {
     ) -> Result<Vec<Run>> {
         let Self { builder, warnings, .. } = self;
         // A record holds only excerpts of a failure's output, and none of a pass.
-        let Some(records) = self.records.as_ref().filter(|_| !options.keep_whole) else {
+        let Some(records) =
+            self.records.as_ref().filter(|_| !options.keep_whole && options.repeat == 1)
+        else {
             return Ok(judge::judge_all(
                 jobs,
                 builder,
@@ -341,7 +352,7 @@ impl Preparer<'_> {
             Problem::new(suite, &flags, &self.defaults, &setup.builder, &self.runner)?;
         problem.check_provided()?;
         if self.request.is_for_students {
-            problem.check_tests_apart()?;
+            problem.guard_against_students()?;
         }
         if self.request.missing_files == MissingFiles::Generated {
             make::fill_from_cache(&mut problem, &mut setup.builder, &setup.options)?;

@@ -1,13 +1,13 @@
 //! Files that links give to several cases. Writing one case's answer there would change the others.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use walkdir::WalkDir;
 
 use crate::files::{Content, show_path};
-use crate::suite::{Case, Suite};
+use crate::suite::Suite;
 
 pub(super) struct SharedFiles<'a> {
     suite: &'a Suite,
@@ -31,7 +31,9 @@ impl<'a> SharedFiles<'a> {
                 known.push(SharedUse { path: path.to_owned(), asked: None });
             }
         };
-        suite.cases.iter().flat_map(Case::files).for_each(|path| add(path, true));
+        // An input that holds its own expectations is still one use of its file.
+        let files = suite.cases.iter().flat_map(|case| BTreeSet::from_iter(case.files()));
+        files.for_each(|path| add(path, true));
         // The folder also holds the cases that a filter has left out.
         let entries = WalkDir::new(&suite.root).follow_links(true).into_iter().flatten();
         entries
@@ -78,6 +80,8 @@ impl<'a> SharedFiles<'a> {
     /// What lies there may be a case of another suite.
     fn leads_outside(&self, path: &Path) -> bool {
         let real = path.canonicalize().ok().zip(self.suite.root.canonicalize().ok());
+        // `[paths]` may name a file outside in so many words, and that takes no link.
         real.is_some_and(|(file, root)| !file.starts_with(root))
+            && (path.starts_with(&self.suite.root) || path.is_symlink())
     }
 }

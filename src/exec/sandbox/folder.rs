@@ -1,5 +1,6 @@
 //! A folder that programs write to, and that is put back as it was after each of them.
 
+use std::collections::HashSet;
 use std::ffi::{CStr, CString};
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -11,7 +12,7 @@ use rustix::fs::{
 pub(super) struct WorkingFolder {
     listing: Dir,
     /// Entries that were there from the start: the mount points of readable files.
-    kept: Vec<CString>,
+    kept: HashSet<CString>,
     pristine: Stat,
 }
 
@@ -19,7 +20,7 @@ impl WorkingFolder {
     pub(super) fn new(descriptor: OwnedFd) -> io::Result<Self> {
         let pristine = fstat(&descriptor)?;
         let mut listing = Dir::new(descriptor)?;
-        Ok(Self { kept: names(&mut listing)?, listing, pristine })
+        Ok(Self { kept: HashSet::from_iter(names(&mut listing)?), listing, pristine })
     }
 
     pub(super) fn descriptor(&self) -> io::Result<BorrowedFd<'_>> {
@@ -45,7 +46,8 @@ impl WorkingFolder {
             return Ok(());
         }
         fchmod(self.descriptor()?, Mode::RWXU)?;
-        self.remove_added()?;
+        let added = self.added()?;
+        remove_entries(self.descriptor()?, added)?;
         let now = rustix::fs::Timespec { tv_sec: 0, tv_nsec: rustix::fs::UTIME_NOW };
         let times = rustix::fs::Timestamps { last_access: now, last_modification: now };
         rustix::fs::futimens(self.descriptor()?, &times)?;
@@ -59,28 +61,31 @@ impl WorkingFolder {
         Ok(names)
     }
 
-    /// Subfolders are hoisted to the top instead of entered, so that no depth of nesting can
-    /// exhaust the stack or the descriptors.
-    fn remove_added(&mut self) -> io::Result<()> {
-        let mut pending = self.added()?;
-        let top = self.descriptor()?;
-        while let Some(name) = pending.pop() {
-            if remove_unless_folder(top, &name)? {
-                continue;
-            }
-            let flags = OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-            let folder = openat(top, &name, flags, Mode::empty())?;
-            for child in names(&mut Dir::read_from(&folder)?)? {
-                if !remove_unless_folder(folder.as_fd(), &child)? {
-                    let hoisted = CString::new(format!("{:032x}", fastrand::u128(..)))?;
-                    renameat(&folder, &child, top, &hoisted)?;
-                    pending.push(hoisted);
-                }
-            }
-            unlinkat(top, &name, AtFlags::REMOVEDIR)?;
-        }
-        Ok(())
+    /// Leaves an entry of this name alone from now on.
+    pub(super) fn keep(&mut self, name: CString) {
+        self.kept.insert(name);
     }
+}
+
+/// Removes entries of `top` with all that they hold. Subfolders are hoisted to the top instead of
+/// entered, so that no depth of nesting can exhaust the stack or the descriptors.
+pub(crate) fn remove_entries(top: BorrowedFd<'_>, mut pending: Vec<CString>) -> io::Result<()> {
+    while let Some(name) = pending.pop() {
+        if remove_unless_folder(top, &name)? {
+            continue;
+        }
+        let flags = OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+        let folder = openat(top, &name, flags, Mode::empty())?;
+        for child in names(&mut Dir::read_from(&folder)?)? {
+            if !remove_unless_folder(folder.as_fd(), &child)? {
+                let hoisted = CString::new(format!("{:032x}", fastrand::u128(..)))?;
+                renameat(&folder, &child, top, &hoisted)?;
+                pending.push(hoisted);
+            }
+        }
+        unlinkat(top, &name, AtFlags::REMOVEDIR)?;
+    }
+    Ok(())
 }
 
 /// Removes a file and returns true, or unlocks a folder and returns false.

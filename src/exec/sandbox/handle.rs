@@ -143,6 +143,21 @@ impl Sandbox {
         self.folders[0].descriptor()
     }
 
+    /// Has [`Self::reset`] leave these entries of the working folder alone.
+    pub(crate) fn keep<'a>(
+        &mut self,
+        mut names: impl Iterator<Item = &'a PathBuf>,
+    ) -> std::io::Result<()> {
+        names.try_for_each(|name| {
+            self.folders[0].keep(CString::new(name.as_os_str().as_encoded_bytes())?);
+            Ok(())
+        })
+    }
+
+    pub(crate) fn is_running(&self) -> bool {
+        self.running
+    }
+
     pub(crate) fn make_fifo(&self, name: &str) -> std::io::Result<()> {
         native::make_fifo(self.folder()?, name)
     }
@@ -151,12 +166,16 @@ impl Sandbox {
     pub(crate) fn launch(
         &mut self,
         argv: Vec<CString>,
+        variables: Vec<CString>,
         limits: Limits,
         streams: [BorrowedFd<'_>; 3],
     ) -> Result<()> {
         self.running = true;
         let argv = argv.into_iter().map(|word| self.as_seen(word)).collect();
-        self.spawner.channel.send(&SpawnerRequest::Run { argv, limits }, &streams).context(LOST)
+        self.spawner
+            .channel
+            .send(&SpawnerRequest::Run { argv, variables, limits }, &streams)
+            .context(LOST)
     }
 
     /// Returns a word of a command with the paths under which the program finds its own files.

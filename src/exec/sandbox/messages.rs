@@ -39,7 +39,8 @@ pub(super) type Greeting = Result<OsString, Obstacle>;
 #[derive(Serialize, Deserialize)]
 pub(super) enum SpawnerRequest {
     /// Sent with the three standard streams, and answered by a [`SpawnerReply`].
-    Run { argv: Vec<CString>, limits: Limits },
+    /// The `variables` are put over the sandbox's own.
+    Run { argv: Vec<CString>, variables: Vec<CString>, limits: Limits },
     /// Starts the current run's clocks anew, under these limits. The answer is what it has used
     /// since they last started, or else the reply to the run, if that is over.
     Lap(Limits),

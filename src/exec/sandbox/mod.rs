@@ -23,6 +23,7 @@ mod system;
 mod watch;
 
 pub(crate) use self::access::Access;
+pub(super) use self::folder::remove_entries;
 pub(crate) use self::handle::{Profile, Sandbox, check_unwritable, protection, protection_in_use};
 pub(crate) use self::inherited::{Shortage, lift_soft_limits, out_of_memory_kills, shortages};
 pub(crate) use self::level::{Level, Protection};
@@ -36,4 +37,4 @@ pub(crate) use self::spawner::{SPAWNER_ARGUMENT, serve};
 pub(crate) use self::system::System;
 
 // The one seam between Linux and other systems.
-pub(crate) use native::{empty_input, seal_input};
+pub(crate) use native::{ChangeWatch, empty_input, seal_input};

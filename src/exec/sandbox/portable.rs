@@ -203,6 +203,22 @@ mod seam {
     pub(crate) fn close_inherited() {}
     pub(crate) fn kill_orphans() {}
 
+    pub(crate) enum ChangeWatch {}
+
+    impl ChangeWatch {
+        pub(crate) fn new() -> Option<Self> {
+            None
+        }
+
+        pub(crate) fn add(&self, _: std::os::fd::BorrowedFd<'_>, _: &Path) -> bool {
+            match *self {}
+        }
+
+        pub(crate) fn take_changes(&self) -> bool {
+            match *self {}
+        }
+    }
+
     pub(crate) struct Footprint;
 
     impl Footprint {

@@ -3,6 +3,7 @@
 //! The outer one makes the namespaces or the working folder, and cleans up after the inner one. The
 //! inner one is confined itself, and starts and watches programs until the judge hangs up or dies.
 
+use std::borrow::Cow;
 use std::ffi::{CString, OsString};
 use std::fs::File;
 use std::io;
@@ -88,7 +89,8 @@ fn inner(
     footprint.shed();
 
     while let Ok(request) = channel.receive::<SpawnerRequest>() {
-        let SpawnerRequest::Run { argv, limits } = request else { continue };
+        let SpawnerRequest::Run { argv, variables, limits } = request else { continue };
+        let environment = with_variables(&environment, variables);
         let reply: SpawnerReply = match channel.take_descriptors().try_into() {
             Ok(streams) => watcher.run(
                 Launch { argv: &argv, environment: &environment, limits: &limits, streams },
@@ -117,6 +119,19 @@ fn environment(setup: &SpawnerSetup, working: &Path) -> Result<Vec<CString>> {
     let join =
         |(name, value): (OsString, OsString)| [name.into_vec(), value.into_vec()].join(&b'=');
     Ok(variables.into_iter().map(join).map(CString::new).collect::<Result<_, _>>()?)
+}
+
+fn with_variables(usual: &[CString], mut own: Vec<CString>) -> Cow<'_, [CString]> {
+    fn name(variable: &CString) -> Option<&[u8]> {
+        variable.as_bytes().split(|&byte| byte == b'=').next()
+    }
+    if own.is_empty() {
+        return Cow::Borrowed(usual);
+    }
+    let is_left = |usual: &&CString| own.iter().all(|own| name(own) != name(usual));
+    let left = Vec::from_iter(usual.iter().filter(is_left).cloned());
+    own.extend(left);
+    Cow::Owned(own)
 }
 
 /// A working folder under the machine's temporary folder, removed on drop.

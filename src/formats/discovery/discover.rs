@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Error, Result, bail, ensure};
 
@@ -18,6 +19,14 @@ use crate::model::summary::frequencies;
 use crate::settings::Layer;
 use crate::suite::names::{file_name, name_in};
 use crate::suite::{Discovered, Generation, Procedure, Refused, Suite, groups, hiding};
+
+/// The folder, and the warnings that may tell why.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "no case found in {0}{1}\nlooked for: {LOOKED_FOR}, and unit tests called test_* or *Test\n\
+     `casejudge init {0}` pairs files that are named otherwise"
+)]
+pub(crate) struct NoCase(String, String);
 
 /// What to make of a folder without any case.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -121,12 +130,16 @@ pub(crate) fn discover(path: &Path, options: DiscoveryOptions<'_>) -> Result<Dis
         empty.retain(|suite| is_only_one || is_suite(&origin, &suite.root));
         found.suites = empty;
     }
-    ensure!(
-        !found.suites.is_empty(),
-        "no case found in {}{}\nlooked for: {LOOKED_FOR}, and unit tests called test_* or *Test",
-        origin.show(&origin.folder),
-        as_further_lines(&found.warnings)
-    );
+    if found.suites.is_empty() {
+        return Err(NoCase(origin.show(&origin.folder), as_further_lines(&found.warnings)).into());
+    }
+    for at in 0..found.suites.len() {
+        let suite = &found.suites[at];
+        let root =
+            options.flags.and_then(|flags| flags.root.as_ref()).or(suite.settings.root.as_ref());
+        let tree = root.map(|root| super::project_tree::list(root, suite, &found.suites));
+        found.suites[at].tree = tree.transpose()?.map(Arc::new);
+    }
     make_names_unique(&origin, &mut found.suites);
     found.suites.sort_by(|a, b| natural_order(&a.name, &b.name));
     Ok(found)

@@ -6,6 +6,7 @@ pub(in crate::formats) mod foreign_file;
 pub(in crate::formats) mod listing;
 pub(in crate::formats) mod one_case;
 pub(in crate::formats) mod origin;
+mod project_tree;
 #[cfg(test)]
 mod tests;
 pub(in crate::formats) mod walk;

@@ -4,10 +4,19 @@ use std::path::{Path, PathBuf};
 
 use super::layouts::{answer_name, split_extension};
 use crate::model::Channel;
-use crate::suite::{Case, Part, Source, Suite};
+use crate::settings::golden::PartKey;
+use crate::suite::names::name_in;
+use crate::suite::{Case, Part, Source, Suite, template};
 
 pub(in crate::formats) fn new_answer_path(suite: &Suite, case: &Case) -> Option<PathBuf> {
+    let (paths, comments) = (&suite.settings.paths, &suite.settings.comments);
+    if let Some(text) = paths.get(&PartKey::Out).and_then(|texts| texts.first()) {
+        return template::fill(text, &suite.root, &name_in(&suite.root, case.input_file()?)).ok();
+    }
     let model = suite.cases.iter().find_map(|case| case.answer()?.path()?.to_str());
+    if model.is_none() && comments.contains_key(&PartKey::Out) {
+        return None;
+    }
     let extension = model.map(|path| split_extension(path).1);
     let own = case.read_from.first().map(|part| &part.1);
     let own = case.invocation.stdin.as_ref().and_then(Source::path).or(own)?;
@@ -19,6 +28,7 @@ pub(in crate::formats) fn advice_on_stray_file(case: &Case, part: &Part) -> Opti
     let file = Path::new(case.file_of(part)?.file_name()?);
     // Without these, it would be no case at all.
     case.invocation.stdin.as_ref().and(case.answer()?.path())?;
+    case.file_of(part).filter(|&own| Some(own) != case.input_file())?;
     let (name, extension) = (file.display(), file.extension().unwrap_or_default().display());
     let (name, key) = match part {
         Part::Output(Channel::Stdout) => return None,

@@ -10,6 +10,7 @@ use crate::files::{clean, shell_words, start_of_file};
 use crate::formats::discovery::listing::Listing;
 use crate::formats::discovery::origin::{Origin, read_text};
 use crate::model::{Channel, ExitRule, Script};
+use crate::settings::golden::PartKey;
 use crate::suite::names::name_in;
 use crate::suite::{Case, Part, Source, files_below};
 
@@ -64,6 +65,16 @@ pub(super) struct Companions(pub Vec<(CompanionKind, PathBuf)>);
 fn kind_among(kinds: &[(&str, CompanionKind)], name: &str) -> Option<CompanionKind> {
     let extension = split_extension(name).1;
     kinds.iter().find(|(known, _)| known.eq_ignore_ascii_case(extension)).map(|&(_, kind)| kind)
+}
+
+/// Returns the key of `[paths]` that takes the place of files with this name's ending.
+pub(super) fn key_of_ending(name: &str) -> Option<PartKey> {
+    match kind_among(FILES, name)? {
+        CompanionKind::Arguments => Some(PartKey::Args),
+        CompanionKind::Stderr => Some(PartKey::Err),
+        CompanionKind::Exit => Some(PartKey::Rc),
+        _ => None,
+    }
 }
 
 /// Whether a folder of this name is part of a case, so that what it holds is no case.

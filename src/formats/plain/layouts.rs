@@ -159,7 +159,7 @@ fn if_a_number(path: &str) -> IfUnpaired {
 }
 
 fn role_of_extension(extension: &str) -> Option<CaseRole> {
-    let answers = ["expected", "out", "ans", "sol", "ok", "stdout", "output"];
+    let answers = ["expected", "out", "ans", "sol", "ok", "stdout", "output", "golden", "exp"];
     role_among(extension, &["in", "inp", "stdin", "input"], &answers)
 }
 
@@ -168,7 +168,7 @@ pub(super) fn rank(path: &str) -> u8 {
     let extensions = split_folder(path).1.rsplit('.').take(2);
     let extension = extensions.into_iter().find(|extension| role_of_extension(extension).is_some());
     match extension.unwrap_or_default().to_ascii_lowercase().as_str() {
-        "expected" => 0,
+        "expected" | "golden" | "exp" => 0,
         "stdin" | "stdout" => 2,
         "input" | "output" => 3,
         _ => 1,

@@ -3,6 +3,7 @@
 pub(super) mod answer_files;
 mod case_folders;
 mod companions;
+mod golden;
 mod layouts;
 mod pairing;
 mod remade_answers;
@@ -48,6 +49,17 @@ fn load(Loading { origin, listing, stated, warnings, .. }: &mut Loading<'_>) -> 
         });
     }
     let (inputs, ignore_stderr) = (globs(&stated.inputs)?, stated.ignore_stderr == Some(true));
+    // A glob such as `src/*` takes no answer for an input, but `*.sol` means just those files.
+    let is_input = |name: &str| match &stated.inputs {
+        _ if name == super::problem_toml::FILE => false,
+        Some(texts) => {
+            let is_named = |text: &String| split_extension(text).1 == split_extension(name).1;
+            matches_any(&inputs, name)
+                && (!has_answer_extension(name.as_ref()) || texts.iter().any(is_named))
+        }
+        None => layouts::role_of_file(name) == Some(CaseRole::Input),
+    };
+    let claims = golden::take(origin, listing, stated, is_input, warnings)?;
     let mut companions =
         companions::take(listing, ignore_stderr, |name| matches_any(&inputs, name));
     let folders = case_folders::take(origin, listing, ignore_stderr, &mut companions)?;
@@ -64,18 +76,30 @@ fn load(Loading { origin, listing, stated, warnings, .. }: &mut Loading<'_>) -> 
         !(name.strip_suffix(".in").is_some_and(has_script) && file.with_extension("stdin").exists())
     });
     let mut anchors = Vec::new();
-    for (glob, pattern) in stated.inputs.iter().flatten().zip(inputs) {
-        let names = listing.files.iter().map(|file| (file, name_in(&root, file))).enumerate();
-        let inputs = names.filter(|(_, (file, name))| {
-            matches_any(std::slice::from_ref(&pattern), name) && !has_answer_extension(file)
-        });
+    for (glob, pattern) in stated.inputs.iter().flatten().zip(&inputs) {
+        let names = listing.files.iter().map(|file| name_in(&root, file)).enumerate();
+        let inputs = names
+            .filter(|(_, name)| matches_any(std::slice::from_ref(pattern), name) && is_input(name));
         let found = anchors.len();
         anchors.extend(inputs.map(|(file, _)| Anchor::Input(file)));
         ensure!(
             anchors.len() > found || !root.starts_with(&origin.folder),
-            "inputs: no file of {} matches {glob:?}; mend the glob",
-            origin.show(&root)
+            "inputs: no file of {} matches {glob:?}; mend the glob{}",
+            origin.show(&root),
+            listing
+                .files
+                .iter()
+                .filter(|file| !file.ends_with("problem.toml"))
+                .min()
+                .map_or(String::new(), |file| {
+                    format!("\nit was tried on paths like {}", name_in(&root, file))
+                })
         );
+    }
+    if stated.inputs.is_none() && !(stated.paths.is_empty() && stated.comments.is_empty()) {
+        let files =
+            listing.files.iter().enumerate().filter(|(_, file)| is_input(&name_in(&root, file)));
+        anchors.extend(files.map(|(file, _)| Anchor::Input(file)));
     }
     // `a.lox.args` belongs to the input `a.lox`.
     let input_names = anchors.iter().filter_map(|anchor| match anchor {
@@ -90,19 +114,17 @@ fn load(Loading { origin, listing, stated, warnings, .. }: &mut Loading<'_>) -> 
 
     let mut suite = suite_of(Vec::new(), Layer::default());
     let exact = Layer { compare: Some(Mode::Exact), ..Layer::default() };
-    let has_companions = !companions.is_empty();
-    for case in paired.cases.iter_mut().filter(|_| has_companions) {
+    let has_more = !companions.is_empty() || stated.has_golden_files();
+    for case in paired.cases.iter_mut().filter(|_| has_more) {
         let is_diff_test = folders.get(&*case.name).is_some_and(|own| own.is_diff_test);
         case.expectation.outputs.extend(folders.get(&*case.name).and_then(CaseFolder::answer));
         let names = names_of_companions(case, &root);
         let mut companions = Companions(Vec::from_iter(
             names.iter().filter_map(|name| companions.remove(name)).flat_map(|own| own.0),
         ));
-        if companions.0.is_empty() && !is_diff_test {
-            continue;
-        }
         companions.0.sort();
         companions.add_to(case, origin)?;
+        golden::add_to(case, &claims, stated, origin)?;
         suite.generation.extend(remade_answers::step_for(case, &root)?);
         if !case.expectation.is_empty()
             && case.answer().is_none()
@@ -129,6 +151,7 @@ fn load(Loading { origin, listing, stated, warnings, .. }: &mut Loading<'_>) -> 
         });
     }
     suite.cases = paired.finish(origin, listing, warnings)?;
+    suite.cases.iter_mut().try_for_each(|case| golden::settle(case, stated, origin))?;
     case_folders::add_settings(origin, &folders, &mut suite)?;
     refuse_stray_exit_codes(origin, &companions, &suite.cases)?;
     // Whoever makes a case of arguments or a shell line alone knows what such files do.
@@ -178,4 +201,8 @@ fn has_answer_extension(path: &Path) -> bool {
 /// Whether a file is named as an answer of one of the cases with these paths, even one not in use.
 fn is_answer_name(file: &Path, stems: &HashSet<PathBuf>) -> bool {
     has_answer_extension(file) && stems.contains(&file.with_extension(""))
+}
+
+pub(super) fn has_ending_of_expectation(path: &Path) -> bool {
+    golden::key_of(&path.to_string_lossy()).is_some_and(|key| key.is_expectation())
 }

@@ -204,17 +204,31 @@ impl<'a> Pairing<'a> {
             claims.next().is_some_and(|claim| claim.role == CaseRole::Input)
         };
         let mut taken = HashSet::new();
+        let inputs = anchors.iter().filter_map(|anchor| match *anchor {
+            Anchor::Input(file) => Some(file),
+            Anchor::Name(_) => None,
+        });
+        let inputs = HashSet::<_>::from_iter(inputs);
         for anchor in anchors {
             let (name, input) = match *anchor {
                 Anchor::Input(file) if self.paired[file] => continue,
-                Anchor::Input(file) => (split_extension(&names[file]).0, Some(file)),
+                Anchor::Input(file) => {
+                    // `x.c` and `x.cpp` keep their extensions, to be told apart.
+                    let stem = split_extension(&names[file]).0;
+                    let is_shared =
+                        named(stem).any(|other| other != file && inputs.contains(&other));
+                    (if is_shared { &*names[file] } else { stem }, Some(file))
+                }
                 Anchor::Name(name) if taken.contains(name) || named(name).any(is_input) => continue,
                 Anchor::Name(name) => (name, None),
             };
             taken.insert(name);
             let longer = input.into_iter().flat_map(|input| named(&names[input]));
             let answers = named(name).chain(longer).filter(is_answer);
-            let mut answers = Vec::from_iter(answers.filter(|&file| !self.paired[file]));
+            let mut answers = Vec::from_iter(
+                answers.filter(|file| !self.paired[*file] && !inputs.contains(file)),
+            );
+            answers.sort_unstable();
             answers.dedup();
             answers.iter().chain(&input).for_each(|&file| self.paired[file] = true);
             self.choose(Some(name), Vec::from_iter(input), answers)?;

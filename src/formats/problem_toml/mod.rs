@@ -15,6 +15,7 @@ use super::settings_file::check_size;
 use crate::files::{folder_of, show_path};
 use crate::model::units::MIB;
 use crate::model::{Group, Scoring};
+use crate::settings::golden::{ByPart, PartsTable, Replacement};
 use crate::settings::{LanguageSettings, Layer, ProgramSpec, values};
 use crate::suite::groups::GroupRule;
 use crate::suite::names::normalize;
@@ -27,6 +28,7 @@ const LARGEST_FILE: u64 = 4 * MIB;
 const MOST_TABLES: usize = 500_000;
 /// Each is compiled, which takes hundreds of times its length in memory.
 const MOST_GLOBS: usize = 10_000;
+const MOST_REPLACEMENTS: usize = 100;
 const LENGTH_OF_ALL_GLOBS: usize = 500_000;
 
 #[derive(Default)]
@@ -85,7 +87,18 @@ pub(super) fn read(path: &Path, shown: String) -> Result<ProblemToml> {
     let document = open(path, shown)?;
     let top = document.parse()?;
     check_languages(&document, &top)?;
-    let mut settings: Layer = document.read(&top, &["group", "manager", "generate", "hidden"])?;
+    let mut settings: Layer = document
+        .read(&top, &["group", "manager", "generate", "hidden", "paths", "comments", "replace"])?;
+    (settings.paths, settings.comments) =
+        (parts(&document, &top, "paths")?, parts(&document, &top, "comments")?);
+    let replacements = document.list(&top, "replace")?;
+    ensure!(
+        replacements.len() <= MOST_REPLACEMENTS,
+        "{}: there are more than the limit of {MOST_REPLACEMENTS} [[replace]] tables; join some with |",
+        document.place(0)
+    );
+    settings.replace =
+        replacements.iter().map(|table| replacement(&document, table)).collect::<Result<_>>()?;
     let hidden = document.value(&top, "hidden", values::switch)?.flatten();
     if settings.has_useless_tolerance() {
         let cause = "a tolerance applies to tokens only, or to contains and unordered; give one of those or leave the key out";
@@ -103,6 +116,9 @@ pub(super) fn read(path: &Path, shown: String) -> Result<ProblemToml> {
         if let Some(ProgramSpec::Path(given)) = program {
             *given = find(key, given)?;
         }
+    }
+    if let Some(given) = &mut settings.root {
+        *given = find("root", given)?;
     }
     for given in settings.files.iter_mut().flatten() {
         *given = find("files", given)?;
@@ -130,6 +146,35 @@ fn find(folder: &Path, given: &Path) -> Result<PathBuf, String> {
     let whole =
         Some(folder.join(given)).filter(|path| !given.as_os_str().is_empty() && path.exists());
     whole.ok_or_else(|| format!("{given:?} does not exist; give a path from this file's folder"))
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ReplaceTable {
+    #[serde(deserialize_with = "values::text")]
+    pattern: Option<String>,
+    #[serde(deserialize_with = "values::text")]
+    with: Option<String>,
+}
+
+fn replacement(document: &Document, table: &Table) -> Result<Replacement> {
+    let ReplaceTable { pattern, with } = document.read(table, &[])?;
+    let lacks = |key| document.error(table, key, "[[replace]] needs `pattern` and `with`");
+    Replacement::new(pattern.ok_or_else(|| lacks("pattern"))?, with.ok_or_else(|| lacks("with"))?)
+        .map_err(|(key, cause)| document.error(table, key, &cause))
+}
+
+/// Reads `[paths]` or `[comments]`.
+fn parts(document: &Document, top: &Table, name: &str) -> Result<ByPart> {
+    let Some(table) = document.table(top, name)? else { return Ok(ByPart::new()) };
+    let parts = document.read::<PartsTable>(&table, &[])?.by_part();
+    let is_unusable = |text: &String| text.trim().is_empty() || text.contains('\n');
+    match parts.iter().find(|(_, texts)| texts.is_empty() || texts.iter().any(is_unusable)) {
+        Some((key, _)) => {
+            Err(document.error(&table, key.name(), "give one line of text that is not blank"))
+        }
+        None => Ok(parts),
+    }
 }
 
 fn manager(document: &Document, table: &Table) -> Result<Procedure> {

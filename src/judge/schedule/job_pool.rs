@@ -1,11 +1,13 @@
 //! Workers that share the builds and the cases of many jobs.
 
+use std::ops::Range;
 use std::sync::{Arc, Condvar, Mutex};
 
 use super::job_state::{JobState, Next, Schedule};
 use super::{ExclusiveGate, Options, catch_panic};
 use crate::files::lock::lock;
 use crate::judge::copies::SharedResults;
+use crate::judge::repeat::Repeats;
 use crate::judge::{Job, JobResult, Worker, diagnosis};
 use crate::model::{CaseResult, Diagnostic, Run, Verdict};
 use crate::program::{BuildError, BuildFailure, Builder, Fault, Program};
@@ -96,7 +98,7 @@ impl Pool<'_> {
             match next {
                 Next::Build(job) => self.build(job, &worker),
                 Next::Cases(job, positions, program) => {
-                    positions.for_each(|position| self.judge(job, position, &program, &worker))
+                    self.judge(job, positions, &program, &worker)
                 }
                 Next::Wait | Next::Done => return,
             }
@@ -125,19 +127,51 @@ impl Pool<'_> {
             .for_each(|position| self.record(index, position, failure.case_result(), None, worker));
     }
 
-    fn judge(&self, index: usize, position: usize, program: &Program, worker: &Worker<'_>) {
-        let Job { problem, cases, .. } = &self.jobs[index];
-        let judge = || worker.judge(problem, program, &self.jobs[index].load(position)?);
-        let result = match catch_panic(|| self.shared[index].get(problem, cases[position], judge)) {
-            Ok(result) => result,
-            Err(_) if self.options.cancel.is_set() => return,
-            Err(error) => {
-                let name = &self.jobs[index].case(position).name;
-                CaseResult::new(name, Verdict::Je, Some(format!("{error:#}")))
-            }
-        };
+    /// Unit tests share a process, so all the cases at `positions` are run before any is repeated.
+    fn judge(&self, index: usize, positions: Range<usize>, program: &Program, worker: &Worker<'_>) {
         let sandbox = program.runnable.level().map(|level| level.name());
-        self.record(index, position, result, sandbox, worker);
+        let mut repeats = Vec::from_iter(positions.clone().map(|_| Repeats::default()));
+        for round in 1..=self.options.repeat {
+            if self.options.repeat > 1 {
+                worker.outcomes.take();
+            }
+            for (position, repeats) in positions.clone().zip(&mut repeats) {
+                let Some(result) = self.judge_once(index, position, program, worker) else {
+                    return;
+                };
+                repeats.add(result);
+                if round == self.options.repeat
+                    && let Some(result) = std::mem::take(repeats).finish()
+                {
+                    self.record(index, position, result, sandbox, worker);
+                }
+            }
+        }
+    }
+
+    /// There is no result after a cancellation.
+    fn judge_once(
+        &self,
+        index: usize,
+        position: usize,
+        program: &Program,
+        worker: &Worker<'_>,
+    ) -> Option<CaseResult> {
+        let job @ Job { problem, cases, .. } = &self.jobs[index];
+        let judge = || worker.judge(problem, program, &job.load(position)?);
+        let judged = catch_panic(|| match self.options.repeat {
+            1 => self.shared[index].get(problem, cases[position], judge),
+            _ => judge(),
+        });
+        match judged {
+            Ok(result) => Some(result),
+            Err(_) if self.options.cancel.is_set() => None,
+            Err(error) => Some(CaseResult::new(
+                &job.case(position).name,
+                Verdict::Je,
+                Some(format!("{error:#}")),
+            )),
+        }
     }
 
     fn diagnose(&self, job: usize, result: &mut JobResult, worker: &Worker<'_>) {

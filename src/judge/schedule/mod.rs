@@ -22,6 +22,8 @@ use crate::model::{Baseline, CaseResult};
 pub(crate) struct Options {
     pub jobs: usize,
 
+    /// How often each case is run.
+    pub repeat: usize,
     /// After a program's first failure, skip its later cases.
     pub fail_fast: bool,
     /// Look for the line at which a failed program went wrong.
@@ -44,7 +46,15 @@ impl Options {
     pub(crate) fn new(jobs: Option<NonZeroUsize>, cancel: Cancel) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let jobs = jobs.map_or(cores, usize::from);
-        Self { jobs, fail_fast: false, diagnose: false, baseline: None, keep_whole: false, cancel }
+        Self {
+            jobs,
+            repeat: 1,
+            fail_fast: false,
+            diagnose: false,
+            baseline: None,
+            keep_whole: false,
+            cancel,
+        }
     }
 }
 

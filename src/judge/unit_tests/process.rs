@@ -154,6 +154,7 @@ fn invocation(
     );
     let mut invocation = Invocation {
         script: case.program.parts[*part].script.clone().map(Box::new),
+        surroundings: case.problem.surroundings.clone(),
         ..Invocation::reading(None)
     };
     invocation.files.clone_from(&case.case.invocation.files);

@@ -9,8 +9,9 @@ use anyhow::Result;
 use super::TARGET;
 use crate::commands::export::inexpressible;
 use crate::commands::export::tree::{Tree, TreeFile};
-use crate::judge::{INPUT_PLACEHOLDER, Problem};
+use crate::judge::Problem;
 use crate::model::{Channel, ExitRule};
+use crate::settings::INPUT_PLACEHOLDER;
 use crate::suite::{Case, Source};
 
 /// Returns a name that the case's files can have. A name from a file of settings may be any text.
@@ -39,6 +40,9 @@ pub(super) fn write(case: &Case, problem: &Problem, tree: &mut Tree) -> Result<(
         given.stdin.as_ref().map(TreeFile::of).or(given.is_plain().then(|| TreeFile::text("")));
     if let Some(input) = input {
         tree.add(file(kept_extension(case, problem).unwrap_or("in")), input)?;
+    }
+    if let Some(stdin) = &case.own_stdin {
+        tree.add(file("stdin"), TreeFile::of(stdin))?;
     }
     if !given.arguments.is_empty() {
         let words = Vec::from_iter(given.arguments.iter().map(|word| word.to_string_lossy()));
@@ -106,7 +110,8 @@ pub(super) fn describe_invocation(case: &Case) -> Result<String> {
     let files =
         Vec::from_iter(files.iter().map(|(name, file)| (name.components().as_path(), file)));
     let script = given.script.as_ref().map(|script| (script.setup.trim(), script.line.trim()));
-    Ok(format!("{:?}", (&given.arguments, script, hash(given.stdin.as_ref())?, files)))
+    let inputs = (hash(given.stdin.as_ref())?, hash(case.own_stdin.as_deref())?);
+    Ok(format!("{:?}", (&given.arguments, script, inputs, files)))
 }
 
 fn hash(source: Option<&Source>) -> Result<String> {

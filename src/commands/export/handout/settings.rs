@@ -45,6 +45,10 @@ pub(super) fn write(
         args,
         files,
         exit_code,
+        merge_stderr,
+        ignore_stdout,
+        env,
+        replace,
         points,
         puzzle,
         program,
@@ -67,7 +71,11 @@ pub(super) fn write(
         checker: _,
         interactor: _,
         language: _,
+        // A suite with it is refused.
+        root: _,
         // These have shaped the cases already.
+        paths: _,
+        comments: _,
         inputs: _,
         ignore_stderr: _,
         ignore_files: _,
@@ -95,6 +103,15 @@ pub(super) fn write(
     keys.set("input_file", input_file).set("output_file", output_file);
     keys.set("args", args.map(|arguments| arguments.0))
         .set("exit_code", exit_code.map(cases::exit_rule));
+    keys.set("merge_stderr", merge_stderr).set("ignore_stdout", ignore_stdout);
+    let table = |pairs: Vec<(String, String)>| {
+        Table::from_iter(pairs.into_iter().map(|(key, text)| (key, text.into())))
+    };
+    keys.set("env", env.map(table));
+    let replace = replace
+        .into_iter()
+        .map(|one| table(vec![("pattern".into(), one.pattern), ("with".into(), one.with)]));
+    keys.set("replace", filled(replace));
     // A part of the cases is not worth all the points.
     let is_whole =
         cases.len() == problem.suite.cases.len() && groups.len() == problem.suite.groups.len();

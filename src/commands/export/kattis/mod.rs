@@ -173,6 +173,11 @@ fn refuse_other_ways_to_run(problem: &Problem, layout: &DataLayout<'_>) -> Resul
         arguments,
         files,
         exit_code,
+        merge_stderr,
+        ignore_stdout,
+        variables,
+        replace,
+        withheld_comments,
         programs,
         tools: _,
         puzzle: _,
@@ -198,6 +203,7 @@ fn refuse_other_ways_to_run(problem: &Problem, layout: &DataLayout<'_>) -> Resul
         provide_by_language: _,
         only_languages: _,
         is_for_tools: _,
+        is_a_students: _,
     } = &programs.assembly;
     if let Some(feature) = unusual_procedure(problem) {
         return refuse(feature);
@@ -209,6 +215,11 @@ fn refuse_other_ways_to_run(problem: &Problem, layout: &DataLayout<'_>) -> Resul
         ("output_file", output_file.is_some()),
         ("args", !arguments.is_empty()),
         ("files", !files.is_empty()),
+        ("merge_stderr", *merge_stderr),
+        ("ignore_stdout", *ignore_stdout),
+        ("env", !variables.is_empty()),
+        ("replace", !replace.is_empty()),
+        ("comments", !withheld_comments.is_empty()),
         ("exit_code", *exit_code != ExitRule::SUCCESS),
     ];
     if let Some((key, _)) = settings.iter().find(|(_, is_used)| *is_used) {

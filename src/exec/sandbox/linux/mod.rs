@@ -1,6 +1,7 @@
 //! Everything that only Linux has, with one module for each kernel mechanism.
 
 mod broker;
+mod changes;
 mod footprint;
 mod landlock;
 mod namespaces;
@@ -20,6 +21,7 @@ use rustix::fs::{MemfdFlags, SealFlags};
 use rustix::process::{DumpableBehavior, Pid, Resource, Signal, geteuid, getpid};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
+pub(crate) use self::changes::ChangeWatch;
 pub(super) use self::footprint::Footprint;
 pub(super) use self::user::{check_unwritable, plan as plan_user};
 use super::host::{Host, Launch, Prepared, Sample};

@@ -1,0 +1,218 @@
+//! Guessing how a project's test files pair, and writing that down as `problem.toml`.
+
+mod markers;
+mod names;
+mod working_folder;
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use walkdir::WalkDir;
+
+use self::names::Pairing;
+use crate::files::{Cannot, natural_order, show_path, walk_unignored, write_new};
+use crate::formats::{self, DiscoveryOptions};
+use crate::settings::golden::{ByPart, PartKey};
+use crate::suite::names::name_in;
+use crate::suite::{Case, DEEPEST_NESTING, Suite};
+
+const FILE: &str = "problem.toml";
+const MOST_FILES: usize = 200_000;
+/// A program usually reads these from standard input, and is given any other input as a file.
+const STREAM_ENDINGS: [&str; 5] = [".in", ".inp", ".input", ".stdin", ".txt"];
+
+pub(crate) struct Written {
+    pub file: PathBuf,
+    /// How many cases have an expectation.
+    pub cases: usize,
+    pub unanswered: Vec<String>,
+    pub left_over: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Default)]
+struct Guess {
+    /// Globs for the inputs. There are none where the usual layouts pair the files.
+    inputs: Vec<String>,
+    paths: ByPart,
+    comments: ByPart,
+    /// Where only the folder's name tells what is expected.
+    exit_code: Option<&'static str>,
+    root: Option<String>,
+}
+
+pub(crate) fn write(folder: &Path) -> Result<Written> {
+    ensure!(
+        folder.is_dir(),
+        "{} is no folder; name the one that holds the tests",
+        show_path(folder)
+    );
+    let file = folder.join(FILE);
+    ensure!(
+        file.symlink_metadata().is_err(),
+        "{} exists, and is left as it is; remove it to start anew",
+        show_path(&file)
+    );
+    let top = folder.canonicalize()?;
+    let files = list(&top)?;
+    let text = guess(&top, &files)?.to_toml();
+    write_new(&file, text.as_bytes()).cannot("write", &file)?;
+    let found = formats::discover(folder, DiscoveryOptions::default());
+    let found = found.inspect_err(|_| _ = std::fs::remove_file(&file))?;
+
+    let cases = || found.suites.iter().flat_map(|suite: &Suite| &suite.cases);
+    let used = HashSet::<_>::from_iter(
+        cases().flat_map(Case::files).filter_map(|file| file.canonicalize().ok()),
+    );
+    let is_used =
+        |name: &String| top.join(name).canonicalize().is_ok_and(|real| used.contains(&real));
+    let unanswered = cases().filter(|case| case.expectation.is_empty());
+    let unanswered = Vec::from_iter(unanswered.map(|case| case.name.to_string()));
+    let refusals = found.refused.iter().map(|suite| format!("{:#}", suite.reason));
+    Ok(Written {
+        file,
+        cases: cases().count() - unanswered.len(),
+        unanswered,
+        left_over: files.into_iter().filter(|name| !is_used(name)).collect(),
+        warnings: found.warnings.iter().cloned().chain(refusals).collect(),
+    })
+}
+
+/// Returns the files' names within `top`, but for those of suites that have their own settings.
+fn list(top: &Path) -> Result<Vec<String>> {
+    let (mut files, mut suites) = (Vec::new(), Vec::new());
+    for entry in walk_unignored(WalkDir::new(top).max_depth(DEEPEST_NESTING)) {
+        let path = entry.cannot("read", top)?.into_path();
+        if path.ends_with(FILE) || path.ends_with("CACHEDIR.TAG") {
+            suites.push(name_in(top, &path.with_file_name("")).into_owned());
+        } else if path.is_file() {
+            files.push(name_in(top, &path).into_owned());
+        }
+        ensure!(
+            files.len() <= MOST_FILES,
+            "{} holds more than the limit of {MOST_FILES} files; name a folder further down",
+            show_path(top)
+        );
+    }
+    files.retain(|name| !suites.iter().any(|suite| name.starts_with(suite)));
+    files.sort_by(|a, b| natural_order(a, b));
+    Ok(files)
+}
+
+fn guess(top: &Path, files: &[String]) -> Result<Guess> {
+    let found = formats::discover(top, DiscoveryOptions::default()).unwrap_or_default();
+    let own = found.suites.iter().filter(|suite| suite.root == top || top.starts_with(&suite.root));
+    let as_it_is = own.flat_map(|suite| &suite.cases).filter(|case| !case.expectation.is_empty());
+    let as_it_is = as_it_is.filter(|case| case.input_file().is_some() || !case.is_plain()).count();
+    let by_names = names::pair(top, files).unwrap_or_default();
+    let by_comments = markers::commonest_inputs(top, files);
+    let Pairing { globs, inputs, mut paths } = match by_comments {
+        Some(commented) if commented.inputs.len() > by_names.inputs.len().max(as_it_is) => {
+            commented
+        }
+        _ if by_names.inputs.len() > as_it_is
+            || (!by_names.inputs.is_empty()
+                && by_names.inputs.len() == as_it_is
+                && !reads_streams(&by_names.globs)) =>
+        {
+            by_names
+        }
+        _ if as_it_is > 0 => return Ok(Guess::default()),
+        _ => return by_folder_name(top, files),
+    };
+    let comments = markers::find(top, &inputs);
+    let answers = paths.iter().filter(|(key, _)| key.is_expectation()).flat_map(|(_, texts)| texts);
+    let root =
+        (!reads_streams(&globs)).then(|| working_folder::guess(top, &inputs, answers)).flatten();
+    paths.retain(|key, texts| {
+        !names::is_usual(*key, texts) || (*key == PartKey::Out && reads_streams(&globs))
+    });
+    Ok(Guess { inputs: globs, paths, comments, root, exit_code: None })
+}
+
+fn reads_streams(globs: &[String]) -> bool {
+    globs.iter().all(|glob| STREAM_ENDINGS.iter().any(|ending| glob.ends_with(ending)))
+}
+
+/// Inputs without answers may be ones that must be accepted, or rejected.
+fn by_folder_name(top: &Path, files: &[String]) -> Result<Guess> {
+    let mut kinds = BTreeMap::<_, usize>::new();
+    files
+        .iter()
+        .filter_map(|name| names::ending(name))
+        .for_each(|ending| *kinds.entry(ending).or_default() += 1);
+    let Some((ending, _)) = kinds.into_iter().max_by_key(|&(_, files)| files) else {
+        anyhow::bail!("{} holds no file that could be an input; add some first", show_path(top));
+    };
+    let name = top.file_name().unwrap_or_default().to_string_lossy();
+    let words = BTreeSet::from_iter(names::words(&name));
+    let has = |list: &[&str]| list.iter().any(|word| words.contains(*word));
+    let exit_code =
+        if has(&["invalid", "fail", "failing", "bad", "error", "errors", "reject", "negative"]) {
+            Some("\"nonzero\"")
+        } else {
+            has(&["valid", "pass", "passing", "good", "ok", "accept", "positive"]).then_some("0")
+        };
+    let inputs = vec![format!("*.{}", globset::escape(ending))];
+    let root =
+        (!reads_streams(&inputs)).then(|| working_folder::guess(top, &[], [].iter())).flatten();
+    Ok(Guess { inputs, exit_code, root, ..Guess::default() })
+}
+
+impl Guess {
+    fn to_toml(&self) -> String {
+        let quoted = |texts: &[String]| match texts {
+            [one] => toml::Value::from(one.as_str()).to_string(),
+            _ => toml::Value::from(texts.to_vec()).to_string(),
+        };
+        let mut toml = String::from("# Guessed by `casejudge init`. Change whatever is wrong.\n");
+        let mut line = |setting: &str, comment: &str| {
+            let _ = writeln!(toml, "{}", format!("{setting:<28} {comment}").trim_end());
+        };
+        if self.inputs.is_empty() {
+            line("# The files pair by their usual endings, so no key is needed.", "");
+            line("# compare = \"exact\"", "# if white space counts");
+            line("# time_limit = \"2s\"", "");
+            return toml;
+        }
+        line(&format!("inputs = {}", quoted(&self.inputs)), "# each is a case");
+        match reads_streams(&self.inputs) {
+            true => line("# args = \"{input}\"", "# to pass it as a file, not on standard input"),
+            false => line("args = \"{input}\"", "# without this, it is standard input"),
+        }
+        if let Some(root) = &self.root {
+            line(
+                &format!("root = {}", quoted(std::slice::from_ref(root))),
+                "# cases run in a private view of this folder",
+            );
+        }
+        let states = |key| self.paths.contains_key(&key) || self.comments.contains_key(&key);
+        if let Some(code) = self.exit_code {
+            line("ignore_stdout = true", "# there are no answers");
+            line(&format!("exit_code = {code}"), "# going by the folder's name");
+        } else if states(PartKey::Err) && !states(PartKey::Rc) {
+            line("exit_code = \"any\"", "# errors are expected, and no exit code is stated");
+        } else {
+            line("# exit_code = \"any\"", "# if some cases end with an error");
+            line("# merge_stderr = true", "# if the answers hold standard error too");
+        }
+        let tables = [
+            ("paths", &self.paths, "# {dir}, {stem} and {name} are the input's"),
+            ("comments", &self.comments, "# what follows this text in the input"),
+        ];
+        for (name, parts, comment) in tables.into_iter().filter(|(_, parts, _)| !parts.is_empty()) {
+            line("", "");
+            line(&format!("[{name}]"), comment);
+            parts
+                .iter()
+                .for_each(|(key, texts)| line(&format!("{} = {}", key.name(), quoted(texts)), ""));
+        }
+        line("", "");
+        line("# [[replace]]", "# for what varies between runs");
+        line("# pattern = '\\d+ ms'", "");
+        line("# with = \"N ms\"", "");
+        toml
+    }
+}

@@ -1,0 +1,43 @@
+//! The templates of `[paths]`, which lead from an input to its other files.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use globset::{GlobBuilder, GlobMatcher};
+
+use crate::files::without_dots;
+
+const PLACEHOLDERS: [&str; 3] = ["{dir}", "{stem}", "{name}"];
+
+/// Returns the file that goes with the input at `name` within the suite at `root`.
+pub(crate) fn fill(template: &str, root: &Path, name: &str) -> Result<PathBuf> {
+    let (folder, file) = name.rsplit_once('/').unwrap_or((".", name));
+    let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
+    Ok(without_dots(&root.join(expand(template, [folder, stem, file], str::to_owned)?)))
+}
+
+/// Returns what matches every file that the template could name, by its path from the suite.
+pub(crate) fn shape(template: &str) -> Result<GlobMatcher> {
+    let glob = expand(template, ["**", "*", "*"], globset::escape)?;
+    let glob = glob.trim_start_matches("./").replace("**/../", "**/");
+    Ok(GlobBuilder::new(&glob).literal_separator(true).build()?.compile_matcher())
+}
+
+fn expand(template: &str, values: [&str; 3], literal: fn(&str) -> String) -> Result<String> {
+    ensure!(
+        !template.is_empty() && !template.starts_with('/'),
+        "give a path from the suite's folder"
+    );
+    let (mut text, mut rest) = (String::new(), template);
+    while let Some(start) = rest.find(['{', '}']) {
+        text += &literal(&rest[..start]);
+        rest = &rest[start..];
+        let Some(known) = PLACEHOLDERS.iter().position(|name| rest.starts_with(name)) else {
+            let unknown = rest.split_inclusive('}').next().unwrap_or(rest);
+            bail!("{unknown} is not known; use {{dir}}, {{stem}} or {{name}}");
+        };
+        text += values[known];
+        rest = &rest[PLACEHOLDERS[known].len()..];
+    }
+    Ok(text + &literal(rest))
+}

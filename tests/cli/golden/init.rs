@@ -1,0 +1,89 @@
+//! `casejudge init`
+
+use crate::support::Folder;
+
+/// Returns the lines of the guess that are no comments, joined by semicolons.
+fn guess(files: &[(&str, &str)], cases: &str) -> String {
+    let folder = Folder::new();
+    files.iter().for_each(|(name, text)| _ = folder.write(format!("tests/{name}"), text));
+    folder.casejudge(&["init", "tests"]).exits(0).says(&format!("pairs {cases}"));
+    let toml = folder.read("tests/problem.toml");
+    let lines = toml.lines().filter(|line| !line.starts_with('#') && !line.is_empty());
+    Vec::from_iter(lines.map(|line| line.split("  ").next().unwrap())).join("; ").replace('"', "")
+}
+
+#[test]
+fn names_tell_how_files_pair() {
+    let as_file = "args = {input}; root = ..; [paths]";
+    for (files, expected) in [
+        ("a.in a.out b.in b.out", String::new()),
+        (
+            "a.c a.c.expected a.c.tags b.c b.c.expected",
+            format!("inputs = *.c; {as_file}; out = {{dir}}/{{name}}.expected"),
+        ),
+        (
+            "src/a.x src/b.x expected/a.txt expected/b.txt",
+            format!("inputs = *.x; {as_file}; out = expected/{{stem}}.txt"),
+        ),
+        (
+            "a.awk a.in a.ok b.awk b.ok",
+            format!("inputs = *.awk; {as_file}; out = {{dir}}/{{stem}}.ok"),
+        ),
+        (
+            "x/a.toml x/a.json y/a.toml y/a.json",
+            format!("inputs = *.toml; {as_file}; out = {{dir}}/{{stem}}.json"),
+        ),
+        (
+            "a.py a_out.txt a_b.py a_b_out.txt",
+            format!("inputs = *.py; {as_file}; out = {{dir}}/{{stem}}_out.txt"),
+        ),
+        (
+            "a/main.z a/expected b/main.z b/expected",
+            format!("inputs = main.z; {as_file}; out = {{dir}}/expected"),
+        ),
+        (
+            "in/a.md in/b.md want/a.md want/b.md",
+            format!("inputs = in/*.md; {as_file}; out = want/{{name}}"),
+        ),
+    ] {
+        let files = Vec::from_iter(files.split(' ').map(|name| (name, "")));
+        assert_eq!(guess(&files, "2 cases"), expected);
+    }
+}
+
+#[test]
+fn comments_and_quoted_paths_tell_the_rest() {
+    let files = [
+        ("a.lox", "// Note: prose\nprint 1; // expect: 1\n"),
+        ("b.lox", "x; // expect runtime error: no\n"),
+    ];
+    let expected = "inputs = *.lox; args = {input}; root = ..; exit_code = any; [comments]; \
+                    out = // expect: ; err = // expect runtime error: ";
+    assert_eq!(guess(&files, "2 cases"), expected);
+    let files = [("src/a.z", "# ARGS: 1"), ("src/a.out", "src/a.z:1: no")];
+    let expected = "inputs = *.z; args = {input}; root = .; [paths]; out = {dir}/{stem}.out; [comments]; args = # ARGS: ";
+    assert_eq!(guess(&files, "1 case"), expected);
+}
+
+#[test]
+fn two_commands_run_a_project_and_nothing_is_replaced() {
+    let folder = Folder::new();
+    folder.script("tool", "echo $1; cat $1 lib").write("lib", "lib\n").write("tests/notes.md", "");
+    folder
+        .write("tests/a.x", "a\n")
+        .write("tests/gold/a.txt", "tests/a.x\na\nlib\n")
+        .write("tests/b.x", "");
+    let said = folder.casejudge(&["init"]);
+    said.exits(0).says("1 input with no expectation: b").says("1 file left over: notes.md");
+    folder.judge(&["./tool"]).gives("AC NA");
+    folder.write("tests/problem.toml", "# mine").casejudge(&["init"]).exits(2).says("exists");
+    assert_eq!(folder.read("tests/problem.toml"), "# mine");
+}
+
+#[test]
+fn a_folder_of_invalid_inputs_expects_errors() {
+    let folder = Folder::new();
+    folder.write("invalid/a.toml", "=").script("tool", "echo no; exit 1").script("lax", "exit 0");
+    folder.casejudge(&["init", "invalid"]).exits(0).says("pairs 1 case");
+    folder.judge(&["invalid", "tool", "lax"]).gives("AC WA");
+}
