@@ -6,6 +6,7 @@ mod hints;
 pub(crate) mod phrases;
 pub(crate) mod protocol;
 mod role;
+pub(crate) mod symptom;
 pub(crate) mod trace;
 mod verdict;
 

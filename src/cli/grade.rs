@@ -20,7 +20,7 @@ use crate::commands::grade::{
     GradingFolder, IntakeContext, Known, LatePolicy, Layout, Marking, ReferenceCheck, Roster, Time,
 };
 use crate::commands::setup::{Live, Notes, Request, Setup};
-use crate::files::{Cannot, show_path};
+use crate::files::{Cannot, shell_quote, show_path};
 use crate::judge::store::Reuse;
 use crate::model::Shard;
 use crate::model::units::count;
@@ -83,6 +83,13 @@ pub(super) struct Args {
     /// The share of the mark that each started day late costs
     #[arg(help_heading = MARKS, long, value_name = "PERCENT", value_parser = percent)]
     late_penalty: Option<f64>,
+    /// Lateness up to this is none, like 15m
+    #[arg(help_heading = MARKS, long, value_name = "TIME", value_parser = grade::parse_grace)]
+    grace: Option<jiff::SignedDuration>,
+    /// Show hidden cases in the feedback too; it is never kept for a later run
+    #[arg(help_heading = MARKS, long)]
+    reveal: bool,
+
     /// A Canvas, Moodle, Blackboard or Brightspace export, to be filled in as DIR/upload/marks.csv
     #[arg(help_heading = GRADEBOOK, long, value_name = "FILE")]
     gradebook: Option<PathBuf>,
@@ -129,6 +136,7 @@ pub(super) fn execute(args: Args, call: &Call) -> Result<Exit> {
         private: &private,
         settings: args.exercise.layer(),
         is_for_students: true,
+        keeps_manual: true,
         ..Request::default()
     };
     let setup = args.judging.set_up(&args.suite, request, call)?;
@@ -191,7 +199,7 @@ pub(super) fn execute(args: Args, call: &Call) -> Result<Exit> {
     let live = Live::new("grading", &marking.batch.jobs, Notes::Never, &call.warnings);
     let runs = marking.judge(&setup.builder, &args.diagnosis.apply(&setup.options), &live)?;
     drop(live);
-    let late = LatePolicy::new(args.due.as_ref(), args.late_penalty);
+    let late = LatePolicy::new(args.due.as_ref(), args.late_penalty, args.grace);
     let mut graded = marking.into_marks(runs, &cleared, &adjustments, &late);
 
     let interrupted = cancel.is_set();
@@ -220,6 +228,8 @@ pub(super) fn execute(args: Args, call: &Call) -> Result<Exit> {
                 partial,
                 interrupted,
                 has_new_adjustments: args.adjust.is_some(),
+                reveals: args.reveal,
+                command: args.command_again(),
             };
             delivery.deliver(&grading, &mut graded, &call.warnings)?;
         }
@@ -263,6 +273,15 @@ impl Args {
             );
         }
         Ok(())
+    }
+
+    /// Returns the command that grades the class again. The folder keeps the other flags.
+    fn command_again(&self) -> String {
+        let [suite, submissions, out] =
+            [&self.suite, &self.submissions, &self.out].map(shell_quote);
+        let unguarded = if self.judging.no_sandbox { " --no-sandbox" } else { "" };
+        let unchecked = if self.skip_reference { " --skip-reference" } else { "" };
+        format!("casejudge grade {suite} {submissions} --out {out}{unguarded}{unchecked}")
     }
 
     /// The paths that are only read, the suite first.

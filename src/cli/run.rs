@@ -158,7 +158,9 @@ impl Args {
                     names.iter().position(|name| *name == run.program).map(|at| &specs[at]);
                 let is_alone = setup.suites_found.len() == 1;
                 let prefix = if is_alone { String::new() } else { format!("{}/", run.suite) };
-                let command = programs::rerun_command(call, &self.suite, program);
+                let mut command = programs::rerun_command(call, &self.suite, program);
+                command
+                    .extend((self.repeat.get() > 1).then(|| format!(" --repeat {}", self.repeat)));
                 run.set_rerun(Rerun { command, prefix });
             }
             if identity.is_some() {

@@ -122,6 +122,9 @@ fn new_answers(
                 );
                 path.clone()
             }
+            None if part == Part::Output(Channel::Stderr) => {
+                suite.stated_path(case, PartKey::Err).context("its errors have no file")?
+            }
             None => new_answer_path(suite, case)?,
         };
         if Some(&path) != case.input_file() {

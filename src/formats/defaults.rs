@@ -15,6 +15,7 @@ pub(super) fn suite_of(cases: Vec<Case>, settings: Layer) -> Suite {
         groups: Vec::new(),
         grader: None,
         procedure: Default::default(),
+        is_manual: false,
         script: None,
         tree: None,
         constants: None,

@@ -437,6 +437,11 @@ pub(in crate::formats) fn settle_hiding(
     if toml.hidden == Some(false) && tests.report.is_none() {
         tests.files.iter_mut().for_each(|file| file.is_named_hidden = false);
     }
+    for case in suite.cases.iter_mut().filter(|case| !case.hidden) {
+        if let [index] = case.tests[..] {
+            case.describe(tests.tests[index].description.as_deref().unwrap_or_default());
+        }
+    }
     // A hidden case's name may reach students as that of its group.
     let mut renamed = HashMap::new();
     for case in suite.cases.iter_mut().filter(|case| case.hidden) {

@@ -52,6 +52,8 @@ pub(crate) struct Test {
     pub name: String,
     /// What stands in the place of that name if it is hidden, where the name quotes parameters.
     pub plain_name: Option<String>,
+    /// Its docstring or display name.
+    pub description: Option<String>,
     pub is_off: bool,
     pub is_hidden: bool,
     /// A report has it only if the suite's hidden files are there.

@@ -8,6 +8,8 @@ use crate::files::Content;
 use crate::files::text::excerpt;
 use crate::model::{Breach, Channel, Diagnostic, ExitRule, Facts, Limits, Verdict};
 use crate::program::Program;
+use crate::settings::Layer;
+use crate::settings::golden::{ByPart, PartKey};
 
 /// A program, the case to run it on, and the limits that hold there.
 #[derive(Clone, Copy)]
@@ -78,9 +80,16 @@ pub(super) fn ran_out_of_wall(facts: &Facts, limits: &Limits) -> bool {
     facts.breach == Some(Breach::Wall) && facts.cpu <= limits.time
 }
 
-pub(super) fn without_answer(failure: Option<Ruling>) -> Ruling {
-    let mut message =
-        "the case has no answer file; add one beside its input, like 1.out for 1.in".to_owned();
+pub(super) fn without_answer(stated: &Layer, failure: Option<Ruling>) -> Ruling {
+    let first = |parts: &ByPart| parts.get(&PartKey::Out)?.first().cloned();
+    let mut message = match (first(&stated.comments), first(&stated.paths)) {
+        (Some(marker), _) => format!(
+            "the case has no comment with {marker:?}; if such inputs must print nothing, set \
+             exit_code = 0"
+        ),
+        (_, Some(path)) => format!("the case has no answer file; add {path}"),
+        _ => "the case has no answer file; add one beside its input, like 1.out for 1.in".into(),
+    };
     message.extend(
         failure.map(|failure| format!("\nthe program also failed: {}", failure.headline())),
     );

@@ -6,12 +6,13 @@ use super::attempt::{Attempt, CaseRun, Transcript};
 use super::{LoadedCase, puzzle};
 use crate::check::compare::{compare, holds_typed_input};
 use crate::check::trace::Finding;
-use crate::check::{Symptoms, hints, sought_names};
+use crate::check::{Symptoms, hints, sought_names, symptom};
 use crate::exec::Execution;
-use crate::files::Content;
 use crate::files::text::excerpt;
+use crate::files::text::names::source_place;
+use crate::files::{Content, read_start};
 use crate::model::units::KIB;
-use crate::model::{Channel, Detail, Diagnostic, Ending, Excerpt, OtherDiff, Verdict};
+use crate::model::{Channel, Detail, Diagnostic, Ending, Excerpt, OtherDiff, Symptom, Verdict};
 use crate::program::{Program, Recipe};
 use crate::suite::Part;
 
@@ -206,5 +207,39 @@ pub(super) fn with_whole_streams(
         transcript: transcript.as_ref().map(|transcript| whole(&transcript.text)),
         whole: true,
         ..detail
+    }
+}
+
+pub(super) fn symptom(
+    Attempt { execution, ruling, misses, .. }: &Attempt,
+    case: &LoadedCase<'_>,
+) -> Symptom {
+    const MOST_COMPARED: u64 = 256 * KIB;
+    let text = |content: &Content| {
+        String::from_utf8_lossy(
+            &read_start(content.cleaned_reader(), MOST_COMPARED).unwrap_or_default(),
+        )
+        .into_owned()
+    };
+    let compared = misses.iter().find_map(|miss| {
+        let Part::Output(channel) = &miss.part else { return None };
+        let channel = if *channel == Channel::Stdout { &case.answer_channel } else { channel };
+        case.expectation.on(channel).zip(execution.output(channel))
+    });
+    let said = ruling.headline();
+    match (ruling.verdict, compared) {
+        (Verdict::Wa, Some((answer, output))) => symptom::of_output(&text(answer), &text(output)),
+        // Its further lines have the values, and then the student's own source.
+        (Verdict::Wa, None) => {
+            let message = ruling.message.as_ref().map(ToString::to_string).unwrap_or_default();
+            let lines = message.lines().take_while(|line| source_place(line).is_none());
+            symptom::of_text(&format!("{said} {}", String::from_iter(lines)))
+        }
+        (Verdict::Re, _) => {
+            let last_words =
+                format!("{said}\n{}", excerpt::tail(execution.stderr.reader(), 50).text);
+            symptom::of_text(symptom::error_name(&last_words).unwrap_or(&said))
+        }
+        (verdict, _) => symptom::of_text(verdict.code()),
     }
 }

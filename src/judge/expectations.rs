@@ -10,6 +10,7 @@ use crate::exec::Execution;
 use crate::files::{Content, show_path};
 use crate::model::{Channel, Diagnostic, Diff, Ending, ExitRule, Verdict};
 use crate::program::Program;
+use crate::settings::golden::PartKey;
 use crate::suite::{Part, Procedure};
 
 /// An expectation that was not met.
@@ -80,14 +81,20 @@ pub(crate) fn differing_parts(
     takes_exit: bool,
 ) -> Result<Vec<(Part, Content)>> {
     let (expected_exit, mut case) = (case.exit, case.clone());
-    case.exit = if takes_exit { ExitRule::Any } else { expected_exit };
-    let case = &case;
     ensure!(
         problem.suite.procedure == Procedure::OneRun,
         "this suite does not judge what one run of a program prints, so write its answers by hand"
     );
     let limits = case.limits(problem, program.recipe.limits);
-    let execution = worker.execute_for_answer(program, case, limits)?;
+    let execution = worker.execute_for_answer(program, &case, limits)?;
+    // Without its errors, a new case would be passed by a program that does nothing.
+    let lacks_errors = case.expectation.is_empty()
+        && problem.suite.settings.paths.contains_key(&PartKey::Err)
+        && execution.stderr.len() > 0;
+    let expected_exit =
+        problem.settings.error_exit_code.filter(|_| lacks_errors).unwrap_or(expected_exit);
+    case.exit = if takes_exit { ExitRule::Any } else { expected_exit };
+    let case = &case;
     let wrong_exit = || wrong_exit(case, &execution).map(|miss| miss.ruling);
     if let Some(failure) = failure(&execution, case, &limits).or_else(wrong_exit) {
         bail!("the program {}", failure.headline());
@@ -97,6 +104,7 @@ pub(crate) fn differing_parts(
     worker.runner.cancel.check()?;
     let lacks_answer = case.answer().is_none() && !problem.settings.ignore_stdout;
     let mut channels = Vec::from_iter(lacks_answer.then_some(Channel::Stdout));
+    channels.extend(lacks_errors.then_some(Channel::Stderr));
     for Miss { part, ruling, .. } in misses(worker, problem, case, &execution)?.0 {
         ensure!(ruling.verdict != Verdict::Je, "{}", ruling.headline());
         channels.extend(if let Part::Output(channel) = part { Some(channel) } else { None });

@@ -152,6 +152,7 @@ pub(crate) fn settings_digest(problem: &Problem, recipe: &Recipe) -> Result<Stri
         withheld_comments: _,
         // It has shaped the cases' expectations.
         ignore_stdout: _,
+        error_exit_code: _,
         // These count through the recipes that they made.
         programs: _,
         checker: _,

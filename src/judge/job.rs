@@ -126,7 +126,7 @@ pub(crate) fn run_without_program(problem: &Problem, name: &str, error: &anyhow:
 fn empty_run(problem: &Problem, program: &str) -> Run {
     let mut run = Run::new(problem.suite.name.clone(), program.to_owned());
     run.groups.clone_from(&problem.suite.groups);
-    run.points = problem.settings.points;
+    (run.points, run.manual) = (problem.settings.points, problem.suite.is_manual);
     run.summarize();
     run.withhold_score();
     run

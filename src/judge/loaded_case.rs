@@ -14,8 +14,8 @@ use crate::model::units::KIB;
 use crate::model::{
     Channel, Comparison, Diagnostic, ExitRule, Expectation, Invocation, Limits, Probing,
 };
-use crate::settings::INPUT_PLACEHOLDER;
 use crate::settings::golden::Replacement;
+use crate::settings::{INPUT_PLACEHOLDER, OWN_ARGUMENTS};
 use crate::suite::{Case, CaseRules, Part, Procedure, Source, Suite, comments};
 
 /// It comes from a suite or from a generator.
@@ -116,7 +116,11 @@ impl<'a> LoadedCase<'a> {
         let mut input_file = settings.input_file.as_ref().map(PathBuf::from);
         // A script has its own arguments.
         let shared = settings.arguments.iter().filter(|_| invocation.script.is_none());
-        for argument in shared.map(OsString::from).chain(own.arguments) {
+        let mut arguments = Vec::from_iter(shared.map(OsString::from));
+        let at = arguments.iter().position(|word| word == OWN_ARGUMENTS);
+        arguments
+            .splice(at.map_or(arguments.len()..arguments.len(), |at| at..at + 1), own.arguments);
+        for argument in arguments {
             invocation.arguments.push(match argument.to_str() {
                 Some(text) if text.contains(INPUT_PLACEHOLDER) => {
                     let file =

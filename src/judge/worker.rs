@@ -85,6 +85,10 @@ impl<'a> Worker<'a> {
             let (message, detail) = evidence(&attempt, fault.flatten(), run);
             result.set_message(&message);
             result.detail = Some(Box::new(detail));
+            result.symptom = self
+                .options
+                .notes_symptoms
+                .then(|| Box::new(super::evidence::symptom(&attempt, case)));
         }
         if self.options.keep_whole {
             let detail = *result.detail.take().unwrap_or_default();
@@ -130,7 +134,9 @@ impl<'a> Worker<'a> {
             failure.as_ref().is_none_or(|failure| failure.verdict == Verdict::Re);
         let of_tests = super::unit_tests::rule_on_step(case.probing(), &execution, &limits);
         let ruling = match of_tests.filter(|_| is_within_limits).or(failure) {
-            failure if case.expectation.is_empty() => without_answer(failure),
+            failure if case.expectation.is_empty() => {
+                without_answer(&problem.suite.settings, failure)
+            }
             Some(crash) if crash.verdict == Verdict::Re && program.recipe.is_builtin() => {
                 Ruling::new(Verdict::Je, format!("the built-in solver {}", crash.headline()))
             }
@@ -244,7 +250,9 @@ impl<'a> Worker<'a> {
                 )
             }
             (_, Some(failure), _) => failure,
-            (_, None, Some(_)) if case.answer().is_none() => without_answer(None),
+            (_, None, Some(_)) if case.answer().is_none() => {
+                without_answer(&problem.suite.settings, None)
+            }
             (_, None, Some(checker)) => {
                 its_ruling.or_worse(checker.check(&self.runner, case, &its_output)?)
             }

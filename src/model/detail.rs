@@ -13,6 +13,9 @@ pub(crate) struct Detail {
     pub command: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<Excerpt>,
+    /// The input's path within the suite, where the excerpt is not all of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input_file: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<Diff>,
     /// For standard error and for files.

@@ -42,6 +42,9 @@ pub(crate) struct ExerciseGrade {
     pub set_score: Option<f64>,
     /// It was not handed in, and so scores 0.
     pub missing: bool,
+    /// A person gives its mark.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub manual: bool,
 }
 
 impl Grade {
@@ -50,7 +53,9 @@ impl Grade {
         let mut changes = Vec::new();
         let set =
             |score, most| format!("set to {} by the course staff", show_points(Some(score), most));
-        for ExerciseGrade { name, set_score, max_score, .. } in &self.exercises {
+        for ExerciseGrade { name, set_score, max_score, .. } in
+            self.exercises.iter().filter(|own| !own.manual)
+        {
             changes.extend(set_score.map(|score| format!("{name} was {}", set(score, *max_score))));
         }
         changes.extend(

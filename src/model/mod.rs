@@ -10,6 +10,7 @@ mod grade;
 mod group;
 mod invocation;
 mod limits;
+mod mistake;
 mod results;
 mod score;
 pub(crate) mod summary;
@@ -29,5 +30,6 @@ pub(crate) use invocation::{
     TreeEntry, names_a_folder,
 };
 pub(crate) use limits::Limits;
+pub(crate) use mistake::{Mistake, Symptom};
 pub(crate) use results::{CaseResult, FORMAT, Identity, Rerun, Results, Run, Shard};
 pub(crate) use verdict::Verdict;

@@ -12,7 +12,7 @@ use thin_vec::ThinVec;
 
 use super::score::{AskGrader, score_groups};
 use super::units::{KIB, millis, tidy};
-use super::{Detail, Diagnostic, Grade, Group, Limits, Scoring, Verdict};
+use super::{Detail, Diagnostic, Grade, Group, Limits, Mistake, Scoring, Symptom, Verdict};
 
 pub(crate) const FORMAT: u32 = 1;
 
@@ -32,6 +32,9 @@ pub(crate) struct Results {
     /// The final marks, where a class was graded.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub students: Vec<Grade>,
+    /// What that class does wrong, the commonest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mistakes: Vec<Mistake>,
 }
 
 /// One program on one suite.
@@ -51,6 +54,9 @@ pub(crate) struct Run {
     /// It is certain that the student did not hand the exercise in, which scores 0.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub missing: bool,
+    /// A person gives its mark.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub manual: bool,
     /// The compiler's output after `CE`, or why no case could be judged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
@@ -126,6 +132,12 @@ pub(crate) struct CaseResult {
     pub hidden: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Box<Detail>>,
+    /// What the case tests, if it failed. Students may read that even of a hidden case.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<Box<str>>,
+    /// Only `grade` notes it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub symptom: Option<Box<Symptom>>,
     /// The baseline has this failure too, so others are explained before it.
     #[serde(skip)]
     pub is_excused: bool,
@@ -158,6 +170,7 @@ impl Results {
             runs,
             warnings: Vec::new(),
             students: Vec::new(),
+            mistakes: Vec::new(),
         }
     }
 }

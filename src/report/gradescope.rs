@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::draw::layout::safe_line;
 use super::draw::{plain_failure, plain_message};
-use super::students::{for_students, group_remarks, run_message_for_students};
+use super::students::{for_students, group_remarks, hidden_failures, run_message_for_students};
 use super::{json, phrases};
 use crate::model::summary::{by_group, show_points};
 use crate::model::units::{count, tidy};
@@ -195,6 +195,11 @@ fn overview(run: &Run, scale: f64) -> String {
     if run.verdict == Verdict::Ce || run.cases.is_empty() {
         text += &message(run);
     }
+    text.extend(
+        hidden_failures(run)
+            .into_iter()
+            .map(|about| format!("A hidden case failed: {}\n", safe_line(about))),
+    );
     text
 }
 

@@ -1,9 +1,10 @@
 //! Results as students may read them: without the paths and flags of the grading machine.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::phrases::run_message;
-use crate::model::{CaseResult, Detail, Group, Run};
+use crate::model::{CaseResult, Detail, Group, Run, Verdict};
 
 /// Returns the compiler's output, or why there was no program to judge.
 pub(crate) fn run_message_for_students(run: &Run) -> String {
@@ -18,6 +19,20 @@ pub(crate) fn group_remarks(group: &Group) -> Vec<String> {
     let required =
         || format!("it counts only if every case of {} passes", group.requires.join(", "));
     hidden.into_iter().chain(may_be_barred.then(required)).collect()
+}
+
+/// Returns the descriptions of the hidden cases that failed. Their teacher wrote them for students.
+pub(crate) fn hidden_failures(run: &Run) -> Vec<&str> {
+    let is_hidden = run.hidden_test();
+    let failed = run
+        .cases
+        .iter()
+        .filter(|case| is_hidden(case) && case.verdict.is_failure() && case.verdict != Verdict::Ce);
+    let mut seen = HashSet::new();
+    failed
+        .filter_map(|case| case.description.as_deref())
+        .filter(|text| seen.insert(*text))
+        .collect()
 }
 
 /// Returns the case without what only the teacher can use, or should see.

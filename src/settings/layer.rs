@@ -17,6 +17,8 @@ use crate::model::{ExitRule, Mode};
 
 /// In an argument, it stands for the input as a file.
 pub(crate) const INPUT_PLACEHOLDER: &str = "{input}";
+/// Among every case's arguments, it stands for a case's own. Without it, those come last.
+pub(crate) const OWN_ARGUMENTS: &str = "{args}";
 
 /// Makes [`Layer`] of all the settings, and a struct of flags for each section, since commands
 /// take different sections. A setting's comment is its help, and `=` names its reader in `values`.
@@ -194,6 +196,9 @@ settings! {
         /// The exit code to expect: a number, nonzero or any [default: 0]
         #[arg(value_name = "CODE")]
         exit_code: ExitRule = "values::exit_rule",
+        /// The exit code of a case that expects something on standard error [default: --exit-code]
+        #[arg(value_name = "CODE")]
+        error_exit_code: ExitRule = "values::exit_rule",
         /// Do not take .err files for the expected standard error
         #[arg(num_args = 0, default_missing_value = "true")]
         ignore_stderr: bool = "values::switch",

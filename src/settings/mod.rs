@@ -19,7 +19,7 @@ pub(crate) use assembly::{Assembly, LanguageFiles, Provided};
 pub(crate) use generator::{GeneratorCommand, Generators, SEED};
 pub(crate) use layer::{
     CaseFlags, CheckerFlags, ComparisonFlags, ExerciseFlags, GeneratorFlags, INPUT_PLACEHOLDER,
-    Layer, LimitFlags, ProjectFlags, TrustedFlags,
+    Layer, LimitFlags, OWN_ARGUMENTS, ProjectFlags, TrustedFlags,
 };
 pub(crate) use values::{Allowance, LanguageSettings, ProgramSpec, Protocol};
 
@@ -52,6 +52,7 @@ pub(crate) struct Settings {
     /// Copied into every working folder.
     pub files: Vec<PathBuf>,
     pub exit_code: ExitRule,
+    pub error_exit_code: Option<ExitRule>,
     pub merge_stderr: bool,
     pub ignore_stdout: bool,
     pub variables: BTreeMap<String, String>,
@@ -121,6 +122,7 @@ impl Layer {
             args,
             files,
             exit_code,
+            error_exit_code,
             merge_stderr,
             ignore_stdout,
             env,
@@ -203,6 +205,7 @@ impl Layer {
             arguments: args.unwrap_or_default().0,
             files: files.unwrap_or_default(),
             exit_code: exit_code.unwrap_or(ExitRule::SUCCESS),
+            error_exit_code,
             merge_stderr: merge_stderr.unwrap_or(false),
             ignore_stdout: ignore_stdout.unwrap_or(false),
             variables: env.into_iter().flatten().collect(),

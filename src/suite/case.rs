@@ -28,6 +28,8 @@ pub(crate) struct Case {
     pub points: Option<f64>,
     /// An index into the suite's rules.
     pub rules: usize,
+    /// What it tests, in the teacher's words.
+    pub description: Option<Box<str>>,
     /// Students must not see it.
     pub hidden: bool,
     /// The suite's unit tests that it stands for, by their indexes. All must pass.
@@ -73,6 +75,14 @@ impl Source {
 }
 
 impl Case {
+    /// Takes the start of `text` as its description.
+    pub(crate) fn describe(&mut self, text: &str) {
+        const LONGEST: usize = 1000;
+        let words = Vec::from_iter(text.split_whitespace()).join(" ");
+        self.description =
+            Some(words.chars().take(LONGEST).collect()).filter(|_| !words.is_empty());
+    }
+
     pub(crate) fn new(
         name: impl Into<CompactString>,
         input: impl Into<Option<Source>>,
@@ -89,6 +99,7 @@ impl Case {
             other_groups: ThinVec::new(),
             points: None,
             rules: 0,
+            description: None,
             hidden: false,
             tests: ThinVec::new(),
             repeats: ThinVec::new(),

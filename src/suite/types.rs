@@ -9,6 +9,7 @@ use super::{Case, CaseRules, Checks, Constants, Example, Generation, Part};
 use crate::files::show_path;
 use crate::model::{CaseResult, Group, Script};
 use crate::settings::Layer;
+use crate::settings::golden::PartKey;
 
 /// Everything under one SUITE argument.
 #[derive(Debug, Default)]
@@ -48,6 +49,8 @@ pub(crate) struct Suite {
     /// The program that scores the groups whose formula asks for one.
     pub grader: Option<PathBuf>,
     pub procedure: Procedure,
+    /// It has no cases, and a person gives its mark.
+    pub is_manual: bool,
     /// The shell line that runs every case, and so also an input from elsewhere.
     pub script: Option<Box<Script>>,
     /// What the setting `root` shows to every case.
@@ -87,6 +90,13 @@ pub(crate) struct Suite {
 }
 
 impl Suite {
+    /// Returns where `[paths]` puts a part of a case.
+    pub(crate) fn stated_path(&self, case: &Case, key: PartKey) -> Option<PathBuf> {
+        let text = self.settings.paths.get(&key)?.first()?;
+        let input = super::names::name_in(&self.root, case.input_file()?);
+        super::template::fill(text, &self.root, &input).ok()
+    }
+
     pub(crate) fn examples(&self) -> anyhow::Result<Vec<Example>> {
         let mut examples = (self.read_examples)(&self.root)?;
         if let Some(constants) = &self.constants {
@@ -109,6 +119,12 @@ impl Suite {
         result.group = case.group.map(|group| self.groups[group].name.as_str().into());
         result.other_groups.clone_from(&case.other_groups);
         (result.points, result.hidden) = (case.points, case.hidden);
+        result.description = case.description.clone().filter(|_| result.went_wrong());
+        if let Some(detail) = &mut result.detail {
+            let is_cut =
+                detail.input.as_ref().is_some_and(|input| input.cut || input.text.contains('…'));
+            detail.input_file = case.input_file().filter(|_| is_cut).map(|file| self.show(file));
+        }
     }
 
     /// Cases in different places may be alike on purpose, since each place is scored or shown apart.

@@ -9,6 +9,7 @@ mod outputs;
 mod record;
 mod resolver;
 mod resume;
+mod teaching;
 mod unearned;
 mod upload;
 

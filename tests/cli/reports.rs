@@ -7,6 +7,7 @@ mod formats;
 mod gates;
 mod merging;
 mod page;
+mod review;
 mod terminal;
 mod warnings;
 

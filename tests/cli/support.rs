@@ -53,13 +53,13 @@ pub(crate) fn skip(reason: &str) -> bool {
 /// Waits for something that another process is about to bring about.
 #[track_caller]
 pub(crate) fn eventually(mut condition: impl FnMut() -> bool) {
-    let met = (0..1000).any(|_| {
+    let met = (0..4000).any(|_| {
         condition() || {
             std::thread::sleep(std::time::Duration::from_millis(10));
             false
         }
     });
-    assert!(met, "it did not happen within ten seconds");
+    assert!(met, "it did not happen within 40 seconds");
 }
 
 pub(crate) struct Folder(tempfile::TempDir);

@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use crate::commands::grade::Graded;
+use crate::model::Mistake;
 use crate::model::summary::count_verdicts;
 use crate::model::units::count;
 use crate::report::safe_line;
@@ -20,9 +21,26 @@ pub(super) fn summarise(class: &[Graded<'_>], interrupted: bool) {
     // Those whom an interruption left unjudged would bury the rest.
     let blank =
         blank.iter().filter(|graded| !interrupted || graded.runs().all(|run| run.total == 0));
-    list("No mark; these need your attention", &Vec::from_iter(blank.map(line)));
+    let (waiting, blank): (Vec<_>, Vec<_>) =
+        blank.partition(|graded| graded.waits_only_for_manual());
+    list("No mark; these need your attention", &Vec::from_iter(blank.into_iter().map(line)));
+    if !waiting.is_empty() {
+        say(&format!("\n{} to mark by hand, in report.html.", count(waiting.len(), "student")));
+    }
     let noted = marked.iter().filter(|graded| !graded.grade.notes.is_empty());
     list("Marked, with a note", &Vec::from_iter(noted.map(line)));
+}
+
+pub(super) fn largest(mistakes: &[Mistake], names_exercise: bool) {
+    const MOST_NAMED: usize = 3;
+    let shared = Vec::from_iter(mistakes.iter().filter(|mistake| mistake.students.len() > 1));
+    if !shared.is_empty() {
+        say(&format!("\nThe largest of {}:", count(shared.len(), "shared mistake")));
+    }
+    for Mistake { students, exercise, summary, .. } in shared.into_iter().take(MOST_NAMED) {
+        let place = if names_exercise { format!(" in {exercise}") } else { String::new() };
+        say(&format!("  {} students{place}: {summary}", students.len()));
+    }
 }
 
 pub(super) fn steps(steps: &[String]) {

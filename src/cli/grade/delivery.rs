@@ -22,6 +22,8 @@ pub(super) struct Delivery<'a> {
     pub interrupted: bool,
     /// The adjustments were given in this run.
     pub has_new_adjustments: bool,
+    pub reveals: bool,
+    pub command: String,
 }
 
 impl Delivery<'_> {
@@ -41,6 +43,8 @@ impl Delivery<'_> {
             partial,
             interrupted,
             has_new_adjustments,
+            reveals,
+            command,
         } = self;
         let trial = (partial.is_some() && earlier.exist())
             .then(|| grade::trial_folder(grading))
@@ -64,7 +68,12 @@ impl Delivery<'_> {
         let has_times = graded.iter().any(|graded| graded.grade.handed_in.is_some());
         let late_policy =
             (late.is_asked_for() || adjustments.has_due_dates()).then(|| late.describe(has_times));
+        let mistakes = grade::mistakes::find(graded);
         let outputs = Outputs {
+            mistakes: &mistakes,
+            adjustments,
+            command: &command,
+            reveals,
             marks: if is_final {
                 FinalMarks::new(assignment, graded)
             } else {
@@ -97,6 +106,13 @@ impl Delivery<'_> {
             say(&format!("The adjustments of an earlier run still apply: {}", show_path(kept)));
         }
         summarise(graded, interrupted);
+        closing_lines::largest(
+            &mistakes,
+            graded.first().is_some_and(|first| first.grade.exercises.len() > 1),
+        );
+        if reveals {
+            say("\nThe feedback shows the hidden cases too.");
+        }
         if is_final {
             list("Marks that changed", &earlier.changes(graded));
         }

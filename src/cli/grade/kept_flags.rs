@@ -20,7 +20,8 @@ const SHARDS_FILE: &str = "shard-flags.json";
 /// The one flag that version 0.1 kept, in a file of this name.
 const LATE_PENALTY: &str = "late-penalty";
 /// These steer one run. The sheet of `adjust` is kept by itself, and outlasts `--reset-flags`.
-const NEVER_KEPT: [&str; 11] = [
+const NEVER_KEPT: [&str; 12] = [
+    "reveal",
     "out",
     "no-sandbox",
     "filter",

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use super::intake::{Class, Student};
 use super::sheet::numbers::{DecimalMark, number};
 use super::sheet::records::{SheetRow, header_with, read_records};
-use super::sheet::{Sheet, escape_formulas, normal_id};
+use super::sheet::{Sheet, escape_formulas, normal_id, unescape_formulas};
 use super::{Gradebook, GradingFolder, Time};
 use crate::files::{replace_file, show_path};
 use crate::model::units::abridged_list;
@@ -39,7 +39,16 @@ pub(crate) struct Adjustments {
     pub path: Option<PathBuf>,
     /// The sheet that was given for this run.
     given: Option<Sheet>,
+    /// The sheet's rows, for the page that saves the next one.
+    pub(super) rows: Vec<KeptRow>,
     pub warnings: Vec<String>,
+}
+
+pub(super) struct KeptRow {
+    /// Their `file_name`, if they are in the class.
+    pub student: Option<String>,
+    /// By their titles, with the exercise as its suite is called.
+    pub cells: BTreeMap<String, String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -80,6 +89,9 @@ impl Adjustments {
                 let _ = record.get("id").map(|id| known.student(id, true));
             }
             for record in &records {
+                let cells =
+                    record.cells().map(|(title, cell)| (title.to_owned(), unescape_formulas(cell)));
+                adjustments.rows.push(KeptRow { student: None, cells: cells.collect() });
                 let taken = adjustments.take(record, &mut known);
                 // Its student was dropped, and the row waits for them to come back.
                 if given.is_none() && taken.as_ref().is_err_and(|error| error.is::<UnknownId>()) {
@@ -133,7 +145,10 @@ impl Adjustments {
     }
 
     fn take(&mut self, record: &SheetRow, known: &mut Known<'_>) -> Result<()> {
-        let exercise = record.get("exercise").map(|name| known.exercise(name)).transpose()?;
+        let exercise = record
+            .get("exercise")
+            .map(|name| known.exercise(&unescape_formulas(name)))
+            .transpose()?;
         let (score, add) = (points(record, "score")?, points(record, "add")?);
         ensure!(
             score.is_none_or(|score| score >= 0.0),
@@ -143,13 +158,21 @@ impl Adjustments {
         let due: Option<Time> = record.get("due").map(due).transpose()?;
         let id = record.get("id").context("it has no id")?;
         let Some(student) = known.student(id, score.is_some())? else { return Ok(()) };
+        if let Some(row) = self.rows.last_mut() {
+            row.student = Some(student.clone());
+            row.cells.extend(exercise.clone().map(|name| ("exercise".to_owned(), name)));
+            let numbers = [("score", score), ("add", add)].into_iter();
+            row.cells.extend(
+                numbers.filter_map(|(title, number)| Some((title.to_owned(), number?.to_string()))),
+            );
+        }
         let all = self.all.entry((student, exercise)).or_default();
         let differs = all.score.zip(score).is_some_and(|(one, other)| one != other)
             || all.due.as_ref().zip(due.as_ref()).is_some_and(|(one, other)| one != other);
         ensure!(!differs, "an earlier row gives this student another score or due; remove one");
         (all.score, all.due) = (score.or(all.score), due.or(all.due.take()));
         all.add += add.unwrap_or(0.0);
-        all.comments.extend(record.get("comment").map(str::to_owned));
+        all.comments.extend(record.get("comment").map(unescape_formulas));
         Ok(())
     }
 }

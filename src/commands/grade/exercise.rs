@@ -20,6 +20,9 @@ impl Exercise<'_> {
 
     /// Returns all that the teacher should know beside the mark, and first why there is none.
     pub(super) fn note(&self, of_student: &[String]) -> String {
+        if self.run.manual {
+            return of_student.join("; ");
+        }
         let why_blank = self.run.score.is_none().then(|| self.run.why_blank());
         let notes = of_student.iter().chain(&self.submission.notes).map(String::as_str);
         let was_built = why_blank.is_none() && self.run.verdict != Verdict::Ce;

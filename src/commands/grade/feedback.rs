@@ -1,16 +1,21 @@
 //! The text that a student is sent.
 //!
 //! A program can copy its input into its output, exit code, time or memory, and so into its verdict.
-//! Of a hidden group, therefore, nothing is read here but its name and points.
+//! Of a hidden group, therefore, nothing is read here but its name, its points and the
+//! descriptions of the cases that failed.
+
+use std::borrow::Cow;
 
 use super::intake::Student;
 use super::{Exercise, Graded};
 use crate::files::visible;
 use crate::model::summary::show_points;
 use crate::model::units::count;
-use crate::model::{CaseResult, ExerciseGrade, Run, Verdict};
+use crate::model::{CaseResult, ExerciseGrade, Group, Run, Verdict};
 use crate::report::plain_failure;
-use crate::report::students::{for_students, group_remarks, run_message_for_students};
+use crate::report::students::{
+    for_students, group_remarks, hidden_failures, run_message_for_students,
+};
 
 pub(super) const FOLDER: &str = "feedback";
 const MOST_SHOWN_IN_FULL: usize = 10;
@@ -19,8 +24,8 @@ pub(super) fn path(student: &Student) -> String {
     format!("{FOLDER}/{}.txt", student.file_name)
 }
 
-/// `partial` says that the marks cover only some cases.
-pub(super) fn render(graded: &Graded<'_>, partial: bool) -> String {
+/// `partial` says that the marks cover only some cases. With `reveals`, no case is hidden.
+pub(super) fn render(graded: &Graded<'_>, partial: bool, reveals: bool) -> String {
     let Graded { student, exercises, grade } = graded;
     let mut lines = match &exercises[..] {
         [only] => heading(&format!("{}: {}", only.run.suite, student.label()), only),
@@ -31,11 +36,18 @@ pub(super) fn render(graded: &Graded<'_>, partial: bool) -> String {
     }
     lines.extend(summary(graded));
     if let [only] = &exercises[..] {
-        return describe(only, grade.score, lines);
+        return describe(&as_shown(only, reveals), grade.score, lines);
     }
     let section = |(exercise, own): (&Exercise<'_>, &ExerciseGrade)| {
         let title = format!("== {}: {} ==", own.name, show_points(own.score, own.max_score));
-        format!("\n{}", describe(exercise, own.score.or(grade.score), heading(&title, exercise)))
+        format!(
+            "\n{}",
+            describe(
+                &as_shown(exercise, reveals),
+                own.score.or(grade.score),
+                heading(&title, exercise)
+            )
+        )
     };
     joined(&lines) + &String::from_iter(exercises.iter().zip(&grade.exercises).map(section))
 }
@@ -74,13 +86,32 @@ fn heading(title: &str, exercise: &Exercise<'_>) -> Vec<String> {
     [title.to_owned()].into_iter().chain(files).chain([String::new()]).collect()
 }
 
+fn as_shown<'a>(exercise: &'a Exercise<'_>, reveals: bool) -> Cow<'a, Run> {
+    fn open(groups: &mut [Group]) {
+        for group in groups {
+            group.hidden = false;
+            open(&mut group.subgroups);
+        }
+    }
+    let mut run = Cow::Borrowed(&exercise.run);
+    if reveals {
+        open(&mut run.to_mut().groups);
+        run.to_mut().cases.iter_mut().for_each(|case| case.hidden = false);
+    }
+    run
+}
+
 /// Returns `lines`, and after them what became of the exercise's groups and cases. `score` is the
 /// mark that the student gets for it.
-fn describe(exercise: &Exercise<'_>, score: Option<f64>, mut lines: Vec<String>) -> String {
+fn describe(run: &Run, score: Option<f64>, mut lines: Vec<String>) -> String {
     let is_settled = score.is_some();
-    let run = &exercise.run;
     let mut drawings = String::new();
-    if run.score.is_some() {
+    if run.manual {
+        lines.push(format!(
+            "The course staff {} this by hand.",
+            if is_settled { "marked" } else { "will mark" }
+        ));
+    } else if run.score.is_some() {
         let is_changed = score.is_some_and(|score| Some(score) != run.score);
         if !run.groups.is_empty() && is_changed {
             let judged = show_points(run.score, run.max_score);
@@ -128,6 +159,9 @@ fn describe_cases(run: &Run, lines: &mut Vec<String>) -> String {
     for case in &failed {
         lines.push(format!("  {}: {}", case.name, case.verdict.description()));
     }
+    lines.extend(
+        hidden_failures(run).into_iter().map(|about| format!("A hidden case failed: {about}")),
+    );
     let draw = |case: &&CaseResult| format!("\n{}", plain_failure(&for_students(case)));
     failed.iter().take(MOST_SHOWN_IN_FULL).map(draw).collect()
 }

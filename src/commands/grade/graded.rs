@@ -51,10 +51,15 @@ impl<'a> Graded<'a> {
                 judged_score,
                 set_score: own.score,
                 missing: exercise.run.missing,
+                manual: exercise.run.manual,
             });
         }
         let most = grade.exercises.iter().map(|grade| grade.max_score).sum();
-        let judged: Option<f64> = grade.exercises.iter().map(|grade| grade.judged_score).sum();
+        // A mark that only a person can give is no change to a judged one.
+        let first_mark = |own: &ExerciseGrade| {
+            if own.manual { own.set_score.or(Some(0.0)) } else { own.judged_score }
+        };
+        let judged: Option<f64> = grade.exercises.iter().map(first_mark).sum();
         (grade.max_score, grade.judged_score) = (most, judged.map(|number| tidy(number, most)));
         // A total that the teacher has set is the mark that they mean to give.
         if whole.score.is_none() && earned.is_some() {
@@ -77,7 +82,13 @@ impl<'a> Graded<'a> {
     pub(crate) fn verdict(&self) -> Verdict {
         let rank = |exercise: &&Exercise<'_>| {
             let (verdict, is_blank) = (exercise.run.verdict, exercise.is_blank());
-            (!verdict.is_undecided(), !is_blank, !verdict.is_failure(), verdict == Verdict::Ac)
+            (
+                exercise.run.manual,
+                !verdict.is_undecided(),
+                !is_blank,
+                !verdict.is_failure(),
+                verdict == Verdict::Ac,
+            )
         };
         self.exercises
             .iter()
@@ -89,6 +100,12 @@ impl<'a> Graded<'a> {
     pub(crate) fn is_undecided(&self) -> bool {
         let open = self.runs().zip(&self.grade.exercises).filter(|(_, own)| own.score.is_none());
         self.grade.score.is_none() && open.into_iter().any(|(run, _)| run.verdict.is_undecided())
+    }
+
+    /// Whether the mark is blank only until a person has marked an exercise.
+    pub(crate) fn waits_only_for_manual(&self) -> bool {
+        self.grade.score.is_none()
+            && self.grade.exercises.iter().all(|own| own.manual || own.score.is_some())
     }
 
     /// Whether an exercise was judged, and its mark waits for the teacher.
@@ -114,6 +131,12 @@ impl<'a> Graded<'a> {
             }
         };
         notes.retain(|note| !note.is_empty());
+        let unmarked = self
+            .grade
+            .exercises
+            .iter()
+            .filter(|own| own.manual && own.score.is_none() && self.grade.score.is_none());
+        notes.extend(unmarked.map(|own| format!("{} has yet to be marked by hand", own.name)));
         [notes, self.grade.changes()].concat()
     }
 
@@ -129,7 +152,7 @@ impl<'a> Graded<'a> {
                 above(grade.judged_score, grade.set_score, grade.max_score).unwrap_or_default()
             } else if exercise.run.verdict == Verdict::Ce {
                 "does not compile, and scores 0".to_owned()
-            } else if exercise.run.score.is_none() {
+            } else if exercise.run.score.is_none() && !exercise.run.manual {
                 exercise.run.why_blank().to_owned()
             } else {
                 String::new()
@@ -138,7 +161,8 @@ impl<'a> Graded<'a> {
         let exercises = self.exercises.iter().zip(&self.grade.exercises);
         let mut reasons = self.by_exercise(exercises.map(|pair| (pair.0, of_exercise(pair))));
         reasons.extend(above(judged_score, set_score, max_score));
-        if score > Some(max_score) {
+        let is_over = |own: &ExerciseGrade| own.manual && own.score > Some(own.max_score);
+        if score > Some(max_score) || self.grade.exercises.iter().any(is_over) {
             reasons.push("the mark is above the maximum".to_owned());
         }
         if late.percent.is_some() && days_late.is_none() && set_score.is_none() {

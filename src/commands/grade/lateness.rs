@@ -23,21 +23,33 @@ pub(crate) struct Timing {
 pub(crate) struct LatePolicy {
     due: Option<ZonedDateTime>,
     pub percent: Option<f64>,
+    /// Lateness up to this is none.
+    grace: SignedDuration,
     /// The zone of every time that names none.
     zone: TimeZone,
     is_zone_given: bool,
 }
 
 impl LatePolicy {
-    pub(crate) fn new(due: Option<&Time>, percent: Option<f64>) -> Self {
+    pub(crate) fn new(
+        due: Option<&Time>,
+        percent: Option<f64>,
+        grace: Option<SignedDuration>,
+    ) -> Self {
         let given = due.and_then(|due| due.zone.clone());
         let is_zone_given = given.is_some();
         let zone = given.or_else(|| TimeZone::try_system().ok()).unwrap_or(TimeZone::UTC);
-        Self { due: due.and_then(|due| due.in_zone(&zone)), percent, zone, is_zone_given }
+        Self {
+            due: due.and_then(|due| due.in_zone(&zone)),
+            percent,
+            grace: grace.unwrap_or_default(),
+            zone,
+            is_zone_given,
+        }
     }
 
     pub(crate) fn is_asked_for(&self) -> bool {
-        self.due.is_some() || self.percent.is_some()
+        self.due.is_some() || self.percent.is_some() || !self.grace.is_zero()
     }
 
     /// Returns the number of started days, if that is known. `own_due` is from `--adjust`.
@@ -53,13 +65,21 @@ impl LatePolicy {
         if let (Some(handed_in), Some(due)) = (handed_in, own_due.and_then(zoned).or(usual_due)) {
             // Days go by the clock, so the change to summer time starts no further one.
             let delay = handed_in.datetime().duration_since(due.datetime());
-            return Some(if handed_in > due { started_days(delay) } else { 0 });
+            return Some(if handed_in.timestamp().duration_since(due.timestamp()) > self.grace {
+                started_days(delay)
+            } else {
+                0
+            });
         }
         match timing.is_late? {
             false => Some(0),
             // The course system does not know of this extension.
             true if own_due.is_some() => None,
-            true => Some(timing.late_by.map_or(1, started_days)),
+            true if self.grace.is_zero() => Some(timing.late_by.map_or(1, started_days)),
+            // That it was late does not tell whether it was within the grace.
+            true => {
+                timing.late_by.map(|delay| if delay > self.grace { started_days(delay) } else { 0 })
+            }
         }
     }
 
@@ -79,6 +99,11 @@ impl LatePolicy {
             Some(percent) => format!("Each started day late costs {percent}% of the mark."),
             None => "Late work costs nothing without --late-penalty.".to_owned(),
         };
+        let cost = if self.grace.is_zero() {
+            cost
+        } else {
+            format!("Up to {:#} late is on time. {cost}", self.grace)
+        };
         if self.due.is_none() && !has_times {
             return cost;
         }
@@ -88,6 +113,14 @@ impl LatePolicy {
         let whose = if self.is_zone_given { "that of --due" } else { "this machine's" };
         format!("{due}{cost} Times without a time zone are taken to be in {zone}, {whose}.")
     }
+}
+
+pub(crate) fn parse_grace(text: &str) -> Result<SignedDuration, &'static str> {
+    let span = text.trim().to_lowercase().parse::<jiff::Span>().ok();
+    let grace =
+        span.and_then(|span| span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok());
+    let grace = grace.or((text.trim() == "0").then_some(SignedDuration::ZERO));
+    grace.filter(|grace| !grace.is_negative()).ok_or("give a time with its unit, such as 15m or 2h")
 }
 
 fn show(time: &ZonedDateTime) -> String {

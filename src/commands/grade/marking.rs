@@ -50,6 +50,12 @@ impl<'a> Marking<'a> {
             for (at, problem) in problems.iter().enumerate() {
                 options.cancel.check()?;
                 let settings = &problem.settings.programs;
+                if problem.suite.is_manual {
+                    let submission = Submission::to_read(student, &languages[at], settings)?;
+                    let job = Err(anyhow::anyhow!("it is marked by hand"));
+                    works.push(PlannedWork { submission, job, not_found: None });
+                    continue;
+                }
                 let (submission, recipe) =
                     Submission::open(student, &languages[at], builder, settings)?;
                 let context = (&languages[at], builder, settings);
@@ -101,6 +107,7 @@ impl<'a> Marking<'a> {
         options: &Options,
         observer: &dyn Observer,
     ) -> Result<Vec<Run>> {
+        let options = &Options { notes_symptoms: true, ..options.clone() };
         let mut runs = self.batch.judge(builder, options, observer)?;
         let is_unfinished =
             |run: &&mut Run| run.cases.iter().any(|case| case.verdict == Verdict::Skip);

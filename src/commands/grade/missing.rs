@@ -52,7 +52,8 @@ impl NotFound {
 /// `not_found` is in the order of their exercises.
 pub(super) fn settle(exercises: &mut [Exercise<'_>], not_found: &[Option<NotFound>]) {
     // With no exercise at all, it is more likely the wrong file than no work.
-    if not_found.iter().all(Option::is_some) {
+    if exercises.iter().zip(not_found).all(|(exercise, lack)| lack.is_some() || exercise.run.manual)
+    {
         return;
     }
     for (at, not_found) in not_found.iter().enumerate() {
@@ -73,7 +74,7 @@ pub(super) fn settle(exercises: &mut [Exercise<'_>], not_found: &[Option<NotFoun
 /// Returns the sources that are part of no exercise's program.
 fn unclaimed<'a>(sources: &'a [String], exercises: &[Exercise<'_>]) -> Vec<&'a String> {
     let mut spare = Vec::from_iter(sources);
-    for exercise in exercises {
+    for exercise in exercises.iter().filter(|exercise| !exercise.run.manual) {
         let program = exercise.problem.settings.programs.assembly.program.as_deref();
         let program = program.unwrap_or_default().trim_matches(['*', '/']).to_lowercase();
         // Unit tests are built with all that was handed in, whatever exercise it is for.

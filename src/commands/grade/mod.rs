@@ -16,6 +16,7 @@ mod intake;
 mod lateness;
 mod marking;
 mod missing;
+pub(crate) mod mistakes;
 mod outputs;
 mod reference;
 mod shared_causes;
@@ -38,7 +39,7 @@ pub(crate) use self::graded::Graded;
 pub(crate) use self::intake::{Class, IntakeContext, Layout, Roster};
 #[cfg(any(test, fuzzing))]
 pub(crate) use self::intake::{check_git_objects, check_names};
-pub(crate) use self::lateness::LatePolicy;
+pub(crate) use self::lateness::{LatePolicy, parse_grace};
 pub(crate) use self::marking::Marking;
 pub(crate) use self::outputs::{Outputs, check_room, clear_trial, publish, trial_folder};
 pub(crate) use self::reference::{ReferenceCheck, check_reference};

@@ -1,6 +1,7 @@
 //! What a grading folder holds for the teacher.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
@@ -8,10 +9,12 @@ use anyhow::{Result, ensure};
 
 use super::written_files::WrittenFiles;
 use super::{
-    Exercise, FinalMarks, FolderUse, Graded, GradingFolder, Upload, feedback, table, upload,
+    Adjustments, Exercise, FinalMarks, FolderUse, Graded, GradingFolder, Upload, feedback, table,
+    upload,
 };
 use crate::files::{Cannot, Transaction, show_path};
-use crate::model::Results;
+use crate::model::summary::frequencies;
+use crate::model::{Mistake, Results};
 use crate::report::{html, json};
 
 pub(super) const GRADES: &str = "grades.csv";
@@ -67,6 +70,12 @@ pub(crate) struct Outputs<'a> {
     pub class: &'a [Graded<'a>],
     pub gradebook: Option<&'a [u8]>,
     pub upload: &'a Upload,
+    pub mistakes: &'a [Mistake],
+    pub adjustments: &'a Adjustments,
+    /// The command that grades the class again, for the page to show.
+    pub command: &'a str,
+    /// Feedback shows hidden cases too.
+    pub reveals: bool,
     /// Whether marks may differ from the judged ones, by hand or for lateness.
     pub shows_changes: bool,
     /// How lateness was reckoned, if it was asked for.
@@ -83,12 +92,33 @@ pub(crate) fn publish(grading: &GradingFolder, outputs: Outputs<'_>) -> Result<V
     let Outputs { class, gradebook, upload, late_policy, partial, interrupted, .. } = outputs;
     let runs = class.iter().flat_map(Graded::runs).cloned().collect();
     let students = class.iter().map(|graded| graded.grade.clone()).collect();
-    let results =
-        Results { interrupted, students, warnings: outputs.warnings, ..Results::new(runs) };
+    let results = Results {
+        interrupted,
+        students,
+        mistakes: outputs.mistakes.to_vec(),
+        warnings: outputs.warnings,
+        ..Results::new(runs)
+    };
     let (mut data, mut page) = (Vec::new(), Vec::new());
     json::write(&results, &mut data)?;
-    let students = Vec::from_iter(class.iter().map(for_page));
-    let course = html::Course { students: &students, late_policy, partial: partial.as_deref() };
+    let uses = frequencies(class.iter().map(|graded| &graded.student.id));
+    let students =
+        Vec::from_iter(class.iter().map(|graded| for_page(graded, uses[&graded.student.id] > 1)));
+    let places = HashMap::<_, _>::from_iter(
+        class.iter().zip(0..).map(|(graded, at)| (&graded.student.file_name, at)),
+    );
+    let sheet = outputs.adjustments.rows.iter().map(|row| html::SheetRow {
+        student: row.student.as_ref().and_then(|name| places.get(name).copied()),
+        cells: &row.cells,
+    });
+    let (sheet, command) = (sheet.collect(), outputs.command);
+    let course = html::Course {
+        students: &students,
+        late_policy,
+        partial: partial.as_deref(),
+        sheet,
+        command,
+    };
     html::write(&results, &[], Some(course), &mut page)?;
 
     let ledger = WrittenFiles::open(grading);
@@ -100,15 +130,14 @@ pub(crate) fn publish(grading: &GradingFolder, outputs: Outputs<'_>) -> Result<V
     let (mut texts, mut folders) = (Vec::new(), Vec::new());
     for graded in class {
         let path = feedback::path(graded.student);
-        let text = feedback::render(graded, partial.is_some()).into_bytes();
+        let text = feedback::render(graded, partial.is_some(), outputs.reveals).into_bytes();
         // What the teacher has written into the feedback goes to the student too.
         texts.push(ledger.surviving_edit(&path, &text).unwrap_or_else(|| text.clone()));
         files.push((path, text.into()));
         let (own, before) = (format!("{SOURCES}/{}", graded.student.file_name), files.len());
-        for Exercise { run, submission, .. } in &graded.exercises {
-            let has_several = graded.exercises.len() > 1;
-            let folder = if has_several { &format!("{own}/{}", run.suite) } else { &own };
-            let sources = submission.files();
+        for exercise in &graded.exercises {
+            let (folder, sources) =
+                (folder_of_sources(graded, exercise), exercise.submission.files());
             files.extend(sources.map(|(name, bytes)| (format!("{folder}/{name}"), bytes.into())));
         }
         folders.extend((files.len() == before).then(|| grading.path.join(own)));
@@ -125,10 +154,22 @@ pub(crate) fn publish(grading: &GradingFolder, outputs: Outputs<'_>) -> Result<V
     Ok(warnings)
 }
 
-fn for_page<'a>(graded: &'a Graded<'_>) -> html::Student<'a> {
+fn folder_of_sources(graded: &Graded<'_>, exercise: &Exercise<'_>) -> String {
+    let own = format!("{SOURCES}/{}", graded.student.file_name);
+    if graded.exercises.len() > 1 { format!("{own}/{}", exercise.run.suite) } else { own }
+}
+
+fn for_page<'a>(graded: &'a Graded<'_>, shares_id: bool) -> html::Student<'a> {
     let sources = |exercise: &'a Exercise<'_>| exercise.submission.files().collect();
     html::Student {
         label: graded.student.label(),
+        sheet_id: if shares_id { &graded.student.file_name } else { &graded.student.id },
+        handed_in: graded.student.handed_in.iter().map(|entry| entry.name.as_str()).collect(),
+        folders: graded
+            .exercises
+            .iter()
+            .map(|exercise| folder_of_sources(graded, exercise))
+            .collect(),
         login: graded.student.login.as_deref(),
         origin: graded.student.handed_in.first().map(|entry| entry.path.as_path()),
         grade: &graded.grade,

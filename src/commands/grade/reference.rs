@@ -28,7 +28,7 @@ pub(crate) fn check_reference(
     options: &Options,
 ) -> Result<ReferenceCheck> {
     // There the reference would be taken for a folder of outputs.
-    if problem.suite.procedure == Procedure::OutputOnly {
+    if problem.suite.procedure == Procedure::OutputOnly || problem.suite.is_manual {
         return Ok(ReferenceCheck::NoReference);
     }
     let (name, mut first_failure) = (&problem.suite.name, None);

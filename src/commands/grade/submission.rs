@@ -3,10 +3,12 @@
 use anyhow::{Result, bail};
 
 use super::intake::Student;
+use crate::files::is_ignored_name;
 use crate::program::{
     Builder, Languages, Owner, Recipe, Rules, SourceFile, plan, resolve, unit_tests,
 };
-use crate::settings::ProgramSettings;
+use crate::settings::{Assembly, ProgramSettings};
+use crate::suite::pattern::{Pattern, matches_any};
 
 pub(crate) struct Submission {
     files: Vec<SourceFile>,
@@ -36,6 +38,34 @@ impl Submission {
             Ok((recipe, files)) => (Self { files, ..submission }, Ok(recipe)),
             Err(error) => (submission, Err(error)),
         })
+    }
+
+    /// Takes whatever a person may want to read to give a mark.
+    pub(super) fn to_read(
+        student: &Student,
+        languages: &Languages,
+        settings: &ProgramSettings,
+    ) -> Result<Self> {
+        let assembly = &Assembly { as_submitted: true, ..Assembly::default() };
+        let (resolution, _) =
+            resolve(&student.handed_in, Rules { owner: Owner::Student, languages, assembly })?;
+        let mut files = resolution.folder.map_or(resolution.files, |folder| folder.files);
+        files.retain(|file| {
+            !file.name.split('/').any(is_ignored_name) && !file.bytes.starts_with(b"\x7fELF")
+        });
+        let wanted = Vec::from_iter(
+            settings
+                .assembly
+                .program
+                .as_ref()
+                .map(|glob| Pattern::glob(&glob.to_lowercase()))
+                .transpose()?,
+        );
+        let is_wanted = |file: &SourceFile| matches_any(&wanted, &file.name.to_lowercase());
+        if files.iter().any(is_wanted) {
+            files.retain(is_wanted);
+        }
+        Ok(Self { files, notes: Vec::new() })
     }
 
     fn of_program(

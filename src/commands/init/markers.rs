@@ -63,7 +63,7 @@ pub(super) fn commonest_inputs(top: &Path, files: &[String]) -> Option<Pairing> 
     Some(Pairing {
         globs: vec![format!("*.{}", globset::escape(ending?))],
         inputs,
-        paths: ByPart::new(),
+        ..Pairing::default()
     })
 }
 

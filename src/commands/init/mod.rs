@@ -12,11 +12,11 @@ use anyhow::{Result, ensure};
 use walkdir::WalkDir;
 
 use self::names::Pairing;
-use crate::files::{Cannot, natural_order, show_path, walk_unignored, write_new};
+use crate::files::{Cannot, Content, natural_order, show_path, walk_unignored, write_new};
 use crate::formats::{self, DiscoveryOptions};
 use crate::settings::golden::{ByPart, PartKey};
 use crate::suite::names::name_in;
-use crate::suite::{Case, DEEPEST_NESTING, Suite};
+use crate::suite::{Case, DEEPEST_NESTING, Suite, template};
 
 const FILE: &str = "problem.toml";
 const MOST_FILES: usize = 200_000;
@@ -41,6 +41,9 @@ struct Guess {
     /// Where only the folder's name tells what is expected.
     exit_code: Option<&'static str>,
     root: Option<String>,
+    may_be_reversed: bool,
+    /// The comparison, where the default would not do, and why.
+    compare: Option<(&'static str, String)>,
 }
 
 pub(crate) fn write(folder: &Path) -> Result<Written> {
@@ -105,10 +108,12 @@ fn guess(top: &Path, files: &[String]) -> Result<Guess> {
     let found = formats::discover(top, DiscoveryOptions::default()).unwrap_or_default();
     let own = found.suites.iter().filter(|suite| suite.root == top || top.starts_with(&suite.root));
     let as_it_is = own.flat_map(|suite| &suite.cases).filter(|case| !case.expectation.is_empty());
-    let as_it_is = as_it_is.filter(|case| case.input_file().is_some() || !case.is_plain()).count();
+    let as_it_is = as_it_is.filter(|case| case.input_file().is_some() || !case.is_plain());
+    let is_contests = as_it_is.clone().all(|case| case.path().extension() == Some("in".as_ref()));
+    let as_it_is = as_it_is.count();
     let by_names = names::pair(top, files).unwrap_or_default();
     let by_comments = markers::commonest_inputs(top, files);
-    let Pairing { globs, inputs, mut paths } = match by_comments {
+    let Pairing { globs, inputs, mut paths, may_be_reversed } = match by_comments {
         Some(commented) if commented.inputs.len() > by_names.inputs.len().max(as_it_is) => {
             commented
         }
@@ -119,17 +124,35 @@ fn guess(top: &Path, files: &[String]) -> Result<Guess> {
         {
             by_names
         }
-        _ if as_it_is > 0 => return Ok(Guess::default()),
+        _ if as_it_is > 0 => {
+            let exact = ("exact", "\"lines\" overlooks white space at the ends".to_owned());
+            return Ok(Guess { compare: (!is_contests).then_some(exact), ..Guess::default() });
+        }
         _ => return by_folder_name(top, files),
     };
     let comments = markers::find(top, &inputs);
     let answers = paths.iter().filter(|(key, _)| key.is_expectation()).flat_map(|(_, texts)| texts);
+    let has_crlf = |text: &String| {
+        let mut files = inputs.iter().filter_map(|input| template::fill(text, top, input).ok());
+        files.find(|file| {
+            Content::open(file).is_ok_and(|own| !own.is_binary() && own.contains("\r\n"))
+        })
+    };
+    let compare = answers.clone().find_map(has_crlf).map(|file| {
+        (
+            "lines",
+            format!(
+                "{} has CRLF line ends; \"exact\" if they count",
+                name_in(top, &file).escape_debug()
+            ),
+        )
+    });
     let root =
         (!reads_streams(&globs)).then(|| working_folder::guess(top, &inputs, answers)).flatten();
     paths.retain(|key, texts| {
         !names::is_usual(*key, texts) || (*key == PartKey::Out && reads_streams(&globs))
     });
-    Ok(Guess { inputs: globs, paths, comments, root, exit_code: None })
+    Ok(Guess { inputs: globs, paths, comments, root, exit_code: None, may_be_reversed, compare })
 }
 
 fn reads_streams(globs: &[String]) -> bool {
@@ -171,13 +194,17 @@ impl Guess {
         let mut line = |setting: &str, comment: &str| {
             let _ = writeln!(toml, "{}", format!("{setting:<28} {comment}").trim_end());
         };
+        if let Some((mode, reason)) = &self.compare {
+            line(&format!("compare = \"{mode}\""), &format!("# {reason}"));
+        }
         if self.inputs.is_empty() {
-            line("# The files pair by their usual endings, so no key is needed.", "");
-            line("# compare = \"exact\"", "# if white space counts");
+            line("# The files pair by their usual endings.", "");
             line("# time_limit = \"2s\"", "");
             return toml;
         }
-        line(&format!("inputs = {}", quoted(&self.inputs)), "# each is a case");
+        let doubt =
+            if self.may_be_reversed { "; if these are the answers, swap with `out`" } else { "" };
+        line(&format!("inputs = {}", quoted(&self.inputs)), &format!("# each is a case{doubt}"));
         match reads_streams(&self.inputs) {
             true => line("# args = \"{input}\"", "# to pass it as a file, not on standard input"),
             false => line("args = \"{input}\"", "# without this, it is standard input"),
@@ -193,7 +220,10 @@ impl Guess {
             line("ignore_stdout = true", "# there are no answers");
             line(&format!("exit_code = {code}"), "# going by the folder's name");
         } else if states(PartKey::Err) && !states(PartKey::Rc) {
-            line("exit_code = \"any\"", "# errors are expected, and no exit code is stated");
+            line(
+                "error_exit_code = \"nonzero\"",
+                "# where errors are expected; or a number, or \"any\"",
+            );
         } else {
             line("# exit_code = \"any\"", "# if some cases end with an error");
             line("# merge_stderr = true", "# if the answers hold standard error too");

@@ -21,7 +21,7 @@ const ROLES: [(PartKey, &str); 5] = [
 ];
 /// Where no word tells, the later of two endings here is what a tool makes of the other.
 const USUALLY_MADE: [&str; 10] =
-    ["js", "css", "xml", "ll", "s", "svg", "html", "json", "ast", "txt"];
+    ["js", "css", "xml", "ll", "s", "svg", "json", "ast", "txt", "html"];
 /// More files of one name than this are a convention, as `Makefile` is, and no pairs.
 const MOST_NAMESAKES: usize = 200;
 
@@ -31,6 +31,8 @@ pub(super) struct Pairing {
     /// The inputs that have an expectation.
     pub inputs: Vec<String>,
     pub paths: ByPart,
+    /// Only the endings tell which file of a pair is the answer.
+    pub may_be_reversed: bool,
 }
 
 /// By a glob for inputs and a template, the inputs that lead to a file, each with that file.
@@ -103,6 +105,7 @@ pub(super) fn pair(top: &Path, files: &[String]) -> Option<Pairing> {
 fn vote(files: &[String]) -> Votes<'_> {
     let (mut by_start, mut by_folder) =
         (HashMap::<_, Vec<&str>>::new(), HashMap::<_, Vec<&str>>::new());
+    let mut by_rest = HashMap::<_, Vec<(&str, &str, &str)>>::new();
     for name in files {
         let (folder, file) = split(name);
         let ends = file.match_indices(['.', '-', '_']).map(|(at, _)| at).chain([file.len()]);
@@ -111,6 +114,14 @@ fn vote(files: &[String]) -> Votes<'_> {
             by_start.entry((Some(folder), start)).or_default().push(name);
         }
         by_folder.entry(folder).or_default().push(name);
+        // `out.a.c` and `expected_a.txt` start with what they are.
+        if let Some((word, rest)) = file.split_once(['.', '-', '_'])
+            && role(word).is_some_and(PartKey::is_expectation)
+        {
+            let stem = rest.rsplit_once('.').map_or(rest, |(stem, _)| stem);
+            let start = &file[..=word.len()];
+            by_rest.entry((folder, stem)).or_default().push((name, start, &rest[stem.len()..]));
+        }
     }
     let mut votes = Votes::new();
     for input in files {
@@ -138,6 +149,13 @@ fn vote(files: &[String]) -> Votes<'_> {
                 let templates = votes.entry(format!("*.{}", globset::escape(ending))).or_default();
                 templates.entry(format!("{way}{tail}")).or_default().push((input, other));
             }
+        }
+        for &(other, start, end) in by_rest.get(&(folder, stem)).into_iter().flatten() {
+            let templates = votes.entry(format!("*.{}", globset::escape(ending))).or_default();
+            templates
+                .entry(format!("{{dir}}/{start}{{stem}}{end}"))
+                .or_default()
+                .push((input, other));
         }
         // A case may have a folder to itself, where the names tell only the roles.
         let beside = by_folder.get(folder).filter(|names| !folder.is_empty() && names.len() <= 12);
@@ -190,6 +208,13 @@ fn choose(
     let is_named = glob.contains('*');
     let mut ranked =
         Vec::from_iter(templates.iter().filter(|(_, pairs)| is_named || pairs.len() > 1));
+    // A rare pair is chance, as `a_args.c` beside `a.c` is, unless an ending says what it is.
+    let most = ranked.iter().map(|(_, pairs)| pairs.len()).max().unwrap_or(0);
+    ranked.retain(|(text, pairs)| {
+        let (input, other) = pairs[0];
+        let own_ending = ending(other).filter(|&own| Some(own) != ending(input));
+        pairs.len() * 4 > most || (text.contains("}.") && own_ending.and_then(role).is_some())
+    });
     // Of equals, the answer's plainest name wins, and then the shortest way.
     let is_leftover = |text: &str| {
         !["expect", "gold", "ok", "ref", "exp"]
@@ -222,6 +247,7 @@ fn choose(
         covered.extend(pairs.iter().map(|(input, _)| (key, input.to_string())));
         taken.extend(pairs.iter().map(|(_, other)| *other));
         pairing.paths.entry(key).or_default().push(text.clone());
+        pairing.may_be_reversed |= role(text).is_none();
         // A source with an `.in` beside it is the input, rather than that file.
         score += pairs.len() * if key.is_expectation() { 8 } else { 2 };
     }

@@ -44,6 +44,8 @@ pub(crate) struct Request<'a> {
     pub tends_answers: bool,
     /// Students get what it makes, so no program may be able to read a hidden test.
     pub is_for_students: bool,
+    /// It gives marks, so it takes the exercises that have no cases too.
+    pub keeps_manual: bool,
 }
 
 /// How the user wants programs to be run, whatever the command.
@@ -114,6 +116,7 @@ impl Setup {
             lister: Some(&lister),
             skipped: request.private,
             if_empty: request.if_empty,
+            keeps_manual: request.keeps_manual,
             format: running.format,
             flags: Some(flags),
             has_limits: has_limits || running.settings_from.is_some(),

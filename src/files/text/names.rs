@@ -44,3 +44,13 @@ pub(crate) fn includes(text: &str) -> impl Iterator<Item = (&str, bool)> {
         Some((named.get(1..)?.split(['"', '>']).next()?, named.starts_with('"')))
     })
 }
+
+/// Returns the file and the line that a text names first as `main.c:12`, the way compilers do.
+pub(crate) fn source_place(text: &str) -> Option<(&str, u64)> {
+    let words =
+        text.split(|character: char| character.is_whitespace() || "()[]\"'".contains(character));
+    words.filter_map(|word| word.split_once(':')).find_map(|(file, rest)| {
+        let number = rest.split(':').next()?.parse().ok()?;
+        (extension(file).starts_with(char::is_alphabetic)).then_some((file, number))
+    })
+}

@@ -47,6 +47,8 @@ pub(crate) struct DiscoveryOptions<'a> {
     pub has_limits: bool,
     /// The user's flags, some of which say what the cases are.
     pub flags: Option<&'a Layer>,
+    /// Exercises that are marked by hand are passed over unless this is set.
+    pub keeps_manual: bool,
     /// Without it, no unit test is looked for.
     pub lister: Option<&'a dyn ListTests>,
 }
@@ -108,7 +110,14 @@ pub(crate) fn discover(path: &Path, options: DiscoveryOptions<'_>) -> Result<Dis
             let was_meant = !is_alone
                 && suite.root.starts_with(&origin.folder)
                 && listing.suite_files.is_empty();
-            if !suite.cases.is_empty() {
+            if suite.is_manual {
+                let shown = origin.show(&suite.root);
+                ensure!(
+                    options.keeps_manual || !is_alone,
+                    "{shown} is marked by hand, so only `grade` takes it"
+                );
+                found.suites.extend(options.keeps_manual.then_some(suite));
+            } else if !suite.cases.is_empty() {
                 found.suites.push(suite);
             } else if options.if_empty == EmptySuite::Allowed {
                 empty.push(suite);
@@ -123,7 +132,7 @@ pub(crate) fn discover(path: &Path, options: DiscoveryOptions<'_>) -> Result<Dis
             found.refused.push(refused(&origin, &listing.root, reason));
         }
     }
-    found.suites.retain(|suite| !suite.cases.is_empty());
+    found.suites.retain(|suite| suite.is_manual || !suite.cases.is_empty());
     if found.suites.is_empty() {
         ensure!(found.refused.is_empty(), Refused::error(&found.refused));
         let is_only_one = empty.len() == 1;
@@ -207,6 +216,11 @@ fn load_folder(
     if may_have_tests {
         unit_tests::add_to(&mut suite, &mut loading)?;
     }
+    ensure!(
+        !loading.toml.is_manual || (suite.cases.is_empty() && loading.toml.groups.is_empty()),
+        "{}: a `manual` exercise has no cases or groups; give it a folder of its own",
+        origin.show(&file)
+    );
     let packages = {
         // Limits that no flag gives come from `--settings-from`, which gives the checker too.
         let has_other_settings = options.has_limits
@@ -250,6 +264,7 @@ fn load_folder(
         suite.name = if root == origin.folder { origin.name.clone() } else { file_name(&root) };
     }
     Ok(Suite {
+        is_manual: toml.is_manual,
         secret,
         root,
         settings: toml.settings.over(suite.settings),

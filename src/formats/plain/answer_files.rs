@@ -5,16 +5,14 @@ use std::path::{Path, PathBuf};
 use super::layouts::{answer_name, split_extension};
 use crate::model::Channel;
 use crate::settings::golden::PartKey;
-use crate::suite::names::name_in;
-use crate::suite::{Case, Part, Source, Suite, template};
+use crate::suite::{Case, Part, Source, Suite};
 
 pub(in crate::formats) fn new_answer_path(suite: &Suite, case: &Case) -> Option<PathBuf> {
-    let (paths, comments) = (&suite.settings.paths, &suite.settings.comments);
-    if let Some(text) = paths.get(&PartKey::Out).and_then(|texts| texts.first()) {
-        return template::fill(text, &suite.root, &name_in(&suite.root, case.input_file()?)).ok();
+    if suite.settings.paths.contains_key(&PartKey::Out) {
+        return suite.stated_path(case, PartKey::Out);
     }
     let model = suite.cases.iter().find_map(|case| case.answer()?.path()?.to_str());
-    if model.is_none() && comments.contains_key(&PartKey::Out) {
+    if model.is_none() && suite.settings.comments.contains_key(&PartKey::Out) {
         return None;
     }
     let extension = model.map(|path| split_extension(path).1);

@@ -9,6 +9,7 @@ use super::layouts::split_extension;
 use crate::files::{clean, shell_words, start_of_file};
 use crate::formats::discovery::listing::Listing;
 use crate::formats::discovery::origin::{Origin, read_text};
+use crate::model::units::is_number;
 use crate::model::{Channel, ExitRule, Script};
 use crate::settings::golden::PartKey;
 use crate::suite::names::name_in;
@@ -119,9 +120,9 @@ pub(super) fn take(
     for companions in found.values_mut() {
         companions.0.sort();
         if companions.path(CompanionKind::Line).is_none() {
-            companions
-                .0
-                .retain(|&(kind, _)| kind < CompanionKind::Setup || kind == CompanionKind::Unread);
+            companions.0.retain(|&(kind, _)| {
+                kind < CompanionKind::Setup || kind >= CompanionKind::Description
+            });
         }
     }
     found
@@ -130,6 +131,20 @@ pub(super) fn take(
 impl Companions {
     pub(super) fn path(&self, wanted: CompanionKind) -> Option<&Path> {
         self.0.iter().find(|(kind, _)| *kind == wanted).map(|(_, path)| path.as_path())
+    }
+
+    /// Whether they are those of one of OSTEP's tests. Any case may have a description, so it takes more.
+    pub(super) fn are_osteps(&self, case: &Case) -> bool {
+        let has = |kind| self.path(kind).is_some();
+        let is_numbered = is_number(case.name.rsplit('/').next().unwrap_or_default());
+        let names_tests =
+            |script: &Script| script.line.contains("tests/") || script.line.contains(OSTEP_OUTPUTS);
+        has(CompanionKind::Description)
+            && case.invocation.script.as_deref().is_some_and(|script| {
+                names_tests(script)
+                    || has(CompanionKind::Setup)
+                    || (is_numbered && has(CompanionKind::Exit))
+            })
     }
 
     /// Whether they make a case even without an input.
@@ -191,7 +206,7 @@ impl Companions {
                     let name = Path::new(OSTEP_OUTPUTS).join(path.file_name().unwrap_or_default());
                     outputs.push((Channel::File(name), Source::File(path.clone())));
                 }
-                CompanionKind::Description => {}
+                CompanionKind::Description => case.describe(&text()?),
                 CompanionKind::Unread => {
                     let Script { setup, line, .. } = script();
                     let words = shell_words(&format!("{setup}\n{line}"));

@@ -104,7 +104,7 @@ pub(super) fn take(
         strays.sort();
         let shown = origin.show_some(strays.iter());
         let gap = format!(
-            "not judged, for want of an input: {shown}; add the input, or remove the answer"
+            "not judged, for want of an input: {shown}; add the input, give the case a file of arguments, or remove the answer"
         );
         warnings.push(gap.clone());
         listing.gaps.push(gap);
@@ -141,6 +141,10 @@ pub(super) fn add_to(
             anyhow!("{shown}: a comment for `{}` is not UTF-8; save the file so", key.name())
         })?;
         set(case, key, Source::Text(found.into()), &input, stated, origin)?;
+    }
+    // Comments cannot say that nothing is printed, so a stated exit code stands for that.
+    if case.expectation.is_empty() && stated.comments.contains_key(&PartKey::Out) {
+        case.expectation.exit = stated.exit_code.filter(|&rule| rule != ExitRule::Any);
     }
     Ok(())
 }
@@ -198,8 +202,14 @@ fn set(
     Ok(())
 }
 
-/// Applies `ignore_stdout`, and refuses a case that could not be run as it says.
+/// Applies `error_exit_code` and `ignore_stdout`, and refuses a case that could not be run as it says.
 pub(super) fn settle(case: &mut Case, stated: &Layer, origin: &Origin) -> Result<()> {
+    if let Some(rule) = stated.error_exit_code
+        && let Some(errors) = case.expectation.on(&Channel::Stderr)
+        && errors.open()?.len() > 0
+    {
+        case.expectation.exit.get_or_insert(rule);
+    }
     if stated.ignore_stdout == Some(true) {
         case.expectation.outputs.retain(|(channel, _)| *channel != Channel::Stdout);
         // A rule that allows any code expects nothing.

@@ -135,7 +135,7 @@ fn load(Loading { origin, listing, stated, warnings, .. }: &mut Loading<'_>) -> 
         if is_diff_test && stated.exit_code.is_none() {
             case.expectation.exit.get_or_insert(ExitRule::Any);
         }
-        let is_osteps = companions.path(CompanionKind::Description).is_some();
+        let is_osteps = companions.are_osteps(case);
         case.invocation.stdin.take_if(|_| is_osteps);
         // OSTEP compares with `diff`, and some of its answers are not text.
         if (is_osteps || is_diff_test) && !stated.states_comparison() {

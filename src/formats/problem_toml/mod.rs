@@ -38,6 +38,7 @@ pub(super) struct ProblemToml {
     /// For the cases whose groups say nothing of it.
     pub hidden: Option<bool>,
     pub procedure: Option<Procedure>,
+    pub is_manual: bool,
     pub recipe: Vec<Generation>,
 }
 
@@ -87,8 +88,10 @@ pub(super) fn read(path: &Path, shown: String) -> Result<ProblemToml> {
     let document = open(path, shown)?;
     let top = document.parse()?;
     check_languages(&document, &top)?;
-    let mut settings: Layer = document
-        .read(&top, &["group", "manager", "generate", "hidden", "paths", "comments", "replace"])?;
+    let mut settings: Layer = document.read(
+        &top,
+        &["group", "manager", "generate", "hidden", "manual", "paths", "comments", "replace"],
+    )?;
     (settings.paths, settings.comments) =
         (parts(&document, &top, "paths")?, parts(&document, &top, "comments")?);
     let replacements = document.list(&top, "replace")?;
@@ -100,6 +103,10 @@ pub(super) fn read(path: &Path, shown: String) -> Result<ProblemToml> {
     settings.replace =
         replacements.iter().map(|table| replacement(&document, table)).collect::<Result<_>>()?;
     let hidden = document.value(&top, "hidden", values::switch)?.flatten();
+    let is_manual = document.value(&top, "manual", values::switch)?.flatten() == Some(true);
+    if is_manual && settings.points.is_none() {
+        return Err(document.error(&top, "manual", "say what it is worth, as in points = 5"));
+    }
     if settings.has_useless_tolerance() {
         let cause = "a tolerance applies to tokens only, or to contains and unordered; give one of those or leave the key out";
         return Err(document.error(&top, "compare", cause));
@@ -139,7 +146,14 @@ pub(super) fn read(path: &Path, shown: String) -> Result<ProblemToml> {
     }
     let procedure = document.table(&top, "manager")?.map(|table| manager(&document, &table));
     let recipe = recipe::read(&document, &top, folder_of(path), &mut settings.generator)?;
-    Ok(ProblemToml { settings, groups, hidden, procedure: procedure.transpose()?, recipe })
+    Ok(ProblemToml {
+        is_manual,
+        settings,
+        groups,
+        hidden,
+        procedure: procedure.transpose()?,
+        recipe,
+    })
 }
 
 fn find(folder: &Path, given: &Path) -> Result<PathBuf, String> {

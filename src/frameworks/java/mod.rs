@@ -93,6 +93,7 @@ struct Marks {
     is_hidden: bool,
     is_nested: bool,
     points: Option<f64>,
+    display_name: Option<String>,
 }
 
 /// Returns the tests of a source. They may inherit some from classes in the `others`.
@@ -117,6 +118,7 @@ pub(crate) fn tests(source: &str, others: &[String]) -> Vec<Test> {
                     is_off: class.is_off || marks.is_off,
                     is_hidden: class.is_hidden || marks.is_hidden,
                     points: marks.points,
+                    description: marks.display_name.clone(),
                     ..Test::default()
                 });
             }
@@ -251,6 +253,12 @@ impl Marks {
             "EnabledOnOs" => self.is_off |= !has("LINUX"),
             "DisabledOnOs" => self.is_off |= has("LINUX"),
             "Nested" => self.is_nested = true,
+            "DisplayName" => {
+                let literals = arguments
+                    .iter()
+                    .filter_map(|token| token.text.strip_prefix('"')?.strip_suffix('"'));
+                self.display_name = Some(String::from_iter(literals).replace("\\\"", "\""));
+            }
             "Tag" | "Category" => self.is_hidden |= has("hidden") || has("Hidden"),
             // Gradescope's library for Java.
             "GradedTest" => {

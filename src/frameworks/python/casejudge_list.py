@@ -98,6 +98,16 @@ def guarded(statement: ast.stmt, instead: list[ast.stmt]) -> ast.stmt:
 
 
 def make_loadable(body: list[ast.stmt], fixed: set[str]) -> None:
+    # In `import solution, unittest`, the first must not keep the second from loading.
+    body[:] = [
+        part
+        for whole in body
+        for part in (
+            [ast.Import([name]) for name in whole.names]
+            if isinstance(whole, ast.Import)
+            else [whole]
+        )
+    ]
     for at, statement in enumerate(body):
         skips = any(called(node) in ("skip", "SkipTest") for node in ast.walk(statement))
         is_skip = skips and (
@@ -171,6 +181,9 @@ def listed(name: str, function: Any, owner: Any) -> Listed:
     return {
         "id": name,
         "name": name,
+        "description": function.__doc__.strip().split("\n\n")[0]
+        if inspect.isroutine(function) and isinstance(function.__doc__, str)
+        else None,
         "is_off": bool(mark("unittest_skip") or mark("unittest_expecting_failure")),
         "is_hidden": mark("visibility") not in (None, "visible"),
         "points": mark("weight") and float(mark("weight")),

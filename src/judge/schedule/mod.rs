@@ -28,6 +28,8 @@ pub(crate) struct Options {
     pub fail_fast: bool,
     /// Look for the line at which a failed program went wrong.
     pub diagnose: bool,
+    /// Note each failure's symptom, to compare it with those of other programs.
+    pub notes_symptoms: bool,
     /// Keep each case's whole output, stderr and transcript, whether it passes or not.
     pub keep_whole: bool,
     /// The failures that it excuses are the last to keep their evidence.
@@ -49,6 +51,7 @@ impl Options {
         Self {
             jobs,
             repeat: 1,
+            notes_symptoms: false,
             fail_fast: false,
             diagnose: false,
             baseline: None,

@@ -20,7 +20,7 @@ use crate::files::{digest_of, replace_file};
 use crate::program::{Builder, Recipe};
 
 /// Raise it whenever a verdict, or what students may read of one, can come out otherwise than before.
-const JUDGING: u32 = 3;
+const JUDGING: u32 = 4;
 
 /// Which stored results are taken as they are.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -15,6 +15,9 @@ const QUOTE: &str = "        │ ";
 /// Draws lines of at most `width` columns. Only commands are left whole, to be pasted.
 pub(crate) fn draw_failure(case: &CaseResult, width: usize) -> String {
     let mut drawing = draw_rule(case.verdict, &case.name, &phrases::measures(case), width);
+    drawing.extend(
+        case.description.iter().map(|text| wrap_beside(&paint(HINT, "  tests: "), text, width)),
+    );
     if case.message.is_some() {
         let headline = wrap(case.headline(), width.saturating_sub(INDENT.len()));
         drawing.extend(headline.iter().map(|line| format!("{INDENT}{}\n", paint(BOLD, line))));

@@ -1,16 +1,17 @@
 //! What a teacher wants to know of a whole class.
 
 use std::cmp::Reverse;
+use std::io;
 
+use super::decisions::Decisions;
 use super::evidence::Evidence;
 use super::students::{Course, Identical, StudentRow, identical};
 use super::text;
-use crate::model::summary::{Tally, by_key, gather};
-use crate::model::units::{abridged_list, count, without_trailing_zeros};
-use crate::model::{Grade, Run, Verdict};
+use crate::model::summary::{Tally, gather};
+use crate::model::units::{count, without_trailing_zeros};
+use crate::model::{CaseResult, Grade, Results, Run, Verdict};
 
 const HARDEST: usize = 10;
-const MOST_CASES_NAMED: usize = 12;
 
 pub(super) struct ClassPage {
     pub headline: String,
@@ -25,47 +26,80 @@ pub(super) struct ClassPage {
     /// How many students have each tenth of the marks, full marks first.
     pub spread: Vec<(String, usize)>,
     pub tallest: usize,
-    pub hardest: Vec<(String, Tally)>,
-    pub alike: Vec<Alike>,
+    /// Each case's name, how many passed it, and its view.
+    pub hardest: Vec<(String, Tally, usize)>,
+    /// Those that several students share, and then the others.
+    pub mistakes: [Vec<MistakeRow>; 2],
+    pub manual: Vec<(usize, String)>,
+    /// JSON for the script that takes the teacher's decisions.
+    pub decisions: String,
+    pub command: String,
 }
 
-/// Students who fail the same cases with the same verdicts.
-pub(super) struct Alike {
-    pub failures: String,
-    pub students: Vec<String>,
+pub(super) struct MistakeRow {
+    /// An index into the results' mistakes.
+    pub at: usize,
+    pub summary: String,
+    pub view: usize,
+    /// Indices into the students.
+    pub students: Vec<usize>,
 }
 
 impl ClassPage {
-    pub(super) fn new(runs: &[Run], course: Course<'_>, evidence: &mut Evidence) -> Self {
+    pub(super) fn new(
+        results: &Results,
+        course: Course<'_>,
+        evidence: &mut Evidence,
+    ) -> io::Result<Self> {
+        let runs = &results.runs;
         let grades = course.students.iter().map(|student| student.grade);
         let marked = Vec::from_iter(grades.filter(|grade| grade.score.is_some()));
         let exercises = course.students.first().map_or(1, |student| student.grade.exercises.len());
-        let judged = Vec::from_iter(runs.iter().filter(|run| run.total > 0 && run.score.is_some()));
-        let (spread, mut hardest_cases, mut alike_students) =
-            (spread(&marked), Vec::new(), Vec::new());
-        let by_suite: Vec<(_, Vec<_>)> = gather(judged, |run| run.suite.as_str(), Vec::push);
-        for (suite, runs) in by_suite {
-            let start = if exercises > 1 { format!("{}: ", text(suite)) } else { String::new() };
-            hardest_cases.extend(
-                hardest(&runs).into_iter().map(|hard| (format!("{start}{}", hard.0), hard.1)),
-            );
-            let named = |set: Alike| Alike { failures: format!("{start}{}", set.failures), ..set };
-            alike_students.extend(alike(&runs).into_iter().map(named));
-        }
-        hardest_cases.sort_by_key(|(_, tally)| Reverse(tally.total - tally.passed));
-        hardest_cases.truncate(HARDEST);
-
+        let spread = spread(&marked);
+        let named = |suite: &str, what: &str| {
+            text(&if exercises > 1 { format!("{suite}: {what}") } else { what.to_owned() })
+        };
         let with_runs = Vec::from_iter(course.students.iter().zip(runs.chunks(exercises)));
         let students = Vec::from_iter(
             with_runs.iter().map(|(student, runs)| StudentRow::new(student, runs, evidence)),
         );
+        let hardest = hardest(runs).into_iter().map(|(suite, case, tally, failures)| {
+            let name = named(suite, case);
+            (name.clone(), tally, evidence.add_failures_of_case(&name, &failures))
+        });
+        let hardest = hardest.collect();
+        let mistakes = results.mistakes.iter().enumerate().filter_map(|(at, mistake)| {
+            let run = with_runs[*mistake.members.first()?]
+                .1
+                .iter()
+                .find(|run| run.suite == mistake.exercise)?;
+            let view =
+                evidence.add_case(run, run.cases.iter().find(|case| case.name == mistake.case)?);
+            let mut students = mistake.members.clone();
+            students.sort_unstable();
+            Some(MistakeRow {
+                at,
+                summary: named(&mistake.exercise, &mistake.summary),
+                view,
+                students,
+            })
+        });
+        let mistakes =
+            <[_; 2]>::from(mistakes.partition::<Vec<_>, _>(|row| row.students.len() > 1));
+        let manual = runs.iter().take(exercises).enumerate().filter(|(_, run)| run.manual);
+        let decisions = super::embedded(&Decisions::new(&course, &students, &results.mistakes))?;
         let mut attention =
             Vec::from_iter((0..students.len()).filter(|&at| !students[at].attention.is_empty()));
         attention.sort_by_key(|&at| course.students[at].grade.score.is_some());
-        let clean =
-            with_runs.iter().filter(|(_, runs)| runs.iter().all(|run| run.verdict == Verdict::Ac));
+        let clean = with_runs
+            .iter()
+            .filter(|(_, runs)| runs.iter().all(|run| run.manual || run.verdict == Verdict::Ac));
         let (clean, all) = (clean.count(), count(students.len(), "student"));
-        Self {
+        Ok(Self {
+            mistakes,
+            decisions,
+            manual: manual.map(|(at, run)| (at, text(&run.suite))).collect(),
+            command: text(course.command),
             headline: match course.partial {
                 Some(_) => format!("Partial marks for {all}"),
                 None => format!("{clean} of {all} passed every case"),
@@ -78,9 +112,8 @@ impl ClassPage {
             averages: averages(&marked),
             tallest: spread.iter().map(|&(_, students)| students).max().unwrap_or(0).max(1),
             spread,
-            hardest: hardest_cases,
-            alike: alike_students,
-        }
+            hardest,
+        })
     }
 }
 
@@ -107,34 +140,25 @@ fn spread(marked: &[&Grade]) -> Vec<(String, usize)> {
     (0..=10).rev().map(bar).collect()
 }
 
-/// A program that did not compile says nothing of how hard a case is.
-fn hardest(marked: &[&Run]) -> Vec<(String, Tally)> {
-    let cases = marked.iter().flat_map(|run| &run.cases);
-    let tried = cases.filter(|case| !matches!(case.verdict, Verdict::Ce | Verdict::Skip));
-    let mut tallies = gather(tried, |case| case.name.as_str(), Tally::count);
-    tallies.retain(|(_, tally)| tally.passed < tally.total);
-    tallies.into_iter().map(|(name, tally)| (text(name), tally)).collect()
-}
+type Failures<'a> = Vec<(&'a Run, &'a CaseResult)>;
 
-fn alike(marked: &[&Run]) -> Vec<Alike> {
-    fn failures(run: &Run) -> Vec<(Verdict, &str)> {
-        let failed = run.cases.iter().filter(|case| case.went_wrong());
-        failed.map(|case| (case.verdict, case.name.as_str())).collect()
+/// Returns each one's suite and name. A program that did not compile says nothing of how hard a case is.
+fn hardest(runs: &[Run]) -> Vec<(&str, &str, Tally, Failures<'_>)> {
+    let marked = runs.iter().filter(|run| run.score.is_some());
+    let cases = marked.flat_map(|run| run.cases.iter().map(move |case| (run, case)));
+    let tried = cases.filter(|(_, case)| !matches!(case.verdict, Verdict::Ce | Verdict::Skip));
+    let by_case: Vec<(_, Failures<'_>)> =
+        gather(tried, |&(run, case)| (run.suite.as_str(), case.name.as_str()), Vec::push);
+    let mut hardest = Vec::new();
+    for ((suite, name), mut results) in by_case {
+        let mut tally = Tally::default();
+        results.iter().for_each(|(_, case)| tally.count(case));
+        results.retain(|(_, case)| case.went_wrong());
+        hardest.extend((!results.is_empty()).then_some((suite, name, tally, results)));
     }
-    let mut sets = by_key(marked.iter().map(|run| (failures(run), text(&run.program))));
-    sets.retain(|(failures, students)| !failures.is_empty() && students.len() > 1);
-    sets.sort_by_key(|(_, students)| Reverse(students.len()));
-    sets.into_iter()
-        .map(|(other, students)| Alike { failures: describe(&other), students })
-        .collect()
-}
-
-fn describe(failures: &[(Verdict, &str)]) -> String {
-    if failures.iter().all(|&(verdict, _)| verdict == Verdict::Ce) {
-        return Verdict::Ce.description().to_owned();
-    }
-    let named = failures.iter().map(|(verdict, name)| format!("{verdict} {}", text(name)));
-    abridged_list(named, MOST_CASES_NAMED)
+    hardest.sort_by_key(|(.., failures)| Reverse(failures.len()));
+    hardest.truncate(HARDEST);
+    hardest
 }
 
 #[cfg(test)]
@@ -174,13 +198,23 @@ mod tests {
         let grades = Vec::from_iter(runs.iter().map(grade));
         let students = Vec::from_iter(runs.iter().zip(&grades).map(|(run, grade)| Student {
             label: run.program.clone(),
+            sheet_id: "",
+            handed_in: Vec::new(),
+            folders: vec![String::new()],
             login: None,
             origin: None,
             grade,
             sources: vec![Vec::new()],
         }));
-        let course = || Course { students: &students, late_policy: None, partial: None };
-        let class = ClassPage::new(&runs, course(), &mut Evidence::default());
+        let course = || Course {
+            students: &students,
+            late_policy: None,
+            partial: None,
+            sheet: Vec::new(),
+            command: "",
+        };
+        let class = ClassPage::new(&Results::new(runs.clone()), course(), &mut Evidence::default())
+            .unwrap();
         assert_eq!(class.averages, "4 marks: mean 50 and median 50 out of 100.");
         let bars: Vec<_> = class.spread.iter().map(|&(_, students)| students).collect();
         assert_eq!(bars, [1, 0, 0, 0, 0, 2, 0, 0, 0, 0, 1]);
@@ -189,8 +223,7 @@ mod tests {
         let mut page = Vec::new();
         super::super::write(&Results::new(runs), &[], Some(course()), &mut page).unwrap();
         let page = String::from_utf8(page).unwrap();
-        let parts =
-            ["1/3 (33.3%)", "2 students:</b> WA case-1<", "one, two<", "submission is empty"];
+        let parts = ["1/3 (33.3%)", "failed by 2 students", "WA two", "submission is empty"];
         assert_eq!(parts.map(|part| page.contains(part)), [true; 4]);
         assert!(!page.contains("<i>one"));
     }

@@ -1,7 +1,8 @@
 // The dialog that shows a failure, a message or a source.
 
 const dialog = document.querySelector("dialog");
-let evidence;
+let parsed;
+const evidence = () => (parsed ??= JSON.parse(byId("evidence").textContent));
 
 // Wraps every second part in `tag`.
 const alternate = (parts, tag) => parts.map((part, index) => (index % 2 ? make(tag, "", part) : part));
@@ -56,6 +57,25 @@ const drawPiece = {
     const isWhole = first_line === 1 && !cut && !lines.some((line) => line.includes("…"));
     return withCopyButton(label, box, lines.join("\n") + "\n", isWhole ? "Copy" : "Copy this part");
   },
+  source: ({ name, lines, cut }, marked) => {
+    const line = (text, index) => ({ margin: `${index + 1}`, parts: [text], tone: index + 1 === marked ? "bad marked" : "" });
+    return withCopyButton(name, drawLines(lines.map(line), cut), lines.join("\n") + "\n", cut ? "Copy this part" : "Copy");
+  },
+  file: ({ name, path }) => {
+    // Any other kind of file might run a student's script.
+    const opens = /\.(pdf|png|jpe?g|gif)$/i.test(name);
+    const address = path.split("/").map(encodeURIComponent).join("/");
+    const link = opens ? Object.assign(make("a", "", path), { href: address, target: "_blank" }) : path;
+    return [make("h3", "", name), make("p", "", "It is no text. Its copy is ", link)];
+  },
+  links: ({ label, links }) => {
+    const button = ([view, text]) => {
+      const link = make("button", "link", text);
+      link.dataset.view = view;
+      return link;
+    };
+    return [make("h3", "", label), make("p", "members", links.map(button))];
+  },
   diff: ({ label, lines, cut }) => {
     const tones = { expected: "good", got: "bad" };
     const line = (it) => ({ ...it, margin: `${it.side} ${it.number ?? ""}`, tone: tones[it.side] });
@@ -68,21 +88,43 @@ const drawPiece = {
   ],
 };
 
-function show(opener) {
-  evidence ??= JSON.parse(byId("evidence").textContent);
-  const view = evidence.views[opener.dataset.view];
-  const pieces = view.pieces.map((place) => evidence.pieces[place]);
-  byId("view-title").textContent = view.title;
-  byId("view").replaceChildren(
-    make("p", "quiet", view.about),
-    ...pieces.flatMap((piece) => drawPiece[piece.kind](piece)),
-  );
-  dialog.showModal();
-  byId("view").scrollTop = 0;
+function drawView(place) {
+  const { about, pieces, sources, marked_line } = evidence().views[place];
+  const draw = (at, marked) => drawPiece[evidence().pieces[at].kind](evidence().pieces[at], marked);
+  const own = make("div", "", make("p", "quiet", about), pieces.flatMap((at) => draw(at)));
+  if (!sources) return own;
+  return make("div", "beside", own, make("div", "sources", sources.flatMap((at, index) => draw(at, index === 0 && marked_line))));
 }
+
+// Scrolls only the sources, so that the failure stays in sight.
+function showMarkedLine(within) {
+  const line = within.querySelector(".marked");
+  if (line) line.closest(".sources").scrollTop = line.getBoundingClientRect().top - line.closest(".sources").getBoundingClientRect().top - 120;
+}
+
+const addressOf = (view) => view.address ?? `${view.title}, ${view.about}`;
+
+function show(place) {
+  const view = evidence().views[place];
+  byId("view-title").textContent = view.title;
+  byId("view").replaceChildren(drawView(place));
+  dialog.classList.toggle("wide", Boolean(view.sources));
+  if (!dialog.open) dialog.showModal();
+  // Keys scroll what has the focus.
+  byId("view").focus();
+  byId("view").scrollTop = 0;
+  showMarkedLine(dialog);
+  setAddress("case", addressOf(view));
+}
+
+openers.case = (address) => {
+  const place = evidence().views.findIndex((view) => addressOf(view) === address);
+  if (place >= 0) show(place);
+};
+dialog.addEventListener("close", () => dialog.open || setAddress());
 
 document.addEventListener("click", ({ target }) => {
   const opener = target.closest("[data-view]");
-  if (opener) show(opener);
+  if (opener) show(opener.dataset.view);
 });
 byId("close").addEventListener("click", () => dialog.close());

@@ -3,6 +3,7 @@
 // Up to this many programs get a column each; more get a row each.
 const FEW_PROGRAMS = 8;
 const ROWS_AT_ONCE = 1000;
+const PROGRAMS_AT_ONCE = 100;
 const CELLS_AT_ONCE = 20000;
 
 const failed = (cell) => Number.isInteger(cell?.view);
@@ -20,15 +21,15 @@ function choose({ programs, cases }, query, failuresOnly) {
 }
 
 // A case of just that name leads, then new failures. If not all fit, the other failures follow.
-function mostTelling(matches, columns, query, most) {
+function mostTelling(matches, columns, query, atOnce) {
   const exact = fold(query).trim();
   const rank = ({ key, cells }) => {
     const any = (test) => columns.some((index) => test(cells[index]));
-    return [key === exact, any((cell) => cell?.new), matches.length > most && any(failed), true].indexOf(true);
+    return [key === exact, any((cell) => cell?.new), matches.length > atOnce && any(failed), true].indexOf(true);
   };
   const ranks = [[], [], [], []];
   for (const found of matches) ranks[rank(found)].push(found);
-  return ranks.flat().slice(0, most);
+  return ranks.flat();
 }
 
 function drawCell(cell, isDense) {
@@ -49,10 +50,11 @@ function drawHeading(name, scope) {
 function drawGrid(grid) {
   const { table, section, programs } = grid;
   const query = byId("find").value;
-  const { matches, columns } = choose(grid, query, byId("failures").checked);
+  const { matches, columns: allColumns } = choose(grid, query, byId("failures").checked);
+  const columns = allColumns.slice(0, PROGRAMS_AT_ONCE * grid.pages);
   const isDense = columns.length > FEW_PROGRAMS;
-  const atOnce = Math.min(ROWS_AT_ONCE, Math.ceil(CELLS_AT_ONCE / columns.length));
-  const cases = mostTelling(matches, columns, query, atOnce * grid.pages);
+  const atOnce = Math.min(ROWS_AT_ONCE, Math.ceil(CELLS_AT_ONCE / Math.min(columns.length, PROGRAMS_AT_ONCE)));
+  const cases = mostTelling(matches, allColumns, query, atOnce).slice(0, atOnce * grid.pages);
   const [caseNames, programNames] = [cases.map((it) => it.name), columns.map((at) => programs[at].name)];
   const [down, across] = isDense ? [programNames, caseNames] : [caseNames, programNames];
   const cell = (row, column) => (isDense ? cases[column].cells[columns[row]] : cases[row].cells[columns[column]]);
@@ -65,9 +67,10 @@ function drawGrid(grid) {
   table.querySelector("td")?.setAttribute("tabindex", "0");
   table.parentElement.hidden = cases.length === 0;
 
-  const isCut = cases.length < matches.length;
-  const [some, all] = [cases.length, matches.length].map((count) => count.toLocaleString("en"));
-  const cut = `${some} of ${all} cases are shown, failures first. Find looks in all.`;
+  const share = (some, all, noun) => some.length < all.length && `${[some, all].map((list) => list.length.toLocaleString("en")).join(" of ")} ${noun}`;
+  const shares = [share(columns, allColumns, `${table.dataset.who.toLowerCase()}s`), share(cases, matches, "cases")].filter(Boolean);
+  const isCut = shares.length > 0;
+  const cut = `${shares.join(" and ")} are shown${cases.length < matches.length ? ", failures first" : ""}. Find looks in all.`;
   section.querySelector("[role=status]").textContent = isCut ? cut : cases.length ? "" : "No case matches.";
   section.querySelector(".more").hidden = !isCut;
 }
@@ -95,7 +98,7 @@ function listenToKeys(table) {
     const next = neighbour(event.target, event.key);
     const opens = ["Enter", " "].includes(event.key) && event.target.dataset.view;
     if (next) focus(next);
-    if (opens) show(event.target);
+    if (opens) show(event.target.dataset.view);
     if (next || opens) event.preventDefault();
   });
 }

@@ -1,6 +1,7 @@
 //! `--html`: one page that needs nothing else.
 
 mod class;
+mod decisions;
 mod evidence;
 mod gates;
 mod grid;
@@ -16,7 +17,7 @@ use self::evidence::Evidence;
 use self::gates::Gates;
 use self::grid::CaseGrid;
 use self::plot::Plot;
-pub(crate) use self::students::{Course, Student};
+pub(crate) use self::students::{Course, SheetRow, Student};
 use super::draw::layout::safe_line;
 use super::results::GateFinding;
 use super::{json, phrases};
@@ -76,11 +77,16 @@ pub(crate) fn write(
 ) -> io::Result<()> {
     let mut evidence = Evidence::default();
     let gates = Gates::new(results, findings, &mut evidence);
-    let class = course.map(|course| ClassPage::new(&results.runs, course, &mut evidence));
+    let class = course.map(|course| ClassPage::new(results, course, &mut evidence)).transpose()?;
     let is_brief = results.runs.len() > FEW_PROGRAMS;
     let runs = results.runs.iter().filter(|_| class.is_none());
     let runs = runs.map(|run| overview(run, is_brief, &mut evidence)).collect();
-    let by_suite = results.by_suite();
+    let mut by_suite = results.by_suite();
+    let title = match &by_suite[..] {
+        [(name, _)] => text(name),
+        several => count(several.len(), if class.is_some() { "exercise" } else { "suite" }),
+    };
+    by_suite.retain(|(_, runs)| !runs[0].manual);
     let suites = Vec::from_iter(by_suite.iter().map(|(name, runs)| suite(name, runs)));
     let grids =
         by_suite.iter().map(|(_, runs)| CaseGrid::new(runs, &gates.new_failures, &mut evidence));
@@ -90,13 +96,11 @@ pub(crate) fn write(
     let mut digest = blake3::Hasher::new();
     json::write(results, &mut digest)?;
     digest.update(evidence.as_bytes());
+    class.iter().for_each(|class| _ = digest.update(class.decisions.as_bytes()));
     let is_new =
         |warning: &String| class.as_ref().is_none_or(|page| page.partial.as_ref() != Some(warning));
     let page = Page {
-        title: match &suites[..] {
-            [suite] => suite.name.clone(),
-            _ => count(suites.len(), if class.is_some() { "exercise" } else { "suite" }),
-        },
+        title,
         headline: class.as_ref().map_or_else(|| headline(results), |class| class.headline.clone()),
         caveat: phrases::caveat(results),
         warnings: phrases::warnings(results).map(|warning| text(&warning)).filter(is_new).collect(),

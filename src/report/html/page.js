@@ -27,3 +27,26 @@ document.addEventListener("focusin", ({ target }) => {
 });
 
 for (const element of document.querySelectorAll(".drawn")) element.hidden = false;
+
+// A browser restores controls after the scripts have run, and tells nobody. So the page keeps them
+// in its history entry itself.
+for (const control of document.querySelectorAll("input[id]")) {
+  const property = control.type === "checkbox" ? "checked" : "value";
+  control[property] = history.state?.[control.id] ?? control[property];
+  control.addEventListener("input", () => history.replaceState({ ...history.state, [control.id]: control[property] }, ""));
+}
+
+// For each kind of thing that the address can name, what opens one by its name.
+const openers = {};
+
+function setAddress(kind, name) {
+  history.replaceState(history.state, "", kind ? `#${new URLSearchParams({ [kind]: name })}` : location.pathname + location.search);
+}
+
+function followAddress() {
+  for (const [kind, name] of new URLSearchParams(location.hash.slice(1))) {
+    if (Object.hasOwn(openers, kind)) openers[kind](name);
+  }
+}
+
+addEventListener("hashchange", followAddress);

@@ -1,12 +1,12 @@
 //! All about one student in one place, and which students handed in the same bytes.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use super::evidence::Evidence;
 use super::{text, tone};
 use crate::model::summary::{gather, show_points};
-use crate::model::units::count;
+use crate::model::units::{abridged_list, count};
 use crate::model::{ExerciseGrade, Grade, Run, Verdict};
 
 const MOST_FAILURES: usize = 20;
@@ -19,10 +19,26 @@ pub(crate) struct Course<'a> {
     pub late_policy: Option<String>,
     /// Why the marks are not the final ones.
     pub partial: Option<&'a str>,
+    pub sheet: Vec<SheetRow<'a>>,
+    /// The command that grades the class again.
+    pub command: &'a str,
+}
+
+/// A row of the adjustments.
+#[derive(serde::Serialize)]
+pub(crate) struct SheetRow<'a> {
+    /// An index into the students, unless the row is for nobody among them.
+    pub student: Option<usize>,
+    pub cells: &'a BTreeMap<String, String>,
 }
 
 pub(crate) struct Student<'a> {
     pub label: String,
+    pub sheet_id: &'a str,
+    /// The names of their files, whether or not those made a program.
+    pub handed_in: Vec<&'a str>,
+    /// For each exercise, the path from the page to the copies of its files.
+    pub folders: Vec<String>,
     pub login: Option<&'a str>,
     /// Where their files came from. The members of a team share it.
     pub origin: Option<&'a Path>,
@@ -39,6 +55,8 @@ pub(super) struct StudentRow {
     /// The judged mark if it differs, and the days late.
     pub remark: String,
     pub attention: Vec<String>,
+    /// Where a mark is blank: the files in question, and what to do.
+    pub next_step: String,
     pub lines: Vec<String>,
     pub exercises: Vec<ExerciseRow>,
 }
@@ -80,10 +98,11 @@ impl StudentRow {
         ];
         let lines = lines.into_iter().filter(|(_, parts)| !parts.is_empty());
         let lines = lines.map(|(title, parts)| text(&format!("{title}: {}", parts.join("; "))));
-        let exercises = runs.iter().zip(&grade.exercises).zip(&student.sources);
-        let exercises = exercises.map(|((run, own), sources)| {
-            ExerciseRow::new(run, own, sources, runs.len() > 1, evidence)
-        });
+        let exercises = Vec::from_iter((0..runs.len()).map(|at| {
+            let files = student.sources[at].iter().take(MOST_SOURCES).copied();
+            let sources = evidence.add_sources(&runs[at], &student.folders[at], files);
+            ExerciseRow::new(&runs[at], &grade.exercises[at], sources, runs.len() > 1, evidence)
+        }));
         let mark = grade.score.map(|_| show_points(grade.score, grade.max_score));
         Self {
             label: text(&student.label),
@@ -92,16 +111,36 @@ impl StudentRow {
             remark: Vec::from_iter(judged.into_iter().chain(late)).join(" · "),
             attention: grade.attention.iter().map(|reason| text(reason)).collect(),
             lines: lines.collect(),
-            exercises: exercises.collect(),
+            next_step: text(&next_step(student, runs)),
+            exercises,
         }
     }
+}
+
+fn next_step(student: &Student<'_>, runs: &[Run]) -> String {
+    let blank = runs
+        .iter()
+        .zip(&student.grade.exercises)
+        .filter(|(run, own)| own.score.is_none() && !run.manual);
+    let Some((run, _)) = blank.into_iter().next().filter(|_| student.grade.score.is_none()) else {
+        return String::new();
+    };
+    let files = match &student.handed_in[..] {
+        [] => "nothing".to_owned(),
+        names => abridged_list(names.iter(), MOST_SOURCES),
+    };
+    let mend = match run.verdict.is_undecided() {
+        true => "This is no fault of theirs: mend its cause and grade again",
+        false => "Rename or remove files in the unzipped download and grade again",
+    };
+    format!("Handed in: {files}. {mend}, or open the student and give a mark.")
 }
 
 impl ExerciseRow {
     fn new(
         run: &Run,
         grade: &ExerciseGrade,
-        sources: &[(&str, &[u8])],
+        sources: Vec<(usize, String)>,
         is_one_of_several: bool,
         evidence: &mut Evidence,
     ) -> Self {
@@ -125,8 +164,6 @@ impl ExerciseRow {
         let groups = groups.map(|group| {
             text(&format!("{} {}", group.name, show_points(group.score, group.points)))
         });
-        let source =
-            |(name, bytes): &(&str, &[u8])| (evidence.add_source(run, name, bytes), text(name));
         Self {
             brief: if is_one_of_several {
                 format!("{name} {mark}")
@@ -136,7 +173,7 @@ impl ExerciseRow {
             tone: tone(&run.verdict),
             groups: groups.collect(),
             more: more.unwrap_or_default(),
-            sources: sources.iter().take(MOST_SOURCES).map(source).collect(),
+            sources,
             name,
             mark,
             counts,

@@ -72,6 +72,7 @@ fn side_by_side(mut files: Vec<SavedResults>) -> Results {
     for SavedResults { name, results } in files {
         together.interrupted |= results.interrupted;
         together.students.extend(results.students);
+        together.mistakes.extend(results.mistakes);
         for mut run in results.runs {
             if !is_alone && uses[&run.title()] > 1 {
                 run.program += &format!(" ({name})");

@@ -17,6 +17,14 @@ fn names_tell_how_files_pair() {
     let as_file = "args = {input}; root = ..; [paths]";
     for (files, expected) in [
         ("a.in a.out b.in b.out", String::new()),
+        ("a.input a.golden b.input b.golden", "compare = exact".into()),
+        (
+            "a.c out.a.c b.c err.b.c",
+            "inputs = *.c; args = {input}; root = ..; error_exit_code = nonzero; [paths]; \
+             out = {dir}/out.{stem}.c; err = {dir}/err.{stem}.c"
+                .into(),
+        ),
+        ("a.txt a.html b.txt b.html", "inputs = *.txt; [paths]; out = {dir}/{stem}.html".into()),
         (
             "a.c a.c.expected a.c.tags b.c b.c.expected",
             format!("inputs = *.c; {as_file}; out = {{dir}}/{{name}}.expected"),
@@ -52,12 +60,48 @@ fn names_tell_how_files_pair() {
 }
 
 #[test]
+fn a_case_whose_name_ends_like_a_role_stays_a_case() {
+    let names =
+        ["a", "a_args", "b", "c", "d"].map(|name| [".z", ".out"].map(|end| format!("{name}{end}")));
+    let files = Vec::from_iter(names.iter().flatten().map(|name| (&**name, "x\r\n")));
+    let expected =
+        "compare = lines; inputs = *.z; args = {input}; root = ..; [paths]; out = {dir}/{stem}.out";
+    assert_eq!(guess(&files, "5 cases"), expected);
+}
+
+#[test]
+fn only_a_case_with_errors_may_fail_and_a_new_one_keeps_its_errors() {
+    let folder = Folder::new();
+    folder
+        .write("tests/bad.t", "no\n")
+        .write("tests/bad.stderr", "no\n")
+        .write("tests/bad.stdout", "");
+    folder.write("tests/good.t", "").write("tests/good.stdout", "").write("tests/new.t", "no\n");
+    folder.script("tool", "cat $1 >&2; ! test -s $1").script("inverted", "cat $1 >&2; test -s $1");
+    folder.casejudge(&["init"]).exits(0);
+    folder.judge(&["tests", "./tool", "--update"]).gives("AC AC AC");
+    assert_eq!(folder.read("tests/new.stderr"), "no\n");
+    folder.judge(&["./inverted"]).gives("WA RE WA");
+}
+
+#[test]
+fn an_input_without_comments_is_silent_once_an_exit_code_is_stated() {
+    let folder = Folder::new();
+    folder.write("tests/a.z", "# ARGS: -n\n# out: -n a.z\n").write("tests/quiet.z", "");
+    folder.script("tool", "[ $# = 1 ] || printf '%s %s\\n' \"$@\"").script("loud", "echo");
+    let keys =
+        "inputs = '*.z'\nargs = '{args} {input}'\n[comments]\nout = '# out: '\nargs = '# ARGS: '";
+    folder.write("tests/problem.toml", keys).judge(&["./tool"]).gives("AC NA");
+    folder.judge(&["tests", "./tool", "./loud", "--exit-code", "0"]).gives("AC AC WA WA");
+}
+
+#[test]
 fn comments_and_quoted_paths_tell_the_rest() {
     let files = [
         ("a.lox", "// Note: prose\nprint 1; // expect: 1\n"),
         ("b.lox", "x; // expect runtime error: no\n"),
     ];
-    let expected = "inputs = *.lox; args = {input}; root = ..; exit_code = any; [comments]; \
+    let expected = "inputs = *.lox; args = {input}; root = ..; error_exit_code = nonzero; [comments]; \
                     out = // expect: ; err = // expect runtime error: ";
     assert_eq!(guess(&files, "2 cases"), expected);
     let files = [("src/a.z", "# ARGS: 1"), ("src/a.out", "src/a.z:1: no")];

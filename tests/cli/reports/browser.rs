@@ -1,15 +1,11 @@
-//! A real Chromium, driven through its debugging protocol over a pipe.
+//! Real browsers. Every test of a page runs in each of them.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Command, Stdio};
+mod chromium;
+mod firefox;
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, eventually, has};
-
-const START: &str = "exec timeout 300 chromium --headless --disable-gpu --disable-quic \
-    --no-first-run --disable-background-networking --disable-component-update --disable-sync \
-    --remote-debugging-pipe \"$@\" 3<&0 4>&1 </dev/null >/dev/null 2>&1";
+use crate::support::{Folder, eventually};
 
 const HELPERS: &str = "
     const all = (query) => [...document.querySelectorAll(query)];
@@ -22,123 +18,129 @@ const HELPERS: &str = "
         return spots.every((spot) => element.contains(document.elementFromPoint(...spot)));
     };";
 
-pub(super) const WIDTHS: [u32; 2] = [390, 1280];
+pub(crate) const WIDTHS: [u32; 2] = [390, 1280];
+const HEIGHT: u32 = 700;
 
-pub(super) struct Browser {
-    child: Child,
-    replies: BufReader<ChildStdout>,
-    session: Value,
-    calls: u64,
+trait Driver {
+    fn resize(&mut self, width: u32);
+    fn navigate(&mut self, url: &str);
+    /// Runs the body of a function, and returns its result.
+    fn evaluate(&mut self, body: &str) -> Value;
+    fn press(&mut self, key: &str);
+    fn type_text(&mut self, text: &str);
+    fn go_back(&mut self);
+    /// Lays the page out for paper, and returns whether that can be done.
+    fn print(&mut self) -> bool;
+}
+
+/// It prefers dark colours, and downloads into its folder.
+pub(crate) struct Browser {
+    name: &'static str,
+    driver: Box<dyn Driver>,
+    pages: u64,
     folder: Folder,
 }
 
 impl Browser {
-    /// Gives none, and counts the test as skipped, where there is no Chromium.
-    pub(super) fn start() -> Option<Self> {
-        let folder = has("chromium").then(Folder::new)?;
-        let mut command = Command::new("sh");
-        command.args(["-c", START, "sh"]);
-        command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
-        command.arg(format!("--user-data-dir={}", folder.path("profile").display()));
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let replies = BufReader::new(child.stdout.take().unwrap());
-        let mut browser = Self { child, replies, session: Value::Null, calls: 0, folder };
-        let tab = browser.call("Target.createTarget", json!({"url": "about:blank"}));
-        let tab = json!({"targetId": tab["targetId"], "flatten": true});
-        browser.call(
-            "Browser.grantPermissions",
-            json!({"permissions": ["clipboardReadWrite", "clipboardSanitizedWrite"]}),
-        );
-        browser.session = browser.call("Target.attachToTarget", tab)["sessionId"].take();
-        browser.call("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
-        Some(browser)
+    /// Starts each in turn. A test counts as skipped where one is not installed.
+    pub(crate) fn each() -> impl Iterator<Item = Self> {
+        type Start = fn(&Folder) -> Option<Box<dyn Driver>>;
+        let all: [(_, Start); 2] = [("Chromium", chromium::start), ("Firefox", firefox::start)];
+        all.into_iter().filter_map(|(name, start)| {
+            let folder = Folder::new();
+            Some(Self { name, driver: start(&folder)?, pages: 0, folder })
+        })
     }
 
-    pub(super) fn call(&mut self, method: &str, params: Value) -> Value {
-        self.calls += 1;
-        let mut call = json!({"id": self.calls, "method": method, "params": params});
-        if !self.session.is_null() {
-            call["sessionId"] = self.session.clone();
-        }
-        self.child.stdin.as_ref().unwrap().write_all(format!("{call}\0").as_bytes()).unwrap();
-        loop {
-            let mut bytes = Vec::new();
-            self.replies.read_until(0, &mut bytes).unwrap();
-            assert_eq!(bytes.pop(), Some(0), "Chromium ended during {method}");
-            let mut reply: Value = serde_json::from_slice(&bytes).unwrap();
-            if reply["id"] == self.calls {
-                assert!(reply["error"].is_null(), "{method}: {reply}");
-                return reply["result"].take();
-            }
-        }
-    }
-
-    pub(super) fn open(&mut self, page: &str, width: u32) {
-        let name = format!("{}.html", self.calls);
+    pub(crate) fn open(&mut self, page: &str, width: u32) {
+        self.pages += 1;
+        let name = format!("{}.html", self.pages);
         let url = format!("file://{}", self.folder.write(&name, page).path(&name).display());
-        let screen =
-            json!({"width": width, "height": 700, "deviceScaleFactor": 1, "mobile": false});
-        self.call("Emulation.setDeviceMetricsOverride", screen);
-        self.call("Emulation.setEmulatedMedia", json!({"media": "screen"}));
-        self.call("Page.navigate", json!({"url": url}));
-        let is_loaded =
-            format!("location.href.endsWith('/{name}') && document.readyState == 'complete'");
-        eventually(|| self.ask(&is_loaded) == true);
+        self.driver.resize(width);
+        self.visit(&url);
+    }
+
+    /// Loads the page anew, whatever is open.
+    pub(crate) fn visit(&mut self, url: &str) {
+        for url in ["about:blank", url] {
+            self.driver.navigate(url);
+            self.wait_for(&format!("location.href.startsWith({})", json!(url.split('#').next())));
+        }
+    }
+
+    pub(crate) fn leave_and_go_back(&mut self) {
+        let here = self.ask("location.href");
+        self.driver.navigate("about:blank");
+        self.wait_for("location.href == 'about:blank'");
+        self.driver.go_back();
+        self.wait_for(&format!("location.href == {here}"));
+    }
+
+    #[track_caller]
+    pub(crate) fn wait_for(&mut self, condition: &str) {
+        eventually(|| {
+            self.ask(&format!("document.readyState == 'complete' && {condition}")) == true
+        });
     }
 
     /// Returns the value of the script's last statement.
-    pub(super) fn ask(&mut self, script: &str) -> Value {
-        let script = format!("{{ {HELPERS} {script} }}");
-        let params = json!({"expression": script, "returnByValue": true, "awaitPromise": true});
-        let mut reply = self.call("Runtime.evaluate", params);
-        assert!(reply["exceptionDetails"].is_null(), "{reply}");
-        reply["result"]["value"].take()
+    pub(crate) fn ask(&mut self, script: &str) -> Value {
+        let (before, last) = script.rsplit_once(';').unwrap_or(("", script));
+        self.driver.evaluate(&format!("{HELPERS} {before}; return ({last});"))
     }
 
     #[track_caller]
-    pub(super) fn holds(&mut self, condition: &str) {
-        assert_eq!(self.ask(condition), true, "at {} px: {condition}", self.ask("innerWidth"));
+    pub(crate) fn holds(&mut self, condition: &str) {
+        let holds = self.ask(condition);
+        let width = self.ask("innerWidth");
+        assert_eq!(holds, true, "in {} at {width} px: {condition}", self.name);
     }
 
     #[track_caller]
-    pub(super) fn shows(&mut self, query: &str, part: &str) {
+    pub(crate) fn shows(&mut self, query: &str, part: &str) {
         let text = self.ask(&format!("texts({}).join('\\n')", json!(query)));
-        assert!(text.as_str().unwrap().contains(part), "{query} lacks {part}: {text}");
+        assert!(
+            text.as_str().unwrap().contains(part),
+            "in {}, {query} lacks {part}: {text}",
+            self.name
+        );
     }
 
-    pub(super) fn press(&mut self, key: &str) {
-        let (code, text) = match key {
-            "Tab" => (9, ""),
-            "Enter" => (13, "\r"),
-            "Escape" => (27, ""),
-            _ => (0, ""),
-        };
-        for kind in ["keyDown", "keyUp"] {
-            let event =
-                json!({"type": kind, "key": key, "windowsVirtualKeyCode": code, "text": text});
-            self.call("Input.dispatchKeyEvent", event);
-        }
+    pub(crate) fn press(&mut self, key: &str) {
+        self.driver.press(key);
+    }
+
+    pub(crate) fn click(&mut self, query: &str) {
+        self.wait_for(&format!("shown({}).length > 0", json!(query)));
+        self.ask(&format!("shown({})[0].click()", json!(query)));
     }
 
     /// Types over what the field holds.
-    pub(super) fn fill(&mut self, field: &str, text: &str) {
-        self.ask(&format!("all('{field}')[0].focus(); all('{field}')[0].select()"));
-        self.call("Input.insertText", json!({"text": text}));
+    pub(crate) fn fill(&mut self, query: &str, text: &str) {
+        self.wait_for(&format!("shown({}).length > 0", json!(query)));
+        self.ask(&format!(
+            "const [field] = shown({}); field.focus(); field.select()",
+            json!(query)
+        ));
+        self.driver.type_text(text);
     }
 
-    /// Lays the page out for paper, and checks that no box hides any of what it holds.
+    /// Waits for a download, and takes it away.
+    pub(crate) fn downloaded(&self, name: &str) -> String {
+        let path = self.folder.path(name);
+        eventually(|| std::fs::read(&path).is_ok_and(|bytes| bytes.ends_with(b"\n")));
+        let text = self.folder.read(name);
+        std::fs::remove_file(path).unwrap();
+        text
+    }
+
+    /// Lays the page out for paper where the browser can, and checks that no box hides any of what it holds.
     #[track_caller]
-    pub(super) fn print(&mut self) {
-        self.call("Emulation.setEmulatedMedia", json!({"media": "print"}));
-        self.holds("shown('main *').every((it) => !it.matches('div, table') || it.scrollHeight <= it.clientHeight + 1)");
-    }
-}
-
-impl Drop for Browser {
-    /// Chromium ends when its pipe is closed.
-    fn drop(&mut self) {
-        drop(self.child.stdin.take());
-        let _ = std::io::copy(&mut self.replies, &mut std::io::sink());
-        let _ = self.child.wait();
+    pub(crate) fn print(&mut self) -> bool {
+        let is_on_paper = self.driver.print();
+        if is_on_paper {
+            self.holds("shown('main *').every((it) => !it.matches('div, table') || it.scrollHeight <= it.clientHeight + 1)");
+        }
+        is_on_paper
     }
 }

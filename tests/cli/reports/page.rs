@@ -19,114 +19,121 @@ fn programs(count: usize, verdicts: &str) -> Value {
 
 #[test]
 fn the_page_works_by_keyboard_and_shows_markup_as_text() {
-    let Some(mut browser) = Browser::start() else { return };
-    for width in WIDTHS {
-        browser.open(&page(&hostile()), width);
-        assert_eq!(browser.ask("shown('.verdicts tbody tr').length"), 13);
-        browser.ask("all('#find')[0].focus()");
-        ["Tab", "ArrowDown", "Enter"].iter().for_each(|key| browser.press(key));
-        for part in ["<img src=x>", "D.*", "KAKTUS", "queue is empty", "--filter edge/narrow"] {
-            browser.shows("dialog", part);
+    for mut browser in Browser::each() {
+        for width in WIDTHS {
+            browser.open(&page(&hostile()), width);
+            assert_eq!(browser.ask("shown('.verdicts tbody tr').length"), 13);
+            browser.ask("all('#find')[0].focus()");
+            ["Tab", "ArrowDown", "Enter"].iter().for_each(|key| browser.press(key));
+            for part in ["<img src=x>", "D.*", "KAKTUS", "queue is empty", "--filter edge/narrow"] {
+                browser.shows("dialog", part);
+            }
+            assert_eq!(browser.ask("[all('figure').length, all('mark').length]"), json!([4, 2]));
+            browser.holds("all('#view')[0].scrollTop = 1e6; all('#view')[0].scrollTop > 0 && isSeen(all('#close')[0])");
+            browser.press("Escape");
+            browser.holds("!shown('dialog')[0] && document.activeElement.matches('td[data-view]')");
+            browser.ask("all('#failures')[0].click()");
+            assert_eq!(browser.ask("shown('.verdicts tbody tr').length"), 11);
+            browser.holds("all('[data-view]').forEach((opener) => opener.click()); !all('img')[0]");
+            browser.holds(FITS_THE_SCREEN);
         }
-        assert_eq!(browser.ask("[all('figure').length, all('mark').length]"), json!([4, 2]));
-        browser.holds("all('#view')[0].scrollTop = 1e6; all('#view')[0].scrollTop > 0 && isSeen(all('#close')[0])");
-        browser.press("Escape");
-        browser.holds("!shown('dialog')[0] && document.activeElement.matches('td[data-view]')");
-        browser.ask("all('#failures')[0].click()");
-        assert_eq!(browser.ask("shown('.verdicts tbody tr').length"), 11);
-        browser.holds("all('[data-view]').forEach((opener) => opener.click()); !all('img')[0]");
-        browser.holds(FITS_THE_SCREEN);
     }
 }
 
 #[test]
 fn the_page_of_verify_fits_the_screen() {
-    let Some(mut browser) = Browser::start() else { return };
-    let (folder, mut groups) = (Folder::new(), String::new());
-    for number in 1..=9 {
-        folder.case(&format!("s/{number}"), format!("{number}\n"), format!("{number}\n"));
-        groups +=
-            &format!("[[group]]\nname = 'subtask-{number}'\ncases = '{number}'\npoints = 5\n");
-    }
-    folder.write("s/problem.toml", groups).script("s/submissions/accepted/right.sh", "cat");
-    folder.script("s/submissions/wrong_answer/wrong_on_the_second_case_only.sh", "sed s/2/0/");
-    folder.casejudge(&["verify", "s", "--html", "page.html"]).exits(0);
-    for width in WIDTHS {
-        browser.open(&folder.read("page.html"), width);
-        browser.holds(FITS_THE_SCREEN);
-        browser.shows("table", "wrong_on_the_second_case_only.sh");
+    for mut browser in Browser::each() {
+        let (folder, mut groups) = (Folder::new(), String::new());
+        for number in 1..=9 {
+            folder.case(&format!("s/{number}"), format!("{number}\n"), format!("{number}\n"));
+            groups +=
+                &format!("[[group]]\nname = 'subtask-{number}'\ncases = '{number}'\npoints = 5\n");
+        }
+        folder.write("s/problem.toml", groups).script("s/submissions/accepted/right.sh", "cat");
+        folder.script("s/submissions/wrong_answer/wrong_on_the_second_case_only.sh", "sed s/2/0/");
+        folder.casejudge(&["verify", "s", "--html", "page.html"]).exits(0);
+        for width in WIDTHS {
+            browser.open(&folder.read("page.html"), width);
+            browser.holds(FITS_THE_SCREEN);
+            browser.shows("table", "wrong_on_the_second_case_only.sh");
+        }
     }
 }
 
 #[test]
 fn names_and_the_focus_stay_in_view() {
-    let Some(mut browser) = Browser::start() else { return };
-    for (width, count) in WIDTHS.into_iter().flat_map(|width| [(width, 6), (width, 60)]) {
-        browser.open(&page(&programs(count, &"AC WA ".repeat(30))), width);
-        browser.holds(FITS_THE_SCREEN);
-        browser.holds("all('.verdicts small').every((time) => time.offsetHeight < 25)");
-        browser.holds(
+    for mut browser in Browser::each() {
+        for (width, count) in WIDTHS.into_iter().flat_map(|width| [(width, 6), (width, 60)]) {
+            browser.open(&page(&programs(count, &"AC WA ".repeat(30))), width);
+            browser.holds(FITS_THE_SCREEN);
+            browser.holds("all('.verdicts small').every((time) => time.offsetHeight < 25)");
+            browser.holds(
             "all('#rates')[0].parentElement.scrollLeft = 1e6; isSeen(all('#rates tbody th')[0])",
         );
-        browser.ask("all('#find')[0].focus()");
-        let keys = "Tab End PageDown PageDown PageDown ArrowUp PageUp PageUp ArrowLeft Home PageUp";
-        for key in keys.split(' ') {
-            browser.press(key);
-            browser.holds("const cell = document.activeElement; cell.matches('td') && isSeen(cell) && isSeen(cell.parentElement.cells[0])");
-        }
-        browser.holds(
+            browser.ask("all('#find')[0].focus()");
+            let keys =
+                "Tab End PageDown PageDown PageDown ArrowUp PageUp PageUp ArrowLeft Home PageUp";
+            for key in keys.split(' ') {
+                browser.press(key);
+                browser.holds("const cell = document.activeElement; cell.matches('td') && isSeen(cell) && isSeen(cell.parentElement.cells[0])");
+            }
+            browser.holds(
             "const [plot] = all('.plot'); plot.scrollIntoView();
              plot.scrollWidth <= plot.clientWidth && [all('.plot span')[1], ...all('.plot text')].every(
                  (label) => label.getBoundingClientRect().right <= innerWidth && label.getBoundingClientRect().height > 9)",
         );
-        browser.print();
-        browser.holds("all('.dense').every((grid) => grid.scrollWidth <= innerWidth)");
+            if browser.print() {
+                browser.holds("all('.dense').every((grid) => grid.scrollWidth <= innerWidth)");
+            }
+        }
     }
 }
 
 #[test]
 fn find_looks_in_every_case_and_every_program() {
-    let Some(mut browser) = Browser::start() else { return };
-    let large = page(&results(&format!("{}WA", "AC ".repeat(99_999))));
-    for width in WIDTHS {
-        browser.open(&large, width);
-        browser.shows("[role=status]", "1,000 of 100,000 cases");
-        assert_eq!(browser.ask(&format!("{ROW_NAMES}[0]")), "100000");
-        browser.ask("all('.more')[0].click()");
-        browser.shows("[role=status]", "2,000 of 100,000 cases");
-        for (query, first) in [("98765", "98765"), ("7", "7"), ("SOL.py 54321", "54321")] {
-            browser.fill("#find", query);
-            assert_eq!(browser.ask(&format!("{ROW_NAMES}[0]")), first);
-        }
-        browser.fill("#find", "nowhere");
-        browser.shows("[role=status]", "No case matches");
+    for mut browser in Browser::each() {
+        let large = page(&results(&format!("{}WA", "AC ".repeat(99_999))));
+        for width in WIDTHS {
+            browser.open(&large, width);
+            browser.shows("[role=status]", "1,000 of 100,000 cases");
+            assert_eq!(browser.ask(&format!("{ROW_NAMES}[0]")), "100000");
+            browser.ask("all('.more')[0].click()");
+            browser.shows("[role=status]", "2,000 of 100,000 cases");
+            for (query, first) in [("98765", "98765"), ("7", "7"), ("SOL.py 54321", "54321")] {
+                browser.fill("#find", query);
+                assert_eq!(browser.ask(&format!("{ROW_NAMES}[0]")), first);
+            }
+            browser.fill("#find", "nowhere");
+            browser.shows("[role=status]", "No case matches");
 
-        for count in [3, 12] {
-            browser.open(&page(&programs(count, &"AC ".repeat(600))), width);
-            browser.fill("#find", "599");
-            assert_eq!(browser.ask("all('.verdicts td').length"), count);
-            browser.fill("#find", "am-02");
-            assert_eq!(
-                browser.ask("texts('.verdicts thead th')"),
-                json!(["Case", "program-02.py"])
-            );
+            for count in [3, 12] {
+                browser.open(&page(&programs(count, &"AC ".repeat(600))), width);
+                browser.fill("#find", "599");
+                assert_eq!(browser.ask("all('.verdicts td').length"), count);
+                browser.fill("#find", "am-02");
+                assert_eq!(
+                    browser.ask("texts('.verdicts thead th')"),
+                    json!(["Case", "program-02.py"])
+                );
+            }
         }
     }
 }
 
 #[test]
 fn a_failed_gate_leads_a_page_on_which_every_case_passed() {
-    let Some(mut browser) = Browser::start() else { return };
-    let folder = saved(&results("AC AC"));
-    folder.write("old.json", results("AC WA AC").to_string());
-    let flags = ["--baseline", "old.json", "--min-pass-rate", "90", "--html", "-"];
-    let said = folder.casejudge(&[&["report", "r.json"], &flags[..]].concat());
-    for width in WIDTHS {
-        browser.open(&said.exits(1).stdout, width);
-        browser.shows("body > header .bad", "A gate fails");
-        browser.holds("all('#gates .badge').every(isSeen)");
-        assert_eq!(browser.ask("texts('#gates .badge')"), json!(["fails", "holds", "note"]));
-        assert_eq!(browser.ask("texts('#gates li')"), json!(["3", "2: was WA"]));
+    for mut browser in Browser::each() {
+        let folder = saved(&results("AC AC"));
+        folder.write("old.json", results("AC WA AC").to_string());
+        let flags = ["--baseline", "old.json", "--min-pass-rate", "90", "--html", "-"];
+        let said = folder.casejudge(&[&["report", "r.json"], &flags[..]].concat());
+        for width in WIDTHS {
+            browser.open(&said.exits(1).stdout, width);
+            browser.shows("body > header .bad", "A gate fails");
+            browser.holds("all('#gates .badge').every(isSeen)");
+            assert_eq!(browser.ask("texts('#gates .badge')"), json!(["fails", "holds", "note"]));
+            assert_eq!(browser.ask("texts('#gates li')"), json!(["3", "2: was WA"]));
+        }
     }
 }
 
@@ -146,30 +153,30 @@ fn a_new_failure_gets_evidence_first_and_the_others_keep_their_command() {
     let merge = ["report", "1.json", "2.json", "--baseline", "old.json", "--html", "merged.html"];
     folder.casejudge(&merge).exits(1).says("--filter 120");
 
-    let Some(mut browser) = Browser::start() else { return };
-    for (width, file) in WIDTHS.into_iter().zip(["whole.html", "merged.html"]) {
-        browser.open(&folder.read(file), width);
-        browser.shows(".verdicts tbody tr:first-child", "120WA new");
-        browser.ask("all('#gates button')[0].click()");
-        let rerun = "casejudge run 'my cases' p.sh --filter 120";
-        for (button, copied) in [("at(0)", "120\tx\n\ny\n"), ("at(-1)", rerun)] {
-            browser.ask(&format!("all('.copy').{button}.focus()"));
-            browser.press("Enter");
-            assert_eq!(browser.ask("navigator.clipboard.readText()"), copied);
+    for mut browser in Browser::each() {
+        for (width, file) in WIDTHS.into_iter().zip(["whole.html", "merged.html"]) {
+            browser.open(&folder.read(file), width);
+            browser.shows(".verdicts tbody tr:first-child", "120WA new");
+            browser.ask("all('#gates button')[0].click()");
+            let rerun = "casejudge run 'my cases' p.sh --filter 120";
+            for (button, copied) in [("at(1)", "120\tx\n\ny\n"), ("at(0)", rerun)] {
+                browser.ask(&format!("all('.copy').{button}.focus()"));
+                browser.press("Enter");
+                assert_eq!(browser.ask("navigator.clipboard.readText()"), copied);
+            }
+            let selected = browser
+                .ask("getSelection().selectAllChildren(all('.lines')[0]); `${getSelection()}`");
+            assert_eq!(selected.as_str().unwrap().trim_end(), "120\tx\n\ny");
+            browser.press("Escape");
+            browser.ask("all('td[data-view]').at(-1).click()");
+            browser.shows("dialog", "a run keeps those of 100 failures");
+            browser.shows("dialog", "casejudge run 'my cases' p.sh --filter 119");
         }
-        let selected =
-            browser.ask("getSelection().selectAllChildren(all('.lines')[0]); `${getSelection()}`");
-        assert_eq!(selected.as_str().unwrap().trim_end(), "120\tx\n\ny");
-        browser.press("Escape");
-        browser.ask("all('td[data-view]').at(-1).click()");
-        browser.shows("dialog", "a run keeps those of 100 failures");
-        browser.shows("dialog", "casejudge run 'my cases' p.sh --filter 119");
     }
 }
 
 #[test]
 fn the_class_page_leads_with_who_needs_attention_and_finds_a_student() {
-    let Some(mut browser) = Browser::start() else { return };
     let folder = Folder::new();
     folder.case("cases/1", "1\n", "2\n").case("cases/2", "4\n", "8\n");
     for name in ["Étudiant Søn_71", "Other_72"] {
@@ -185,37 +192,40 @@ fn the_class_page_leads_with_who_needs_attention_and_finds_a_student() {
     folder.write("adjust.csv", "id,add,comment\n71,5,<img src=x>");
     let grade = ["grade", "cases", "class", "--out", "out", "--adjust", "adjust.csv"];
     folder.casejudge(&grade).exits(0);
-    for width in WIDTHS {
-        browser.open(&folder.read("out/report.html"), width);
-        browser
-            .holds("all('main > *')[0].id == 'attention' && all('#identical button').length == 2");
-        let searches = [
-            ("72", json!(["Other (72)"])),
-            ("nobody", json!([])),
-            ("SON etudiant", json!(["Étudiant Søn (71)"])),
-        ];
-        for (query, found) in searches {
-            browser.fill("#find-student", query);
-            assert_eq!(browser.ask("texts('.student .name')"), found);
-        }
-        for part in ["55/100", "judged 50/100", "Comment: <img src=x>"] {
-            browser.shows(".student", part);
-        }
-        browser.holds(FITS_THE_SCREEN);
-        for (tabs, part) in [(2, "WA 2"), (1, "echo 2 # </script>")] {
-            (0..tabs).for_each(|_| browser.press("Tab"));
+    for mut browser in Browser::each() {
+        for width in WIDTHS {
+            browser.open(&folder.read("out/report.html"), width);
+            browser.holds(
+                "all('main > *')[0].id == 'attention' && all('#identical button').length == 2",
+            );
+            let searches = [
+                ("72", json!(["Other (72)"])),
+                ("nobody", json!([])),
+                ("SON etudiant", json!(["Étudiant Søn (71)"])),
+            ];
+            for (query, found) in searches {
+                browser.fill("#find-student", query);
+                assert_eq!(browser.ask("texts('.student .name')"), found);
+            }
+            for part in ["55/100", "judged 50/100", "Comment: <img src=x>"] {
+                browser.shows(".student", part);
+            }
+            browser.holds(FITS_THE_SCREEN);
+            for (tabs, part) in [(2, "WA 2"), (1, "echo 2 # </script>")] {
+                (0..tabs).for_each(|_| browser.press("Tab"));
+                browser.press("Enter");
+                browser.shows("dialog", part);
+                browser.press("Escape");
+            }
+            browser.ask("all('#attention button')[0].focus()");
             browser.press("Enter");
-            browser.shows("dialog", part);
-            browser.press("Escape");
+            browser.shows("summary:focus", "(73)");
+            browser.holds("isSeen(document.activeElement) && !all('img')[0]");
+            browser.fill("#find", "etudiant");
+            browser.shows(".verdicts thead", "Étudiant Søn");
+            browser.print();
+            assert_eq!(browser.ask("shown('.student').length"), 61);
         }
-        browser.ask("all('#attention button')[0].focus()");
-        browser.press("Enter");
-        browser.shows("summary:focus", "(73)");
-        browser.holds("isSeen(document.activeElement) && !all('img')[0]");
-        browser.fill("#find", "etudiant");
-        browser.shows(".verdicts thead", "Étudiant Søn");
-        browser.print();
-        assert_eq!(browser.ask("shown('.student').length"), 61);
     }
 
     folder.casejudge(&[&grade[..], &["--filter", "1"]].concat()).exits(0);
@@ -245,4 +255,14 @@ fn evidence_that_many_programs_share_is_stored_once() {
         (page.matches("\"view\":").count(), page.matches("queue is empty").count()),
         (20, 1)
     );
+}
+
+#[test]
+fn showing_more_keeps_the_order_to_the_end() {
+    for mut browser in Browser::each() {
+        browser.open(&page(&results(&format!("{}WA", "AC ".repeat(1499)))), 1280);
+        browser.click(".more");
+        let ends = "const names = all('.verdicts tbody th'); [names[0].textContent, names.length]";
+        assert_eq!(browser.ask(ends), json!(["1500", 1500]));
+    }
 }

@@ -57,6 +57,9 @@ pub(super) fn write(case: &Case, problem: &Problem, tree: &mut Tree) -> Result<(
     for (name, source) in &given.files {
         tree.add(file("files").join(name), TreeFile::given(name, source))?;
     }
+    if let Some(text) = &case.description {
+        tree.add(file("desc"), line(text))?;
+    }
     if let Some(rule) = expected.exit {
         tree.add(file("rc"), line(&exit_rule(rule)))?;
     }

@@ -18,6 +18,7 @@ use walkdir::WalkDir;
 pub(crate) use self::leaks::Overlap;
 use self::leaks::Secrets;
 use super::program::ProgramFiles;
+use super::tree::TreeFile;
 use super::{Export, Exporter, Tree, inexpressible, kattis, unusual_procedure};
 use crate::files::{file_identity, is_ignored_name, scratch_folder};
 use crate::judge::Problem;
@@ -25,6 +26,7 @@ use crate::model::units::{abridged_list, count};
 use crate::suite::{Case, Procedure};
 
 const TARGET: &str = "a handout";
+const README: &str = "README.md";
 const MOST_NAMES: usize = 10;
 
 pub(crate) fn handout(exporter: &Exporter<'_>, overlap: Overlap) -> Result<Export> {
@@ -60,7 +62,26 @@ pub(crate) fn handout(exporter: &Exporter<'_>, overlap: Overlap) -> Result<Expor
          problem.toml, shows hidden ones. Left out:\n{}",
         export.left_out.join("\n")
     );
+    export.tree.add(README, TreeFile::text(readme(exporter, export.cases)))?;
     Ok(Export { seen: Some(export.cases), ..export })
+}
+
+fn readme(exporter: &Exporter<'_>, handed_out: usize) -> String {
+    let all: usize = exporter.problems.iter().map(|problem| problem.suite.cases.len()).sum();
+    let rest = match all - handed_out {
+        0 => "No case is hidden.".to_owned(),
+        hidden => format!(
+            "Your work is also judged on {}, so test it further yourself.",
+            count(hidden, "hidden case")
+        ),
+    };
+    format!(
+        "This holds {} to check your work with. Install casejudge, and run\n\n\
+         \x20   casejudge run HANDOUT PROGRAM\n\n\
+         HANDOUT is this folder or its zip, and PROGRAM is your source file or your folder.\n\
+         AC means that a case passed. A failure shows what was expected, and what you gave.\n\n{rest}\n",
+        count(handed_out, "case")
+    )
 }
 
 fn choose_cases<'a>(

@@ -45,6 +45,8 @@ pub(super) fn write(
         args,
         files,
         exit_code,
+        // Each case has its own exit code by now.
+        error_exit_code: _,
         merge_stderr,
         ignore_stdout,
         env,

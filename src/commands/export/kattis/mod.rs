@@ -173,6 +173,7 @@ fn refuse_other_ways_to_run(problem: &Problem, layout: &DataLayout<'_>) -> Resul
         arguments,
         files,
         exit_code,
+        error_exit_code: _,
         merge_stderr,
         ignore_stdout,
         variables,

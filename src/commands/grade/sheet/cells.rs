@@ -19,6 +19,15 @@ pub(in crate::commands::grade) fn escape_formulas(cell: &str) -> String {
     mend_formulas(&visible(cell), |part| format!("'{part}"))
 }
 
+/// Takes out the apostrophes that [`escape_formulas`] puts in.
+pub(in crate::commands::grade) fn unescape_formulas(cell: &str) -> String {
+    let is_escaped = |rest: &&str| mend_formulas(rest, |_| String::new()) != **rest;
+    Vec::from_iter(
+        cell.split(';').map(|part| part.strip_prefix('\'').filter(is_escaped).unwrap_or(part)),
+    )
+    .join(";")
+}
+
 /// A formula can begin at the start, and after a semicolon, which divides cells in much of the world.
 pub(in crate::commands::grade) fn mend_formulas(
     cell: &str,

@@ -14,7 +14,7 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-pub(super) use self::cells::{escape_formulas, mend_formulas, normal_id};
+pub(super) use self::cells::{escape_formulas, mend_formulas, normal_id, unescape_formulas};
 use self::rows::Rows;
 use crate::files::text::excerpt;
 use crate::files::{guess_encoding, read_whole};

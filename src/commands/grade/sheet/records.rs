@@ -16,6 +16,10 @@ impl SheetRow {
         self.0.iter().find(|(own, _)| **own == *title).map(|(_, cell)| cell.as_str())
     }
 
+    pub(crate) fn cells(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(title, cell)| (&**title, cell.as_str()))
+    }
+
     /// Quotes the row. Its number would mislead, as the reader drops empty lines.
     pub(crate) fn describe(&self) -> String {
         format!("{:?}", Vec::from_iter(self.0.iter().map(|(_, cell)| cell.as_str())).join(", "))
