@@ -1,11 +1,13 @@
 """Work in which building takes most of the time: classes of students, and projects after an edit."""
 
 import itertools
+import os
 import random
 import shutil
 import subprocess
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from . import data
@@ -139,9 +141,22 @@ def write(folder: Path, files: dict[str, str]) -> Path:
     return folder
 
 
-def grade_class(bench: Bench, work: str, students: list[Student]) -> Command:
+@dataclass
+class Exercise:
+    suite: Path
+    cases: int = CASES
+    loop: str = SERIAL_LOOP
+    # Python's real path, since a version manager's shim would slow only the loop.
+    python: Path = Path(sys.executable)
+
+
+def grade_class(
+    bench: Bench, work: str, students: list[Student], exercise: Exercise | None = None
+) -> Command:
     """Returns the command that grades the class, for further comparisons."""
-    chance, suite, folder = random.Random(1), data.sums(CASES), Path("class")
+    exercise = exercise or Exercise(data.sums(CASES))
+    chance, suite, folder = random.Random(1), exercise.suite, Path("class")
+    path = {"PATH": f"{exercise.python.parent}:{os.environ['PATH']}"}
     shutil.rmtree(folder, ignore_errors=True)
     for number, student in enumerate(chance.sample(students, len(students))):
         name, text = student(chance)
@@ -153,13 +168,13 @@ def grade_class(bench: Bench, work: str, students: list[Student]) -> Command:
         shutil.rmtree("graded", ignore_errors=True)
 
     words: list[str | Path] = [bench.judge, "grade", suite, folder, "--out", "graded", "-j2"]
-    ours = Command(words, environment={"CASEJUDGE_CACHE": "cache"}, before=forget)
-    # Python's real path, since a version manager's shim would slow only the loop.
-    serial = Command(["bash", "-ec", SERIAL_LOOP, "-", folder, suite, sys.executable])
+    ours = Command(words, environment={"CASEJUDGE_CACHE": "cache"} | path, before=forget)
+    loop: list[str | Path] = ["bash", "-ec", exercise.loop, "-", folder, suite, exercise.python]
+    serial = Command(loop, environment=path)
     found = ratio(serial, ours, min(3, bench.rounds), warm_up=False)
     if Path("graded/grades.csv").read_text().count(",AC") != len(students):
         sys.exit(f"grade did not accept all {len(students)} submissions")
-    work = f"Grading {work}, {CASES} cases, cold cache, two jobs"
+    work = f"Grading {work}, {exercise.cases} cases, cold cache, two jobs"
     row(work, found.value, "× as fast as a serial loop", found.times())
     return ours
 

@@ -192,8 +192,10 @@ pub(super) fn execute(args: Args, call: &Call) -> Result<Exit> {
     let (found, waiting) = (count(class.students.len(), "student"), marking.waiting());
     let (names, layout) = (exercises.join(", "), class.layout);
     say(&format!("{names}: {found}, read as {layout}; {waiting} to judge"));
-    if partial.is_none() {
-        let cases = || problems.iter().flat_map(|problem| &problem.suite.cases);
+    let cases = || problems.iter().flat_map(|problem| &problem.suite.cases);
+    if args.reveal {
+        say("Students will see every case, because of --reveal.");
+    } else if partial.is_none() && cases().next().is_some() {
         say(&what_students_see(cases().filter(|case| !case.hidden).count(), cases().count()));
     }
     let live = Live::new("grading", &marking.batch.jobs, Notes::Never, &call.warnings);
@@ -281,7 +283,8 @@ impl Args {
             [&self.suite, &self.submissions, &self.out].map(shell_quote);
         let unguarded = if self.judging.no_sandbox { " --no-sandbox" } else { "" };
         let unchecked = if self.skip_reference { " --skip-reference" } else { "" };
-        format!("casejudge grade {suite} {submissions} --out {out}{unguarded}{unchecked}")
+        let revealed = if self.reveal { " --reveal" } else { "" };
+        format!("casejudge grade {suite} {submissions} --out {out}{unguarded}{unchecked}{revealed}")
     }
 
     /// The paths that are only read, the suite first.

@@ -21,6 +21,7 @@ mod report;
 mod run;
 mod short_help;
 mod solve;
+mod strengthen;
 mod stress;
 mod update;
 mod verify;
@@ -57,6 +58,8 @@ enum Command {
     Grade(grade::Args),
     /// Search for an input on which a program fails, and shrink it
     Stress(stress::Args),
+    /// Find the wrong programs that a suite lets through, and cases that catch them
+    Strengthen(strengthen::Args),
     /// Check a suite itself: its files, inputs, answers and example programs
     Verify(verify::Args),
     /// Make a suite's inputs and answers from its recipe
@@ -92,6 +95,7 @@ pub(crate) fn main() -> ExitCode {
         Command::Init(args) => init::execute(args, call),
         Command::Grade(args) => grade::execute(args, call),
         Command::Stress(args) => stress::execute(args, call),
+        Command::Strengthen(args) => strengthen::execute(args, call),
         Command::Verify(args) => verify::execute(args, call),
         Command::Make(args) => make::execute(args, call),
         Command::Export(args) => export::execute(args, call),

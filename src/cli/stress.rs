@@ -189,7 +189,7 @@ impl Args {
             (None, first) => format!("seed-{}", first.unwrap_or_default().0),
         };
         let name = format!("{}-{origin}", problem.suite.name);
-        let saved = stress::save(&found.failure, &self.save, &name);
+        let saved = stress::save(&found.failure.input, &found.failure.answer, &self.save, &name);
         let result = &mut found.failure.result;
         result.name =
             saved.as_ref().map_or(name, |input| show_path(&input.with_extension(""))).into();

@@ -8,7 +8,6 @@ pub(crate) mod java;
 pub(crate) mod junit_xml;
 pub(crate) mod probe;
 pub(crate) mod python;
-mod tokens;
 mod unit_tests;
 
 pub(crate) use self::event::{Event, EventKind, PLAN, plan};

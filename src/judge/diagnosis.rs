@@ -9,15 +9,13 @@ use super::attempt::{Attempt, CaseRun};
 use super::schedule::ExclusiveGate;
 use super::{Job, JobResult, LoadedCase, Options, Problem, Worker, identity};
 use crate::check::trace::Finding;
-use crate::model::units::{KIB, MIB};
-use crate::model::{CaseResult, Limits, Verdict};
+use crate::model::units::KIB;
+use crate::model::{CaseResult, Verdict};
 use crate::program::{Builder, Recipe, Search};
 use crate::suite::{Case, Procedure};
 
 /// The CPU time of one rerun.
 const TIME: Duration = Duration::from_secs(5);
-/// What sanitizers need beside twice the program's memory.
-const EXTRA_MEMORY: u64 = 256 * MIB;
 /// A trace is looked for in this much of the end of standard error.
 const MOST_BYTES_READ: u64 = 1024 * KIB;
 /// Reports show only the first failures in full, so the case to rerun is taken from those.
@@ -127,12 +125,10 @@ fn rerun(
         .builder
         .build(checked, &worker.runner)
         .map_err(crate::program::BuildError::into_error)?;
-    let own = case.limits(problem, checked.limits);
-    let memory = own.memory.saturating_mul(2).saturating_add(EXTRA_MEMORY);
     let mut findings = Vec::new();
     // A program that only waited would wait again.
     if result.verdict != Verdict::Tle || result.cpu_ms * 20.0 > result.wall_ms {
-        let limits = Limits { memory, ..own.with_time(TIME) };
+        let limits = crate::program::limits_with_checks(case.limits(problem, checked.limits), TIME);
         let attempt = worker.all_passes(CaseRun { problem, program: &program, case, limits })?;
         // Checks make frames larger, so a recursion that ended may now overflow.
         let has_ended = result.verdict == Verdict::Wa;

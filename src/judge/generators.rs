@@ -21,18 +21,27 @@ enum InputSource {
     Commands(Vec<GeneratorCommand>, HashMap<String, Tool>),
 }
 
+fn of_recipe(problem: &Problem) -> impl Iterator<Item = GeneratorCommand> {
+    problem.suite.generation.iter().filter_map(|step| match step {
+        Generation::Printed { program: program @ ProgramSpec::Path(_), arguments, .. } => {
+            Some(GeneratorCommand { program: program.clone(), arguments: arguments.clone() })
+        }
+        _ => None,
+    })
+}
+
 impl SeededGenerators {
+    pub(crate) fn are_stated(problem: &Problem) -> bool {
+        !problem.settings.generator.is_empty()
+            || problem.puzzle.is_some()
+            || of_recipe(problem).next().is_some()
+    }
+
     /// Takes the stated commands, else the puzzle, else the commands of the format's recipe.
     pub(crate) fn new(problem: &Problem, builder: &Builder, runner: &Runner) -> Result<Self> {
-        let of_recipe = problem.suite.generation.iter().filter_map(|step| match step {
-            Generation::Printed { program: program @ ProgramSpec::Path(_), arguments, .. } => {
-                Some(GeneratorCommand { program: program.clone(), arguments: arguments.clone() })
-            }
-            _ => None,
-        });
         let commands = match (&problem.settings.generator[..], problem.puzzle) {
             ([], Some(puzzle)) => return Ok(Self(InputSource::Puzzle(puzzle))),
-            ([], None) => of_recipe.collect(),
+            ([], None) => of_recipe(problem).collect(),
             (stated, _) => stated.to_vec(),
         };
         if commands.is_empty() {

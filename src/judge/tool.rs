@@ -61,6 +61,16 @@ impl Tool {
         Ok(recipe)
     }
 
+    /// Gives it no more CPU time than `most`.
+    pub(crate) fn hurry(&mut self, most: std::time::Duration) {
+        let limits = &mut self.program.recipe.limits;
+        *limits = limits.with_time(limits.time.min(most));
+    }
+
+    pub(crate) fn recipe(&self) -> &Recipe {
+        &self.program.recipe
+    }
+
     /// Returns what a generator leaves in each of `channels`.
     pub(crate) fn generate(
         &self,

@@ -118,6 +118,11 @@ impl<'a> Validators<'a> {
         puzzle::rules_title(self.problem).into_iter().chain(tools).collect()
     }
 
+    /// Returns the files that the input validators are made of.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.tools.iter().flat_map(|(tool, ..)| tool.recipe().files())
+    }
+
     /// Covers the case and the programs that rule on it, if there are any.
     pub(crate) fn digest(&self, case: &Case) -> Result<Option<String>> {
         if self.tools.is_empty() {

@@ -44,6 +44,17 @@ impl<'a> Worker<'a> {
         program: &Program,
         case: &LoadedCase<'_>,
     ) -> Result<CaseResult> {
+        self.judge_within(problem, program, case, Duration::MAX)
+    }
+
+    /// Judges with no more CPU time than `most`, whatever the suite allows.
+    pub(crate) fn judge_within(
+        &self,
+        problem: &Problem,
+        program: &Program,
+        case: &LoadedCase<'_>,
+        most: Duration,
+    ) -> Result<CaseResult> {
         // A built-in solver that runs in-process finds an invalid board by itself.
         if matches!(program.runnable, Runnable::Process(_))
             && let Some(error) = puzzle::board_error(problem, &case.input)?
@@ -51,6 +62,7 @@ impl<'a> Worker<'a> {
             bail!("the case is invalid: {error}");
         }
         let limits = case.limits(problem, program.recipe.limits);
+        let limits = if most < limits.time { limits.with_time(most) } else { limits };
         let run = CaseRun { problem, program, case, limits };
         let (attempt, overlapped) =
             self.gate.shared(|| undisturbed(&OnMachine(self, run), &limits));
@@ -82,7 +94,11 @@ impl<'a> Worker<'a> {
         };
         if result.verdict != Verdict::Ac {
             let fault = self.options.diagnose.then(|| attempt.fault(problem, &program.recipe));
-            let (message, detail) = evidence(&attempt, fault.flatten(), run);
+            // Checks make frames larger, so the stack may overflow through them alone.
+            let fault = fault
+                .flatten()
+                .filter(|fault| !(fault.is_stack_overflow && program.recipe.has_checks));
+            let (message, detail) = evidence(&attempt, fault, run);
             result.set_message(&message);
             result.detail = Some(Box::new(detail));
             result.symptom = self

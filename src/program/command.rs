@@ -48,6 +48,7 @@ pub(super) struct CommandLine {
     /// The other programs of its build, and the shell commands that come before a case's script.
     pub products: Vec<PathBuf>,
     pub prelude: String,
+    pub fork_plan: Option<crate::exec::sandbox::ForkPlan>,
 }
 
 pub(super) fn is_shell_script(text: &[u8]) -> bool {

@@ -2,6 +2,7 @@
 
 use super::compiler_cache::CompilerCache;
 use super::debugging::{Debugging, rows};
+use super::mutants::{self, Slips};
 use super::references::Syntax;
 use super::standards::{Standard, Standards};
 
@@ -20,11 +21,14 @@ pub(super) struct LanguageRow {
     pub run: &'static str,
     /// Arguments that only make the runtime start sooner.
     pub quick_start: &'static [&'static str],
+    /// Its cases may be forked from one started interpreter, by `fork_server.py`.
+    pub forks: bool,
     pub install: &'static str,
     /// The least program that loads the language's runtime. If even it fails, the machine is at fault.
     pub trivial: &'static str,
     pub compiler_cache: Option<&'static CompilerCache>,
     pub debugging: Option<&'static Debugging>,
+    pub slips: Option<&'static Slips>,
     pub syntax: Syntax,
     /// Another language whose sources its compiler takes too.
     pub also_builds: &'static str,
@@ -46,10 +50,12 @@ pub(super) const BLANK: LanguageRow = LanguageRow {
     standards: None,
     run: "{binary}",
     quick_start: &[],
+    forks: false,
     install: "it",
     trivial: "",
     compiler_cache: None,
     debugging: None,
+    slips: None,
     syntax: Syntax::Unknown,
     also_builds: "",
     baekjoon: NO_EXTRA,
@@ -73,6 +79,7 @@ pub(super) const C: LanguageRow = LanguageRow {
     install: "GCC (Debian and Ubuntu: gcc)",
     trivial: "int main(void) { return 0; }\n",
     debugging: Some(&rows::C),
+    slips: Some(&mutants::rows::C),
     syntax: Syntax::C,
     ..BLANK
 };
@@ -82,12 +89,16 @@ pub(super) const PYTHON_2: &str = "python2";
 const PYTHON: LanguageRow = LanguageRow {
     name: "python",
     extensions: &["py", "py3"],
-    compile: "python3 -I -m py_compile {sources}",
+    // Importing `py_compile` takes longer than the check, so it only words the errors.
+    compile: "python3 -I -S -c 'import sys\ntry: [compile(open(name, \"rb\").read(), name, \"exec\") for name in sys.argv[1:]]\n\
+              except Exception: import py_compile; sys.exit(py_compile.main())' {sources}",
     check: "python3 -I -m py_compile {main}",
     run: "python3 -B {flags} {main}",
+    forks: true,
     install: "Python 3 (Debian and Ubuntu: python3)",
     trivial: "pass",
     debugging: Some(&rows::PYTHON),
+    slips: Some(&mutants::rows::PYTHON),
     syntax: Syntax::Python,
     baekjoon: (3.0, 2, 2.0, 32),
     ..BLANK
@@ -111,6 +122,7 @@ const JAVA: LanguageRow = LanguageRow {
     install: "a JDK (Debian and Ubuntu: default-jdk-headless)",
     trivial: "public class Main { public static void main(String[] arguments) {} }",
     debugging: Some(&rows::JVM),
+    slips: Some(&mutants::rows::JAVA),
     syntax: Syntax::Java,
     baekjoon: (2.0, 1, 2.0, 16),
     ..BLANK
@@ -165,6 +177,7 @@ pub(super) const TABLE: &[LanguageRow] = &[
         compile: "pypy3 -I -m py_compile {sources}",
         check: "pypy3 -I -m py_compile {main}",
         run: "pypy3 -B {flags} {main}",
+        forks: false,
         install: "PyPy 3 (Debian and Ubuntu: pypy3)",
         baekjoon: (3.0, 2, 2.0, 128),
         ..PYTHON
@@ -175,6 +188,7 @@ pub(super) const TABLE: &[LanguageRow] = &[
         compile: "python2 -E -s -m py_compile {sources}",
         check: "python2 -E -s -m py_compile {main}",
         run: "python2 -B {flags} {main}",
+        forks: false,
         install: "Python 2, which the program's name or #! line asks for,",
         debugging: Some(&rows::PYTHON_2),
         also_builds: "python",
@@ -190,6 +204,7 @@ pub(super) const TABLE: &[LanguageRow] = &[
               --max-semi-space-size={young_mib} {flags} {main}",
         install: "Node.js (Debian and Ubuntu: nodejs)",
         debugging: Some(&rows::NODE),
+        slips: Some(&mutants::rows::JAVASCRIPT),
         syntax: Syntax::JavaScript,
         baekjoon: (3.0, 2, 2.0, 0),
         ..BLANK

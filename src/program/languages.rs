@@ -20,11 +20,14 @@ pub(crate) struct Language {
     pub name: String,
     pub extensions: Vec<String>,
     pub install: &'static str,
+    pub slips: Option<&'static super::mutants::Slips>,
     /// The commands, with `{flags}` and `{jvm}` filled in. Empty where there is nothing to do.
     pub(super) compile: Vec<String>,
     pub(super) run: Vec<String>,
     /// Empty for the user's own `run`, which may start another runtime.
     pub(super) quick_start: &'static [&'static str],
+    /// The row's own `run`, if that can be forked.
+    forked_run: Option<Vec<String>>,
     pub(super) flags: Vec<String>,
     /// The compile command with `{flags}` still in it.
     template: Vec<String>,
@@ -126,11 +129,13 @@ impl Language {
             name: name.to_owned(),
             extensions: own.extensions.clone().unwrap_or_else(usual),
             install: row.install,
+            slips: row.slips,
             compile: with_flags(&template, &flags),
             template,
             check: (row.check, row.check_prefix),
             standards,
             tries_newest_first: false,
+            forked_run: (row.forks && own.run.is_none() && flags.is_empty()).then(|| run.clone()),
             run,
             quick_start: if own.run.is_none() { row.quick_start } else { &[] },
             trivial: (!row.extensions.is_empty()).then_some(row.trivial),
@@ -204,6 +209,11 @@ impl Language {
             firsts.map(String::as_str).filter(|word| !word.starts_with('{')).collect();
         tools.dedup();
         tools
+    }
+
+    /// Any other word in its command could change how the interpreter starts.
+    pub(super) fn can_fork(&self) -> bool {
+        self.forked_run.as_ref() == Some(&self.run)
     }
 
     /// Whether the user has changed how it is built.

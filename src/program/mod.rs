@@ -6,12 +6,14 @@ mod compile;
 mod compiler_cache;
 mod confirm;
 mod debugging;
+mod fork_server;
 mod java;
 mod java_batch;
 mod language_table;
 mod languages;
 mod libraries;
 mod manifest;
+pub(crate) mod mutants;
 mod opened_files;
 mod outside_headers;
 pub(crate) mod plan;
@@ -40,7 +42,7 @@ use anyhow::{Context, Result};
 
 pub(crate) use self::cache::CacheEntry;
 use self::command::CommandLine;
-pub(crate) use self::debugging::Search;
+pub(crate) use self::debugging::{Search, limits_with_checks};
 pub(crate) use self::languages::{Language, Languages};
 use self::project::building;
 pub(crate) use self::recipe::Recipe;
@@ -238,7 +240,10 @@ impl Builder {
                 (project.command(&entry)?, Some(entry))
             }
         };
-        let preloads = preload::add_to(self, &mut command)?;
+        let mut preloads = preload::add_to(self, &mut command)?;
+        if let RecipeKind::Source(program) = &recipe.kind {
+            preloads.extend(fork_server::add_to(self, program, &mut command, runner)?);
+        }
         let stamps = command.stamps.clone();
         let executable = Executable { names: recipe.names(), ..self.executable(command)? };
         ready(Runnable::Process(Arc::new(executable)), entry, preloads, stamps)

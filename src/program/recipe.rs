@@ -23,6 +23,8 @@ pub(crate) struct Recipe {
     pub notes: Vec<String>,
     /// Says that other files might be the program instead.
     pub doubt: Option<String>,
+    /// It is built with checks that its author did not ask for.
+    pub has_checks: bool,
     pub(super) kind: RecipeKind,
     pub(super) fallback: Option<Arc<Fallback>>,
     pub(super) toolchains: Toolchains,
@@ -53,7 +55,7 @@ pub(super) enum RecipeKind {
 impl Recipe {
     pub(super) fn new(kind: RecipeKind, limits: Limits) -> Self {
         let (notes, doubt, fallback, toolchains, tests) = Default::default();
-        Self { limits, kind, notes, doubt, fallback, toolchains, tests }
+        Self { limits, kind, has_checks: false, notes, doubt, fallback, toolchains, tests }
     }
 
     pub(super) fn with_fallback(self, recipe: Self, stands_in: bool) -> Self {

@@ -85,7 +85,12 @@ impl SandboxPolicy {
             environment.insert(LIBRARY_PATH.into(), std::env::join_paths(libraries)?);
         }
         let environment = environment.into_iter().collect();
-        Ok(Profile { access, environment, folder_name: folder_name.clone() })
+        Ok(Profile {
+            access,
+            environment,
+            folder_name: folder_name.clone(),
+            fork_plan: command.fork_plan.clone(),
+        })
     }
 
     /// A folder that is not made for libraries may be a home or a project, so it is not let in whole.

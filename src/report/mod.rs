@@ -18,5 +18,6 @@ pub(crate) mod terminal;
 pub(crate) use draw::layout::{clip_name, safe_line, wrap_beside};
 pub(crate) use draw::style::{BAD, BOLD, GOOD, NOTICE, paint};
 pub(crate) use draw::{
-    draw_diff, draw_explanation, draw_failure, plain_failure, terminal_width, unstyled,
+    draw_diff, draw_explanation, draw_failure, draw_message, plain_failure, terminal_width,
+    unstyled,
 };

@@ -69,7 +69,7 @@ impl GradingFolder {
         Ok(Self { path: folder.to_owned(), _lock: lock })
     }
 
-    pub(super) fn is_in(folder: &Path) -> bool {
+    pub(crate) fn is_in(folder: &Path) -> bool {
         folder.join(STATE).is_dir()
     }
 

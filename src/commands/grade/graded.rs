@@ -137,6 +137,9 @@ impl<'a> Graded<'a> {
             .iter()
             .filter(|own| own.manual && own.score.is_none() && self.grade.score.is_none());
         notes.extend(unmarked.map(|own| format!("{} has yet to be marked by hand", own.name)));
+        let is_over = |own: &&ExerciseGrade| own.set_score > Some(own.max_score);
+        let over = self.grade.exercises.iter().filter(is_over);
+        notes.extend(over.map(|own| format!("{} was given more than its maximum", own.name)));
         [notes, self.grade.changes()].concat()
     }
 
@@ -152,7 +155,9 @@ impl<'a> Graded<'a> {
                 above(grade.judged_score, grade.set_score, grade.max_score).unwrap_or_default()
             } else if exercise.run.verdict == Verdict::Ce {
                 "does not compile, and scores 0".to_owned()
-            } else if exercise.run.score.is_none() && !exercise.run.manual {
+            } else if exercise.run.manual {
+                exercise.submission.notes.join("; ")
+            } else if exercise.run.score.is_none() {
                 exercise.run.why_blank().to_owned()
             } else {
                 String::new()

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Graded;
 use crate::check::symptom;
 use crate::files::digest_of;
+use crate::files::text::excerpt;
 use crate::model::units::count;
 use crate::model::{CaseResult, Mistake, Run, Verdict};
 
@@ -47,7 +48,7 @@ pub(crate) fn find(class: &[Graded<'_>]) -> Vec<Mistake> {
             mistakes.push(Mistake {
                 id: digest_of(&(&run.suite, &sign)).unwrap_or_default().chars().take(12).collect(),
                 exercise: run.suite.clone(),
-                summary: sign.summary(example, shown.len()),
+                summary: sign.summary(example, &shown),
                 case: example.name.to_string(),
                 students: members.iter().map(|&at| class[at].student.id.clone()).collect(),
                 members,
@@ -63,27 +64,29 @@ fn groups<'a>(runs: &[&'a Run]) -> BTreeMap<Sign<'a>, Vec<usize>> {
     for (at, run) in runs.iter().enumerate().filter(|(_, run)| run.score.is_some()) {
         signs(run).into_iter().for_each(|sign| groups.entry(sign).or_default().push(at));
     }
-    let is_lone = |sign: &Sign<'_>, members: &mut Vec<usize>| {
-        matches!(sign, Sign::Faults(_)) && members.len() == 1
-    };
-    let lone = Vec::from_iter(groups.extract_if(.., is_lone));
-    let shared = Vec::from_iter(groups.keys().filter_map(|sign| sign.faults().cloned()));
+    // From the narrowest up, since a program may have several of the class's mistakes.
+    let all = groups.extract_if(.., |sign, _| matches!(sign, Sign::Faults(_)));
+    let mut all =
+        Vec::from_iter(all.filter_map(|(sign, members)| Some((sign.faults()?.clone(), members))));
+    all.sort_by_key(|(faults, _)| faults.len());
+    let mut simple = Vec::<(Faults<'a>, Vec<usize>)>::new();
+    for (own, members) in all {
+        let is_part =
+            |part: &Faults<'_>| part.iter().all(|(case, fault)| own.get(case) == Some(fault));
+        let parts = Vec::from_iter(simple.iter_mut().filter(|(part, _)| is_part(part)));
+        if BTreeSet::from_iter(parts.iter().flat_map(|(part, _)| part.keys())).len() == own.len() {
+            parts.into_iter().for_each(|(_, others)| others.extend(&members));
+        } else {
+            simple.push((own, members));
+        }
+    }
     let mut unexplained = BTreeMap::<_, Vec<_>>::new();
-    for (sign, members) in lone {
-        let Some(own) = sign.faults() else { continue };
-        // A program may have several of the class's mistakes, and nothing else wrong.
-        let parts = Vec::from_iter(
-            shared
-                .iter()
-                .filter(|part| part.iter().all(|(case, fault)| own.get(case) == Some(fault))),
-        );
-        if BTreeSet::from_iter(parts.iter().flat_map(|part| part.keys())).len() == own.len() {
-            parts.into_iter().for_each(|part| {
-                groups.entry(Sign::Faults(part.clone())).or_default().extend(&members)
-            });
+    for (own, members) in simple {
+        if members.len() > 1 {
+            groups.insert(Sign::Faults(own), members);
         } else {
             let cases = Vec::from_iter(own.iter().map(|(&case, &(verdict, _))| (case, verdict)));
-            unexplained.entry(cases).or_default().push((sign, members));
+            unexplained.entry(cases).or_default().push((Sign::Faults(own), members));
         }
     }
     for (cases, alike) in unexplained {
@@ -143,25 +146,32 @@ impl<'a> Sign<'a> {
         }
     }
 
-    fn summary(&self, example: &CaseResult, cases: usize) -> String {
-        let others = if cases > 1 {
-            format!(" and {}", count(cases - 1, "other case"))
-        } else {
-            String::new()
+    fn summary(&self, example: &CaseResult, cases: &[&CaseResult]) -> String {
+        let others = match Vec::from_iter(cases.iter().filter(|case| case.name != example.name))[..]
+        {
+            [] => String::new(),
+            [other] => format!(" and {}", other.name),
+            ref others => format!(" and {}", count(others.len(), "other case")),
         };
-        let (verdict, name) = (example.verdict, &example.name);
+        let about = example
+            .description
+            .iter()
+            .map(|text| format!(" ({})", excerpt::shorten(text.as_bytes())));
+        let (verdict, name) =
+            (example.verdict, example.name.to_string() + &String::from_iter(about));
         // A crash's last words say more than its exit code.
         let stderr = example.detail.as_ref().and_then(|detail| detail.stderr.as_ref());
-        let error = stderr
-            .filter(|_| verdict == Verdict::Re)
-            .and_then(|said| symptom::error_name(&said.text));
+        let said = [example.headline()].into_iter().chain(stderr.map(|said| &*said.text));
+        let error = said.filter(|_| verdict == Verdict::Re).find_map(symptom::error_name);
         match self {
             Self::CompileError(error) => format!("it does not compile: {error}"),
             Self::Form(form) => form.clone(),
             Self::Faults(_) => {
                 format!("{verdict} on {name}{others}: {}", error.unwrap_or(example.headline()))
             }
-            Self::Cases(_) => format!("{verdict} on {name}{others}, each in another way"),
+            Self::Cases(_) => format!(
+                "{verdict} on {name}{others}, each in another way, so the causes may differ"
+            ),
         }
     }
 }

@@ -62,10 +62,12 @@ impl Submission {
                 .transpose()?,
         );
         let is_wanted = |file: &SourceFile| matches_any(&wanted, &file.name.to_lowercase());
-        if files.iter().any(is_wanted) {
-            files.retain(is_wanted);
-        }
-        Ok(Self { files, notes: Vec::new() })
+        let lacked = settings.assembly.program.iter().filter(|_| !files.iter().any(is_wanted));
+        let notes = Vec::from_iter(
+            lacked.map(|name| format!("nothing is called {name}, so all their files are shown")),
+        );
+        files.retain(|file| wanted.is_empty() || !notes.is_empty() || is_wanted(file));
+        Ok(Self { files, notes })
     }
 
     fn of_program(

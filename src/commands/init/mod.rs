@@ -140,9 +140,9 @@ fn guess(top: &Path, files: &[String]) -> Result<Guess> {
     };
     let compare = answers.clone().find_map(has_crlf).map(|file| {
         (
-            "lines",
+            "exact",
             format!(
-                "{} has CRLF line ends; \"exact\" if they count",
+                "{} has CRLF line ends; \"lines\" overlooks them",
                 name_in(top, &file).escape_debug()
             ),
         )

@@ -9,13 +9,13 @@ use crate::settings::golden::{ByPart, PartKey};
 
 /// The words of a path that tell what its file is, with the strongest claim first.
 const ROLES: [(PartKey, &str); 5] = [
-    (PartKey::Rc, "rc exit exitcode code status ret retcode returncode"),
-    (PartKey::Err, "err stderr error errors"),
+    (PartKey::Rc, "rc exit exitcode code status ret retcode returncode exprc"),
+    (PartKey::Err, "err stderr error errors experr"),
     (PartKey::Args, "args argv arguments flags opts options params"),
     (
         PartKey::Out,
         "expected expect exp golden gold out outs output outputs stdout ok ans answer answers \
-         result results ref reference snap snapshot snapshots want baseline good check",
+         result results ref reference snap snapshot snapshots want baseline good check expout parsed",
     ),
     (PartKey::In, "in stdin input inputs"),
 ];
@@ -80,7 +80,16 @@ fn role(text: &str) -> Option<PartKey> {
 }
 
 pub(super) fn pair(top: &Path, files: &[String]) -> Option<Pairing> {
-    let votes = vote(files);
+    let mut votes = vote(files);
+    // Among many inputs, a few have names like `exp-1.toml` beside `1.toml` by chance.
+    let mut sizes = HashMap::<_, usize>::new();
+    files.iter().for_each(|name| *sizes.entry(ending(name)).or_default() += 1);
+    for templates in votes.values_mut() {
+        templates.retain(|_, pairs| {
+            ending(pairs[0].0) != ending(pairs[0].1)
+                || pairs.len() * 20 > sizes[&ending(pairs[0].0)]
+        });
+    }
     let mut options =
         Vec::from_iter(votes.iter().filter_map(|(glob, templates)| choose(top, glob, templates)));
     options.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
@@ -232,6 +241,15 @@ fn choose(
             Some(PartKey::Rc) if !holds_exit_code(&top.join(other)) => continue,
             Some(PartKey::In) if role(glob).is_some() || ending(input) == ending(other) => continue,
             Some(key) => key,
+            // Files that have errors beside them are inputs, whatever else lies there.
+            None if pairing.paths.contains_key(&PartKey::Err)
+                && text.contains("}.")
+                && !pairs
+                    .iter()
+                    .any(|(input, _)| covered.contains(&(PartKey::Out, input.to_string()))) =>
+            {
+                PartKey::Out
+            }
             None if made(other) > made(input) && !pairing.paths.contains_key(&PartKey::Out) => {
                 PartKey::Out
             }
@@ -247,7 +265,7 @@ fn choose(
         covered.extend(pairs.iter().map(|(input, _)| (key, input.to_string())));
         taken.extend(pairs.iter().map(|(_, other)| *other));
         pairing.paths.entry(key).or_default().push(text.clone());
-        pairing.may_be_reversed |= role(text).is_none();
+        pairing.may_be_reversed |= role(text).is_none() && pairing.paths.len() == 1;
         // A source with an `.in` beside it is the input, rather than that file.
         score += pairs.len() * if key.is_expectation() { 8 } else { 2 };
     }

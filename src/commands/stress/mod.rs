@@ -6,7 +6,7 @@ mod save;
 mod search;
 mod shrinker;
 mod tester;
-mod text;
+pub(super) mod text;
 
 use std::time::Duration;
 
@@ -14,6 +14,7 @@ use anyhow::Result;
 
 use self::counterexample::Reduction;
 pub(crate) use self::counterexample::{Counterexample, StopReason};
+pub(crate) use self::meter::SizeMeter;
 pub(crate) use self::save::{check_folder, save};
 pub(crate) use self::search::{PassedRuns, Seeds};
 use self::shrinker::{OutOfTime, Shrinker};
@@ -35,6 +36,29 @@ pub(crate) enum Start<'a> {
 pub(crate) enum StressResult {
     Passed(PassedRuns),
     Failed(Box<Counterexample>),
+}
+
+/// Returns the smallest input that is found in `time` on which the program fails alike.
+pub(super) fn shrink(
+    tester: &Tester<'_>,
+    failure: Failure,
+    time: Duration,
+    builder: &Builder,
+    options: &Options,
+) -> Result<Failure> {
+    let work = |worker: &Worker<'_>, input| tester.test(worker, input);
+    OrderedMap::scope(options, builder, work, |workers| {
+        let mut shrinker = Shrinker::new(workers, failure, time);
+        let shrunk = match tester.problem.puzzle {
+            Some(puzzle) => shrinker.shrink_board(puzzle),
+            None if str::from_utf8(&shrinker.best.input).is_ok() => text::shrink(&mut shrinker),
+            None => Ok(()),
+        };
+        match shrunk {
+            Err(error) if !error.is::<OutOfTime>() => Err(error),
+            _ => Ok(shrinker.best),
+        }
+    })
 }
 
 pub(crate) fn stress(

@@ -5,8 +5,7 @@ use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
 
-use super::tester::Failure;
-use crate::files::{Cannot, show_path, try_writing_in, write_new};
+use crate::files::{Cannot, Content, show_path, try_writing_in, write_new};
 
 const LONGEST_NAME: usize = 60;
 
@@ -21,17 +20,17 @@ pub(crate) fn check_folder(folder: &Path) -> Result<()> {
 }
 
 /// Writes `NAME.in` and `NAME.out`, numbered if the name is taken, and returns the input's path.
-pub(crate) fn save(failure: &Failure, folder: &Path, name: &str) -> Result<PathBuf> {
+pub(crate) fn save(input: &[u8], answer: &Content, folder: &Path, name: &str) -> Result<PathBuf> {
     let plain = |character: char| if character.is_alphanumeric() { character } else { '-' };
     let name = String::from_iter(name.chars().map(plain));
     let excess = name.chars().count().saturating_sub(LONGEST_NAME);
     let name = String::from_iter(name.chars().skip(excess));
     let name = name.trim_start_matches('-');
     let write = || {
-        let answer = failure.answer.to_vec()?;
+        let answer = answer.to_vec()?;
         fs::create_dir_all(folder)?;
         let (mut path, mut number) = (folder.join(format!("{name}.in")), 1);
-        while !write_pair(&path, &failure.input, &answer)? {
+        while !write_pair(&path, input, &answer)? {
             number += 1;
             path = folder.join(format!("{name}-{number}.in"));
         }
@@ -48,7 +47,7 @@ fn write_pair(path: &Path, input: &[u8], answer: &[u8]) -> io::Result<bool> {
         return Ok(true);
     }
     let is_taken = |extension| path.with_extension(extension).symlink_metadata().is_ok();
-    if ["in", "out", "ans"].into_iter().any(is_taken) || !write_new(&answer_path, answer)? {
+    if ["in", "out", "ans", "desc"].into_iter().any(is_taken) || !write_new(&answer_path, answer)? {
         return Ok(false);
     }
     let written = write_new(path, input);

@@ -64,7 +64,7 @@ impl<'a> Shrinker<'a> {
             })
         });
         let (mut finished, mut invalid_in_a_row, mut is_adopted) = (0, 0, false);
-        for tested in self.workers.map(inputs) {
+        for tested in self.workers.map_until(self.meter.deadline(), inputs) {
             finished += 1;
             let is_invalid = matches!(tested, Ok(Tested::Invalid(_)));
             invalid_in_a_row = if is_invalid { invalid_in_a_row + 1 } else { 0 };
@@ -80,7 +80,7 @@ impl<'a> Shrinker<'a> {
         }
         self.tried.extend(started[..finished].iter().map(|&(_, digest)| digest));
         let adopted = is_adopted.then(|| started[finished - 1].0);
-        if has_time { Ok(adopted) } else { Err(OutOfTime.into()) }
+        if has_time && self.meter.has_time_left() { Ok(adopted) } else { Err(OutOfTime.into()) }
     }
 
     /// Keeps the shortest failing input of these seeds, and counts each seed in `runs`.

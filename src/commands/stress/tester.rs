@@ -20,7 +20,7 @@ use crate::suite::Case;
 /// The trusted programs that make, validate and solve inputs.
 pub(crate) struct Tools<'a> {
     /// Shrinking a given case needs none.
-    generators: Option<SeededGenerators>,
+    pub generators: Option<SeededGenerators>,
     /// There is none where an interactor decides alone.
     pub reference: Option<Tool>,
     pub validators: Validators<'a>,

@@ -7,6 +7,7 @@ mod finding;
 mod page;
 mod programs;
 mod requirements;
+mod sanitizers;
 mod time_limit;
 mod tools;
 
@@ -96,12 +97,17 @@ impl<'a> Verification<'a> {
         // A case that was left out may be the one on which a program is far too slow.
         let slow = Vec::from_iter(slow.filter(|_| !self.is_partial));
         let again = judge(&slow, &Options { fail_fast: true, ..options.clone() })?;
+        let is_right = references.iter().map(|_| true).chain(demands().map(|own| own.is_accepted));
+        let judged = self.jobs.iter().zip(references.iter().chain(&runs)).zip(is_right);
+        let right = judged
+            .filter(|((_, run), is_right)| *is_right && run.verdict == crate::model::Verdict::Ac);
+        let undefined = sanitizers::findings(right.map(|((job, _), _)| job), options, judge)?;
 
         self.findings.extend(references.iter().flat_map(answers::findings));
         self.findings.extend(programs::findings(self.examples, &runs, self.is_partial));
         let barely = slow.iter().zip(&again);
         self.findings.extend(barely.filter_map(|(job, run)| time_limit::barely_too_slow(job, run)));
-        self.findings.extend(limit);
+        self.findings.extend(undefined.into_iter().chain(limit));
         Ok(Report { suite, findings: self.findings, runs })
     }
 }

@@ -28,6 +28,7 @@ pub(crate) struct Profile {
     pub environment: Vec<(OsString, OsString)>,
     /// What the working folder is called, where that matters.
     pub folder_name: Option<OsString>,
+    pub fork_plan: Option<super::ForkPlan>,
 }
 
 pub(crate) struct Sandbox {
@@ -56,6 +57,12 @@ pub(crate) fn protection_in_use() -> Option<&'static Protection> {
     PROTECTION.get()
 }
 
+/// Whether a [`ForkPlan`](super::ForkPlan) may be of use here. It starts no sandbox to find out.
+pub(crate) fn can_fork() -> Result<bool> {
+    let best = Level::candidates()?.0.first().copied();
+    Ok(protection_in_use().map(|own| own.level).or(best).is_some_and(native::can_fork_at))
+}
+
 /// Fails if programs could write a report's file at `path`. Only at the level `user` can they.
 pub(crate) fn check_unwritable(path: &Path) -> Result<()> {
     if protection()?.level == Level::User { native::check_unwritable(path) } else { Ok(()) }
@@ -65,7 +72,7 @@ impl Profile {
     /// Isolation with nothing but the system's files.
     fn plain() -> Result<Self> {
         let access = Some(Access::new(&[], &Default::default())?);
-        Ok(Self { access, environment: Vec::new(), folder_name: None })
+        Ok(Self { access, environment: Vec::new(), folder_name: None, fork_plan: None })
     }
 
     pub(crate) fn level(&self) -> Result<Level> {
@@ -269,6 +276,7 @@ impl Spawner {
             mirror: spawner.mirror.clone(),
             temporary: temporary.into(),
             capacity: (limits.disk, limits.files),
+            fork_plan: profile.fork_plan.clone(),
         };
         spawner.channel.send(&setup, &[]).context(LOST)?;
         // Some containers kill a process for asking for namespaces, instead of refusing.

@@ -2,12 +2,13 @@
 
 use std::ffi::CString;
 use std::io;
-use std::os::fd::OwnedFd;
+use std::os::fd::{BorrowedFd, OwnedFd};
 use std::path::PathBuf;
 use std::time::Duration;
 
 use rustix::process::Pid;
 
+use super::sys::Wait;
 use crate::model::Limits;
 
 /// How a system starts, observes and ends programs.
@@ -15,11 +16,28 @@ pub(super) trait Host {
     /// Returns a descriptor that has something to read after each SIGCHLD, and never blocks.
     fn child_signals(&self) -> io::Result<OwnedFd>;
 
+    /// Does what the launch needs before its clock starts. Returns the time that a plain start would
+    /// have taken for that.
+    fn get_ready(&mut self, _launch: &Launch<'_>) -> Duration {
+        Duration::ZERO
+    }
+
     fn launch(&mut self, launch: &Launch<'_>) -> io::Result<Pid>;
+
+    /// Collects one process of the run that has ended.
+    fn reap(&mut self) -> Wait {
+        super::sys::try_wait()
+    }
+
+    /// Returns a further descriptor that has something to read when there is something to reap.
+    fn other_signals(&self) -> Option<BorrowedFd<'_>> {
+        None
+    }
+
     /// What the processes alive now are using.
     fn sample(&mut self, leader: Pid, limits: &Limits) -> Sample;
     /// Sends SIGKILL to every process of the run that can be found.
-    fn kill_all(&self, leader: Pid);
+    fn kill_all(&mut self, leader: Pid);
     /// Called when the spawner has no child left.
     fn finish(&mut self, leader: Pid);
     /// Bytes and files in the folders that programs can write to.
@@ -31,6 +49,8 @@ pub(super) struct Launch<'a> {
     pub argv: &'a [CString],
     /// `NAME=value`
     pub environment: &'a [CString],
+    /// Some of those are this run's alone.
+    pub has_own_variables: bool,
     pub limits: &'a Limits,
     pub streams: [OwnedFd; 3],
 }

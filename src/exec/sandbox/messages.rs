@@ -30,6 +30,18 @@ pub(super) struct SpawnerSetup {
     pub folder_name: Option<OsString>,
     /// The most bytes and files that any run will be allowed in its folder.
     pub capacity: (u64, u64),
+    pub fork_plan: Option<ForkPlan>,
+}
+
+/// How to start an interpreter that forks a process for each run. It only ever saves time.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct ForkPlan {
+    /// It serves the runs whose commands start with these words.
+    pub argv: Vec<OsString>,
+    /// What makes the interpreter serve.
+    pub variables: Vec<(OsString, OsString)>,
+    /// An entry of the working folder that the interpreter would read as it starts.
+    pub unless_in_folder: OsString,
 }
 
 /// The working folder's path as programs see it, sent with every folder that they can write to,
@@ -58,7 +70,7 @@ pub(crate) enum Report {
 }
 
 const HEADER: usize = size_of::<u32>();
-const MOST_DESCRIPTORS: usize = 3;
+const MOST_DESCRIPTORS: usize = 4;
 
 pub(super) struct Socket {
     socket: UnixStream,
@@ -83,14 +95,7 @@ impl Socket {
         let length = (bytes.len() - HEADER) as u32;
         bytes[..HEADER].copy_from_slice(&length.to_le_bytes());
 
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_DESCRIPTORS))];
-        let mut control = SendAncillaryBuffer::new(&mut space);
-        if !descriptors.is_empty() {
-            control.push(SendAncillaryMessage::ScmRights(descriptors));
-        }
-        let sent = rustix::io::retry_on_intr(|| {
-            sendmsg(&self.socket, &[IoSlice::new(&bytes)], &mut control, SendFlags::empty())
-        })?;
+        let sent = send_with(self.socket.as_fd(), &bytes, descriptors)?;
         (&self.socket).write_all(&bytes[sent..])
     }
 
@@ -140,6 +145,21 @@ impl Socket {
     pub(super) fn hang_up(&self) {
         let _ = self.socket.shutdown(std::net::Shutdown::Both);
     }
+}
+
+/// Returns how many of the bytes went with the descriptors.
+pub(super) fn send_with(
+    socket: BorrowedFd<'_>,
+    bytes: &[u8],
+    descriptors: &[BorrowedFd<'_>],
+) -> io::Result<usize> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_DESCRIPTORS))];
+    let mut control = SendAncillaryBuffer::new(&mut space);
+    if !descriptors.is_empty() {
+        control.push(SendAncillaryMessage::ScmRights(descriptors));
+    }
+    let send = || sendmsg(socket, &[IoSlice::new(bytes)], &mut control, SendFlags::empty());
+    Ok(rustix::io::retry_on_intr(send)?)
 }
 
 impl AsFd for Socket {

@@ -24,12 +24,14 @@ mod watch;
 
 pub(crate) use self::access::Access;
 pub(super) use self::folder::remove_entries;
-pub(crate) use self::handle::{Profile, Sandbox, check_unwritable, protection, protection_in_use};
+pub(crate) use self::handle::{
+    Profile, Sandbox, can_fork, check_unwritable, protection, protection_in_use,
+};
 pub(crate) use self::inherited::{Shortage, lift_soft_limits, out_of_memory_kills, shortages};
 pub(crate) use self::level::{Level, Protection};
 #[cfg(target_os = "linux")]
 use self::linux as native;
-pub(crate) use self::messages::Report;
+pub(crate) use self::messages::{ForkPlan, Report};
 use self::obstacle::{Lack, Obstacle};
 #[cfg(not(target_os = "linux"))]
 use self::portable as native;

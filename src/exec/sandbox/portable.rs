@@ -91,7 +91,7 @@ impl Host for Portable {
         sample
     }
 
-    fn kill_all(&self, leader: Pid) {
+    fn kill_all(&mut self, leader: Pid) {
         let _ = kill_process_group(leader, Signal::KILL);
         // It is the spawner's only child, so its id is still its own, even if it left the group.
         let _ = kill_process(leader, Signal::KILL);
@@ -152,6 +152,7 @@ mod seam {
     use anyhow::{Result, bail};
 
     use crate::exec::sandbox::host::Prepared;
+
     use crate::exec::sandbox::messages::SpawnerSetup;
     use crate::exec::sandbox::mirror::Mirror;
     use crate::exec::sandbox::{Access, Level};
@@ -161,6 +162,10 @@ mod seam {
     pub(crate) use std::env::current_exe as own_executable;
 
     pub(crate) use tempfile::tempfile as empty_input;
+
+    pub(crate) fn can_fork_at(_: Level) -> bool {
+        false
+    }
 
     pub(crate) fn seal_input(_: &File) -> io::Result<()> {
         Ok(())

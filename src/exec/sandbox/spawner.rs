@@ -90,10 +90,17 @@ fn inner(
 
     while let Ok(request) = channel.receive::<SpawnerRequest>() {
         let SpawnerRequest::Run { argv, variables, limits } = request else { continue };
+        let has_own_variables = !variables.is_empty();
         let environment = with_variables(&environment, variables);
         let reply: SpawnerReply = match channel.take_descriptors().try_into() {
             Ok(streams) => watcher.run(
-                Launch { argv: &argv, environment: &environment, limits: &limits, streams },
+                Launch {
+                    argv: &argv,
+                    environment: &environment,
+                    has_own_variables,
+                    limits: &limits,
+                    streams,
+                },
                 channel,
             ),
             Err(_) => Err("the program's streams were lost; too many files are open".to_owned()),
@@ -121,7 +128,7 @@ fn environment(setup: &SpawnerSetup, working: &Path) -> Result<Vec<CString>> {
     Ok(variables.into_iter().map(join).map(CString::new).collect::<Result<_, _>>()?)
 }
 
-fn with_variables(usual: &[CString], mut own: Vec<CString>) -> Cow<'_, [CString]> {
+pub(super) fn with_variables(usual: &[CString], mut own: Vec<CString>) -> Cow<'_, [CString]> {
     fn name(variable: &CString) -> Option<&[u8]> {
         variable.as_bytes().split(|&byte| byte == b'=').next()
     }

@@ -9,7 +9,7 @@ use rustix::process::Pid;
 
 use super::host::{Host, Launch};
 use super::messages::{Report, Socket, SpawnerReply, SpawnerRequest};
-use super::sys::{self, Wait};
+use super::sys::Wait;
 use crate::model::{Breach, Ending, Facts, Limits};
 
 /// A program that ends sooner than this is never sampled, which keeps short cases cheap.
@@ -43,6 +43,7 @@ impl Watcher {
     /// Runs a program until it ends, breaks a limit, or the judge stops it or goes away.
     pub(super) fn run(&mut self, launch: Launch<'_>, judge: &mut Socket) -> SpawnerReply {
         let limits = &mut { *launch.limits };
+        let mut head_start = self.host.get_ready(&launch);
         let (leader, mut started) = self.start(&launch).map_err(|error| {
             format!("cannot start {}: {error}", launch.argv[0].to_string_lossy())
         })?;
@@ -54,7 +55,7 @@ impl Watcher {
         let (mut any_left, mut last_sample) = (true, Duration::ZERO);
         while usage.ending.is_none() && breach.is_none() {
             let judge_spoke = self.wait(Some(judge), next_sample.saturating_sub(started.elapsed()));
-            any_left = usage.reap(leader);
+            any_left = usage.reap(&mut *self.host, leader);
             if judge_spoke {
                 let Ok(SpawnerRequest::Lap(next)) = judge.receive() else { break };
                 breach = self.check(leader, &mut usage, limits);
@@ -67,7 +68,7 @@ impl Watcher {
                     (usage.cpu_before, usage.runnable, usage.memory) =
                         (usage.cpu(), Duration::ZERO, 0);
                     (*limits, started, last_sample) = (next, Instant::now(), Duration::ZERO);
-                    next_sample = SAMPLE_PERIOD.min(limits.wall);
+                    (next_sample, head_start) = (SAMPLE_PERIOD.min(limits.wall), Duration::ZERO);
                 }
                 continue;
             }
@@ -95,11 +96,11 @@ impl Watcher {
         while any_left {
             self.host.kill_all(leader);
             self.wait(None, Duration::from_millis(1));
-            any_left = usage.reap(leader);
+            any_left = usage.reap(&mut *self.host, leader);
         }
         self.host.finish(leader);
         let breach = breach.or_else(|| self.check_disk(limits));
-        Ok(Report::End(usage.facts(ending, breach, wall, overslept)))
+        Ok(Report::End(usage.facts(ending, breach, wall + head_start, overslept)))
     }
 
     /// A fresh build is busy while a spawner that is just starting still holds the judge's descriptor of it.
@@ -126,9 +127,12 @@ impl Watcher {
         }
         let mut watched = vec![PollFd::new(&self.child_ended, PollFlags::IN)];
         watched.extend(judge.map(|judge| PollFd::new(judge, PollFlags::IN)));
+        watched.extend(
+            self.host.other_signals().map(|other| PollFd::from_borrowed_fd(other, PollFlags::IN)),
+        );
         let _ = poll(&mut watched, Timespec::try_from(most).ok().as_ref());
         let _ = (&self.child_ended).read(&mut [0; 256]);
-        watched.get(1).is_some_and(|judge| !judge.revents().is_empty())
+        judge.is_some() && !watched[1].revents().is_empty()
     }
 
     fn check(&mut self, leader: Pid, usage: &mut RunUsage, limits: &Limits) -> Option<Breach> {
@@ -177,9 +181,9 @@ impl RunUsage {
         Facts { ending, breach, cpu, wall, queued, memory: Some(self.memory) }
     }
     /// Collects the children that have ended. Returns whether any is left.
-    fn reap(&mut self, leader: Pid) -> bool {
+    fn reap(&mut self, host: &mut dyn Host, leader: Pid) -> bool {
         loop {
-            match sys::try_wait() {
+            match host.reap() {
                 Wait::NoChildren => return false,
                 Wait::StillRunning => return true,
                 Wait::Ended { pid, ending, cpu, memory } => {

@@ -9,3 +9,4 @@ pub(super) mod order;
 pub(super) mod quote;
 pub(super) mod shell;
 pub(super) mod spelling;
+pub(crate) mod tokens;

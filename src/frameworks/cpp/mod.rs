@@ -1,8 +1,8 @@
 //! The tests of Catch2 and GoogleTest, as the teacher's sources show them once preprocessed.
 
-use super::tokens::{Token, closing, tokens};
 use super::{Framework, Test};
 use crate::files::text::names::file_name;
+use crate::files::text::tokens::{Token, closing, tokens};
 
 /// Both are compiled after a library's switch and its header.
 pub(crate) const LISTENERS: &str = include_str!("listeners.hpp");

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::Test;
-use super::tokens::{Token, closing, tokens};
+use crate::files::text::tokens::{Token, closing, tokens};
 
 /// The harness, by the names of its files.
 pub(crate) const HARNESS: (&str, &str) = ("Harness.java", include_str!("Harness.java"));

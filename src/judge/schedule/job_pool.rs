@@ -83,11 +83,11 @@ struct Pool<'a> {
 impl Pool<'_> {
     fn work(&self) {
         let worker = Worker::new(self.builder, &self.gate, self.options);
-
+        let mut own = None;
         while !self.options.cancel.is_set() {
             let next = {
                 let mut schedule = lock(&self.schedule);
-                match schedule.next(|job, position| self.jobs[job].batch_at(position)) {
+                match schedule.next(own, |job, position| self.jobs[job].batch_at(position)) {
                     Next::Wait => {
                         drop(self.changed.wait(schedule));
                         continue;
@@ -95,6 +95,9 @@ impl Pool<'_> {
                     next => next,
                 }
             };
+            if let Next::Build(job) | Next::Cases(job, ..) = next {
+                own = Some(job);
+            }
             match next {
                 Next::Build(job) => self.build(job, &worker),
                 Next::Cases(job, positions, program) => {

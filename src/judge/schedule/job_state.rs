@@ -11,6 +11,7 @@ pub(super) struct Schedule<P> {
     jobs: Vec<JobState<P>>,
     /// No job before this one has anything left to start.
     first_open: usize,
+    first_unbuilt: usize,
     fail_fast: bool,
 }
 
@@ -62,16 +63,32 @@ impl<P> JobState<P> {
 
 impl<P: Clone> Schedule<P> {
     pub(super) fn new(jobs: Vec<JobState<P>>, fail_fast: bool) -> Self {
-        Self { jobs, first_open: 0, fail_fast }
+        Self { jobs, first_open: 0, first_unbuilt: 0, fail_fast }
     }
 
-    /// Earlier jobs go first, so that each is finished, and can be stored, as soon as possible.
+    /// A worker stays with its `own` job, for which it has a sandbox and perhaps a started
+    /// interpreter. It joins another's only when none is left to build. Earlier jobs go first, so that
+    /// each is finished, and can be stored, as soon as possible.
     /// `batch` says how many of a job's cases, from a position on, one worker must take together.
-    pub(super) fn next(&mut self, batch: impl Fn(usize, usize) -> usize) -> Next<P> {
+    pub(super) fn next(
+        &mut self,
+        own: Option<usize>,
+        batch: impl Fn(usize, usize) -> usize,
+    ) -> Next<P> {
         while self.jobs.get(self.first_open).is_some_and(|job| matches!(job.stage, Stage::Closed)) {
             self.first_open += 1;
         }
-        for (index, job) in self.jobs.iter_mut().enumerate().skip(self.first_open) {
+        while self
+            .jobs
+            .get(self.first_unbuilt)
+            .is_some_and(|job| !matches!(job.stage, Stage::Unbuilt))
+        {
+            self.first_unbuilt += 1;
+        }
+        for index in
+            own.into_iter().chain([self.first_unbuilt]).chain(self.first_open..self.jobs.len())
+        {
+            let Some(job) = self.jobs.get_mut(index) else { continue };
             match &job.stage {
                 Stage::Building | Stage::Closed => {}
                 Stage::Unbuilt => {
@@ -171,37 +188,37 @@ mod tests {
     }
 
     #[test]
-    fn the_earliest_built_job_goes_first_and_idle_workers_build_ahead() {
+    fn a_worker_stays_with_its_job_then_builds_and_only_then_helps() {
         let mut schedule = schedule(&[("a", 2), ("none", 0), ("b", 1), ("c", 1)], false);
         assert_eq!(
-            [schedule.next(|_, _| 1), schedule.next(|_, _| 1)],
+            [schedule.next(Some(0), |_, _| 1), schedule.next(Some(0), |_, _| 1)],
             [Next::Build(0), Next::Build(2)]
         );
         schedule.built(2, Some(()), None);
         schedule.built(0, Some(()), None);
         let steps = [
-            Next::Cases(0, 0..1, ()),
-            Next::Cases(0, 1..2, ()),
             Next::Cases(2, 0..1, ()),
             Next::Build(3),
+            Next::Cases(0, 0..1, ()),
+            Next::Cases(0, 1..2, ()),
             Next::Wait,
         ];
-        assert_eq!([(); 5].map(|()| schedule.next(|_, _| 1)), steps);
+        assert_eq!([(); 5].map(|()| schedule.next(Some(2), |_, _| 1)), steps);
         schedule.built(3, None, None);
-        assert_eq!(schedule.next(|_, _| 1), Next::Done);
+        assert_eq!(schedule.next(Some(0), |_, _| 1), Next::Done);
         assert_eq!([1, 0].map(|case| record(&mut schedule, 0, case, Verdict::Wa)), [false, true]);
     }
 
     #[test]
     fn fail_fast_stops_one_program_and_forgets_what_ran_ahead() {
         let mut schedule = schedule(&[("a", 3), ("b", 1), ("a", 1)], true);
-        assert_eq!(schedule.next(|_, _| 1), Next::Build(0));
+        assert_eq!(schedule.next(Some(0), |_, _| 1), Next::Build(0));
         schedule.built(0, Some(()), None);
-        let _ = [schedule.next(|_, _| 1), schedule.next(|_, _| 1)];
+        let _ = [schedule.next(Some(0), |_, _| 1), schedule.next(Some(0), |_, _| 1)];
         record(&mut schedule, 0, 1, Verdict::Ac);
         record(&mut schedule, 0, 0, Verdict::Wa);
         assert_eq!(
-            [schedule.next(|_, _| 1), schedule.next(|_, _| 1)],
+            [schedule.next(Some(0), |_, _| 1), schedule.next(Some(0), |_, _| 1)],
             [Next::Build(1), Next::Wait]
         );
         let judged = Vec::from_iter(schedule.into_results()[0].cases.iter().map(Option::is_some));

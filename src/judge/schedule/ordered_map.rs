@@ -4,6 +4,8 @@ use std::collections::VecDeque;
 use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 
+use std::time::Instant;
+
 use anyhow::{Context, Result, bail};
 
 use super::{ExclusiveGate, Options, catch_panic};
@@ -29,6 +31,7 @@ struct InOrder<'a, I, T, R> {
     workers: &'a OrderedMap<'a, T, R>,
     tasks: I,
     replies: VecDeque<Receiver<Result<R>>>,
+    deadline: Option<Instant>,
     abandoned: Cancel,
 }
 
@@ -67,8 +70,17 @@ impl<T: Send, R: Send> OrderedMap<'_, T, R> {
 
     /// Takes tasks only a little ahead of the results, so the two may be endless.
     pub(crate) fn map(&self, tasks: impl Iterator<Item = T>) -> impl Iterator<Item = Result<R>> {
+        self.map_until(None, tasks)
+    }
+
+    /// The results end at the deadline, even in the middle of a task.
+    pub(crate) fn map_until(
+        &self,
+        deadline: Option<Instant>,
+        tasks: impl Iterator<Item = T>,
+    ) -> impl Iterator<Item = Result<R>> {
         let (replies, abandoned) = (VecDeque::new(), Cancel::default());
-        InOrder { workers: self, tasks: tasks.fuse(), replies, abandoned }
+        InOrder { workers: self, tasks: tasks.fuse(), replies, deadline, abandoned }
     }
 }
 
@@ -84,17 +96,25 @@ impl<I: Iterator<Item = T>, T, R> Iterator for InOrder<'_, I, T, R> {
             let _ = self.workers.requests.send(Assigned { task, abandoned, reply });
             self.replies.push_back(receiver);
         }
-        Some(wait_for(&self.replies.pop_front()?, &self.workers.options.cancel))
+        wait_for(&self.replies.pop_front()?, &self.workers.options.cancel, self.deadline)
+            .transpose()
     }
 }
 
-fn wait_for<R>(reply: &Receiver<Result<R>>, cancel: &Cancel) -> Result<R> {
+fn wait_for<R>(
+    reply: &Receiver<Result<R>>,
+    cancel: &Cancel,
+    deadline: Option<Instant>,
+) -> Result<Option<R>> {
     loop {
+        if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return Ok(None);
+        }
         let received = reply.recv_timeout(Cancel::PERIOD);
         // Ctrl-C may have reached the program too, so a result from after it counts for nothing.
         cancel.check()?;
         match received {
-            Ok(result) => return result,
+            Ok(result) => return result.map(Some),
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => bail!("a worker was lost; please report this"),
         }

@@ -12,8 +12,8 @@ use super::recipe::RecipeKind;
 use super::references::Syntax;
 use super::source_program::SourceProgram;
 use super::{BuildFailure, Language, Program, Recipe, languages};
-use crate::check::trace::{Finding, SAMPLE_END, SAMPLE_START, TraceReader};
-use crate::model::Diagnostic;
+use crate::check::trace::{Finding, SAMPLE_END, SAMPLE_START, TraceFormat, TraceReader};
+use crate::model::{Diagnostic, Limits};
 
 const SAMPLES: u32 = 32;
 const SHORTEST_PERIOD: Duration = Duration::from_millis(5);
@@ -27,6 +27,15 @@ pub(crate) enum Search {
     SlowLines,
 }
 
+pub(crate) fn limits_with_checks(own: Limits, time: Duration) -> Limits {
+    // Sanitizers need this much beside twice the program's memory.
+    const EXTRA_MEMORY: u64 = 256 * crate::model::units::MIB;
+    Limits {
+        memory: own.memory.saturating_mul(2).saturating_add(EXTRA_MEMORY),
+        ..own.with_time(time)
+    }
+}
+
 impl Recipe {
     /// Returns a reader of what is printed about it, if its language's traces are known.
     pub(crate) fn trace_reader(&self) -> Option<TraceReader<'_>> {
@@ -35,7 +44,7 @@ impl Recipe {
 
     /// Returns the same program with checks and a probe, if its language has any that help `search`.
     pub(crate) fn with_checks(&self, search: Search) -> Option<Self> {
-        let program = self.plain_sources()?;
+        let program = self.plain_sources().filter(|_| !self.has_checks)?;
         let debugging = program.language.debugging?;
         let can_sample = search == Search::SlowLines && debugging.probe.is_some();
         if debugging.checks.is_empty() && !can_sample {
@@ -50,7 +59,20 @@ impl Recipe {
             ("CASEJUDGE_SAMPLE_START", SAMPLE_START.to_owned()),
             ("CASEJUDGE_SAMPLE_END", SAMPLE_END.to_owned()),
         ]);
-        Some(Self::new(RecipeKind::Source(Arc::new(program.in_language(language))), self.limits))
+        let kind = RecipeKind::Source(Arc::new(program.in_language(language)));
+        Some(Self {
+            has_checks: true,
+            toolchains: self.toolchains.clone(),
+            ..Self::new(kind, self.limits)
+        })
+    }
+
+    /// Returns the same program under sanitizers, with the room that they need, if it has any.
+    pub(crate) fn with_sanitizers(&self) -> Option<Self> {
+        let has_any =
+            matches!(self.debugging()?.trace, TraceFormat::Sanitizer) && self.tests.is_none();
+        let checked = self.with_checks(Search::Fault).filter(|_| has_any)?;
+        Some(Self { limits: limits_with_checks(self.limits, self.limits.time * 3), ..checked })
     }
 
     /// Whether its `main` returns nothing in a language that takes the exit code from there.

@@ -1,4 +1,6 @@
 // The controls with which a teacher comments on mistakes, gives marks and saves them.
+const students = [...document.querySelectorAll(".student")];
+
 function drawField(caption, key) {
   const control = make(isPoints(key) ? "input" : "textarea", "");
   Object.assign(control, { value: valueOf(key), inputMode: isPoints(key) ? "decimal" : "text", rows: 1 }).dataset.key = key;
@@ -23,12 +25,19 @@ function drawDecisions(student) {
   return make("div", "decisions", parts.flatMap((exercise) => [...heading(exercise), drawForm(student, exercise)]));
 }
 
+function complain(key, { value }) {
+  const [id, exercise, column] = JSON.parse(key);
+  const who = students[course.ids.indexOf(id)]?.querySelector(".name").textContent ?? id;
+  const wanted = column === "add" ? "a number" : "a mark from 0 to the maximum; a bonus goes under Add points";
+  return `${[who, exercise].filter(Boolean).join(", ")}: ${value} is not ${wanted}.`;
+}
+
 function showProgress() {
   const wrong = [...edits].find(([key, { value }]) => !isValid(key, value));
   const open = unsaved().length;
   const state = open ? `${open} unsaved ${open > 1 ? "changes" : "change"}` : "Saved.";
   byId("saving").hidden = edits.size === 0;
-  byId("saving").querySelector("[role=status]").textContent = wrong ? `The points of ${JSON.parse(wrong[0])[0]} are no number.` : state;
+  byId("saving").querySelector("[role=status]").textContent = wrong ? complain(...wrong) : state;
   byId("save").disabled = Boolean(wrong);
   byId("then").hidden = open > 0;
 }
@@ -83,7 +92,7 @@ function stepThrough(section) {
   let current;
   const go = (student) => {
     current = (student + everyone.length) % everyone.length;
-    section.querySelector(".who").textContent = `${current + 1}. ${document.querySelectorAll(".student .name")[current].textContent}`;
+    section.querySelector(".who").textContent = `${current + 1}. ${students[current].querySelector(".name").textContent}`;
     section.querySelector(".form").replaceWith(drawForm(current, exercise));
     const files = exercise.files[current].map(drawView);
     section.querySelector(".files").replaceChildren(...(files.length ? files : [make("p", "quiet", "No file was handed in.")]));

@@ -46,7 +46,10 @@ const isPoints = (key) => ["score", "add"].includes(JSON.parse(key)[2]);
 
 function isValid(key, value) {
   const number = JSON.parse(key)[2] === "add" ? /^-?\d+(\.\d+)?$/ : /^\d+(\.\d+)?$/;
-  return value === "" || !isPoints(key) || number.test(value);
+  const [, name, column] = JSON.parse(key);
+  const most = course.exercises.reduce((sum, own) => sum + (name && own.name !== name ? 0 : own.most), 0);
+  const isOver = column === "score" && Number(value) > most + 1e-9 && value !== earlier(key);
+  return value === "" || !isPoints(key) || (number.test(value) && !isOver);
 }
 
 function edit(key, typed) {

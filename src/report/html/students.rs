@@ -131,7 +131,7 @@ fn next_step(student: &Student<'_>, runs: &[Run]) -> String {
     };
     let mend = match run.verdict.is_undecided() {
         true => "This is no fault of theirs: mend its cause and grade again",
-        false => "Rename or remove files in the unzipped download and grade again",
+        false => "Mend their files in the unzipped download and grade again",
     };
     format!("Handed in: {files}. {mend}, or open the student and give a mark.")
 }

@@ -24,6 +24,12 @@ fn names_tell_how_files_pair() {
              out = {dir}/out.{stem}.c; err = {dir}/err.{stem}.c"
                 .into(),
         ),
+        (
+            "a.c a.qbe b.c b.err",
+            "inputs = *.c; args = {input}; root = ..; error_exit_code = nonzero; [paths]; \
+             out = {dir}/{stem}.qbe; err = {dir}/{stem}.err"
+                .into(),
+        ),
         ("a.txt a.html b.txt b.html", "inputs = *.txt; [paths]; out = {dir}/{stem}.html".into()),
         (
             "a.c a.c.expected a.c.tags b.c b.c.expected",
@@ -65,7 +71,7 @@ fn a_case_whose_name_ends_like_a_role_stays_a_case() {
         ["a", "a_args", "b", "c", "d"].map(|name| [".z", ".out"].map(|end| format!("{name}{end}")));
     let files = Vec::from_iter(names.iter().flatten().map(|name| (&**name, "x\r\n")));
     let expected =
-        "compare = lines; inputs = *.z; args = {input}; root = ..; [paths]; out = {dir}/{stem}.out";
+        "compare = exact; inputs = *.z; args = {input}; root = ..; [paths]; out = {dir}/{stem}.out";
     assert_eq!(guess(&files, "5 cases"), expected);
 }
 

@@ -75,6 +75,11 @@ fn readme(exporter: &Exporter<'_>, handed_out: usize) -> String {
             count(hidden, "hidden case")
         ),
     };
+    let of_exercise = |problem: &Problem| {
+        let program = problem.settings.programs.assembly.program.as_ref()?;
+        Some(format!("\nFor {}, your file is called {program}", problem.suite.name))
+    };
+    let rest = rest + &String::from_iter(exporter.problems.iter().filter_map(of_exercise));
     format!(
         "This holds {} to check your work with. Install casejudge, and run\n\n\
          \x20   casejudge run HANDOUT PROGRAM\n\n\
@@ -194,7 +199,12 @@ fn list_the_rest(problem: &Problem, tree: &Tree, left_out: &mut Vec<String>) -> 
         !is_ignored_name(&entry.file_name().to_string_lossy())
             && file_identity(entry.path()).is_some_and(|identity| !named.contains(&identity))
     });
-    let others = others.flatten().filter(|entry| entry.path().is_file());
+    let described = suite.cases.iter().filter(|case| case.description.is_some());
+    let described =
+        HashSet::<_>::from_iter(described.map(|case| case.path().with_extension("desc")));
+    let others = others
+        .flatten()
+        .filter(|entry| entry.path().is_file() && !described.contains(entry.path()));
     let others = Vec::from_iter(others.map(|entry| suite.show(entry.path())));
     left_out.extend(listing(&others, "other file"));
     Ok(())

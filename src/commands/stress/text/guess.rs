@@ -11,7 +11,7 @@ const FEW_LINES: usize = 10;
 const MOST_GUESSES: usize = 12;
 
 /// Returns the lists that the input may hold, the likeliest first.
-pub(super) fn lists(input: &TokenLines<'_>) -> Vec<List> {
+pub(crate) fn lists(input: &TokenLines<'_>) -> Vec<List> {
     let counted = possible_counts(input).map(|(place, len)| lists_counted_by(input, place, len));
     let counted = counted.filter(|lists| !lists.is_empty()).take(MOST_GUESSES);
     let mut lists = Vec::from_iter(counted.flatten());

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::token_lines::{TokenLines, TokenPlace};
 
 #[derive(Clone, Default, PartialEq)]
-pub(super) struct List {
+pub(crate) struct List {
     pub len: usize,
     /// The number that says how many items there are.
     pub count: Option<TokenPlace>,
@@ -19,7 +19,7 @@ pub(super) struct List {
 
 /// A sequence or the blocks may be one item short, as a tree's edges are. They then lack the first.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Sequence {
+pub(crate) enum Sequence {
     /// The tokens from here to the line's end.
     Tokens(TokenPlace),
     /// The characters of this token.
@@ -28,7 +28,7 @@ pub(super) enum Sequence {
 
 /// Which other numbers must change when items are removed.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Renumber {
+pub(crate) enum Renumber {
     #[default]
     Nothing,
     /// The items hold labels that must stay without gaps: a permutation, or a tree's vertices.
@@ -39,16 +39,16 @@ pub(super) enum Renumber {
 
 impl List {
     /// Whether the input lists the items. It may only count them, as it does a graph's vertices.
-    pub(super) fn is_written_out(&self) -> bool {
+    pub(crate) fn is_written_out(&self) -> bool {
         !self.sequences.is_empty() || !self.blocks.is_empty()
     }
 
-    pub(super) fn sequence_lines(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn sequence_lines(&self) -> impl Iterator<Item = usize> {
         self.sequences.iter().map(|&(Sequence::Tokens(at) | Sequence::Characters(at))| at.0)
     }
 
     /// Returns the text of `input` without these items of the list.
-    pub(super) fn without(&self, input: &TokenLines<'_>, chunk: Range<usize>) -> String {
+    pub(crate) fn without(&self, input: &TokenLines<'_>, chunk: Range<usize>) -> String {
         let chunk_in = |len: usize| {
             let missing = self.len - len;
             let start = chunk.start.saturating_sub(missing);
@@ -103,8 +103,36 @@ impl List {
         smaller.text()
     }
 
+    /// Returns the text of `input` with `len` items in the list. New ones repeat the old.
+    pub(crate) fn resized(&self, input: &TokenLines<'_>, len: usize) -> String {
+        let Some(more) = len.checked_sub(self.len).filter(|_| self.len > 0) else {
+            return self.without(input, len.min(self.len)..self.len);
+        };
+        let mut larger = input.clone();
+        self.count.into_iter().for_each(|count| larger.set(count, len));
+        for sequence in &self.sequences {
+            match *sequence {
+                Sequence::Tokens((line, first)) => {
+                    let old = input.lines[line].tokens[first..].iter().cycle().take(more);
+                    larger.lines[line].tokens.extend(old.cloned());
+                }
+                Sequence::Characters(place) => {
+                    let old = input.token(place).chars();
+                    larger.set(place, String::from_iter(old.clone().chain(old.cycle().take(more))));
+                }
+            }
+        }
+        if let Some(&end) = self.blocks.last() {
+            let blocks = self.blocks.windows(2).cycle().take(more);
+            let lines =
+                Vec::from_iter(blocks.flat_map(|block| larger.lines[block[0]..block[1]].to_vec()));
+            larger.lines.splice(end..end, lines);
+        }
+        larger.text()
+    }
+
     /// Whether the input has numbers that `renumber` would be right for.
-    pub(super) fn could_need(&self, renumber: Renumber, input: &TokenLines<'_>) -> bool {
+    pub(crate) fn could_need(&self, renumber: Renumber, input: &TokenLines<'_>) -> bool {
         match renumber {
             Renumber::Nothing => self.is_written_out(),
             Renumber::Positions => self.blocks.is_empty() && self.positions(input).next().is_some(),

@@ -1,11 +1,11 @@
 //! Shrinking an input of unknown format. Its structure is guessed, and the validator
 //! rejects the candidates of a wrong guess.
 
-mod guess;
-mod list;
+pub(in crate::commands) mod guess;
+pub(in crate::commands) mod list;
 #[cfg(test)]
 mod tests;
-mod token_lines;
+pub(in crate::commands) mod token_lines;
 mod values;
 
 use anyhow::Result;

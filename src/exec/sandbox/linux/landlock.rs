@@ -3,6 +3,7 @@
 //! The rules are enforced between `clone` and `exec`, where nothing may allocate. That is why this
 //! makes the three system calls itself instead of using the `landlock` crate.
 
+use std::ffi::CStr;
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::path::{Path, PathBuf};
@@ -33,6 +34,11 @@ const FIRST_VERSION_WITH_SCOPES: i64 = 6;
 /// The parts of the machine's `/proc` that runtimes read, and that tell nothing of other processes.
 const HARMLESS_PROC: [&str; 5] =
     ["/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/proc/cgroups", "/proc/sys/vm"];
+
+/// Whether a domain can be kept from signalling what is outside it.
+pub(super) fn has_scopes() -> bool {
+    sys::landlock_version().is_ok_and(|version| version >= FIRST_VERSION_WITH_SCOPES)
+}
 
 pub(super) struct LandlockRules {
     handled: u64,
@@ -111,13 +117,21 @@ impl LandlockRules {
         Ok(ruleset)
     }
 
+    /// Returns the ruleset for a forked process to enforce, and whether it must add its own folder
+    /// in `/proc`.
+    pub(super) fn for_fork(&self) -> io::Result<(OwnedFd, bool)> {
+        let ruleset = self.shared.as_ref().map_or_else(|| self.ruleset(), OwnedFd::try_clone)?;
+        Ok((ruleset, self.shared.is_none()))
+    }
+
     /// Confines the calling process. Each run gets a domain of its own, which the spawner is outside of.
-    pub(super) fn enforce(&self) -> io::Result<()> {
+    /// `in_proc` is what it may read of a `/proc` that is the machine's.
+    pub(super) fn enforce(&self, in_proc: &CStr) -> io::Result<()> {
         if let Some(ruleset) = &self.shared {
             return sys::landlock_restrict(ruleset.as_fd());
         }
         let ruleset = self.ruleset()?;
-        let own = rustix::fs::open(c"/proc/self", OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
+        let own = rustix::fs::open(in_proc, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
         sys::landlock_allow(ruleset.as_fd(), own.as_fd(), READ_FILE | READ_DIR)?;
         sys::landlock_restrict(ruleset.as_fd())
     }

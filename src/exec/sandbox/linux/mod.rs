@@ -3,6 +3,7 @@
 mod broker;
 mod changes;
 mod footprint;
+mod fork_server;
 mod landlock;
 mod namespaces;
 mod processes;
@@ -12,9 +13,10 @@ mod user;
 
 use std::fs::File;
 use std::io;
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use rustix::fs::{MemfdFlags, SealFlags};
@@ -23,9 +25,10 @@ use rustix::thread::{CapabilitySet, CapabilitySets};
 
 pub(crate) use self::changes::ChangeWatch;
 pub(super) use self::footprint::Footprint;
+use self::fork_server::{Fit, ForkServer};
 pub(super) use self::user::{check_unwritable, plan as plan_user};
 use super::host::{Host, Launch, Prepared, Sample};
-use super::messages::{Socket, SpawnerSetup};
+use super::messages::{ForkPlan, Socket, SpawnerSetup};
 use super::{Lack, Level, portable, sys};
 use crate::model::Limits;
 
@@ -52,6 +55,11 @@ pub(crate) fn seal_input(file: &File) -> io::Result<()> {
 
 pub(super) fn make_fifo(folder: std::os::fd::BorrowedFd<'_>, name: &str) -> io::Result<()> {
     Ok(rustix::fs::mkfifoat(folder, name, rustix::fs::Mode::RWXU)?)
+}
+
+/// Only Landlock keeps a forked process from signalling and tracing its parent.
+pub(super) fn can_fork_at(level: Level) -> bool {
+    matches!(level, Level::Full | Level::Landlock) && landlock::has_scopes()
 }
 
 pub(super) fn close_inherited() {
@@ -121,6 +129,9 @@ struct Linux {
     /// The spawner is the first process of a PID namespace.
     is_init: bool,
     kernel_counts_processes: bool,
+    /// It is dropped once a server has failed to start.
+    fork_plan: Option<ForkPlan>,
+    server: Option<ForkServer>,
 }
 
 enum MountedFolder {
@@ -165,7 +176,17 @@ pub(super) fn prepare(
         level == Level::User || (is_init && namespaces::counts_processes_apart());
     let (user, meter) =
         (outside.user.as_ref().map(|user| user.id), processes::UsageMeter::default());
-    let host = Linux { user, folder, rules, meter, is_init, kernel_counts_processes };
+    let fork_plan = setup.fork_plan.clone().filter(|_| can_fork_at(level));
+    let host = Linux {
+        user,
+        folder,
+        rules,
+        meter,
+        is_init,
+        kernel_counts_processes,
+        fork_plan,
+        server: None,
+    };
     Ok(Prepared { host: Box::new(host), writable })
 }
 
@@ -194,12 +215,10 @@ fn give_up_privileges(level: Level) -> io::Result<()> {
     Ok(rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?)
 }
 
-impl Host for Linux {
-    fn child_signals(&self) -> io::Result<OwnedFd> {
-        sys::child_signals()
-    }
-
-    fn launch(&mut self, launch: &Launch<'_>) -> io::Result<Pid> {
+impl Linux {
+    /// With a `socket`, the program is a fork server.
+    fn spawn(&self, launch: &Launch<'_>, socket: Option<BorrowedFd<'_>>) -> io::Result<Pid> {
+        let shield = socket.and_then(|_| seccomp::Shield::new());
         let mut rlimits = portable::rlimits(launch.limits);
         if self.kernel_counts_processes {
             // A backstop between samples, with room for a sample to see the limit passed.
@@ -220,15 +239,87 @@ impl Host for Linux {
             self.user.map_or(Ok(()), user::switch_to)?;
             // A change of user would clear this.
             rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
-            self.rules.as_ref().map_or(Ok(()), landlock::LandlockRules::enforce)
+            shield.as_ref().map_or(Ok(()), seccomp::Shield::install)?;
+            // Each of a server's children narrows this to its own folder.
+            let in_proc = if socket.is_some() { c"/proc" } else { c"/proc/self" };
+            self.rules.as_ref().map_or(Ok(()), |rules| rules.enforce(in_proc))?;
+            socket.map_or(Ok(()), sys::pass_as_fourth)
         })
     }
 
-    fn sample(&mut self, _: Pid, limits: &Limits) -> Sample {
-        self.meter.sample(limits)
+    fn start_server(
+        &self,
+        plan: &ForkPlan,
+        fit: Fit,
+        launch: &Launch<'_>,
+    ) -> io::Result<ForkServer> {
+        ForkServer::start(plan, fit, |variables, streams, socket| {
+            let environment = &super::spawner::with_variables(launch.environment, variables);
+            let argv = &launch.argv[..plan.argv.len()];
+            self.spawn(&Launch { argv, environment, streams, ..*launch }, Some(socket))
+        })
     }
 
-    fn kill_all(&self, _: Pid) {
+    fn end_server(&mut self) {
+        self.server = None;
+        while !matches!(sys::try_wait(), sys::Wait::NoChildren) {
+            self.kill_all(Pid::INIT);
+            std::thread::yield_now();
+        }
+    }
+}
+
+impl Host for Linux {
+    fn child_signals(&self) -> io::Result<OwnedFd> {
+        sys::child_signals()
+    }
+
+    fn get_ready(&mut self, launch: &Launch<'_>) -> Duration {
+        let fit = self.fork_plan.as_ref().and_then(|plan| Fit::of(plan, launch));
+        let serves = |server: &mut ForkServer| {
+            Some(&server.fit) == fit.as_ref() && server.wait_for_standby().is_ok()
+        };
+        if self.server.as_mut().is_some_and(|server| !serves(server)) {
+            self.end_server();
+        }
+        if let (None, Some(plan), Some(fit)) = (&self.server, &self.fork_plan, fit) {
+            self.server = self.start_server(plan, fit, launch).ok();
+            if self.server.is_none() {
+                self.fork_plan = None;
+                self.end_server();
+            }
+        }
+        self.server.as_ref().map_or(Duration::ZERO, |server| server.start_cpu)
+    }
+
+    fn launch(&mut self, launch: &Launch<'_>) -> io::Result<Pid> {
+        if let (Some(server), Some(plan), Some(rules)) =
+            (&mut self.server, &self.fork_plan, &self.rules)
+        {
+            match server.launch(launch, plan.argv.len(), rules.for_fork()?) {
+                Ok(leader) => return Ok(leader),
+                Err(_) => self.end_server(),
+            }
+        }
+        self.spawn(launch, None)
+    }
+
+    fn reap(&mut self) -> sys::Wait {
+        self.server.as_mut().map_or_else(sys::try_wait, ForkServer::reap)
+    }
+
+    fn other_signals(&self) -> Option<BorrowedFd<'_>> {
+        self.server.as_ref()?.signals()
+    }
+
+    fn sample(&mut self, _: Pid, limits: &Limits) -> Sample {
+        let mut sample = self.meter.sample(limits, self.server.as_ref().map(|server| server.id));
+        self.server.iter_mut().for_each(|server| server.correct(&mut sample));
+        sample
+    }
+
+    fn kill_all(&mut self, _: Pid) {
+        self.server.iter_mut().for_each(ForkServer::taint);
         if self.is_init && getpid().is_init() {
             // From the first process of a PID namespace this reaches that namespace alone, all at once.
             let _ = rustix::process::kill_process_group(Pid::INIT, Signal::KILL);
@@ -239,6 +330,7 @@ impl Host for Linux {
 
     fn finish(&mut self, _: Pid) {
         self.meter = processes::UsageMeter::default();
+        self.server.take_if(|server| !server.finish());
         self.user.into_iter().for_each(user::remove_leavings);
     }
 

@@ -124,6 +124,20 @@ fn each_descendant(mut visit: impl FnMut(SampledProcess)) {
     }
 }
 
+/// Returns the ids of this process's own children, if the kernel lists them.
+pub(super) fn children() -> Option<Vec<i32>> {
+    let list = fs::read_to_string("/proc/thread-self/children").ok()?;
+    Some(list.split_whitespace().filter_map(|id| id.parse().ok()).collect())
+}
+
+/// Returns a process's resident bytes, and how many of those are pages of files.
+pub(super) fn resident(id: Pid) -> Option<(u64, u64)> {
+    let statm = fs::read_to_string(format!("/proc/{id}/statm")).ok()?;
+    let mut pages = statm.split(' ').skip(1).filter_map(|pages| pages.parse::<u64>().ok());
+    let page = rustix::param::page_size() as u64;
+    Some((pages.next()? * page, pages.next()? * page))
+}
+
 /// One sweep. Whatever escapes it is adopted by this process, and is found by the next.
 pub(super) fn kill_descendants() {
     let own_group = rustix::process::getpgrp();
@@ -148,9 +162,11 @@ pub(super) struct UsageMeter {
 }
 
 impl UsageMeter {
-    pub(super) fn sample(&mut self, limits: &Limits) -> Sample {
+    /// `server` is no part of the run.
+    pub(super) fn sample(&mut self, limits: &Limits, server: Option<Pid>) -> Sample {
         let mut processes = Vec::new();
         each_descendant(|process| processes.push(process));
+        processes.retain(|process| Pid::from_raw(process.id) != server);
         self.ticks.extend(
             processes.iter().map(|process| ((process.id, process.started), process.own_ticks)),
         );

@@ -169,9 +169,8 @@ fn filter(architecture: &Architecture, level: Level, brokered: &[c_long]) -> Fil
     // In a PID namespace the only outside process is the spawner, PID 1. Elsewhere only 0, the
     // caller itself, is safe.
     let outside_pid = if level.has_namespaces() { When::Is(1) } else { When::IsNot(0) };
-    TAKING_PID.iter().for_each(|&call| filter.refuse_if(call, 0, ALL_BITS, outside_pid, EPERM));
+    filter.protect(outside_pid);
     filter.refuse_if(SYS_setpriority, 0, ALL_BITS, When::IsNot(PRIO_PROCESS as c_int), EPERM);
-    filter.refuse_if(SYS_setpriority, 1, ALL_BITS, outside_pid, EPERM);
 
     if matches!(level, Level::Landlock | Level::Basic) {
         filter.decide(brokered, SECCOMP_RET_USER_NOTIF);
@@ -207,6 +206,30 @@ fn filter(architecture: &Architecture, level: Level, brokered: &[c_long]) -> Fil
     filter
 }
 
+/// A further filter, by which a fork server keeps its children from changing its limits and priority.
+pub(super) struct Shield(Vec<sock_filter>);
+
+impl Shield {
+    const OWN_ID: c_int = c_int::MAX;
+
+    pub(super) fn new() -> Option<Self> {
+        let mut filter = Filter::new(ARCHITECTURE?.audit_arch);
+        filter.protect(When::Is(Self::OWN_ID));
+        filter.push(BPF_RET | BPF_K, SECCOMP_RET_ALLOW, 0, 0);
+        Some(Self(filter.0))
+    }
+
+    /// Runs between `clone` and `exec`, where the id is first known and nothing may allocate.
+    pub(super) fn install(&self) -> std::io::Result<()> {
+        let mut program = [self.0[0]; 64];
+        for (step, &own) in program.iter_mut().zip(&self.0) {
+            let is_own_id = own.k == Self::OWN_ID as u32;
+            *step = sock_filter { k: if is_own_id { std::process::id() } else { own.k }, ..own };
+        }
+        sys::install_seccomp(&program[..self.0.len()])
+    }
+}
+
 /// A classic BPF program. Between rules, its accumulator holds the call's number.
 struct Filter(Vec<sock_filter>);
 
@@ -226,6 +249,12 @@ impl Filter {
         filter.push(BPF_JMP | BPF_JGT | BPF_K, LAST_KNOWN as u32, 0, 1);
         filter.push(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS as u32, 0, 0);
         filter
+    }
+
+    /// Refuses to change the processes with such an id.
+    fn protect(&mut self, id: When) {
+        TAKING_PID.iter().for_each(|&call| self.refuse_if(call, 0, ALL_BITS, id, EPERM));
+        self.refuse_if(SYS_setpriority, 1, ALL_BITS, id, EPERM);
     }
 
     fn refuse(&mut self, calls: &[c_long], errno: c_int) {

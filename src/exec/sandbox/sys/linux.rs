@@ -152,6 +152,26 @@ pub(crate) fn close(descriptor: c_int) {
     unsafe { libc::close(descriptor) };
 }
 
+pub(crate) fn cpu_time_of(process: Pid) -> io::Result<std::time::Duration> {
+    // SAFETY: both structures are plain integers, and the pointers are to live locals.
+    unsafe {
+        let (mut clock, mut time) = (0, std::mem::zeroed());
+        if libc::clock_getcpuclockid(process.as_raw_pid(), &mut clock) != 0 {
+            return Err(io::ErrorKind::NotFound.into());
+        }
+        checked(libc::clock_gettime(clock, &mut time))?;
+        Ok(std::time::Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+    }
+}
+
+/// Runs between `clone` and `exec`, and makes `descriptor` the program's fourth.
+pub(crate) fn pass_as_fourth(descriptor: BorrowedFd<'_>) -> io::Result<()> {
+    // SAFETY: the child has descriptors of its own, and `exec` would close the one that is replaced.
+    checked(unsafe { libc::dup2(descriptor.as_raw_fd(), 3) })?;
+    // SAFETY: the call takes no pointer.
+    checked(unsafe { libc::fcntl(3, libc::F_SETFD, 0) }).map(drop)
+}
+
 pub(crate) fn close_above_stderr() -> io::Result<()> {
     // SAFETY: as for `close`.
     checked(unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) }).map(drop)

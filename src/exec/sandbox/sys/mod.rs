@@ -47,6 +47,14 @@ pub(super) enum Wait {
     NoChildren,
 }
 
+pub(super) fn ending_of(status: i32) -> Ending {
+    if libc::WIFEXITED(status) {
+        Ending::Exited(libc::WEXITSTATUS(status))
+    } else {
+        Ending::Signalled(crate::exec::signals::of_number(libc::WTERMSIG(status)))
+    }
+}
+
 /// Reaps one child, if one has ended.
 pub(super) fn try_wait() -> Wait {
     let mut status = 0;
@@ -62,11 +70,7 @@ pub(super) fn try_wait() -> Wait {
         // A program that asks to be traced reports its stops to its parent. It has not ended.
         return Wait::StillRunning;
     }
-    let ending = if libc::WIFEXITED(status) {
-        Ending::Exited(libc::WEXITSTATUS(status))
-    } else {
-        Ending::Signalled(crate::exec::signals::of_number(libc::WTERMSIG(status)))
-    };
+    let ending = ending_of(status);
     let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
     let memory_unit = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
     let cpu = time(usage.ru_utime) + time(usage.ru_stime);

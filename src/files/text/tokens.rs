@@ -1,14 +1,26 @@
-//! Java and C++ as tokens, which is enough to find the tests in them.
+//! A source as tokens, which is enough to find its tests or its operators.
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Token<'a> {
+pub(crate) struct Token<'a> {
     /// A word, a mark of punctuation, or a literal with its quotes.
     pub text: &'a str,
     /// Where it starts in the source.
     pub at: usize,
 }
 
-pub(super) fn tokens(source: &str) -> Vec<Token<'_>> {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Comments {
+    Slashes,
+    Hash,
+}
+
+/// Reads Java, C or C++.
+pub(crate) fn tokens(source: &str) -> Vec<Token<'_>> {
+    tokens_with(source, Comments::Slashes)
+}
+
+pub(crate) fn tokens_with(source: &str, comments: Comments) -> Vec<Token<'_>> {
+    let has_slashes = comments == Comments::Slashes;
     let (mut tokens, mut at) = (Vec::new(), 0);
     while let Some(first) = source[at..].chars().next() {
         let rest = &source[at..];
@@ -16,12 +28,14 @@ pub(super) fn tokens(source: &str) -> Vec<Token<'_>> {
             rest[from..].find(end).map_or(rest.len(), |length| from + length + end.len())
         };
         let (length, is_token) = match first {
-            '/' if rest.starts_with("//") => (through(2, "\n"), false),
-            '/' if rest.starts_with("/*") => (through(2, "*/"), false),
+            '/' if has_slashes && rest.starts_with("//") => (through(2, "\n"), false),
+            '/' if has_slashes && rest.starts_with("/*") => (through(2, "*/"), false),
+            '#' if !has_slashes => (through(1, "\n"), false),
+            '\'' if rest.starts_with("'''") => (quoted(rest, "'''"), true),
             '"' if rest.starts_with("\"\"\"") => (quoted(rest, "\"\"\""), true),
             '"' => (quoted(rest, "\""), true),
             '\'' => (quoted(rest, "'"), true),
-            'R' if rest.starts_with("R\"") => {
+            'R' if has_slashes && rest.starts_with("R\"") => {
                 let open = through(2, "(");
                 let delimiter = rest[2..open].trim_end_matches('(');
                 (through(open, &format!("){delimiter}\"")), true)
@@ -58,7 +72,7 @@ fn quoted(text: &str, quote: &str) -> usize {
 }
 
 /// Returns the index of the bracket that closes the one at `open`, or else that of the last token.
-pub(super) fn closing(tokens: &[Token<'_>], open: usize) -> usize {
+pub(crate) fn closing(tokens: &[Token<'_>], open: usize) -> usize {
     let mut depth = 0;
     for (index, token) in tokens.iter().enumerate().skip(open) {
         match token.text {
@@ -73,7 +87,7 @@ pub(super) fn closing(tokens: &[Token<'_>], open: usize) -> usize {
 
 impl Token<'_> {
     /// Returns the text of a string literal.
-    pub(super) fn string(&self) -> Option<String> {
+    pub(crate) fn string(&self) -> Option<String> {
         if let Some(raw) = self.text.strip_prefix("R\"") {
             return Some(raw.split_once('(')?.1.rsplit_once(')')?.0.to_owned());
         }

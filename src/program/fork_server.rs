@@ -1,0 +1,142 @@
+//! Whether a Python program's cases can be forked from one started interpreter, and what that may
+//! import for it.
+
+use std::ffi::OsString;
+use std::fs;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::cache::CacheEntry;
+use super::command::CommandLine;
+use super::source_program::SourceProgram;
+use super::{Builder, compile, libraries, shortcut};
+use crate::exec::Runner;
+use crate::exec::sandbox::{self, ForkPlan};
+use crate::files::Digest;
+use crate::model::Ending;
+
+const SCRIPT: &str = include_str!("fork_server.py");
+const VARIABLE: &str = "CASEJUDGE_FORK_SERVER";
+/// What the script ends with when it is only asked whether it works.
+const FIT: i32 = 42;
+/// Importing these reads no input, prints nothing, and keeps no state that a fork would repeat.
+/// The random ones are seeded anew in each child.
+const HARMLESS: &str = "array bisect collections copy dataclasses datetime decimal enum fractions \
+    functools heapq io itertools json math numpy operator os random re statistics string sys time typing";
+
+/// Gives the command a plan if its interpreter is fit, and returns the entry that holds the script.
+pub(super) fn add_to(
+    builder: &Builder,
+    program: &SourceProgram,
+    command: &mut CommandLine,
+    runner: &Runner,
+) -> Result<Option<CacheEntry>> {
+    if !program.language.can_fork() || !builder.policy.is_isolated || !sandbox::can_fork()? {
+        return Ok(None);
+    }
+    let mut key = Digest::default();
+    key.add(SCRIPT);
+    let write =
+        |(), folder: &std::path::Path| Ok(fs::write(folder.join("sitecustomize.py"), SCRIPT)?);
+    let entry =
+        builder.cache.find_or_store(&format!("fork-server-{}", key.finish()), || Ok(()), write)?;
+    let mut forking = command.clone();
+    forking.readable.push(entry.path.clone());
+    let mut path = OsString::from(&entry.path);
+    for (_, usual) in command.environment.iter().filter(|(name, _)| name == "PYTHONPATH") {
+        path.extend([":".as_ref(), usual.as_os_str()]);
+    }
+    let variables = |modules: &str| {
+        vec![("PYTHONPATH".into(), path.clone()), (VARIABLE.into(), modules.into())]
+    };
+    if !is_fit(builder, &forking, variables("?"), runner)? {
+        return Ok(None);
+    }
+    let main = String::from_utf8_lossy(&program.sources.files[&program.sources.main]);
+    let plan = ForkPlan {
+        argv: command.argv.clone(),
+        variables: variables(&leading_imports(&main).join(" ")),
+        // Python loads the user's own packages from there, as the working folder is its home.
+        unless_in_folder: ".local".into(),
+    };
+    forking.stamps.extend(&entry.stamps);
+    *command = CommandLine { fork_plan: Some(plan), ..forking };
+    Ok(Some(entry))
+}
+
+/// An interpreter that overlooked the script would run the program in the parent's place. So each is
+/// tried once, with no program.
+fn is_fit(
+    builder: &Builder,
+    command: &CommandLine,
+    variables: Vec<(OsString, OsString)>,
+    runner: &Runner,
+) -> Result<bool> {
+    let mut key = Digest::default();
+    key.add(SCRIPT);
+    key.add(command.argv[0].as_encoded_bytes());
+    key.add(libraries::stamp(command.argv[0].as_ref()));
+    let key = format!("forks-{}", key.finish());
+    let _turn =
+        (!builder.cache.has(&key)).then(|| shortcut::take_turn(builder, &key)).transpose()?;
+    let probe = || {
+        let mut probe = CommandLine { files: Vec::new(), ..command.clone() };
+        probe.argv.splice(1.., ["-B", "/dev/null"].map(OsString::from));
+        probe.environment.extend(variables);
+        let probe = Arc::new(builder.executable(probe)?);
+        let execution = runner.open(&probe, compile::LIMITS)?.run(&[], std::io::empty())?;
+        Ok(execution.facts.ending == Ending::Exited(FIT))
+    };
+    let note = |is_fit, folder: &std::path::Path| {
+        Ok(fs::write(folder.join(if is_fit { "fit" } else { "unfit" }), "")?)
+    };
+    Ok(builder.cache.find_or_store(&key, probe, note)?.path.join("fit").exists())
+}
+
+/// Returns the harmless modules that a source imports before it does anything else.
+fn leading_imports(source: &str) -> Vec<&str> {
+    let mut modules = Vec::new();
+    let lines = source.lines().map(|line| line.split('#').next().unwrap_or_default().trim_end());
+    let mut in_docstring = false;
+    for line in lines.filter(|line| !line.is_empty()) {
+        if in_docstring || (modules.is_empty() && line.starts_with("\"\"\"")) {
+            in_docstring ^= line.matches("\"\"\"").count() % 2 == 1;
+            if in_docstring || line.ends_with("\"\"\"") {
+                continue;
+            }
+        }
+        let named = match line.split_once(' ').filter(|_| !line.contains(';')) {
+            Some(("import", list)) => list.split(',').collect(),
+            Some(("from", rest)) => vec![rest],
+            _ => break,
+        };
+        for name in named.into_iter().filter_map(|part| part.split_whitespace().next()) {
+            if !HARMLESS.split_whitespace().any(|known| known == name) {
+                return modules;
+            }
+            modules.push(name);
+        }
+    }
+    modules
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_imports_that_nothing_can_have_changed_count() {
+        for (source, expected) in [
+            (
+                "#!python\n\"\"\"A\nimport re\n\"\"\"\nimport sys, numpy as np # x\r\nfrom math import *\n",
+                "sys numpy math",
+            ),
+            ("import os\nos.environ['A'] = '1'\nimport numpy\n", "os"),
+            ("import os; os.chdir('..')\nimport numpy\n", ""),
+            ("import re, helper, numpy\n", "re"),
+            ("\"\"\"A\"\"\"; x = 1\nimport re\n", ""),
+            ("if 0:\n    import numpy\n", ""),
+        ] {
+            assert_eq!(super::leading_imports(source).join(" "), expected, "{source:?}");
+        }
+    }
+}
