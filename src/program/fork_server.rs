@@ -18,7 +18,8 @@ use crate::model::Ending;
 
 const SCRIPT: &str = include_str!("fork_server.py");
 const VARIABLE: &str = "CASEJUDGE_FORK_SERVER";
-/// What the script ends with when it is only asked whether it works.
+/// It ends with `FIT` only if the script came before it, and left its exit code alone.
+const PROBE: &str = "import sys\nsys.exit(42 if sys.argv[1:] == ['served'] else 1)\n";
 const FIT: i32 = 42;
 /// Importing these reads no input, prints nothing, and keeps no state that a fork would repeat.
 /// The random ones are seeded anew in each child.
@@ -66,7 +67,7 @@ pub(super) fn add_to(
 }
 
 /// An interpreter that overlooked the script would run the program in the parent's place. So each is
-/// tried once, with no program.
+/// tried once, on a program of our own.
 fn is_fit(
     builder: &Builder,
     command: &CommandLine,
@@ -82,10 +83,12 @@ fn is_fit(
         (!builder.cache.has(&key)).then(|| shortcut::take_turn(builder, &key)).transpose()?;
     let probe = || {
         let mut probe = CommandLine { files: Vec::new(), ..command.clone() };
-        probe.argv.splice(1.., ["-B", "/dev/null"].map(OsString::from));
+        probe.argv.splice(1.., ["-B", "probe.py"].map(OsString::from));
         probe.environment.extend(variables);
         let probe = Arc::new(builder.executable(probe)?);
-        let execution = runner.open(&probe, compile::LIMITS)?.run(&[], std::io::empty())?;
+        let mut session = runner.open(&probe, compile::LIMITS)?;
+        session.put("probe.py", PROBE.as_bytes())?;
+        let execution = session.run(&[], std::io::empty())?;
         Ok(execution.facts.ending == Ending::Exited(FIT))
     };
     let note = |is_fit, folder: &std::path::Path| {

@@ -67,6 +67,7 @@ pub(crate) struct Builder {
     pub subprocess: bool,
     /// The programs whose builds have been announced and have not begun.
     pending: Mutex<Vec<Arc<SourceProgram>>>,
+    pending_tests: Mutex<Vec<Arc<unit_tests::TestRecipe>>>,
     toolchains: Toolchains,
     /// Whether a compiler has a standard, by a digest of the compiler and its flags.
     standards: Mutex<HashMap<String, bool>>,
@@ -157,8 +158,8 @@ impl Builder {
         policy.hide(cache.location());
         let inherited = libraries::places_in_environment().filter(|_| !policy.is_isolated);
         let toolchains = Toolchains::new(inherited.chain(policy.allow_read.clone()).collect());
-        let (subprocess, pending, standards) = Default::default();
-        Ok(Self { policy, subprocess, pending, toolchains, standards, cache })
+        let (subprocess, pending, pending_tests, standards) = Default::default();
+        Ok(Self { policy, subprocess, pending, pending_tests, toolchains, standards, cache })
     }
 
     pub(crate) fn build(&self, recipe: &Recipe, runner: &Runner) -> Result<Program, BuildError> {
@@ -258,7 +259,10 @@ impl Builder {
 
     /// Announces builds, in their order. It changes only how long they take.
     pub(crate) fn announce<'a>(&self, recipes: impl Iterator<Item = &'a Recipe>) {
-        let programs = recipes.filter_map(|recipe| match &recipe.kind {
+        let recipes = Vec::from_iter(recipes);
+        *lock(&self.pending_tests) =
+            recipes.iter().filter_map(|recipe| recipe.tests.clone()).collect();
+        let programs = recipes.iter().filter_map(|recipe| match &recipe.kind {
             RecipeKind::Source(program) => Some(Arc::clone(program)),
             _ => None,
         });

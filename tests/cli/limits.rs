@@ -78,8 +78,8 @@ fn memory_agrees_with_gnu_time_under_a_large_judge() {
         return;
     }
     each(SUPERVISORS, |machine| {
-        // An unoptimised spawner has a megabyte more of tables, so the smallest touches one too.
-        machine.deeds(&["touch 1", "touch 8", "touch 100"]);
+        // An unoptimised spawner has two megabytes more of tables, so the smallest touches as much.
+        machine.deeds(&["touch 2", "touch 8", "touch 100"]);
         // Every further argument makes the judge larger, and none of them reaches the program.
         let padding = ["--filter", "*"].repeat(3000);
         let said = machine.judge_rogue(&padding);

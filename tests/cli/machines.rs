@@ -20,6 +20,12 @@ pub(crate) struct Machine {
     pub folder: Folder,
     pub level: &'static str,
     user: Option<u32>,
+    /// `rogue.py` takes the rogue's place. Its cases are forked, and each runs the rogue.
+    is_forked: bool,
+}
+
+thread_local! {
+    static WAS_ROGUE_JUDGED: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
 }
 
 /// Runs `test` at each of `levels`, as each user. The level `none` is `--no-sandbox`.
@@ -39,6 +45,13 @@ pub(crate) fn each(levels: &[&'static str], test: impl Fn(&Machine)) {
             if let Some(level) = [wanted].into_iter().chain(stand_in).find(is_here) {
                 println!("level {level}, user {user:?}");
                 test(&Machine::new(level, user));
+                if WAS_ROGUE_JUDGED.take()
+                    && ["full", "landlock"].contains(&level)
+                    && has("python3")
+                {
+                    println!("and forked");
+                    test(&Machine { is_forked: true, ..Machine::new(level, user) });
+                }
             }
         }
     }
@@ -94,7 +107,7 @@ impl Machine {
             copy(BINARY, folder.path("casejudge"));
         }
         fs::create_dir(folder.path("tmp")).unwrap();
-        Self { folder, level, user }
+        Self { folder, level, user, is_forked: false }
     }
 
     pub(crate) fn is_root(&self) -> bool {
@@ -164,7 +177,18 @@ impl Machine {
 
     #[track_caller]
     pub(crate) fn judge_rogue(&self, flags: &[&str]) -> Said {
-        self.judge(&[&["suite", "rogue"], flags].concat())
+        WAS_ROGUE_JUDGED.set(true);
+        if !self.is_forked {
+            return self.judge(&[&["suite", "rogue"], flags].concat());
+        }
+        let rogue = self.path("rogue");
+        let source = format!(
+            "import os, signal\nsignal.signal(signal.SIGPIPE, signal.SIG_DFL)\nos.execv({rogue:?}, [{rogue:?}])"
+        );
+        self.folder.write("rogue.py", source);
+        self.judge(
+            &[&["suite", "rogue.py", "--allow-read", "rogue", "--no-diagnose"], flags].concat(),
+        )
     }
 
     pub(crate) fn has_no_temporary_files(&self) -> bool {

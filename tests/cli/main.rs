@@ -10,6 +10,8 @@ mod disturbances;
 #[cfg(target_os = "linux")]
 mod export;
 #[cfg(target_os = "linux")]
+mod forking;
+#[cfg(target_os = "linux")]
 mod golden;
 mod grade;
 #[cfg(target_os = "linux")]
@@ -33,6 +35,7 @@ mod run;
 mod sandbox;
 mod shards;
 mod sources;
+mod strengthen;
 mod stress;
 mod support;
 mod unit_tests;

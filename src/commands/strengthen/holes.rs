@@ -8,6 +8,7 @@ use anyhow::Result;
 
 use super::inputs::Knowledge;
 use super::inputs::corners::Corner;
+use super::inputs::traits::Traits;
 use super::search::{Exposure, Search};
 use super::suspects::Suspect;
 use super::trials::{Solved, counts_against};
@@ -19,9 +20,9 @@ use crate::model::{CaseResult, Verdict};
 use crate::program::Recipe;
 
 pub(super) const MOST_CASES: usize = 25;
-const MOST_CORNER_CASES: usize = 12;
+const MOST_CANDIDATES: usize = 3000;
 /// The shares of the time by which shrinking, and then all the rest, ends.
-const SHRUNK: f64 = 0.9;
+const SHRUNK: f64 = 0.92;
 const END: f64 = 0.99;
 
 /// A case that the suite lacks.
@@ -33,7 +34,11 @@ pub(super) struct Hole {
 
 impl Solved {
     pub(super) fn corners(&self, known: &Knowledge) -> BTreeSet<Corner> {
-        known.corners(&self.input, &excerpt::head(self.answer.reader(), 100).text)
+        known.corners(&self.input, &self.start_of_answer())
+    }
+
+    fn start_of_answer(&self) -> String {
+        excerpt::head(self.answer.reader(), 100).text
     }
 }
 
@@ -138,33 +143,23 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// Returns a few inputs that reach the corners which neither the suite nor the holes do. People
-    /// make mistakes there that no small change to the reference does, such as too short an array.
-    pub(super) fn corner_cases(
+    /// Fills the set up with the inputs that are least like the suite's and the holes'. People make
+    /// mistakes that no small change to the reference does, such as too short an array.
+    pub(super) fn further_cases(
         &mut self,
         holes: &[Hole],
         known: &Knowledge,
-        of_suite: &BTreeSet<Corner>,
+        mut seen: Traits,
     ) -> Result<Vec<Arc<Solved>>> {
-        let mut reached = of_suite.clone();
-        reached.extend(holes.iter().flat_map(|hole| hole.solved.corners(known)));
+        let traits = |solved: &Solved| known.traits(&solved.input, Some(&solved.start_of_answer()));
+        holes.iter().for_each(|hole| seen.add(&traits(&hole.solved)));
         let is_sound =
             |solved: &&Arc<Solved>| self.doubts.iter().all(|doubt| doubt.input != solved.input);
-        let candidates = Vec::from_iter(
-            self.tried.iter().filter(is_sound).map(|solved| (solved, solved.corners(known))),
-        );
-        let mut chosen = Vec::new();
-        while chosen.len() < MOST_CORNER_CASES.min(MOST_CASES.saturating_sub(holes.len())) {
-            let gain = |corners: &BTreeSet<Corner>| corners.difference(&reached).count();
-            let best = candidates.iter().min_by_key(|(solved, corners)| {
-                (std::cmp::Reverse(gain(corners)), solved.input.len())
-            });
-            let Some((solved, corners)) = best.filter(|(_, corners)| gain(corners) > 0) else {
-                break;
-            };
-            reached.extend(corners);
-            chosen.push(Arc::clone(solved));
-        }
-        self.sound(chosen, END)
+        let mut candidates =
+            Vec::from_iter(self.tried.iter().filter(is_sound).take(MOST_CANDIDATES));
+        candidates.sort_by_key(|solved| solved.input.len());
+        let all = Vec::from_iter(candidates.iter().map(|solved| traits(solved)));
+        let chosen = seen.take_most_new(&all, MOST_CASES.saturating_sub(holes.len()));
+        self.sound(chosen.into_iter().map(|at| candidates[at].clone()).collect(), END)
     }
 }

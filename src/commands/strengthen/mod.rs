@@ -325,8 +325,10 @@ impl Findings {
         let of_suite = BTreeSet::from_iter(
             own.iter().flat_map(|(_, input, answer)| known.corners(input, answer)),
         );
+        let mut seen = inputs::traits::Traits::default();
+        own.iter().for_each(|(_, input, answer)| seen.add(&known.traits(input, Some(answer))));
         let further = if self.has_holes() {
-            search.corner_cases(&self.holes, &known, &of_suite)?
+            search.further_cases(&self.holes, &known, seen)?
         } else {
             Vec::new()
         };

@@ -17,7 +17,7 @@ pub(crate) fn save(findings: &Findings, folder: &Path, suite: &Suite) -> Result<
     for (at, (solved, description)) in findings.cases.iter().enumerate() {
         let name = match at.checked_sub(findings.holes.len()) {
             None => format!("hole-{}", at + 1),
-            Some(further) => format!("corner-{}", further + 1),
+            Some(further) => format!("more-{}", further + 1),
         };
         let input = stress::save(&solved.input, &solved.answer, folder, &name)?;
         let file = input.with_extension("desc");
@@ -39,7 +39,7 @@ pub(crate) fn save(findings: &Findings, folder: &Path, suite: &Suite) -> Result<
     if !suite.groups.is_empty() && now.iter().any(|case| case.group.is_none()) {
         let globs = match first.name.rsplit_once('/') {
             Some((folder, _)) => toml::Value::from(format!("{}/*", globset::escape(folder))),
-            None => toml::Value::from(vec!["hole-*", "corner-*"]),
+            None => toml::Value::from(vec!["hole-*", "more-*"]),
         };
         let points = (suite.groups.iter().map(|group| group.points).sum::<f64>() / 4.0).ceil();
         lines.push(

@@ -1,21 +1,28 @@
 //! Rounds of new inputs, each tried on the suspects that no input has exposed yet.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeFrom;
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
+use super::inputs::traits::Traits;
 use super::inputs::{Knowledge, Proposer};
 use super::suspects::Suspect;
 use super::trials::{Solved, Trials};
 use crate::commands::stress::Tools;
-use crate::judge::Worker;
+use crate::judge::{SeededGenerators, Worker};
 use crate::model::{CaseResult, Verdict};
 
 /// The share of the time by which the search ends.
-pub(super) const END: f64 = 0.75;
-const INPUTS_A_ROUND: usize = 32;
+pub(super) const END: f64 = 0.8;
+/// Each round tries twice as many inputs as the last, within these.
+const INPUTS_A_ROUND: std::ops::RangeInclusive<usize> = 20..=160;
+/// For each input that is tried, this many are made. Making one is far cheaper than trying it.
+const CHOICE: usize = 6;
+/// So many inputs may take the reference too long before the search turns to small ones.
+const MOST_SLOW: usize = 3;
 /// For each second of the time, this many inputs may expose nobody before the search gives up.
 const PATIENCE_A_SECOND: f64 = 60.0;
 /// A suspect's round ends with this many failures, in case some are on inputs in doubt.
@@ -51,9 +58,13 @@ pub(super) struct Search<'a> {
     pub doubts: Vec<Doubt>,
 }
 
+enum Origin<'a> {
+    Changed(&'a str),
+    Generated(&'a SeededGenerators, u64),
+}
+
 enum Outcome {
     Solved(Solved),
-    Invalid,
     TooSlow,
     Unsolved(Doubt),
 }
@@ -71,38 +82,83 @@ impl<'a> Search<'a> {
     pub(super) fn run(&mut self, known: &Knowledge, seed: u64) -> Result<()> {
         let (mut proposer, mut seeds) = (Proposer::new(known, seed), seed..);
         let patience = (self.trials.budget.as_secs_f64() * PATIENCE_A_SECOND) as usize;
-        let mut fruitless = 0;
+        let (mut fruitless, mut size, mut slow) = (0, *INPUTS_A_ROUND.start(), Vec::new());
+        let mut seen = Traits::default();
         while Instant::now() < self.trials.after(END) && fruitless < patience {
-            let of_generator = if self.tools.generators.is_some() { INPUTS_A_ROUND / 2 } else { 0 };
-            let proposals = Vec::from_iter(
-                std::iter::from_fn(|| proposer.propose()).take(INPUTS_A_ROUND - of_generator),
-            );
-            let texts = proposals.iter().map(|proposal| Ok(proposal.text.as_bytes().to_vec()));
-            let tasks = texts.chain(seeds.by_ref().take(of_generator).map(Err));
-            let outcomes = self
-                .trials
-                .each((END, &self.status()), tasks, |worker, task| self.solve(worker, task))?;
-            for (proposal, outcome) in proposals.iter().zip(&outcomes) {
-                let cost = if matches!(outcome, Outcome::TooSlow) { 50 } else { 1 };
-                proposer.note(proposal, matches!(outcome, Outcome::Solved(_)), cost);
-            }
-            let (mut inputs, before) = (Vec::new(), self.exposed.len());
-            fruitless += if outcomes.is_empty() { patience } else { outcomes.len() };
-            for outcome in outcomes {
+            let Some(mut valid) = self.valid_inputs(&mut proposer, &mut seeds, size * CHOICE)?
+            else {
+                break;
+            };
+            let least_slow = slow.iter().copied().min().filter(|_| slow.len() >= MOST_SLOW);
+            valid.retain(|input| least_slow.is_none_or(|least| magnitude(input) < least));
+            let traits = Vec::from_iter(valid.iter().map(|input| known.traits(input, None)));
+            let mut chosen = seen.take_most_new(&traits, size);
+            chosen.iter().for_each(|&at| proposer.adopt(&valid[at], false));
+            chosen.extend(Vec::from_iter(
+                (0..valid.len()).filter(|at| !chosen.contains(at)).take(size - chosen.len()),
+            ));
+            let outcomes = self.trials.each((END, &self.status()), &chosen, |worker, &at| {
+                self.solve(worker, &valid[at])
+            })?;
+            let (mut inputs, before) =
+                (Vec::new(), BTreeSet::from_iter(self.exposed.keys().copied()));
+            for (outcome, at) in outcomes.into_iter().zip(chosen) {
                 match outcome {
                     Outcome::Solved(solved) => inputs.push(Arc::new(solved)),
                     Outcome::Unsolved(doubt) => self.doubts.push(doubt),
-                    Outcome::Invalid | Outcome::TooSlow => {}
+                    Outcome::TooSlow => slow.push(magnitude(&valid[at])),
                 }
             }
             inputs.sort_by_key(|solved| solved.input.len());
             self.try_out(inputs)?;
-            fruitless = if self.exposed.len() > before { 0 } else { fruitless };
-            if self.open().next().is_none() && proposer.has_tried_extremes() {
+            let new = self.exposed.iter().filter(|(at, _)| !before.contains(at));
+            new.for_each(|(_, exposure)| proposer.adopt(&exposure.solved.input, true));
+            fruitless = if self.exposed.len() > before.len() { 0 } else { fruitless + size };
+            if self.open().next().is_none()
+                && size == *INPUTS_A_ROUND.end()
+                && proposer.has_tried_extremes()
+            {
                 break;
             }
+            size = (2 * size).min(*INPUTS_A_ROUND.end());
         }
         Ok(())
+    }
+
+    /// Makes about `count` inputs, and returns the valid ones. There is no list once none can be made.
+    fn valid_inputs(
+        &self,
+        proposer: &mut Proposer<'_>,
+        seeds: &mut RangeFrom<u64>,
+        count: usize,
+    ) -> Result<Option<Vec<Vec<u8>>>> {
+        let generators = Vec::from_iter(self.tools.generators.iter().cycle().take(count / 3));
+        let proposals = Vec::from_iter(
+            std::iter::from_fn(|| proposer.propose()).take(count - generators.len()),
+        );
+        let proposed = proposals.iter().map(|proposal| Origin::Changed(&proposal.text));
+        let generated = generators
+            .into_iter()
+            .zip(seeds)
+            .map(|(generators, seed)| Origin::Generated(generators, seed));
+        let inputs = self.trials.each(
+            (END, &self.status()),
+            proposed.chain(generated),
+            |worker, origin| {
+                let input = match origin {
+                    Origin::Changed(text) => text.as_bytes().to_vec(),
+                    Origin::Generated(generators, seed) => {
+                        generators.input(&worker.runner, seed)?
+                    }
+                };
+                Ok(is_valid(self.trials, self.tools, worker, &input).then_some(input))
+            },
+        )?;
+        proposals
+            .iter()
+            .zip(&inputs)
+            .for_each(|(proposal, input)| proposer.note(proposal, input.is_some()));
+        Ok((!inputs.is_empty()).then(|| inputs.into_iter().flatten().collect()))
     }
 
     fn status(&self) -> String {
@@ -119,21 +175,9 @@ impl<'a> Search<'a> {
             .filter(move |&at| !self.suspects[at].is_trusted() && !is_exposed(&self.suspects[at]))
     }
 
-    /// `task` is an input, or else a seed for the generator.
-    fn solve(&self, worker: &Worker<'_>, task: Result<Vec<u8>, u64>) -> Result<Outcome> {
-        let input = match (task, &self.tools.generators) {
-            (Ok(input), _) => input,
-            (Err(seed), Some(generators)) => generators.input(&worker.runner, seed)?,
-            (Err(_), None) => return Ok(Outcome::Invalid),
-        };
-        let Some(reference) = self
-            .tools
-            .reference
-            .as_ref()
-            .filter(|_| is_valid(self.trials, self.tools, worker, &input))
-        else {
-            return Ok(Outcome::Invalid);
-        };
+    fn solve(&self, worker: &Worker<'_>, input: &[u8]) -> Result<Outcome> {
+        let (input, reference) =
+            (input.to_vec(), self.tools.reference.as_ref().context("there is no reference")?);
         let (case, start) = (self.trials.case_of(&input)?, Instant::now());
         let (answer, time) = (reference.solve(worker, &case), start.elapsed());
         worker.runner.cancel.check()?;
@@ -154,7 +198,7 @@ impl<'a> Search<'a> {
         let failures = self.trials.each((END, &self.status()), &open, work)?;
         let telling = BTreeSet::from_iter(failures.iter().flatten().map(|(at, _)| *at));
         let sound =
-            self.sound(telling.iter().map(|&at| inputs[at].clone()).collect(), END + 0.1)?;
+            self.sound(telling.iter().map(|&at| inputs[at].clone()).collect(), END + 0.08)?;
         for (suspect, failures) in open.into_iter().zip(failures) {
             let exposures = failures
                 .into_iter()
@@ -229,6 +273,15 @@ impl<'a> Search<'a> {
         }
         Ok(sound)
     }
+}
+
+/// What makes a reference slow is a large input, or else a large number.
+fn magnitude(input: &[u8]) -> (usize, usize) {
+    let numerals = input.split(|byte| !byte.is_ascii_digit());
+    (
+        input.len().checked_ilog10().unwrap_or(0).saturating_sub(3) as usize,
+        numerals.map(<[u8]>::len).max().unwrap_or(0),
+    )
 }
 
 /// A validator that breaks down on an input has not accepted it.

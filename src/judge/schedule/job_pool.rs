@@ -132,7 +132,8 @@ impl Pool<'_> {
 
     /// Unit tests share a process, so all the cases at `positions` are run before any is repeated.
     fn judge(&self, index: usize, positions: Range<usize>, program: &Program, worker: &Worker<'_>) {
-        let sandbox = program.runnable.level().map(|level| level.name());
+        // Only after a run, since the first sandbox settles the level by what it has to hide.
+        let sandbox = || program.runnable.level().map(|level| level.name());
         let mut repeats = Vec::from_iter(positions.clone().map(|_| Repeats::default()));
         for round in 1..=self.options.repeat {
             if self.options.repeat > 1 {
@@ -146,7 +147,7 @@ impl Pool<'_> {
                 if round == self.options.repeat
                     && let Some(result) = std::mem::take(repeats).finish()
                 {
-                    self.record(index, position, result, sandbox, worker);
+                    self.record(index, position, result, sandbox(), worker);
                 }
             }
         }

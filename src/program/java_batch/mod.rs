@@ -11,18 +11,28 @@ use anyhow::Result;
 
 use super::command::CommandLine;
 use super::compile::{self, LIMITS, OUT, keep_output};
-use super::source_program::{Places, SourceProgram};
-use super::{Builder, shortcut};
+use super::source_program::{COPIES, Places, SourceProgram};
+use super::{Builder, Sources, shortcut};
 use crate::exec::{Runner, Session};
 use crate::files::{ProgramKind, program_kind};
 
 /// Java 11 and later run it from its source.
 const DRIVER: (&str, &str) = ("Batch.java", include_str!("Batch.java"));
 /// Fewer programs are compiled as quickly one by one.
-const FEWEST: usize = 4;
-const MOST: usize = 40;
+pub(super) const FEWEST: usize = 4;
+pub(super) const MOST: usize = 40;
 /// A program that needs more fails by itself, before the sandbox stops the whole batch.
 const HEAP: &str = "-Xmx512m";
+
+/// One run of javac, in a folder of its own.
+pub(super) struct Compilation<'a> {
+    pub key: String,
+    pub sources: &'a Sources,
+    /// Returns its arguments, from the folder of its sources and that for its classes.
+    pub arguments: Box<dyn Fn(&Path, &Path) -> Vec<OsString> + 'a>,
+    /// Where its entry has the classes, if it has copies of the sources too.
+    pub classes_among_copies: Option<&'a str>,
+}
 
 /// Puts `first` and other expected programs into the cache, as far as they compile.
 pub(super) fn compile_with_others(
@@ -34,7 +44,7 @@ pub(super) fn compile_with_others(
     if builder.policy.is_loosened() || !is_plain_java(first) {
         return Ok(());
     }
-    let Some(mut command) = driver_command(first) else { return Ok(()) };
+    let Some(command) = driver_command(first) else { return Ok(()) };
     let others = {
         // Two workers must not take the same programs.
         let _turn = shortcut::take_turn(builder, "java-batch")?;
@@ -45,27 +55,46 @@ pub(super) fn compile_with_others(
         others.iter().for_each(|program| builder.drop_pending(program));
         others
     };
-    let programs =
-        Vec::from_iter([first].into_iter().chain(others.iter().map(|program| &**program)));
+    let programs = [first].into_iter().chain(others.iter().map(|program| &**program));
+    let all = programs.map(|program| Compilation {
+        key: compile::cache_key(builder, program),
+        sources: &program.sources,
+        arguments: Box::new(move |sources, out| arguments(program, sources, out)),
+        classes_among_copies: None,
+    });
+    compile_all(builder, (first, command), &Vec::from_iter(all), runner)
+}
+
+/// Puts those that compile into the cache. `command` is the driver's, in the JDK of `model`.
+pub(super) fn compile_all(
+    builder: &Builder,
+    (model, mut command): (&SourceProgram, CommandLine),
+    all: &[Compilation<'_>],
+    runner: &Runner,
+) -> Result<()> {
     let mut files = vec![(PathBuf::from(DRIVER.0), DRIVER.1.as_bytes())];
-    for (number, program) in programs.iter().enumerate() {
-        let folders = Folders::of(number);
-        let own = program.sources.files.iter();
-        files.extend(own.map(|(name, text)| (folders.sources.join(name), &text[..])));
-        command.argv.extend(folders.arguments(program));
+    for (number, compilation) in all.iter().enumerate() {
+        let Folders { sources, out, mark } = Folders::of(number);
+        files.extend(compilation.sources.texts().map(|(name, text)| (sources.join(name), text)));
+        let own = (compilation.arguments)(&sources, &out);
+        command.argv.extend([mark.into()].into_iter().chain(own).chain([";".into()]));
     }
     let keep = |session: &Session<'_>| {
-        for (number, program) in programs.iter().enumerate() {
+        for (number, compilation) in all.iter().enumerate() {
             let Folders { out, mark, .. } = Folders::of(number);
+            let fill = |folder: &Path| match compilation.classes_among_copies {
+                None => keep_output(session, &out, folder),
+                Some(classes) => compile::keep_copies(compilation.sources, folder)
+                    .and_then(|()| keep_output(session, &out, &folder.join(COPIES).join(classes))),
+            };
             if session.take(mark).is_some() {
-                let key = compile::cache_key(builder, program);
-                builder.cache.store(&key, |folder| keep_output(session, &out, folder))?;
+                builder.cache.store(&compilation.key, fill)?;
             }
         }
-        log::debug!("compiled a batch of {} Java programs in one JVM", programs.len());
+        log::debug!("compiled a batch of {} Java programs in one JVM", all.len());
         Ok(())
     };
-    let key = format!("java-batch-{}", first.tools_digest(&builder.toolchains).finish());
+    let key = format!("java-batch-{}", model.tools_digest(&builder.toolchains).finish());
     let files = files.iter().map(|(name, text)| (name.as_path(), *text));
     shortcut::try_shortcut(builder, &key, runner, (command, LIMITS), files, keep).map(drop)
 }
@@ -80,7 +109,7 @@ fn is_plain_java(program: &SourceProgram) -> bool {
 
 /// Returns the command that starts the driver, in the JDK of the program's javac and with the flags
 /// of javac's own JVM. A script in the place of javac may do anything, so there is none for that.
-fn driver_command(program: &SourceProgram) -> Option<CommandLine> {
+pub(super) fn driver_command(program: &SourceProgram) -> Option<CommandLine> {
     let compile = &program.language.compile;
     let mut command = program.fill(&compile[..1], &Places::of_build(&[]), &LIMITS);
     let javac = Path::new(&command.argv[0]).canonicalize().ok()?;
@@ -103,13 +132,11 @@ impl Folders {
         let out = Path::new(OUT).join(number.to_string());
         Self { sources: number.to_string().into(), mark: out.with_extension("done"), out }
     }
+}
 
-    /// Returns the driver's arguments for the program.
-    fn arguments(&self, program: &SourceProgram) -> Vec<OsString> {
-        let words = program.language.compile.iter().filter(|word| !word.starts_with("-J"));
-        let places = Places { sources: &self.sources, out: &self.out, includes: &[] };
-        let javac = program.fill(&Vec::from_iter(words.cloned()), &places, &LIMITS).argv;
-        let start = [self.mark.clone().into(), "-cp".into(), self.sources.clone().into()];
-        [&start, &javac[1..], &[";".into()]].concat()
-    }
+fn arguments(program: &SourceProgram, sources: &Path, out: &Path) -> Vec<OsString> {
+    let words = program.language.compile.iter().filter(|word| !word.starts_with("-J"));
+    let places = Places { sources, out, includes: &[] };
+    let javac = program.fill(&Vec::from_iter(words.cloned()), &places, &LIMITS).argv;
+    [&["-cp".into(), sources.into()], &javac[1..]].concat()
 }

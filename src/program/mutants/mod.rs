@@ -81,7 +81,7 @@ fn swap_throughout(source: &str, swaps: &[(&str, &str)]) -> Option<Mutant> {
     let changed = swaps.iter().fold(source.to_owned(), |text, (old, new)| text.replace(old, new));
     let (at, (old, new)) =
         source.lines().zip(changed.lines()).enumerate().find(|(_, (old, new))| old != new)?;
-    let change = format!("{}, and so throughout", new.trim());
+    let change = format!("{}  (and so throughout)", new.trim());
     Some(Mutant { line: at + 1, old_line: old.trim().to_owned(), change, source: changed })
 }
 
@@ -192,6 +192,10 @@ impl Constants {
                 .text
                 .strip_prefix(['"', '\''])
                 .and_then(|rest| rest.strip_suffix(['"', '\'']));
+            // A pattern such as `[a-z]{1,100}` holds limits too.
+            let numerals =
+                text.into_iter().flat_map(|text| text.split(|own: char| !own.is_ascii_digit()));
+            self.numbers.extend(numerals.filter(|numeral| numeral.len() > 1).filter_map(literal));
             let is_data = |text: &&str| text.len() < 40 && !text.contains(['%', '\\', '{', '_']);
             self.texts.extend(
                 text.filter(is_data).into_iter().flat_map(str::split_whitespace).map(str::to_owned),

@@ -37,10 +37,7 @@ pub(in crate::program) fn build_project(
     project: &Project,
     runner: &Runner,
 ) -> Result<CacheEntry, BuildError> {
-    let mut key = project.tools_digest(&builder.toolchains);
-    project.add_to(&mut key);
-    builder.policy.add_to(&mut key, builder.policy.is_loosened() && project.build.is_some());
-    let key = key.finish();
+    let key = cache_key(builder, project);
     if let Some(entry) = builder.cache.find(&key)? {
         log::debug!("reusing the build {}", entry.path.display());
         return Ok(entry);
@@ -80,6 +77,13 @@ pub(in crate::program) fn build_project(
         }
         built => built,
     }
+}
+
+pub(in crate::program) fn cache_key(builder: &Builder, project: &Project) -> String {
+    let mut key = project.tools_digest(&builder.toolchains);
+    project.add_to(&mut key);
+    builder.policy.add_to(&mut key, builder.policy.is_loosened() && project.build.is_some());
+    key.finish()
 }
 
 fn run_build(

@@ -45,7 +45,7 @@ pub(super) struct Project {
     /// Those of them that the shell lines of cases name.
     pub called: Vec<InstalledTool>,
     /// A program in its main language, to show whether the compiler works at all.
-    control: Option<SourceProgram>,
+    pub control: Option<SourceProgram>,
     /// Says that its main language's compiler is not installed.
     missing_compiler: Option<String>,
     /// The commands in its shell line that are not on `PATH`.

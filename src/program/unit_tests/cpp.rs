@@ -198,6 +198,7 @@ pub(super) fn commands(context: Context<'_>) -> Result<Commands> {
         files,
         readable: readable(prefix.as_deref()).into_iter().chain([entry.path.clone()]).collect(),
         entries: vec![entry],
+        javac: None,
     })
 }
 

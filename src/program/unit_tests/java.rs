@@ -11,12 +11,13 @@ use super::{Commands, Context, quoted_words};
 use crate::files::shell_quote;
 use crate::files::text::names::{file_name, stem};
 use crate::frameworks::java::{HARNESS, LIBRARIES, listener};
-use crate::frameworks::{OWN_FOLDER, SuiteFile, Test};
+use crate::frameworks::{SuiteFile, Test};
 use crate::model::units::MIB;
 use crate::program::java::outline;
 use crate::program::resolve::installed_jars;
 
-const JAVAC: &str = "javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -encoding UTF-8 -proc:none -nowarn";
+pub(super) const CLASSES: &str = ".casejudge/classes";
+pub(super) const JAVAC: &str = "javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -encoding UTF-8 -proc:none -nowarn";
 const JAVA: &str = "java -ea -XX:+UseSerialGC -XX:-UsePerfData -Xmn16m -Xms24m -Xss64m -Dfile.encoding=UTF-8 -Djava.io.tmpdir=.tmp -Djava.awt.headless=true";
 /// What lies in these was made by a build, or serves only its tool.
 const MADE_FOLDERS: [&str; 6] = ["target", "build", "out", "bin", "gradle", ".mvn"];
@@ -26,6 +27,12 @@ struct ClassPath {
     /// Within the working folder, or absolute.
     jars: Vec<String>,
     installed: Vec<PathBuf>,
+}
+
+/// What a part's build compiles, by paths within its folder or absolute ones.
+pub(super) struct Javac {
+    pub class_path: Vec<String>,
+    pub sources: Vec<String>,
 }
 
 pub(super) fn list(context: Context<'_>) -> Result<Vec<Test>> {
@@ -77,8 +84,10 @@ pub(super) fn commands(context: Context<'_>) -> Result<Commands> {
             if name.starts_with(['-', '@']) { format!("./{name}") } else { name.clone() }
         }));
 
-    let out = format!("{OWN_FOLDER}/classes");
+    let out = CLASSES.to_owned();
     let own_jars = own.map(|file| file.name.clone()).filter(|name| name.ends_with(".jar"));
+    // The user's flags could turn processors on, and a jar's manifest can name other folders.
+    let is_plain = !context.language.is_customised() && own_jars.clone().next().is_none();
     let resources =
         [&context.tests.folder, "src/test/resources", "src/main/resources", "."].map(str::to_owned);
     // The framework comes first, so that no class of a student's stands in for one of its own.
@@ -90,6 +99,7 @@ pub(super) fn commands(context: Context<'_>) -> Result<Commands> {
         shell_quote(path.join(":")),
         quoted_words(&sources)
     );
+    let javac = is_plain.then(|| Javac { class_path: path.clone(), sources: sources.clone() });
     let path = shell_quote(
         Vec::from_iter(path.into_iter().chain(resources).filter(|place| !place.is_empty()))
             .join(":"),
@@ -102,6 +112,7 @@ pub(super) fn commands(context: Context<'_>) -> Result<Commands> {
         files: vec![SuiteFile::own("sources", sources.join("\n"))],
         readable: installed.into_iter().chain([harness.path.clone()]).collect(),
         entries: vec![harness],
+        javac,
     })
 }
 

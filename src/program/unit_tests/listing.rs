@@ -99,7 +99,11 @@ impl Lister {
         let try_each = || {
             for source in 0..alone.sources.len() {
                 let part = Part { source, is_hidden: false, files: files.into() };
-                match unit_tests::build_part(builder, &recipe, &part, &self.runner)?.0 {
+                match unit_tests::plan_part(builder, &recipe, &part, &self.runner)?.build(
+                    builder,
+                    &recipe,
+                    &self.runner,
+                ) {
                     Ok(_) => return Ok(true),
                     Err(BuildError::Failed(failure)) if failure.fault == Fault::Source => {}
                     Err(error) => return Err(error.into_error()),
@@ -171,8 +175,8 @@ impl Lister {
         builder.policy.add_to(&mut key, builder.policy.is_loosened());
         let run = || {
             let part = Part { source: 0, is_hidden: false, files: files.into() };
-            let program = unit_tests::build_part(builder, &recipe, &part, &self.runner)?
-                .0
+            let program = unit_tests::plan_part(builder, &recipe, &part, &self.runner)?
+                .build(builder, &recipe, &self.runner)
                 .map_err(BuildError::into_error)?;
             let execution = self.runner.run_for_files(
                 &program.runnable,

@@ -2,6 +2,7 @@
 
 mod cpp;
 mod java;
+mod java_class;
 mod listing;
 mod python;
 mod sorting;
@@ -59,6 +60,15 @@ struct Commands {
     readable: Vec<PathBuf>,
     /// What it needs from the cache.
     entries: Vec<CacheEntry>,
+    /// Set where `build` is one run of javac that may share a JVM with others.
+    javac: Option<java::Javac>,
+}
+
+struct PlannedPart {
+    project: Project,
+    script: Option<Script>,
+    entries: Vec<CacheEntry>,
+    javac: Option<java::Javac>,
 }
 
 /// What a harness works from.
@@ -101,8 +111,12 @@ pub(super) fn build_tests(
     runner: &Runner,
 ) -> Result<Vec<PartProgram>, BuildError> {
     let (mut parts, mut first_failure) = (Vec::new(), None);
+    // Without the batch, a build only takes longer.
+    let _ = java_class::compile_with_others(builder, recipe, runner);
     for part in &recipe.tests.parts {
-        let program = match build_part(builder, recipe, part, runner)? {
+        let mut planned = plan_part(builder, recipe, part, runner)?;
+        let script = planned.script.take();
+        let program = match (planned.build(builder, recipe, runner), script) {
             (Err(BuildError::Failed(failure)), script) if failure.fault == Fault::Source => {
                 first_failure.get_or_insert_with(|| failure.clone());
                 PartProgram { program: Err(failure.message), script }
@@ -119,12 +133,27 @@ pub(super) fn build_tests(
     if is_total { Err(failure.into()) } else { Ok(parts) }
 }
 
-fn build_part(
+impl PlannedPart {
+    fn build(
+        self,
+        builder: &Builder,
+        recipe: &TestRecipe,
+        runner: &Runner,
+    ) -> Result<Program, BuildError> {
+        let whole =
+            plan::of_kind(builder, RecipeKind::Project(Arc::new(self.project)), recipe.limits);
+        let mut program = builder.build_first_choice(&whole, runner)?;
+        program._needed.extend(self.entries);
+        Ok(program)
+    }
+}
+
+fn plan_part(
     builder: &Builder,
     recipe: &TestRecipe,
     part: &Part,
     runner: &Runner,
-) -> Result<(Result<Program, BuildError>, Option<Script>)> {
+) -> Result<PlannedPart> {
     let TestRecipe { tests, settings, limits, .. } = recipe;
     let (source, languages) = (&tests.sources[part.source], Languages::new(&settings.languages)?);
     let has_own = |name: &str| recipe.files.iter().any(|own| submission::is_same_file(own, name));
@@ -183,20 +212,12 @@ fn build_part(
     project.provided.lent =
         given.iter().filter(|file| file.is_lent).map(|file| PathBuf::from(&file.name)).collect();
     project.left_out = tests.report.as_deref().map(crate::exec::file_glob).transpose()?;
-    let program = builder.build_first_choice(
-        &plan::of_kind(builder, RecipeKind::Project(Arc::new(project)), *limits),
-        runner,
-    );
-    let program = program.map(|mut program| {
-        program._needed.extend(commands.entries);
-        program
-    });
     let script = source.script.clone().map(|mut script| {
         script.setup +=
             &format!("\nexport {}={}", UnitTests::RUN_VARIABLE, shell_quote(&commands.run));
         script
     });
-    Ok((program, script))
+    Ok(PlannedPart { project, script, entries: commands.entries, javac: commands.javac })
 }
 
 /// Plans the user's own file or folder for the unit tests.

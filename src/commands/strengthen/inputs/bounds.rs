@@ -71,7 +71,7 @@ pub(super) fn largest(
                 continue;
             }
             let most =
-                MOST_ITEMS.min(MOST_BYTES / (text.len() / list.len + 1)).max(list.len + 1) as i128;
+                MOST_ITEMS.min(list.most_items(MOST_BYTES / text.len())).max(list.len + 1) as i128;
             let found = last_valid(
                 list.len as i128 + 1,
                 most,

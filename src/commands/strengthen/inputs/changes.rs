@@ -6,19 +6,30 @@ use super::Knowledge;
 use super::numbers::{Field, Number, ONE, by_field, with_values};
 use crate::commands::stress::text::token_lines::{TokenLines, TokenPlace};
 
-/// It returns nothing where the input has nothing for it to change.
-pub(super) type Change = fn(&Knowledge, &TokenLines<'_>, &mut Rng) -> Option<String>;
+/// What a change works from.
+pub(super) struct Parents<'a> {
+    pub known: &'a Knowledge,
+    pub input: &'a TokenLines<'a>,
+    /// Another valid input, whose parts may fit here too.
+    pub other: &'a TokenLines<'a>,
+}
 
-pub(super) const CHANGES: [Change; 9] = [
-    one_number,
-    near_another,
-    every_number,
-    |known, input, random| fill(known, input, *random.choice(&FILLS)?, random),
-    resize,
+/// It returns nothing where the input has nothing for it to change.
+pub(super) type Change = fn(&Parents<'_>, &mut Rng) -> Option<String>;
+
+pub(super) const CHANGES: [Change; 12] = [
+    |own, random| one_number(own.known, own.input, random),
+    |own, random| near_another(own.known, own.input, random),
+    |own, random| every_number(own.known, own.input, random),
+    |own, random| fill(own.known, own.input, *random.choice(&FILLS)?, random),
+    |own, random| resize(own.known, own.input, random),
     resize_and_fill,
-    one_character,
+    |own, random| one_character(own.known, own.input, random),
     whole_word,
-    rearrange,
+    |own, random| rearrange(own.known, own.input, random),
+    one_line,
+    mix_lines,
+    take_number,
 ];
 
 /// How all the numbers of a field are chosen.
@@ -56,7 +67,10 @@ fn telling_value(known: &Knowledge, number: &Number, random: &mut Rng) -> i128 {
             as i128;
         value = match random.u8(..12) {
             0..=2 => constant + nudge,
-            3 => constant * random.i128(-2..30),
+            3 => random
+                .i128(bounds.least..=bounds.most.max(bounds.least))
+                .checked_div(constant)
+                .map_or(0, |times| times * constant),
             4 => random.choice([bounds.least, bounds.most]).unwrap_or(0) + nudge,
             5 | 6 => random.i128(-3..=10) * ONE,
             7 => sign * size * step,
@@ -179,13 +193,55 @@ fn resize(known: &Knowledge, input: &TokenLines<'_>, random: &mut Rng) -> Option
         random.usize(..=40),
         named + random.usize(..2),
     ];
-    Some(list.resized(input, random.choice(len)?))
+    Some(list.resized(input, random.choice(len)?.min(list.most_items(400))))
 }
 
-fn resize_and_fill(known: &Knowledge, input: &TokenLines<'_>, random: &mut Rng) -> Option<String> {
-    let resized = resize(known, input, random)?;
-    let input = &TokenLines::parse(&resized);
-    fill(known, input, *random.choice(&FILLS)?, random).or_else(|| whole_word(known, input, random))
+fn resize_and_fill(own: &Parents<'_>, random: &mut Rng) -> Option<String> {
+    let mut text = resize(own.known, own.input, random)?;
+    let fills: [Change; 3] = [mix_lines, whole_word, CHANGES[3]];
+    for fill in fills {
+        let input = &TokenLines::parse(&text);
+        text = random
+            .bool()
+            .then(|| fill(&Parents { input, ..*own }, random))
+            .flatten()
+            .unwrap_or(text);
+    }
+    Some(text)
+}
+
+/// Returns the lines that hold no count.
+fn data_lines(known: &Knowledge, input: &TokenLines<'_>) -> Vec<usize> {
+    (0..input.lines.len())
+        .filter(|&line| known.layout.counts.iter().all(|count| count.0 != line))
+        .collect()
+}
+
+/// Makes one line a word that the programs know, as a command is, with or without what followed.
+fn one_line(own: &Parents<'_>, random: &mut Rng) -> Option<String> {
+    let (mut changed, line) = (own.input.clone(), random.choice(data_lines(own.known, own.input))?);
+    let tokens = &mut changed.lines[line].tokens;
+    tokens.truncate(if random.bool() { 1 } else { tokens.len() });
+    *tokens.first_mut()? = random.choice(&own.known.words)?.clone().into();
+    Some(changed.text())
+}
+
+/// Draws every line anew from those of the two inputs.
+fn mix_lines(own: &Parents<'_>, random: &mut Rng) -> Option<String> {
+    let (mut changed, lines) = (own.input.clone(), data_lines(own.known, own.input));
+    let others = data_lines(own.known, own.other);
+    for &line in lines.iter().filter(|_| lines.len() > 1) {
+        let (from, among) = if random.bool() { (own.input, &lines) } else { (own.other, &others) };
+        changed.lines[line] = from.lines[*random.choice(among)?].clone();
+    }
+    Some(changed.text())
+}
+
+fn take_number(own: &Parents<'_>, random: &mut Rng) -> Option<String> {
+    let [numbers, others] = [own.input, own.other].map(|input| own.known.layout.numbers(input));
+    let number = any_number(&numbers, random)?;
+    let value = random.choice(by_field(&others).remove(&number.field)?)?.value;
+    Some(with_values(own.input, [(number, value)].into_iter()))
 }
 
 /// Long runs of digits are as often strings as numbers.
@@ -212,15 +268,16 @@ fn one_character(known: &Knowledge, input: &TokenLines<'_>, random: &mut Rng) ->
     Some(input.text_with([(place, String::from_iter(word))].into_iter()))
 }
 
-/// Every change but the first two keeps the word's length, which a count may state.
-pub(super) fn whole_word(
-    known: &Knowledge,
-    input: &TokenLines<'_>,
-    random: &mut Rng,
-) -> Option<String> {
-    let (all, way) = (words(input), random.u8(..9));
-    let places = if random.u8(..3) == 0 { all.clone() } else { vec![*random.choice(&all)?] };
-    let few = [(); 3].map(|()| known.any_character(random));
+/// Most of these changes keep a word's length, which a count may state.
+pub(super) fn whole_word(own: &Parents<'_>, random: &mut Rng) -> Option<String> {
+    let (Parents { known, input, other }, all, way) = (own, words(own.input), random.u8(..13));
+    let places = if random.bool() { all.clone() } else { vec![*random.choice(&all)?] };
+    // The characters of valid inputs are likely to be valid anywhere in them.
+    let used = [input, other]
+        .into_iter()
+        .flat_map(|text| words(text).into_iter().flat_map(|place| text.token(place).chars()));
+    let alphabet = Vec::from_iter(std::collections::BTreeSet::from_iter(used));
+    let few = [random.choice(&alphabet)?, random.choice(&alphabet)?, random.choice(&alphabet)?];
     let mut change = |place| {
         let old = input.token(place);
         let (mut word, len) = (Vec::from_iter(old.chars()), old.chars().count());
@@ -233,9 +290,14 @@ pub(super) fn whole_word(
             3 => word.reverse(),
             4 => random.shuffle(&mut word),
             5 => (0..len / 2).for_each(|at| word[len - 1 - at] = word[at]),
-            6 => word.fill(few[0]),
-            7 => word.fill_with(|| few[random.usize(..few.len())]),
-            _ => word.fill_with(|| known.any_character(random)),
+            6 => word.fill(*few[0]),
+            7 | 8 => word.fill_with(|| *few[random.usize(..few.len())]),
+            9 | 10 => word.fill_with(|| alphabet[random.usize(..alphabet.len())]),
+            _ => {
+                word = (0..random.usize(1..=6))
+                    .map(|_| alphabet[random.usize(..alphabet.len())])
+                    .collect()
+            }
         }
         String::from_iter(word)
     };

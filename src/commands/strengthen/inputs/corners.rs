@@ -47,7 +47,7 @@ impl Knowledge {
                     (most >= bounds.most, "the greatest value"),
                     (least <= bounds.least, "the least value"),
                     (distinct.contains(&0), "zero"),
-                    (distinct.contains(&ONE), "one"),
+                    (distinct.contains(&ONE), "the number 1"),
                     (least < 0, "a negative number"),
                     (is_list && most < 0 && varies, "only negative numbers"),
                     (is_list && !varies, "equal numbers"),
@@ -108,9 +108,11 @@ pub(in crate::commands::strengthen) fn describe(
         own.difference(known).map(|corner| corner.1).filter(|words| !words.contains("answer"));
     let mut new = Vec::from_iter(BTreeSet::from_iter(new));
     new.sort_by_key(|&words| (words != LARGE, std::cmp::Reverse(words.len())));
+    let all = new.clone();
+    new.retain(|words| !all.iter().any(|other| other != words && other.contains(words)));
     new.truncate(3);
     match new.is_empty() {
-        true => "An input on which a small mistake shows".to_owned(),
+        true => "An input of a kind that the first cases lacked".to_owned(),
         false => format!("An input with: {}", new.join(", ")),
     }
 }

@@ -4,6 +4,7 @@ mod bounds;
 mod changes;
 pub(super) mod corners;
 mod numbers;
+pub(super) mod traits;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 
@@ -11,7 +12,7 @@ use anyhow::Result;
 use fastrand::Rng;
 
 use self::bounds::{Bounds, IsValid};
-use self::changes::{CHANGES, Fill, fill, whole_word};
+use self::changes::{CHANGES, Fill, Parents, fill, whole_word};
 use self::numbers::{Field, Layout, ONE, by_field, with_values};
 use crate::commands::stress::text::token_lines::TokenLines;
 use crate::program::mutants::Constants;
@@ -194,8 +195,11 @@ impl Knowledge {
                 TokenLines::parse(text),
                 [Fill::Most, Fill::Least, Fill::Anywhere, Fill::Rising, Fill::Negative],
             );
-            let changed =
-                |way| fill(self, &input, way, random).or_else(|| whole_word(self, &input, random));
+            let changed = |way| {
+                fill(self, &input, way, random).or_else(|| {
+                    whole_word(&Parents { known: self, input: &input, other: &input }, random)
+                })
+            };
             extremes.extend([text.clone()].into_iter().chain(ways.into_iter().filter_map(changed)));
         }
         for (&field, bounds) in &self.bounds {
@@ -218,10 +222,10 @@ impl Knowledge {
     }
 }
 
-/// A new input, and the change that made it.
+/// A new input, and the changes that made it.
 pub(super) struct Proposal {
     pub text: String,
-    change: Option<usize>,
+    changes: Vec<usize>,
 }
 
 /// An endless supply, which depends only on the seed and on which inputs were valid.
@@ -230,6 +234,8 @@ pub(super) struct Proposer<'a> {
     random: Rng,
     planned: VecDeque<String>,
     parents: Vec<String>,
+    /// Inputs that exposed a suspect. Others that do are likely to be near them.
+    telling: Vec<String>,
     seen: HashSet<blake3::Hash>,
     /// For each change, how many of its inputs were of use, and what all of them cost.
     records: [(usize, usize); CHANGES.len()],
@@ -245,6 +251,7 @@ impl<'a> Proposer<'a> {
             random,
             planned,
             parents: known.texts.clone(),
+            telling: Vec::new(),
             seen,
             records: [(1, 1); CHANGES.len()],
         }
@@ -258,31 +265,61 @@ impl<'a> Proposer<'a> {
     pub(super) fn propose(&mut self) -> Option<Proposal> {
         (0..MOST_REPEATS).find_map(|_| {
             let planned = (self.random.u8(..3) > 0).then(|| self.planned.pop_front()).flatten();
-            let proposal =
-                planned.map(|text| Proposal { text, change: None }).or_else(|| self.changed())?;
+            let proposal = planned
+                .map(|text| Proposal { text, changes: Vec::new() })
+                .or_else(|| self.changed())?;
             self.seen.insert(blake3::hash(proposal.text.as_bytes())).then_some(proposal)
         })
     }
 
     fn changed(&mut self) -> Option<Proposal> {
-        let change = self.random.usize(..CHANGES.len());
-        let (useful, cost) = self.records[change];
-        // A change that seldom gives a valid input is seldom tried.
-        (self.random.f64() < useful as f64 / cost as f64 + 0.03).then_some(())?;
-        let parents = if self.random.u8(..4) == 0 { &self.known.texts } else { &self.parents };
-        let parent = self.random.choice(parents)?;
-        let text = CHANGES[change](self.known, &TokenLines::parse(parent), &mut self.random)?;
-        Some(Proposal { text, change: Some(change) })
+        let mut any_parent = || {
+            let among = self.random.choice([
+                &self.known.texts,
+                &self.telling,
+                &self.telling,
+                &self.parents,
+                &self.parents,
+                &self.parents,
+            ])?;
+            self.random.choice(among).or(self.random.choice(&self.parents))
+        };
+        let (text, other) = (any_parent()?.clone(), &TokenLines::parse(any_parent()?));
+        let (mut proposal, wanted) =
+            (Proposal { text, changes: Vec::new() }, self.random.choice([1, 1, 2, 3])?);
+        for _ in 0..3 * CHANGES.len() {
+            let change = self.random.usize(..CHANGES.len());
+            let (valid, all) = self.records[change];
+            // A change that seldom gives a valid input is seldom tried.
+            let is_tried = self.random.f64() < valid as f64 / all as f64 + 0.05;
+            if is_tried
+                && proposal.changes.len() < wanted
+                && (proposal.changes.is_empty() || proposal.text.len() <= LONGEST_PARENT)
+            {
+                let parents =
+                    Parents { known: self.known, input: &TokenLines::parse(&proposal.text), other };
+                if let Some(text) = CHANGES[change](&parents, &mut self.random)
+                    .filter(|text| *text != proposal.text)
+                {
+                    proposal.text = text;
+                    proposal.changes.push(change);
+                }
+            }
+        }
+        Some(proposal)
     }
 
-    /// `cost` is 1 for an input that was quickly dealt with.
-    pub(super) fn note(&mut self, change: &Proposal, is_valid: bool, cost: usize) {
-        if let Some((useful, all)) = change.change.map(|change| &mut self.records[change]) {
-            (*useful, *all) = (*useful + usize::from(is_valid), *all + cost);
+    pub(super) fn note(&mut self, proposal: &Proposal, is_valid: bool) {
+        for &change in &proposal.changes {
+            let (valid, all) = &mut self.records[change];
+            (*valid, *all) = (*valid + usize::from(is_valid), *all + 1);
         }
-        self.parents.extend(
-            (is_valid && cost == 1 && change.text.len() <= LONGEST_PARENT)
-                .then(|| change.text.clone()),
-        );
+    }
+
+    /// Has later inputs made from this one.
+    pub(super) fn adopt(&mut self, input: &[u8], is_telling: bool) {
+        let text = str::from_utf8(input).ok().filter(|text| text.len() <= LONGEST_PARENT);
+        if is_telling { &mut self.telling } else { &mut self.parents }
+            .extend(text.map(str::to_owned));
     }
 }

@@ -103,6 +103,12 @@ impl List {
         smaller.text()
     }
 
+    /// Returns how many items fit if the input may grow `times` as large. A square grows both ways.
+    pub(crate) fn most_items(&self, times: usize) -> usize {
+        let is_square = !self.blocks.is_empty() && !self.sequences.is_empty();
+        self.len.saturating_mul(if is_square { times.isqrt() } else { times }.max(1))
+    }
+
     /// Returns the text of `input` with `len` items in the list. New ones repeat the old.
     pub(crate) fn resized(&self, input: &TokenLines<'_>, len: usize) -> String {
         let Some(more) = len.checked_sub(self.len).filter(|_| self.len > 0) else {
