@@ -47,6 +47,9 @@ class Server:
         self.ends_quickly = atexit._ncallbacks() == 0
         if self.ends_quickly:
             atexit.register(self.end)
+            # A tracer that the program left on must not see that.
+            atexit.register(sys.settrace, None)
+            atexit.register(sys.setprofile, None)
         # These two may be files, which a program's own could take the place of.
         loaded = set(sys.modules)
         import _ctypes
@@ -72,11 +75,6 @@ class Server:
 
     def freeze(self) -> None:
         """Sets what exists now apart from what the program will make, and that includes its globals."""
-        if self.count_threads():
-            os._exit(UNFIT)
-        sys.stdout.flush()
-        # Python would find this out in each child, by trying the program as a zip.
-        sys.path_importer_cache[sys.argv[0]] = None  # type: ignore[assignment]
         if self.ends_quickly:
             self.gc.freeze()
         main = type(sys)("__main__")
@@ -85,11 +83,17 @@ class Server:
 
     def serve(self) -> None:
         """Returns only in a child, once that has a case's streams and arguments."""
+        if self.count_threads():
+            os._exit(UNFIT)
+        sys.stdout.flush()
+        # Python would find this out in each child, by trying the program as a zip.
+        sys.path_importer_cache[sys.argv[0]] = None  # type: ignore[assignment]
         socket = self.open_socket(fileno=SOCKET)
         while not is_child():
             pass
         self.call("prctl", SET_DEATH_SIGNAL, KILL)
         os.setpgid(0, 0)
+        self.freeze()
         numpy_random = sys.modules.get("numpy.random")
         if numpy_random:
             numpy_random.seed()
@@ -136,9 +140,13 @@ class Server:
         ):
             return False
         objects = self.gc.get_objects()
-        if any(hasattr(kind, "__del__") for kind in set(map(type, objects))):
+        kinds = set(map(type, objects))
+        # The program may have frozen its objects too. Another metaclass could run its code.
+        if id(main) not in map(id, objects) or any(
+            type(kind) is not type or hasattr(kind, "__del__") for kind in kinds
+        ):
             return False
-        return not any(isinstance(own, self.weak) and own.__callback__ for own in objects)
+        return not any(issubclass(type(own), self.weak) and own.__callback__ for own in objects)
 
 
 def is_child() -> bool:
@@ -181,7 +189,6 @@ def main() -> None:
         sys.argv.append("served")
     else:
         server.preload(modules)
-        server.freeze()
         server.serve()
     if lack:
         raise lack

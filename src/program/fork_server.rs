@@ -26,6 +26,9 @@ const FIT: i32 = 42;
 const HARMLESS: &str = "array bisect collections copy dataclasses datetime decimal enum fractions \
     functools heapq io itertools json math numpy operator os random re statistics string sys time typing";
 
+/// These start from 0 in a fork, so a program that paces itself by one would overrun its limit.
+const OWN_CLOCKS: [&str; 5] = ["process_time", "thread_time", "clock_gettime", "getrusage", "os.times"];
+
 /// Gives the command a plan if its interpreter is fit, and returns the entry that holds the script.
 pub(super) fn add_to(
     builder: &Builder,
@@ -33,7 +36,8 @@ pub(super) fn add_to(
     command: &mut CommandLine,
     runner: &Runner,
 ) -> Result<Option<CacheEntry>> {
-    if !program.language.can_fork() || !builder.policy.is_isolated || !sandbox::can_fork()? {
+    let reads_own_clock = || OWN_CLOCKS.iter().any(|clock| program.sources.mention(clock));
+    if !program.language.can_fork() || reads_own_clock() || !builder.policy.is_isolated || !sandbox::can_fork()? {
         return Ok(None);
     }
     let mut key = Digest::default();

@@ -58,6 +58,7 @@ followed! {
     puzzles: "docs/puzzles.md" in_checkout,
     running: "docs/running.md" in_checkout,
     sandbox: "docs/sandbox.md",
+    strengthen: "docs/strengthen.md",
     stress: "docs/stress.md" in_checkout,
     verify: "docs/verify.md" in_checkout,
 }

@@ -20,9 +20,12 @@ use crate::model::{CaseResult, Verdict};
 use crate::program::Recipe;
 
 pub(super) const MOST_CASES: usize = 25;
+/// So many of the inputs that no suspect has got may be among the cases too.
+const MOST_SOLVED: usize = 300;
 const MOST_CANDIDATES: usize = 3000;
-/// The shares of the time by which shrinking, and then all the rest, ends.
-const SHRUNK: f64 = 0.92;
+/// The shares of the time by which shrinking, solving further inputs, and then all the rest ends.
+const SHRUNK: f64 = 0.88;
+const SOLVED: f64 = 0.94;
 const END: f64 = 0.99;
 
 /// A case that the suite lacks.
@@ -153,13 +156,16 @@ impl Search<'_> {
     ) -> Result<Vec<Arc<Solved>>> {
         let traits = |solved: &Solved| known.traits(&solved.input, Some(&solved.start_of_answer()));
         holes.iter().for_each(|hole| seen.add(&traits(&hole.solved)));
+        let untried = self.solve_some(&mut seen.clone(), MOST_SOLVED, SOLVED)?;
         let is_sound =
             |solved: &&Arc<Solved>| self.doubts.iter().all(|doubt| doubt.input != solved.input);
-        let mut candidates =
-            Vec::from_iter(self.tried.iter().filter(is_sound).take(MOST_CANDIDATES));
+        let mut candidates = Vec::from_iter(
+            untried.iter().chain(&self.tried).filter(is_sound).take(MOST_CANDIDATES),
+        );
         candidates.sort_by_key(|solved| solved.input.len());
         let all = Vec::from_iter(candidates.iter().map(|solved| traits(solved)));
-        let chosen = seen.take_most_new(&all, MOST_CASES.saturating_sub(holes.len()));
+        let chosen =
+            seen.take_most_new(&Vec::from_iter(&all), MOST_CASES.saturating_sub(holes.len()));
         self.sound(chosen.into_iter().map(|at| candidates[at].clone()).collect(), END)
     }
 }

@@ -104,17 +104,19 @@ pub(crate) fn strengthen(
         usual: Vec::new(),
         meter: SizeMeter::of_time("strengthening", request.start, request.time),
     };
-    let mut right = right_programs(&reference, &mut trials, setup)?;
-    let mut mutants = (Vec::new(), None);
-    let mut constants = Constants::default();
+    let mut right = right_programs(&reference, problem, setup)?;
+    let (mut mutants, mut constants, mut sanitized) =
+        ((Vec::new(), None), Constants::default(), None);
     for (path, original) in &right {
         let (own, folder) =
             suspects::mutants_of((path, &original.recipe), request.seed, problem, setup)?;
-        if !own.is_empty() {
-            (mutants, constants) = (
-                (own, Some(folder)),
-                suspects::constants(original.recipe.files().iter(), problem)?,
-            );
+        let is_reference = reference.path() == Some(path);
+        if (is_reference || !own.is_empty())
+            && passes(original, is_reference.then_some(&reference), &mut trials)?
+            && !own.is_empty()
+        {
+            (mutants, sanitized) = ((own, Some(folder)), original.with_sanitizers());
+            constants = suspects::constants(original.recipe.files().iter(), problem)?;
             break;
         }
     }
@@ -130,7 +132,6 @@ pub(crate) fn strengthen(
     findings.judge(&trials, take_turns(people, mutants.0))?;
 
     let Some(tools) = &tools else { return Ok(findings) };
-    let sanitized = right.first().and_then(|(_, first)| first.with_sanitizers());
     right.retain(|(path, _)| reference.path() != Some(path));
     let mut suspects = findings.survivors.clone();
     suspects.extend(findings.sanitize(&trials, sanitized)?);
@@ -175,13 +176,12 @@ fn tools<'a>(problem: &'a Problem, reference: &ProgramSpec, setup: &Setup) -> Re
     Ok(Tools { generators: generators.transpose()?, reference: Some(reference), validators })
 }
 
-/// Returns the reference and a few accepted programs, as far as they pass the suite in time.
+/// Returns the reference and a few accepted programs.
 fn right_programs(
     reference: &ProgramSpec,
-    trials: &mut Trials<'_>,
+    problem: &Problem,
     setup: &Setup,
 ) -> Result<Vec<(PathBuf, Suspect)>> {
-    let problem = trials.problem;
     let accepted = problem.suite.examples()?.into_iter().filter(|example| example.is_accepted);
     let others = accepted.map(|example| example.path).filter(|path| reference.path() != Some(path));
     let planned = |path: PathBuf| {
@@ -190,39 +190,41 @@ fn right_programs(
         Some((path, Suspect { origin: Origin::Trusted(spec.short_name()), recipe }))
     };
     let own = reference.path().map(ToOwned::to_owned).and_then(planned);
-    let all = Vec::from_iter(own.into_iter().chain(others.filter_map(planned).take(MOST_TRUSTED)));
-    let outcomes = trials.each((search::END, "the reference"), &all, |worker, (_, program)| {
-        trials.on_suite(worker, program)
-    })?;
-    ensure!(
-        all.is_empty() || !outcomes.is_empty(),
-        "the time ran out before the reference was judged; raise --search-time"
-    );
-    let (title, mut right) = (Role::Reference.title(reference), Vec::new());
-    for ((path, program), outcome) in all.into_iter().zip(outcomes) {
-        match outcome {
-            OnSuite::Passes(times) => {
-                trials.usual.resize(times.len(), Duration::ZERO);
-                trials
-                    .usual
-                    .iter_mut()
-                    .zip(times)
-                    .for_each(|(usual, own)| *usual = if right.is_empty() { own } else { *usual });
-                right.push((path, program));
-            }
-            _ if reference.path() != Some(&path) => {}
-            OnSuite::DoesNotBuild(message) => bail!("{title} does not compile:\n{message}"),
-            // It may be a brute force.
-            OnSuite::Fails(case) if matches!(case.verdict, Verdict::Tle | Verdict::Mle) => {}
-            OnSuite::Fails(case) => bail!(
+    Ok(own.into_iter().chain(others.filter_map(planned).take(MOST_TRUSTED)).collect())
+}
+
+/// Whether a right program passes the suite in time. It is an error if the `reference` is wrong.
+fn passes(
+    program: &Suspect,
+    reference: Option<&ProgramSpec>,
+    trials: &mut Trials<'_>,
+) -> Result<bool> {
+    let outcome = trials
+        .each((search::END, "the reference"), [()], |worker, ()| trials.on_suite(worker, program))?
+        .pop();
+    let outcome =
+        outcome.context("the time ran out before the reference was judged; raise --search-time")?;
+    match (outcome, reference.map(|spec| Role::Reference.title(spec))) {
+        (OnSuite::Passes(times), _) => {
+            trials.usual = times;
+            Ok(true)
+        }
+        (OnSuite::DoesNotBuild(message), Some(title)) => {
+            bail!("{title} does not compile:\n{message}")
+        }
+        // One that is only slow may be a brute force.
+        (OnSuite::Fails(case), Some(title))
+            if !matches!(case.verdict, Verdict::Tle | Verdict::Mle) =>
+        {
+            bail!(
                 "{title} gets {} on case {}: {}\nmend the suite or the reference",
                 case.verdict,
                 case.name,
                 case.headline()
-            ),
+            )
         }
+        _ => Ok(false),
     }
-    Ok(right)
 }
 
 /// If the time runs out, some of both kinds have been tried.
@@ -236,11 +238,23 @@ fn take_turns(people: Vec<Suspect>, mutants: Vec<Suspect>) -> Vec<Suspect> {
 impl Findings {
     fn judge(&mut self, trials: &Trials<'_>, all: Vec<Suspect>) -> Result<()> {
         trials.builder.announce(all.iter().map(|suspect| &suspect.recipe));
-        let share =
-            if self.obstacle.is_some() { 1.0 } else { JUDGED.max(trials.share_gone() + 0.1) };
-        let outcomes = trials.each((share, "judging suspects"), &all, |worker, suspect| {
-            trials.on_suite(worker, suspect)
-        })?;
+        let mut outcomes = Vec::new();
+        // While none passes, there is nothing else to spend the time on.
+        let first = if self.obstacle.is_some() {
+            1.0
+        } else {
+            JUDGED.max(trials.share_gone().midpoint(search::END))
+        };
+        for share in [first, 1.0] {
+            if !outcomes.iter().any(|outcome| matches!(outcome, OnSuite::Passes(_))) {
+                let work = |worker: &Worker<'_>, suspect| trials.on_suite(worker, suspect);
+                outcomes.extend(trials.each(
+                    (share, "judging suspects"),
+                    &all[outcomes.len()..],
+                    work,
+                )?);
+            }
+        }
         trials.builder.announce([].into_iter());
         ensure!(
             !outcomes.is_empty(),
@@ -298,7 +312,10 @@ impl Findings {
         let texts = own.iter().filter_map(|(_, input, _)| String::from_utf8(input.clone()).ok());
         let of_validator = suspects::constants(tools.validators.files(), trials.problem)?;
         let mut known = Knowledge::new(texts.collect(), constants, &of_validator);
-        if let Some((name, input, _)) = own.iter().min_by_key(|(_, input, _)| input.len()) {
+        if let Some((case, input, _)) =
+            own.iter().find(|(case, ..)| case.rules == trials.problem.suite.usual_rules())
+        {
+            let name = &case.name;
             let runner = Runner::new(trials.options.cancel.clone());
             let rejection = tools.validators.rejection(&runner, &trials.case_of(input)?)?;
             rejection.map_or(Ok(()), |reason| {
@@ -348,8 +365,8 @@ impl Findings {
     }
 }
 
-/// Returns the name, the input and the start of the answer of each plain case that is not huge.
-fn own_cases(problem: &Problem) -> Result<Vec<(&str, Vec<u8>, String)>> {
+/// Returns the plain cases from the smallest on, each with its input and the start of its answer.
+fn own_cases(problem: &Problem) -> Result<Vec<(&crate::suite::Case, Vec<u8>, String)>> {
     const MOST_BYTES: u64 = 8 * crate::model::units::MIB;
     let mut cases = Vec::from_iter(problem.suite.cases.iter().filter(|case| case.is_plain()));
     cases.sort_by_cached_key(|case| case.path().metadata().map_or(0, |file| file.len()));
@@ -361,7 +378,7 @@ fn own_cases(problem: &Problem) -> Result<Vec<(&str, Vec<u8>, String)>> {
             break;
         }
         let answer = loaded.answer().map(|answer| excerpt::head(answer.reader(), 100).text);
-        own.push((&*case.name, loaded.input.to_vec()?, answer.unwrap_or_default()));
+        own.push((case, loaded.input.to_vec()?, answer.unwrap_or_default()));
     }
     Ok(own)
 }

@@ -16,11 +16,14 @@ use crate::judge::{SeededGenerators, Worker};
 use crate::model::{CaseResult, Verdict};
 
 /// The share of the time by which the search ends.
-pub(super) const END: f64 = 0.8;
+pub(super) const END: f64 = 0.75;
 /// Each round tries twice as many inputs as the last, within these.
 const INPUTS_A_ROUND: std::ops::RangeInclusive<usize> = 20..=160;
-/// For each input that is tried, this many are made. Making one is far cheaper than trying it.
-const CHOICE: usize = 6;
+/// Inputs are made in generations of this many, each from the most novel of those before. Making
+/// one is far cheaper than trying it on every suspect.
+const GENERATION: usize = 160;
+const FIRST_GENERATIONS: usize = 6;
+const MOST_IN_POOL: usize = 3000;
 /// So many inputs may take the reference too long before the search turns to small ones.
 const MOST_SLOW: usize = 3;
 /// For each second of the time, this many inputs may expose nobody before the search gives up.
@@ -56,6 +59,10 @@ pub(super) struct Search<'a> {
     /// The valid inputs so far.
     pub tried: Vec<Arc<Solved>>,
     pub doubts: Vec<Doubt>,
+    /// Valid inputs that nothing has been run on.
+    pool: Vec<(Vec<u8>, Traits)>,
+    /// The magnitudes of the inputs that took the reference too long.
+    slow: Vec<(usize, usize)>,
 }
 
 enum Origin<'a> {
@@ -75,41 +82,34 @@ impl<'a> Search<'a> {
         tools: &'a Tools<'a>,
         suspects: &'a [Suspect],
     ) -> Self {
-        let (exposed, tried, doubts) = Default::default();
-        Self { trials, tools, suspects, exposed, tried, doubts }
+        let (exposed, tried, doubts, pool, slow) = Default::default();
+        Self { trials, tools, suspects, exposed, tried, doubts, pool, slow }
     }
 
     pub(super) fn run(&mut self, known: &Knowledge, seed: u64) -> Result<()> {
         let (mut proposer, mut seeds) = (Proposer::new(known, seed), seed..);
         let patience = (self.trials.budget.as_secs_f64() * PATIENCE_A_SECOND) as usize;
-        let (mut fruitless, mut size, mut slow) = (0, *INPUTS_A_ROUND.start(), Vec::new());
-        let mut seen = Traits::default();
+        let (mut fruitless, mut size) = (0, *INPUTS_A_ROUND.start());
+        let (mut bred, mut seen, mut generations) =
+            (Traits::default(), Traits::default(), FIRST_GENERATIONS);
         while Instant::now() < self.trials.after(END) && fruitless < patience {
-            let Some(mut valid) = self.valid_inputs(&mut proposer, &mut seeds, size * CHOICE)?
-            else {
-                break;
-            };
-            let least_slow = slow.iter().copied().min().filter(|_| slow.len() >= MOST_SLOW);
-            valid.retain(|input| least_slow.is_none_or(|least| magnitude(input) < least));
-            let traits = Vec::from_iter(valid.iter().map(|input| known.traits(input, None)));
-            let mut chosen = seen.take_most_new(&traits, size);
-            chosen.iter().for_each(|&at| proposer.adopt(&valid[at], false));
-            chosen.extend(Vec::from_iter(
-                (0..valid.len()).filter(|at| !chosen.contains(at)).take(size - chosen.len()),
-            ));
-            let outcomes = self.trials.each((END, &self.status()), &chosen, |worker, &at| {
-                self.solve(worker, &valid[at])
-            })?;
-            let (mut inputs, before) =
-                (Vec::new(), BTreeSet::from_iter(self.exposed.keys().copied()));
-            for (outcome, at) in outcomes.into_iter().zip(chosen) {
-                match outcome {
-                    Outcome::Solved(solved) => inputs.push(Arc::new(solved)),
-                    Outcome::Unsolved(doubt) => self.doubts.push(doubt),
-                    Outcome::TooSlow => slow.push(magnitude(&valid[at])),
-                }
+            let share = (2.0 * self.trials.share_gone() + END) / 3.0;
+            for generation in 0..std::mem::replace(&mut generations, 1 + size / 80) {
+                let share = if generation == 0 { END } else { share };
+                let valid = self.valid_inputs(&mut proposer, &mut seeds, share)?;
+                let traits = Vec::from_iter(valid.iter().map(|input| known.traits(input, None)));
+                let novel = bred.take_most_new(&Vec::from_iter(&traits), GENERATION / 4);
+                novel.into_iter().for_each(|at| proposer.adopt(&valid[at], false));
+                self.pool.splice(..0, valid.into_iter().zip(traits));
             }
-            inputs.sort_by_key(|solved| solved.input.len());
+            self.pool.truncate(MOST_IN_POOL);
+            if self.pool.is_empty() {
+                break;
+            }
+            let (inputs, before) = (
+                self.solve_some(&mut seen, size, END)?,
+                BTreeSet::from_iter(self.exposed.keys().copied()),
+            );
             self.try_out(inputs)?;
             let new = self.exposed.iter().filter(|(at, _)| !before.contains(at));
             new.for_each(|(_, exposure)| proposer.adopt(&exposure.solved.input, true));
@@ -125,16 +125,48 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// Makes about `count` inputs, and returns the valid ones. There is no list once none can be made.
+    /// Takes `count` inputs from the pool, first those that add the most to what has been `seen`.
+    pub(super) fn solve_some(
+        &mut self,
+        seen: &mut Traits,
+        count: usize,
+        share: f64,
+    ) -> Result<Vec<Arc<Solved>>> {
+        let least_slow = self.slow.iter().copied().min().filter(|_| self.slow.len() >= MOST_SLOW);
+        self.pool.retain(|(input, _)| least_slow.is_none_or(|least| magnitude(input) < least));
+        let mut chosen =
+            seen.take_most_new(&Vec::from_iter(self.pool.iter().map(|(_, traits)| traits)), count);
+        chosen.extend(Vec::from_iter(
+            (0..self.pool.len()).filter(|at| !chosen.contains(at)).take(count - chosen.len()),
+        ));
+        let outcomes = self.trials.each((share, &self.status()), &chosen, |worker, &at| {
+            self.solve(worker, &self.pool[at].0)
+        })?;
+        chosen.truncate(outcomes.len());
+        let mut inputs = Vec::new();
+        for (outcome, &at) in outcomes.into_iter().zip(&chosen) {
+            match outcome {
+                Outcome::Solved(solved) => inputs.push(Arc::new(solved)),
+                Outcome::Unsolved(doubt) => self.doubts.push(doubt),
+                Outcome::TooSlow => self.slow.push(magnitude(&self.pool[at].0)),
+            }
+        }
+        let mut positions = 0..;
+        self.pool.retain(|_| positions.next().is_some_and(|at| !chosen.contains(&at)));
+        inputs.sort_by_key(|solved| solved.input.len());
+        Ok(inputs)
+    }
+
+    /// Makes one generation, and returns the valid ones among it.
     fn valid_inputs(
         &self,
         proposer: &mut Proposer<'_>,
         seeds: &mut RangeFrom<u64>,
-        count: usize,
-    ) -> Result<Option<Vec<Vec<u8>>>> {
-        let generators = Vec::from_iter(self.tools.generators.iter().cycle().take(count / 3));
+        share: f64,
+    ) -> Result<Vec<Vec<u8>>> {
+        let generators = Vec::from_iter(self.tools.generators.iter().cycle().take(GENERATION / 3));
         let proposals = Vec::from_iter(
-            std::iter::from_fn(|| proposer.propose()).take(count - generators.len()),
+            std::iter::from_fn(|| proposer.propose()).take(GENERATION - generators.len()),
         );
         let proposed = proposals.iter().map(|proposal| Origin::Changed(&proposal.text));
         let generated = generators
@@ -142,7 +174,7 @@ impl<'a> Search<'a> {
             .zip(seeds)
             .map(|(generators, seed)| Origin::Generated(generators, seed));
         let inputs = self.trials.each(
-            (END, &self.status()),
+            (share, &self.status()),
             proposed.chain(generated),
             |worker, origin| {
                 let input = match origin {
@@ -158,7 +190,7 @@ impl<'a> Search<'a> {
             .iter()
             .zip(&inputs)
             .for_each(|(proposal, input)| proposer.note(proposal, input.is_some()));
-        Ok((!inputs.is_empty()).then(|| inputs.into_iter().flatten().collect()))
+        Ok(inputs.into_iter().flatten().collect())
     }
 
     fn status(&self) -> String {
@@ -198,7 +230,7 @@ impl<'a> Search<'a> {
         let failures = self.trials.each((END, &self.status()), &open, work)?;
         let telling = BTreeSet::from_iter(failures.iter().flatten().map(|(at, _)| *at));
         let sound =
-            self.sound(telling.iter().map(|&at| inputs[at].clone()).collect(), END + 0.08)?;
+            self.sound(telling.iter().map(|&at| inputs[at].clone()).collect(), END + 0.1)?;
         for (suspect, failures) in open.into_iter().zip(failures) {
             let exposures = failures
                 .into_iter()

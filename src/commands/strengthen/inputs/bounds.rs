@@ -1,8 +1,10 @@
 //! Asking the validator how large and how small an input's numbers and lists may be.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 
-use super::numbers::{Layout, Number, ONE, by_field, with_values};
+use super::numbers::{Guess, Layout, Number, ONE, by_field, guess_behind, with_values};
 use crate::commands::stress::text::list::List;
 use crate::commands::stress::text::token_lines::TokenLines;
 
@@ -50,6 +52,28 @@ pub(super) fn of_number(
     Ok(Bounds { least: least.unwrap_or(-modest), most: most.unwrap_or(modest), is_open })
 }
 
+/// Returns the guesses at counted lists by which no input can grow or shrink. In a square, for
+/// one, either count may be that of the rows.
+pub(super) fn refuted(
+    texts: &[String],
+    layout: &Layout,
+    is_valid: IsValid<'_>,
+) -> Result<Vec<Guess>> {
+    let mut tried = BTreeMap::new();
+    for input in texts.iter().rev().take(2).map(|text| TokenLines::parse(text)) {
+        let lists = layout.lists(&input);
+        for list in lists.iter().filter(|list| {
+            list.len > 1 && list.count.is_some_and(|count| layout.counts.contains(&count))
+        }) {
+            let holds = tried.entry(guess_behind(list)).or_insert(false);
+            *holds = *holds
+                || is_valid(&list.resized(&input, list.len - 1))?
+                || is_valid(&list.resized(&input, list.len + 1))?;
+        }
+    }
+    Ok(tried.into_iter().filter(|(_, holds)| !holds).map(|(guess, _)| guess).collect())
+}
+
 /// Returns `text` with its lists as long as they may be.
 pub(super) fn largest(
     text: &str,
@@ -62,7 +86,7 @@ pub(super) fn largest(
     for count in counts.chain(layout.counts.is_empty().then_some(None)) {
         let input = TokenLines::parse(&text);
         let lists = layout.lists(&input);
-        let ways = lists.iter().filter(|list| list.count == count).take(4);
+        let ways = lists.iter().filter(|list| list.count == count).take(10);
         let mut longest = text.clone();
         for (list, is_rising) in ways.flat_map(|list| [(list, false), (list, true)]) {
             let grown = |len: i128| grown(&input, list, len as usize, is_rising.then_some(layout));

@@ -17,7 +17,7 @@ pub(super) struct Parents<'a> {
 /// It returns nothing where the input has nothing for it to change.
 pub(super) type Change = fn(&Parents<'_>, &mut Rng) -> Option<String>;
 
-pub(super) const CHANGES: [Change; 12] = [
+pub(super) const CHANGES: [Change; 13] = [
     |own, random| one_number(own.known, own.input, random),
     |own, random| near_another(own.known, own.input, random),
     |own, random| every_number(own.known, own.input, random),
@@ -30,6 +30,7 @@ pub(super) const CHANGES: [Change; 12] = [
     one_line,
     mix_lines,
     take_number,
+    nearly_copy,
 ];
 
 /// How all the numbers of a field are chosen.
@@ -109,8 +110,12 @@ fn any_number<'a>(numbers: &'a [Number], random: &mut Rng) -> Option<&'a Number>
 fn near_another(known: &Knowledge, input: &TokenLines<'_>, random: &mut Rng) -> Option<String> {
     let numbers = known.layout.numbers(input);
     let number = any_number(&numbers, random)?;
-    let (one, other) = (random.choice(&numbers)?.value, random.choice(&numbers)?.value);
-    let value = random.choice([one, one, one, -one, one + other, one - other, 2 * one])?;
+    // Minutes are compared with minutes.
+    let alike = Vec::from_iter(numbers.iter().filter(|own| own.field.2 == number.field.2));
+    let (one, other) = (random.choice(&alike)?.value, random.choice(&numbers)?.value);
+    let constant = *random.choice(known.named()).unwrap_or(&0);
+    let near = [one, one, one, -one, one + other, one - other, 2 * one, one + constant, one + constant, one - constant];
+    let value = random.choice(near)?;
     let value = value + number.step() * random.choice([0, 0, 0, 1, -1])?;
     Some(with_values(
         input,
@@ -235,6 +240,13 @@ fn mix_lines(own: &Parents<'_>, random: &mut Rng) -> Option<String> {
         changed.lines[line] = from.lines[*random.choice(among)?].clone();
     }
     Some(changed.text())
+}
+
+/// Makes two tokens, such as dates, equal but for one number.
+fn nearly_copy(own: &Parents<'_>, random: &mut Rng) -> Option<String> {
+    let all = words(own.input);
+    let text = own.input.text_with([(*random.choice(&all)?, own.input.token(*random.choice(&all)?))].into_iter());
+    near_another(own.known, &TokenLines::parse(&text), random)
 }
 
 fn take_number(own: &Parents<'_>, random: &mut Rng) -> Option<String> {

@@ -46,11 +46,13 @@ pub(super) struct Knowledge {
 
 pub(super) enum Question {
     Bounds(Field),
+    Guesses,
     Largest,
 }
 
 pub(super) enum Reply {
     Bounds(Field, Bounds),
+    Refuted(Vec<numbers::Guess>),
     Largest(String),
     Nothing,
 }
@@ -115,7 +117,7 @@ impl Knowledge {
         let numbers =
             self.texts.iter().flat_map(|text| self.layout.numbers(&TokenLines::parse(text)));
         let fields = BTreeSet::from_iter(numbers.map(|number| number.field));
-        [Question::Largest]
+        [Question::Guesses, Question::Largest]
             .into_iter()
             .chain(fields.into_iter().take(MOST_FIELDS).map(Question::Bounds))
             .collect()
@@ -130,6 +132,10 @@ impl Knowledge {
                         .map(Reply::Largest);
                 }
                 Question::Largest => {}
+                Question::Guesses => {
+                    return bounds::refuted(&self.texts, &self.layout, is_valid)
+                        .map(Reply::Refuted);
+                }
                 Question::Bounds(field) => {
                     let numbers = self.layout.numbers(&input);
                     let Some(own) = by_field(&numbers).remove(&field) else { continue };
@@ -150,6 +156,7 @@ impl Knowledge {
             Reply::Largest(text) => {
                 (self.longest, self.largest) = (self.longest.max(text.len()), Some(text))
             }
+            Reply::Refuted(guesses) => self.layout.refuted = guesses,
             Reply::Nothing => {}
         }
     }

@@ -37,6 +37,15 @@ pub(super) struct Layout {
     has_fixed_lines: bool,
     /// The kinds of line that differ in their number of tokens.
     uneven: BTreeSet<usize>,
+    /// The guesses at a list that the validator has refuted.
+    pub refuted: Vec<Guess>,
+}
+
+/// A list's count, whether it runs along lines and down them, and what else changes with it.
+pub(super) type Guess = (Option<TokenPlace>, bool, bool, u8);
+
+pub(super) fn guess_behind(list: &List) -> Guess {
+    (list.count, list.sequences.is_empty(), list.blocks.is_empty(), list.renumber as u8)
 }
 
 impl Number {
@@ -115,7 +124,10 @@ impl Layout {
             let is_zero = |input: &TokenLines<'_>| {
                 input.places().any(|own| own == place) && input.count(place) == Some(0)
             };
-            inputs.iter().zip(&own).all(|(input, own)| own.contains(&place) || is_zero(input))
+            let holds = inputs.iter().zip(&own).all(|(input, own)| own.contains(&place) || is_zero(input));
+            // A 1 that starts every matrix counts the rest only by chance.
+            let varies = || inputs.iter().any(|input| input.count(place) != inputs[0].count(place));
+            holds && (place.0 == 0 || inputs.len() == 1 || varies())
         });
         let has_fixed_lines = inputs.len() > 1
             && inputs.iter().all(|input| input.lines.len() == inputs[0].lines.len());
@@ -169,7 +181,9 @@ impl Layout {
     /// Returns the lists that can change their length, the likeliest first.
     pub(super) fn lists(&self, input: &TokenLines<'_>) -> Vec<List> {
         let mut lists = guess::lists(input);
-        lists.retain(|list| list.is_written_out() && list.len > 0);
+        lists.retain(|list| {
+            list.is_written_out() && list.len > 0 && !self.refuted.contains(&guess_behind(list))
+        });
         lists.retain(|list| match list.count {
             // Below the first line, counts stand in other places in each input.
             Some(count) => self.counts.contains(&count) || (count.0 > 0 && !self.has_fixed_lines),

@@ -11,9 +11,12 @@ use crate::commands::stress::text::token_lines::TokenLines;
 /// The start of a large input shows its kind well enough.
 const MOST_BYTES: usize = 3000;
 /// With more numbers than this that stand alone, their pairs are too many to tell apart.
-const MOST_SINGLES: usize = 5;
+const MOST_SINGLES: usize = 6;
 
-#[derive(Default)]
+/// A corner counts as this many traits, so that a crowded input does not push it out.
+const CORNER_WEIGHT: usize = 12;
+
+#[derive(Clone, Default)]
 pub(in crate::commands::strengthen) struct Traits(HashSet<u64>);
 
 fn digest(what: impl Hash) -> u64 {
@@ -56,7 +59,11 @@ impl Knowledge {
         let parsed = TokenLines::parse(&text);
         let mut all = HashSet::new();
         let corners = self.corners(input, answer.unwrap_or("?"));
-        all.extend(corners.iter().map(digest));
+        all.extend(
+            corners
+                .iter()
+                .flat_map(|corner| (0..CORNER_WEIGHT).map(move |copy| digest((copy, corner)))),
+        );
         let main = self.number_traits(&parsed, &mut all);
         word_traits(&parsed, &mut all);
         let counts =
@@ -77,9 +84,27 @@ impl Knowledge {
             };
             let shape = Vec::from_iter(line.split([' ', ':']).take(4).map(shape));
             all.insert(digest((&shape, size.0)));
+            // The reference often compares its constants with what it has worked out.
+            for (at, value) in line
+                .split([' ', ':'])
+                .take(4)
+                .enumerate()
+                .filter_map(|(at, word)| Some((at, word.parse::<f64>().ok()?)))
+            {
+                let is_near = |constant: &i128| (value - (*constant / ONE) as f64).abs() <= 1.0;
+                let is_telling = value.abs() <= 12.0 || self.named().iter().any(is_near);
+                all.extend(
+                    (0..3).filter(|_| is_telling).map(|copy| digest((copy, at, value as i64))),
+                );
+            }
             all.extend(main.iter().map(|own| digest((&shape, own))));
         }
         Traits(all)
+    }
+
+    /// The reference's own constants.
+    pub(super) fn named(&self) -> &[i128] {
+        &self.constants[..self.constants.len() - self.of_validator.len()]
     }
 
     /// Returns the ways in which a program may single a number out.
@@ -89,8 +114,7 @@ impl Knowledge {
         let digits = (value.abs() / ONE).checked_ilog10();
         let mut classes =
             vec![digest((field, value.signum(), digits)), digest((field, quarter.clamp(0, 4)))];
-        let named = &self.constants[..self.constants.len() - self.of_validator.len()];
-        for &constant in named.iter().chain([&bounds.least, &bounds.most]) {
+        for &constant in self.named().iter().chain([&bounds.least, &bounds.most]) {
             let distance = (value - constant) / number.step();
             classes.extend((distance.abs() <= 1).then(|| digest((field, constant, distance))));
             classes.extend(
@@ -116,6 +140,20 @@ impl Knowledge {
                     .flatten()
                     .flat_map(|other| own.iter().map(move |own| digest((own, other)))),
             );
+        }
+        // Two times, dates or points are often compared by their difference.
+        for (at, one) in singles.iter().enumerate() {
+            for other in singles[..at].iter().filter(|other| other.field.2 == one.field.2) {
+                let equal = singles.iter().filter(|own| singles.iter().filter(|also| also.value == own.value).count() > 1).count();
+                let near = self.named().iter().map(|constant| (constant, (one.value - other.value - constant) / one.step()));
+                all.extend(near.filter(|(_, gap)| gap.abs() <= 1).map(|near| digest((one.field, other.field, near, equal))));
+            }
+        }
+        let rows = Vec::from_iter(numbers.chunk_by(|one, other| one.place.0 == other.place.0));
+        for pair in rows.windows(2).filter(|pair| pair[0].len() == 2 && pair[1].len() == 2) {
+            let values = Vec::from_iter(pair.concat().iter().map(|number| number.value));
+            let is_misread = values[0].cmp(&values[2]) != values[0].to_string().cmp(&values[2].to_string());
+            all.extend([digest((ranks(&values), rows.len() <= 4)), digest((is_misread, rows.len().min(5)))]);
         }
         let mut main =
             vec![digest(ranks(&Vec::from_iter(singles.iter().map(|number| number.value))))];
@@ -214,7 +252,7 @@ impl Traits {
     /// Returns the positions of up to `most` candidates, each the one that adds the most to these traits.
     pub(in crate::commands::strengthen) fn take_most_new(
         &mut self,
-        candidates: &[Self],
+        candidates: &[&Self],
         most: usize,
     ) -> Vec<usize> {
         // A candidate's gain only falls, so most need not be counted again.
@@ -227,7 +265,7 @@ impl Traits {
         {
             let gain = candidates[at].0.difference(&self.0).count();
             if gain == before {
-                self.add(&candidates[at]);
+                self.add(candidates[at]);
                 chosen.push(at);
             } else {
                 queue.push((gain, Reverse(at)));

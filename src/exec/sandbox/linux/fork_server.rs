@@ -20,13 +20,18 @@ use super::processes;
 use crate::exec::sandbox::host::{Launch, Sample};
 use crate::exec::sandbox::messages::{ForkPlan, send_with};
 use crate::exec::sandbox::sys::{self, Wait};
-use crate::model::units::KIB;
+use crate::model::units::{KIB, MIB};
 use crate::model::{Ending, Limits, Signal};
 
 /// A server that takes longer to start, or to fork, is given up.
 const PATIENCE: Duration = Duration::from_secs(20);
 /// The arguments of a run go in one message.
 const MOST_BYTES: usize = 32 * 1024;
+
+/// Under tighter limits it would tell that a fork's memory is off by a little, and that it lacks
+/// the threads which numpy starts.
+const LEAST_MEMORY: u64 = 64 * MIB;
+const FEWEST_PROCESSES: u64 = 128;
 
 /// What a process keeps from its start, and so what all of a server's runs must have in common.
 #[derive(PartialEq)]
@@ -74,7 +79,8 @@ impl Fit {
             && std::fs::symlink_metadata(&plan.unless_in_folder).is_err();
         let Limits { memory, disk, processes, .. } = *launch.limits;
         let reads_pipe = rustix::fs::tell(&launch.streams[0]).is_err();
-        is_served.then_some(Self { limits: (memory, disk, processes), reads_pipe })
+        let is_roomy = memory >= LEAST_MEMORY && processes >= FEWEST_PROCESSES;
+        (is_served && is_roomy).then_some(Self { limits: (memory, disk, processes), reads_pipe })
     }
 }
 
