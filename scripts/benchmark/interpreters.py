@@ -63,7 +63,9 @@ def pytest_class(bench: Bench) -> None:
 
     tests = [f"def test_{n}():\n    assert add({n}, 2) == {n + 2}\n" for n in range(CASES)]
     suite = {"test_adding.py": "from adding import add\n" + "".join(tests)}
-    grade(bench, "30 students with pytest", student, builds.write(Path("pytests"), suite), PYTEST_LOOP)
+    grade(
+        bench, "30 students with pytest", student, builds.write(Path("pytests"), suite), PYTEST_LOOP
+    )
 
 
 def junit_class(bench: Bench) -> None:

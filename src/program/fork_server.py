@@ -87,7 +87,7 @@ class Server:
             os._exit(UNFIT)
         sys.stdout.flush()
         # Python would find this out in each child, by trying the program as a zip.
-        sys.path_importer_cache[sys.argv[0]] = None  # type: ignore[assignment]
+        sys.path_importer_cache[sys.argv[0]] = None
         socket = self.open_socket(fileno=SOCKET)
         while not is_child():
             pass

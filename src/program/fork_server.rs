@@ -27,7 +27,8 @@ const HARMLESS: &str = "array bisect collections copy dataclasses datetime decim
     functools heapq io itertools json math numpy operator os random re statistics string sys time typing";
 
 /// These start from 0 in a fork, so a program that paces itself by one would overrun its limit.
-const OWN_CLOCKS: [&str; 5] = ["process_time", "thread_time", "clock_gettime", "getrusage", "os.times"];
+const OWN_CLOCKS: [&str; 5] =
+    ["process_time", "thread_time", "clock_gettime", "getrusage", "os.times"];
 
 /// Gives the command a plan if its interpreter is fit, and returns the entry that holds the script.
 pub(super) fn add_to(
@@ -37,7 +38,11 @@ pub(super) fn add_to(
     runner: &Runner,
 ) -> Result<Option<CacheEntry>> {
     let reads_own_clock = || OWN_CLOCKS.iter().any(|clock| program.sources.mention(clock));
-    if !program.language.can_fork() || reads_own_clock() || !builder.policy.is_isolated || !sandbox::can_fork()? {
+    if !program.language.can_fork()
+        || reads_own_clock()
+        || !builder.policy.is_isolated
+        || !sandbox::can_fork()?
+    {
         return Ok(None);
     }
     let mut key = Digest::default();

@@ -67,11 +67,11 @@ pub(super) fn add_to(sources: &mut Sources, policy: &SandboxPolicy) -> Result<()
                     None => continue,
                 },
             };
-            if !found.contains_key(&header) {
+            if let std::collections::btree_map::Entry::Vacant(new) = found.entry(header.clone()) {
                 let text = read_text_file(&header).cannot("read", &header)?;
                 bytes += text.len() as u64;
                 pending.push((header.clone(), false, String::from_utf8_lossy(&text).into_owned()));
-                found.insert(header, text);
+                new.insert(text);
                 ensure!(
                     found.len() <= MOST_FILES && bytes <= MOST_BYTES,
                     "it includes more than the limit of {MOST_FILES} headers or of {} from outside \

@@ -166,7 +166,7 @@ fn summary(findings: &Findings) -> Vec<String> {
     ));
     let further = findings.cases.len().saturating_sub(holes.len());
     lines.extend((further > 0).then(|| {
-        format!("Beside one for each hole, those are inputs of kinds that the suite lacks.")
+        "Beside one for each hole, those are inputs of kinds that the suite lacks.".to_owned()
     }));
     lines.extend((holes.len() > MOST_CASES).then(|| {
         format!("Only the first {MOST_CASES} holes get a case; run it again for the rest.")

@@ -162,10 +162,9 @@ impl Search<'_> {
         let mut candidates = Vec::from_iter(
             untried.iter().chain(&self.tried).filter(is_sound).take(MOST_CANDIDATES),
         );
-        candidates.sort_by_key(|solved| solved.input.len());
+        candidates.retain(|solved| holes.iter().all(|hole| hole.solved.input != solved.input));
         let all = Vec::from_iter(candidates.iter().map(|solved| traits(solved)));
-        let chosen =
-            seen.take_most_new(&Vec::from_iter(&all), MOST_CASES.saturating_sub(holes.len()));
+        let chosen = seen.take(&Vec::from_iter(&all), MOST_CASES.saturating_sub(holes.len()));
         self.sound(chosen.into_iter().map(|at| candidates[at].clone()).collect(), END)
     }
 }

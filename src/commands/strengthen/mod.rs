@@ -121,7 +121,7 @@ pub(crate) fn strengthen(
         }
     }
     let unchangeable =
-        "no right program that passes the suite is a source in C, C++, Python, Java or JavaScript";
+        "no right program that passes the suite has C, C++, Python, Java or JavaScript to change";
     ensure!(
         !(mutants.0.is_empty() && people.is_empty()),
         "there is no suspect, since {unchangeable}; name some programs, or pass --reference"

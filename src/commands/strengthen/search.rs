@@ -135,10 +135,7 @@ impl<'a> Search<'a> {
         let least_slow = self.slow.iter().copied().min().filter(|_| self.slow.len() >= MOST_SLOW);
         self.pool.retain(|(input, _)| least_slow.is_none_or(|least| magnitude(input) < least));
         let mut chosen =
-            seen.take_most_new(&Vec::from_iter(self.pool.iter().map(|(_, traits)| traits)), count);
-        chosen.extend(Vec::from_iter(
-            (0..self.pool.len()).filter(|at| !chosen.contains(at)).take(count - chosen.len()),
-        ));
+            seen.take(&Vec::from_iter(self.pool.iter().map(|(_, traits)| traits)), count);
         let outcomes = self.trials.each((share, &self.status()), &chosen, |worker, &at| {
             self.solve(worker, &self.pool[at].0)
         })?;

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 use crate::commands::grade::{self, GradingFolder};
@@ -154,10 +154,5 @@ pub(super) fn mutants_of(
             suspects.push(Suspect { origin: Origin::Mutant { place, old_line, change }, recipe });
         }
     }
-    ensure!(
-        own.is_empty() || !suspects.is_empty(),
-        "{} has nothing that could be changed",
-        show_path(&path)
-    );
     Ok((suspects, scratch))
 }

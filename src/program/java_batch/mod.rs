@@ -24,12 +24,14 @@ pub(super) const MOST: usize = 40;
 /// A program that needs more fails by itself, before the sandbox stops the whole batch.
 const HEAP: &str = "-Xmx512m";
 
+/// Returns javac's arguments, from the folder of the sources and that for the classes.
+type Arguments<'a> = dyn Fn(&Path, &Path) -> Vec<OsString> + 'a;
+
 /// One run of javac, in a folder of its own.
 pub(super) struct Compilation<'a> {
     pub key: String,
     pub sources: &'a Sources,
-    /// Returns its arguments, from the folder of its sources and that for its classes.
-    pub arguments: Box<dyn Fn(&Path, &Path) -> Vec<OsString> + 'a>,
+    pub arguments: Box<Arguments<'a>>,
     /// Where its entry has the classes, if it has copies of the sources too.
     pub classes_among_copies: Option<&'a str>,
 }

@@ -21,6 +21,9 @@ pub(crate) struct Mutant {
     pub source: String,
 }
 
+/// Returns the edits that start at one token.
+type Kind = fn(&Code<'_>, &Slips, usize) -> Vec<Edit>;
+
 struct Edit {
     span: Range<usize>,
     text: String,
@@ -35,8 +38,8 @@ pub(crate) fn of_source(
     random: &mut fastrand::Rng,
 ) -> Vec<Mutant> {
     let code = &Code::new(source, slips);
-    let kinds: [fn(&Code<'_>, &Slips, usize) -> Vec<Edit>; 6] =
-        [operators, conditions, words, numbers, imitations, statements];
+    let kinds: [Kind; 7] =
+        [tie_breaks, operators, conditions, words, numbers, imitations, statements];
     let mut turns = Vec::new();
     for kind in kinds {
         let mut edits = Vec::from_iter((0..code.tokens.len()).flat_map(|at| kind(code, slips, at)));
@@ -143,6 +146,17 @@ fn conditions(code: &Code<'_>, slips: &Slips, at: usize) -> Vec<Edit> {
     [left, right].map(|kept| Edit::new(both.clone(), code.source_of(kept))).into()
 }
 
+/// A sorting key whose last part is missing, or runs the other way.
+fn tie_breaks(code: &Code<'_>, _: &Slips, at: usize) -> Vec<Edit> {
+    let last = code
+        .expression_from(at + 1)
+        .filter(|last| code.text(at) == "," && code.text(last.end) == ")");
+    let is_key = (0..at).rev().take(20).any(|before| code.text(before) == "lambda");
+    let Some(last) = last.filter(|_| is_key) else { return Vec::new() };
+    let reversed = format!(", -({})", code.source_of(last.clone()));
+    ["", &reversed].map(|text| Edit::new(code.span(at..last.end), text)).into()
+}
+
 /// A number that is off by one, too small, or whole; or a start from 0 in the place of the first item.
 fn numbers(code: &Code<'_>, _: &Slips, at: usize) -> Vec<Edit> {
     let text = code.text(at);
@@ -174,6 +188,8 @@ fn literal(token: &str) -> Option<f64> {
 pub(crate) struct Constants {
     pub numbers: Vec<f64>,
     pub texts: Vec<String>,
+    /// The marks in all its strings, patterns among them.
+    pub marks: Vec<char>,
 }
 
 impl Constants {
@@ -196,6 +212,8 @@ impl Constants {
             let numerals =
                 text.into_iter().flat_map(|text| text.split(|own: char| !own.is_ascii_digit()));
             self.numbers.extend(numerals.filter(|numeral| numeral.len() > 1).filter_map(literal));
+            let is_mark = |own: &char| own.is_ascii_punctuation() && !"[](){}\\|".contains(*own);
+            self.marks.extend(text.into_iter().flat_map(str::chars).filter(is_mark));
             let is_data = |text: &&str| text.len() < 40 && !text.contains(['%', '\\', '{', '_']);
             self.texts.extend(
                 text.filter(is_data).into_iter().flat_map(str::split_whitespace).map(str::to_owned),

@@ -117,7 +117,7 @@ const PYTHON_WORDS: &[Swap] = &[
     (". lower ( )", ""),
     (". upper ( )", ""),
     (". strip ( )", ""),
-    (". split ( )", ".split(' ')"),
+    (". split ( )", ".split(' ') | .split()[:-1] | .split()[1:] | .split()[:20]"),
     ("isalpha", "islower | isalnum"),
     ("isalnum", "isalpha"),
     ("find", "rfind"),

@@ -114,7 +114,18 @@ fn near_another(known: &Knowledge, input: &TokenLines<'_>, random: &mut Rng) -> 
     let alike = Vec::from_iter(numbers.iter().filter(|own| own.field.2 == number.field.2));
     let (one, other) = (random.choice(&alike)?.value, random.choice(&numbers)?.value);
     let constant = *random.choice(known.named()).unwrap_or(&0);
-    let near = [one, one, one, -one, one + other, one - other, 2 * one, one + constant, one + constant, one - constant];
+    let near = [
+        one,
+        one,
+        one,
+        -one,
+        one + other,
+        one - other,
+        2 * one,
+        one + constant,
+        one + constant,
+        one - constant,
+    ];
     let value = random.choice(near)?;
     let value = value + number.step() * random.choice([0, 0, 0, 1, -1])?;
     Some(with_values(
@@ -245,7 +256,9 @@ fn mix_lines(own: &Parents<'_>, random: &mut Rng) -> Option<String> {
 /// Makes two tokens, such as dates, equal but for one number.
 fn nearly_copy(own: &Parents<'_>, random: &mut Rng) -> Option<String> {
     let all = words(own.input);
-    let text = own.input.text_with([(*random.choice(&all)?, own.input.token(*random.choice(&all)?))].into_iter());
+    let text = own
+        .input
+        .text_with([(*random.choice(&all)?, own.input.token(*random.choice(&all)?))].into_iter());
     near_another(own.known, &TokenLines::parse(&text), random)
 }
 
@@ -282,7 +295,7 @@ fn one_character(known: &Knowledge, input: &TokenLines<'_>, random: &mut Rng) ->
 
 /// Most of these changes keep a word's length, which a count may state.
 pub(super) fn whole_word(own: &Parents<'_>, random: &mut Rng) -> Option<String> {
-    let (Parents { known, input, other }, all, way) = (own, words(own.input), random.u8(..13));
+    let (Parents { known, input, other }, all, way) = (own, words(own.input), random.u8(..14));
     let places = if random.bool() { all.clone() } else { vec![*random.choice(&all)?] };
     // The characters of valid inputs are likely to be valid anywhere in them.
     let used = [input, other]
@@ -304,6 +317,7 @@ pub(super) fn whole_word(own: &Parents<'_>, random: &mut Rng) -> Option<String> 
             5 => (0..len / 2).for_each(|at| word[len - 1 - at] = word[at]),
             6 => word.fill(*few[0]),
             7 | 8 => word.fill_with(|| *few[random.usize(..few.len())]),
+            13 => return random.choice(&known.words).cloned().unwrap_or_default() + old,
             9 | 10 => word.fill_with(|| alphabet[random.usize(..alphabet.len())]),
             _ => {
                 word = (0..random.usize(1..=6))

@@ -35,6 +35,7 @@ pub(super) struct Knowledge {
     of_validator: Vec<i128>,
     words: Vec<String>,
     characters: Vec<char>,
+    marks: Vec<char>,
     is_prose: bool,
     bounds: BTreeMap<Field, Bounds>,
     /// No value goes beyond this, unless the validator has a limit for it.
@@ -97,6 +98,9 @@ impl Knowledge {
         Self {
             constants: [own, values(validator)].concat(),
             of_validator: values(validator),
+            marks: Vec::from_iter(BTreeSet::from_iter(
+                [&*reference.marks, &validator.marks].concat(),
+            )),
             characters: texts
                 .iter()
                 .flat_map(|text| text.chars())
@@ -178,6 +182,7 @@ impl Knowledge {
             1 => random
                 .choice(&self.words)
                 .and_then(|word| random.choice(Vec::from_iter(word.chars()))),
+            2 => random.choice(&self.marks).or(random.choice(&self.characters)).copied(),
             _ => random.choice(&self.characters).copied(),
         };
         chosen.unwrap_or('a')

@@ -124,7 +124,8 @@ impl Layout {
             let is_zero = |input: &TokenLines<'_>| {
                 input.places().any(|own| own == place) && input.count(place) == Some(0)
             };
-            let holds = inputs.iter().zip(&own).all(|(input, own)| own.contains(&place) || is_zero(input));
+            let holds =
+                inputs.iter().zip(&own).all(|(input, own)| own.contains(&place) || is_zero(input));
             // A 1 that starts every matrix counts the rest only by chance.
             let varies = || inputs.iter().any(|input| input.count(place) != inputs[0].count(place));
             holds && (place.0 == 0 || inputs.len() == 1 || varies())
@@ -187,7 +188,7 @@ impl Layout {
         lists.retain(|list| match list.count {
             // Below the first line, counts stand in other places in each input.
             Some(count) => self.counts.contains(&count) || (count.0 > 0 && !self.has_fixed_lines),
-            None => list.blocks.is_empty() || !(self.has_fixed_lines || !self.counts.is_empty()),
+            None => list.blocks.is_empty() || (!self.has_fixed_lines && self.counts.is_empty()),
         });
         lists
     }

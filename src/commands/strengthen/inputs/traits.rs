@@ -144,16 +144,29 @@ impl Knowledge {
         // Two times, dates or points are often compared by their difference.
         for (at, one) in singles.iter().enumerate() {
             for other in singles[..at].iter().filter(|other| other.field.2 == one.field.2) {
-                let equal = singles.iter().filter(|own| singles.iter().filter(|also| also.value == own.value).count() > 1).count();
-                let near = self.named().iter().map(|constant| (constant, (one.value - other.value - constant) / one.step()));
-                all.extend(near.filter(|(_, gap)| gap.abs() <= 1).map(|near| digest((one.field, other.field, near, equal))));
+                let equal = singles
+                    .iter()
+                    .filter(|own| singles.iter().filter(|also| also.value == own.value).count() > 1)
+                    .count();
+                let near = self
+                    .named()
+                    .iter()
+                    .map(|constant| (constant, (one.value - other.value - constant) / one.step()));
+                all.extend(
+                    near.filter(|(_, gap)| gap.abs() <= 1)
+                        .map(|near| digest((one.field, other.field, near, equal))),
+                );
             }
         }
         let rows = Vec::from_iter(numbers.chunk_by(|one, other| one.place.0 == other.place.0));
         for pair in rows.windows(2).filter(|pair| pair[0].len() == 2 && pair[1].len() == 2) {
             let values = Vec::from_iter(pair.concat().iter().map(|number| number.value));
-            let is_misread = values[0].cmp(&values[2]) != values[0].to_string().cmp(&values[2].to_string());
-            all.extend([digest((ranks(&values), rows.len() <= 4)), digest((is_misread, rows.len().min(5)))]);
+            let is_misread =
+                values[0].cmp(&values[2]) != values[0].to_string().cmp(&values[2].to_string());
+            all.extend([
+                digest((ranks(&values), rows.len() <= 4)),
+                digest((is_misread, rows.len().min(5))),
+            ]);
         }
         let mut main =
             vec![digest(ranks(&Vec::from_iter(singles.iter().map(|number| number.value))))];
@@ -198,6 +211,13 @@ fn word_traits(input: &TokenLines<'_>, all: &mut HashSet<u64>) {
                 .zip(kinds.windows(3))
                 .map(|(own, kinds)| digest((repeats(own), kinds))),
         );
+        let amounts =
+            ['a', 'A', '1'].map(|kind| kinds.iter().filter(|&&own| own == kind).count().min(3));
+        all.insert(digest((
+            amounts,
+            word.contains(|own: char| own.is_ascii_punctuation()),
+            word.len() > 7,
+        )));
         let longest_run = characters.chunk_by(PartialEq::eq).map(<[char]>::len).max();
         all.insert(digest(longest_run.map(size_class)));
     }
@@ -215,6 +235,25 @@ fn word_traits(input: &TokenLines<'_>, all: &mut HashSet<u64>) {
             ))
         }));
         all.extend(row.windows(3).map(|three| digest(repeats(three))));
+    }
+    // On a small board each row and each column may have code of its own.
+    if rows.len() <= MOST_SINGLES
+        && rows.iter().all(|row| {
+            row.len() == 1 && row[0].len() == rows[0][0].len() && row[0].len() <= MOST_SINGLES
+        })
+    {
+        let board = Vec::from_iter(rows.iter().map(|row| row[0].as_bytes().to_vec()));
+        let columns = (0..board.first().map_or(0, Vec::len))
+            .map(|at| Vec::from_iter(board.iter().map(|row| row[at])));
+        all.extend(
+            board
+                .iter()
+                .cloned()
+                .chain(columns)
+                .enumerate()
+                .filter(|(_, line)| line.iter().all(|&own| own == line[0]))
+                .map(digest),
+        );
     }
     // Lines that start with a word are commands, whose order matters.
     let commands = Vec::from_iter(
@@ -247,6 +286,18 @@ fn word_traits(input: &TokenLines<'_>, all: &mut HashSet<u64>) {
 impl Traits {
     pub(in crate::commands::strengthen) fn add(&mut self, other: &Self) {
         self.0.extend(&other.0);
+    }
+
+    /// As [`Self::take_most_new`], and then the first of the others, until there are `most`.
+    pub(in crate::commands::strengthen) fn take(
+        &mut self,
+        candidates: &[&Self],
+        most: usize,
+    ) -> Vec<usize> {
+        let mut chosen = self.take_most_new(candidates, most);
+        let others = (0..candidates.len()).filter(|at| !chosen.contains(at));
+        chosen.extend(Vec::from_iter(others.take(most - chosen.len())));
+        chosen
     }
 
     /// Returns the positions of up to `most` candidates, each the one that adds the most to these traits.
