@@ -75,7 +75,7 @@ pub(super) fn execute(args: Args, call: &Call) -> Result<Exit> {
     let request = strengthen::Request { programs: &args.programs, start, time, seed };
     let findings = strengthen::strengthen(problem, &request, &setup)?;
     print(&strengthen::draw(&findings, terminal_width()))?;
-    if !findings.has_holes() {
+    if !findings.has_cases() {
         return Ok(Exit::Passed);
     }
     let lines = match &args.save {
@@ -83,5 +83,5 @@ pub(super) fn execute(args: Args, call: &Call) -> Result<Exit> {
         None => vec!["Nothing was written; --save DIR keeps the cases.".to_owned()],
     };
     lines.iter().try_for_each(|line| print_line(line).map(drop))?;
-    Ok(Exit::Failed)
+    Ok(if findings.has_holes() { Exit::Failed } else { Exit::Passed })
 }

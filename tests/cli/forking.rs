@@ -69,7 +69,11 @@ fn forks(machine: &Machine) -> bool {
 
 fn each_that_forks(test: impl Fn(&Machine)) {
     if has("python3") {
-        each(FORKING_LEVELS, |machine| forks(machine).then(|| test(machine)).unwrap_or_default());
+        each(FORKING_LEVELS, |machine| {
+            if forks(machine) {
+                test(machine)
+            }
+        });
     }
 }
 

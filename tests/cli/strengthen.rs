@@ -126,6 +126,15 @@ fn a_class_shows_holes_and_outvotes_a_wrong_reference() {
 }
 
 #[test]
+fn a_small_suite_gets_further_cases_even_without_a_hole() {
+    let folder = suite("sol.sh");
+    folder.script("right.sh", &passing_from(50));
+    strengthen(&folder, &["right.sh", "--save", "lab/found"]).exits(0).says("Saved 25 cases");
+    strengthen(&folder, &["right.sh", "--save", "lab/found"]).exits(0).never_says("Saved");
+    folder.judge(&["lab", "right.sh"]).exits(0);
+}
+
+#[test]
 fn what_it_lacks_is_named_with_an_example() {
     let folder = suite("sol.sh");
     strengthen(&folder, &[]).exits(2).says("there is no suspect");

@@ -151,6 +151,10 @@ fn summary(findings: &Findings) -> Vec<String> {
     );
     if holes.is_empty() {
         lines.push("No hole was found.".to_owned());
+        let cases = count(findings.cases.len(), "new case");
+        lines.extend(findings.has_cases().then(|| {
+            format!("The suite is small, though; {cases} would add kinds of input that it lacks.")
+        }));
         return lines;
     }
     let (wrong, now) = (

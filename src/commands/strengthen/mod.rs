@@ -80,6 +80,10 @@ impl Findings {
     pub(crate) fn has_holes(&self) -> bool {
         !self.holes.is_empty()
     }
+
+    pub(crate) fn has_cases(&self) -> bool {
+        !self.cases.is_empty()
+    }
 }
 
 pub(crate) fn strengthen(
@@ -136,10 +140,15 @@ pub(crate) fn strengthen(
     let mut suspects = findings.survivors.clone();
     suspects.extend(findings.sanitize(&trials, sanitized)?);
     suspects.extend(right.into_iter().map(|(_, program)| program));
-    if !findings.survivors.is_empty() {
+    if !findings.survivors.is_empty() || is_small(problem) {
         findings.search(Search::new(&trials, tools, &suspects), &constants, request.seed)?;
     }
     Ok(findings)
+}
+
+/// So few cases let wrong programs through even where no mutant shows it.
+fn is_small(problem: &Problem) -> bool {
+    problem.suite.cases.len() < 10
 }
 
 fn obstacle(problem: &Problem) -> Option<&'static str> {
@@ -344,11 +353,9 @@ impl Findings {
         );
         let mut seen = inputs::traits::Traits::default();
         own.iter().for_each(|(_, input, answer)| seen.add(&known.traits(input, Some(answer))));
-        let further = if self.has_holes() {
-            search.further_cases(&self.holes, &known, seen)?
-        } else {
-            Vec::new()
-        };
+        let wants_more = self.has_holes() || (is_small(trials.problem) && search.doubts.is_empty());
+        let further =
+            if wants_more { search.further_cases(&self.holes, &known, seen)? } else { Vec::new() };
         search.confirm_hangs(&mut self.holes)?;
         self.holes.sort_by_key(|hole| hole.suspects.iter().all(|(suspect, _)| suspect.is_mutant()));
         let cases = self
@@ -356,7 +363,7 @@ impl Findings {
             .iter()
             .map(|hole| hole.solved.clone())
             .chain(further)
-            .take(if self.has_holes() { MOST_CASES } else { 0 });
+            .take(if self.has_holes() || is_small(trials.problem) { MOST_CASES } else { 0 });
         self.cases = cases
             .map(|solved| (solved.clone(), corners::describe(&solved.corners(&known), &of_suite)))
             .collect();

@@ -50,7 +50,7 @@ pub(super) fn start(folder: &Folder) -> Option<Box<dyn Driver>> {
             .ok()
     };
     eventually(|| port().is_some());
-    let socket = BufReader::new(TcpStream::connect(("127.0.0.1", port()?)).unwrap());
+    let socket = BufReader::new(TcpStream::connect(("127.0.0.1", port().unwrap())).unwrap());
     let mut browser = Firefox { child, socket };
     browser.receive();
     browser.call("NewSession", json!({}));
