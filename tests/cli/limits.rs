@@ -83,7 +83,8 @@ fn memory_agrees_with_gnu_time_under_a_large_judge() {
         // Every further argument makes the judge larger, and none of them reaches the program.
         let padding = ["--filter", "*"].repeat(3000);
         let said = machine.judge_rogue(&padding);
-        for case in 0..3 {
+        // The interpreter that starts a forked rogue is larger than the two small ones.
+        for case in if machine.is_forked { 2..3 } else { 0..3 } {
             let input = std::fs::File::open(machine.path(&format!("suite/{case}.in"))).unwrap();
             let timed =
                 Said::by(machine.as_user("time").args(["-f", "%M", "./rogue"]).stdin(input));

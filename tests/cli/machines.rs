@@ -21,7 +21,7 @@ pub(crate) struct Machine {
     pub level: &'static str,
     user: Option<u32>,
     /// `rogue.py` takes the rogue's place. Its cases are forked, and each runs the rogue.
-    is_forked: bool,
+    pub is_forked: bool,
 }
 
 thread_local! {

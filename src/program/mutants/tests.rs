@@ -13,7 +13,7 @@ fn each_kind_of_mistake_is_made_and_only_in_code() {
                   if (a < b && f(c, d))\nputs(\"x > y\");\nx = s / 2.0;\n}";
     let found = changes(source, &rows::C);
     for expected in [
-        "int s = a[0];",
+        "int s = a[0];  (and so throughout)",
         "long long s = 0;",
         "if (a <= b && f(c, d))",
         "if (a < b)",

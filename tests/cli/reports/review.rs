@@ -45,7 +45,7 @@ fn decisions_on_the_page_reach_the_upload_and_the_feedback() {
         let page = format!("file://{}", folder.path("out/report.html").display());
         browser.open("", 1280);
         browser.visit(&page);
-        browser.shows("#attention", "Handed in: notes.pdf. Rename or remove");
+        browser.shows("#attention", "Handed in: notes.pdf. Mend their files");
         browser.click(".mistake summary");
         browser.fill(".mistake textarea", FORMULA);
         for part in

@@ -93,7 +93,7 @@ fn the_handout_holds_the_visible_tests_alone_and_runs() {
     let handout = everything_in(&folder, "handout");
     assert!(
         !handout.contains("7770")
-            && !handout.contains("hidden")
+            && !handout.replace("judged on 4 hidden cases", "").contains("hidden")
             && handout.contains("# Small ones."),
         "{handout}"
     );

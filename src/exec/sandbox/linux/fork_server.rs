@@ -16,7 +16,7 @@ use rustix::net::{AddressFamily, RecvFlags, SocketFlags, SocketType};
 use rustix::pipe::{PipeFlags, pipe_with};
 use rustix::process::Pid;
 
-use super::processes;
+use super::processes::{self, Resident};
 use crate::exec::sandbox::host::{Launch, Sample};
 use crate::exec::sandbox::messages::{ForkPlan, send_with};
 use crate::exec::sandbox::sys::{self, Wait};
@@ -50,9 +50,8 @@ pub(super) struct ForkServer {
     standby: Option<Pid>,
     /// The CPU time of its start, which every run is charged as if it had made that start.
     pub start_cpu: Duration,
-    resident: u64,
-    /// The resident pages of files. A fork maps those again only as it touches them.
-    resident_files: u64,
+    /// A fork maps the pages of files again only as it touches them.
+    resident: Resident,
     run: Option<ForkedRun>,
     is_gone: bool,
 }
@@ -110,26 +109,16 @@ impl ForkServer {
         let id =
             spawn(variables, [stdin, its_output.try_clone()?, its_output], its_socket.as_fd())?;
         drop(its_socket);
-        let (start_cpu, (resident, resident_files), run) = Default::default();
-        let mut server = Self {
-            id,
-            fit,
-            socket,
-            standby: None,
-            start_cpu,
-            resident,
-            resident_files,
-            run,
-            is_gone: false,
-        };
+        let (start_cpu, resident, run) = Default::default();
+        let mut server =
+            Self { id, fit, socket, standby: None, start_cpu, resident, run, is_gone: false };
         server.wait_for_standby()?;
         // What it printed as it started, every case would have printed.
         if rustix::io::ioctl_fionread(&said)? > 0 || processes::children().is_none() {
             return Err(io::ErrorKind::Unsupported.into());
         }
         server.start_cpu = sys::cpu_time_of(id)?;
-        (server.resident, server.resident_files) =
-            processes::resident(id).ok_or(io::ErrorKind::NotFound)?;
+        server.resident = processes::resident(id).ok_or(io::ErrorKind::NotFound)?;
         Ok(server)
     }
 
@@ -185,8 +174,10 @@ impl ForkServer {
     /// Makes a sample of the run read as after a plain start.
     pub(super) fn correct(&mut self, sample: &mut Sample) {
         let Some(run) = self.run.as_mut().filter(|run| !run.has_ended) else { return };
-        if let Some((_, files)) = processes::resident(run.leader).filter(|&(all, _)| all > 0) {
-            run.unmapped = self.resident_files.saturating_sub(files);
+        if let Some(own) = processes::resident(run.leader).filter(|own| own.all > 0) {
+            // After an `exec` it has none of the interpreter's files.
+            let wanted = if own.code == self.resident.code { self.resident.files } else { 0 };
+            run.unmapped = wanted.saturating_sub(own.files);
         }
         sample.memory += run.unmapped;
         sample.cpu += self.start_cpu;
@@ -240,7 +231,7 @@ impl ForkServer {
     fn ended(&mut self, ending: Ending, cpu: Duration, peak: u64) -> Wait {
         let Some(run) = &mut self.run else { return Wait::NoChildren };
         run.has_ended = true;
-        let memory = self.resident.max(peak + run.unmapped);
+        let memory = self.resident.all.max(peak + run.unmapped);
         Wait::Ended { pid: run.leader, ending, cpu: cpu + self.start_cpu, memory }
     }
 

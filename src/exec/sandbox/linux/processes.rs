@@ -130,12 +130,22 @@ pub(super) fn children() -> Option<Vec<i32>> {
     Some(list.split_whitespace().filter_map(|id| id.parse().ok()).collect())
 }
 
-/// Returns a process's resident bytes, and how many of those are pages of files.
-pub(super) fn resident(id: Pid) -> Option<(u64, u64)> {
+/// A process's memory, in bytes.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Resident {
+    pub all: u64,
+    /// The part that is pages of files.
+    pub files: u64,
+    /// The size of its executable's code, which changes when it becomes another program.
+    pub code: u64,
+}
+
+pub(super) fn resident(id: Pid) -> Option<Resident> {
     let statm = fs::read_to_string(format!("/proc/{id}/statm")).ok()?;
     let mut pages = statm.split(' ').skip(1).filter_map(|pages| pages.parse::<u64>().ok());
     let page = rustix::param::page_size() as u64;
-    Some((pages.next()? * page, pages.next()? * page))
+    let mut next = || Some(pages.next()? * page);
+    Some(Resident { all: next()?, files: next()?, code: next()? })
 }
 
 /// One sweep. Whatever escapes it is adopted by this process, and is found by the next.
