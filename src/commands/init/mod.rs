@@ -2,6 +2,7 @@
 
 mod markers;
 mod names;
+mod own_runner;
 mod working_folder;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -12,6 +13,7 @@ use anyhow::{Result, ensure};
 use walkdir::WalkDir;
 
 use self::names::Pairing;
+use self::own_runner::Call;
 use crate::files::{Cannot, Content, natural_order, show_path, walk_unignored, write_new};
 use crate::formats::{self, DiscoveryOptions};
 use crate::settings::golden::{ByPart, PartKey};
@@ -42,6 +44,8 @@ struct Guess {
     exit_code: Option<&'static str>,
     root: Option<String>,
     may_be_reversed: bool,
+    /// The project's own script, and how that starts the tool.
+    runner: Option<(String, Call)>,
     /// The comparison, where the default would not do, and why.
     compare: Option<(&'static str, String)>,
 }
@@ -130,7 +134,9 @@ fn guess(top: &Path, files: &[String]) -> Result<Guess> {
         }
         _ => return by_folder_name(top, files),
     };
-    let comments = markers::find(top, &inputs);
+    let mut comments = markers::find(top, &inputs);
+    // Beside answer files, such a comment is a note for the reader.
+    comments.retain(|key, _| !(key.is_expectation() && paths.contains_key(key)));
     let answers = paths.iter().filter(|(key, _)| key.is_expectation()).flat_map(|(_, texts)| texts);
     let has_crlf = |text: &String| {
         let mut files = inputs.iter().filter_map(|input| template::fill(text, top, input).ok());
@@ -152,7 +158,17 @@ fn guess(top: &Path, files: &[String]) -> Result<Guess> {
     paths.retain(|key, texts| {
         !names::is_usual(*key, texts) || (*key == PartKey::Out && reads_streams(&globs))
     });
-    Ok(Guess { inputs: globs, paths, comments, root, exit_code: None, may_be_reversed, compare })
+    let runner = own_runner::find(top, &inputs);
+    Ok(Guess {
+        inputs: globs,
+        paths,
+        comments,
+        root,
+        exit_code: None,
+        may_be_reversed,
+        runner,
+        compare,
+    })
 }
 
 fn reads_streams(globs: &[String]) -> bool {
@@ -178,10 +194,12 @@ fn by_folder_name(top: &Path, files: &[String]) -> Result<Guess> {
         } else {
             has(&["valid", "pass", "passing", "good", "ok", "accept", "positive"]).then_some("0")
         };
+    let own = files.iter().filter(|name| names::ending(name) == Some(ending));
+    let runner = own_runner::find(top, &Vec::from_iter(own.cloned()));
     let inputs = vec![format!("*.{}", globset::escape(ending))];
     let root =
         (!reads_streams(&inputs)).then(|| working_folder::guess(top, &[], [].iter())).flatten();
-    Ok(Guess { inputs, exit_code, root, ..Guess::default() })
+    Ok(Guess { inputs, exit_code, root, runner, ..Guess::default() })
 }
 
 impl Guess {
@@ -205,9 +223,23 @@ impl Guess {
         let doubt =
             if self.may_be_reversed { "; if these are the answers, swap with `out`" } else { "" };
         line(&format!("inputs = {}", quoted(&self.inputs)), &format!("# each is a case{doubt}"));
-        match reads_streams(&self.inputs) {
-            true => line("# args = \"{input}\"", "# to pass it as a file, not on standard input"),
-            false => line("args = \"{input}\"", "# without this, it is standard input"),
+        let call = self.runner.as_ref().map(|(_, call)| call);
+        let as_it_does =
+            self.runner.as_ref().map(|(name, _)| format!("# as in {}", name.escape_debug()));
+        let source = as_it_does.as_deref().unwrap_or_default();
+        let reads_stdin = call.map_or(reads_streams(&self.inputs), |call| call.reads_stdin);
+        let mut words = call.map_or(Vec::new(), |call| call.flags.clone());
+        words.extend((!reads_stdin).then(|| "{input}".to_owned()));
+        let arguments = format!("args = {}", quoted(&[words.join(" ")]));
+        match (words.len(), reads_stdin) {
+            (0, _) => line("# args = \"{input}\"", "# to pass it as a file, not on standard input"),
+            (1, false) => line(&arguments, "# without this, it is standard input"),
+            _ => line(&arguments, source),
+        }
+        if let Some(call) = call.filter(|call| !call.variables.is_empty()) {
+            let variables =
+                call.variables.iter().map(|(name, value)| (name.clone(), value.as_str().into()));
+            line(&format!("env = {}", toml::Value::Table(variables.collect())), source);
         }
         if let Some(root) = &self.root {
             line(
@@ -224,6 +256,12 @@ impl Guess {
                 "error_exit_code = \"nonzero\"",
                 "# where errors are expected; or a number, or \"any\"",
             );
+        } else if let Some(call) = call.filter(|call| call.merges_stderr && !states(PartKey::Err)) {
+            line("merge_stderr = true", source);
+            match call.ignores_exit_code && !states(PartKey::Rc) {
+                true => line("exit_code = \"any\"", source),
+                false => line("# exit_code = \"any\"", "# if some cases end with an error"),
+            }
         } else {
             line("# exit_code = \"any\"", "# if some cases end with an error");
             line("# merge_stderr = true", "# if the answers hold standard error too");

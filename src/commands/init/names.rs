@@ -15,7 +15,7 @@ const ROLES: [(PartKey, &str); 5] = [
     (
         PartKey::Out,
         "expected expect exp golden gold out outs output outputs stdout ok ans answer answers \
-         result results ref reference snap snapshot snapshots want baseline good check expout parsed",
+         res result results ref reference snap snapshot snapshots want baseline good check expout parsed",
     ),
     (PartKey::In, "in stdin input inputs"),
 ];
@@ -222,7 +222,8 @@ fn choose(
     ranked.retain(|(text, pairs)| {
         let (input, other) = pairs[0];
         let own_ending = ending(other).filter(|&own| Some(own) != ending(input));
-        pairs.len() * 4 > most || (text.contains("}.") && own_ending.and_then(role).is_some())
+        pairs.len() * 4 > most
+            || ((text.contains("}.") || !is_named) && own_ending.and_then(role).is_some())
     });
     // Of equals, the answer's plainest name wins, and then the shortest way.
     let is_leftover = |text: &str| {
@@ -250,7 +251,10 @@ fn choose(
             {
                 PartKey::Out
             }
-            None if made(other) > made(input) && !pairing.paths.contains_key(&PartKey::Out) => {
+            // A file that has another's whole name and more was made from it.
+            None if (made(other) > made(input) || text.contains("{name}."))
+                && !pairing.paths.contains_key(&PartKey::Out) =>
+            {
                 PartKey::Out
             }
             None => continue,

@@ -9,10 +9,12 @@ pub(crate) struct Word {
     pub is_command: bool,
 }
 
-/// One command with its arguments, and without its redirections.
+/// One command with its arguments.
 #[derive(Debug, Default)]
 pub(crate) struct ShellCommand {
     pub words: Vec<String>,
+    /// Each without white space, such as `<in` or `2>&1`.
+    pub redirections: Vec<String>,
     /// The operators between it and the next command, such as `|` or `&&`.
     pub operator: String,
     /// The index of the command within whose parentheses it stands.
@@ -100,8 +102,9 @@ pub(crate) fn is_compound(line: &str) -> bool {
 /// in the command around it.
 pub(crate) fn shell_commands(line: &str) -> Vec<ShellCommand> {
     let (mut commands, mut current) = (vec![ShellCommand::default()], 0);
-    let (mut tokens, mut is_redirected) = (tokens(line).into_iter().peekable(), false);
+    let (mut tokens, mut redirection) = (tokens(line).into_iter().peekable(), String::new());
     while let Some(token) = tokens.next() {
+        let is_redirected = redirection.contains(['<', '>']);
         let precedes_redirection = matches!(tokens.peek(), Some(ShellToken::Break('<' | '>')));
         let outer = commands[current].outer;
         if matches!(token, ShellToken::Word(_) | ShellToken::Break('('))
@@ -112,16 +115,22 @@ pub(crate) fn shell_commands(line: &str) -> Vec<ShellCommand> {
         }
         let command = &mut commands[current];
         match token {
-            ShellToken::Word(_) if is_redirected => is_redirected = false,
+            ShellToken::Word(text) if is_redirected => {
+                command.redirections.push(std::mem::take(&mut redirection) + &text)
+            }
             // As in `2>&1` and `&>file`.
-            ShellToken::Word(text) if precedes_redirection && text.parse::<u8>().is_ok() => {}
-            ShellToken::Break('&') if is_redirected || precedes_redirection => {}
+            ShellToken::Word(text) if precedes_redirection && text.parse::<u8>().is_ok() => {
+                redirection = text
+            }
+            ShellToken::Break('&') if is_redirected || precedes_redirection => {
+                redirection.push('&')
+            }
             ShellToken::Word(text) => command.words.push(text),
-            ShellToken::Break('<' | '>') => is_redirected = true,
+            ShellToken::Break(arrow @ ('<' | '>')) => redirection.push(arrow),
             ShellToken::Break('(') => {
                 command.words.push("$".to_owned());
                 commands.push(ShellCommand { outer: Some(current), ..ShellCommand::default() });
-                (current, is_redirected) = (commands.len() - 1, false);
+                (current, redirection) = (commands.len() - 1, String::new());
             }
             ShellToken::Break(')') if outer.is_some() => current = outer.unwrap_or(current),
             ShellToken::Break(end @ (';' | '|' | '&' | ')' | '\n')) => command.operator.push(end),
@@ -198,6 +207,10 @@ mod tests {
             let show = |command: &ShellCommand| command.words.join(" ") + command.operator.trim();
             assert_eq!(Vec::from_iter(shell_commands(line).iter().map(show)).join(", "), expected);
         }
+        assert_eq!(
+            shell_commands("a < x 2>&1 b &> y >>z")[0].redirections,
+            ["<x", "2>&1", "&>y", ">>z"]
+        );
     }
 
     proptest! {

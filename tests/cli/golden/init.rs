@@ -30,6 +30,10 @@ fn names_tell_how_files_pair() {
              out = {dir}/{stem}.qbe; err = {dir}/{stem}.err"
                 .into(),
         ),
+        (
+            "a.z a.z.dump b.z b.z.dump",
+            format!("inputs = *.z; {as_file}; out = {{dir}}/{{name}}.dump"),
+        ),
         ("a.txt a.html b.txt b.html", "inputs = *.txt; [paths]; out = {dir}/{stem}.html".into()),
         (
             "a.c a.c.expected a.c.tags b.c b.c.expected",
@@ -62,6 +66,27 @@ fn names_tell_how_files_pair() {
     ] {
         let files = Vec::from_iter(files.split(' ').map(|name| (name, "")));
         assert_eq!(guess(&files, "2 cases"), expected);
+    }
+}
+
+#[test]
+fn the_projects_own_script_tells_how_the_tool_is_started() {
+    let as_file = "args = {input}; root = ..";
+    for (call, expected) in [
+        (
+            "../tool -f $i > $i.new 2>&1",
+            "args = -f {input}; root = ..; merge_stderr = true; exit_code = any",
+        ),
+        ("$TOOL \"$i\" >& $i.new || exit", "args = {input}; root = ..; merge_stderr = true"),
+        ("TZ=UTC $WRAPPER ../tool < \"$i\" | diff - $i.ok", "env = { TZ = UTC }; root = .."),
+        ("../tool $i 2>&1 > $i.new", as_file),
+        ("../tool -a $i > $i.new; ../tool -b $i > $i.new", as_file),
+        ("cat -n $i > $i.new 2>&1", as_file),
+    ] {
+        let script = format!("#!/bin/sh\nfor i in *.z; do\n  {call}\ndone\n");
+        let files = [("a.z", "# out: a note"), ("a.z.ok", ""), ("runtests", &script)];
+        let expected = format!("inputs = *.z; {expected}; [paths]; out = {{dir}}/{{name}}.ok");
+        assert_eq!(guess(&files, "1 case"), expected, "{call}");
     }
 }
 
