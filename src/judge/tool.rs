@@ -13,6 +13,7 @@ use crate::check::{Role, execution_failure};
 use crate::exec::{Execution, Runnable, Runner};
 use crate::files::Content;
 use crate::files::text::excerpt;
+use crate::model::units::MIB;
 use crate::model::{Channel, Ending, ExitRule, Invocation, Verdict};
 use crate::program::{BuildError, Builder, Program, Recipe, plan};
 use crate::settings::{ProgramSpec, Settings};
@@ -125,7 +126,7 @@ impl Tool {
     /// Returns a reference's answer to the case.
     pub(crate) fn solve(&self, worker: &Worker<'_>, case: &LoadedCase<'_>) -> Result<Content> {
         let mut limits = self.program.recipe.limits;
-        limits.disk += limits.output + case.input.len();
+        limits.disk += limits.output + room_for(case.input.len());
         let execution = worker
             .execute_for_answer(&self.program, case, limits)
             .with_context(|| self.title.clone())?;
@@ -176,7 +177,7 @@ impl Tool {
     ) -> Result<Execution> {
         let Program { runnable, recipe, .. } = &self.program;
         let mut limits = recipe.limits;
-        limits.disk += invocation.files.iter().map(|(_, file)| file.len()).sum::<u64>();
+        limits.disk += room_for(invocation.files.iter().map(|(_, file)| file.len()).sum());
         let execution =
             runner.run(runnable, &invocation, &[], limits).with_context(|| self.title.clone())?;
         self.check_execution(&execution, ExitRule::SUCCESS).map(|()| execution)
@@ -217,4 +218,9 @@ impl Tool {
             .restore_paths(&excerpt::tail(execution.stderr.reader(), STDERR_LINES).text);
         bail!("{}", format!("{} {}{mend}\n{said}", self.title, fault.headline()).trim_end())
     }
+}
+
+/// Limits that differed from input to input would need a new sandbox or interpreter for each.
+fn room_for(bytes: u64) -> u64 {
+    (bytes / MIB + 1) * MIB
 }

@@ -13,8 +13,8 @@ use super::command::CommandLine;
 use super::precompiled::{self, PrecompiledHeader};
 use super::source_program::{COPIES, Places, SourceProgram};
 use super::{
-    BuildError, BuildFailure, Builder, Fault, Sources, compiler_cache, confirm, java_batch,
-    libraries, provided, standards,
+    BuildError, BuildFailure, Builder, Fault, Sources, batch, compiler_cache, confirm, libraries,
+    provided, standards,
 };
 use crate::exec::{Execution, Runner, Session};
 use crate::files::platform::{Permission, writing};
@@ -78,7 +78,7 @@ pub(super) fn build_sources(
     builder.drop_pending(program);
     if !builder.cache.has(&key) {
         // Without the batch, a build only takes longer.
-        let _ = java_batch::compile_with_others(builder, program, runner);
+        let _ = batch::compile_with_others(builder, program, runner);
     }
     let built = match builder.cache.find(&key)? {
         Some(entry) => {

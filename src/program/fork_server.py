@@ -170,7 +170,7 @@ def is_child() -> bool:
 
 def main() -> None:
     modules = os.environ.pop("CASEJUDGE_FORK_SERVER")
-    folder, _, others = os.environ.pop("PYTHONPATH").partition(os.pathsep)
+    folder, others = os.path.dirname(__file__), os.environ.pop("PYTHONPATH").partition(os.pathsep)[2]
     if others:
         os.environ["PYTHONPATH"] = others
     sys.path.remove(folder)

@@ -3,6 +3,7 @@
 
 use std::ffi::OsString;
 use std::fs;
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -18,8 +19,13 @@ use crate::model::Ending;
 
 const SCRIPT: &str = include_str!("fork_server.py");
 const VARIABLE: &str = "CASEJUDGE_FORK_SERVER";
-/// It ends with `FIT` only if the script came before it, and left its exit code alone.
-const PROBE: &str = "import sys\nsys.exit(42 if sys.argv[1:] == ['served'] else 1)\n";
+const SCRIPT_NAME: &str = "sitecustomize.py";
+/// It ends with `FIT` only if the script came before it, and left its exit code alone. It also
+/// compiles the script, which would take a fifth of each start.
+const PROBE: &str = "import py_compile as c, sys\n\
+    c.compile('sitecustomize.py', invalidation_mode=c.PycInvalidationMode.UNCHECKED_HASH)\n\
+    sys.exit(42 if sys.argv[1:] == ['served'] else 1)\n";
+const COMPILED: &str = "__pycache__";
 const FIT: i32 = 42;
 /// Importing these reads no input, prints nothing, and keeps no state that a fork would repeat.
 /// The random ones are seeded anew in each child.
@@ -45,65 +51,64 @@ pub(super) fn add_to(
     {
         return Ok(None);
     }
-    let mut key = Digest::default();
-    key.add(SCRIPT);
-    let write =
-        |(), folder: &std::path::Path| Ok(fs::write(folder.join("sitecustomize.py"), SCRIPT)?);
-    let entry =
-        builder.cache.find_or_store(&format!("fork-server-{}", key.finish()), || Ok(()), write)?;
-    let mut forking = command.clone();
-    forking.readable.push(entry.path.clone());
-    let mut path = OsString::from(&entry.path);
-    for (_, usual) in command.environment.iter().filter(|(name, _)| name == "PYTHONPATH") {
-        path.extend([":".as_ref(), usual.as_os_str()]);
-    }
-    let variables = |modules: &str| {
-        vec![("PYTHONPATH".into(), path.clone()), (VARIABLE.into(), modules.into())]
-    };
-    if !is_fit(builder, &forking, variables("?"), runner)? {
-        return Ok(None);
-    }
+    let Some(entry) = script_for(builder, command, runner)? else { return Ok(None) };
     let main = String::from_utf8_lossy(&program.sources.files[&program.sources.main]);
     let plan = ForkPlan {
         argv: command.argv.clone(),
-        variables: variables(&leading_imports(&main).join(" ")),
+        variables: variables(command, &entry.path, &leading_imports(&main).join(" ")),
         // Python loads the user's own packages from there, as the working folder is its home.
         unless_in_folder: ".local".into(),
     };
-    forking.stamps.extend(&entry.stamps);
-    *command = CommandLine { fork_plan: Some(plan), ..forking };
+    command.readable.push(entry.path.clone());
+    command.stamps.extend(&entry.stamps);
+    command.fork_plan = Some(plan);
     Ok(Some(entry))
 }
 
-/// An interpreter that overlooked the script would run the program in the parent's place. So each is
-/// tried once, on a program of our own.
-fn is_fit(
+/// Returns the variables under which Python loads the script from `folder`.
+fn variables(command: &CommandLine, folder: &Path, modules: &str) -> Vec<(OsString, OsString)> {
+    let mut path = OsString::from(folder);
+    for (_, usual) in command.environment.iter().filter(|(name, _)| name == "PYTHONPATH") {
+        path.extend([":".as_ref(), usual.as_os_str()]);
+    }
+    vec![("PYTHONPATH".into(), path), (VARIABLE.into(), modules.into())]
+}
+
+/// Returns the entry with the script, if the command's interpreter is fit. One that overlooked the
+/// script would run the program in the parent's place, so each is tried once, on a program of our own.
+fn script_for(
     builder: &Builder,
     command: &CommandLine,
-    variables: Vec<(OsString, OsString)>,
     runner: &Runner,
-) -> Result<bool> {
+) -> Result<Option<CacheEntry>> {
     let mut key = Digest::default();
     key.add(SCRIPT);
     key.add(command.argv[0].as_encoded_bytes());
     key.add(libraries::stamp(command.argv[0].as_ref()));
-    let key = format!("forks-{}", key.finish());
+    let key = format!("fork-server-{}", key.finish());
     let _turn =
         (!builder.cache.has(&key)).then(|| shortcut::take_turn(builder, &key)).transpose()?;
-    let probe = || {
-        let mut probe = CommandLine { files: Vec::new(), ..command.clone() };
-        probe.argv.splice(1.., ["-B", "probe.py"].map(OsString::from));
-        probe.environment.extend(variables);
-        let probe = Arc::new(builder.executable(probe)?);
-        let mut session = runner.open(&probe, compile::LIMITS)?;
-        session.put("probe.py", PROBE.as_bytes())?;
-        let execution = session.run(&[], std::io::empty())?;
-        Ok(execution.facts.ending == Ending::Exited(FIT))
+    let entry = match builder.cache.find(&key)? {
+        Some(entry) => entry,
+        None => {
+            let mut probe = CommandLine { files: Vec::new(), ..command.clone() };
+            probe.argv.splice(1.., ["-B", "probe.py"].map(OsString::from));
+            probe.environment.extend(variables(command, ".".as_ref(), "?"));
+            let probe = Arc::new(builder.executable(probe)?);
+            let mut session = runner.open(&probe, compile::LIMITS)?;
+            session.put("probe.py", PROBE.as_bytes())?;
+            session.put(SCRIPT_NAME, SCRIPT.as_bytes())?;
+            let is_fit = session.run(&[], std::io::empty())?.facts.ending == Ending::Exited(FIT);
+            builder.cache.store(&key, |folder| {
+                if is_fit {
+                    fs::write(folder.join(SCRIPT_NAME), SCRIPT)?;
+                    compile::keep_output(&session, COMPILED.as_ref(), &folder.join(COMPILED))?;
+                }
+                Ok(())
+            })?
+        }
     };
-    let note = |is_fit, folder: &std::path::Path| {
-        Ok(fs::write(folder.join(if is_fit { "fit" } else { "unfit" }), "")?)
-    };
-    Ok(builder.cache.find_or_store(&key, probe, note)?.path.join("fit").exists())
+    Ok(entry.path.join(SCRIPT_NAME).exists().then_some(entry))
 }
 
 /// Returns the harmless modules that a source imports before it does anything else.

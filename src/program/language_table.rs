@@ -1,5 +1,6 @@
 //! The table of languages. `docs/languages.md` explains the `{placeholders}`.
 
+use super::batch::{self, Driver};
 use super::compiler_cache::CompilerCache;
 use super::debugging::{Debugging, rows};
 use super::mutants::{self, Slips};
@@ -27,6 +28,7 @@ pub(super) struct LanguageRow {
     /// The least program that loads the language's runtime. If even it fails, the machine is at fault.
     pub trivial: &'static str,
     pub compiler_cache: Option<&'static CompilerCache>,
+    pub batch: Option<&'static Driver>,
     pub debugging: Option<&'static Debugging>,
     pub slips: Option<&'static Slips>,
     pub syntax: Syntax,
@@ -54,6 +56,7 @@ pub(super) const BLANK: LanguageRow = LanguageRow {
     install: "it",
     trivial: "",
     compiler_cache: None,
+    batch: None,
     debugging: None,
     slips: None,
     syntax: Syntax::Unknown,
@@ -95,6 +98,7 @@ const PYTHON: LanguageRow = LanguageRow {
     check: "python3 -I -m py_compile {main}",
     run: "python3 -B {flags} {main}",
     forks: true,
+    batch: Some(&batch::python::DRIVER),
     install: "Python 3 (Debian and Ubuntu: python3)",
     trivial: "pass",
     debugging: Some(&rows::PYTHON),
@@ -123,6 +127,7 @@ const JAVA: LanguageRow = LanguageRow {
     trivial: "public class Main { public static void main(String[] arguments) {} }",
     debugging: Some(&rows::JVM),
     slips: Some(&mutants::rows::JAVA),
+    batch: Some(&batch::java::DRIVER),
     syntax: Syntax::Java,
     baekjoon: (2.0, 1, 2.0, 16),
     ..BLANK
@@ -188,6 +193,7 @@ pub(super) const TABLE: &[LanguageRow] = &[
         compile: "python2 -E -s -m py_compile {sources}",
         check: "python2 -E -s -m py_compile {main}",
         run: "python2 -B {flags} {main}",
+        batch: None,
         forks: false,
         install: "Python 2, which the program's name or #! line asks for,",
         debugging: Some(&rows::PYTHON_2),
@@ -232,6 +238,7 @@ pub(super) const TABLE: &[LanguageRow] = &[
         extensions: &["kt"],
         compile: "kotlinc {flags} -include-runtime -d {binary}.jar {sources}",
         check: "",
+        batch: None,
         run: "java {jvm} -jar {binary}.jar",
         install: "the Kotlin compiler and a JDK",
         trivial: "fun main(arguments: Array<String>) { arguments.toList() }",

@@ -21,6 +21,7 @@ pub(crate) struct Language {
     pub extensions: Vec<String>,
     pub install: &'static str,
     pub slips: Option<&'static super::mutants::Slips>,
+    pub(super) batch: Option<&'static super::batch::Driver>,
     /// The commands, with `{flags}` and `{jvm}` filled in. Empty where there is nothing to do.
     pub(super) compile: Vec<String>,
     pub(super) run: Vec<String>,
@@ -130,6 +131,7 @@ impl Language {
             extensions: own.extensions.clone().unwrap_or_else(usual),
             install: row.install,
             slips: row.slips,
+            batch: row.batch,
             compile: with_flags(&template, &flags),
             template,
             check: (row.check, row.check_prefix),

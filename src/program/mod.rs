@@ -1,5 +1,6 @@
 //! From what the user named to a program that can run.
 
+mod batch;
 mod cache;
 mod command;
 mod compile;
@@ -8,7 +9,6 @@ mod confirm;
 mod debugging;
 mod fork_server;
 mod java;
-mod java_batch;
 mod language_table;
 mod languages;
 mod libraries;

@@ -199,6 +199,25 @@ fn the_parent_loads_nothing_from_the_working_folder() {
 }
 
 #[test]
+fn a_reference_keeps_its_parent_whatever_the_size_of_the_input() {
+    each(&["full"], |machine| {
+        if has("python3") && forks(machine) {
+            // A sandbox of this level numbers its own processes, so this counts the parent's forks.
+            let counts = "import os\nprint(os.getpid() - os.getppid())\n";
+            machine
+                .folder
+                .write("suite/problem.toml", "generator = 'longer.py'\nreference = 'own.py'\n")
+                .write("suite/longer.py", "import sys\nprint('x' * int(sys.argv[1]))\n")
+                .write("suite/own.py", format!("# The reference.\n{counts}"))
+                .write("main.py", counts);
+            let words = ["stress", "suite", "main.py", "-j1", "--seed", "1", "--runs", "4"];
+            Said::by(machine.as_user(&machine.path("casejudge")).args(words))
+                .says("No failure in 4 runs");
+        }
+    });
+}
+
+#[test]
 fn memory_reads_as_after_a_plain_start() {
     each_that_forks(|machine| {
         machine.folder.case("suite/1", "0", "").case("suite/2", "60", "");

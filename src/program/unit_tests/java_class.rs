@@ -1,4 +1,4 @@
-//! Compiling the JUnit tests of a whole class in one JVM, as `java_batch` does for plain programs.
+//! Compiling the JUnit tests of a whole class in one JVM, as `batch` does for plain programs.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -10,9 +10,9 @@ use super::{PlannedPart, TestRecipe, plan_part};
 use crate::exec::Runner;
 use crate::files::lock::lock;
 use crate::frameworks::Harness;
-use crate::program::java_batch::{self, Compilation, FEWEST, MOST};
+use crate::program::Builder;
+use crate::program::batch::{self, Compilation, FEWEST, MOST, java::DRIVER};
 use crate::program::project::building::cache_key;
-use crate::program::{Builder, shortcut};
 
 /// Puts the parts of `first` and of other expected submissions into the cache, as far as they compile.
 pub(super) fn compile_with_others(
@@ -38,8 +38,7 @@ pub(super) fn compile_with_others(
     if parts.is_empty() {
         return Ok(());
     }
-    // Two workers must not take the same submissions.
-    let turn = shortcut::take_turn(builder, "java-batch")?;
+    let turn = batch::take_turn(builder)?;
     let mut pending = lock(&builder.pending_tests);
     let is_alike =
         |other: &mut std::sync::Arc<TestRecipe>| std::sync::Arc::ptr_eq(&other.tests, &first.tests);
@@ -49,7 +48,7 @@ pub(super) fn compile_with_others(
     let Some(model) = parts[0].project.control.as_ref().filter(|_| parts.len() >= FEWEST) else {
         return Ok(());
     };
-    let Some(mut command) = java_batch::driver_command(model) else { return Ok(()) };
+    let Some(mut command) = (DRIVER.command)(model) else { return Ok(()) };
     command.readable.extend(parts.iter().flat_map(|part| part.project.readable.clone()));
     let all = parts.iter().filter_map(|PlannedPart { project, javac, .. }| {
         let javac = javac.as_ref()?;
@@ -57,10 +56,10 @@ pub(super) fn compile_with_others(
             key: cache_key(builder, project),
             sources: &project.sources,
             arguments: Box::new(move |sources, out| arguments(javac, sources, out)),
-            classes_among_copies: Some(CLASSES),
+            output_among_copies: Some(CLASSES),
         })
     });
-    java_batch::compile_all(builder, (model, command), &Vec::from_iter(all), runner)
+    batch::compile_all(builder, (&DRIVER, model, command), &Vec::from_iter(all), runner)
 }
 
 fn arguments(javac: &Javac, folder: &Path, out: &Path) -> Vec<OsString> {

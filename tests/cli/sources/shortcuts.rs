@@ -71,7 +71,28 @@ fn java_programs_that_share_a_compiler_stay_apart() {
         .write("Deep.java", format!("public class Deep {{ int a = {nested}; {JAVA_BODY} }}"))
         .write("Sum.java", format!("package a.b; public class Sum {{ {JAVA_BODY} }}"));
     let said = judge(&folder, &["right", "lacks", "wrong", "Deep.java", "Sum.java"]);
-    said.gives("AC CE WA AC AC").says("compiled a batch of 5 Java programs in one JVM");
+    said.gives("AC CE WA AC AC").says("compiled a batch of 5 java programs");
     assert!(times(&said, "reusing the build") >= 3, "{}", said.stderr);
     assert!(said.stdout.contains("./Main.java:1: error: cannot find symbol"), "{}", said.stdout);
+}
+
+#[test]
+fn python_programs_that_share_a_check_stay_apart() {
+    if !has("python3") {
+        return;
+    }
+    let folder = adding();
+    let right = "print(sum(map(int, input().split())))\n";
+    folder
+        .write("right.py", right)
+        .write("broken/main.py", format!("import helper\n{right}"))
+        .write("broken/helper.py", "def f(:\n")
+        .write("wrong.py", "print(-1)\n")
+        .write("warned.py", format!("x = 1 is 1\n{right}"))
+        .write("two/main.py", "import helper\n")
+        .write("two/helper.py", right);
+    let said = judge(&folder, &["right.py", "broken", "wrong.py", "warned.py", "two"]);
+    said.gives("AC CE WA AC AC").says("compiled a batch of 5 python programs");
+    assert_eq!(times(&said, "reusing the build"), 3, "{}", said.stderr);
+    assert!(said.stdout.contains(r#"File \"./helper.py\", line 1"#), "{}", said.stdout);
 }

@@ -3,10 +3,7 @@ import java.util.Arrays;
 import java.util.List;
 import javax.tools.ToolProvider;
 
-/**
- * Runs javac several times in one JVM. Each run's arguments follow the name of a file, which is
- * made if the run succeeds, and end with a semicolon.
- */
+/** Runs javac several times in one JVM. `Driver` in `mod.rs` says what the arguments are. */
 public class Batch {
     /** Far less than javac's own, so that no source passes here that would overflow there. */
     static final long STACK_BYTES = 256 * 1024;
