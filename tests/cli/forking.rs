@@ -1,9 +1,8 @@
 //! Python's cases, forked from one interpreter. Nothing but the time that they take may tell.
 
-use crate::machines::{Machine, each};
+use crate::machines::{FORKING_LEVELS, Machine, can_fork_at, each};
 use crate::support::{Folder, Said, has, skip};
 
-const FORKING_LEVELS: &[&str] = &["full", "landlock"];
 /// Any flag makes Python start plainly, and this one is there anyway.
 const PLAINLY: &str = "[language.python]\nflags = '-B'\n";
 const IS_FORKED: &str = "b'CASEJUDGE_FORK_SERVER' in open('/proc/self/environ', 'rb').read()";
@@ -59,10 +58,7 @@ const AWKWARD: &[&str] = &[
 /// Returns whether cases are forked here.
 fn forks(machine: &Machine) -> bool {
     machine.folder.case("asks/1", "", "True\n").write("asks.py", format!("print({IS_FORKED})"));
-    let release = std::fs::read_to_string("/proc/sys/kernel/osrelease").unwrap();
-    let version =
-        Vec::from_iter(release.split(['.', '-']).take(2).map(|part| part.parse::<u32>().unwrap()));
-    let is_due = FORKING_LEVELS.contains(&machine.level) && version >= vec![6, 12];
+    let is_due = can_fork_at(machine.level);
     machine.judge(&["asks", "asks.py"]).gives(if is_due { "AC" } else { "WA" });
     is_due || skip("cases are forked only since Linux 6.12")
 }

@@ -45,16 +45,21 @@ pub(crate) fn each(levels: &[&'static str], test: impl Fn(&Machine)) {
             if let Some(level) = [wanted].into_iter().chain(stand_in).find(is_here) {
                 println!("level {level}, user {user:?}");
                 test(&Machine::new(level, user));
-                if WAS_ROGUE_JUDGED.take()
-                    && ["full", "landlock"].contains(&level)
-                    && has("python3")
-                {
+                if WAS_ROGUE_JUDGED.take() && can_fork_at(level) && has("python3") {
                     println!("and forked");
                     test(&Machine { is_forked: true, ..Machine::new(level, user) });
                 }
             }
         }
     }
+}
+
+pub(crate) const FORKING_LEVELS: &[&str] = &["full", "landlock"];
+
+pub(crate) fn can_fork_at(level: &str) -> bool {
+    let release = std::fs::read_to_string("/proc/sys/kernel/osrelease").unwrap_or_default();
+    let version = release.split(['.', '-']).take(2).filter_map(|part| part.parse::<u32>().ok());
+    FORKING_LEVELS.contains(&level) && version.ge([6, 12])
 }
 
 fn is_offered(level: &'static str, user: Option<u32>) -> bool {

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
 use self::names::Pairing;
@@ -67,7 +67,9 @@ pub(crate) fn write(folder: &Path) -> Result<Written> {
     let text = guess(&top, &files)?.to_toml();
     write_new(&file, text.as_bytes()).cannot("write", &file)?;
     let found = formats::discover(folder, DiscoveryOptions::default());
-    let found = found.inspect_err(|_| _ = std::fs::remove_file(&file))?;
+    // The file stays, since the mend is usually a key in it.
+    let found =
+        found.with_context(|| format!("wrote {}, but the suite needs more", show_path(&file)))?;
 
     let cases = || found.suites.iter().flat_map(|suite: &Suite| &suite.cases);
     let used = HashSet::<_>::from_iter(

@@ -141,6 +141,19 @@ fn comments_and_quoted_paths_tell_the_rest() {
 }
 
 #[test]
+fn a_guess_that_does_not_load_is_left_to_be_mended() {
+    let folder = Folder::new();
+    for name in ["a/input", "a/output", "b/input", "b/output"] {
+        folder.write(format!("tests/{name}"), "same\n");
+    }
+    folder.script("tool", "cat $1");
+    let said = folder.write("tests/a/env", "A=1\n").casejudge(&["init"]);
+    said.exits(2).says("wrote tests/problem.toml").says("ignore_files");
+    let mended = format!("ignore_files = '**/env'\n{}", folder.read("tests/problem.toml"));
+    folder.write("tests/problem.toml", mended).judge(&["./tool"]).gives("AC AC");
+}
+
+#[test]
 fn two_commands_run_a_project_and_nothing_is_replaced() {
     let folder = Folder::new();
     folder.script("tool", "echo $1; cat $1 lib").write("lib", "lib\n").write("tests/notes.md", "");
