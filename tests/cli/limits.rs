@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::machines::{SUPERVISORS, each, is_gvisor};
+use crate::machines::{Machine, SUPERVISORS, each, is_gvisor};
 use crate::support::{Said, eventually, has, skip};
 
 const WITH_PORTABLE: &[&str] = &["full", "landlock", "none", "portable"];
@@ -13,9 +13,15 @@ fn figure(said: &Said, case: usize, field: &str) -> f64 {
     said.json()["runs"][0]["cases"][case][field].as_f64().unwrap()
 }
 
+/// A forked case is charged its interpreter's start, which a slow machine's limits must allow for.
+fn start_ms(machine: &Machine) -> f64 {
+    figure(&machine.deeds(&["nothing"]).judge_rogue(&[]), 0, "cpu_ms").ceil()
+}
+
 #[test]
 fn cpu_time_counts_threads_and_children() {
     each(SUPERVISORS, |machine| {
+        let limit = 150.0 + start_ms(machine);
         machine.deeds(&[
             "burn 20",
             "burn 9000",
@@ -23,19 +29,21 @@ fn cpu_time_counts_threads_and_children() {
             "burn-in-children 70 4",
             "burn-unwaited 70 8",
         ]);
-        let said = machine.judge_rogue(&["-t", "150ms", "--wall-limit", "15"]);
-        said.gives("AC TLE TLE TLE TLE").says("past the limit of 150 ms, and was stopped");
+        let said = machine.judge_rogue(&["-t", &format!("{limit}ms"), "--wall-limit", "15"]);
+        said.gives("AC TLE TLE TLE TLE")
+            .says(&format!("past the limit of {limit} ms, and was stopped"));
         let killed_at = figure(&said, 1, "cpu_ms");
-        assert!((180.0..1000.0).contains(&killed_at), "{killed_at}");
+        assert!((limit + 30.0..limit + 850.0).contains(&killed_at), "{killed_at}");
     });
 }
 
 #[test]
 fn a_sleeper_is_called_idle_even_after_the_right_output() {
     each(WITH_PORTABLE, |machine| {
+        let limit = format!("{}ms", 200.0 + 4.0 * start_ms(machine));
         machine
             .deeds(&["sleep 9000", "hang"])
-            .judge_rogue(&["--wall-limit", "200ms"])
+            .judge_rogue(&["--wall-limit", &limit])
             .gives("TLE TLE")
             .says("was idle");
     });
