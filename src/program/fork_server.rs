@@ -21,7 +21,7 @@ const SCRIPT: &str = include_str!("fork_server.py");
 const VARIABLE: &str = "CASEJUDGE_FORK_SERVER";
 const SCRIPT_NAME: &str = "sitecustomize.py";
 /// It ends with `FIT` only if the script came before it, and left its exit code alone. It also
-/// compiles the script, which would take a fifth of each start.
+/// compiles the script, which each start would otherwise do again.
 const PROBE: &str = "import py_compile as c, sys\n\
     c.compile('sitecustomize.py', invalidation_mode=c.PycInvalidationMode.UNCHECKED_HASH)\n\
     sys.exit(42 if sys.argv[1:] == ['served'] else 1)\n";
@@ -88,6 +88,7 @@ fn script_for(
     let key = format!("fork-server-{}", key.finish());
     let _turn =
         (!builder.cache.has(&key)).then(|| shortcut::take_turn(builder, &key)).transpose()?;
+    // The session must last until the entry is filled, which `find_or_store` does not allow.
     let entry = match builder.cache.find(&key)? {
         Some(entry) => entry,
         None => {
